@@ -1,0 +1,76 @@
+import { build } from "esbuild";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, sep } from "node:path";
+
+process.chdir(import.meta.dirname);
+
+const PROGRAMS = {
+  cli: "server/src/cli/main.ts",
+  api: "server/src/api.ts",
+  server: "server/src/lsp/main.ts",
+  "engine-host": "server/src/engines/host/main.ts",
+  extension: "client/src/extension.ts",
+};
+
+// Each of these is a bundle of its own, so that a run parses only the ones it uses.
+const LOADED_ON_USE =
+  /^(pg|pg-cursor|mysql2|trino-client|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-parse|csv-stringify)(\/|$)/;
+
+const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
+const forNode = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  external: ["vscode", "@duckdb/node-api", "pg-native", "dqrule/package.json"],
+};
+
+function filesUnder(folder, ending) {
+  const paths = existsSync(folder) ? readdirSync(folder, { recursive: true }) : [];
+  return paths.filter((path) => path.endsWith(ending)).sort();
+}
+
+function embedTemplates() {
+  const templates = filesUnder("server/templates", ".dqrule").map((path) => [
+    path.replaceAll(sep, "/"),
+    readFileSync(join("server/templates", path), "utf8"),
+  ]);
+  writeFileSync("server/src/embedded.json", JSON.stringify({ templates }));
+}
+
+async function buildPrograms() {
+  const libraries = {};
+  const splitLibraries = {
+    name: "split-libraries",
+    setup(bundler) {
+      bundler.onResolve({ filter: LOADED_ON_USE }, ({ path }) => {
+        const name = `lib/${path.replace(/\W+/g, "-")}`;
+        libraries[name] = path;
+        return { path: `./${name}.js`, external: true };
+      });
+    },
+  };
+  const entryPoints = Object.fromEntries(Object.entries(PROGRAMS).filter(([, path]) => existsSync(path)));
+  await build({ ...forNode, entryPoints, plugins: [splitLibraries] });
+  await build({ ...forNode, entryPoints: libraries });
+}
+
+/** A webview's script is any `NAME.page.ts` under the client; it becomes `dist/pages/NAME.js`, with its CSS. */
+async function buildPages() {
+  const entryPoints = filesUnder("client/src", ".page.ts").map((path) => ({
+    in: join("client/src", path),
+    out: `pages/${path.split(sep).at(-1).replace(".page.ts", "")}`,
+  }));
+  await build({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "iife" });
+}
+
+function copyRuntimeFiles() {
+  mkdirSync("dist/python", { recursive: true });
+  copyFileSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sql-wasm.wasm");
+  for (const path of filesUnder("server/python", ".py")) copyFileSync(`server/python/${path}`, `dist/python/${path}`);
+}
+
+embedTemplates();
+copyRuntimeFiles();
+await Promise.all([buildPrograms(), buildPages()]);

@@ -1,0 +1,64 @@
+import type { TypeKind } from "../sql/catalog";
+import type { DialectName } from "../sql/tokens";
+import type { DataDate } from "../time/dates";
+import type { Moment } from "../time/zones";
+
+export type Literal =
+  | { readonly type: "number"; readonly value: string }
+  | { readonly type: "text"; readonly value: string }
+  | { readonly type: "boolean"; readonly value: boolean }
+  | { readonly type: "null" };
+
+/** A piece of SQL, with what is known of it. */
+export interface Operand {
+  readonly sql: string;
+  /** Known when it is a column of the catalog. */
+  readonly kind?: TypeKind;
+  readonly type?: string;
+  /** Known when it is a literal, or a list of them. A duration is a number of seconds. */
+  readonly literal?: Literal;
+  readonly items?: readonly Literal[];
+}
+
+export interface MacroContext {
+  readonly date: DataDate;
+  readonly timezone: string;
+  /** Now, or the end of a past data date. */
+  readonly now: Moment;
+}
+
+/** Called in SQL as `${name(a, b)}`. It throws a `UserError` for operands that make no sense. */
+export type Macro = (operands: readonly Operand[], context: MacroContext) => string;
+
+/** Seconds since 1970, with any fraction. A value is in one of the two and NULL in the other. */
+export interface EpochSeconds {
+  /** For values that carry a zone. */
+  readonly zoned?: string;
+  /** For dates and values with no zone, read as if they were UTC. */
+  readonly wallClock?: string;
+}
+
+/** All that generated SQL needs to know of an engine. Pure text in, text out. */
+export interface Dialect {
+  readonly name: DialectName;
+  /** The most columns that one result may have. */
+  readonly maxColumns: number;
+  /** Whether aggregates take `FILTER (WHERE ...)`. */
+  readonly hasAggregateFilter: boolean;
+  /** Whether a subquery is refused when two of its columns share a name. */
+  readonly needsDistinctColumnNames: boolean;
+  quoteName(name: string): string;
+  /** Whether a person writing this name in SQL must quote it. */
+  needsQuotes(name: string): boolean;
+  literal(literal: Literal): string;
+  dateLiteral(date: DataDate): string;
+  /**
+   * `from <= column < to`, in a form that can use an index. Both are starts of days.
+   * This and `epochSeconds` throw a `UserError` for a column whose type cannot hold times.
+   */
+  during(column: Operand, from: Moment, to: Moment): string;
+  epochSeconds(column: Operand): EpochSeconds;
+  /** True for a non-NULL value that the two above cannot read. Undefined when the column's type rules that out. */
+  unreadableTime(column: Operand): string | undefined;
+  readonly macros: Readonly<Record<string, Macro>>;
+}

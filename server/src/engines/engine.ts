@@ -1,0 +1,126 @@
+import type { Catalog, Column, TableRef } from "../sql/catalog";
+
+/**
+ * A value as exact text, the same on every engine: `-3.50`, `true`, `2026-11-27`, `2026-11-27 08:00:00.5`,
+ * `2026-11-27 08:00:00+00:00` (zoned values in UTC), `NaN`, `Infinity`, and bytes as `\x00ff`.
+ */
+export type Cell = string | null;
+export type Row = readonly Cell[];
+
+export interface RowBatch {
+  readonly columns: readonly Column[];
+  readonly rows: readonly Row[];
+}
+
+/** One `name=value` of a rule's `set` or a file's `options`. The value is a word, number or text with no quotes. */
+export interface NamedValue {
+  readonly name: string;
+  readonly value: string;
+}
+
+export interface QueryOptions {
+  readonly signal?: AbortSignal;
+  /** In force for this query alone. */
+  readonly settings?: readonly NamedValue[];
+}
+
+/**
+ * A read-only source. Calls may overlap, and after any failure the next call starts afresh.
+ * Every failure is an `EngineError`, and every call ends within the source's `timeoutMs`.
+ */
+export interface Engine {
+  /** With `only`, just the tables whose name (and schema, if given) equal it ignoring case. */
+  catalog(only?: TableRef, signal?: AbortSignal): Promise<Catalog>;
+  /** Has the engine judge one query without running it. Gives its columns. */
+  describe(sql: string, options?: QueryOptions): Promise<readonly Column[]>;
+  /** Runs one query. Yields at least one batch, reads no faster than it is asked, and stops the query when left early. */
+  query(sql: string, options?: QueryOptions): AsyncIterable<RowBatch>;
+  close(): Promise<void>;
+}
+
+export interface DatabaseFileSpec {
+  readonly type: "sqlite" | "duckdb";
+  /** Absolute. */
+  readonly path: string;
+  readonly schema?: string;
+  readonly timeoutMs: number;
+}
+
+export interface ServerSpec {
+  readonly type: "postgres" | "mysql" | "trino";
+  /** Holds no password. */
+  readonly url: string;
+  readonly password?: string;
+  readonly schema?: string;
+  readonly timeoutMs: number;
+}
+
+/** A dataset that the embedded DuckDB shows as a table of that name. Paths are relative to the root. */
+export type FileRelation = { readonly name: string } & (
+  | {
+      readonly kind: "file";
+      /** A path or a glob, with its date variables expanded. */
+      readonly path: string;
+      /** The path named a date, so a missing file is a missed load and not an error. */
+      readonly dated: boolean;
+      /** The text of the dataset's `options`. */
+      readonly options?: string;
+      readonly sheet?: string;
+    }
+  | { readonly kind: "folder"; readonly path: string; readonly dated: boolean }
+  | { readonly kind: "rows"; readonly rows: readonly Readonly<Record<string, unknown>>[] }
+);
+
+export interface FilesSpec {
+  readonly type: "files";
+  readonly root: string;
+  /** Each is opened only when a call names it, so one broken file costs the others nothing. */
+  readonly relations: readonly FileRelation[];
+  readonly timeoutMs: number;
+}
+
+export type EngineSpec = DatabaseFileSpec | ServerSpec | FilesSpec;
+
+export type EngineErrorKind =
+  /** No query could work: a wrong host or path, a lost connection, a crash, a malformed file. */
+  | "source"
+  /** As `source`, but another password might help. */
+  | "password"
+  /** This SQL is wrong, or failed on a value. */
+  | "sql"
+  /** A guard would not let this SQL or setting through. */
+  | "refused"
+  | "timeout"
+  | "cancelled";
+
+export interface EngineErrorDetails {
+  /** The message with the cell values that the engine quoted; `message` itself never holds one. */
+  readonly withCells?: string;
+  /** The offset in the SQL that was handed in, in UTF-16 units. */
+  readonly position?: number;
+  /** Reader options that would mend a file dataset, one text for each choice: `dateformat='%d/%m/%Y'`. */
+  readonly suggestedOptions?: readonly string[];
+}
+
+/** Made of our own words and the engine's message only. A driver's error can hold a secret, so it is never attached. */
+export class EngineError extends Error {
+  constructor(
+    readonly kind: EngineErrorKind,
+    message: string,
+    readonly details: EngineErrorDetails = {},
+  ) {
+    super(message);
+  }
+}
+
+/** The first rows of a stream, which is then stopped. */
+export async function takeRows(batches: AsyncIterable<RowBatch>, limit = Infinity): Promise<RowBatch> {
+  let columns: readonly Column[] = [];
+  const rows: Row[] = [];
+  for await (const batch of batches) {
+    columns = batch.columns;
+    for (const row of batch.rows) if (rows.length < limit) rows.push(row);
+    if (rows.length >= limit) break;
+  }
+  return { columns, rows };
+}

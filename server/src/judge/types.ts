@@ -1,0 +1,41 @@
+import type { DataDate } from "../time/dates";
+
+export type Outcome = "pass" | "warn" | "fail" | "no_data" | "error" | "skipped";
+
+/** What a measure found on one data date. */
+export interface Measurement {
+  /** A finite number as a plain decimal; null when there is none. */
+  readonly value: string | null;
+  /** How the value reads in a message: failed rows or keys, a count of rows, an age in seconds, or a bare number. */
+  readonly unit: "failed rows" | "failed keys" | "rows" | "seconds" | "number";
+  /** With `nulls: fail`, this and `value` already hold the unknown rows. */
+  readonly failed: number | null;
+  readonly tested: number | null;
+  readonly unknown: number | null;
+  /** Clauses for the end of the message: "2 values are later than now". */
+  readonly notes?: readonly string[];
+  /** An outcome that the measure settled itself, so that no threshold applies. */
+  readonly verdict?: { readonly outcome: "pass" | "warn" | "fail" | "no_data"; readonly message: string };
+  /** What a script printed. */
+  readonly output?: string;
+}
+
+export interface Sample {
+  readonly date: DataDate;
+  readonly value: string;
+}
+
+export interface Comparison {
+  readonly against: string;
+  readonly baseline: string;
+  /** In percent or deviations, `Infinity` and `-Infinity` included. */
+  readonly change: string;
+  readonly low?: string;
+  readonly high?: string;
+}
+
+export interface Verdict {
+  readonly outcome: Outcome;
+  readonly message: string;
+  readonly comparisons: readonly Comparison[];
+}

@@ -1,0 +1,12 @@
+/** Input past these is refused at once. Each is stated in docs/limits.md. */
+export const LIMITS = {
+  ruleFileBytes: 5_000_000,
+  sqlNesting: 200,
+  expandedSqlLength: 5_000_000,
+  templateDepth: 20,
+  eachColumns: 2_000,
+  runDays: 3_660,
+  baselineDays: 400,
+  sampleCellLength: 10_000,
+  scriptOutputLength: 100_000,
+} as const;

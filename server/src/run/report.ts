@@ -1,0 +1,87 @@
+import type { Row } from "../engines/engine";
+import type { Comparison, Outcome } from "../judge/types";
+import type { TypeKind } from "../sql/catalog";
+import type { Severity } from "../text/location";
+import type { DataDate } from "../time/dates";
+
+export interface RowSample {
+  readonly columns: readonly string[];
+  readonly kinds: readonly TypeKind[];
+  readonly rows: readonly Row[];
+}
+
+export interface RuleResult {
+  readonly id: string;
+  readonly dataset: string;
+  readonly file: string;
+  /** Counts from 1. */
+  readonly line: number;
+  readonly date: DataDate;
+  readonly title: string | null;
+  readonly owner: string | null;
+  readonly library: string | null;
+  /** The column that the rule is about. */
+  readonly column: string | null;
+  readonly outcome: Outcome;
+  readonly blocks: boolean;
+  readonly denoised: boolean;
+  readonly message: string;
+  readonly value: string | null;
+  readonly failed: number | null;
+  readonly tested: number | null;
+  readonly unknown: number | null;
+  readonly deduction: number;
+  readonly comparisons: readonly Comparison[];
+  /** Null when no rows were asked for, or none failed. */
+  readonly sample: RowSample | null;
+  /** What a script printed. */
+  readonly output?: string;
+}
+
+export interface MetricResult {
+  readonly dataset: string;
+  readonly name: string;
+  readonly date: DataDate;
+  readonly value: string | null;
+}
+
+export interface DatasetResult {
+  readonly name: string;
+  readonly date: DataDate;
+  readonly score: number | null;
+  readonly minScore: number | null;
+  /** Whether the score is below `minScore`. */
+  readonly blocks: boolean;
+}
+
+/** Lines and columns count from 1. */
+export interface ReportedDiagnostic {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+  readonly severity: Severity;
+  readonly code: string;
+  readonly message: string;
+}
+
+/** What `run --format json` prints, and what the library returns. */
+export interface Report {
+  readonly version: 1;
+  readonly blocked: boolean;
+  readonly results: readonly RuleResult[];
+  readonly metrics: readonly MetricResult[];
+  readonly datasets: readonly DatasetResult[];
+  /** Faults in the rule files that no result carries, such as a broken header. An error here makes the run invalid. */
+  readonly diagnostics: readonly ReportedDiagnostic[];
+}
+
+/** 0 when nothing blocks, 1 when blocked, 2 when something is invalid or could not run. */
+export function exitCodeOf(report: Report): 0 | 1 | 2 {
+  const invalid =
+    report.results.some((result) => result.outcome === "error") ||
+    report.diagnostics.some((diagnostic) => diagnostic.severity === "error");
+  if (invalid) return 2;
+  return report.blocked ? 1 : 0;
+}

@@ -1,0 +1,55 @@
+/** Offsets in UTF-16 units into a file's text as it was read, so CRLF counts as two. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** `file` is relative to the project's root, with forward slashes. */
+export interface Location extends Span {
+  readonly file: string;
+}
+
+export type Severity = "error" | "warning" | "info";
+
+export interface TextEdit {
+  readonly location: Location;
+  readonly text: string;
+}
+
+export interface Fix {
+  readonly title: string;
+  readonly edits: readonly TextEdit[];
+}
+
+export interface Diagnostic {
+  readonly location: Location;
+  readonly severity: Severity;
+  readonly code: string;
+  readonly message: string;
+  readonly related?: readonly { readonly location: Location; readonly message: string }[];
+  readonly fixes?: readonly Fix[];
+}
+
+/** A fault in what the user wrote or asked for. Its message is fit to show as it is. */
+export class UserError extends Error {
+  constructor(
+    message: string,
+    readonly location?: Location,
+    readonly fixes?: readonly Fix[],
+  ) {
+    super(message);
+  }
+}
+
+export function locate(file: string, span: Span): Location {
+  return { file, start: span.start, end: span.end };
+}
+
+/** The end counts as inside, because a cursor just after a word is still on it. */
+export function touches(span: Span, offset: number): boolean {
+  return span.start <= offset && offset <= span.end;
+}
+
+export function replaceWith(location: Location, text: string): Fix {
+  return { title: `Change to ${text}`, edits: [{ location, text }] };
+}

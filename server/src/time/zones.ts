@@ -1,0 +1,48 @@
+import { Temporal } from "temporal-polyfill";
+import { addDays, type DataDate, utcDate } from "./dates";
+
+/** One instant, both as it is everywhere and as a dataset's clocks show it. */
+export interface Moment {
+  readonly epochMs: number;
+  /** The wall clock, as `2026-11-27 00:00:00`. */
+  readonly local: string;
+}
+
+// UTC is answered by arithmetic throughout: loading zone data is a large share of a small run.
+export const UTC = "UTC";
+
+export function isTimeZone(zone: string): boolean {
+  if (zone === UTC) return true;
+  try {
+    Temporal.Instant.fromEpochMilliseconds(0).toZonedDateTimeISO(zone);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function momentAt(epochMs: number, zone: string): Moment {
+  const offsetMs =
+    zone === UTC ? 0 : Temporal.Instant.fromEpochMilliseconds(epochMs).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
+  return { epochMs, local: new Date(epochMs + offsetMs).toISOString().slice(0, 19).replace("T", " ") };
+}
+
+export function dateAt(epochMs: number, zone: string): DataDate {
+  return zone === UTC ? utcDate(epochMs) : momentAt(epochMs, zone).local.slice(0, 10);
+}
+
+/** The instant at which a zone's clocks show a time, given as if that time were UTC. */
+export function instantOfWallClock(wallClockMs: number, zone: string): number {
+  if (zone === UTC) return wallClockMs;
+  const wallClock = Temporal.Instant.fromEpochMilliseconds(wallClockMs).toZonedDateTimeISO(UTC).toPlainDateTime();
+  return wallClock.toZonedDateTime(zone).epochMilliseconds;
+}
+
+export function startOfDay(date: DataDate, zone: string): Moment {
+  return { epochMs: instantOfWallClock(Date.parse(date), zone), local: `${date} 00:00:00` };
+}
+
+/** The first moment that no longer belongs to the day. */
+export function endOfDay(date: DataDate, zone: string): Moment {
+  return startOfDay(addDays(date, 1), zone);
+}
