@@ -1,0 +1,6 @@
+import type { Token } from "../../sql/tokens";
+import { EngineError } from "../engine";
+
+export function refuse(token: Token, reason: string): never {
+  throw new EngineError("refused", reason, { position: token.start });
+}
