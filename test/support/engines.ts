@@ -1,0 +1,108 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { DatabaseFileSpec, ServerSpec } from "../../server/src/engines/engine";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/sql/tokens";
+import { onDuckdb, onMysql, onPostgres, onSqlite, onTrino, type AdminRows } from "./admin";
+import { findServer, requireServer } from "./servers";
+import { quoteName, tableStatements, type PortableTable } from "./tables";
+
+export type { PortableTable, PortableType, PortableValue } from "./tables";
+
+const timeoutMs = 120_000;
+const reportedMissing = new Set<DialectName>();
+
+/** A private database (on Trino, a schema in the `memory` catalog) on a real engine. */
+export class TestDatabase {
+  readonly name = `dq_${randomBytes(6).toString("hex")}`;
+  spec!: DatabaseFileSpec | ServerSpec;
+  /** The variable that `connection()` takes its password from. It is also set in `process.env`. */
+  readonly env: Record<string, string> = {};
+
+  constructor(readonly dialect: DialectName) {}
+
+  async create(): Promise<this> {
+    const { dialect: type, name } = this;
+    if (type === "sqlite" || type === "duckdb") {
+      this.spec = { type, path: join(mkdtempSync(join(tmpdir(), "dqrule-")), `${name}.${type}`), timeoutMs };
+      await this.admin("CREATE TABLE made (a integer); DROP TABLE made");
+      return this;
+    }
+    const { url, password } = requireServer(type);
+    if (type === "trino") {
+      this.spec = { type, url: `${url}/memory/${name}`, timeoutMs };
+      await this.admin(`CREATE SCHEMA ${name}`);
+      return this;
+    }
+    this.spec = { type, url: `${url}/${name}`, password, timeoutMs };
+    Object.assign(process.env, Object.assign(this.env, { [`DQRULE_TEST_${type.toUpperCase()}_PASSWORD`]: password }));
+    await this.onServer(`CREATE DATABASE ${name}`);
+    return this;
+  }
+
+  /** Runs SQL with full rights, and gives the last statement's rows. Trino takes one statement at a time. */
+  admin(sql: string): Promise<AdminRows> {
+    const { spec } = this;
+    if ("path" in spec) return (spec.type === "sqlite" ? onSqlite : onDuckdb)(spec.path, sql);
+    if (spec.type === "trino") return onTrino(spec.url, sql);
+    return (spec.type === "postgres" ? onPostgres : onMysql)(spec.url, spec.password!, sql);
+  }
+
+  async createTable(name: string, table: PortableTable): Promise<void> {
+    const statements = tableStatements(name, table, this.dialect);
+    for (const sql of this.dialect === "trino" ? statements : [statements.join("; ")]) await this.admin(sql);
+  }
+
+  quote(name: string): string {
+    return quoteName(name, this.dialect);
+  }
+
+  /** A `connection` block for project.dqrule. `more` adds or replaces keys. */
+  connection(name = "db", more: Record<string, string> = {}): string {
+    const { spec } = this;
+    const place = "path" in spec ? { path: spec.path } : { url: spec.url };
+    const password = Object.fromEntries(Object.keys(this.env).map((variable) => ["password", `\${env:${variable}}`]));
+    const lines = Object.entries({ type: spec.type, ...place, ...password, ...more });
+    return `connection ${name}\n${lines.map(([key, value]) => `  ${key}: ${value}\n`).join("")}`;
+  }
+
+  async drop(): Promise<void> {
+    const { spec, name } = this;
+    if (!spec) return;
+    if ("path" in spec) rmSync(join(spec.path, ".."), { recursive: true, force: true });
+    else if (spec.type === "trino") await this.admin(`DROP SCHEMA ${name} CASCADE`);
+    else await this.onServer(`DROP DATABASE ${name}${spec.type === "postgres" ? " WITH (FORCE)" : ""}`);
+  }
+
+  private onServer(sql: string): Promise<AdminRows> {
+    const { url, password } = requireServer(this.dialect);
+    return this.dialect === "postgres" ? onPostgres(`${url}/postgres`, password, sql) : onMysql(url, password, sql);
+  }
+}
+
+/** In CI every engine counts as present, so that a missing server fails its tests. */
+export function hasEngine(dialect: DialectName): boolean {
+  if (process.env.CI === "true" || dialect === "sqlite" || dialect === "duckdb" || findServer(dialect)) return true;
+  if (!reportedMissing.has(dialect)) {
+    console.warn(`No ${dialect} server found, so its tests are skipped. See test/hosts/servers.mjs.`);
+  }
+  reportedMissing.add(dialect);
+  return false;
+}
+
+/** One mocha suite for each engine, titled `title [engine]`. Its database exists from `before` until `after`. */
+export function describeEngines(
+  title: string,
+  body: (database: TestDatabase) => void,
+  dialects: readonly DialectName[] = DIALECT_NAMES,
+): void {
+  for (const dialect of dialects) {
+    (hasEngine(dialect) ? describe : describe.skip)(`${title} [${dialect}]`, () => {
+      const database = new TestDatabase(dialect);
+      before(() => database.create());
+      body(database);
+      after(() => database.drop());
+    });
+  }
+}
