@@ -41,6 +41,8 @@ export interface Table extends TableRef {
   readonly foreignKeys: readonly ForeignKey[];
   /** A file with no rows to learn types from, or a glob with no files. SQL that assumes types may fail on it. */
   readonly typeless?: true;
+  /** On a glob, the last column: it is not in the data, and names the file that each row came from. */
+  readonly fileColumn?: string;
 }
 
 /** Plain data, so that it can cross a process and be cached as JSON. */

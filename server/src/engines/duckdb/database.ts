@@ -1,0 +1,105 @@
+import { DuckDBInstance, DuckDBTimestampTZValue } from "@duckdb/node-api";
+import { EngineError, type NamedValue } from "../engine";
+import { DuckDbError } from "./errors";
+import { Session } from "./session";
+import { settingStatement } from "./settings";
+import { SpillFolder } from "./spill";
+import { textList } from "./text";
+
+export interface DatabaseOptions {
+  /** A database file, opened read-only. Without it the database is in memory. */
+  readonly path?: string;
+  /** The only files that SQL can read. */
+  readonly readableFiles?: readonly string[];
+  /** As `512MB`. Past it, work spills to a private folder. */
+  readonly memoryLimit?: string;
+  readonly settings?: readonly NamedValue[];
+}
+
+const NO_EXTENSIONS = {
+  autoinstall_known_extensions: "false",
+  autoload_known_extensions: "false",
+  allow_community_extensions: "false",
+  allow_persistent_secrets: "false",
+};
+
+// The driver prints zoned values at the machine's offset.
+DuckDBTimestampTZValue.timezoneOffsetInMinutes = 0;
+
+/** A DuckDB instance shut off from other files and the network. It lasts until it and all its sessions are closed. */
+export class Database {
+  private users = 1;
+  private isClosed = false;
+
+  private constructor(
+    private readonly instance: DuckDBInstance,
+    private readonly spill: SpillFolder,
+  ) {}
+
+  static async open(options: DatabaseOptions = {}): Promise<Database> {
+    const settings = (options.settings ?? []).map(settingStatement);
+    const spill = new SpillFolder();
+    const config = {
+      ...NO_EXTENSIONS,
+      temp_directory: spill.path,
+      ...(options.path !== undefined && { access_mode: "READ_ONLY" }),
+      ...(options.memoryLimit !== undefined && { memory_limit: options.memoryLimit }),
+    };
+    const instance = await DuckDBInstance.create(options.path ?? ":memory:", config).catch((error: unknown) => {
+      spill.remove();
+      throw DuckDbError.from(error);
+    });
+    const database = new Database(instance, spill);
+    try {
+      await database.lockDown(settings, options.readableFiles ?? []);
+      return database;
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  /** When `signal` aborts, the session's work is interrupted and its calls throw the signal's reason. */
+  async connect(signal?: AbortSignal): Promise<Session> {
+    this.users++;
+    const connection = await this.instance.connect().catch((error: unknown) => {
+      this.release();
+      throw DuckDbError.from(error);
+    });
+    const session = new Session(connection, () => this.release(), signal);
+    await session.run("SET errors_as_json = true");
+    return session;
+  }
+
+  close(): void {
+    if (!this.isClosed) this.release();
+    this.isClosed = true;
+  }
+
+  private async lockDown(settings: readonly string[], readableFiles: readonly string[]): Promise<void> {
+    const session = await this.connect();
+    try {
+      for (const statement of settings) {
+        await session.run(statement).catch((error: Error) => {
+          throw new EngineError("sql", `\`set\` is not valid: ${error.message}`);
+        });
+      }
+      await session.run(`
+        SET GLOBAL TimeZone = 'UTC';
+        SET GLOBAL Calendar = 'gregorian';
+        SET GLOBAL enable_external_file_cache = false;
+        SET allowed_paths = ${textList(readableFiles)};
+        SET allowed_configs = ['errors_as_json', 'search_path'];
+        SET enable_external_access = false;
+        SET lock_configuration = true`);
+    } finally {
+      await session.close();
+    }
+  }
+
+  private release(): void {
+    if (--this.users > 0) return;
+    this.instance.closeSync();
+    this.spill.remove();
+  }
+}

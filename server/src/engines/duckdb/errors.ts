@@ -1,0 +1,48 @@
+import { messageOf } from "../../text/prose";
+import { EngineError } from "../engine";
+import { redact } from "../redact";
+
+const ABOUT_THE_STATEMENT = new Set(["Parser", "Syntax", "Binder", "Catalog"]);
+const ABOUT_THE_SOURCE = new Set(["IO", "FATAL", "INTERNAL", "Serialization", "Data Corruption", "Connection"]);
+
+/** One of DuckDB's errors as it came, cells and all. `toEngineError` makes it fit to show. */
+export class DuckDbError extends Error {
+  constructor(
+    readonly type: string,
+    message: string,
+    /** In UTF-8 bytes. */
+    readonly offset?: number,
+  ) {
+    super(message);
+  }
+
+  static from(error: unknown): DuckDbError {
+    const text = messageOf(error);
+    try {
+      const fields = JSON.parse(text.slice(text.indexOf('{"'))) as Record<string, string | undefined>;
+      const offset = fields.position === undefined ? undefined : Number(fields.position);
+      return new DuckDbError(fields.exception_type ?? "", fields.exception_message ?? text, offset);
+    } catch {
+      const [, type = "", message = text] = /^([\w ]+) Error: (.*)$/s.exec(text) ?? [];
+      return new DuckDbError(type, message);
+    }
+  }
+}
+
+/** `safeText` is other text that the message may repeat, such as paths. */
+export function toEngineError(error: unknown, sql = "", safeText = ""): EngineError {
+  if (error instanceof EngineError) return error;
+  if (!(error instanceof DuckDbError)) return new EngineError("source", messageOf(error));
+  const bytes = Buffer.from(sql);
+  const isPlaced = error.offset !== undefined && error.offset <= bytes.length && sql !== "";
+  const position = isPlaced ? bytes.subarray(0, error.offset).toString().length : undefined;
+  const text = error.message.trim().replace(/\s*\n\s*/g, " ");
+  if (error.type === "Permission") {
+    return new EngineError("refused", "A rule reads only its source: no other file, and no network.", { position });
+  }
+  if (ABOUT_THE_STATEMENT.has(error.type)) return new EngineError("sql", text, { position });
+  if (error.type === "Out of Memory") return new EngineError("sql", error.message.split("\n")[0]!);
+  if (error.type === "IO") return new EngineError("source", text);
+  const { message, withCells } = redact(text, `${sql} ${safeText}`);
+  return new EngineError(ABOUT_THE_SOURCE.has(error.type) ? "source" : "sql", message, { withCells, position });
+}
