@@ -1,6 +1,7 @@
 import { build } from "esbuild";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
+import { noticesFor } from "./client/packaging/notices.mjs";
 
 process.chdir(import.meta.dirname);
 
@@ -17,6 +18,7 @@ const LOADED_ON_USE =
   /^(pg|pg-cursor|mysql2|trino-client|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-parse|csv-stringify)(\/|$)/;
 
 const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
+const metafiles = [];
 const forNode = {
   ...shared,
   platform: "node",
@@ -25,6 +27,10 @@ const forNode = {
   supported: { "dynamic-import": false },
   external: ["vscode", "@duckdb/node-api", "pg-native", "dqrule/package.json"],
 };
+
+async function bundle(options) {
+  metafiles.push((await build({ ...options, metafile: true })).metafile);
+}
 
 function filesUnder(folder, ending) {
   const paths = existsSync(folder) ? readdirSync(folder, { recursive: true }) : [];
@@ -52,8 +58,8 @@ async function buildPrograms() {
     },
   };
   const entryPoints = Object.fromEntries(Object.entries(PROGRAMS).filter(([, path]) => existsSync(path)));
-  await build({ ...forNode, entryPoints, plugins: [splitLibraries] });
-  await build({ ...forNode, entryPoints: libraries });
+  await bundle({ ...forNode, entryPoints, plugins: [splitLibraries] });
+  await bundle({ ...forNode, entryPoints: libraries });
 }
 
 /** A webview's script is any `NAME.page.ts` under the client; it becomes `dist/pages/NAME.js`, with its CSS. */
@@ -62,7 +68,7 @@ async function buildPages() {
     in: join("client/src", path),
     out: `pages/${path.split(sep).at(-1).replace(".page.ts", "")}`,
   }));
-  await build({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "iife" });
+  await bundle({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "iife" });
 }
 
 function copyRuntimeFiles() {
@@ -74,3 +80,4 @@ function copyRuntimeFiles() {
 embedTemplates();
 copyRuntimeFiles();
 await Promise.all([buildPrograms(), buildPages()]);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(metafiles));

@@ -1,0 +1,205 @@
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { installedExtensions } from "../hosts/vscode/built";
+import {
+  type Host,
+  type HostOptions,
+  removeFolder,
+  startCodeServer,
+  temporaryFolder,
+} from "../hosts/vscode/code-server";
+import { CACHE, ROOT } from "../hosts/vscode/install";
+import { copyProject, eventually, writeFiles } from "../hosts/vscode/projects";
+
+export { eventually };
+
+export interface WorkbenchOptions extends HostOptions {
+  /** A project to copy, relative to the checkout: `examples/shop`. */
+  copy?: string;
+  files?: Record<string, string | Uint8Array>;
+  /** Called with the folder before VS Code opens it. */
+  prepare?: (folder: string) => void | Promise<void>;
+}
+
+const THEMES = { dark: "Dark Modern", light: "Light Modern", contrast: "Dark High Contrast" };
+const THEME_CLASSES = { dark: "vs-dark", light: "vs", contrast: "hc-black" };
+
+/** Call it inside `describe`. The tests there share one VS Code, with the packaged extension, on a temporary folder. */
+export function useWorkbench(options: WorkbenchOptions): Workbench {
+  const workbench = new Workbench();
+  before(async function () {
+    this.timeout(900_000);
+    await workbench.start(options);
+  });
+  beforeEach(function () {
+    this.currentTest!.timeout(300_000);
+  });
+  afterEach(async function () {
+    if (this.currentTest!.state === "failed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
+  });
+  after(() => workbench.stop());
+  return workbench;
+}
+
+export class Workbench {
+  folder!: string;
+  host!: Host;
+  page!: Page;
+  private parent: string | undefined;
+
+  async start(options: WorkbenchOptions): Promise<void> {
+    this.parent = temporaryFolder("ui");
+    this.folder = join(this.parent, basename(options.copy ?? "project"));
+    mkdirSync(this.folder);
+    if (options.copy) copyProject(join(ROOT, options.copy), this.folder);
+    writeFiles(this.folder, options.files ?? {});
+    await options.prepare?.(this.folder);
+    this.host = await startCodeServer({ extensions: installedExtensions(), ...options });
+    this.page = this.host.page;
+    await this.page.goto(`http://${this.host.authority}/?${new URLSearchParams({ folder: this.folder })}`);
+    await this.page.locator(".explorer-folders-view").waitFor();
+  }
+
+  async stop(): Promise<void> {
+    await this.host?.stop();
+    if (this.parent) removeFolder(this.parent);
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.page.locator(".statusbar-item").first().waitFor();
+  }
+
+  /** Runs a command by its title in the palette: `dqrule: Choose Data Date`. */
+  async command(title: string): Promise<void> {
+    await this.choose(`>${title}`, title);
+  }
+
+  /** `path` is relative to the folder. */
+  async openFile(path: string): Promise<void> {
+    await this.choose(path, basename(path));
+    await this.page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${path}"]`).first().waitFor();
+  }
+
+  async goToLine(line: number, column = 1): Promise<void> {
+    await this.choose(`:${line}:${column}`, `line ${line}`);
+  }
+
+  // The list is made when the text is typed, so what is still being registered needs another try.
+  private async choose(typed: string, label: string): Promise<void> {
+    const input = this.page.locator(".quick-input-widget input[type=text]");
+    await eventually(async () => {
+      if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 5000 });
+      await input.fill("", { timeout: 5000 });
+      await input.fill(typed, { timeout: 5000 });
+      await this.quickPickRow(label).waitFor({ timeout: 5000 });
+      return true;
+    });
+    await this.quickPickRow(label).click();
+  }
+
+  quickPickRow(label: string | RegExp): Locator {
+    return this.page.locator(".quick-input-widget .monaco-list-row:visible").filter({ hasText: label }).first();
+  }
+
+  async pick(label: string | RegExp): Promise<void> {
+    await this.quickPickRow(label).click();
+  }
+
+  /** Answers the input box whose title or prompt holds `prompt`. */
+  async answer(prompt: string | RegExp, text: string): Promise<void> {
+    const input = this.page.locator(".quick-input-widget:visible", { hasText: prompt }).locator("input:visible").last();
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  /** Shows a container of the activity bar: `dqrule`, `Testing`, `Explorer`. */
+  async openContainer(name: string): Promise<void> {
+    const icon = this.page.locator(`.activitybar .action-item:has(a.action-label[aria-label^="${name}"])`);
+    if ((await icon.getAttribute("aria-expanded")) !== "true") await icon.click();
+  }
+
+  /** A view of the open container by its title, expanded. */
+  async view(title: string): Promise<Locator> {
+    const pane = this.page.locator(`.sidebar .pane:has(.pane-header[aria-label^="${title}"])`);
+    const header = pane.locator(".pane-header");
+    if ((await header.getAttribute("aria-expanded")) !== "true") await header.locator(".title").click();
+    return pane;
+  }
+
+  treeItem(text: string | RegExp, within: Locator = this.page.locator(".sidebar")): Locator {
+    return within.getByRole("treeitem").filter({ hasText: text }).first();
+  }
+
+  async expand(item: Locator): Promise<void> {
+    if ((await item.getAttribute("aria-expanded")) !== "true") await item.locator(".monaco-tl-twistie").click();
+  }
+
+  /** Clicks one of the icons that a tree item shows under the mouse. */
+  async inlineAction(item: Locator, title: string): Promise<void> {
+    await item.hover();
+    await item.locator(`.action-label[aria-label^="${title}"]`).click();
+  }
+
+  async contextAction(target: Locator, title: string): Promise<void> {
+    await target.click({ button: "right" });
+    await this.page.getByRole("menuitem", { name: title }).hover();
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** The content of the webview that is showing. */
+  webview(): FrameLocator {
+    return this.page.locator("iframe.webview.ready:visible").last().contentFrame().frameLocator("#active-frame");
+  }
+
+  get editor(): Locator {
+    return this.page.locator(".editor-group-container.active .editor-instance > .monaco-editor");
+  }
+
+  line(text: string): Locator {
+    return this.editor.locator(".view-line").filter({ hasText: text }).first();
+  }
+
+  /** The lines that are on screen. */
+  async editorText(): Promise<string> {
+    const lines = await this.editor
+      .locator(".view-lines")
+      .first()
+      .locator(".view-line")
+      .evaluateAll((all) => all.map((line) => [(line as HTMLElement).offsetTop, line.textContent] as [number, string]));
+    const sorted = lines.sort(([a], [b]) => a - b).map(([, text]) => text);
+    return sorted.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-list-item").filter({ hasText: text }).first();
+  }
+
+  statusItem(text: string | RegExp): Locator {
+    return this.page.locator(".statusbar-item").filter({ hasText: text }).first();
+  }
+
+  async grantTrust(): Promise<void> {
+    await this.page.locator('[id="status.workspaceTrust"]').click();
+    await this.page
+      .locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ })
+      .first()
+      .click();
+    await this.page.locator('[id="status.workspaceTrust"]').waitFor({ state: "detached" });
+    await this.page.keyboard.press("Escape");
+  }
+
+  async setTheme(theme: keyof typeof THEMES): Promise<void> {
+    await this.command("Preferences: Color Theme");
+    await this.pick(THEMES[theme]);
+    await this.page.locator(`.monaco-workbench.${THEME_CLASSES[theme]}`).waitFor();
+  }
+
+  /** Saves `.cache/screenshots/NAME.png`. */
+  async screenshot(name: string): Promise<string> {
+    const path = join(CACHE, "screenshots", `${name.replace(/\W+/g, "-")}.png`);
+    await this.page.screenshot({ path });
+    return path;
+  }
+}
