@@ -1,0 +1,23 @@
+import type { Engine, EngineSpec } from "./engine";
+import { EngineError } from "./engine";
+
+export interface OpenOptions {
+  /** Runs an embedded engine in a child process, so that it can neither stall nor crash this one. */
+  readonly isolate?: boolean;
+}
+
+/** Loads only the driver that the spec needs. Nothing is connected to or read before the engine's first call. */
+export async function openEngine(spec: EngineSpec, options: OpenOptions = {}): Promise<Engine> {
+  const isEmbedded = spec.type === "sqlite" || spec.type === "duckdb" || spec.type === "files";
+  if (isEmbedded && options.isolate) return (await import("./host/index")).openEngine(spec);
+  switch (spec.type) {
+    case "sqlite":
+      return (await import("./sqlite/index")).openEngine(spec);
+    case "duckdb":
+      return (await import("./duckdb/index")).openEngine(spec);
+    case "files":
+      return (await import("./files/index")).openEngine(spec);
+    default:
+      throw new EngineError("source", `This build has no ${spec.type} engine.`);
+  }
+}

@@ -1,0 +1,76 @@
+import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../sql/catalog";
+import { SqliteError, type Connection } from "./connection";
+import { declaredColumn } from "./kinds";
+
+const SQL_ERROR = 1;
+const HIDDEN_IN_VIRTUAL_TABLE = "1";
+
+interface Listed {
+  readonly name: string;
+  readonly isView: boolean;
+}
+
+export function readCatalog(connection: Connection, only?: TableRef): Catalog {
+  const isElsewhere = only?.schema !== undefined && only.schema.toLowerCase() !== "main";
+  const wanted = only?.name.toLowerCase();
+  const listed = isElsewhere ? [] : listTables(connection);
+  const tables = listed.filter(({ name }) => wanted === undefined || name.toLowerCase() === wanted);
+  return { defaultSchemas: [], tables: tables.map((table) => readTable(connection, table)) };
+}
+
+export function listTables(connection: Connection): Listed[] {
+  return connection
+    .all("SELECT name, type FROM main.sqlite_schema WHERE type = 'table' OR type = 'view'")
+    .map(([name, type]) => ({ name: name!, isView: type === "view" }))
+    .filter(({ name }) => !name.startsWith("sqlite_"))
+    .sort((left, right) => (left.name < right.name ? -1 : 1));
+}
+
+/** A view that no longer compiles, or a virtual table whose module is missing, has none. A query on it says why. */
+export function readColumns(
+  connection: Connection,
+  { name, isView }: Listed,
+  schema = "main",
+): Pick<Table, "columns" | "primaryKey"> {
+  try {
+    const rows = connection
+      .all(`PRAGMA ${schema}.table_xinfo(${quote(name)})`)
+      .filter((row) => row[6] !== HIDDEN_IN_VIRTUAL_TABLE);
+    // A view says BLOB both for a column of bytes and for one with no type.
+    const columns = rows.map(([, column, type]): Column => {
+      return declaredColumn(column!, isView && type === "BLOB" ? "" : type!);
+    });
+    const keyed = rows.filter((row) => row[5] !== "0").sort((left, right) => Number(left[5]) - Number(right[5]));
+    return { columns, primaryKey: keyed.map((row) => row[1]!) };
+  } catch (error) {
+    if (error instanceof SqliteError && error.code === SQL_ERROR) return { columns: [], primaryKey: [] };
+    throw error;
+  }
+}
+
+function readTable(connection: Connection, table: Listed): Table {
+  return { ...table, ...readColumns(connection, table), foreignKeys: readForeignKeys(connection, table.name) };
+}
+
+function readForeignKeys(connection: Connection, name: string): ForeignKey[] {
+  const keys = new Map<string, { columns: string[]; table: TableRef; to: string[] }>();
+  for (const [id, , parent, from, to] of connection.all(`PRAGMA main.foreign_key_list(${quote(name)})`)) {
+    const key = keys.get(id!) ?? { columns: [], table: { name: parent! }, to: [] };
+    keys.set(id!, key);
+    key.columns.push(from!);
+    if (to) key.to.push(to);
+  }
+  // A key that names no columns refers to its parent's primary key. SQLite lists the last declared first.
+  return [...keys.values()]
+    .map((key) => {
+      return key.to.length > 0
+        ? key
+        : { ...key, to: readColumns(connection, { ...key.table, isView: false }).primaryKey };
+    })
+    .filter((key) => key.to.length === key.columns.length)
+    .reverse();
+}
+
+function quote(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}

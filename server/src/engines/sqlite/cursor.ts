@@ -1,0 +1,41 @@
+import type { Column } from "../../sql/catalog";
+import type { Cell } from "../engine";
+import type { Step } from "../host/remote";
+import { observedColumn } from "./kinds";
+import type { Prepared } from "./prepare";
+
+const BATCH_ROWS = 2_000;
+const BATCH_BYTES = 1024 * 1024;
+
+/** Reads a query's rows a batch at a time. */
+export class Cursor {
+  private columns: readonly Column[] | undefined;
+
+  constructor(
+    private readonly prepared: Prepared,
+    readonly sql: string,
+  ) {}
+
+  next(): Step {
+    const { statement } = this.prepared;
+    const rows: Cell[][] = [];
+    const lastByte = statement.bytesRead + BATCH_BYTES;
+    let done = false;
+    while (!done && rows.length < BATCH_ROWS && statement.bytesRead < lastByte) {
+      if (statement.step()) rows.push(statement.row());
+      else done = true;
+    }
+    const columns = (this.columns ??= this.prepared.columns.map((column, index) =>
+      observedColumn(column, statement.classesSeen[index]!, done),
+    ));
+    columns.forEach(({ kind }, index) => {
+      if (kind !== "boolean") return;
+      for (const row of rows) if (row[index] === "0" || row[index] === "1") row[index] = String(row[index] === "1");
+    });
+    return { batch: { columns, rows }, done };
+  }
+
+  close(): void {
+    this.prepared.statement.finalize();
+  }
+}

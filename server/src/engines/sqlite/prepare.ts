@@ -1,0 +1,115 @@
+import type { Column } from "../../sql/catalog";
+import { codeTokens, isSymbol, isWord, unquote, type Token } from "../../sql/tokens";
+import { didYouMean } from "../../text/names";
+import { messageOf } from "../../text/prose";
+import { EngineError } from "../engine";
+import { listTables, readColumns } from "./catalog";
+import { SqliteError, type Connection, type Statement } from "./connection";
+import { compiled } from "./functions";
+import { declaredColumn } from "./kinds";
+import { isDoubleQuoted, meantAsNames, withStrictQuotes } from "./quoted-names";
+
+const SQL_ERROR = 1;
+const RESULT_VIEW = "dqrule result";
+
+export interface Prepared {
+  readonly statement: Statement;
+  readonly columns: readonly Column[];
+}
+
+/** Compiles a query that the guard has passed. No row is read, so no message here can hold a cell. */
+export function prepareQuery(connection: Connection, sql: string): Prepared {
+  const tokens = codeTokens(sql, "sqlite");
+  checkLiterals(tokens);
+  try {
+    checkQuotedNames(connection, sql, tokens);
+    const types = declaredTypes(connection, sql);
+    const statement = connection.prepare(sql);
+    return { statement, columns: statement.names.map((name, index) => declaredColumn(name, types[index] ?? "")) };
+  } catch (error) {
+    throw isSqlError(error) ? explained(connection, error, tokens) : error;
+  }
+}
+
+function isSqlError(error: unknown): error is SqliteError {
+  return error instanceof SqliteError && error.code === SQL_ERROR;
+}
+
+/** SQLite would take a parameter as NULL, and meet a bad pattern only at the first row that is not NULL. */
+function checkLiterals(tokens: readonly Token[]): void {
+  tokens.forEach((token, at) => {
+    const [before, next, position] = [tokens[at - 1], tokens[at + 1], token.start];
+    const isNameTail = before?.kind === "word" && before.end === position && token.text === "$";
+    if (token.kind === "symbol" && "?:@$#".includes(token.text) && !isNameTail) {
+      throw new EngineError("sql", `${token.text} starts a parameter, and nothing gives it a value.`, { position });
+    }
+    if (token.kind !== "string" || token.unclosed || !isWord(before, "regexp") || isSymbol(next, "||")) return;
+    try {
+      compiled(unquote(token));
+    } catch (error) {
+      throw new EngineError("sql", messageOf(error), { position });
+    }
+  });
+}
+
+function checkQuotedNames(connection: Connection, sql: string, tokens: readonly Token[]): void {
+  const quoted = tokens.filter(isDoubleQuoted);
+  if (quoted.length === 0) return;
+  try {
+    connection.prepare(withStrictQuotes(sql, quoted)).finalize();
+  } catch (error) {
+    if (!isSqlError(error)) throw error;
+    // Any other fault is best worded from the text as it was written.
+    if (!error.message.startsWith("no such column")) return;
+    connection.prepare(withStrictQuotes(sql, meantAsNames(tokens, columnsInReach(connection, tokens)))).finalize();
+  }
+}
+
+/** sql.js does not export `sqlite3_column_decltype`, but a view in the private, in-memory schema knows the same. */
+function declaredTypes(connection: Connection, sql: string): string[] {
+  try {
+    connection.all(`CREATE TEMP VIEW "${RESULT_VIEW}" AS ${sql}`);
+  } catch (error) {
+    if (isSqlError(error)) return [];
+    throw error;
+  }
+  const { columns } = readColumns(connection, { name: RESULT_VIEW, isView: true }, "temp");
+  connection.all(`DROP VIEW temp."${RESULT_VIEW}"`);
+  return columns.map((column) => column.type);
+}
+
+function columnsInReach(connection: Connection, tokens: readonly Token[]): string[] {
+  const named = new Set(tokens.map((token) => unquote(token).toLowerCase()));
+  const aliases = tokens.filter((_, at) => isWord(tokens[at - 1], "as")).map(unquote);
+  const tables = listTables(connection).filter((table) => named.has(table.name.toLowerCase()));
+  return [...tables.flatMap((table) => readColumns(connection, table).columns.map(({ name }) => name)), ...aliases];
+}
+
+function explained(connection: Connection, error: SqliteError, tokens: readonly Token[]): EngineError {
+  const [, what, subject = ""] = /^no such (column|table|function): (.*)$/s.exec(error.message) ?? [];
+  const given = tokens.find((token) => token.start === error.position);
+  const at = given ?? subjectToken(error.message, tokens);
+  const position = at?.start ?? (error.message === "incomplete input" ? tokens.at(-1)?.end : undefined);
+  if (!what) return new EngineError("sql", error.message, { position });
+
+  const name = given && unquote(given) === subject ? subject : subject.split(".").at(-1)!;
+  const candidates =
+    what === "column"
+      ? columnsInReach(connection, tokens)
+      : what === "table"
+        ? listTables(connection).map((table) => table.name)
+        : connection.all("PRAGMA function_list").map(([each]) => each!);
+  const others = candidates.filter((candidate) => candidate.toLowerCase() !== name.toLowerCase());
+  const isAmbiguous = what === "column" && given && isDoubleQuoted(given) && name === subject;
+  const hint = didYouMean(name, others) || (isAmbiguous ? " Double quotes hold a name; text takes single quotes." : "");
+  return new EngineError("sql", hint ? `${error.message}.${hint}` : error.message, { position });
+}
+
+/** Where SQLite gives no offset, its message mostly ends with the name at fault. */
+function subjectToken(message: string, tokens: readonly Token[]): Token | undefined {
+  const subject = /: (.*)$/s.exec(message)?.[1]?.toLowerCase();
+  const names = [subject, subject?.split(".").at(-1)];
+  const matches = (token: Token): boolean => token.kind !== "string" && names.includes(unquote(token).toLowerCase());
+  const isTable = message.startsWith("no such table");
+  return tokens.find((token, at) => matches(token) && !(isTable && isSymbol(tokens[at + 1], ".")));
+}

@@ -1,0 +1,126 @@
+import { EngineError } from "../engine";
+import { checkQuery } from "../guard";
+import type { Request, Step } from "../host/remote";
+import { sqlError } from "../redact";
+import { readCatalog } from "./catalog";
+import { Connection, SqliteError } from "./connection";
+import { Cursor } from "./cursor";
+import { Changed, pause } from "./pages/file";
+import { openPages, type Pages } from "./pages/pages";
+import { prepareQuery } from "./prepare";
+import { pragmasFor } from "./settings";
+import type { Sqlite } from "./wasm";
+
+const CODE = { outOfMemory: 7, readOnly: 8, corrupt: 11, notADatabase: 26 } as const;
+const CACHE_KIB = 16_000;
+const FEWEST_ATTEMPTS = 8;
+const KEEP_TRYING_MS = 10_000;
+const WATCH_EVERY_MS = 5;
+
+/** Serves one call at a time. The file is open only during a call; what SQLite parsed of it lasts until it changes. */
+export class Session {
+  private pages: Pages | undefined;
+  private connection: Connection | undefined;
+  /** The state of the file that `connection` has seen, if it may serve another call. */
+  private version: string | undefined;
+  private cursor: Cursor | undefined;
+  private watcher: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly sqlite: Sqlite,
+    private readonly path: string,
+  ) {}
+
+  answer(request: Request): unknown {
+    if (request.call === "next") return this.continueQuery();
+    if (request.call === "catalog") return this.retrying([], (connection) => readCatalog(connection, request.only));
+    const sql = checkQuery(request.sql, "sqlite");
+    return this.retrying(pragmasFor(request.settings), (connection) => {
+      const prepared = prepareQuery(connection, sql);
+      this.cursor = new Cursor(prepared, sql);
+      return request.call === "describe" ? prepared.columns : this.nextBatch();
+    });
+  }
+
+  end(): void {
+    clearInterval(this.watcher);
+    this.cursor?.close();
+    if (this.pages?.failure) this.version = undefined;
+    this.pages?.close();
+    this.watcher = this.cursor = this.pages = undefined;
+  }
+
+  private retrying(pragmas: readonly string[], work: (connection: Connection) => unknown): unknown {
+    const started = Date.now();
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return this.checked(() => work(this.connect(attempt, pragmas)));
+      } catch (error) {
+        if (!(error instanceof Changed)) throw error;
+        if (attempt >= FEWEST_ATTEMPTS && Date.now() - started > KEEP_TRYING_MS) {
+          const advice = "Run again when its writer is quieter, or run on a copy.";
+          throw new EngineError(
+            "source",
+            `${this.path} changed during each of ${attempt + 1} tries to read it. ${advice}`,
+          );
+        }
+        pause(Math.random() * Math.min(attempt * 5, 50));
+      }
+    }
+  }
+
+  private continueQuery(): unknown {
+    try {
+      return this.checked(() => this.nextBatch());
+    } catch (error) {
+      if (!(error instanceof Changed)) throw error;
+      throw new EngineError("source", `${this.path} changed while its rows were being read. Run again.`);
+    }
+  }
+
+  private nextBatch(): Step {
+    const step = this.cursor!.next();
+    // A writer goes on while the stream waits for its reader.
+    if (!step.done && this.pages!.watch) this.watcher ??= setInterval(this.pages!.watch, WATCH_EVERY_MS);
+    return step;
+  }
+
+  /** A page that could not be read reached SQLite as zeros, so that failure outranks any result and any other error. */
+  private checked(work: () => unknown): unknown {
+    try {
+      const result = work();
+      if (this.pages!.failure) throw this.pages!.failure;
+      const hasMoreRows = (result as Partial<Step>).done === false;
+      if (!hasMoreRows) this.end();
+      return result;
+    } catch (thrown) {
+      const error = this.pages?.failure ?? (thrown instanceof SqliteError ? this.explained(thrown) : thrown);
+      if (!(error instanceof EngineError) || error.kind !== "sql") this.version = undefined;
+      this.end();
+      throw error;
+    }
+  }
+
+  private connect(attempt: number, pragmas: readonly string[]): Connection {
+    const pages = (this.pages = openPages(this.path, attempt));
+    if (pages.version === undefined || pages.version !== this.version || pragmas.length > 0) {
+      this.connection?.close();
+      const subarray = (start: number, end: number): Uint8Array => this.pages!.read(start, end);
+      this.connection = new Connection(this.sqlite, { length: pages.size, subarray });
+      this.version = undefined;
+      for (const pragma of [`PRAGMA cache_size = -${CACHE_KIB}`, ...pragmas]) this.connection.all(pragma);
+      if (pragmas.length === 0) this.version = pages.version;
+    }
+    return this.connection!;
+  }
+
+  private explained({ code, message }: SqliteError): EngineError {
+    if (code === CODE.corrupt || code === CODE.notADatabase) {
+      return new EngineError("source", `${this.path} is damaged: ${message}.`);
+    }
+    if (code === CODE.readOnly) return new EngineError("refused", "A rule only reads, and this would write.");
+    if (code === CODE.outOfMemory) return new EngineError("sql", "The query needs more than SQLite's 2 GB of memory.");
+    if (!this.cursor || message.startsWith("invalid regular expression")) return new EngineError("sql", message);
+    return sqlError(message, this.cursor.sql);
+  }
+}
