@@ -1,7 +1,40 @@
 import type { Dialect } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
+import { macrosFor } from "./macros";
+import { PERL } from "./regex/translate";
 import { quotingTest } from "./reserved";
+import { NOT_A_NUMBER_MESSAGE, type Spelling, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
+
+const { times, ...timeReading } = typedTimes({
+  instant: (utc) => `TIMESTAMPTZ '${utc}+00'`,
+  seconds: (sql) => `epoch(${sql})`,
+  toTimestamp: (text) => `TRY_CAST(${text} AS TIMESTAMP)`,
+  toInteger: (text) => `TRY_CAST(${text} AS INTEGER)`,
+  toText: (sql) => `CAST(${sql} AS VARCHAR)`,
+  matchesWhole: (text, pattern) => `regexp_full_match(${text}, '${pattern}')`,
+  firstMatch: (text, pattern) => `regexp_extract(${text}, '${pattern}')`,
+});
+
+const spelling: Spelling = {
+  ...STANDARD,
+  ...timeReading,
+  literal: literalWriter(singleQuoted),
+  toText: ({ sql }) => `CAST(${sql} AS VARCHAR)`,
+  byCodePoint: (text) => `(${text} COLLATE "binary")`,
+  regex: { ...PERL, hasAsciiBoundary: true, cannotBacktrack: "DuckDB" },
+  matches: (text, pattern) => `regexp_matches(${text}, ${pattern})`,
+  // DuckDB takes a comma before a closing bracket.
+  nestsAsJson: (text) =>
+    `(json_valid(${text}) AND NOT regexp_matches(regexp_replace(${text}, '"(?:[^"\\\\]|\\\\.)*"', '0', 'g'), ',\\s*[\\]}]'))`,
+  isNaN: ({ sql, kind }) => (kind === "float" ? `isnan(${sql})` : undefined),
+  toInteger: (sql) => `TRY_CAST(${sql} AS BIGINT)`,
+  toDecimal: (text) => `TRY_CAST(${text} AS DECIMAL(38, 18))`,
+  toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
+  widen: (integer) => `CAST(${integer} AS DECIMAL(38, 0))`,
+  notANumber: `error(${NOT_A_NUMBER_MESSAGE})`,
+  toWallClock: (seconds, zone) => `epoch(timezone(${singleQuoted(zone)}, to_timestamp(${seconds})))`,
+};
 
 export const duckdb: Dialect = {
   name: "duckdb",
@@ -11,15 +44,7 @@ export const duckdb: Dialect = {
   needsDistinctColumnNames: false,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("duckdb"),
-  literal: literalWriter(singleQuoted),
-  ...typedTimes({
-    instant: (utc) => `TIMESTAMPTZ '${utc}+00'`,
-    seconds: (sql) => `epoch(${sql})`,
-    toTimestamp: (text) => `TRY_CAST(${text} AS TIMESTAMP)`,
-    toInteger: (text) => `TRY_CAST(${text} AS INTEGER)`,
-    toText: (sql) => `CAST(${sql} AS VARCHAR)`,
-    matchesWhole: (text, pattern) => `regexp_full_match(${text}, '${pattern}')`,
-    firstMatch: (text, pattern) => `regexp_extract(${text}, '${pattern}')`,
-  }),
-  macros: {},
+  literal: spelling.literal,
+  ...times,
+  macros: macrosFor(spelling),
 };

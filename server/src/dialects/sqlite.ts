@@ -1,6 +1,10 @@
 import type { Dialect } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
+import { macrosFor } from "./macros";
+import { type ZoneOffsets, zoneOffsets } from "./offsets";
+import { JAVASCRIPT } from "./regex/translate";
 import { quotingTest } from "./reserved";
+import { type Spelling, STANDARD } from "./spelling";
 import { type IsoText, isoTextDuring, isoTextSeconds } from "./times";
 
 /** A column of any declared type may hold anything, so every one is read as text. */
@@ -19,6 +23,44 @@ function isoText(text: string): IsoText {
   return { text, readable, hasZone: `substr(${text}, 17) GLOB '*[Z+-]*'`, seconds };
 }
 
+/** A binary search among the offsets `first` to `last`. */
+function offsetAt(seconds: string, table: ZoneOffsets, first: number, last: number): string {
+  if (first === last) return String(table.offsets[first]);
+  const middle = Math.floor((first + last) / 2);
+  const [before, after] = [offsetAt(seconds, table, first, middle), offsetAt(seconds, table, middle + 1, last)];
+  return `iif(${seconds} < ${table.changes[middle]}, ${before}, ${after})`;
+}
+
+const spelling: Spelling = {
+  ...STANDARD,
+  literal: literalWriter(singleQuoted),
+  toText: ({ sql }) => `CAST(${sql} AS TEXT)`,
+  byCodePoint: (text) => `${text} COLLATE BINARY`,
+  // The built-in lower() knows only ASCII, so the engine registers this one.
+  lower: (text) => `dq_lower(${text})`,
+  position: (part, text) => `instr(${text}, ${part})`,
+  padWithZeros: (text, width) => `substr('${"0".repeat(width)}' || ${text}, -${width})`,
+  regex: JAVASCRIPT,
+  matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
+  nestsAsJson: (text) => `json_valid(${text})`,
+  storedAs: (sql, type) =>
+    `typeof(${sql}) ${{ number: "IN ('integer', 'real')", float: "= 'real'", text: "= 'text'" }[type]}`,
+  toInteger: (sql) => `CAST(${sql} AS INTEGER)`,
+  toDecimal: (text) => `CAST(${text} AS NUMERIC)`,
+  widen: (integer) => integer,
+  tidy: (sql) =>
+    `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
+  deviation: (double) => `CASE WHEN count(${double}) > 1 THEN stdev(${double}) END`,
+  notANumber: "'NaN'",
+  isoText: ({ sql }) => isoText(sql),
+  typedSeconds: ({ sql }) => isoText(sql).seconds,
+  toWallClock(seconds, zone, nowMs) {
+    const table = zoneOffsets(zone, nowMs);
+    return `(SELECT s + ${offsetAt("s", table, 0, table.changes.length)} FROM (SELECT ${seconds} AS s))`;
+  },
+  toTimeOfDay: (text) => `time(${text}, 'subsec')`,
+};
+
 export const sqlite: Dialect = {
   name: "sqlite",
   maxColumns: 2_000,
@@ -27,10 +69,10 @@ export const sqlite: Dialect = {
   // In double quotes, a name that SQLite does not know silently becomes a string.
   quoteName: quoteWith("`"),
   needsQuotes: quotingTest("sqlite"),
-  literal: literalWriter(singleQuoted),
+  literal: spelling.literal,
   dateLiteral: (date) => `'${date}'`,
   during: (column, from, to) => isoTextDuring(isoText(column.sql), from, to),
   epochSeconds: (column) => isoTextSeconds(isoText(column.sql)),
   unreadableTime: ({ sql }) => `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`,
-  macros: {},
+  macros: macrosFor(spelling),
 };

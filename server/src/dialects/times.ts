@@ -3,6 +3,7 @@ import { UserError } from "../text/location";
 import { addDays } from "../time/dates";
 import { type Moment, momentAt, UTC } from "../time/zones";
 import type { Dialect, EpochSeconds, Operand } from "./dialect";
+import type { Spelling } from "./spelling";
 
 export type Times = Pick<Dialect, "dateLiteral" | "during" | "epochSeconds" | "unreadableTime">;
 
@@ -45,7 +46,7 @@ export function dayOf(moment: Moment): string {
 export function isoTextDuring({ text, readable, hasZone, seconds }: IsoText, from: Moment, to: Moment): string {
   // Two zones are at most 26 hours apart, so this outer range holds every match and can use an index.
   const near = `${text} >= '${addDays(dayOf(from), -2)}' AND ${text} < '${addDays(dayOf(to), 2)}'`;
-  const byInstant = `CASE WHEN ${readable} THEN ${seconds} END BETWEEN ${from.epochMs / 1000} AND ${to.epochMs / 1000 - 1}.9999995`;
+  const byInstant = `CASE WHEN ${readable} THEN floor(${seconds}) END BETWEEN ${from.epochMs / 1000} AND ${to.epochMs / 1000 - 1}`;
   const byWallClock = `substr(${text}, 1, 10) >= '${dayOf(from)}' AND substr(${text}, 1, 10) < '${dayOf(to)}'`;
   return `(${near} AND CASE WHEN ${hasZone} THEN ${byInstant} ELSE ${byWallClock} END)`;
 }
@@ -57,7 +58,7 @@ export function isoTextSeconds({ readable, hasZone, seconds }: IsoText): EpochSe
   };
 }
 
-export function typedTimes(spelling: TimeSpelling): Times {
+export function typedTimes(spelling: TimeSpelling): { times: Times } & Pick<Spelling, "isoText" | "typedSeconds"> {
   function isoText({ sql, kind, type }: Operand): IsoText {
     if (kind !== undefined && kind !== "text" && kind !== "other") {
       throw new UserError(`${sql} has the type ${type ?? kind}, which holds no dates or timestamps.`);
@@ -81,7 +82,7 @@ export function typedTimes(spelling: TimeSpelling): Times {
     return kind === "timestamp" ? `TIMESTAMP '${moment.local}'` : spelling.instant(momentAt(moment.epochMs, UTC).local);
   }
 
-  return {
+  const times: Times = {
     dateLiteral: (date) => `DATE '${date}'`,
     during: (column, from, to) =>
       isTemporal(column.kind)
@@ -95,5 +96,11 @@ export function typedTimes(spelling: TimeSpelling): Times {
     },
     unreadableTime: (column) =>
       isTemporal(column.kind) ? undefined : `(${column.sql} IS NOT NULL AND NOT (${isoText(column).readable}))`,
+  };
+  return {
+    times,
+    isoText: (operand) => (isTemporal(operand.kind) ? undefined : isoText(operand)),
+    typedSeconds: ({ sql, kind }) =>
+      spelling.seconds(sql, kind === "date" || kind === "timestamp" ? kind : "timestamptz"),
   };
 }

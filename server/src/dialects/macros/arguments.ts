@@ -1,0 +1,74 @@
+import Big from "big.js";
+import { isNumeric, isTemporal, type TypeKind } from "../../sql/catalog";
+import { UserError } from "../../text/location";
+import { listOf } from "../../text/prose";
+import { type Macros, numberArgument, textArgument } from "./definition";
+
+const KINDS: ReadonlyMap<string, (kind: TypeKind | undefined) => boolean> = new Map([
+  ["number", isNumeric],
+  ["temporal", isTemporal],
+  ...[
+    "integer",
+    "decimal",
+    "float",
+    "text",
+    "boolean",
+    "date",
+    "timestamp",
+    "timestamptz",
+    "time",
+    "json",
+    "binary",
+  ].map((name) => [name, (kind: TypeKind | undefined) => kind === name] as const),
+]);
+
+function truth(holds: boolean): string {
+  return holds ? "TRUE" : "FALSE";
+}
+
+/** These are settled before the query runs. */
+export const ARGUMENT_MACROS: Macros = {
+  bounded: {
+    takes: ["number", "least", "most"],
+    help: "The number. The rule is an error if it is outside the bounds.",
+    write(_, value, least, most) {
+      const [number, low, high] = [numberArgument(value), numberArgument(least), numberArgument(most)];
+      if (new Big(number).gte(low) && new Big(number).lte(high)) return value.sql;
+      throw new UserError(`Expected a number from ${low} to ${high}, but got ${number}.`);
+    },
+  },
+  refuse: {
+    takes: ["message"],
+    help: "Makes the rule an error. For use inside `if`.",
+    write(_, message) {
+      throw new UserError(textArgument(message));
+    },
+  },
+  name_of: {
+    takes: ["column"],
+    help: "The column's name, as text.",
+    write(writer, { sql }) {
+      const [, quote, name] = /([`"])((?:(?!\1)[^]|\1\1)*)\1$/.exec(sql) ?? [];
+      if (quote === undefined) throw new UserError(`Expected a column, but got ${sql}.`);
+      return writer.literal({ type: "text", value: name!.replaceAll(quote + quote, quote) });
+    },
+  },
+  has_kind: {
+    takes: ["column", "kind"],
+    help: "Whether the column's type is of a kind, as in `column_kind`.",
+    write(_, column, kind) {
+      const test = KINDS.get(textArgument(kind).toLowerCase());
+      if (!test) throw new UserError(`${kind.sql} is not a kind of type. Use ${listOf([...KINDS.keys()])}.`);
+      return truth(test(column.kind));
+    },
+  },
+  has_type: {
+    takes: ["column", "type"],
+    help: "Whether the column has a type, as in `column_type`.",
+    write(_, column, type) {
+      const plain = (text: string): string => text.toLowerCase().replace(/\s+/g, "");
+      const [actual, wanted] = [plain(column.type ?? ""), plain(textArgument(type))];
+      return truth(actual === wanted || actual.replace(/\(.*\)/, "") === wanted);
+    },
+  },
+};

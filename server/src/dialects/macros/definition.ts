@@ -1,0 +1,35 @@
+import { UserError } from "../../text/location";
+import type { MacroContext, Operand } from "../dialect";
+import { plainNumber } from "../literals";
+import type { Spelling } from "../spelling";
+
+export type Writer = Spelling & MacroContext;
+
+export interface MacroDefinition {
+  /** The operands' names; those that end in `?` may be left out. */
+  readonly takes: readonly string[];
+  readonly help: string;
+  write(writer: Writer, ...operands: Operand[]): string;
+}
+
+export type Macros = Readonly<Record<string, MacroDefinition>>;
+
+export function textArgument({ sql, literal }: Operand): string {
+  if (literal?.type !== "text") throw new UserError(`Expected text in single quotes, but got ${sql}.`);
+  return literal.value;
+}
+
+/** As a plain decimal. */
+export function numberArgument({ sql, literal }: Operand): string {
+  if (literal?.type !== "number") throw new UserError(`Expected a number, but got ${sql}.`);
+  return plainNumber(literal.value);
+}
+
+/** A condition that is false wherever it would be NULL. */
+export function surely(condition: string): string {
+  return `coalesce(${condition}, FALSE)`;
+}
+
+export function wrongType({ sql, type, kind }: Operand, wanted: string): UserError {
+  return new UserError(`${sql} has the type ${type ?? kind}, which holds no ${wanted}.`);
+}

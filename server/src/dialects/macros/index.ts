@@ -1,0 +1,34 @@
+import { UserError } from "../../text/location";
+import type { Macro } from "../dialect";
+import type { Spelling } from "../spelling";
+import { ARGUMENT_MACROS } from "./arguments";
+import { CHECKSUM_MACROS } from "./checksums";
+import { COMPARISON_MACROS } from "./comparison";
+import type { Macros } from "./definition";
+import { NUMBER_MACROS } from "./numbers";
+import { TEXT_MACROS } from "./text";
+import { TIME_MACROS } from "./time";
+
+/** Every dialect has all of these. Their help is also the reference page's. */
+export const MACROS: Macros = {
+  ...COMPARISON_MACROS,
+  ...TEXT_MACROS,
+  ...CHECKSUM_MACROS,
+  ...NUMBER_MACROS,
+  ...TIME_MACROS,
+  ...ARGUMENT_MACROS,
+};
+
+export function macrosFor(spelling: Spelling): Readonly<Record<string, Macro>> {
+  const macros = Object.entries(MACROS).map(([name, { takes, write }]): [string, Macro] => [
+    name,
+    (operands, context) => {
+      const required = takes.filter((operand) => !operand.endsWith("?")).length;
+      if (operands.length < required || operands.length > takes.length) {
+        throw new UserError(`The macro is called as ${name}(${takes.join(", ")}).`);
+      }
+      return write({ ...spelling, ...context }, ...operands);
+    },
+  ]);
+  return Object.fromEntries(macros);
+}

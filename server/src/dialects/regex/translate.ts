@@ -1,0 +1,117 @@
+import { UserError } from "../../text/location";
+import { messageOf } from "../../text/prose";
+import { merged, propertySet, withBothCases } from "./charsets";
+import { type CharacterSet, patternError, type Piece, readPattern } from "./read";
+
+/** How an engine's regular expressions differ. */
+export interface RegexFlavour {
+  readonly start: string;
+  /** The very end, and not also before a final newline. */
+  readonly end: string;
+  /** An escape for a code point below 160. */
+  byte(hex: string): string;
+  readonly hasCategories: boolean;
+  /** Whether `\b` goes by ASCII words, as `\w` does here. */
+  readonly hasAsciiBoundary: boolean;
+  /** The engine's name, if it has no look-around or back-references. */
+  readonly cannotBacktrack?: string;
+}
+
+export const PERL: RegexFlavour = {
+  start: "\\A",
+  end: "\\z",
+  byte: (hex) => `\\x${hex}`,
+  hasCategories: true,
+  hasAsciiBoundary: false,
+};
+
+export const JAVASCRIPT: RegexFlavour = { ...PERL, start: "^", end: "$", hasAsciiBoundary: true };
+
+const IGNORE_CASE = "(?i)";
+/** PostgreSQL's limit for `{n}`. Larger counts are spelled in several steps. */
+const REPEAT_STEP = 255;
+/** DuckDB's limit. */
+const LARGEST_REPEAT = 1_000;
+const WORD = "[0-9A-Z_a-z]";
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Rewrites a pattern so that it matches the same text on any engine. Every class is spelled out. */
+export function translatePattern(pattern: string, flavour: RegexFlavour): string {
+  const ignoresCase = pattern.startsWith(IGNORE_CASE);
+  const pieces = readPattern(ignoresCase ? pattern.slice(IGNORE_CASE.length) : pattern);
+  try {
+    new RegExp(write(pieces, JAVASCRIPT, false), "u");
+  } catch (error) {
+    throw error instanceof UserError ? error : patternError(messageOf(error).split(": ").at(-1)!.toLowerCase());
+  }
+  return write(pieces, flavour, ignoresCase);
+}
+
+function write(pieces: readonly Piece[], flavour: RegexFlavour, ignoresCase: boolean): string {
+  const refersBack = pieces.some((piece) => piece.type === "backtracking" && piece.text.startsWith("\\"));
+  if (refersBack && ignoresCase) throw patternError("a back-reference cannot be used with (?i)");
+
+  function spell(piece: Piece, index: number): string {
+    switch (piece.type) {
+      case "set":
+        return writeSet(piece, flavour, ignoresCase);
+      case "repeat":
+        return writeRepeat(piece.min, piece.max, pieces[index - 1]);
+      case "start":
+      case "end":
+        return flavour[piece.type];
+      case "boundary":
+        return flavour.hasAsciiBoundary ? "\\b" : `(?:(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD}))`;
+      case "notBoundary":
+        return flavour.hasAsciiBoundary ? "\\B" : `(?:(?<=${WORD})(?=${WORD})|(?<!${WORD})(?!${WORD}))`;
+      case "plain":
+        return piece.text === "(" && !refersBack ? "(?:" : piece.text;
+      case "backtracking":
+        // The brackets keep a digit that follows out of the group's number.
+        if (flavour.cannotBacktrack === undefined) return piece.text.replace(/\\\d/, "(?:$&)");
+        throw new UserError(
+          `The pattern has ${piece.text}, and ${flavour.cannotBacktrack} has no look-around or back-references.`,
+        );
+    }
+  }
+
+  function writeRepeat(min: number, max: number, repeated: Piece | undefined): string {
+    if (repeated?.type === "repeat") throw patternError("one repeat follows another");
+    const count = max === Infinity ? min : max;
+    if (count > LARGEST_REPEAT) throw patternError(`a repeat goes up to ${LARGEST_REPEAT}`);
+    if (count > REPEAT_STEP && min <= max && repeated?.type === "set") {
+      const least = Math.min(min, REPEAT_STEP);
+      const rest = writeRepeat(min - least, max - REPEAT_STEP, repeated);
+      return `{${least},${REPEAT_STEP}}${writeSet(repeated, flavour, ignoresCase)}${rest}`;
+    }
+    if (max === Infinity) return ["*", "+"][min] ?? `{${min},}`;
+    if (min === 0 && max === 1) return "?";
+    return min === max ? `{${min}}` : `{${min},${max}}`;
+  }
+
+  return pieces.map(spell).join("");
+}
+
+function writeSet(set: CharacterSet, flavour: RegexFlavour, ignoresCase: boolean): string {
+  const named = flavour.hasCategories && !ignoresCase ? set.categories : [];
+  const spelled = named.length > 0 ? [] : set.categories.flatMap((name) => propertySet(name)!);
+  const ranges = (ignoresCase ? withBothCases : merged)([...set.ranges, ...spelled]);
+
+  const inClass = (point: number): string => {
+    const text = String.fromCodePoint(point);
+    const unprintable = point < 0x20 || (point >= 0x7f && point < 0xa0);
+    return unprintable || "\\[]^-&:${} ".includes(text) ? flavour.byte(point.toString(16).padStart(2, "0")) : text;
+  };
+
+  const [only] = ranges;
+  if (only && ranges.length === 1 && only[0] === only[1] && only[0] >= 0x20 && named.length === 0 && !set.negated) {
+    return escapePattern(String.fromCodePoint(only[0]));
+  }
+  const members = ranges.map(([first, last]) =>
+    first === last ? inClass(first) : `${inClass(first)}-${inClass(last)}`,
+  );
+  return `[${set.negated ? "^" : ""}${members.join("")}${named.map((name) => `\\p{${name}}`).join("")}]`;
+}

@@ -1,0 +1,69 @@
+import type { Literal, Operand } from "./dialect";
+import type { RegexFlavour } from "./regex/translate";
+import type { IsoText } from "./times";
+
+/** What an engine must spell for the macros, which are written once over it. Strings are SQL. */
+export interface Spelling {
+  literal(literal: Literal): string;
+
+  /** Any value as text that string functions and regular expressions read case-sensitively. */
+  toText(operand: Operand): string;
+  /** The result of `toText`, made to compare and sort by code point. */
+  byCodePoint(text: string): string;
+  /** A stand-in for long text, where the engine groups or indexes only a prefix of it. */
+  digest?(text: string): string;
+  /** Whether a type of the kind `other` may ignore case or have no equality, as `citext` and `xml` do. */
+  readonly collatesOtherTypes?: true;
+  length(text: string): string;
+  lower(text: string): string;
+  /** From 1, or 0 when the text lacks the part. */
+  position(part: string, text: string): string;
+  padWithZeros(text: string, width: number): string;
+  readonly regex: RegexFlavour;
+  matches(text: string, pattern: string): string;
+  /** For text that is known to consist of JSON's tokens. */
+  nestsAsJson(text: string): string;
+
+  /** Where a column may hold values of any type: whether this one is stored as a number, a float or text. */
+  storedAs?(sql: string, type: "number" | "float" | "text"): string;
+  /** Undefined when the operand's type has no NaN. */
+  isNaN(operand: Operand): string | undefined;
+  toInteger(sql: string): string;
+  /** A numeral as the widest exact number. */
+  toDecimal(text: string): string;
+  toDouble(sql: string): string;
+  /** Undefined where no column has single precision. */
+  toSingle?(sql: string): string;
+  /** An integer in a type whose sums and differences do not overflow. */
+  widen(integer: string): string;
+  /** A number that was worked out in floats, where the engine has no decimals, less its rounding noise. */
+  tidy?(sql: string): string;
+  averageExactly(exact: string): string;
+  deviation(double: string): string;
+  /** A value, in place of a number, that makes a metric an error. */
+  readonly notANumber: string;
+
+  /** Undefined for a column whose type makes it a date or a timestamp. */
+  isoText(operand: Operand): IsoText | undefined;
+  /** Seconds since 1970 of a column with such a type. */
+  typedSeconds(operand: Operand): string;
+  /** Moves seconds since 1970 to what a zone's clocks show. `nowMs` bounds any table of offsets. */
+  toWallClock(seconds: string, zone: string, nowMs: number): string;
+  toTimeOfDay(text: string): string;
+}
+
+/** The forms that standard SQL has. */
+export const STANDARD = {
+  byCodePoint: (text) => text,
+  length: (text) => `length(${text})`,
+  lower: (text) => `lower(${text})`,
+  position: (part, text) => `position(${part} IN ${text})`,
+  padWithZeros: (text, width) => `lpad(${text}, ${width}, '0')`,
+  isNaN: () => undefined,
+  toDouble: (sql) => `CAST(${sql} AS DOUBLE)`,
+  averageExactly: (exact) => `avg(${exact})`,
+  deviation: (double) => `stddev_samp(${double})`,
+  toTimeOfDay: (text) => `CAST(${text} AS TIME)`,
+} satisfies Partial<Spelling>;
+
+export const NOT_A_NUMBER_MESSAGE = "'The column holds a value that is not a number.'";
