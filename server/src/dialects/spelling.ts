@@ -39,7 +39,6 @@ export interface Spelling {
   /** A number that was worked out in floats, where the engine has no decimals, less its rounding noise. */
   tidy?(sql: string): string;
   averageExactly(exact: string): string;
-  deviation(double: string): string;
   /** A value, in place of a number, that makes a metric an error. */
   readonly notANumber: string;
 
@@ -62,7 +61,6 @@ export const STANDARD = {
   isNaN: () => undefined,
   toDouble: (sql) => `CAST(${sql} AS DOUBLE)`,
   averageExactly: (exact) => `avg(${exact})`,
-  deviation: (double) => `stddev_samp(${double})`,
   toTimeOfDay: (text) => `CAST(${text} AS TIME)`,
 } satisfies Partial<Spelling>;
 

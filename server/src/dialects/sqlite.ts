@@ -50,7 +50,6 @@ const spelling: Spelling = {
   widen: (integer) => integer,
   tidy: (sql) =>
     `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
-  deviation: (double) => `CASE WHEN count(${double}) > 1 THEN stdev(${double}) END`,
   notANumber: "'NaN'",
   isoText: ({ sql }) => isoText(sql),
   typedSeconds: ({ sql }) => isoText(sql).seconds,

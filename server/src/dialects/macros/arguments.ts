@@ -37,6 +37,14 @@ export const ARGUMENT_MACROS: Macros = {
       throw new UserError(`Expected a number from ${low} to ${high}, but got ${number}.`);
     },
   },
+  switch: {
+    takes: ["value"],
+    help: "The value, which must be `true` or `false`.",
+    write(_, { sql, literal }) {
+      if (literal?.type !== "boolean") throw new UserError(`Expected true or false, but got ${sql}.`);
+      return sql;
+    },
+  },
   refuse: {
     takes: ["message"],
     help: "Makes the rule an error. For use inside `if`.",

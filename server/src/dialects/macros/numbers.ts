@@ -132,11 +132,6 @@ export const NUMBER_MACROS: Macros = {
       return tidy(writer, column.kind === "float" ? `avg(${value})` : writer.averageExactly(value));
     },
   },
-  deviation: {
-    takes: ["column"],
-    help: "The sample standard deviation of a column's amounts.",
-    write: (writer, column) => writer.deviation(writer.toDouble(amount(writer, column))),
-  },
   tidy: {
     takes: ["number"],
     help: "On SQLite, which has no decimals, a float rounded to 15 digits. Elsewhere the number itself.",

@@ -107,6 +107,11 @@ export const TIME_MACROS: Macros = {
     help: "A date or time as seconds that sort and subtract, also against those of another column. NULL if unreadable.",
     write: timeKey,
   },
+  instant: {
+    takes: ["time"],
+    help: "As `seconds`, but text with a zone is an instant, so that a change of the clocks makes no gap.",
+    write: (writer, time) => read(writer, time).seconds,
+  },
   seconds_between: {
     takes: ["from", "to"],
     help: "The seconds from one date or time to another.",
