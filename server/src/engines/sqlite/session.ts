@@ -9,6 +9,7 @@ import { Changed, pause } from "./pages/file";
 import { openPages, type Pages } from "./pages/pages";
 import { prepareQuery } from "./prepare";
 import { pragmasFor } from "./settings";
+import { WarmedUp, warmUpCheck } from "./warm-up";
 import type { Sqlite } from "./wasm";
 
 const CODE = { outOfMemory: 7, readOnly: 8, corrupt: 11, notADatabase: 26 } as const;
@@ -43,26 +44,33 @@ export class Session {
   }
 
   end(): void {
-    clearInterval(this.watcher);
+    this.stopWatching();
     this.cursor?.close();
     if (this.pages?.failure) this.version = undefined;
     this.pages?.close();
-    this.watcher = this.cursor = this.pages = undefined;
+    this.cursor = this.pages = undefined;
+  }
+
+  stopWatching(): void {
+    clearInterval(this.watcher);
+    this.watcher = undefined;
+  }
+
+  close(): void {
+    this.connection?.close();
   }
 
   private retrying(pragmas: readonly string[], work: (connection: Connection) => unknown): unknown {
     const started = Date.now();
-    for (let attempt = 0; ; attempt++) {
+    for (let attempt = 0; ;) {
       try {
         return this.checked(() => work(this.connect(attempt, pragmas)));
       } catch (error) {
         if (!(error instanceof Changed)) throw error;
-        if (attempt >= FEWEST_ATTEMPTS && Date.now() - started > KEEP_TRYING_MS) {
+        if (error instanceof WarmedUp) continue;
+        if (++attempt >= FEWEST_ATTEMPTS && Date.now() - started > KEEP_TRYING_MS) {
           const advice = "Run again when its writer is quieter, or run on a copy.";
-          throw new EngineError(
-            "source",
-            `${this.path} changed during each of ${attempt + 1} tries to read it. ${advice}`,
-          );
+          throw new EngineError("source", `${this.path} changed during each of ${attempt} tries to read it. ${advice}`);
         }
         pause(Math.random() * Math.min(attempt * 5, 50));
       }
@@ -80,6 +88,7 @@ export class Session {
 
   private nextBatch(): Step {
     const step = this.cursor!.next();
+    this.pages!.onProgress = undefined;
     // A writer goes on while the stream waits for its reader.
     if (!step.done && this.pages!.watch) this.watcher ??= setInterval(this.pages!.watch, WATCH_EVERY_MS);
     return step;
@@ -103,6 +112,7 @@ export class Session {
 
   private connect(attempt: number, pragmas: readonly string[]): Connection {
     const pages = (this.pages = openPages(this.path, attempt));
+    pages.onProgress = warmUpCheck();
     if (pages.version === undefined || pages.version !== this.version || pragmas.length > 0) {
       this.connection?.close();
       const subarray = (start: number, end: number): Uint8Array => this.pages!.read(start, end);

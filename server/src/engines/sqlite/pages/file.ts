@@ -14,12 +14,20 @@ export interface Stamp {
   readonly isSettled: boolean;
 }
 
+const openFiles = new Set<File>();
+
+/** For when this thread's reading was cut off, and no `finally` ran. */
+export function closeAllFiles(): void {
+  for (const file of openFiles) file.close();
+}
+
 /** A file open for reading alone. */
 export class File {
   private readonly descriptor: number;
 
   constructor(path: string) {
     this.descriptor = openSync(path, "r");
+    openFiles.add(this);
   }
 
   /** Gives the number of bytes read, which falls short only at the end of the file. */
@@ -48,7 +56,7 @@ export class File {
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    if (openFiles.delete(this)) closeSync(this.descriptor);
   }
 }
 

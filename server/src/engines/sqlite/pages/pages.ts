@@ -28,6 +28,9 @@ export class Pages {
   watch: (() => void) | undefined;
   /** Why a read gave zeros. Throwing through SQLite instead would leave it unusable. */
   failure: Error | undefined;
+  /** Hears what share of the file has been read, and may throw to end the call. */
+  onProgress: ((shareRead: number) => void) | undefined;
+  private bytesRead = 0;
   private readonly blocks = new Map<number, Block>();
 
   constructor(
@@ -71,6 +74,7 @@ export class Pages {
   private block(index: number, kept: number): Block {
     let block = this.blocks.get(index);
     if (block) return block;
+    this.onProgress?.((this.bytesRead += BLOCK_BYTES) / this.size);
     const [oldest] = this.blocks.size >= kept ? this.blocks : [];
     if (oldest) this.blocks.delete(oldest[0]);
     const bytes = oldest?.[1].bytes ?? Buffer.allocUnsafe(BLOCK_BYTES);

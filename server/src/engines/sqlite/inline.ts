@@ -1,0 +1,91 @@
+import { readFileSync, statSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { distPath } from "../../assets";
+import { EngineError } from "../engine";
+import { failed, type Reply, type Request, type Step } from "../host/remote";
+import { closeAllFiles } from "./pages/file";
+import { Session } from "./session";
+import { loadSqlite, type Sqlite } from "./wasm";
+
+const SMALL_FILE_BYTES = 2 * 1024 * 1024;
+const LONGEST_CALL_MS = 300;
+/** An empty custom section. V8 shares machine code between equal modules, and the workers' must be free to improve. */
+const MARK = Buffer.from([0, 1, 0]);
+const WORK = Symbol.for("dqrule.sqlite.work");
+
+let loaded: Promise<Sqlite> | undefined;
+let script: Script | undefined;
+/** A call was cut off inside SQLite, whose memory is now in an unknown state. */
+let isAbandoned = false;
+
+/** Answers quick calls on a small file on this very thread, because starting another takes longer than they do. */
+export class InlineSession {
+  private session: Session | undefined;
+
+  constructor(private readonly path: string) {}
+
+  /** Undefined when a worker has to take the request: it is slow, or has more than one batch of rows. */
+  async tryAnswer(request: Request, isWanted: () => boolean): Promise<Reply | undefined> {
+    if (isAbandoned || !this.isSmall()) return undefined;
+    const sqlite = await (loaded ??= withoutOptimizer(() => loadSqlite(compile())));
+    // A run of many calls must still hear Ctrl-C.
+    await nextTurn();
+    if (isAbandoned || !isWanted()) return undefined;
+    const session = (this.session ??= new Session(sqlite, this.path));
+    try {
+      const value = withoutOptimizer(() => withTimeLimit(() => session.answer(request)));
+      session.end();
+      return (value as Partial<Step>).done === false ? undefined : { value };
+    } catch (error) {
+      if (error instanceof EngineError) return failed(error);
+      isAbandoned = true;
+      session.stopWatching();
+      closeAllFiles();
+      return undefined;
+    }
+  }
+
+  close(): void {
+    if (!isAbandoned) this.session?.close();
+    this.session = undefined;
+  }
+
+  private isSmall(): boolean {
+    try {
+      const sizes = ["", "-wal"].map((suffix) => statSync(this.path + suffix, { throwIfNoEntry: false })?.size ?? 0);
+      return sizes.every((size) => size <= SMALL_FILE_BYTES);
+    } catch {
+      return false;
+    }
+  }
+}
+
+function compile(): WebAssembly.Module {
+  return new WebAssembly.Module(Buffer.concat([readFileSync(distPath("sql-wasm.wasm")), MARK]));
+}
+
+/**
+ * V8 would start optimizing SQLite's huge functions at once, and a process cannot exit until it has finished: longer
+ * than a whole small run. The flags are put back before any other code runs on this thread.
+ */
+function withoutOptimizer<Result>(work: () => Result): Result {
+  setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
+  try {
+    return work();
+  } finally {
+    setFlagsFromString("--wasm-dynamic-tiering --wasm-tier-up");
+  }
+}
+
+/** A script's time limit is the one way to stop synchronous code. A context of its own would cost milliseconds. */
+function withTimeLimit(work: () => unknown): unknown {
+  Reflect.set(globalThis, WORK, work);
+  try {
+    script ??= new Script(`globalThis[Symbol.for("${WORK.description}")]()`);
+    return script.runInThisContext({ timeout: LONGEST_CALL_MS, displayErrors: false });
+  } finally {
+    Reflect.deleteProperty(globalThis, WORK);
+  }
+}
