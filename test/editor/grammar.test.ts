@@ -52,7 +52,7 @@ describe("the grammar", () => {
   it("reads the value of every key as the key table says", () => {
     for (const key of KEYS) {
       const value = scopesAt(`rule r\n  ${key.name}:\n    ‸word`);
-      assert.match(scopesAt(`rule r\n  ‸${key.name}: word`), /property-name/, key.name);
+      assert.match(scopesAt(`rule r\n  ‸${key.name}: word`), /tag\.key/, key.name);
       assert.equal(value.includes("embedded.block.sql"), holdsSql(key), key.name);
       assert.equal(value.includes("embedded.block.python"), key.type === "python", key.name);
       assert.equal(scopesAt(`rule r\n  ${key.name}: a ‸# b`).includes("comment"), !keepsHashes(key), key.name);
@@ -61,7 +61,7 @@ describe("the grammar", () => {
   });
 
   it("ends a half-typed value at the next setting", () => {
-    assert.equal(scopesAt("rule r\n  expect: a = 'x\n  ‸warn: > 0"), "source.dqrule support.type.property-name.dqrule");
+    assert.equal(scopesAt("rule r\n  expect: a = 'x\n  ‸warn: > 0"), "source.dqrule entity.name.tag.key.dqrule");
   });
 
   it("carries a value over blank lines and shallow comments", () => {

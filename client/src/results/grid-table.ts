@@ -1,0 +1,113 @@
+// Runs inside the grid's page.
+import { type CellComponent, type ColumnDefinition, TabulatorFull } from "tabulator-tables";
+import "tabulator-tables/dist/css/tabulator.min.css";
+import type { GridHeader, GridPage, GridView } from "../../../server/src/protocol/grid";
+import { isNumberKind, shownCell } from "../shared/cells";
+import { element } from "../shared/page";
+
+const LONGEST_CELL = 300;
+const TYPING_PAUSE_MS = 300;
+const FILTER_HELP = "Text to contain, a comparison (= x, != x, > 5, <= 5), null, or not null";
+
+/** Shows one page of rows, and says how the user wants all of them sorted and filtered. */
+export class GridTable {
+  private readonly table: TabulatorFull;
+  private readonly built: Promise<void>;
+  private readonly sortButtons: HTMLButtonElement[] = [];
+  private readonly filters: HTMLInputElement[] = [];
+  private sort: GridView["sort"];
+  private typing: number | undefined;
+
+  constructor(
+    holder: HTMLElement,
+    private readonly header: GridHeader,
+    private readonly onViewChange: () => void,
+  ) {
+    this.table = new TabulatorFull(holder, {
+      height: "100%",
+      layout: "fitData",
+      selectableRange: 1,
+      // Tab has to be able to leave the table.
+      keybindings: { navNext: false, navPrev: false },
+      columnDefaults: { headerSort: false, maxInitialWidth: 420 },
+      columns: this.allColumns.map((index) => this.columnAt(index)),
+    });
+    this.built = new Promise((resolve) => this.table.on("tableBuilt", resolve));
+  }
+
+  get view(): GridView {
+    const filters = this.filters.map((input, column) => ({ column, text: input.value.trim() }));
+    return { sort: this.sort, filters: filters.filter((filter) => filter.text !== "") };
+  }
+
+  get allColumns(): number[] {
+    return [...this.header.columns.keys()];
+  }
+
+  /** The selected cells, with `offset` counted within the page. */
+  get selection(): { offset: number; limit: number; columns: number[] } | undefined {
+    const range = this.table.getRanges()[0];
+    const rows = range?.getRows() ?? [];
+    if (!range || rows.length === 0) return undefined;
+    const columns = range.getColumns().map((column) => Number(column.getField()));
+    return { offset: Number(rows[0]!.getIndex()), limit: rows.length, columns };
+  }
+
+  async show(rows: GridPage["rows"]): Promise<void> {
+    await this.built;
+    const focused = document.activeElement;
+    await this.table.setData(rows.map((row, id) => ({ ...row, id })));
+    // New data takes the focus, which would cut off someone typing a filter.
+    if (focused instanceof HTMLElement && focused.isConnected) focused.focus();
+  }
+
+  destroy(): void {
+    clearTimeout(this.typing);
+    this.table.destroy();
+  }
+
+  private columnAt(index: number): ColumnDefinition {
+    const { name, kind } = this.header.columns[index]!;
+    const isMarked = name === this.header.column;
+    const button = element("button", { className: "sort", onclick: () => this.sortBy(index) }, name);
+    button.title = `Sort by ${name}${isMarked ? ", the column that the rule is about" : ""}`;
+    const filter = element("input", {
+      placeholder: "Filter",
+      title: FILTER_HELP,
+      ariaLabel: `Filter ${name}`,
+      size: 6,
+    });
+    filter.oninput = () => {
+      clearTimeout(this.typing);
+      this.typing = window.setTimeout(this.onViewChange, TYPING_PAUSE_MS);
+    };
+    // Tabulator would move the selection on these keys.
+    filter.addEventListener("keydown", (event) => /^(Arrow|Home|End|Page)/.test(event.key) && event.stopPropagation());
+    this.sortButtons.push(button);
+    this.filters.push(filter);
+    return {
+      field: String(index),
+      title: "",
+      titleFormatter: () => element("div", { className: "heading" }, button, filter),
+      formatter: cellElement,
+      hozAlign: isNumberKind(kind) ? "right" : "left",
+      cssClass: isMarked ? "marked" : undefined,
+    };
+  }
+
+  private sortBy(column: number): void {
+    if (this.sort?.column !== column) this.sort = { column, descending: false };
+    else this.sort = this.sort.descending ? undefined : { column, descending: true };
+    for (const [index, button] of this.sortButtons.entries()) {
+      const order = this.sort?.column !== index ? "none" : this.sort.descending ? "descending" : "ascending";
+      button.closest("[role=columnheader]")?.setAttribute("aria-sort", order);
+    }
+    this.onViewChange();
+  }
+}
+
+function cellElement(cell: CellComponent): HTMLElement {
+  const value: string | null = cell.getValue();
+  if (value === null) return element("span", { className: "null" }, "NULL");
+  return element("span", { title: value.length > 40 ? value : "" }, shownCell(value, LONGEST_CELL));
+}

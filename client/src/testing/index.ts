@@ -1,0 +1,58 @@
+import { commands, type ExtensionContext, languages, TestRunProfileKind, TestRunRequest, tests } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { registerAction } from "../shared/commands";
+import { onRulesChanged } from "../shared/rules-changed";
+import { runOnSave } from "./continuous";
+import { DataDate } from "./data-date";
+import { outcomeLenses } from "./lenses";
+import { Runner } from "./runner";
+import { showSummary } from "./summary";
+import { TestTree } from "./tree";
+
+export interface Testing {
+  readonly tree: TestTree;
+  readonly date: DataDate;
+}
+
+export function registerTesting(context: ExtensionContext, client: LanguageClient): Testing {
+  const controller = tests.createTestController("dqrule", "dqrule");
+  const tree = new TestTree(controller, client);
+  const date = new DataDate();
+  const runner = new Runner(client, tree, date);
+  const profile = controller.createRunProfile("Run", TestRunProfileKind.Run, async (request, token) => {
+    if (request.continuous) runOnSave(request, token, tree, runner);
+    else await runner.run(request, token);
+  });
+  profile.isDefault = true;
+  profile.supportsContinuousRun = true;
+
+  // A server that is down says so in its own way, and the tree is fetched again when it is back.
+  const sync = (): Promise<void> => tree.sync().catch(() => undefined);
+  controller.refreshHandler = sync;
+
+  /** With no argument, everything. An id may be a dataset's, or an `each` rule's. */
+  async function runRules(wanted?: { root?: string; ids?: readonly string[] }): Promise<unknown> {
+    await tree.sync();
+    const named = tree
+      .all()
+      .filter(({ root, node }) => root === wanted?.root && (wanted.ids?.includes(node.id) ?? true));
+    return runner.run(
+      new TestRunRequest(wanted?.root ? named.map((test) => test.item) : undefined, undefined, profile),
+    );
+  }
+
+  context.subscriptions.push(
+    controller,
+    date,
+    showSummary(tree),
+    languages.registerCodeLensProvider("dqrule", outcomeLenses(tree)),
+    onRulesChanged(client)(sync),
+    tree.onDidChange(() => {
+      date.setVisible(controller.items.size > 0);
+      void commands.executeCommand("setContext", "dqrule.hasRules", controller.items.size > 0);
+    }),
+    registerAction("runRules", runRules),
+    registerAction("chooseDataDate", () => date.choose()),
+  );
+  return { tree, date };
+}

@@ -1,0 +1,80 @@
+import type { RuleRef, ShownRows, TestResult } from "../../../server/src/protocol/runs";
+import { isNumberKind, shownCell } from "../shared/cells";
+import { counted, OUTCOMES } from "../shared/outcomes";
+
+export const PEEK_COMMANDS = ["dqrule.openFailedRows", "dqrule.showHistory", "dqrule.denoiseDate"];
+
+const MOST_COLUMNS = 12;
+const LONGEST_CELL = 40;
+const GAP = "&emsp;";
+
+/** What shows on the rule's line. */
+export function headlineOf({ outcome, denoised, message }: TestResult): string {
+  const marks = [outcome !== "fail" && outcome !== "pass" && OUTCOMES[outcome].word, denoised && "denoised"];
+  const prefix = marks.filter(Boolean).join(", ");
+  return prefix ? `${prefix}: ${message}` : message;
+}
+
+/** The peek, as Markdown. Everything that came from a user or a source is escaped. */
+export function peekOf(result: TestResult, root: string): string {
+  const [headline = "", ...details] = headlineOf(result).split(/\r?\n/);
+  return [
+    escaped(headline),
+    fenced(details.join("\n")),
+    result.kind === "rule" && result.outcome !== "error" && actionsOf(result, root),
+    result.sample?.rows.length && tableOf(result.sample, result),
+    fenced(result.output ?? ""),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function actionsOf({ id, date, failed, denoised }: TestResult, root: string): string {
+  const rule: RuleRef = { root, id, date };
+  // VS Code decodes a command's address twice.
+  const json = JSON.stringify([rule]).replace(/[%()]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  const link = (title: string, command: string): string =>
+    `[${title}](command:dqrule.${command}?${encodeURIComponent(json)} "${title}")`;
+  return [
+    failed && link("Open all failed rows", "openFailedRows"),
+    link("History", "showHistory"),
+    !denoised && link("Denoise this date", "denoiseDate"),
+    `Data date ${date}`,
+  ]
+    .filter(Boolean)
+    .join(`${GAP}·${GAP}`);
+}
+
+function tableOf({ columns, kinds, rows }: ShownRows, { column, failed }: TestResult): string {
+  const marked = columns.findIndex((name) => name === column);
+  const shown = [...columns.keys()].slice(0, MOST_COLUMNS);
+  if (marked >= MOST_COLUMNS) shown[MOST_COLUMNS - 1] = marked;
+
+  const text = (cell: string): string => escaped(shownCell(cell, LONGEST_CELL)).replaceAll(" ", "&nbsp;");
+  const cellOf = (cell: string | null, index: number): string => {
+    if (cell === null) return "*`NULL`*";
+    return index === marked ? `**${text(cell)}**` : text(cell);
+  };
+  // The peek draws a table with no lines and no padding.
+  const line = (cells: string[]): string => `| ${cells.join(` | ${GAP} | `)} |`;
+  const table = [
+    line(shown.map((index) => text(columns[index]!))),
+    `| ${shown.map((index) => (isNumberKind(kinds[index]) ? "--:" : ":--")).join(" | - | ")} |`,
+    ...rows.map((row) => line(shown.map((index) => cellOf(row[index] ?? null, index)))),
+  ];
+  const leftOut = [
+    failed && failed > rows.length && counted(failed - rows.length, "more row"),
+    columns.length > shown.length && counted(columns.length - shown.length, "more column"),
+  ].filter(Boolean);
+  return table.join("\n") + (leftOut.length > 0 ? `\n\n… and ${leftOut.join(" and ")}` : "");
+}
+
+function escaped(text: string): string {
+  return text.trim().replace(/[!-/:-@[-`{-~]/g, "\\$&");
+}
+
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return text.trim() && `${fence}text\n${text.trimEnd()}\n${fence}`;
+}

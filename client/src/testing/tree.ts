@@ -1,0 +1,113 @@
+import { EventEmitter, type TestController, type TestItem, type TestItemCollection, Uri, workspace } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { type TestFile, TestFilesRequest, type TestNode } from "../../../server/src/protocol/runs";
+import { OUTCOMES } from "../shared/outcomes";
+
+export interface Test {
+  readonly root: string;
+  readonly node: TestNode;
+  readonly item: TestItem;
+}
+
+interface KnownFile extends TestFile {
+  /** Parents first. */
+  readonly tests: readonly Test[];
+}
+
+/** Keeps VS Code's test items in step with the server's projects. */
+export class TestTree {
+  private files = new Map<string, KnownFile>();
+  private syncing: Promise<void> = Promise.resolve();
+  private readonly changes = new EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+
+  constructor(
+    readonly controller: TestController,
+    private readonly client: LanguageClient,
+  ) {}
+
+  all(): Test[] {
+    return [...this.files.values()].flatMap((file) => file.tests);
+  }
+
+  inFile(uri: Uri): readonly Test[] {
+    return this.files.get(uri.toString())?.tests ?? [];
+  }
+
+  /** The rules and probes at or under some items; with none given, all of them. */
+  leaves(include?: readonly TestItem[], exclude: readonly TestItem[] = []): Test[] {
+    const included = include && new Set(include.map(pathOf));
+    const excluded = new Set(exclude.map(pathOf));
+    const isUnder = (item: TestItem | undefined, paths: Set<string>): boolean =>
+      item !== undefined && (paths.has(pathOf(item)) || isUnder(item.parent, paths));
+    return this.all()
+      .filter(({ node }) => node.kind === "rule" || node.kind === "probe")
+      .filter(({ item }) => (!included || isUnder(item, included)) && !isUnder(item, excluded));
+  }
+
+  /** When this resolves, the tree shows the text as it was at the call. */
+  sync(): Promise<void> {
+    const fetch = async (): Promise<void> => {
+      const known = [...this.files.values()].map((file) => file.hash);
+      this.apply(await this.client.sendRequest(TestFilesRequest, { known }));
+    };
+    return (this.syncing = this.syncing.then(fetch, fetch));
+  }
+
+  private apply(files: readonly TestFile[]): void {
+    if (files.length === this.files.size && files.every((file) => !file.nodes)) return;
+    const before = this.files;
+    this.files = new Map();
+    for (const file of files) {
+      const uri = Uri.parse(file.uri);
+      const tests = file.nodes && this.place(file.nodes, this.projectItem(file.root).children, file.root, uri);
+      this.files.set(uri.toString(), { ...file, tests: tests ?? before.get(uri.toString())!.tests });
+    }
+    const kept = new Set(this.all().map((test) => test.item));
+    for (const { item } of [...before.values()].flatMap((file) => file.tests)) {
+      if (!kept.has(item)) item.parent?.children.delete(item.id);
+    }
+    for (const [root, project] of [...this.controller.items]) {
+      if (project.children.size === 0) this.controller.items.delete(root);
+    }
+    this.changes.fire();
+  }
+
+  private projectItem(root: string): TestItem {
+    const known = this.controller.items.get(root);
+    if (known) return known;
+    const uri = Uri.parse(root);
+    const item = this.controller.createTestItem(root, uri.path.split("/").findLast(Boolean) ?? uri.fsPath);
+    if (workspace.getWorkspaceFolder(uri)?.uri.path !== uri.path) item.description = workspace.asRelativePath(uri);
+    this.controller.items.add(item);
+    return item;
+  }
+
+  private place(nodes: readonly TestNode[], siblings: TestItemCollection, root: string, uri: Uri): Test[] {
+    const repeats = new Map<string, number>();
+    return nodes.flatMap((node) => {
+      // A repeated name is an error, which each of its blocks has to be able to show.
+      const name = `${uri.path} ${node.kind} ${node.id}`;
+      repeats.set(name, (repeats.get(name) ?? 0) + 1);
+      const id = `${name} ${repeats.get(name)}`;
+      const item = siblings.get(id) ?? this.controller.createTestItem(id, node.label, uri);
+      item.label = node.label;
+      item.range = this.client.protocol2CodeConverter.asRange(node.range);
+      item.description = descriptionOf(node);
+      if (!item.parent) siblings.add(item);
+      if (node.last?.isStale && node.children.length === 0) this.controller.invalidateTestResults(item);
+      return [{ root, node, item }, ...this.place(node.children, item.children, root, uri)];
+    });
+  }
+}
+
+function pathOf(item: TestItem): string {
+  return item.parent ? `${pathOf(item.parent)}\n${item.id}` : item.id;
+}
+
+// VS Code has no icon for `warn` or `no_data`, so the word stands beside the name.
+function descriptionOf({ kind, last }: TestNode): string | undefined {
+  if (!last || last.isStale) return undefined;
+  if (kind === "dataset") return last.summary;
+  return last.outcome === "pass" ? undefined : [OUTCOMES[last.outcome].word, last.summary].filter(Boolean).join(": ");
+}

@@ -1,0 +1,77 @@
+import pLimit from "p-limit";
+import { Database } from "../../engines/duckdb/database";
+import type { Session } from "../../engines/duckdb/session";
+import type { Row, RowBatch } from "../../engines/engine";
+import type { GridColumn, GridSlice, GridView } from "../../protocol/grid";
+import { viewSql } from "./view-sql";
+
+export interface StoredPage {
+  readonly rows: readonly Row[];
+  readonly matching: number;
+  readonly total: number;
+}
+
+/** One grid's rows, in a private DuckDB that spills to disk, so that memory does not grow with them. */
+export class RowStore {
+  private readonly inTurn = pLimit(1);
+  private total = 0;
+  private shown: { readonly sql: string; readonly count: number } | undefined;
+
+  private constructor(
+    private readonly database: Database,
+    private readonly session: Session,
+    private readonly columns: readonly GridColumn[],
+  ) {}
+
+  static async open(columns: readonly GridColumn[]): Promise<RowStore> {
+    const database = await Database.open({ memoryLimit: "512MB" });
+    const session = await database.connect();
+    await session.run(`CREATE TABLE failed (${columns.map((_, index) => `c${index} VARCHAR`).join(", ")})`);
+    return new RowStore(database, session, columns);
+  }
+
+  append(rows: readonly Row[]): Promise<void> {
+    return this.inTurn(async () => {
+      await this.session.appendText("failed", [rows]);
+      this.total += rows.length;
+      this.shown = undefined;
+    });
+  }
+
+  page({ view, offset, limit }: GridSlice): Promise<StoredPage> {
+    return this.inTurn(async () => {
+      const isPlain = !view.sort && view.filters.length === 0;
+      const matching = isPlain ? this.total : await this.arrange(view);
+      const slice = `rowid >= ${offset} AND rowid < ${offset + limit}`;
+      const rows = await this.session.rows(`FROM ${isPlain ? "failed" : "shown"} WHERE ${slice} ORDER BY rowid`);
+      return { rows, matching, total: this.total };
+    });
+  }
+
+  /** On a connection of its own, so that pages still turn during an export. */
+  async *all(view: GridView, signal: AbortSignal): AsyncGenerator<RowBatch> {
+    const session = await this.database.connect(signal);
+    const columns = this.columns.map((column) => ({ ...column, type: "" }));
+    try {
+      for await (const { rows } of session.stream(viewSql(view, this.columns))) yield { columns, rows };
+    } finally {
+      await session.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.session.close();
+    this.database.close();
+  }
+
+  /** Sorts and filters once for a view, so that every page of it is a look-up. */
+  private async arrange(view: GridView): Promise<number> {
+    const sql = viewSql(view, this.columns);
+    if (this.shown?.sql !== sql) {
+      this.shown = undefined;
+      await this.session.run(`DROP TABLE IF EXISTS shown; CREATE TABLE shown AS ${sql}`);
+      this.shown = { sql, count: Number((await this.session.rows("SELECT count(*) FROM shown"))[0]![0]) };
+    }
+    return this.shown.count;
+  }
+}

@@ -1,0 +1,46 @@
+import { type Location, RequestType, RequestType0, type WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { RuleRef } from "./runs";
+
+export interface DenoiseRef {
+  readonly root: string;
+  readonly uri: string;
+  readonly name: string;
+  /** The header's line, which tells apart blocks that share a name. */
+  readonly line: number;
+}
+
+export interface DenoiseEntry extends DenoiseRef {
+  readonly location: Location;
+  readonly dates: string;
+  readonly kind: "sample" | "baseline" | "sample and baseline";
+  readonly rules: readonly string[];
+  readonly types: readonly string[];
+  readonly active: boolean;
+  readonly reason?: string;
+  /** Why the block has no effect. */
+  readonly problem?: string;
+}
+
+/** Times are ISO instants. */
+export interface DenoiseLog {
+  readonly created?: { readonly author: string; readonly time: string };
+  readonly changed?: { readonly author: string; readonly time: string };
+  readonly hasUncommittedChanges: boolean;
+}
+
+export const DenoiseListRequest = new RequestType0<DenoiseEntry[], void>("dqrule/denoise/list");
+
+export const DenoiseLogRequest = new RequestType<DenoiseRef, DenoiseLog, void>("dqrule/denoise/log");
+
+export const SwitchDenoiseRequest = new RequestType<DenoiseRef & { active: boolean }, WorkspaceEdit, void>(
+  "dqrule/denoise/switch",
+);
+
+export const DeleteDenoiseRequest = new RequestType<DenoiseRef, WorkspaceEdit, void>("dqrule/denoise/delete");
+
+/** The edit that adds a block for a rule and a date, and where the block will be. */
+export const AddDenoiseRequest = new RequestType<
+  Required<RuleRef> & { reason: string },
+  { edit: WorkspaceEdit; uri: string; line: number },
+  void
+>("dqrule/denoise/add");

@@ -1,0 +1,71 @@
+import { NotificationType, RequestType } from "vscode-languageserver-protocol";
+import type { TypeKind } from "../sql/catalog";
+import type { RuleRef } from "./runs";
+
+export interface GridRef {
+  /** Chosen by the client. Opening it again replaces its rows. */
+  readonly grid: string;
+}
+
+export interface GridColumn {
+  readonly name: string;
+  readonly kind: TypeKind;
+}
+
+export interface GridHeader {
+  readonly columns: readonly GridColumn[];
+  /** The column that the rule is about. */
+  readonly column: string | null;
+  readonly date: string;
+}
+
+/** Columns go by position, since a query can return two with one name. */
+export interface GridView {
+  readonly sort?: { readonly column: number; readonly descending: boolean };
+  /** As typed: some text to contain, a comparison such as `> 5`, `null` or `not null`. */
+  readonly filters: readonly { readonly column: number; readonly text: string }[];
+}
+
+export interface GridSlice {
+  readonly view: GridView;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export interface GridPage {
+  readonly rows: readonly (readonly (string | null)[])[];
+  /** The rows that pass the filters, and all that have been read. */
+  readonly matching: number;
+  readonly total: number;
+  readonly isLoading: boolean;
+  /** Why the rows are not all there. */
+  readonly problem?: string;
+}
+
+export type ExportFormat = "csv" | "jsonl";
+
+/** Answers once the first rows are in. The rest are read in the background. */
+export const OpenGridRequest = new RequestType<GridRef & RuleRef & { saved: boolean }, GridHeader, void>(
+  "dqrule/grid/open",
+);
+
+export const GridPageRequest = new RequestType<GridRef & GridSlice, GridPage, void>("dqrule/grid/page");
+
+/** Some cells as tab-separated text that is safe to paste into a spreadsheet. */
+export const CopyGridRequest = new RequestType<
+  GridRef & GridSlice & { columns: readonly number[]; withNames: boolean },
+  string,
+  void
+>("dqrule/grid/copy");
+
+/** Writes all the rows of a view, and gives their count. */
+export const ExportGridRequest = new RequestType<
+  GridRef & { view: GridView; format: ExportFormat; uri: string },
+  number,
+  void
+>("dqrule/grid/export");
+
+export const CloseGridNotification = new NotificationType<GridRef>("dqrule/grid/close");
+
+/** The data dates for which a rule's failed rows were saved, newest first. */
+export const SavedDatesRequest = new RequestType<RuleRef, string[], void>("dqrule/grid/savedDates");

@@ -1,0 +1,95 @@
+import {
+  type Location,
+  NotificationType0,
+  ProgressType,
+  type Range,
+  RequestType,
+} from "vscode-languageserver-protocol";
+import type { Outcome } from "../judge/types";
+import type { TypeKind } from "../sql/catalog";
+
+export type { Outcome };
+
+/** A rule, by the URI of its project's root and its id. */
+export interface RuleRef {
+  readonly root: string;
+  readonly id: string;
+  /** A data date. Left out, the dataset's own. */
+  readonly date?: string;
+}
+
+export interface LastSeen {
+  readonly outcome: Outcome;
+  /** A few words with no cell of data: "3 of 1,000 rows". */
+  readonly summary: string;
+  readonly date: string;
+  /** When it ran, in milliseconds since the epoch. */
+  readonly at: number;
+  readonly hasFailedRows: boolean;
+  /** For a dataset: it was empty, or scored below its `min_score`. */
+  readonly isOwnFault?: boolean;
+  /** The text or the environment has changed since. */
+  readonly isStale: boolean;
+}
+
+export interface TestNode {
+  /** `each` groups the rules that one block makes. */
+  readonly kind: "dataset" | "each" | "rule" | "probe";
+  readonly id: string;
+  readonly label: string;
+  /** A rule made by `each` has none: its group holds the block. */
+  readonly range?: Range;
+  readonly children: readonly TestNode[];
+  readonly last?: LastSeen;
+}
+
+export interface TestFile {
+  readonly root: string;
+  readonly uri: string;
+  readonly hash: string;
+  /** Left out when the client said that it knows this hash. */
+  readonly nodes?: readonly TestNode[];
+}
+
+/** Every file that has something to run, in every project. */
+export const TestFilesRequest = new RequestType<{ known: readonly string[] }, TestFile[], void>("dqrule/testFiles");
+
+/** Rule files or last outcomes have changed. */
+export const RulesChangedNotification = new NotificationType0("dqrule/rulesChanged");
+
+export interface RunParams {
+  readonly root: string;
+  /** Of rules and probes. */
+  readonly ids: readonly string[];
+  readonly date?: string;
+  /** Results come as `RunProgress` under this. */
+  readonly token: string;
+}
+
+export interface ShownRows {
+  readonly columns: readonly string[];
+  readonly kinds: readonly TypeKind[];
+  readonly rows: readonly (readonly (string | null)[])[];
+}
+
+export interface TestResult {
+  /** A `dataset` result says that it is empty, or scores too low. */
+  readonly kind: "dataset" | "rule" | "probe";
+  readonly id: string;
+  readonly outcome: Outcome;
+  readonly message: string;
+  readonly date: string;
+  /** The header, or for an error the place where its cause was written. */
+  readonly location: Location;
+  readonly denoised?: boolean;
+  readonly failed?: number | null;
+  readonly column?: string | null;
+  readonly sample?: ShownRows | null;
+  /** What a script printed. */
+  readonly output?: string;
+}
+
+export const RunProgress = new ProgressType<TestResult[]>();
+
+/** Runs the text as it is in the editor. Cancelling the request stops the queries. */
+export const RunRequest = new RequestType<RunParams, null, void>("dqrule/run");

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { RowStore } from "../../server/src/lsp/results/row-store";
+import type { GridView } from "../../server/src/protocol/grid";
+
+const ROWS = [
+  ["a", "10", "Ann"],
+  ["b", "9007199254740993", "O'Brien"],
+  ["c", null, "NULL"],
+  ["d", "-3.50", null],
+  ["e", "9007199254740992", "100%"],
+  ["f", "9", ""],
+  ["g", "n/a", "007"],
+  ["h", "0.10000000000000001", "7"],
+  ["i", "0.1", "joanna"],
+];
+
+describe("a grid's rows", () => {
+  let store: RowStore;
+  before(async () => {
+    store = await RowStore.open([
+      { name: "id", kind: "text" },
+      { name: "id", kind: "decimal" },
+      { name: 'odd "name"', kind: "text" },
+    ]);
+    await store.append(ROWS.slice(0, 4));
+    await store.append(ROWS.slice(4));
+  });
+  after(() => store.close());
+
+  async function idsIn(view: Partial<GridView>, offset = 0, limit = 100): Promise<string> {
+    const { rows } = await store.page({ view: { filters: [], ...view }, offset, limit });
+    return rows.map(([id]) => id).join("");
+  }
+
+  it("come back exactly as they went in, a page at a time", async () => {
+    const page = await store.page({ view: { filters: [] }, offset: 2, limit: 4 });
+    assert.deepEqual(page, { rows: ROWS.slice(2, 6), matching: 9, total: 9 });
+  });
+
+  it("sort numbers exactly, then text, then NULL", async () => {
+    assert.equal(await idsIn({ sort: { column: 1, descending: false } }), "dihfaebgc");
+    assert.equal(await idsIn({ sort: { column: 1, descending: true } }), "beafhidgc");
+    assert.equal(await idsIn({ sort: { column: 1, descending: true } }, 2, 3), "afh");
+  });
+
+  const FILTERS: [column: number, text: string, ids: string][] = [
+    [1, "> 9", "abe"],
+    [1, "> 9007199254740992", "b"],
+    [1, "0.1", "i"],
+    [1, "= -3.5", "d"],
+    [1, "n/a", "g"],
+    [1, ">", "abcdefghi"],
+    [2, "ANN", "ai"],
+    [2, "null", "d"],
+    [2, "not null", "abcefghi"],
+    [2, "= NULL", "c"],
+    [2, '= ""', "f"],
+    [2, "= 7", "h"],
+    [2, "%", "e"],
+    [2, "'", "b"],
+    [2, "') OR true --", ""],
+  ];
+  for (const [column, text, ids] of FILTERS) {
+    it(`filter by ${text}`, async () => assert.equal(await idsIn({ filters: [{ column, text }] }), ids));
+  }
+});
