@@ -7,7 +7,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export class Deadline {
   private readonly controller = new AbortController();
   private readonly timer: NodeJS.Timeout;
-  private readonly cancel = (): void => this.controller.abort(new EngineError("cancelled", "The query was stopped."));
+  readonly cancel = (): void => this.controller.abort(new EngineError("cancelled", "The query was stopped."));
 
   /** Its reason is the `timeout` or `cancelled` error to throw. */
   readonly signal = this.controller.signal;

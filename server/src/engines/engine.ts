@@ -51,6 +51,8 @@ export interface ServerSpec {
   /** Holds no password. */
   readonly url: string;
   readonly password?: string;
+  /** What the paths of certificates in the URL are relative to. */
+  readonly root?: string;
   readonly schema?: string;
   readonly timeoutMs: number;
 }

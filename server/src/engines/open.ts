@@ -1,5 +1,4 @@
 import type { Engine, EngineSpec } from "./engine";
-import { EngineError } from "./engine";
 
 export interface OpenOptions {
   /** Runs an embedded engine in a child process, so that it can neither stall nor crash this one. */
@@ -17,7 +16,11 @@ export async function openEngine(spec: EngineSpec, options: OpenOptions = {}): P
       return (await import("./duckdb/index")).openEngine(spec);
     case "files":
       return (await import("./files/index")).openEngine(spec);
-    default:
-      throw new EngineError("source", `This build has no ${spec.type} engine.`);
+    case "postgres":
+      return (await import("./postgres/index")).openEngine(spec);
+    case "mysql":
+      return (await import("./mysql/index")).openEngine(spec);
+    case "trino":
+      return (await import("./trino/index")).openEngine(spec);
   }
 }

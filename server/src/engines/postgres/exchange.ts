@@ -1,0 +1,72 @@
+import type { Connection, FieldDef, Submittable } from "pg";
+import type { Cell } from "../engine";
+import type { Request } from "../server/driver";
+
+export interface ExchangeListener {
+  answered(): void;
+  columns(fields: readonly FieldDef[]): void;
+  row(cells: Cell[]): void;
+  /** Called once. After an error, the transaction is still open. */
+  end(error?: Error): void;
+}
+
+const BEGIN = "BEGIN READ ONLY";
+
+/**
+ * One query in its own read-only transaction, in one round trip. The extended protocol takes a single statement for each
+ * Parse, so nothing can be stacked. There is no cursor and no row limit, as either would rule out a parallel plan: rows
+ * are held back by pausing the socket. pg calls the `handle` methods.
+ */
+export class Exchange implements Submittable {
+  /** Until then no row has been read, so an error cannot quote one. */
+  isDescribed = false;
+
+  constructor(
+    private readonly settingsSql: string,
+    private readonly request: Request,
+    private readonly listener: ExchangeListener,
+  ) {}
+
+  submit(connection: Connection): void {
+    const parse = (text: string): void => connection.parse({ name: "", text, types: [] }, true);
+    const execute = (): void => {
+      connection.bind({}, true);
+      connection.execute({}, true);
+    };
+    connection.stream.cork();
+    for (const statement of [BEGIN, this.settingsSql]) {
+      parse(statement);
+      execute();
+    }
+    // The early answer tells a dead connection from a query that was killed.
+    connection.flush();
+    parse(this.request.sql);
+    connection.describe({ type: "S", name: "" }, true);
+    if (!this.request.describeOnly) execute();
+    parse("ROLLBACK");
+    execute();
+    connection.sync();
+    connection.stream.uncork();
+  }
+
+  handleRowDescription({ fields }: { fields: FieldDef[] }): void {
+    this.isDescribed = true;
+    this.listener.columns(fields);
+  }
+
+  handleDataRow({ fields }: { fields: Cell[] }): void {
+    if (this.isDescribed) this.listener.row(fields);
+  }
+
+  handleCommandComplete(): void {
+    this.listener.answered();
+  }
+
+  handleError(error: Error): void {
+    this.listener.end(error);
+  }
+
+  handleReadyForQuery(): void {
+    this.listener.end();
+  }
+}

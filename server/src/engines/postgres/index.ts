@@ -1,0 +1,22 @@
+import type { Engine, ServerSpec } from "../engine";
+import type { Driver } from "../server/driver";
+import { ServerEngine } from "../server/engine";
+import { readCatalog } from "./catalog";
+import { PostgresSession } from "./session";
+import { ALLOWED_SETTINGS } from "./settings";
+import { readTarget } from "./target";
+import { TypeNames } from "./types";
+
+export function openEngine(spec: ServerSpec): Engine {
+  return new ServerEngine(spec, openDriver);
+}
+
+function openDriver(spec: ServerSpec): Driver {
+  const target = readTarget(spec);
+  const types = new TypeNames();
+  return {
+    allowedSettings: ALLOWED_SETTINGS,
+    newSession: () => new PostgresSession(spec, target, types),
+    catalog: readCatalog,
+  };
+}

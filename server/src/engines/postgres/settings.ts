@@ -1,0 +1,47 @@
+import { escapeIdentifier, escapeLiteral } from "pg";
+import type { NamedValue, ServerSpec } from "../engine";
+
+/** Planner and memory settings, and an application's own. */
+export const ALLOWED_SETTINGS = new RegExp(
+  `^(?:${String.raw`enable_\w+ \w+_cost work_mem hash_mem_multiplier temp_buffers temp_file_limit effective_cache_size
+  effective_io_concurrency max_parallel_workers\w* min_parallel_\w+ parallel_leader_participation jit geqo\w*
+  \w+_collapse_limit constraint_exclusion plan_cache_mode recursive_worktable_factor lock_timeout application_name
+  default_text_search_config (?:app|pg_trgm)\.\w+`.replace(/\s+/g, "|")})$`,
+);
+
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/**
+ * One statement that sets everything for the current transaction alone. Nothing rests on the session, so a pooler such
+ * as PgBouncer can hand each transaction to another backend.
+ */
+export function settingsStatement(spec: ServerSpec, settings: readonly NamedValue[]): string {
+  const fixed = {
+    // Our own deadline comes first. This one is for when this process is gone.
+    statement_timeout: String(Math.min(Math.ceil(spec.timeoutMs) + 1000, LONGEST_TIMEOUT_MS)),
+    standard_conforming_strings: "on",
+    TimeZone: "UTC",
+    DateStyle: "ISO",
+    IntervalStyle: "postgres",
+    bytea_output: "hex",
+    extra_float_digits: "3",
+  };
+  const all = [...settings, ...Object.entries(fixed).map(([name, value]) => ({ name, value }))];
+  const calls = all.map(({ name, value }) => setLocal(name, escapeLiteral(value)));
+  if (spec.schema) {
+    // The exact name, else the one that differs only in case.
+    const name = escapeLiteral(spec.schema);
+    const found = `(SELECT quote_ident(nspname) FROM pg_catalog.pg_namespace WHERE lower(nspname) = lower(${name})
+      ORDER BY nspname = ${name} DESC LIMIT 1)`;
+    const schema = `coalesce(${found}, ${escapeLiteral(escapeIdentifier(spec.schema))})`;
+    calls.push(setLocal("search_path", schema));
+  }
+  // Has the server notice a client that was killed. It is new in version 14, and not on every system.
+  const canWatch = "current_setting('server_version_num')::int >= 140000 AND version() LIKE '%linux%'";
+  calls.push(`CASE WHEN ${canWatch} THEN ${setLocal("client_connection_check_interval", "'250'")} END`);
+  return `SELECT ${calls.join(", ")}`;
+}
+
+function setLocal(name: string, valueSql: string): string {
+  return `pg_catalog.set_config(${escapeLiteral(name)}, ${valueSql}, true)`;
+}

@@ -1,0 +1,71 @@
+import type { Client, FieldDef } from "pg";
+import type { Column, TypeKind } from "../../sql/catalog";
+import { floatText } from "../server/cells";
+
+const KINDS: Readonly<Partial<Record<string, TypeKind>>> = {
+  int2: "integer",
+  int4: "integer",
+  int8: "integer",
+  numeric: "decimal",
+  float4: "float",
+  float8: "float",
+  bool: "boolean",
+  date: "date",
+  timestamp: "timestamp",
+  timestamptz: "timestamptz",
+  time: "time",
+  timetz: "time",
+  json: "json",
+  jsonb: "json",
+  bytea: "binary",
+};
+
+/** From `pg_type`'s `typname` and `typcategory`. S is any string type, and E an enum. */
+export function kindOf(typeName: string, category: string): TypeKind {
+  if (category === "S" || category === "E") return "text";
+  return Object.hasOwn(KINDS, typeName) ? KINDS[typeName]! : "other";
+}
+
+function timeText(text: string): string {
+  return text.endsWith("infinity") ? text.replace("inf", "Inf") : text;
+}
+
+/** For the kinds that PostgreSQL does not already write as a `Cell`. */
+export const CELL_WRITERS: Readonly<Partial<Record<TypeKind, (text: string) => string>>> = {
+  boolean: (text) => (text === "t" ? "true" : "false"),
+  float: floatText,
+  date: timeText,
+  timestamp: timeText,
+  timestamptz: (text) => timeText(text).replace("+00", "+00:00"),
+};
+
+// Every table has a row type and an array of it, which would make this as long as the catalog.
+const TYPES_SQL = `SELECT t.oid::int8::text, pg_catalog.format_type(t.oid, NULL), t.typname::text, t.typcategory::text
+  FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_type item ON item.oid = t.typelem
+  WHERE t.typtype <> 'c' AND item.typtype IS DISTINCT FROM 'c'`;
+
+/** A result names its types only by number, so the database's list is read once. */
+export class TypeNames {
+  private types = new Map<number, Omit<Column, "name">>();
+  private isCurrent = false;
+
+  async load(client: Client): Promise<void> {
+    if (this.isCurrent) return;
+    const { rows } = await client.query<[string, string, string, string]>({ text: TYPES_SQL, rowMode: "array" });
+    this.types = new Map(
+      rows.map(([id, type, name, category]) => [Number(id), { type, kind: kindOf(name, category) }]),
+    );
+    this.isCurrent = true;
+  }
+
+  column({ name, dataTypeID, dataTypeModifier }: FieldDef): Column {
+    const known = this.types.get(dataTypeID);
+    if (!known) this.isCurrent = false;
+    const { type, kind } = known ?? { type: "record", kind: "other" };
+    // The modifier counts a four-byte header, and a numeric's holds its precision above its signed 11-bit scale.
+    const size = dataTypeModifier - 4;
+    if (size < 0) return { name, type, kind };
+    if (kind === "decimal") return { name, type: `${type}(${size >> 16},${(size << 21) >> 21})`, kind };
+    return { name, type: kind === "text" ? `${type}(${size})` : type, kind };
+  }
+}

@@ -1,0 +1,32 @@
+import type { Catalog, TableRef } from "../../sql/catalog";
+import type { NamedValue, Row, RowBatch } from "../engine";
+
+export interface Request {
+  readonly sql: string;
+  readonly settings: readonly NamedValue[];
+  /** Gives one batch with the columns and no rows. */
+  readonly describeOnly?: boolean;
+}
+
+/** One connection, used by one request at a time. It connects on its first request. */
+export interface Session {
+  /** Throws only `EngineError`. */
+  run(request: Request): AsyncIterator<RowBatch>;
+  /** `unanswered` until the server shows that it has the request; `spent` when it must not be used again. */
+  readonly state: "ready" | "unanswered" | "running" | "spent";
+  /** An idle session must not keep the process alive. */
+  setIdle(idle: boolean): void;
+  /** Ends any query in the engine, then disconnects. Never rejects. */
+  end(): Promise<void>;
+}
+
+/** Runs a query of our own, which no guard reads. */
+export type Select = (sql: string, settings?: readonly NamedValue[]) => Promise<readonly Row[]>;
+
+/** What differs between servers. Guards, deadlines and pooling are `ServerEngine`'s. */
+export interface Driver {
+  /** Tested on a setting's name in lower case. */
+  readonly allowedSettings: RegExp;
+  newSession(): Session;
+  catalog(select: Select, only?: TableRef): Promise<Catalog>;
+}

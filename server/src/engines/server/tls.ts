@@ -1,0 +1,22 @@
+import type { ConnectionOptions } from "node:tls";
+import { badUrl } from "./address";
+
+/** `authority` checks who signed the certificate, and `full` also the host that it names. */
+export type Verification = "off" | "none" | "authority" | "full";
+
+export interface TlsFiles {
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
+}
+
+/** Naming any certificate turns TLS on. */
+export function tlsOptions(chosen: Verification | undefined, files: TlsFiles): ConnectionOptions | undefined {
+  const verification = chosen ?? (files.ca || files.cert ? "full" : "off");
+  if (verification === "off") return undefined;
+  if (verification === "authority" && !files.ca) {
+    throw badUrl("skips the host name check but names no root certificate, so any public certificate would do.");
+  }
+  const options = { ...files, rejectUnauthorized: verification !== "none" };
+  return verification === "full" ? options : { ...options, checkServerIdentity: () => undefined };
+}

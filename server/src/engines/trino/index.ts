@@ -1,0 +1,22 @@
+import type { Engine, ServerSpec } from "../engine";
+import type { Driver } from "../server/driver";
+import { ServerEngine } from "../server/engine";
+import { readCatalog } from "./catalog";
+import { TrinoSession } from "./session";
+import { readTarget } from "./target";
+
+/** No session property writes, so all are allowed but those that move a time limit or change how results are sent. */
+const ALLOWED_SETTINGS = /^(?!query_max_\w*time$|spooling_)\w+(\.\w+)?$/;
+
+export function openEngine(spec: ServerSpec): Engine {
+  return new ServerEngine(spec, openDriver);
+}
+
+function openDriver(spec: ServerSpec): Driver {
+  const target = readTarget(spec);
+  return {
+    allowedSettings: ALLOWED_SETTINGS,
+    newSession: () => new TrinoSession(target),
+    catalog: (select, only) => readCatalog(select, target, only),
+  };
+}

@@ -1,0 +1,60 @@
+import type { ConnectionOptions } from "node:tls";
+import type { ServerSpec } from "../engine";
+import { badUrl, choice, fileParameter, parseAddress, type Address, type UrlForm } from "../server/address";
+import { tlsOptions, type Verification } from "../server/tls";
+
+/** The names are those of Trino's JDBC driver. */
+const FORM: UrlForm = {
+  example: "https://user@host:8443/catalog/schema",
+  ports: { http: 80, https: 443 },
+  pathParts: 2,
+  parameters: ["SSLVerification", "SSLTrustStorePath", "SSLKeyStorePath", "source", "clientTags"],
+};
+
+export interface Target {
+  readonly address: Address;
+  readonly tls: ConnectionOptions | undefined;
+  readonly password: string | undefined;
+  readonly catalog: string | undefined;
+  readonly schema: string | undefined;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+export function readTarget(spec: ServerSpec): Target {
+  const address = parseAddress(spec.url, FORM);
+  const { user, path, parameters } = address;
+  const { password } = spec;
+  const verification = choice<Verification>(address, "SSLVerification", {
+    FULL: "full",
+    CA: "authority",
+    NONE: "none",
+  });
+  const ca = fileParameter(address, "SSLTrustStorePath", spec);
+  const identity = fileParameter(address, "SSLKeyStorePath", spec);
+  const isSecure = address.scheme === "https";
+  if (!isSecure && password) throw badUrl("must use https: over http, the password would travel as plain text.");
+  if (!isSecure && (verification || ca || identity)) throw badUrl("has TLS parameters, so it must use https.");
+
+  // Trino keeps every name in lower case.
+  const [catalog, schema] = [path[0], spec.schema ?? path[1]].map((name) => name?.toLowerCase());
+  const optional = {
+    "X-Trino-Catalog": catalog,
+    "X-Trino-Schema": catalog && schema,
+    "X-Trino-Client-Tags": parameters.clientTags,
+    Authorization: password && `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`,
+  };
+  const headers = {
+    "X-Trino-User": user,
+    "X-Trino-Source": parameters.source ?? "dqrule",
+    "X-Trino-Time-Zone": "UTC",
+    // Without it, times are rounded to milliseconds.
+    "X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME",
+    "Accept-Encoding": "gzip",
+    ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value)),
+  };
+  if (Object.values(headers).some((value) => /[^\x20-\x7e\xa0-\xff]/.test(value))) {
+    throw badUrl("or schema has a character that Trino's HTTP headers cannot carry.");
+  }
+  const tls = isSecure ? tlsOptions(verification ?? "full", { ca, cert: identity, key: identity }) : undefined;
+  return { address, tls, password, catalog, schema, headers };
+}
