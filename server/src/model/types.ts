@@ -69,7 +69,7 @@ export interface Connection extends Declared {
 export type Source =
   /** A standalone query needs no table. */
   | { readonly kind: "table"; readonly connection: Connection; readonly table: TableName | undefined }
-  | { readonly kind: "file"; readonly path: string; readonly options?: string; readonly sheet?: string }
+  | { readonly kind: "file"; readonly path: string; readonly options?: MappedText; readonly sheet?: string }
   | { readonly kind: "folder"; readonly path: string }
   | { readonly kind: "rows"; readonly rows: readonly Readonly<Record<string, unknown>>[] }
   /** A standalone query over the file datasets, in a project with no connection. */
@@ -93,7 +93,7 @@ export interface Dataset extends Declared {
   readonly minScore: number | undefined;
   readonly owner: string | undefined;
   readonly library: string | undefined;
-  readonly blocking: boolean;
+  readonly active: boolean;
   readonly rules: readonly Rule[];
   readonly probes: readonly Probe[];
 }
@@ -199,6 +199,7 @@ export interface FileModel {
   readonly tree: SyntaxTree;
   readonly datasets: readonly Dataset[];
   readonly denoise: readonly Denoise[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 export interface Project {
@@ -217,7 +218,7 @@ export interface Project {
   readonly allowsDenoise: FilePolicy;
   datasetNamed(name: string): Dataset | undefined;
   /** Everything that stops a rule from running: its own faults, its dataset's, its connection's and the project's. */
-  problemsOf(subject: Rule | Probe): readonly Diagnostic[];
+  problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[];
   /** All that can be said of a file with no engine. */
   diagnosticsOf(file: string): readonly Diagnostic[];
 }

@@ -149,15 +149,11 @@ class Parser {
     const message = parent
       ? `Expected "key: value" or a header. To continue the value above, indent this line deeper than its key.`
       : `Expected a header: ${listOf(BLOCK_KINDS)}, then a name.`;
-    // A line level with a rule, with nothing under it, may be that rule's half-typed setting.
-    const owner = this.hasLinesUnder(line) && previous !== parent ? undefined : (parent ?? previous);
-    this.reject(line, "unexpected-line", message, owner);
-  }
-
-  private hasLinesUnder(line: Line): boolean {
-    let index = this.next;
-    while (index < this.lines.length && (isBlank(this.lines[index]!) || isComment(this.lines[index]!))) index++;
-    return isDeeper(this.lines[index]?.indent ?? "", line.indent);
+    // A line that hangs on to a block may be the rest of its SQL, so that block must not run without it.
+    const startsHeader = BLOCK_KINDS.some((kind) => kind.startsWith(line.content.trim().toLowerCase()));
+    const hangsOn = previous === parent || !isBlank(this.lines[this.next - 2] ?? line);
+    const isHalfHeader = startsHeader && (parent === undefined || parent.kind === "dataset");
+    this.reject(line, "unexpected-line", message, hangsOn && !isHalfHeader ? previous : undefined);
   }
 
   private reject(line: Line, code: string, message: string, owner: OpenBlock | undefined): void {

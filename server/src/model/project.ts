@@ -1,0 +1,146 @@
+import { LIMITS } from "../limits";
+import { parse } from "../syntax/parse";
+import type { SyntaxTree } from "../syntax/tree";
+import type { Diagnostic } from "../text/location";
+import type { Environment } from "./connection";
+import { LazyFileModel } from "./file";
+import { Findings } from "./findings";
+import { isSharedBlock, type MemoryRows, readShared, type Shared } from "./shared";
+import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "./types";
+
+/** A file's text, or the reason that it could not be read. */
+export type FileContent = string | { readonly unreadable: string };
+
+export const TOO_LARGE: FileContent = {
+  unreadable: `A rule file can be at most ${LIMITS.ruleFileBytes / 1e6} MB. Split it into several.`,
+};
+
+const NO_ENVIRONMENT: Environment = {};
+const NO_ROWS: MemoryRows = new Map();
+
+/** Builds projects from file contents, and keeps whatever has not changed since the last one. */
+export class ProjectBuilder {
+  private files = new Map<string, LazyFileModel>();
+  private last: { shared: Shared; inputs: readonly unknown[] } | undefined;
+
+  /** `contents` is keyed by path relative to the root. The other two are compared with the last call's by identity. */
+  build(contents: ReadonlyMap<string, FileContent>, environment = NO_ENVIRONMENT, memoryRows = NO_ROWS): Project {
+    const trees = [...contents.keys()].sort().map((file) => this.treeOf(file, contents.get(file)!));
+    const sharedTrees = trees.filter((tree) => tree.blocks.some(isSharedBlock));
+    const inputs = [environment, memoryRows, ...sharedTrees];
+    if (
+      this.last?.inputs.length !== inputs.length ||
+      this.last.inputs.some((input, index) => input !== inputs[index])
+    ) {
+      this.last = { shared: readShared(sharedTrees, environment, memoryRows), inputs };
+    }
+    const { shared } = this.last;
+    this.files = new Map(
+      trees.map((tree) => {
+        const known = this.files.get(tree.file);
+        return [tree.file, known?.tree === tree && known.shared === shared ? known : new LazyFileModel(tree, shared)];
+      }),
+    );
+    return new LinkedProject(this.files, shared);
+  }
+
+  private treeOf(file: string, content: FileContent): SyntaxTree {
+    if (typeof content !== "string") {
+      const findings = new Findings();
+      findings.error({ file, start: 0, end: 0 }, "unreadable-file", content.unreadable);
+      return { ...parse(file, ""), errors: findings.all };
+    }
+    if (content.length > LIMITS.ruleFileBytes) return this.treeOf(file, TOO_LARGE);
+    const known = this.files.get(file)?.tree;
+    return content !== "" && known?.text === content ? known : parse(file, content);
+  }
+}
+
+/** Adds the checks that span files to the files' own models. */
+class LinkedProject implements Project {
+  readonly connections: Project["connections"];
+  readonly defaultConnection: Project["defaultConnection"];
+  readonly templates: Project["templates"];
+  readonly allowsCustomRules: Project["allowsCustomRules"];
+  readonly allowsDenoise: Project["allowsDenoise"];
+  /** The file of the first dataset or standalone rule with each name. */
+  private readonly homes = new Map<string, FileModel>();
+  private readonly byName = new Map<FileModel, Map<string, Dataset>>();
+  private allDatasets: Dataset[] | undefined;
+  private allDenoise: Denoise[] | undefined;
+
+  constructor(
+    readonly files: ReadonlyMap<string, FileModel>,
+    private readonly shared: Shared,
+  ) {
+    this.connections = shared.connections;
+    this.defaultConnection = shared.defaultConnection;
+    this.templates = shared.templates;
+    this.allowsCustomRules = shared.allowsCustomRules;
+    this.allowsDenoise = shared.allowsDenoise;
+    for (const file of files.values()) {
+      for (const { kind, name } of file.tree.blocks) {
+        if (name && (kind === "dataset" || kind === "rule") && !this.homes.has(name.text))
+          this.homes.set(name.text, file);
+      }
+    }
+  }
+
+  get datasets(): readonly Dataset[] {
+    return (this.allDatasets ??= [...this.files.values()].flatMap((file) => file.datasets));
+  }
+
+  get denoise(): readonly Denoise[] {
+    return (this.allDenoise ??= [...this.files.values()].flatMap((file) =>
+      file.denoise.filter(({ problems }) => problems.length === 0),
+    ));
+  }
+
+  datasetNamed(name: string): Dataset | undefined {
+    const file = this.homes.get(name);
+    if (!file) return undefined;
+    if (!this.byName.has(file))
+      this.byName.set(file, new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset])));
+    return this.byName.get(file)!.get(name);
+  }
+
+  problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[] {
+    const dataset = "dataset" in subject ? subject.dataset : subject;
+    const findings = new Findings([
+      ...this.shared.problems,
+      ...(dataset.source?.kind === "table" ? dataset.source.connection.problems : []),
+      ...dataset.problems,
+      ...(subject === dataset ? [] : subject.problems),
+    ]);
+    this.checkName(dataset, findings);
+    if ("measure" in subject) this.checkMatch(subject, findings);
+    return findings.all;
+  }
+
+  diagnosticsOf(file: string): readonly Diagnostic[] {
+    const model = this.files.get(file);
+    const findings = new Findings(model?.diagnostics);
+    for (const dataset of model?.datasets ?? []) {
+      this.checkName(dataset, findings);
+      for (const rule of dataset.rules) this.checkMatch(rule, findings);
+    }
+    // `each` finds the same fault once for every column.
+    const distinct = new Map(findings.all.map((found) => [`${found.location.start} ${found.message}`, found]));
+    return [...distinct.values()].sort((a, b) => a.location.start - b.location.start);
+  }
+
+  private checkName(dataset: Dataset, findings: Findings): void {
+    const first = this.datasetNamed(dataset.name);
+    if (!first || first === dataset) return;
+    const message = `There is a ${first.block.kind} named ${first.name} already, in ${first.location.file}.`;
+    const related = [{ location: first.location, message: "The first one" }];
+    findings.all.push({ location: dataset.location, severity: "error", code: "repeated-name", message, related });
+  }
+
+  private checkMatch({ measure }: Rule, findings: Findings): void {
+    if (measure?.kind !== "match") return;
+    const { text, location } = measure.other;
+    if (!this.homes.has(text))
+      findings.misspelt(location, "unknown-dataset", `There is no dataset "${text}".`, text, this.homes.keys());
+  }
+}

@@ -1,0 +1,60 @@
+import { replaceWith } from "../text/location";
+import type { Fields } from "./fields";
+import type { Rule } from "./types";
+import { parseNumber } from "./values";
+
+/** The keys that a dataset can set for all of its rules. */
+export type RuleDefaults = Pick<
+  Rule,
+  "owner" | "library" | "active" | "blocking" | "nulls" | "saveFailedRows" | "settings"
+>;
+export type RuleOptions = RuleDefaults & Pick<Rule, "scope" | "title" | "description" | "points" | "per">;
+
+const UNSET: RuleDefaults = {
+  owner: undefined,
+  library: undefined,
+  active: true,
+  blocking: true,
+  nulls: "warn",
+  saveFailedRows: false,
+  settings: [],
+};
+
+export function readRuleDefaults(fields: Fields, defaults = UNSET): RuleDefaults {
+  return {
+    owner: fields.line("owner") ?? defaults.owner,
+    library: fields.line("library") ?? defaults.library,
+    active: fields.boolean("active") ?? defaults.active,
+    blocking: fields.boolean("blocking") ?? defaults.blocking,
+    nulls: fields.keyword<"warn">("nulls") ?? defaults.nulls,
+    saveFailedRows: fields.boolean("save_failed_rows") ?? defaults.saveFailedRows,
+    settings: fields.pairs("set") ?? defaults.settings,
+  };
+}
+
+export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOptions {
+  return {
+    ...readRuleDefaults(fields, defaults),
+    scope: fields.keyword<"table">("scope") ?? "partition",
+    title: fields.text("title"),
+    description: fields.text("description"),
+    points: fields.amount("points") ?? "1",
+    per: readPer(fields) ?? "1",
+  };
+}
+
+function readPer(fields: Fields): string | undefined {
+  const field = fields.get("per");
+  if (!field) return undefined;
+  const { text } = field.value;
+  const share = parseNumber(text.replace(/\s?%$/, ""));
+  const inRange = Number(share) > 0 && Number(share) <= 100;
+  if (inRange && text.endsWith("%")) return share;
+  const fixes = inRange ? [replaceWith(field.location, `${text}%`)] : undefined;
+  return fields.findings.error(
+    field.location,
+    "bad-value",
+    `"per" takes a percentage above 0% and up to 100%, such as 1%.`,
+    fixes,
+  );
+}

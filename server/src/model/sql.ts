@@ -1,0 +1,131 @@
+import { DIALECTS } from "../dialects";
+import { LIMITS } from "../limits";
+import { codeTokens, type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
+import { dateVariablesIn, readVariable } from "../sql/variables";
+import type { Location, Span } from "../text/location";
+import type { Field } from "./field";
+import type { Findings } from "./findings";
+import type { Sql } from "./types";
+
+/** The variables that every rule has. The first three need a table. */
+export const TABLE_VARIABLES = ["tableName", "allColumns", "tableColumns"];
+export const VARIABLES = [...TABLE_VARIABLES, "date"];
+/** Macros that repeat or choose SQL. The others come from the dialects. */
+export const STRUCTURAL_MACROS = ["each", "pairs", "if", "rows"];
+
+const UNCLOSED = { string: "string", quoted: "quoted name", comment: "comment", variable: "variable" };
+
+export interface SqlContext {
+  readonly dialect: DialectName | undefined;
+  readonly hasTable: boolean;
+}
+
+export function startsQuery(tokens: readonly Token[]): boolean {
+  return isWord(tokens[0], "select", "with", "values", "from", "table");
+}
+
+/** A fragment's tokens, without comments or the semicolons at its end. */
+export function statementTokens(text: string, dialect: DialectName | undefined): Token[] {
+  const tokens = codeTokens(text, dialect);
+  while (isSymbol(tokens.at(-1), ";")) tokens.pop();
+  return tokens;
+}
+
+/** Checks what must hold for a fragment to be set inside our own SQL. Its meaning is the engine's to judge. */
+export function readSql(field: Field | undefined, context: SqlContext, findings: Findings): Sql | undefined {
+  if (!field) return undefined;
+  const at = ({ start, end }: Span): Location => field.value.locate(start, end) ?? field.location;
+  const tokens = statementTokens(field.value.text, context.dialect);
+  const fault = structureFault(tokens) ?? shapeFault(field, tokens);
+  if (fault) findings.error(fault.token ? at(fault.token) : field.location, fault.code, fault.message);
+  for (const token of tokens) {
+    if (token.kind === "variable" && !token.unclosed) checkVariable(token, at(token), field, context, findings);
+    if (!token.text.includes("$[")) continue;
+    for (const { start, end, fault } of dateVariablesIn(token.text)) {
+      if (fault) findings.error(at({ start: token.start + start, end: token.start + end }), "bad-variable", fault);
+    }
+  }
+  return { source: field.value, bindings: field.bindings };
+}
+
+interface Fault {
+  readonly token?: Token;
+  readonly code: string;
+  readonly message: string;
+}
+
+function structureFault(tokens: readonly Token[]): Fault | undefined {
+  const code = "sql-syntax";
+  const open: Token[] = [];
+  for (const token of tokens) {
+    if (token.unclosed)
+      return { token, code, message: `This ${UNCLOSED[token.kind as keyof typeof UNCLOSED]} is never closed.` };
+    if (isSymbol(token, ";"))
+      return {
+        token,
+        code: "stacked-sql",
+        message: "A rule holds one statement, so nothing may follow this semicolon.",
+      };
+    if (isSymbol(token, ")") && !open.pop()) return { token, code, message: "This parenthesis closes nothing." };
+    if (isSymbol(token, "(") && open.push(token) > LIMITS.sqlNesting) {
+      return { token, code: "limit", message: `SQL can nest at most ${LIMITS.sqlNesting} parentheses deep.` };
+    }
+  }
+  return open.length > 0 ? { token: open.at(-1), code, message: "This parenthesis is never closed." } : undefined;
+}
+
+function shapeFault({ key }: Field, tokens: readonly Token[]): Fault | undefined {
+  const code = "sql-shape";
+  const [token] = tokens;
+  if (!token) return { code, message: `"${key.name}" holds only a comment.` };
+  if (tokens.length === 1 && token.kind === "string")
+    return { code, message: "SQL is written as it is, with no quotes around it." };
+  if (key.type === "query") {
+    const isQuery = startsQuery(tokens) || isSymbol(token, "(") || token.kind === "variable";
+    return isQuery
+      ? undefined
+      : {
+          token,
+          code: "not-a-query",
+          message: `"${key.name}" takes a read-only query, which starts with SELECT or WITH.`,
+        };
+  }
+  if (key.type === "metric" && startsQuery(tokens)) return undefined;
+  if (isWord(token, "select", "with")) {
+    return {
+      token,
+      code,
+      message: `"${key.name}" takes a condition, such as amount > 0. For a query that returns bad rows, use "failed_rows".`,
+    };
+  }
+  if (splitAtCommas(tokens).length === 1) return undefined;
+  const message =
+    key.type === "metric"
+      ? "A metric is one number. Give each its own rule."
+      : "Join conditions with AND or OR, not with a comma.";
+  return { code, message };
+}
+
+function checkVariable(token: Token, at: Location, { bindings }: Field, context: SqlContext, findings: Findings): void {
+  const variable = readVariable(token, context.dialect);
+  if (!variable) return findings.error(at, "bad-variable", "A variable is written as ${name}.");
+  const { name, operands } = variable;
+  const nameAt = { ...at, start: at.start + 2, end: Math.min(at.end, at.start + 2 + name.length) };
+  if (operands) {
+    const macros = [...STRUCTURAL_MACROS, ...Object.keys(DIALECTS[context.dialect ?? "duckdb"].macros)];
+    if (!macros.includes(name))
+      findings.misspelt(nameAt, "unknown-variable", `There is no macro "${name}".`, name, macros);
+  } else if (bindings.has(name)) return;
+  else if (!VARIABLES.includes(name)) {
+    const known = [...VARIABLES, ...bindings.keys()];
+    const hint =
+      name === "column"
+        ? `"each" or "column" binds it.`
+        : name.startsWith("env:")
+          ? "Only a connection reads the environment."
+          : "";
+    findings.misspelt(nameAt, "unknown-variable", `\${${name}} has no value here.`, name, known, hint);
+  } else if (!context.hasTable && TABLE_VARIABLES.includes(name)) {
+    findings.error(at, "missing-table", `\${${name}} needs a table. Add "table" or "file" to the rule.`);
+  }
+}

@@ -1,0 +1,94 @@
+import embedded from "../embedded.json";
+import { parse } from "../syntax/parse";
+import type { Block } from "../syntax/tree";
+import { listOf } from "../text/prose";
+import { isNull, readArgument } from "./arguments";
+import { type Entry, readEntries } from "./call";
+import { type Field, forDialect, readFields, withoutComments } from "./field";
+import { Fields } from "./fields";
+import { Findings } from "./findings";
+import { readHeader } from "./header";
+import { MEASURE_KEYS } from "./keys";
+import { BUILT_IN_PREFIX } from "./policy";
+import { VARIABLES } from "./sql";
+import { type Parameter, PARAMETER_TYPES, type Template } from "./types";
+import { isName } from "./values";
+
+export interface TemplateDefinition extends Template {
+  /** The settings that it hands to its rules. */
+  readonly fields: readonly Field[];
+}
+
+/** The text of the built-in template files, by the `file` that their locations carry. */
+export const BUILT_IN_FILES: ReadonlyMap<string, string> = new Map(
+  (embedded.templates as string[][]).map(([path, text]) => [`${BUILT_IN_PREFIX}templates/${path}`, text!]),
+);
+
+let builtIns: TemplateDefinition[] | undefined;
+
+export function builtInTemplates(): readonly TemplateDefinition[] {
+  builtIns ??= [...BUILT_IN_FILES].flatMap(([file, text]) =>
+    parse(file, text).blocks.map((block) => readTemplate(block, new Findings(block.errors))),
+  );
+  return builtIns;
+}
+
+export function readTemplate(block: Block, findings: Findings): TemplateDefinition {
+  const header = readHeader(block, findings);
+  const { file } = block.location;
+  const entries = block.name ? readEntries(withoutComments(block.signature, true), findings) : undefined;
+  const parameters: Parameter[] = [];
+  for (const entry of entries ?? []) {
+    const parameter = readParameter(entry, parameters, findings);
+    if (parameter) parameters.push(parameter);
+  }
+  const all = readFields(block, "template", findings);
+  if (!all.some((field) => field.key.isMeasure)) {
+    findings.error(header.location, "missing-measure", `A template needs a measure: ${listOf(MEASURE_KEYS)}.`);
+  }
+  const fields = new Fields(forDialect(all, undefined), findings);
+  return {
+    ...header,
+    builtIn: file.startsWith(BUILT_IN_PREFIX),
+    folder: /(?:^|\/)templates\/(.*)\/[^/]*$/.exec(file)?.[1] ?? "",
+    parameters,
+    description: fields.text("description"),
+    example: fields.text("example"),
+    appliesTo: fields.keywords<"text">("applies_to") ?? [],
+    fields: all.filter((field) => field.key.block === "rule"),
+    problems: findings.errors,
+  };
+}
+
+function readParameter(entry: Entry, earlier: readonly Parameter[], findings: Findings): Parameter | undefined {
+  const location = (entry.name ?? entry.value!.source).locate()!;
+  const name = entry.name?.text;
+  if (name === undefined || !entry.type || !isName(name) || name.startsWith('"')) {
+    return findings.error(
+      location,
+      "bad-parameter",
+      `A parameter is written as name: type, with the type ${listOf(PARAMETER_TYPES)}.`,
+    );
+  }
+  const written = entry.type.text.toLowerCase();
+  const type = PARAMETER_TYPES.find((candidate) => candidate === written);
+  if (!type) {
+    return findings.misspelt(
+      entry.type.locate()!,
+      "bad-parameter",
+      `"${written}" is not a type.`,
+      written,
+      PARAMETER_TYPES,
+      `Use ${listOf(PARAMETER_TYPES)}.`,
+    );
+  }
+  if (earlier.some((parameter) => parameter.name === name))
+    return findings.error(location, "repeated-name", `There are two parameters named "${name}".`);
+  if (VARIABLES.includes(name))
+    return findings.error(location, "bad-parameter", `\${${name}} is built in. Give the parameter another name.`);
+  if (!entry.value) return { name, type, default: undefined, location };
+  const fallback = isNull(entry.value.source)
+    ? { type: "null" as const, location }
+    : readArgument(name, type, entry.value, findings);
+  return { name, type, default: fallback, location };
+}
