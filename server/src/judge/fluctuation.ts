@@ -1,0 +1,75 @@
+import type { Judging } from "../model/judging-types";
+import { listOf } from "../text/prose";
+import type { DataDate } from "../time/dates";
+import { type Change, deviationChange, percentChange } from "./change";
+import { boundsOf, type Raised, raisedBy } from "./raised";
+import type { Comparison, Measurement, Sample, Verdict } from "./types";
+import { samplesIn, type Window, windowsOf } from "./windows";
+import { amount, measured, rounded } from "./wording";
+
+type Fluctuation = Extract<Judging, { check: "fluctuation" }>;
+
+const MILDEST_FIRST = ["pass", "warn", "fail"];
+const IGNORED_SIGN = { both: undefined, up: -1, down: 1 };
+
+/** Undefined when there is no baseline. */
+export function judgeFluctuation(
+  judging: Fluctuation,
+  measurement: Measurement,
+  value: string,
+  date: DataDate,
+  samples: readonly Sample[],
+): Verdict | undefined {
+  const compared = windowsOf(judging.verify).flatMap((window) => {
+    const earlier = samplesIn(window, date, samples);
+    if (earlier.length < window.least) return [];
+    const values = earlier.map((sample) => sample.value);
+    const change = (inDeviations(window) ? deviationChange : percentChange)(value, values);
+    const baseline = baselineName(window, earlier[0]!.date, amount(change.baseline, measurement.unit));
+    const words = `${movement(change, window, boundsOf(judging))} ${baseline}`;
+    return { ...raisedByChange(judging, change), words, comparison: comparisonOf(window, change) };
+  });
+  if (compared.length === 0) return undefined;
+
+  const worst = compared.reduce((a, b) =>
+    MILDEST_FIRST.indexOf(b.outcome) > MILDEST_FIRST.indexOf(a.outcome) ? b : a,
+  );
+  const deciding = compared.filter(({ outcome }) => outcome === worst.outcome).map(({ words }) => words);
+  return {
+    outcome: worst.outcome,
+    message: `${measured(measurement, value)}, ${listOf(deciding, "and")}${worst.reason}`,
+    comparisons: compared.map(({ comparison }) => comparison),
+  };
+}
+
+export function inDeviations({ name }: Window): boolean {
+  return name === "variance_7d" || name === "variance_30d";
+}
+
+function raisedByChange(judging: Fluctuation, change: Change): Raised {
+  return raisedBy(judging, (bound) => (change.sign === IGNORED_SIGN[judging.direction] ? -1 : change.compareTo(bound)));
+}
+
+function comparisonOf({ name }: Window, { baseline, sign, size }: Change): Comparison {
+  return {
+    against: name,
+    baseline: baseline.toFixed(),
+    change: `${sign < 0 ? "-" : ""}${size?.toFixed() ?? "Infinity"}`,
+  };
+}
+
+function movement({ sign, size }: Change, window: Window, bounds: readonly string[]): string {
+  if (sign === 0) return "level with";
+  if (!inDeviations(window)) {
+    return `${sign > 0 ? "up" : "down"} ${size ? `${rounded(size, 2, [...bounds, "100"])}% on` : "from"}`;
+  }
+  const side = sign > 0 ? "above" : "below";
+  if (!size) return `after days with no variation, ${side}`;
+  return `${rounded(size, 2, bounds)} ${size.eq(1) ? "deviation" : "deviations"} ${side}`;
+}
+
+function baselineName({ name, near, far }: Window, date: DataDate, baseline: string): string {
+  if (name === "previous_cycle") return `the ${baseline} of ${date}`;
+  if (near < far) return `the ${far}-day average of ${baseline}`;
+  return `the ${baseline} of ${far === 1 ? "the day" : `${far} days`} before`;
+}

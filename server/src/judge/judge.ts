@@ -1,0 +1,57 @@
+import type { Rule } from "../model/types";
+import { grouped } from "../text/prose";
+import type { DataDate } from "../time/dates";
+import { judgeFluctuation } from "./fluctuation";
+import { judgeNumeric } from "./numeric";
+import type { Measurement, Sample, Verdict } from "./types";
+import { lackOf, windowsOf } from "./windows";
+import { measured } from "./wording";
+
+type Judged = Pick<Rule, "judging" | "nulls">;
+
+/** `samples` may hold any dates, in any order: each method takes those that it compares with. */
+export function judge(rule: Judged, measurement: Measurement, date: DataDate, samples: readonly Sample[]): Verdict {
+  const { outcome, message, comparisons } = judgeValue(rule, measurement, date, samples);
+  const { unknown, notes = [] } = measurement;
+  const nulls = unknown ? [unknownRows(unknown, rule.nulls)] : [];
+  return {
+    outcome: outcome === "pass" && unknown && rule.nulls === "warn" ? "warn" : outcome,
+    message: [message, ...nulls, ...notes].filter((clause) => clause !== "").join("; "),
+    comparisons,
+  };
+}
+
+/** The value that stands for a date in later baselines, if there is one. */
+export function sampleValue({
+  value,
+  failed,
+  tested,
+}: Pick<Measurement, "value" | "failed" | "tested">): string | null {
+  // Rows that fail are never hidden behind "no data", even when a `tested_rows` query counts none.
+  return tested === 0 && !failed ? null : value;
+}
+
+function judgeValue(
+  { judging }: Judged,
+  measurement: Measurement,
+  date: DataDate,
+  samples: readonly Sample[],
+): Verdict {
+  if (measurement.verdict) return { ...measurement.verdict, comparisons: [] };
+  const value = sampleValue(measurement);
+  if (value === null) return noData(measurement.tested === 0 ? "no rows to test" : "the metric is NULL");
+  if (judging.check === "numeric") return judgeNumeric(judging, measurement, value);
+  const verdict = judging.check === "auto" ? undefined : judgeFluctuation(judging, measurement, value, date, samples);
+  return (
+    verdict ??
+    noData(`${measured(measurement, value)}; no baseline yet: ${lackOf(windowsOf(judging.verify), date, samples)}`)
+  );
+}
+
+function noData(message: string): Verdict {
+  return { outcome: "no_data", message, comparisons: [] };
+}
+
+function unknownRows(count: number, nulls: Rule["nulls"]): string {
+  return `${grouped(count)} ${nulls === "fail" ? "of them " : ""}${count === 1 ? "is" : "are"} NULL`;
+}

@@ -1,0 +1,22 @@
+import type { Threshold, Thresholds } from "../model/judging-types";
+import { raises } from "../model/thresholds";
+
+export interface Raised {
+  readonly outcome: "pass" | "warn" | "fail";
+  /** For the end of a message: " (fail > 24h)", or nothing on a pass. */
+  readonly reason: string;
+}
+
+/** `compareTo` gives the sign of what is judged, less one bound of a threshold. */
+export function raisedBy(thresholds: Thresholds, compareTo: (bound: string, threshold: Threshold) => number): Raised {
+  for (const outcome of ["fail", "warn"] as const) {
+    const threshold = thresholds[outcome];
+    if (threshold && raises(threshold, (bound) => compareTo(bound, threshold)))
+      return { outcome, reason: ` (${outcome} ${threshold.text})` };
+  }
+  return { outcome: "pass", reason: "" };
+}
+
+export function boundsOf({ warn, fail }: Thresholds): string[] {
+  return [warn?.bound, warn?.upper, fail?.bound, fail?.upper].filter((bound) => bound !== undefined);
+}

@@ -1,0 +1,25 @@
+import Big from "big.js";
+import type { Rule } from "../model/types";
+import { roundedQuotient, sumOf } from "./decimals";
+import type { Measurement, Outcome } from "./types";
+
+export function deductionOf(
+  { points, per }: Pick<Rule, "points" | "per">,
+  outcome: Outcome,
+  { failed, tested }: Pick<Measurement, "failed" | "tested">,
+): number {
+  if (outcome !== "warn" && outcome !== "fail") return 0;
+  if (failed === null || !tested) return Number(points);
+  // The share and `per` are both multiplied by the tested rows, so that nothing is rounded before the end.
+  const share = new Big(failed).times(100);
+  const step = new Big(per).times(tested);
+  return share.lt(step) ? 0 : roundedQuotient(share.times(points), step).toNumber();
+}
+
+export function scoreOf(
+  results: readonly { readonly outcome: Outcome; readonly deduction: number }[],
+  isEmpty: boolean,
+): number | null {
+  if (isEmpty || results.some(({ outcome }) => outcome === "error")) return null;
+  return Math.max(0, new Big(100).minus(sumOf(results.map(({ deduction }) => deduction))).toNumber());
+}
