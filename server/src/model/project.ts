@@ -44,6 +44,11 @@ export class ProjectBuilder {
     return new LinkedProject(this.files, shared);
   }
 
+  /** Another builder, which starts with this one's trees. */
+  fork(): ProjectBuilder {
+    return Object.assign(new ProjectBuilder(), this);
+  }
+
   private treeOf(file: string, content: FileContent): SyntaxTree {
     if (typeof content !== "string") {
       const findings = new Findings();

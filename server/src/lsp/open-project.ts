@@ -1,0 +1,106 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type * as lsp from "vscode-languageserver";
+import { URI } from "vscode-uri";
+import type { Environment } from "../model/connection";
+import { type FileContent, ProjectBuilder } from "../model/project";
+import type { Project } from "../model/types";
+import { loadEnvironment } from "../project/environment";
+import { readRuleFile, readRuleFiles } from "../project/files";
+import { ProjectView } from "./project-view";
+
+/** One project as the editor has it: the files on disk, with unsaved text over them. */
+export class OpenProject extends ProjectView {
+  readonly uri: string;
+  /** By path relative to the root. The workspace keeps both up to date, and then calls `invalidate`. */
+  disk = new Map<string, FileContent>();
+  readonly unsaved = new Map<string, { readonly uri: lsp.DocumentUri; readonly text: string }>();
+  private readonly builder = new ProjectBuilder();
+  private built: Project | undefined;
+  private loaded: Environment | undefined;
+  private chosenEnvironment: string | undefined;
+
+  /** A loose project is only the open files of a folder that is in no project and no workspace folder. */
+  constructor(
+    root: string,
+    readonly isLoose: boolean,
+  ) {
+    super(root);
+    this.uri = URI.file(root).toString();
+  }
+
+  /** A snapshot: it never changes, so hold on to it for the length of a job. */
+  get model(): Project {
+    return (this.built ??= this.builder.build(this.contents(), this.environment));
+  }
+
+  get environmentName(): string | undefined {
+    return this.chosenEnvironment;
+  }
+
+  get environment(): Environment {
+    return (this.loaded ??= this.readEnvironment());
+  }
+
+  /** Throws a `UserError` when there is no such `.env.NAME`. Use the workspace's, which tells the features. */
+  setEnvironment(name: string | undefined): void {
+    this.loaded = loadEnvironment(this.root, name);
+    this.chosenEnvironment = name;
+    this.invalidate();
+  }
+
+  reloadEnvironment(): void {
+    this.loaded = undefined;
+    this.invalidate();
+  }
+
+  rescan(): void {
+    try {
+      this.disk = this.isLoose ? new Map() : readRuleFiles(this.root);
+    } catch {
+      // The root was removed while it was open.
+      this.disk = new Map();
+    }
+    this.invalidate();
+  }
+
+  reread(file: string): void {
+    const path = join(this.root, file);
+    if (!this.isLoose && statSync(path, { throwIfNoEntry: false })?.isFile()) this.disk.set(file, readRuleFile(path));
+    else this.disk.delete(file);
+    this.invalidate();
+  }
+
+  invalidate(): void {
+    this.built = undefined;
+  }
+
+  /** The project with some texts that are not part of it, such as a notebook's cells. */
+  modelWith(extras: ReadonlyMap<string, string>, builder: ProjectBuilder): Project {
+    return builder.build(new Map([...this.contents(), ...extras]), this.environment);
+  }
+
+  /** A builder that shares this project's trees. */
+  forkBuilder(): ProjectBuilder {
+    return this.builder.fork();
+  }
+
+  uriOf(file: string): lsp.DocumentUri {
+    return this.unsaved.get(file)?.uri ?? this.builtInUri(file) ?? URI.file(join(this.root, file)).toString();
+  }
+
+  private contents(): Map<string, FileContent> {
+    const contents = new Map(this.disk);
+    for (const [file, { text }] of this.unsaved) contents.set(file, text);
+    return contents;
+  }
+
+  private readEnvironment(): Environment {
+    try {
+      return loadEnvironment(this.root, this.chosenEnvironment);
+    } catch {
+      // With the chosen file gone, `.env` would point the rules at another database. No variables is the safe state.
+      return {};
+    }
+  }
+}

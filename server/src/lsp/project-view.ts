@@ -1,0 +1,50 @@
+import type * as lsp from "vscode-languageserver";
+import { URI } from "vscode-uri";
+import { BUILT_IN_PREFIX } from "../model/policy";
+import { BUILT_IN_FILES } from "../model/template";
+import type { Project } from "../model/types";
+import { BUILT_IN_SCHEME } from "../protocol/workspace";
+import { LineIndex } from "../text/lines";
+import type { Location, TextEdit } from "../text/location";
+
+const builtInLines = new Map<string, LineIndex>();
+
+/** A model, and the conversions from its locations to the editor's. Pass `model` when a location is from an earlier one. */
+export abstract class ProjectView {
+  abstract readonly model: Project;
+
+  /** `root` is an absolute path. */
+  constructor(readonly root: string) {}
+
+  abstract uriOf(file: string): lsp.DocumentUri;
+
+  rangeOf({ file, start, end }: Location, model = this.model): lsp.Range {
+    if (BUILT_IN_FILES.has(file) && !builtInLines.has(file)) {
+      builtInLines.set(file, new LineIndex(BUILT_IN_FILES.get(file)!));
+    }
+    const lines = model.files.get(file)?.tree.lines ?? builtInLines.get(file) ?? new LineIndex("");
+    return { start: lines.positionAt(start), end: lines.positionAt(end) };
+  }
+
+  locationOf(location: Location, model = this.model): lsp.Location {
+    return { uri: this.uriOf(location.file), range: this.rangeOf(location, model) };
+  }
+
+  /** Every file must exist. */
+  editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
+    const changes: Record<lsp.DocumentUri, lsp.TextEdit[]> = {};
+    for (const { location, text } of edits) {
+      (changes[this.uriOf(location.file)] ??= []).push({ range: this.rangeOf(location), newText: text });
+    }
+    return { changes };
+  }
+
+  protected builtInUri(file: string): lsp.DocumentUri | undefined {
+    if (!BUILT_IN_FILES.has(file)) return undefined;
+    return URI.from({ scheme: BUILT_IN_SCHEME, path: `/${file.slice(BUILT_IN_PREFIX.length)}` }).toString();
+  }
+}
+
+export function builtInFileOf(uri: lsp.DocumentUri): string {
+  return BUILT_IN_PREFIX + URI.parse(uri).path.slice(1);
+}

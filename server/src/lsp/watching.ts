@@ -1,0 +1,57 @@
+import { statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { type Connection, DidChangeWatchedFilesNotification, FileChangeType } from "vscode-languageserver";
+import { URI } from "vscode-uri";
+import { PROJECT_FILE } from "../model/shared";
+import { isIgnoredFolder, projectPath } from "../project/files";
+import type { OpenProject } from "./open-project";
+import { isInside, isLeftOut } from "./roots";
+import type { Workspace } from "./workspace";
+
+/** Follows the disk through the editor's watcher. An editor that has none is caught up at each open and save. */
+export function followDisk(connection: Connection, workspace: Workspace, editorWatches: boolean): void {
+  if (!editorWatches) {
+    const catchUp = (): void => {
+      for (const project of workspace.projects) project.reloadEnvironment();
+      workspace.rescan();
+    };
+    workspace.documents.onDidOpen(catchUp);
+    workspace.documents.onDidSave(catchUp);
+    return;
+  }
+  // Everything, since a folder that is moved reports itself and not its files.
+  void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] });
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const touched = new Set<OpenProject>();
+    let isReshaped = false;
+    for (const { uri, type } of changes) {
+      const path = URI.parse(uri).fsPath;
+      const project = workspace.projectHolding(path);
+      if (!project || isLeftOut(project.root, path)) continue;
+      const name = basename(path);
+      if (type !== FileChangeType.Changed && movesFiles(workspace, project, path, type)) isReshaped = true;
+      else if (name.endsWith(".dqrule")) {
+        project.reread(projectPath(project.root, path));
+        touched.add(project);
+      } else if (/^\.env($|\.)/.test(name) && dirname(path) === project.root) {
+        project.reloadEnvironment();
+        touched.add(project);
+      }
+    }
+    if (isReshaped) workspace.rescan();
+    else for (const project of touched) workspace.changed(project);
+  });
+}
+
+/** Whether a path that came or went can change which rule files there are, beyond itself, or whose they are. */
+function movesFiles(workspace: Workspace, project: OpenProject, path: string, type: FileChangeType): boolean {
+  if (basename(path) === PROJECT_FILE) return true;
+  if (type === FileChangeType.Created) {
+    return !isIgnoredFolder(basename(path)) && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  }
+  const prefix = `${projectPath(project.root, path)}/`;
+  return (
+    workspace.projects.some(({ root }) => isInside(path, root)) ||
+    [...project.disk.keys()].some((file) => file.startsWith(prefix))
+  );
+}

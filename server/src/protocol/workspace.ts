@@ -1,0 +1,15 @@
+import { NotificationType0, RequestType } from "vscode-languageserver-protocol";
+
+export interface InitializationOptions {
+  /** Left out, the workspace is trusted. While it is not, nothing connects or runs. */
+  readonly trusted?: boolean;
+  /** Says that the client shows documents of `BUILT_IN_SCHEME`. */
+  readonly showsBuiltIns?: boolean;
+}
+
+export const TrustGrantedNotification = new NotificationType0("dqrule/trustGranted");
+
+/** The scheme of the files that the built-in templates are written in. */
+export const BUILT_IN_SCHEME = "dqrule-built-in";
+
+export const BuiltInTextRequest = new RequestType<{ uri: string }, string, void>("dqrule/builtInText");
