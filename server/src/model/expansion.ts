@@ -11,7 +11,7 @@ import { Fields } from "./fields";
 import { Findings } from "./findings";
 import { JUDGING_KEYS } from "./judging";
 import { holdsSql, METHODS } from "./keys";
-import type { TemplateDefinition } from "./template";
+import { builtInTemplates, type TemplateDefinition } from "./template";
 import type { Bindings, Name, Rule } from "./types";
 import { isName, readName } from "./values";
 
@@ -148,7 +148,10 @@ function applyTemplate(
   if (use.value.text === "") return undefined;
   const [name] = TEMPLATE_NAME.exec(use.value.text)!;
   const location = name ? use.value.locate(0, name.length)! : use.location;
-  const template = templates.get(name);
+  // A project's template that takes a built-in's name must not change the other built-in ones.
+  const template = uses.at(-1)?.template.builtIn
+    ? builtInTemplates().find((builtIn) => builtIn.name === name)
+    : templates.get(name);
   if (!template) {
     const message = name
       ? `There is no template "${name}".`
@@ -162,7 +165,7 @@ function applyTemplate(
       `"dqrule templates" lists them.`,
     );
   }
-  if (uses.some((earlier) => earlier.template.name === name)) {
+  if (uses.some((earlier) => earlier.template === template)) {
     const path = [...uses.map((earlier) => earlier.template.name), name].join(" → ");
     return findings.error(location, "template-cycle", `Templates use each other in a circle: ${path}.`);
   }
