@@ -1,0 +1,35 @@
+import type { Method } from "../model/judging-types";
+import type { DataDate } from "../time/dates";
+import type { Measurement, Outcome } from "./types";
+
+/** Where a threshold lies, in the value's own unit. It is raised below `low` or above `high`. */
+export interface Limits {
+  readonly low?: number;
+  readonly high?: number;
+  /** Raised between the two instead. */
+  readonly inside?: true;
+}
+
+export interface ChartPoint {
+  readonly date: DataDate;
+  readonly value: string | null;
+  readonly outcome: Outcome;
+  readonly message: string;
+  /** The outcome neither blocks nor deducts. */
+  readonly denoised: boolean;
+  /** The value is kept out of later baselines. */
+  readonly leftOut: boolean;
+  readonly baseline?: number;
+  readonly warn?: Limits;
+  readonly fail?: Limits;
+}
+
+/** A rule's values by date, judged by the rule as it is written now. */
+export interface Chart {
+  readonly unit: Measurement["unit"];
+  readonly method: Method;
+  /** Oldest first. A date that was not measured is absent. */
+  readonly points: readonly ChartPoint[];
+  /** History files that could not be read, each in a sentence. */
+  readonly problems: readonly string[];
+}
