@@ -1,21 +1,22 @@
 import type { DatabaseFileSpec, Engine } from "../engine";
 import { RemoteEngine, type Exchange, type Line } from "../host/remote";
 import { InlineSession } from "./inline";
-import { WorkerPool } from "./pool";
 
 /** sql.js is synchronous and has no interrupt, so all but the quickest calls run on threads that can be ended. */
 export function openEngine(spec: DatabaseFileSpec): Engine {
   const inline = new InlineSession(spec.path);
-  const pool = new WorkerPool(spec.path);
+  let pool: Promise<Exchange> | undefined;
   const exchange: Exchange = {
     dial() {
       let toWorker: Line | undefined;
       let isOpen = true;
       return {
         async ask(request) {
-          const reply = toWorker ? undefined : await inline.tryAnswer(request, () => isOpen);
-          if (reply || !isOpen) return reply ?? { value: undefined };
-          return (toWorker ??= pool.dial()).ask(request);
+          if (toWorker) return toWorker.ask(request);
+          const reply = await inline.tryAnswer(request, () => isOpen);
+          if (reply) return reply;
+          const workers = await (pool ??= import("./pool").then(({ WorkerPool }) => new WorkerPool(spec.path)));
+          return isOpen ? (toWorker = workers.dial()).ask(request) : { value: undefined };
         },
         hangUp() {
           isOpen = false;
@@ -23,9 +24,9 @@ export function openEngine(spec: DatabaseFileSpec): Engine {
         },
       };
     },
-    close() {
+    async close() {
       inline.close();
-      return pool.close();
+      await (await pool)?.close();
     },
   };
   return new RemoteEngine(exchange, spec.timeoutMs);

@@ -1,3 +1,5 @@
+// sql.js loads this on first use. Under the changed flags below, Node could not use its cached code.
+import "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
@@ -13,6 +15,12 @@ const SMALL_FILE_BYTES = 2 * 1024 * 1024;
 const LONGEST_CALL_MS = 300;
 /** An empty custom section. V8 shares machine code between equal modules, and the workers' must be free to improve. */
 const MARK = Buffer.from([0, 1, 0]);
+/**
+ * V8 would start optimizing SQLite's huge functions at once, and a process cannot exit until it has finished, which
+ * takes longer than a whole small run. These hold only while this module's SQLite runs.
+ */
+const QUICK_START_FLAGS = "--no-wasm-dynamic-tiering --no-wasm-tier-up --wasm-lazy-validation";
+const DEFAULT_FLAGS = "--wasm-dynamic-tiering --wasm-tier-up --no-wasm-lazy-validation";
 const WORK = Symbol.for("dqrule.sqlite.work");
 
 let loaded: Promise<Sqlite> | undefined;
@@ -29,15 +37,17 @@ export class InlineSession {
   /** Undefined when a worker has to take the request: it is slow, or has more than one batch of rows. */
   async tryAnswer(request: Request, isWanted: () => boolean): Promise<Reply | undefined> {
     if (isAbandoned || !this.isSmall()) return undefined;
-    const sqlite = await (loaded ??= withoutOptimizer(() => loadSqlite(compile())));
+    const sqlite = await (loaded ??= load());
     // A run of many calls must still hear Ctrl-C.
     await nextTurn();
     if (isAbandoned || !isWanted()) return undefined;
     const session = (this.session ??= new Session(sqlite, this.path));
     try {
-      const value = withoutOptimizer(() => withTimeLimit(() => session.answer(request)));
-      session.end();
-      return (value as Partial<Step>).done === false ? undefined : { value };
+      return withoutOptimizer(() => {
+        const value = withTimeLimit(() => session.answer(request));
+        session.end();
+        return (value as Partial<Step>).done === false ? undefined : { value };
+      });
     } catch (error) {
       if (error instanceof EngineError) return failed(error);
       isAbandoned = true;
@@ -48,7 +58,7 @@ export class InlineSession {
   }
 
   close(): void {
-    if (!isAbandoned) this.session?.close();
+    if (!isAbandoned && this.session) withoutOptimizer(() => this.session!.close());
     this.session = undefined;
   }
 
@@ -62,20 +72,22 @@ export class InlineSession {
   }
 }
 
-function compile(): WebAssembly.Module {
-  return new WebAssembly.Module(Buffer.concat([readFileSync(distPath("sql-wasm.wasm")), MARK]));
+/** Loading takes only microtasks, so the flags are back before the next event. */
+async function load(): Promise<Sqlite> {
+  setFlagsFromString(QUICK_START_FLAGS);
+  try {
+    return await loadSqlite(new WebAssembly.Module(Buffer.concat([readFileSync(distPath("sql-wasm.wasm")), MARK])));
+  } finally {
+    setFlagsFromString(DEFAULT_FLAGS);
+  }
 }
 
-/**
- * V8 would start optimizing SQLite's huge functions at once, and a process cannot exit until it has finished: longer
- * than a whole small run. The flags are put back before any other code runs on this thread.
- */
 function withoutOptimizer<Result>(work: () => Result): Result {
-  setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
+  setFlagsFromString(QUICK_START_FLAGS);
   try {
     return work();
   } finally {
-    setFlagsFromString("--wasm-dynamic-tiering --wasm-tier-up");
+    setFlagsFromString(DEFAULT_FLAGS);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Column } from "../../sql/catalog";
-import { codeTokens, isSymbol, isWord, unquote, type Token } from "../../sql/tokens";
+import { codeTokens, isSymbol, isWord, splitAtCommas, unquote, type Token } from "../../sql/tokens";
 import { didYouMean } from "../../text/names";
 import { messageOf } from "../../text/prose";
 import { EngineError } from "../engine";
@@ -23,7 +23,7 @@ export function prepareQuery(connection: Connection, sql: string): Prepared {
   checkLiterals(tokens);
   try {
     checkQuotedNames(connection, sql, tokens);
-    const types = declaredTypes(connection, sql);
+    const types = selectsOnlyCalls(tokens) ? [] : declaredTypes(connection, sql);
     const statement = connection.prepare(sql);
     return { statement, columns: statement.names.map((name, index) => declaredColumn(name, types[index] ?? "")) };
   } catch (error) {
@@ -65,6 +65,13 @@ function checkQuotedNames(connection: Connection, sql: string, tokens: readonly 
   }
 }
 
+/** A function's result declares no type. This spares the usual scan of counts a second compilation. */
+function selectsOnlyCalls(tokens: readonly Token[]): boolean {
+  const isCall = ([name, next]: Token[]): boolean =>
+    name?.kind === "word" && isSymbol(next, "(") && !isWord(name, "cast", "distinct", "all");
+  return isWord(tokens[0], "select") && splitAtCommas(tokens.slice(1)).every(isCall);
+}
+
 /** sql.js does not export `sqlite3_column_decltype`, but a view in the private, in-memory schema knows the same. */
 function declaredTypes(connection: Connection, sql: string): string[] {
   try {
@@ -78,11 +85,13 @@ function declaredTypes(connection: Connection, sql: string): string[] {
   return columns.map((column) => column.type);
 }
 
-function columnsInReach(connection: Connection, tokens: readonly Token[]): string[] {
+function columnsInReach(connection: Connection, tokens: readonly Token[]): Column[] {
   const named = new Set(tokens.map((token) => unquote(token).toLowerCase()));
-  const aliases = tokens.filter((_, at) => isWord(tokens[at - 1], "as")).map(unquote);
+  const aliases = tokens
+    .filter((_, at) => isWord(tokens[at - 1], "as"))
+    .map((token) => declaredColumn(unquote(token), ""));
   const tables = listTables(connection).filter((table) => named.has(table.name.toLowerCase()));
-  return [...tables.flatMap((table) => readColumns(connection, table).columns.map(({ name }) => name)), ...aliases];
+  return [...tables.flatMap((table) => readColumns(connection, table).columns), ...aliases];
 }
 
 function explained(connection: Connection, error: SqliteError, tokens: readonly Token[]): EngineError {
@@ -95,7 +104,7 @@ function explained(connection: Connection, error: SqliteError, tokens: readonly 
   const name = given && unquote(given) === subject ? subject : subject.split(".").at(-1)!;
   const candidates =
     what === "column"
-      ? columnsInReach(connection, tokens)
+      ? columnsInReach(connection, tokens).map((column) => column.name)
       : what === "table"
         ? listTables(connection).map((table) => table.name)
         : connection.all("PRAGMA function_list").map(([each]) => each!);

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { isNumeric, isTemporal, type Column } from "../../sql/catalog";
 import { isSymbol, isWord, unquote, type Token } from "../../sql/tokens";
 
 // SQLite reads a double-quoted name that matches no column as text, so `"Nmae" IS NULL` is quietly never true.
@@ -41,14 +42,14 @@ export function withStrictQuotes(sql: string, tokens: readonly Token[]): string 
 }
 
 /** The double-quoted tokens that have to name a column: all but those that read as deliberate text. */
-export function meantAsNames(tokens: readonly Token[], columns: readonly string[]): Token[] {
+export function meantAsNames(tokens: readonly Token[], columns: readonly Column[]): Token[] {
   const names: Token[] = [];
   const brackets: Bracket[] = [{ inBetween: false, cases: [] }];
   tokens.forEach((token, at) => {
     const bracket = brackets.at(-1)!;
     if (isDoubleQuoted(token)) {
       const text = unquote(token);
-      const isText = standsAsText(tokens, at, bracket) && !columns.some((column) => isSlipFor(text, column));
+      const isText = standsAsText(tokens, at, bracket, columns) && !columns.some(({ name }) => isSlipFor(text, name));
       if (!isText) names.push(token);
     }
     if (isSymbol(token, "(")) brackets.push({ caller: tokens[at - 1], inBetween: false, cases: [] });
@@ -70,7 +71,7 @@ interface Bracket {
   readonly cases: boolean[];
 }
 
-function standsAsText(tokens: readonly Token[], at: number, bracket: Bracket): boolean {
+function standsAsText(tokens: readonly Token[], at: number, bracket: Bracket, columns: readonly Column[]): boolean {
   const [left, before, after] = [tokens[at - 2], tokens[at - 1], tokens[at + 1]];
   const text = unquote(tokens[at]!);
   const isWordy = /^[\p{L}_].{2}/u.test(text);
@@ -79,7 +80,8 @@ function standsAsText(tokens: readonly Token[], at: number, bracket: Bracket): b
   if (isAnyOf(after, [...EQUALITY, ...ORDERING]) || isWord(after, ...TESTS)) return false;
 
   const followsLiteral = (left?.kind === "string" || left?.kind === "number") && !isAnyOf(tokens[at - 3], ARITHMETIC);
-  if (isAnyOf(before, EQUALITY) || isWord(before, "is")) return !followsLiteral;
+  if (isAnyOf(before, EQUALITY) || isWord(before, "is"))
+    return !followsLiteral && !(isWordy && holdsNoWords(left, columns));
   if (isAnyOf(before, ORDERING)) return !followsLiteral && !isWordy;
   if (isAnyOf(before, ["->", "->>"])) return true;
   if (isWord(before, "not")) return isWord(left, "is");
@@ -91,6 +93,12 @@ function standsAsText(tokens: readonly Token[], at: number, bracket: Bracket): b
   if (isSymbol(before, ",")) return caller?.kind === "word" && !isWord(caller, ...NOT_CALLS);
   if (!isSymbol(before, "(")) return false;
   return isWord(caller, ...TEXT_FIRST) || (isWord(caller, ...TAKE_A_TIME) && /^(now$|\d)/i.test(text));
+}
+
+/** Nobody compares a number or a date with a word on purpose. */
+function holdsNoWords(token: Token | undefined, columns: readonly Column[]): boolean {
+  const named = columns.filter(({ name }) => token && name.toLowerCase() === unquote(token).toLowerCase());
+  return named.length > 0 && named.every(({ kind }) => isNumeric(kind) || isTemporal(kind));
 }
 
 /** Stricter than a did-you-mean, because it turns valid SQL into an error: "paid" is no slip for `id`. */
