@@ -16,7 +16,7 @@ const PROGRAMS = {
 
 // Each of these is a bundle of its own, so that a run parses only the ones it uses.
 const LOADED_ON_USE =
-  /^(pg|pg-cursor|mysql2|trino-client|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-parse|csv-stringify)(\/|$)/;
+  /^(pg|mysql2|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-parse|csv-stringify)(\/|$)/;
 
 const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
 const metafiles = [];

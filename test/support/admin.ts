@@ -52,6 +52,7 @@ export async function onMysql(url: string, password: string, sql: string): Promi
   const connection = await createConnection({
     ...addressOf(url, password),
     multipleStatements: true,
+    allowPublicKeyRetrieval: true,
     rowsAsArray: true,
     typeCast: (field) => field.string("utf8"),
   });

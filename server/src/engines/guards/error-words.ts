@@ -17,7 +17,7 @@ export const ERROR_WORDS: ReadonlySet<string> = new Set(
   recursion recursive regex regexp regular relation represented required requires result return returned returning returns
   right root row rows same scalar scale schema second select sequence set should single size small smallint source space
   specified specifier square ss stack start statement step string struct sub subquery subqueries subscript substring
-  subtraction such support supported syntax t table take temporary term terms text than that the this time timestamp
+  subtraction such support supported syntax t table take temporary term terms text than that the this time timeout timestamp
   timestamptz timezone tinyint to token too trailing transaction true false truncated trying type types unable unbalanced
   balanced undefined underflow unexpected unicode unique unknown unmatched unrecognized unsigned unsupported unterminated use
   used using utc utf utf8 uuid valid value values varbinary varchar view violation was when where which while window with

@@ -1,9 +1,10 @@
 import type { QueryError } from "mysql2";
-import { codeTokens, isSymbol, unquote } from "../../sql/tokens";
+import { codeTokens, isSymbol, isWord, unquote } from "../../sql/tokens";
 import { EngineError, type Row, type ServerSpec } from "../engine";
 import { redact, sqlError } from "../redact";
 import type { Address } from "../server/address";
 import { connectError, lostError, passwordError } from "../server/network";
+import { KEPT_WARNINGS } from "./settings";
 
 const ACCESS_DENIED = [1045, 1698];
 const READ_ONLY_TRANSACTION = 1792;
@@ -18,10 +19,14 @@ const ABOUT_THE_QUERY = [1038, 1046, 1052, 1111, 1114, 1116, 1117, 1193, 1205, 1
  * by NULL, or the query ended early.
  */
 const INCOMPLETE = ["1139", "1260", "1301", "1931"];
+const MAY_GIVE_UP = ["regexp", "rlike", "regexp_instr", "regexp_replace", "regexp_substr"];
 
 export function loginError(error: QueryError, address: Address, spec: ServerSpec): EngineError {
   if (ACCESS_DENIED.includes(error.errno!)) return passwordError(address, spec.password);
-  return connectError(error, address, "ssl-ca");
+  const needsKey = error.code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED";
+  const advice =
+    "it takes a password only when encrypted. Add ssl-mode=REQUIRED to the url, or on a network that you trust, allowPublicKeyRetrieval=true";
+  return connectError(needsKey ? new Error(advice) : error, address, "ssl-ca");
 }
 
 export function isFatal(error: QueryError): boolean {
@@ -40,13 +45,20 @@ export function queryError(error: QueryError, sql: string, mayHaveReadRows: bool
   return new EngineError("sql", message, { position: positionOf(error.message, sql) });
 }
 
-/** From the rows of SHOW WARNINGS. */
+/** From the rows of SHOW WARNINGS. None of these warnings quotes a cell. */
 export function incompleteResult(warnings: readonly Row[], sql: string): EngineError | undefined {
   const warning = warnings.find(([level, code]) => level === "Warning" && INCOMPLETE.includes(String(code)));
-  if (!warning) return undefined;
-  const { message, withCells } = String(warning[1]) === "1139" ? redact(warning[2]!, sql) : { message: warning[2]! };
-  const start = "The server gave an incomplete result: ";
-  return new EngineError("sql", start + message, { withCells: withCells && start + withCells });
+  if (warning) return new EngineError("sql", `The server gave an incomplete result: ${warning[2]}`);
+  // The server drops warnings past its limit. An error splits a fused scan, and each part then has the list to itself.
+  const mayHideOne =
+    warnings.length >= KEPT_WARNINGS && codeTokens(sql, "mysql").some((token) => isWord(token, ...MAY_GIVE_UP));
+  if (!mayHideOne) return undefined;
+  const reason = "The query raised too many warnings to tell whether a regular expression gave up.";
+  const [, , first] = warnings[0]!;
+  const { message, withCells } = redact(first!, sql);
+  return new EngineError("sql", `${reason} The first is: ${message}`, {
+    withCells: withCells && `${reason} The first is: ${withCells}`,
+  });
 }
 
 /** MySQL gives no offset, only the text that it stopped at or the name that it could not find. */

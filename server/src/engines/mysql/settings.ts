@@ -18,6 +18,9 @@ const DROPPED_MODES = new Set(
   ANSI DB2 MAXDB MSSQL ORACLE POSTGRESQL`.split(/\s+/),
 );
 
+/** The most that a server can keep. */
+export const KEPT_WARNINGS = 65_535;
+
 const LARGEST_32_BIT = "4294967295";
 
 /** Overrides each server default that would change a result without a word. */
@@ -33,12 +36,14 @@ export function sessionStatement(version: string, sqlMode: string, timeoutMs: nu
     sql_select_limit: "18446744073709551615",
     sql_auto_is_null: 0,
     group_concat_max_len: 2 ** 30,
+    max_error_count: KEPT_WARNINGS,
+    sql_notes: 0,
     // The server gives up on a reader that pauses for longer than this.
     net_write_timeout: seconds,
     ...(version.includes("MariaDB")
       ? // Past its limit, MariaDB ends a recursion early and gives the rows so far.
         { max_statement_time: seconds, max_recursive_iterations: LARGEST_32_BIT, default_regex_flags: "''" }
-      : { max_execution_time: seconds * 1000 }),
+      : { max_execution_time: seconds * 1000, cte_max_recursion_depth: LARGEST_32_BIT }),
   };
   const assignments = Object.entries(settings).map(([name, value]) => `SESSION ${name} = ${value}`);
   return `SET NAMES utf8mb4, ${assignments.join(", ")}`;

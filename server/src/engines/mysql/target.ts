@@ -30,6 +30,8 @@ const SSL_VALUES: Record<string, Verification> = {
   '{"rejectUnauthorized":false}': "none",
 };
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
+
 export interface Link {
   readonly connection: Connection;
   readonly socket: Socket;
@@ -59,7 +61,9 @@ export function readTarget(spec: ServerSpec): Target {
     password: spec.password,
     // mysql2 checks the host's name only when asked to.
     ssl: tls && ({ ...tls, verifyIdentity: !tls.checkServerIdentity } as ConnectionOptions["ssl"]),
-    allowPublicKeyRetrieval: choice(address, "allowPublicKeyRetrieval", { true: true, false: false }),
+    // With no TLS, MySQL 8 encrypts the password with a key that it sends, and that anyone on the way could replace.
+    allowPublicKeyRetrieval:
+      choice(address, "allowPublicKeyRetrieval", { true: true, false: false }) ?? LOOPBACK.test(host),
     connectTimeout: Number(parameters.connectTimeout) || CONNECT_TIMEOUT_MS,
     connectAttributes: { program_name: "dqrule" },
     flags: ["-LOCAL_FILES", "-IGNORE_SPACE"],

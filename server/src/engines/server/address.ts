@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { listOf } from "../../text/prose";
@@ -73,16 +73,20 @@ export function choice<Meaning>(address: Address, name: string, choices: Record<
   return choices[key];
 }
 
-/** The text of the file that a parameter names. */
+/** The text of the certificate or key that a parameter names. */
 export function fileParameter(address: Address, name: string, spec: ServerSpec): string | undefined {
   const given = address.parameters[name];
   if (!given) return undefined;
   const path = resolve(spec.root ?? ".", given);
+  let text = "";
   try {
-    return readFileSync(path, "utf8");
+    // A pipe or a device would never end.
+    if (statSync(path).isFile()) text = readFileSync(path, "utf8");
   } catch {
     throw badUrl(`has the ${name} ${path}, which cannot be read.`);
   }
+  if (!text.includes("-----BEGIN ")) throw badUrl(`has the ${name} ${path}, which is not a PEM file.`);
+  return text;
 }
 
 export function hostAndPort({ host, port }: Address): string {

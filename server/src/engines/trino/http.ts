@@ -22,8 +22,8 @@ export interface Call {
 }
 
 /**
- * Talks to the URL's host and no other: it follows no redirect and uses no proxy. trino-client does both, with the
- * password attached. It also rounds big integers, never retries, and cannot abort a request.
+ * Talks to the URL's host and no other: it follows no redirect and uses no proxy. This stands in for the trino-client
+ * package, which rounds integers past 2^53 and sends the password to whatever address an answer names.
  */
 export class Http {
   private readonly agent: http.Agent;

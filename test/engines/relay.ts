@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { connect, createServer, type AddressInfo, type Socket } from "node:net";
+
+/** A loopback TCP relay in front of a real server, to break the link in the ways that networks do. */
+export class Relay {
+  port = 0;
+  connections = 0;
+  bytesFromServer = 0;
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer((client) => {
+    this.connections++;
+    const upstream = connect(this.targetPort, "127.0.0.1");
+    upstream.on("data", (bytes) => (this.bytesFromServer += bytes.length));
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ] as const) {
+      this.sockets.add(from.setNoDelay());
+      from.pipe(to);
+      from.on("error", () => to.destroy()).on("close", () => this.sockets.delete(from));
+    }
+  });
+
+  constructor(private readonly targetPort: number) {}
+
+  get openLinks(): number {
+    return Math.ceil(this.sockets.size / 2);
+  }
+
+  async start(): Promise<this> {
+    await once(this.server.listen(this.port, "127.0.0.1"), "listening");
+    this.port = (this.server.address() as AddressInfo).port;
+    return this;
+  }
+
+  cut(): void {
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  async stop(): Promise<void> {
+    if (!this.server.listening) return;
+    this.server.close();
+    this.cut();
+    await once(this.server, "close");
+  }
+}
