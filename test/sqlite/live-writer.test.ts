@@ -1,7 +1,18 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { utimesSync, writeFileSync } from "node:fs";
 import { EngineError, type Engine } from "../../server/src/engines/engine";
-import { failure, growSparsely, numbers, rows, sqlite3, useSandbox, value } from "./support";
+import {
+  failure,
+  growSparsely,
+  itOnLinux,
+  numbers,
+  openFiles,
+  rows,
+  sqlite3,
+  until,
+  useSandbox,
+  value,
+} from "./support";
 
 const accounts = (count: number) => `CREATE TABLE accounts (id INTEGER PRIMARY KEY, balance, moves, pad);
   INSERT INTO accounts ${numbers(count)} SELECT i, 100, 0, zeroblob(200) FROM n;`;
@@ -56,6 +67,22 @@ describe("SQLite beside a live writer", () => {
       });
     }
   }
+
+  itOnLinux("runs a query again when the file changes between two of its reads", async () => {
+    const engine = await box.create(accounts(12_000));
+    utimesSync(box.path(), 1e9, 1e9);
+    // Once a thread is up, the query's first read follows at once on its opening the file.
+    await engine.catalog();
+    const balanceOf = (id: number) => `(SELECT balance FROM accounts WHERE id = ${id})`;
+    const delay = `(${numbers(3_000_000)} SELECT 0 * count(*) FROM n)`;
+    const difference = value(engine, `SELECT ${balanceOf(1)} + ${delay} - ${balanceOf(9_000)}`);
+    let isAnswered = false;
+    const noteAnswer = () => (isAnswered = true);
+    difference.then(noteAnswer, noteAnswer);
+    await until(() => isAnswered || openFiles(process.pid).includes(box.path()));
+    sqlite3(box.path(), "UPDATE accounts SET balance = 6");
+    assert.equal(await difference, "0");
+  });
 
   function ifChanged(error: unknown) {
     if (!(error instanceof EngineError) || !error.message.includes("changed during each")) throw error;

@@ -15,9 +15,10 @@ let isWarm = false;
  * Gives the check to make as the file is read.
  */
 export function warmUpCheck(): (shareRead: number) => void {
-  const [started, cpuBefore] = [performance.now(), process.cpuUsage()];
+  // `performance` would take milliseconds to load, and a small run comes here too.
+  const [started, cpuBefore] = [Date.now(), process.cpuUsage()];
   return (shareRead) => {
-    if (isWarm || performance.now() - started < OPTIMIZED_AFTER_MS) return;
+    if (isWarm || Date.now() - started < OPTIMIZED_AFTER_MS) return;
     const { user, system } = process.cpuUsage(cpuBefore);
     if ((user + system) / 1000 < OPTIMIZED_AFTER_CPU_MS) return;
     isWarm = true;
