@@ -7,6 +7,7 @@ export const LIMITS = {
   eachColumns: 2_000,
   runDays: 3_660,
   baselineDays: 400,
+  sampleRows: 10_000,
   sampleCellLength: 10_000,
   scriptOutputLength: 100_000,
 } as const;

@@ -36,6 +36,8 @@ export interface RuleResult {
   readonly sample: RowSample | null;
   /** What a script printed. */
   readonly output?: string;
+  /** For an error, where its cause was written. */
+  readonly cause?: { readonly file: string; readonly line: number; readonly column: number };
 }
 
 export interface MetricResult {
@@ -73,7 +75,7 @@ export interface Report {
   readonly results: readonly RuleResult[];
   readonly metrics: readonly MetricResult[];
   readonly datasets: readonly DatasetResult[];
-  /** Faults in the rule files that no result carries, such as a broken header. An error here makes the run invalid. */
+  /** Warnings, and errors that no result carries, such as a broken header. An error here makes the run invalid. */
   readonly diagnostics: readonly ReportedDiagnostic[];
 }
 

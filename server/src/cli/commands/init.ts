@@ -1,0 +1,43 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { PROJECT_FILE } from "../../model/shared";
+import { UserError } from "../../text/location";
+import { printable } from "../terminal";
+
+const FILES: Readonly<Record<string, string>> = {
+  [PROJECT_FILE]: `# This file marks the project's root, and holds its connections. Files need none.
+#
+# connection warehouse
+#   type: postgres
+#   url: postgres://reader@localhost:5432/shop
+#   password: \${env:WAREHOUSE_PASSWORD}
+`,
+  "rules/sample.dqrule": `# For a table, write "table: NAME" in place of "file".
+dataset sample
+  file: data/sample.csv
+  key: id
+
+  rule id_is_a_key
+    use: primary_key(id)
+
+  rule amount_is_positive
+    expect: amount > 0
+
+  rule status_is_known
+    use: accepted_values(status, ['open', 'paid'])
+`,
+  "data/sample.csv": "id,status,amount\n1,paid,19.90\n2,open,5.00\n3,paid,42.50\n",
+};
+
+export function main(folder = "."): number {
+  const taken = Object.keys(FILES).map((name) => join(folder, name)).find((path) => existsSync(path));
+  if (taken) throw new UserError(`${taken} is there already, so nothing was written.`);
+  for (const [name, text] of Object.entries(FILES)) {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: "wx" });
+    process.stdout.write(`Wrote ${printable(path)}\n`);
+  }
+  process.stdout.write(`\nNext, in that folder: dqrule run\nTo draft rules from your own data: dqrule suggest FILE_OR_TABLE\n`);
+  return 0;
+}

@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../../package.json";
+import { LIMITS } from "../limits";
+import { messageOf } from "../text/prose";
+import { collect, parseDate, parseDates, parseFailOn, parseInstant, wholeNumber } from "./arguments";
+import { printable } from "./terminal";
+
+const INVALID = 2;
+const program = new Command("dqrule")
+  .description("Data quality rules as code.")
+  .version(version)
+  .exitOverride()
+  .addHelpText("after", "\nExit codes: 0 nothing blocks, 1 blocked, 2 something is invalid or could not run.");
+
+/** A command's module exports `main`, which takes its argument and options and gives the exit code. */
+type Module = { main(argument: never, options: never): number | Promise<number> };
+
+function command(usage: string, description: string, load: () => Promise<Module>): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .action(async (argument: unknown, options: unknown) => {
+      process.exitCode = await (await load()).main(argument as never, options as never);
+    });
+}
+
+const format = (...choices: string[]): Option => new Option("--format <format>").choices(choices).default(choices[0]);
+const env = (): Option => new Option("--env <name>", "read variables from .env.<name>");
+const now = (): Option => new Option("--now <instant>", "use this time in place of the clock").argParser(parseInstant);
+const date = (): Option => new Option("--date <date>", "the data date").argParser(parseDate);
+const history = (): Option => new Option("--history <folder>", "where history is kept (default: DQRULE_HISTORY, else .dqrule)");
+const output = (): Option => new Option("--output <file>", "write to a file, not to standard output");
+const rule = (): Option => new Option("--rule <glob>", "only the rules whose ids match; may repeat").argParser(collect);
+const library = (): Option => new Option("--library <name>", "only the rules in a library; may repeat").argParser(collect);
+
+command("run [paths...]", "run rules", () => import("./commands/run"))
+  .addOption(rule())
+  .addOption(library())
+  .option("--date <date>", "the data date, or a range FIRST..LAST", parseDates)
+  .addOption(now())
+  .addOption(env())
+  .option("--rows <n>", "failed rows to show (default: 5 on a terminal, else 0)", wholeNumber(0, LIMITS.sampleRows))
+  .option("--fail-on <outcomes>", "let warn or no_data block too", parseFailOn)
+  .option("--jobs <n>", "queries at once on each connection (default: 4)", wholeNumber(1, 64))
+  .option("--no-record", "keep nothing in history")
+  .addOption(history())
+  .addOption(format("text", "json"))
+  .addOption(output());
+
+command("rows <rule>", "print all of a rule's failed rows", () => import("./commands/rows"))
+  .addOption(date())
+  .addOption(now())
+  .addOption(env())
+  .addOption(format("csv", "jsonl"))
+  .addOption(output());
+
+command("compile [paths...]", "print the SQL that would run", () => import("./commands/compile"))
+  .addOption(rule())
+  .addOption(library())
+  .addOption(date())
+  .addOption(now())
+  .addOption(env());
+
+command("init [folder]", "start a project", () => import("./commands/init"));
+
+function fail(error: unknown): void {
+  if (!(error instanceof CommanderError)) process.stderr.write(`dqrule: ${printable(messageOf(error))}\n`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : INVALID;
+}
+
+// Node's own code for a crash is 1, which here would mean "blocked". Ending early, by any cause, must not read as 0.
+process.exitCode = INVALID;
+process.on("uncaughtException", (error) => {
+  fail(error);
+  process.exit();
+});
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+program.parseAsync().catch(fail);

@@ -1,0 +1,110 @@
+import type { Outcome } from "../../judge/types";
+import { type DatasetResult, exitCodeOf, type Report, type ReportedDiagnostic, type RuleResult } from "../../run/report";
+import { groupBy } from "../../text/groups";
+import { counted, grouped } from "../../text/prose";
+import { type Colours, printable } from "../terminal";
+import { tableLines } from "./table";
+
+export interface TextStyle {
+  readonly colours: Colours;
+  readonly width: number;
+  /** A project's file as the reader should see it. */
+  readonly pathOf: (file: string) => string;
+  /** Whether each result names its date, as it must in a range. */
+  readonly showsDates: boolean;
+}
+
+const LOOKS: Record<Outcome, { label: string; tally: string; colour: "red" | "yellow" | "green" | "magenta" | "dim" | "cyan" }> = {
+  error: { label: "ERROR", tally: "could not run", colour: "magenta" },
+  fail: { label: "FAIL", tally: "failed", colour: "red" },
+  warn: { label: "WARN", tally: "warned", colour: "yellow" },
+  no_data: { label: "NO DATA", tally: "had no data", colour: "cyan" },
+  pass: { label: "PASS", tally: "passed", colour: "green" },
+  skipped: { label: "SKIPPED", tally: "skipped", colour: "dim" },
+};
+const INDENT = "    ";
+
+function indented(text: string): string[] {
+  return printable(text.trimEnd()).split("\n").map((line) => INDENT + line);
+}
+
+/** Prints results one by one, so that a run can show each as it finishes. */
+export class ResultPrinter {
+  private readonly firstWithError = new Map<string, string>();
+
+  constructor(private readonly style: TextStyle) {}
+
+  /** Nothing for a result that needs no attention. */
+  print(result: RuleResult): string {
+    const { colours, pathOf, width, showsDates } = this.style;
+    const { id, outcome, sample, cause, output } = result;
+    if ((outcome === "pass" || outcome === "skipped") && !output) return "";
+    const { label, colour } = LOOKS[outcome];
+    const notes = [
+      ...(showsDates ? [result.date] : []),
+      ...(result.denoised ? ["denoised"] : outcome === "fail" && !result.blocks ? ["not blocking"] : []),
+      ...(result.owner ? [`owner: ${result.owner}`] : []),
+    ];
+    const place = [`${pathOf(result.file)}:${result.line}`, ...notes].join("  ");
+    const heading = `${colours.bold(colours[colour](label))} ${colours.bold(printable(id))}  ${colours.dim(printable(place))}`;
+    // One server that is down would otherwise fill the screen with one message.
+    const same = outcome === "error" ? this.firstWithError.get(result.message) : undefined;
+    if (same !== undefined) return `${heading}\n${INDENT}${colours.dim(`the same as ${printable(same)}`)}\n\n`;
+    if (outcome === "error") this.firstWithError.set(result.message, id);
+
+    const lines = [heading, ...(result.title ? indented(result.title) : []), ...indented(result.message)];
+    if (cause) lines.push(INDENT + colours.dim(printable(`at ${pathOf(cause.file)}:${cause.line}:${cause.column}`)));
+    if (output) lines.push("", ...indented(output).map(colours.dim));
+    if (sample) {
+      const table = tableLines(sample, result.column, width - INDENT.length, colours);
+      const more = (result.failed ?? 0) - sample.rows.length;
+      const hint = more > 0 ? [colours.dim(printable(`and ${counted(more, "more row")}: dqrule rows ${shellWord(id)} --date ${result.date}`))] : [];
+      lines.push("", ...[...table, ...hint].map((line) => INDENT + line));
+    }
+    return `${lines.join("\n")}\n\n`;
+  }
+}
+
+function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_.-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function diagnosticLine(diagnostic: ReportedDiagnostic, { colours, pathOf }: Pick<TextStyle, "colours" | "pathOf">): string {
+  const { file, line, column, severity, message } = diagnostic;
+  const paint = { error: colours.red, warning: colours.yellow, info: colours.cyan }[severity];
+  return `${printable(pathOf(file))}:${line}:${column}: ${paint(severity)}: ${printable(message)}`;
+}
+
+function tally(results: readonly RuleResult[], colours: Colours): string {
+  const byOutcome = groupBy(results, ({ outcome }) => outcome);
+  const parts = Object.entries(LOOKS).flatMap(([outcome, look]) => {
+    const count = byOutcome.get(outcome as Outcome)?.length;
+    return count ? colours[look.colour](`${grouped(count)} ${look.tally}`) : [];
+  });
+  return parts.join(", ") || "no rules";
+}
+
+function scoreText({ score, minScore, blocks }: DatasetResult): string {
+  return score === null ? "no score" : `score ${score}${blocks ? `, below ${minScore}` : ""}`;
+}
+
+/** What follows the results: faults of the files, each dataset's score and metrics, and the verdict. */
+export function textSummary(report: Report, elapsedMs: number, style: TextStyle): string {
+  const { colours } = style;
+  const keyOf = (name: string, date: string): string => `${name} ${date}`;
+  const results = groupBy(report.results, ({ dataset, date }) => keyOf(dataset, date));
+  const metrics = groupBy(report.metrics, ({ dataset, date }) => keyOf(dataset, date));
+  const widest = (textOf: (dataset: DatasetResult) => string): number =>
+    report.datasets.reduce((most, dataset) => Math.max(most, textOf(dataset).length), 0);
+  const [nameWidth, scoreWidth] = [widest(({ name }) => name), widest(scoreText)];
+  const datasets = report.datasets.flatMap((dataset) => {
+    const { name, date, blocks } = dataset;
+    const score = (blocks ? colours.red : String)(scoreText(dataset).padEnd(scoreWidth));
+    const measured = (metrics.get(keyOf(name, date)) ?? []).flatMap((metric) => indented(`${metric.name}: ${metric.value ?? "NULL"}`));
+    return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}  ${tally(results.get(keyOf(name, date)) ?? [], colours)}`, ...measured];
+  });
+  const verdict = [colours.green("Nothing blocks."), colours.red("Blocked."), colours.magenta("Not everything could run.")][exitCodeOf(report)]!;
+  const total = `${colours.bold(verdict)} ${tally(report.results, colours)} ${colours.dim(`in ${(elapsedMs / 1000).toFixed(2)} s`)}`;
+  const sections = [report.diagnostics.map((diagnostic) => diagnosticLine(diagnostic, style)), datasets, [total]];
+  return `${sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}

@@ -1,0 +1,145 @@
+import type { Dialect, Literal, MacroContext, Operand } from "../dialects/dialect";
+import { LIMITS } from "../limits";
+import { statementTokens } from "../model/sql";
+import type { Bindings, Sql } from "../model/types";
+import type { Catalog, Table } from "../sql/catalog";
+import { codeTokens, isSymbol, isWord, type Token, unquote } from "../sql/tokens";
+import { expandDateVariables, hasDateVariable, readVariable } from "../sql/variables";
+import { UserError } from "../text/location";
+import { mapped, MappedText } from "../text/mapped";
+import { checkLength, type Expanding, STRUCTURAL } from "./macros";
+import { dataColumns, tableSql } from "./names";
+import { positionLiteral, relationOf, resolveArgument, toOperand, type Value } from "./values";
+
+export interface ExpansionTarget extends MacroContext {
+  readonly dialect: Dialect;
+  readonly catalog: Catalog;
+  readonly table: Table | undefined;
+}
+
+// prettier-ignore
+const AFTER_A_TABLE = [
+  "where", "group", "having", "window", "qualify", "order", "limit", "offset", "fetch", "for", "union", "intersect",
+  "except", "join", "inner", "left", "right", "full", "cross", "natural", "straight_join", "asof", "positional", "semi",
+  "anti", "on", "using", "tablesample", "select", "pivot", "unpivot",
+];
+
+/**
+ * Fills in a fragment's variables, and drops its comments and closing semicolons so that it can stand inside other SQL.
+ * `condition` narrows what `${tableName}` stands for.
+ */
+export function expandSql(sql: Sql, target: ExpansionTarget, condition: () => MappedText | undefined): MappedText {
+  return new Expansion(target, sql.bindings, condition, {}, 0).text(sql.source);
+}
+
+class Expansion implements Expanding {
+  readonly dialect: Dialect;
+
+  constructor(
+    private readonly target: ExpansionTarget,
+    private readonly bindings: Bindings,
+    private readonly condition: () => MappedText | undefined,
+    private readonly locals: Readonly<Record<string, Value>>,
+    private readonly depth: number,
+  ) {
+    this.dialect = target.dialect;
+    if (depth > LIMITS.sqlNesting) throw new UserError(`Macros can nest at most ${LIMITS.sqlNesting} deep.`);
+  }
+
+  expand(operand: MappedText, locals: Readonly<Record<string, Value>> = {}): MappedText {
+    const { target, bindings, condition, depth } = this;
+    return new Expansion(target, bindings, condition, { ...this.locals, ...locals }, depth + 1).text(operand);
+  }
+
+  text(source: MappedText): MappedText {
+    const tokens = statementTokens(source.text, this.dialect.name);
+    const parts: (MappedText | string)[] = [];
+    let copied = tokens[0]?.start ?? 0;
+    let length = 0;
+    const replace = (start: number, end: number, replacement: MappedText | string): void => {
+      const isMapped = typeof replacement !== "string";
+      parts.push(source.slice(copied, start), isMapped ? replacement : MappedText.standingFor(replacement, source.locate(start, end)));
+      checkLength((length += isMapped ? replacement.text.length : replacement.length));
+      copied = end;
+    };
+    tokens.forEach((token, index) => {
+      const gapStart = tokens[index - 1]?.end ?? token.start;
+      const gap = source.text.slice(gapStart, token.start);
+      if (gap.trim() !== "") replace(gapStart, token.start, /\n[ \t]*$/.exec(gap)?.[0] ?? " ");
+      if (token.kind === "variable") replace(token.start, token.end, this.variable(source, tokens, index));
+      else if (hasDateVariable(token.text)) replace(token.start, token.end, expandDateVariables(token.text, this.target.date));
+    });
+    return MappedText.join([...parts, source.slice(copied, tokens.at(-1)?.end ?? 0)]);
+  }
+
+  valueOf({ text }: MappedText): Value | undefined {
+    if (/^-?\d+(\.\d+)?$/.test(text)) return { type: "number", value: text };
+    const [token, more] = codeTokens(text, this.dialect.name);
+    if (!token || more) return undefined;
+    if (token.text.startsWith("'")) return { type: "text", value: expandDateVariables(unquote(token), this.target.date) };
+    return this.valueNamed(token.kind === "variable" ? token.text.slice(2, -1) : token.text);
+  }
+
+  private valueNamed(name: string): Value | undefined {
+    const { table, catalog } = this.target;
+    if (Object.hasOwn(this.locals, name)) return this.locals[name];
+    const argument = this.bindings.get(name);
+    if (argument) return resolveArgument(argument, this.bindings, table, catalog);
+    return name === "allColumns" && table ? { type: "columns", columns: dataColumns(table) } : undefined;
+  }
+
+  private variable(source: MappedText, tokens: readonly Token[], index: number): MappedText | string {
+    const token = tokens[index]!;
+    try {
+      const variable = readVariable(token, this.dialect.name);
+      if (!variable) throw new UserError("A variable is written as ${name}.");
+      const operands = variable.operands?.map(({ start, end }) => source.slice(start, end));
+      if (operands) return this.macro(variable.name, operands);
+      const isOwn = Object.hasOwn(this.locals, variable.name) || this.bindings.has(variable.name);
+      if (!isOwn) return this.builtIn(variable.name, tokens[index + 1]);
+      const value = this.valueNamed(variable.name)!;
+      const { sql } = toOperand(value, this.dialect);
+      return isWord(tokens[index - 1], "in") && value.type !== "table" ? `(${sql})` : sql;
+    } catch (error) {
+      if (!(error instanceof UserError) || error.location) throw error;
+      throw new UserError(error.message, source.locate(token.start, token.end));
+    }
+  }
+
+  private macro(name: string, operands: readonly MappedText[]): MappedText | string {
+    if (Object.hasOwn(STRUCTURAL, name)) return STRUCTURAL[name]!(operands, this);
+    if (!Object.hasOwn(this.dialect.macros, name)) throw new UserError(`There is no macro "${name}".`);
+    const { date, timezone, now } = this.target;
+    return this.dialect.macros[name]!(operands.map((operand) => this.operand(operand)), { date, timezone, now });
+  }
+
+  /** A parameter keeps its type, behind an alias too, so that a macro can choose SQL to suit it. */
+  private operand(written: MappedText): Operand {
+    const qualifier = /^\w+\.(?=\$\{)/.exec(written.text)?.[0] ?? "";
+    const value = this.valueOf(written.slice(qualifier.length));
+    if (!value) return { sql: this.expand(written).text };
+    const operand = toOperand(value, this.dialect);
+    return { ...operand, sql: qualifier + operand.sql };
+  }
+
+  private builtIn(name: string, next: Token | undefined): MappedText | string {
+    const { dialect } = this;
+    const { table, date } = this.target;
+    if (name === "date") return dialect.dateLiteral(date);
+    if (table && name === "tableName") return this.rows(table, next);
+    if (table && name === "allColumns") return toOperand({ type: "columns", columns: table.columns }, dialect).sql;
+    if (!table || name !== "tableColumns") throw new UserError(`\${${name}} has no value here.`);
+    const text = (value: string): Literal => ({ type: "text", value });
+    const rows = dataColumns(table).map((column, index) => [...[column.name, column.type, column.kind].map(text), positionLiteral(index)]);
+    return relationOf(["name", "type", "kind", "position"], rows, dialect);
+  }
+
+  private rows(table: Table, next: Token | undefined): MappedText | string {
+    const ownName = this.dialect.quoteName(table.name);
+    if (isSymbol(next, ".")) return ownName;
+    const condition = this.condition();
+    if (!condition) return tableSql(table, this.dialect);
+    const hasAlias = next?.kind === "quoted" || (next?.kind === "word" && !isWord(next, ...AFTER_A_TABLE));
+    return mapped`(SELECT * FROM ${tableSql(table, this.dialect)} WHERE ${condition})${hasAlias ? "" : ` ${ownName}`}`;
+  }
+}

@@ -1,0 +1,111 @@
+import type { Dialect } from "../dialects/dialect";
+import type { Dataset, Name, Rule, Sql, TableName } from "../model/types";
+import { writeName } from "../model/values";
+import type { Catalog, Column, Table, TableRef } from "../sql/catalog";
+import { cached, groupBy } from "../text/groups";
+import { replaceWith, UserError } from "../text/location";
+import { matchName, nearest } from "../text/names";
+import { listOf } from "../text/prose";
+
+const indexes = new WeakMap<Catalog, Map<string, Table[]>>();
+
+function tablesNamed(name: string, catalog: Catalog): Table[] {
+  const index = cached(indexes, catalog, () => groupBy(catalog.tables, (table) => table.name.toLowerCase()));
+  return index.get(name.toLowerCase()) ?? [];
+}
+
+export function refOf({ parts }: TableName): TableRef {
+  const [name, schema, catalog] = parts.map((part) => part.text).reverse();
+  return { name: name!, schema, catalog };
+}
+
+/** The table that holds a dataset's rows. A file, a folder or a program's rows go by the dataset's name. */
+export function tableNameOf({ source, name, location }: Dataset): TableName | undefined {
+  if (source?.kind === "table") return source.table;
+  return source && source.kind !== "files" ? { parts: [{ text: name, location }], location } : undefined;
+}
+
+/** The tables that a rule's templates were given. */
+export function tableArgumentsOf({ measure, where }: Rule): TableName[] {
+  const fragments = [where, ...Object.values(measure ?? {})].filter((part): part is Sql => Boolean(part?.bindings));
+  return fragments.flatMap(({ bindings }) =>
+    [...bindings.values()].flatMap((argument) => (argument.type === "table" ? argument.table : [])),
+  );
+}
+
+/** More than one when the name fits several that differ only in case. */
+export function matchTables({ name, schema }: TableRef, catalog: Catalog): Table[] {
+  const named = tablesNamed(name, catalog);
+  const schemas = schema === undefined ? catalog.defaultSchemas : [schema];
+  if (schemas.length === 0) return matchName(name, named, (table) => table.name);
+  for (const wanted of schemas) {
+    const found = matchName(
+      name,
+      matchName(wanted, named, (table) => table.schema ?? "main"),
+      (table) => table.name,
+    );
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function resolveTable(written: TableName, catalog: Catalog): Table {
+  const ref = refOf(written);
+  const found = matchTables(ref, catalog);
+  if (found.length === 1) return { ...found[0]!, catalog: found[0]!.catalog ?? ref.catalog };
+  const name = written.parts.map((part) => part.text).join(".");
+  const spell = (table: Table): string => {
+    const isAtHand = ref.schema === undefined && catalog.defaultSchemas.includes(table.schema ?? "");
+    return (isAtHand || table.schema === undefined ? [table.name] : [table.schema, table.name])
+      .map(writeName)
+      .join(".");
+  };
+  if (found.length > 1) throw ambiguous({ text: name, location: written.location }, found.map(spell));
+  const meant = nearest(
+    ref.name,
+    catalog.tables.map((table) => table.name),
+  );
+  const suggestion = meant === undefined ? undefined : spell(tablesNamed(meant, catalog)[0]!);
+  throw unknown(`There is no table "${name}".`, written, suggestion);
+}
+
+/** Looks in each table in turn. */
+export function resolveColumn(name: Name, tables: readonly Table[]): Column {
+  for (const table of tables) {
+    const found = matchName(name.text, table.columns, (column) => column.name);
+    if (found.length === 1) return found[0]!;
+    if (found.length > 1)
+      throw ambiguous(
+        name,
+        found.map((column) => writeName(column.name)),
+      );
+  }
+  const [table] = tables;
+  if (!table) return { name: name.text, type: "", kind: "other" };
+  const meant = nearest(
+    name.text,
+    table.columns.map((column) => column.name),
+  );
+  throw unknown(`${table.name} has no column "${name.text}".`, name, meant && writeName(meant));
+}
+
+/** With its schema, so that no WITH in a rule can stand in for it. */
+export function tableSql({ catalog, schema, name }: TableRef, dialect: Dialect): string {
+  const parts = [catalog, schema ?? (dialect.name === "sqlite" ? "main" : undefined), name];
+  return parts.flatMap((part) => (part === undefined ? [] : dialect.quoteName(part))).join(".");
+}
+
+/** A table's columns, less the one that a glob adds to name each row's file. */
+export function dataColumns({ columns, fileColumn }: Table): readonly Column[] {
+  return fileColumn === undefined ? columns : columns.slice(0, -1);
+}
+
+function unknown(message: string, { location }: Name | TableName, suggestion: string | undefined): UserError {
+  if (suggestion === undefined) return new UserError(message, location);
+  return new UserError(`${message} Did you mean ${suggestion}?`, location, [replaceWith(location, suggestion)]);
+}
+
+function ambiguous({ text, location }: Name, choices: readonly string[]): UserError {
+  const fixes = choices.map((choice) => replaceWith(location, choice));
+  return new UserError(`"${text}" could be ${listOf(choices)}. Write it in its exact case.`, location, fixes);
+}

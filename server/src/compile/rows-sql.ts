@@ -1,0 +1,106 @@
+import { DIALECTS } from "../dialects";
+import type { Dialect, Operand } from "../dialects/dialect";
+import type { Dataset, Name, Rule, Sql } from "../model/types";
+import type { Catalog, Table } from "../sql/catalog";
+import { UserError } from "../text/location";
+import { mapped, MappedText } from "../text/mapped";
+import type { DataDate } from "../time/dates";
+import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
+import { allOf, selectSql } from "./conditions";
+import { type ExpansionTarget, expandSql } from "./expand";
+import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
+import { columnOperand } from "./values";
+
+/** Some of a dataset's rows: a rule's, or with no `where` and `scope` the dataset's own. */
+export type RowScope = Pick<Rule, "dataset"> & Partial<Pick<Rule, "where" | "scope" | "settings">>;
+
+export interface When {
+  readonly date: DataDate;
+  /** Now, or the end of a past data date. */
+  readonly nowMs: number;
+}
+
+/** Writes SQL about the rows in a scope on one data date. Throws a `UserError` for a name that the catalog lacks. */
+export class RowsSql implements ExpansionTarget {
+  readonly dataset: Dataset;
+  readonly dialect: Dialect;
+  readonly date: DataDate;
+  readonly timezone: string;
+  readonly now: Moment;
+  /** Undefined for a standalone query that is linked to no table. */
+  readonly table: Table | undefined;
+  /** Each of these three is in parentheses. */
+  readonly datasetFilter: MappedText | undefined;
+  readonly partitionFilter: MappedText | undefined;
+  readonly ruleFilter: MappedText | undefined;
+  readonly partitionColumn: Operand | undefined;
+
+  constructor(
+    readonly scope: RowScope,
+    readonly catalog: Catalog,
+    { date, nowMs }: When,
+  ) {
+    const { dataset } = scope;
+    const name = tableNameOf(dataset);
+    this.dataset = dataset;
+    this.dialect = DIALECTS[dataset.dialect!];
+    this.date = date;
+    this.timezone = dataset.timezone;
+    this.now = momentAt(nowMs, dataset.timezone);
+    this.table = name && resolveTable(name, catalog);
+    // There is no row to leave out, and a filter could only trip over the missing types.
+    if (this.table?.typeless) return;
+
+    // In a filter, `${tableName}` stands for what the filters before it have left.
+    const filter = (sql: Sql | undefined): MappedText | undefined => sql && mapped`(${this.expand(sql)})`;
+    this.datasetFilter = filter(dataset.where);
+    const partition = scope.scope === "table" ? undefined : dataset.partition;
+    if (partition?.kind === "column") {
+      const column = (this.partitionColumn = this.column(partition.column));
+      const during = about(partition.column, () => this.during(column, date, date));
+      this.partitionFilter = MappedText.standingFor(during, partition.column.location);
+    } else this.partitionFilter = filter(partition?.predicate);
+    this.ruleFilter = filter(scope.where);
+  }
+
+  get filters(): (MappedText | undefined)[] {
+    return [this.datasetFilter, this.partitionFilter, this.ruleFilter];
+  }
+
+  /** The whole table. */
+  get from(): string {
+    return tableSql(this.table!, this.dialect);
+  }
+
+  expand(sql: Sql): MappedText {
+    return expandSql(sql, this, () => allOf(this.filters));
+  }
+
+  column(name: Name): Operand {
+    return columnOperand(resolveColumn(name, [this.table!]), this.dialect);
+  }
+
+  /** A query over the rows in scope, or those of them that meet a condition. */
+  select(list: readonly (MappedText | string)[], condition?: MappedText | string): MappedText {
+    return selectSql(list, this.from, [...this.filters, condition]);
+  }
+
+  /** Both days are included. */
+  during(column: Operand, first: DataDate, last: DataDate): string {
+    return this.dialect.during(column, startOfDay(first, this.timezone), endOfDay(last, this.timezone));
+  }
+
+  /** The same rows on every data date. */
+  acrossDates(): RowsSql {
+    return new RowsSql({ ...this.scope, scope: "table" }, this.catalog, { date: this.date, nowMs: this.now.epochMs });
+  }
+}
+
+/** Places a dialect's complaint about a column at the column's name. */
+export function about<Result>(name: Name, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    throw error instanceof UserError && !error.location ? new UserError(error.message, name.location) : error;
+  }
+}

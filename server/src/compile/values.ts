@@ -1,0 +1,81 @@
+import type { Dialect, Literal, Operand } from "../dialects/dialect";
+import type { Argument, Bindings, TableName } from "../model/types";
+import type { Catalog, Column, Table } from "../sql/catalog";
+import { resolveColumn, resolveTable, tableSql } from "./names";
+
+/** What a variable stands for, with its names found in the catalog. */
+export type Value =
+  | Literal
+  | { readonly type: "column"; readonly column: Column }
+  | { readonly type: "columns"; readonly columns: readonly Column[] }
+  | { readonly type: "table"; readonly table: Table }
+  | { readonly type: "list"; readonly items: readonly Literal[] };
+
+export function resolveArgument(
+  argument: Argument,
+  bindings: Bindings,
+  own: Table | undefined,
+  catalog: Catalog,
+): Value {
+  const homes = (of: TableName | undefined): Table[] => {
+    const others = [...bindings.values()].flatMap((other) => (other.type === "table" ? other.table : []));
+    const find = (name: TableName): Table => resolveTable(name, catalog);
+    return [...(of ? [find(of)] : []), ...(own ? [own] : []), ...others.map(find)];
+  };
+  switch (argument.type) {
+    case "column":
+      return { type: "column", column: resolveColumn(argument.name, homes(argument.of)) };
+    case "columns": {
+      const tables = homes(argument.of);
+      return { type: "columns", columns: argument.names.map((name) => resolveColumn(name, tables)) };
+    }
+    case "table":
+      return { type: "table", table: resolveTable(argument.table, catalog) };
+    case "duration":
+      return { type: "number", value: argument.seconds };
+    default:
+      return argument;
+  }
+}
+
+/** The members of a list or of several columns. Anything else is its own sole member, and NULL has none. */
+export function membersOf(value: Value): readonly Value[] {
+  if (value.type === "columns") return value.columns.map((column) => ({ type: "column", column }));
+  if (value.type === "list") return value.items;
+  return value.type === "null" ? [] : [value];
+}
+
+export function columnOperand({ name, kind, type }: Column, dialect: Dialect): Operand {
+  return { sql: dialect.quoteName(name), kind, type };
+}
+
+/** The only way from an argument to SQL: as quoted names and literals. */
+export function toOperand(value: Value, dialect: Dialect): Operand {
+  switch (value.type) {
+    case "column":
+      return columnOperand(value.column, dialect);
+    case "columns":
+      return value.columns.length === 1
+        ? columnOperand(value.columns[0]!, dialect)
+        : { sql: value.columns.map(({ name }) => dialect.quoteName(name)).join(", ") };
+    case "table":
+      return { sql: tableSql(value.table, dialect) };
+    case "list":
+      return { sql: value.items.map((item) => dialect.literal(item)).join(", "), items: value.items };
+    default:
+      return { sql: dialect.literal(value), literal: value };
+  }
+}
+
+/** Rows of literals, as something to select from. */
+export function relationOf(names: readonly string[], rows: readonly (readonly Literal[])[], dialect: Dialect): string {
+  const cells = rows.map((row) => row.map((cell) => dialect.literal(cell)).join(", "));
+  // MySQL and MariaDB spell VALUES differently, and SQLite allows few UNIONs.
+  const body = dialect.name === "mysql" ? `SELECT ${cells.join(" UNION ALL SELECT ")}` : `VALUES (${cells.join("), (")})`;
+  const header = names.map((name) => dialect.quoteName(name)).join(", ");
+  return `(WITH dq_list (${header}) AS (${body}) SELECT * FROM dq_list)`;
+}
+
+export function positionLiteral(index: number): Literal {
+  return { type: "number", value: String(index + 1) };
+}

@@ -1,0 +1,84 @@
+import Big from "big.js";
+import { countWhere, onlyWhere } from "../compile/conditions";
+import { about, type RowsSql } from "../compile/rows-sql";
+import type { Operand } from "../dialects/dialect";
+import type { Name } from "../model/types";
+import type { Planner } from "../plan/planner";
+import type { ScanRequest } from "../plan/scans";
+import { isTemporal } from "../sql/catalog";
+import { UserError } from "../text/location";
+import { mapped, MappedText } from "../text/mapped";
+import { counted } from "../text/prose";
+import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../time/zones";
+
+export interface Newest {
+  /** Seconds since 1970. */
+  readonly seconds: Big | undefined;
+  /** How many values were left out for not being before the bound. */
+  readonly later: number;
+}
+
+export const TIME_FORMS = "Times must be ISO 8601, such as 2026-11-27 or 2026-11-27 08:00:00.";
+
+/** With a bound, the last aggregate counts the values that are not before it. */
+export function newestRequest(name: Name, rows: RowsSql, before?: Moment): ScanRequest {
+  const column = rows.column(name);
+  const aggregates = about(name, () => (isTemporal(column.kind) ? ofTyped : ofText)(column, rows, before));
+  return { rows, aggregates: aggregates.map(({ text }) => MappedText.standingFor(text, name.location)) };
+}
+
+function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment | undefined): MappedText[] {
+  if (!before) return [mapped`max(${column.sql})`];
+  // A date counts from the start of its day.
+  const end = column.kind === "date" ? endOfDay(dateAt(before.epochMs - 1, timezone), timezone) : before;
+  const isInTime = mapped`${dialect.during(column, startOfDay("0001-01-02", UTC), end)}`;
+  return [mapped`max(${onlyWhere(isInTime, column.sql)})`, countWhere(mapped`NOT ${isInTime}`, dialect)];
+}
+
+function ofText(column: Operand, { dialect }: RowsSql, before: Moment | undefined): MappedText[] {
+  const { zoned = "NULL", wallClock = "NULL" } = dialect.epochSeconds(column);
+  const bounds = before ? [before.epochMs, Date.parse(`${before.local}Z`)] : [];
+  const isInTime = [zoned, wallClock].map((seconds, index) => before && mapped`${seconds} < ${String(bounds[index]! / 1000)}`);
+  return [
+    mapped`max(${onlyWhere(isInTime[0], zoned)})`,
+    mapped`max(${onlyWhere(isInTime[1], wallClock)})`,
+    countWhere(dialect.unreadableTime(column) ?? "1 = 0", dialect),
+    ...(before ? [countWhere(mapped`NOT coalesce(${isInTime[0]!}, ${isInTime[1]!})`, dialect)] : []),
+  ];
+}
+
+export async function readNewest(name: Name, rows: RowsSql, planner: Planner, before?: Moment): Promise<Newest> {
+  if (rows.table?.typeless) return { seconds: undefined, later: 0 };
+  const cells = (await planner.ask(newestRequest(name, rows, before))).map(({ cell }) => cell);
+  const later = before ? Number(cells.at(-1)) : 0;
+  const fromWallClock = (seconds: Big): Big => {
+    const whole = Math.floor(seconds.toNumber()) * 1000;
+    return seconds.plus((instantOfWallClock(whole, rows.timezone) - whole) / 1000);
+  };
+  const { kind } = rows.column(name);
+  if (isTemporal(kind)) {
+    const seconds = cells[0] === null ? undefined : secondsOf(cells[0]!, name);
+    return { seconds: seconds && (kind === "timestamptz" ? seconds : fromWallClock(seconds)), later };
+  }
+  const [zoned, wallClock, unreadable] = cells;
+  if (unreadable !== "0") {
+    const count = counted(Number(unreadable), "value");
+    throw new UserError(`"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`, name.location);
+  }
+  const candidates = [zoned ? [new Big(zoned)] : [], wallClock ? [fromWallClock(new Big(wallClock))] : []].flat();
+  return { seconds: candidates.sort((a, b) => b.cmp(a))[0], later };
+}
+
+/** Reads a cell as if it were UTC, which a zoned one is. */
+function secondsOf(cell: string, { text, location }: Name): Big {
+  const [, day, time = "00:00:00", fraction = ""] = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d)(\.\d+)?)?/.exec(cell) ?? [];
+  const epochMs = Date.parse(`${day}T${time}Z`);
+  if (Number.isNaN(epochMs)) throw new UserError(`The newest value of "${text}" is not a day of the calendar.`, location);
+  return new Big(epochMs / 1000).plus(`0${fraction}`);
+}
+
+/** The bound that lets in everything up to now. At the end of a day, that moment itself is the next day's. */
+export function upToNow({ now, date, timezone }: RowsSql): Moment {
+  if (now.epochMs === endOfDay(date, timezone).epochMs) return now;
+  return momentAt(Math.floor(now.epochMs / 1000) * 1000 + 1000, timezone);
+}

@@ -1,0 +1,47 @@
+import type { RowsSql } from "../compile/rows-sql";
+import { plainNumber } from "../dialects/literals";
+import { EngineError } from "../engines/engine";
+import { startsQuery, statementTokens } from "../model/sql";
+import type { Sql } from "../model/types";
+import type { Aggregated } from "../plan/planner";
+import { isNumeric } from "../sql/catalog";
+import { isWord, splitAtCommas } from "../sql/tokens";
+import type { Reading, Statement } from "./kind";
+
+const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+/** How to get one number from an aggregate or a query. `SELECT aggregate FROM ${tableName}` shares the scan too. */
+export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: RowsSql): Statement {
+  const tokens = statementTokens(sql.source.text, rows.dialect.name);
+  if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [rows.expand(sql)] } };
+  const isPlainSelect =
+    tokens.length > 3 &&
+    isWord(tokens[0], "select") &&
+    isWord(tokens.at(-2), "from") &&
+    tokens.at(-1)!.text === "${tableName}" &&
+    !sql.bindings.has("tableName") &&
+    tokens.slice(1, -2).every((token) => !isWord(token, "select", "from", "as"));
+  const list = isPlainSelect ? tokens.slice(1, -2) : [];
+  if (list.at(-1)?.text !== ")" || isWord(list[0], "distinct", "all") || splitAtCommas(list).length > 1) {
+    return { purpose, query: rows.expand(sql) };
+  }
+  const source = sql.source.slice(list[0]!.start, list.at(-1)!.end);
+  return { purpose, scan: { rows, aggregates: [rows.expand({ ...sql, source })] } };
+}
+
+/** The statement's value as a plain decimal, or null. */
+export async function readNumber(statement: Statement, { planner, queries, rows }: Reading): Promise<string | null> {
+  if ("scan" in statement) return toNumber((await planner.ask(statement.scan))[0]!);
+  const result = await queries.oneRow(statement.query, rows);
+  return toNumber({ cell: result.rows[0]![0]!, column: result.columns[0]! });
+}
+
+function toNumber({ cell, column }: Aggregated): string | null {
+  if (cell === null) return null;
+  if ((isNumeric(column.kind) || column.kind === "other") && NUMERAL.test(cell)) return plainNumber(cell);
+  if (/^(NaN|-?Infinity)$/.test(cell)) {
+    throw new EngineError("sql", `The value is ${cell}. Something in the data is not a finite number.`);
+  }
+  const message = `Expected a number, but the value is ${column.kind === "other" ? "text" : column.kind}`;
+  throw new EngineError("sql", `${message}.`, { withCells: `${message}: ${cell.slice(0, 100)}` });
+}

@@ -1,0 +1,77 @@
+import type { RowsSql } from "../compile/rows-sql";
+import { unknownNameIn } from "../compile/unknown-name";
+import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
+import type { Catalog, Column } from "../sql/catalog";
+import { type Location, UserError } from "../text/location";
+import type { MappedText } from "../text/mapped";
+import { didYouMean } from "../text/names";
+import { counted } from "../text/prose";
+
+/** An engine's error, traced to where its cause was written. */
+export class QueryError extends EngineError {
+  constructor(
+    error: EngineError,
+    readonly location: Location | undefined,
+    hint = "",
+  ) {
+    const add = (message: string): string => (hint ? message.replace(/\.?$/, ".") + hint : message);
+    const { withCells } = error.details;
+    super(error.kind, add(error.message), { ...error.details, withCells: withCells && add(withCells) });
+  }
+}
+
+/** Sends compiled SQL to an engine, under the settings of the rule whose rows it is about. */
+export class Queries {
+  constructor(
+    readonly engine: Engine,
+    /** Read only to suggest a name. */
+    private readonly wholeCatalog: () => Promise<Catalog>,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  async *stream(sql: MappedText, rows: RowsSql): AsyncIterable<RowBatch> {
+    try {
+      yield* this.engine.query(sql.text, this.options(rows));
+    } catch (error) {
+      throw await this.trace(error, sql, rows);
+    }
+  }
+
+  async describe(sql: MappedText, rows: RowsSql): Promise<readonly Column[]> {
+    try {
+      return await this.engine.describe(sql.text, this.options(rows));
+    } catch (error) {
+      throw await this.trace(error, sql, rows);
+    }
+  }
+
+  /** Runs a query that must give `width` values in one row. No row at all reads as NULLs. */
+  async oneRow(sql: MappedText, rows: RowsSql, width = 1): Promise<RowBatch> {
+    const batch = await takeRows(this.stream(sql, rows), 2);
+    const { length } = batch.columns;
+    if (length !== width) throw new UserError(`Expected one number, but the query gives ${counted(length, "column")}.`);
+    if (batch.rows.length > 1) throw new UserError("Expected one number, but the query gives more than one row.");
+    return { columns: batch.columns, rows: [batch.rows[0] ?? batch.columns.map(() => null)] };
+  }
+
+  private options({ scope }: RowsSql): QueryOptions {
+    return { signal: this.signal, settings: scope.settings };
+  }
+
+  private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {
+    if (!(error instanceof EngineError) || (error.kind !== "sql" && error.kind !== "refused")) return error;
+    const unknown = unknownNameIn(error.message, sql.text, rows.dialect.name);
+    const position = error.details.position ?? unknown?.token?.start;
+    const location = position === undefined ? undefined : sql.locate(position, position + 1);
+    if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
+    let hint = unknown.kind === "column" ? didYouMean(unknown.name, rows.table?.columns.map(({ name }) => name) ?? []) : "";
+    if (hint === "") {
+      const { tables } = await this.wholeCatalog().catch(() => rows.catalog);
+      const named = tables.filter((table) => sql.text.toLowerCase().includes(table.name.toLowerCase()));
+      const candidates = unknown.kind === "table" ? tables : named.flatMap((table) => table.columns);
+      const names = candidates.map(({ name }) => name).filter((name) => name !== unknown.name);
+      hint = didYouMean(unknown.name, names);
+    }
+    return new QueryError(error, location, hint);
+  }
+}

@@ -1,0 +1,44 @@
+import { EngineError } from "../engines/engine";
+import { contains } from "../model/findings";
+import type { Project, Rule } from "../model/types";
+import { QueryError } from "../plan/queries";
+import { type Diagnostic, type Location, UserError } from "../text/location";
+import { messageOf } from "../text/prose";
+import type { ReportedDiagnostic } from "./report";
+
+export interface Fault {
+  readonly message: string;
+  /** Where its cause was written. */
+  readonly cause: Location | undefined;
+}
+
+/** Why something could not run. Cell values that an engine quoted are kept only where rows are shown anyway. */
+export function faultOf(error: unknown, showsCells: boolean, rule?: Rule): Fault {
+  const cause = error instanceof UserError || error instanceof QueryError ? error.location : undefined;
+  const message = (showsCells && error instanceof EngineError && error.details.withCells) || messageOf(error);
+  const use = cause && rule?.uses.find(({ template }) => contains(template.block.location, cause));
+  if (!use || message.startsWith("In the template")) return { message, cause };
+  // A built-in template has no file that the user could open.
+  if (use.template.builtIn) return { message, cause: rule!.uses.find(({ template }) => template.builtIn)!.location };
+  return { message: `In the template ${use.template.name}: ${message}`, cause };
+}
+
+export function placeOf({ file, start }: Location, project: Project): { file: string; line: number; column: number } {
+  const { line, character } = project.files.get(file)?.tree.lines.positionAt(start) ?? { line: 0, character: 0 };
+  return { file, line: line + 1, column: character + 1 };
+}
+
+export function reportDiagnostic({ location, severity, code, message }: Diagnostic, project: Project): ReportedDiagnostic {
+  const end = placeOf({ ...location, start: location.end }, project);
+  return { ...placeOf(location, project), endLine: end.line, endColumn: end.column, severity, code, message };
+}
+
+/** The warnings of some files, and the errors that belong to no rule, such as a header that cannot be read. */
+export function looseDiagnostics(project: Project, files: readonly string[]): ReportedDiagnostic[] {
+  const keyOf = ({ location, message }: Diagnostic): string => `${location.file} ${location.start} ${message}`;
+  const found = files.flatMap((file) => project.diagnosticsOf(file)).filter(({ severity }) => severity !== "info");
+  const datasets = found.some(({ severity }) => severity === "error") ? project.datasets : [];
+  const subjects = datasets.flatMap((dataset) => [dataset, ...dataset.rules, ...dataset.probes]);
+  const carried = new Set(subjects.flatMap((subject) => project.problemsOf(subject).map(keyOf)));
+  return found.filter((diagnostic) => !carried.has(keyOf(diagnostic))).map((diagnostic) => reportDiagnostic(diagnostic, project));
+}

@@ -1,0 +1,28 @@
+import type { Probe, Rule } from "../model/types";
+import type { Location } from "../text/location";
+import type { RuleResult } from "./report";
+import type { Selection } from "./selection";
+import type { Session, SessionOptions } from "./session";
+
+export interface ResultOrigin {
+  /** Undefined for a dataset's `if_empty` result. */
+  readonly subject: Rule | Probe | undefined;
+  /** For an error, where its cause was written. It may be in a template, the dataset or its connection. */
+  readonly cause: Location | undefined;
+}
+
+export interface RunOptions extends SessionOptions {
+  readonly selection?: Selection;
+  /** How many failed rows a warning or a failure carries. At 0, the default, no cell of data reaches the report. */
+  readonly sampleRows?: number;
+  /** Default true. */
+  readonly record?: boolean;
+  /** Absolute. Left out, `DQRULE_HISTORY` or the root's `.dqrule`. */
+  readonly historyFolder?: string;
+  /** Outcomes that block as `fail` does. */
+  readonly failOn?: readonly ("warn" | "no_data")[];
+  readonly onResult?: (result: RuleResult, origin: ResultOrigin) => void;
+  readonly onProgress?: (progress: { readonly done: number; readonly total: number }) => void;
+}
+
+export type Run = Session<RunOptions>;

@@ -1,0 +1,148 @@
+import { selectSql } from "../compile/conditions";
+import { tableArgumentsOf, tableNameOf } from "../compile/names";
+import { about, type RowScope, RowsSql } from "../compile/rows-sql";
+import { type Engine, EngineError, takeRows } from "../engines/engine";
+import type { Measurement } from "../judge/types";
+import { kindOf } from "../measures";
+import type { MeasureContext, Reading } from "../measures/kind";
+import { readNewest, TIME_FORMS } from "../measures/newest";
+import type { Dataset, Probe, Rule, TableName } from "../model/types";
+import { Planner } from "../plan/planner";
+import { Queries, QueryError } from "../plan/queries";
+import type { ScanRequest } from "../plan/scans";
+import { cached } from "../text/groups";
+import { UserError } from "../text/location";
+import { mapped, MappedText } from "../text/mapped";
+import { addDays, type DataDate } from "../time/dates";
+import { dateAt, endOfDay } from "../time/zones";
+import type { RunCatalog } from "./catalogs";
+import type { Session } from "./session";
+
+interface Access extends Omit<Reading, "rows"> {
+  readonly catalog: RunCatalog;
+}
+
+const NO_TYPES: Measurement = {
+  ...{ value: null, unit: "number", failed: null, tested: 0, unknown: null },
+  verdict: { outcome: "no_data", message: "no rows to test" },
+};
+
+/** Reads one dataset in one session. What is asked of it in the same turn of the event loop shares a scan. */
+export class DatasetReader {
+  private readonly ownTable: TableName[];
+  private readonly sources = new Map<DataDate, ReturnType<Session["sourceOf"]>>();
+  private readonly access = new Map<Engine, Promise<Access>>();
+  private readonly measurements = new Map<Rule, Map<DataDate, Promise<Measurement>>>();
+  private ownDates: Promise<readonly DataDate[]> | undefined;
+  private readonly partitionChecks = new Map<Queries, Promise<void>>();
+
+  constructor(
+    readonly session: Session,
+    readonly dataset: Dataset,
+    /** The rules that will be measured. Their tables are looked up at once, so that none misses the scan. */
+    private readonly rules: readonly Rule[] = [],
+  ) {
+    this.ownTable = [tableNameOf(dataset) ?? []].flat();
+  }
+
+  /** The data date that needs no query. */
+  get calendarDate(): DataDate {
+    return addDays(dateAt(this.session.nowMs, this.dataset.timezone), this.dataset.date === "yesterday" ? -1 : 0);
+  }
+
+  /** The session's dates, or else the dataset's own one. */
+  dates(): Promise<readonly DataDate[]> {
+    const given = this.session.options.dates;
+    return (this.ownDates ??= given ? Promise.resolve(given) : this.defaultDate().then((date) => [date]));
+  }
+
+  /** Throws the first fault that stops a rule, a probe or the dataset from running. */
+  checkValid(subject: Dataset | Rule | Probe): void {
+    const [problem] = this.session.project.problemsOf(subject);
+    if (problem) throw new UserError(problem.message, problem.related?.[0]?.location ?? problem.location);
+  }
+
+  /** The rows of a rule, or with none the dataset's. */
+  async reading(date: DataDate, rule?: Rule): Promise<Reading> {
+    const isOwnDate = !this.session.options.dates && (await this.dates())[0] === date;
+    const { nowMs } = this.session;
+    const asOf = isOwnDate ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
+    const reading = await this.open(rule ?? { dataset: this.dataset }, date, asOf, rule);
+    if (reading.rows.partitionColumn) await cached(this.partitionChecks, reading.queries, () => this.checkPartition(reading));
+    return reading;
+  }
+
+  async contextFor(rule: Rule, date: DataDate): Promise<MeasureContext> {
+    return { ...(await this.reading(date, rule)), rule };
+  }
+
+  /** Each rule is measured once for each date, however often it is asked for. */
+  measure(rule: Rule, date: DataDate): Promise<Measurement> {
+    return cached(cached(this.measurements, rule, () => new Map()), date, async () => {
+      const context = await this.contextFor(rule, date);
+      try {
+        return await kindOf(rule.measure!).measure(rule.measure!, context);
+      } catch (error) {
+        const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
+        if (isAboutSql && context.rows.table?.typeless) return NO_TYPES;
+        throw error;
+      }
+    });
+  }
+
+  /** Whether the dataset has no rows in scope. False for a query that is linked to no table. */
+  async isEmpty(date: DataDate): Promise<boolean> {
+    if (this.ownTable.length === 0) return false;
+    const { rows, planner } = await this.reading(date);
+    return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";
+  }
+
+  private async defaultDate(): Promise<DataDate> {
+    const { dataset, calendarDate } = this;
+    if (dataset.date !== "latest" || dataset.partition?.kind !== "column") return calendarDate;
+    const { rows, planner } = await this.open({ dataset, scope: "table" }, calendarDate, this.session.nowMs);
+    const { seconds } = await readNewest(dataset.partition.column, rows, planner);
+    return seconds ? dateAt(Math.floor(seconds.toNumber() * 1000), dataset.timezone) : calendarDate;
+  }
+
+  private async open(scope: RowScope, date: DataDate, nowMs: number, rule?: Rule): Promise<Reading> {
+    this.checkValid(rule ?? this.dataset);
+    const { catalog, ...access } = await this.accessOn(date);
+    const tables = await catalog.holding([...this.ownTable, ...(rule ? tableArgumentsOf(rule) : [])]);
+    return { ...access, rows: new RowsSql(scope, tables, { date, nowMs }) };
+  }
+
+  private accessOn(date: DataDate): Promise<Access> {
+    const { session, dataset } = this;
+    // Dated files have an engine for each date. Everything else has one for all.
+    const { engine, catalog } = cached(this.sources, date, () => session.sourceOf(dataset, date));
+    return cached(this.access, engine, async () => {
+      await catalog.holding(this.ownTable);
+      await Promise.allSettled(this.rules.flatMap(tableArgumentsOf).map((name) => catalog.holding([name])));
+      const queries = new Queries(engine, () => catalog.whole(), session.options.signal);
+      return { catalog, queries, planner: new Planner(queries) };
+    });
+  }
+
+  /** A value that reads as no time would belong to no day, and so would never be checked. */
+  private async checkPartition({ rows, queries }: Reading): Promise<void> {
+    const { partition } = this.dataset;
+    if (partition?.kind !== "column") return;
+    const { text, location } = partition.column;
+    const column = rows.partitionColumn!;
+    const unreadable = about(partition.column, () => rows.dialect.unreadableTime(column));
+    if (unreadable === undefined) return;
+    const query = selectSql([column.sql], rows.from, [rows.datasetFilter, MappedText.standingFor(unreadable, location)]);
+    const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
+    if (!found) return;
+    const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
+    const say = (value: string): string => `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
+    const withCells = say(JSON.stringify(found[0]!.slice(0, 100)));
+    throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
+  }
+}
+
+export function emptinessRequest(rows: RowsSql): ScanRequest {
+  const alone = mapped`SELECT count(*) FROM (${rows.select(["1 AS one"])}\nLIMIT 1) dq_first`;
+  return { rows, aggregates: [mapped`count(*)`], alone };
+}

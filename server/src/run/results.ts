@@ -1,0 +1,57 @@
+import { isDenoised } from "../judge/denoise";
+import { deductionOf } from "../judge/score";
+import type { Measurement, Verdict } from "../judge/types";
+import { IF_EMPTY } from "../model/dataset";
+import type { Dataset, Probe, Rule } from "../model/types";
+import type { DataDate } from "../time/dates";
+import { faultOf, placeOf } from "./faults";
+import type { ResultOrigin, Run } from "./options";
+import type { RuleResult } from "./report";
+
+export interface Finished extends ResultOrigin {
+  readonly result: RuleResult;
+}
+
+/** A rule's or a probe's result; or, given a dataset, its `if_empty` result. */
+export function resultOf(
+  run: Run,
+  of: Dataset | Rule | Probe,
+  date: DataDate,
+  { outcome, message, comparisons = [] }: Omit<Verdict, "comparisons"> & Partial<Verdict>,
+  measurement?: Measurement,
+): Finished {
+  const subject = "dataset" in of ? of : undefined;
+  const dataset = "dataset" in of ? of.dataset : of;
+  const rule = "measure" in of ? of : undefined;
+  const id = subject?.id ?? `${dataset.name}.${IF_EMPTY}`;
+  const { file, line } = placeOf(of.location, run.project);
+  const isJudged = outcome !== "error" && outcome !== "skipped";
+  const denoised = isJudged && isDenoised(run.project.denoise, "sample", id, rule, date);
+  const wouldBlock = outcome === "fail" || (run.options.failOn ?? []).some((extra) => extra === outcome);
+  const result: RuleResult = {
+    ...{ id, dataset: dataset.name, file, line, date },
+    title: subject?.title ?? null,
+    owner: (rule ?? dataset).owner ?? null,
+    library: (rule ?? dataset).library ?? null,
+    column: rule?.column?.text ?? null,
+    outcome,
+    blocks: wouldBlock && !denoised && (rule?.blocking ?? true),
+    denoised,
+    message,
+    value: measurement?.value ?? null,
+    failed: measurement?.failed ?? null,
+    tested: measurement?.tested ?? null,
+    unknown: measurement?.unknown ?? null,
+    deduction: rule && measurement && !denoised ? deductionOf(rule, outcome, measurement) : 0,
+    comparisons,
+    sample: null,
+    ...(measurement?.output ? { output: measurement.output } : {}),
+  };
+  return { result, subject, cause: undefined };
+}
+
+export function errorOf(run: Run, of: Dataset | Rule | Probe, date: DataDate, error: unknown): Finished {
+  const { message, cause } = faultOf(error, Boolean(run.options.sampleRows), "measure" in of ? of : undefined);
+  const { result, subject } = resultOf(run, of, date, { outcome: "error", message });
+  return { result: cause ? { ...result, cause: placeOf(cause, run.project) } : result, subject, cause };
+}

@@ -1,0 +1,50 @@
+import { setMaxListeners } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Project } from "../model/types";
+import { cached } from "../text/groups";
+import { UserError } from "../text/location";
+import { runDataset } from "./dataset";
+import { looseDiagnostics } from "./faults";
+import type { RunOptions } from "./options";
+import type { Report } from "./report";
+import type { Finished } from "./results";
+import { select, selectedFiles } from "./selection";
+import { Session } from "./session";
+import type { Sources } from "./sources";
+
+/**
+ * Runs rules. Throws a `UserError` only when the selection holds none: any other fault is in the report.
+ * After an abort, the rules that had not finished are `error`.
+ */
+export async function runRules(project: Project, sources: Sources, options: RunOptions = {}): Promise<Report> {
+  const { selection = {}, dates, signal, onResult, onProgress } = options;
+  if (signal) setMaxListeners(0, signal);
+  const selected = select(project, selection);
+  const diagnostics = selection.ids ? [] : looseDiagnostics(project, selectedFiles(project, selection));
+  if (selected.length === 0 && diagnostics.every(({ severity }) => severity !== "error")) {
+    throw new UserError(project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`);
+  }
+
+  const run = new Session(project, sources, options);
+  const total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
+  let done = 0;
+  const announce = ({ result, ...origin }: Finished): void => {
+    onResult?.(result, origin);
+    if (origin.subject && "measure" in origin.subject) onProgress?.({ done: ++done, total });
+  };
+  onProgress?.({ done, total });
+  // Bounding datasets as well as queries keeps memory flat, and lets the first results come early.
+  const limits = new Map<unknown, LimitFunction>();
+  const runs = selected.map((one) => {
+    const { source } = one.dataset;
+    const limit = cached(limits, source?.kind === "table" && source.connection, () => pLimit(sources.jobs));
+    return limit(() => runDataset(run, one, announce));
+  });
+  const days = (await Promise.all(runs)).flat();
+  if (dates) days.sort((a, b) => Date.parse(a.summary.date) - Date.parse(b.summary.date));
+
+  const results = days.flatMap((day) => day.results);
+  const datasets = days.map((day) => day.summary);
+  const blocked = results.some(({ blocks }) => blocks) || datasets.some(({ blocks }) => blocks);
+  return { version: 1, blocked, results, metrics: days.flatMap((day) => day.metrics), datasets, diagnostics };
+}

@@ -1,0 +1,71 @@
+import { IF_EMPTY } from "../model/dataset";
+import { idMatcher } from "../model/denoise";
+import type { Dataset, Probe, Project, Rule } from "../model/types";
+import { UserError } from "../text/location";
+import { didYouMean } from "../text/names";
+
+/** Whatever is given narrows it. */
+export interface Selection {
+  /** Files or folders, relative to the root with forward slashes. The empty path is the root. */
+  readonly paths?: readonly string[];
+  /** Globs of ids. A dataset's name selects its rules, and a rule's those that its `each` makes. */
+  readonly rules?: readonly string[];
+  /** Exact ids of rules and probes. */
+  readonly ids?: readonly string[];
+  /** A library, with those under it. */
+  readonly libraries?: readonly string[];
+}
+
+export interface Selected {
+  readonly dataset: Dataset;
+  readonly rules: readonly Rule[];
+  readonly probes: readonly Probe[];
+}
+
+export function selectedFiles(project: Project, { paths }: Selection): string[] {
+  const isUnder = (file: string, path: string): boolean => path === "" || file === path || file.startsWith(`${path}/`);
+  return [...project.files.keys()].filter((file) => paths?.some((path) => isUnder(file, path)) ?? true);
+}
+
+/** In file order. Throws when a glob or a library matches nothing, since a misspelt one would leave rules unrun. */
+export function select(project: Project, selection: Selection): Selected[] {
+  const datasets = selectedFiles(project, selection).flatMap((file) => project.files.get(file)!.datasets);
+  const ids = selection.ids && new Set(selection.ids);
+  const globs = selection.rules?.map((glob) => ({ glob, matches: idMatcher([glob]) }));
+  const used = new Set<string>();
+  const anyOf = (wanted: readonly string[] | undefined, matched: readonly string[]): boolean => {
+    for (const name of matched) used.add(name);
+    return wanted === undefined || matched.length > 0;
+  };
+  const isSelected = (id: string, library: string | undefined, aliases: readonly string[]): boolean => {
+    const byGlob = globs?.filter(({ glob, matches }) => aliases.includes(glob) || matches(id)).map(({ glob }) => glob);
+    const byLibrary = selection.libraries?.filter((name) => `${library ?? ""}/`.startsWith(name.replace(/\/*$/, "/")));
+    const verdicts = [anyOf(selection.rules, byGlob ?? []), anyOf(selection.libraries, byLibrary ?? []), ids?.has(id) ?? true];
+    return verdicts.every(Boolean);
+  };
+
+  const selected = datasets.flatMap((dataset) => {
+    const { name, library } = dataset;
+    const rules = dataset.rules.filter((rule) => isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`]));
+    const probes = dataset.probes.filter((probe) => isSelected(probe.id, library, [name]));
+    const isWanted = rules.length + probes.length > 0 || (!dataset.standalone && isSelected(`${name}.${IF_EMPTY}`, library, [name]));
+    return isWanted ? { dataset, rules, probes } : [];
+  });
+  const rules = datasets.flatMap((dataset) => dataset.rules);
+  for (const glob of selection.rules?.filter((name) => !used.has(name)) ?? []) {
+    throw new UserError(`No rule matches "${glob}".${didYouMean(glob, rules.map(({ id }) => id))}`);
+  }
+  for (const library of selection.libraries?.filter((name) => !used.has(name)) ?? []) {
+    throw new UserError(`No rule is in the library "${library}".${didYouMean(library, rules.flatMap((rule) => rule.library ?? []))}`);
+  }
+  return selected;
+}
+
+export function findRule(project: Project, id: string): Rule {
+  const rule = project.datasetNamed(id.split(".")[0]!)?.rules.find((candidate) => candidate.id === id);
+  if (rule) return rule;
+  const ids = project.datasets.flatMap(({ rules }) => rules.map((candidate) => candidate.id));
+  const members = ids.filter((other) => other.startsWith(`${id}.`));
+  const hint = members.length > 0 ? ` Name one of its rules, such as ${members[0]}.` : didYouMean(id, ids);
+  throw new UserError(`There is no rule "${id}".${hint}`);
+}

@@ -1,0 +1,34 @@
+import type { Engine } from "../engines/engine";
+import type { Dataset, Project } from "../model/types";
+import { cached } from "../text/groups";
+import type { DataDate } from "../time/dates";
+import { RunCatalog } from "./catalogs";
+import type { Sources } from "./sources";
+
+export interface SessionOptions {
+  /** The data dates, each in turn. Left out, each dataset has its own. */
+  readonly dates?: readonly DataDate[];
+  /** Stands in for the clock. */
+  readonly nowMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+/** What all datasets share while a project is run once: one moment, and one reading of each catalog. */
+export class Session<Options extends SessionOptions = SessionOptions> {
+  readonly nowMs: number;
+  private readonly catalogs = new WeakMap<Engine, RunCatalog>();
+
+  constructor(
+    readonly project: Project,
+    readonly sources: Sources,
+    readonly options: Options,
+  ) {
+    this.nowMs = options.nowMs ?? Date.now();
+  }
+
+  sourceOf(dataset: Dataset, date: DataDate): { engine: Engine; catalog: RunCatalog } {
+    const engine = this.sources.forDataset(this.project, dataset, date);
+    const make = (): RunCatalog => new RunCatalog(engine, dataset.source?.kind === "table", this.options.signal);
+    return { engine, catalog: cached(this.catalogs, engine, make) };
+  }
+}
