@@ -26,6 +26,8 @@ const forNode = {
   target: "node20",
   format: "cjs",
   supported: { "dynamic-import": false },
+  // Libraries hand this to createRequire, which takes a path as well.
+  define: { "import.meta.url": "__filename" },
   external: ["vscode", "@duckdb/node-api", "pg-native", "dqrule/package.json"],
 };
 
