@@ -11,6 +11,7 @@ const PROGRAMS = {
   server: "server/src/lsp/main.ts",
   "engine-host": "server/src/engines/host/main.ts",
   "sqlite-worker": "server/src/engines/sqlite/worker.ts",
+  "skim-worker": "server/src/engines/files/csv/skim-worker.ts",
   extension: "client/src/extension.ts",
 };
 

@@ -10,4 +10,8 @@ export const LIMITS = {
   sampleRows: 10_000,
   sampleCellLength: 10_000,
   scriptOutputLength: 100_000,
+  fileColumns: 10_000,
+  fileRowBytes: 32_000_000,
+  wholeFileBytes: 250_000_000,
+  workbookBytes: 50_000_000,
 } as const;

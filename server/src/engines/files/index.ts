@@ -1,72 +1,165 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { globSync, isDynamicPattern } from "tinyglobby";
-import type { Table } from "../../sql/catalog";
+import type { Catalog, Table, TableRef } from "../../sql/catalog";
+import { didYouMean, matchName } from "../../text/names";
 import { Calls } from "../duckdb/calls";
-import { Database } from "../duckdb/database";
-import { missingPath } from "../duckdb/missing";
 import type { Session } from "../duckdb/session";
-import { readStatement } from "../duckdb/statement";
-import { quoteName, textList } from "../duckdb/text";
+import { readStatement, type Statement } from "../duckdb/statement";
 import { EngineError, type Engine, type FileRelation, type FilesSpec, type NamedValue } from "../engine";
+import { locate, type Listing } from "./locate";
+import type { Reading } from "./reading";
+import { Shelf } from "./shelf";
+import { checkDoubts, createView, describeTable, explain } from "./views";
 
+const ATTEMPTS = 3;
+
+type Work<T> = (session: Session, readings: readonly Reading[]) => AsyncIterable<T>;
+
+/** Files, folders and rows in memory, as tables of a private DuckDB. */
 export function openEngine(spec: FilesSpec): Engine {
   const calls = new Calls(spec.timeoutMs);
-  const named = (names: Iterable<string>): FileRelation[] =>
-    spec.relations.filter(({ name }) => [...names].some((other) => other.toLowerCase() === name.toLowerCase()));
-  const filesOf = (relation: FileRelation): string[] => {
-    if (relation.kind !== "file") return [];
-    if (isDynamicPattern(relation.path)) return globSync(relation.path, { cwd: spec.root, absolute: true });
-    return [resolve(spec.root, relation.path)].filter(existsSync);
-  };
-
-  async function connect(call: AbortSignal, settings?: readonly NamedValue[]): Promise<Session> {
-    const database = await Database.open({ settings, readableFiles: spec.relations.flatMap(filesOf) });
-    return database.connect(call).finally(() => database.close());
-  }
-
-  async function show(session: Session, relation: FileRelation): Promise<Table> {
-    if (relation.kind !== "file" || relation.options)
-      throw new EngineError("source", "This dataset cannot be read yet.");
-    const files = filesOf(relation);
-    if (files.length === 0) throw missingPath("file", resolve(spec.root, relation.path));
-    const reader = /\.parquet$/.test(relation.path) ? "parquet" : /json/.test(relation.path) ? "json" : "csv";
-    const name = quoteName(relation.name);
-    await session.run(`CREATE TEMP VIEW ${name} AS FROM read_${reader}(${textList(files)}, union_by_name = true)`);
-    const columns = await session.describe(`FROM ${name}`);
-    return { name: relation.name, isView: false, columns, primaryKey: [], foreignKeys: [] };
-  }
-
-  async function prepare(session: Session, text: string): Promise<string> {
-    const { sql, tables } = await readStatement(session, text);
-    for (const relation of named(tables)) await show(session, relation);
-    return sql;
-  }
-
+  const files = new FileTables(spec);
   return {
-    catalog: (only, signal) =>
-      calls.once("", signal, async (call) => {
-        const session = await connect(call);
-        const tables: Table[] = [];
-        for (const relation of only ? named([only.name]) : spec.relations) {
-          try {
-            tables.push(await show(session, relation));
-          } catch (error) {
-            if (only) throw error;
-          }
-        }
-        return { defaultSchemas: [], tables };
-      }),
+    catalog: (only, signal) => calls.once("", signal, (call) => files.catalog(only, call)),
     describe: (sql, { signal, settings } = {}) =>
-      calls.once(sql, signal, async (call) => {
-        const session = await connect(call, settings);
-        return session.describe(await prepare(session, sql));
-      }),
+      calls.once(sql, signal, (call) =>
+        first(
+          files.run(sql, settings, call, async function* (session, query) {
+            yield await session.describe(query);
+          }),
+        ),
+      ),
     query: (sql, { signal, settings } = {}) =>
-      calls.stream(sql, signal, async function* (call) {
-        const session = await connect(call, settings);
-        yield* session.stream(await prepare(session, sql));
-      }),
-    close: () => calls.stopAll(),
+      calls.stream(sql, signal, (call) => files.run(sql, settings, call, (session, query) => session.stream(query))),
+    async close() {
+      await calls.stopAll();
+      await files.close();
+    },
   };
+}
+
+class FileTables {
+  private shared: Shelf | undefined;
+
+  constructor(private readonly spec: FilesSpec) {}
+
+  async catalog(only: TableRef | undefined, call: AbortSignal): Promise<Catalog> {
+    const tables: Table[] = [];
+    for (const relation of this.spec.relations) {
+      if (only && relation.name.toLowerCase() !== only.name.toLowerCase()) continue;
+      const described = this.steadily([relation], [], call, async function* (session, [reading]) {
+        yield await describeTable(session, relation.name, reading!);
+      });
+      try {
+        tables.push(await first(described));
+      } catch (error) {
+        if (only || call.aborted) throw error;
+      }
+    }
+    return { defaultSchemas: [], tables };
+  }
+
+  async *run<T>(
+    sql: string,
+    settings: readonly NamedValue[] = [],
+    call: AbortSignal,
+    work: (session: Session, sql: string) => AsyncIterable<T>,
+  ): AsyncGenerator<T, void> {
+    const parser = await this.shelfFor([]).connect(call);
+    const query = await readStatement(parser, sql).finally(() => parser.close());
+    const relations = this.relationsIn(query);
+    yield* this.steadily(relations, settings, call, async function* (session, readings) {
+      checkDoubts(readings, query);
+      for (const [index, { name }] of relations.entries()) await createView(session, name, readings[index]!, query);
+      try {
+        yield* work(session, query.sql);
+      } catch (error) {
+        throw explain(error, readings, query);
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    const shelf = this.shared;
+    this.shared = undefined;
+    await shelf?.close();
+  }
+
+  /** Does the work on files that stay as they are. If one changes, it starts again, or fails once it has given a result. */
+  private async *steadily<T>(
+    relations: readonly FileRelation[],
+    settings: readonly NamedValue[],
+    call: AbortSignal,
+    work: Work<T>,
+  ): AsyncGenerator<T, void> {
+    const list = (): Listing[] => relations.map((relation) => locate(this.spec.root, relation));
+    for (let attempt = 1; ; attempt++) {
+      const listings = list();
+      const changed = (): FileRelation | undefined =>
+        relations[list().findIndex(({ version }, index) => version !== listings[index]!.version)];
+      const paths = listings.flatMap(({ files }, at) =>
+        relations[at]!.kind === "file" ? files.map(({ path }) => path) : [],
+      );
+      // Settings hold for a whole database, so a query that has some gets its own.
+      const shelf = settings.length > 0 ? new Shelf(new Set(paths), settings) : this.shelfFor(paths);
+      const connecting = shelf.connect(call);
+      if (settings.length > 0) void shelf.close();
+      const session = await connecting;
+      let hasGiven = false;
+      try {
+        const readings: Reading[] = [];
+        for (const [at, relation] of relations.entries())
+          readings.push(await shelf.read(relation, listings[at]!, session, call));
+        for await (const result of work(session, readings)) {
+          if (!hasGiven && changed()) break;
+          hasGiven = true;
+          yield result;
+        }
+        if (hasGiven && !changed()) return;
+      } catch (error) {
+        if (call.aborted || !changed()) throw error;
+      } finally {
+        await session.close();
+      }
+      if (hasGiven || attempt === ATTEMPTS) {
+        const name = (changed() ?? relations[0]!).name;
+        throw new EngineError(
+          "source",
+          `A file of ${name} changed while it was being read. Run again once it is complete.`,
+        );
+      }
+    }
+  }
+
+  /** DuckDB's list of readable files cannot grow, so a glob that finds a new one gets a new database. */
+  private shelfFor(paths: readonly string[]): Shelf {
+    const old = this.shared;
+    if (old && paths.every((path) => old.paths.has(path))) return old;
+    const { root, relations } = this.spec;
+    const known =
+      old?.paths ?? relations.flatMap((relation) => (relation.kind === "file" ? [resolve(root, relation.path)] : []));
+    void old?.close();
+    return (this.shared = new Shelf(new Set([...known, ...paths])));
+  }
+
+  private relationsIn({ tables, withNames }: Statement): FileRelation[] {
+    const { relations } = this.spec;
+    const found = [...tables].flatMap((table) => {
+      const [relation] = matchName(table, relations, ({ name }) => name);
+      if (relation || withNames.has(table.toLowerCase())) return relation ?? [];
+      const hint = didYouMean(
+        table,
+        relations.map(({ name }) => name),
+      );
+      throw new EngineError(
+        "sql",
+        `There is no file dataset named ${table}.${hint || " To read a file, declare it as a dataset and use its name."}`,
+      );
+    });
+    return [...new Set(found)];
+  }
+}
+
+async function first<T>(items: AsyncIterable<T>): Promise<T> {
+  for await (const item of items) return item;
+  throw new Error("The work gave no result.");
 }

@@ -1,0 +1,109 @@
+import { quoteName, quoteText, textList } from "../duckdb/text";
+import type { Row } from "../engine";
+import type { NativeCsv, Part } from "./part";
+import { fileColumnName, labelOf, literalPath, type Loading, type Reading } from "./reading";
+import type { Survey } from "./values/survey";
+import { typeColumns, type TypedColumn } from "./values/typing";
+
+/** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
+interface Branch {
+  readonly from: string;
+  value(index: number, column: TypedColumn): string;
+  readonly label: string;
+}
+
+export interface Shape {
+  readonly isGlob: boolean;
+  /** The format tells numbers from text, so text that looks like a number stays text. */
+  readonly knowsNumbers: boolean;
+}
+
+/** Unites surveyed parts in one typed query. DuckDB reads those that it can; the others are loaded as text. */
+export async function assemble(
+  parts: readonly Part[],
+  survey: Survey,
+  shape: Shape,
+  loading: Loading,
+): Promise<Reading> {
+  const columns = typeColumns(survey, shape.knowsNumbers);
+  const shown = [...columns.entries()].filter(([index, { name }]) => {
+    // Spreadsheets save columns that were once used, with no name and no value.
+    return !/^column\d+$/.test(name) || survey.columns[index]!.values > 0 || survey.options.header === false;
+  });
+  if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
+
+  const alike = new Map<string, Part[]>();
+  for (const part of parts.filter(({ native }) => native)) {
+    const key = JSON.stringify({ ...part.native, path: "" });
+    (alike.get(key) ?? alike.set(key, []).get(key)!).push(part);
+  }
+  const branches = [...alike.values()].map((group) => nativeBranch(group, columns, survey));
+  const others = parts.filter(({ native }) => !native);
+  if (others.length > 0) branches.push(await loadedBranch(others, survey, loading));
+
+  const fileColumn = shape.isGlob ? fileColumnName(columns.map(({ name }) => name)) : undefined;
+  const queries = branches.map(({ from, value, label }) => {
+    const values = shown.map(([index, column]) => `${value(index, column)} AS ${quoteName(column.name)}`);
+    if (fileColumn) values.push(`${label} AS ${quoteName(fileColumn)}`);
+    return `SELECT ${values.join(", ") || "NULL AS column0"} FROM ${from}`;
+  });
+  return {
+    sql: queries.join(" UNION ALL "),
+    doubts: new Map(columns.map((column) => [column.name.toLowerCase(), column])),
+    ...(survey.rows === 0 && { typeless: true }),
+    ...(fileColumn && { fileColumn }),
+  };
+}
+
+function nativeBranch(group: readonly Part[], columns: readonly TypedColumn[], { options }: Survey): Branch {
+  const files = group.map(({ label, native }) => ({ label, path: native!.path }));
+  const { columns: indexes, dialect, hasEmptyRows } = group[0]!.native as NativeCsv;
+  const nativeType = (index: number): string | undefined => (options.nullstr ? undefined : columns[index]!.nativeType);
+  const reader = [
+    `read_csv(${textList(files.map(({ path }) => literalPath(path)))}`,
+    `columns = {${indexes.map((index) => `c${index}: '${nativeType(index) ?? "VARCHAR"}'`).join(", ")}}`,
+    `${dialect}, auto_detect = false, hive_partitioning = false)`,
+  ].join(", ");
+  const hasValue = indexes.map((index) => `c${index} IS NOT NULL`).join(" OR ");
+  const withoutNulls = (text: string): string =>
+    options.nullstr
+      ? `CASE WHEN NOT list_contains(${textList(options.nullstr)}, trim(${text}, ' \t\u00a0')) THEN ${text} END`
+      : text;
+  return {
+    from: hasEmptyRows ? `${reader} WHERE ${hasValue}` : reader,
+    label: labelOf("filename", files),
+    value(index, column) {
+      if (!indexes.includes(index)) return "NULL";
+      return nativeType(index) ? `c${index}` : column.read(withoutNulls(`c${index}`));
+    },
+  };
+}
+
+async function loadedBranch(parts: readonly Part[], survey: Survey, loading: Loading): Promise<Branch> {
+  const { session, table, signal } = loading;
+  const names = survey.columns.map((_, index) => `c${index}`);
+  await session.run(`CREATE TABLE ${table} (${["file", ...names].map((name) => `${name} VARCHAR`).join(", ")})`);
+  async function* batches(): AsyncGenerator<Row[], void> {
+    for (const part of parts) {
+      for await (const rows of part.rows(signal)) {
+        yield rows.map((row) => [part.label, ...names.map((_, index) => survey.valueOf(row[index]))]);
+      }
+    }
+  }
+  await session.appendText(table, batches());
+
+  const structures = new Map<number, string>();
+  for (const [index, { hasNesting, name }] of survey.columns.entries()) {
+    if (!hasNesting || survey.declaredType(name) || survey.options.all_varchar) continue;
+    const [row] = await session.rows(`SELECT json_group_structure(c${index}::JSON) FROM ${table}`);
+    structures.set(index, row![0]!);
+  }
+  return {
+    from: table,
+    label: "file",
+    value(index, column) {
+      const structure = structures.get(index);
+      return structure ? `from_json(c${index}, ${quoteText(structure)})` : column.read(`c${index}`);
+    },
+  };
+}

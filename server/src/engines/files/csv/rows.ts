@@ -1,0 +1,79 @@
+import { counted } from "../../../text/prose";
+import type { Row } from "../../engine";
+import { isBlank } from "../header";
+import type { ReaderOptions } from "../options";
+import { malformed, type Origin } from "../place";
+import type { Layout } from "./layout";
+import { RecordReader, type CsvRecord } from "./records";
+
+/** DuckDB refuses a row of more than 2 MB. */
+const LONGEST_NATIVE_ROW = 500_000;
+
+export interface NumberedRow {
+  readonly line: number;
+  readonly cells: Row;
+}
+
+/** A file's rows of data, without its top, comments and empty rows. An empty cell is NULL. */
+export class RowReader {
+  readonly records: RecordReader;
+  /** So far, there is nothing that DuckDB's reader would take in another way. */
+  isRegular = true;
+  hasEmptyRows = false;
+  /** In a file of one column, an empty line is a NULL if a value comes after it. */
+  private emptyLines: number[] = [];
+  private due: NumberedRow[] = [];
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly origin: Origin,
+    private readonly options: ReaderOptions,
+  ) {
+    this.records = new RecordReader(layout, origin);
+  }
+
+  /** Whether the next line can be judged with no knowledge of the others. */
+  get canSkim(): boolean {
+    return this.records.line > this.layout.topLines && this.emptyLines.length + this.due.length === 0;
+  }
+
+  next(): NumberedRow | undefined {
+    const { records, layout, options } = this;
+    while (this.due.length === 0 && !records.isBetweenRecords) {
+      if (records.line <= layout.topLines || (options.comment && records.startsWith(options.comment))) {
+        records.skipLine();
+        continue;
+      }
+      const record = records.next();
+      if (!record) return undefined;
+      this.take(record);
+    }
+    return this.due.pop();
+  }
+
+  private take({ line, cells, newline, length, isLoose }: CsvRecord): void {
+    const width = this.layout.names.length;
+    if (isLoose || length > LONGEST_NATIVE_ROW || (newline && newline !== this.layout.newline)) this.isRegular = false;
+    const isEmptyLine = length === newline.length;
+    if (width === 1 ? isEmptyLine : isBlank(cells)) {
+      const isBare = cells.length === width && cells.every((cell) => cell === "");
+      if (width === 1) this.emptyLines.push(line);
+      if (width === 1 || !(isEmptyLine || isBare)) this.isRegular = false;
+      this.hasEmptyRows ||= !isEmptyLine;
+      return;
+    }
+    if (cells.length !== width) {
+      if (cells.length > width || !this.options.null_padding) throw this.ragged(line, cells.length);
+      this.isRegular = false;
+    }
+    this.due = [{ line, cells: cells.map((cell) => cell || null) }];
+    for (const empty of this.emptyLines.splice(0).reverse()) this.due.push({ line: empty, cells: [null] });
+  }
+
+  private ragged(line: number, found: number): Error {
+    const width = this.layout.names.length;
+    const cause = `the row has ${counted(found, "field")}, but the ${this.options.header === false ? "first row" : "header"} has ${width}.`;
+    const choices = found < width ? ["null_padding=true"] : width === 1 ? ["delim=';'", "skip=1"] : [];
+    return malformed({ origin: this.origin, line }, cause, choices);
+  }
+}

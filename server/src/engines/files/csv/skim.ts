@@ -1,0 +1,32 @@
+import { escapePattern } from "../values/form";
+import type { ColumnProfile } from "../values/profile";
+import type { Layout } from "./layout";
+
+const SEPARATOR = /^[,;|\t]$/;
+/** Past this the expression grows too large to compile. */
+const MOST_COLUMNS = 600;
+
+/**
+ * A regular expression for one line that is a well-formed row and would teach the survey nothing. Most lines of a
+ * clean file are such, and testing them this way costs a fraction of what it costs to split them.
+ */
+export function skimPattern(
+  layout: Layout,
+  columns: readonly ColumnProfile[],
+  nulls: readonly string[],
+): string | undefined {
+  const { delim, quote, escape, newline } = layout;
+  if (!SEPARATOR.test(delim) || quote !== '"' || escape !== '"' || columns.length > MOST_COLUMNS) return undefined;
+  const bare = `[^${delim}"\\r\\n]`;
+  const anyField = `(?:${bare}*|"[^"\\r\\n]*(?:""[^"\\r\\n]*)*")`;
+  const nullWords = nulls.map((word) => `|${escapePattern(word)}`).join("");
+  const fields = columns.map((column) => {
+    const patterns = column.patterns.map((pattern) => `(?:${pattern}${nullWords})`);
+    if (column.isPlain && nullWords === "") return `(?:${patterns[0]}|"${patterns[0]}?"|)`;
+    // A lookahead is never backtracked into, however many ways its pattern has to match.
+    const tests = patterns.map((pattern) => `(?=${pattern}?[${delim}\\r\\n]|"${pattern}?"[${delim}\\r\\n])`);
+    return tests.join("") + anyField;
+  });
+  const isNotEmpty = `(?![${delim}"\\s]*?[\\r\\n])`;
+  return `${isNotEmpty}${fields.join(`[${delim}]`)}${newline}`;
+}

@@ -1,0 +1,122 @@
+import { quoteText } from "../../duckdb/text";
+import type { Row } from "../../engine";
+import { isUtf8Name, readBlocks, textOf } from "../blocks";
+import type { DataFile } from "../locate";
+import type { ReaderOptions } from "../options";
+import { placed, type Part } from "../part";
+import type { Origin } from "../place";
+import { FIRST_VALUES } from "../values/profile";
+import type { Survey } from "../values/survey";
+import { findLayout, type Layout } from "./layout";
+import { RowReader } from "./rows";
+import { skimPattern } from "./skim";
+import { skimAhead } from "./skimmers";
+
+/** How many rows are split by hand before the expression is made again from what they showed. */
+const ROWS_BETWEEN_PATTERNS = 50;
+
+/** Looks at every row of a file, so that where an odd value sits changes nothing. */
+export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
+  const { options } = survey;
+  const origin: Origin = { label: file.label, unit: "line" };
+  let pass: Pass | undefined;
+  let start = "";
+  const blocks = readBlocks(file, options.encoding, signal);
+  for await (const { block, lines } of skimAhead(blocks, Number(file.stats.size), () => pass?.pattern)) {
+    if (lines !== undefined && pass?.vouch(lines)) continue;
+    const text = textOf(block, { origin, line: pass?.reader.records.nextBlockLine ?? 1 });
+    if (pass) pass.read(text);
+    else {
+      const layout = findLayout((start += text), origin, options);
+      if (layout) (pass = new Pass(layout, origin, survey)).read(start);
+    }
+  }
+  if (!pass) return undefined;
+  const { reader, layout, columns } = pass;
+  reader.records.end();
+  survey.hasSemicolons ||= layout.delim === ";";
+
+  const top = start.split(/\r\n?|\n/, layout.topLines);
+  const isNative = reader.isRegular && suitsDuckDb(layout, top, options);
+  return {
+    label: file.label,
+    native: isNative
+      ? { path: file.path, columns, dialect: dialectOf(layout, options), hasEmptyRows: reader.hasEmptyRows }
+      : undefined,
+    async *rows(signal) {
+      const again = new RowReader(layout, origin, options);
+      for await (const block of readBlocks(file, options.encoding, signal)) {
+        again.records.feed(textOf(block, { origin, line: again.records.nextBlockLine }));
+        const rows: Row[] = [];
+        for (let row = again.next(); row; row = again.next()) rows.push(placed(row.cells, columns));
+        yield rows;
+      }
+    },
+  };
+}
+
+class Pass {
+  readonly reader: RowReader;
+  readonly columns: readonly number[];
+  pattern: string | undefined;
+  private skimmer: RegExp | undefined;
+  private rowsUntilPattern: number;
+
+  constructor(
+    readonly layout: Layout,
+    private readonly origin: Origin,
+    private readonly survey: Survey,
+  ) {
+    this.reader = new RowReader(layout, origin, survey.options);
+    this.columns = layout.names.map((name) => survey.indexOf(name));
+    this.rowsUntilPattern = Math.max(FIRST_VALUES - survey.rows, 1);
+  }
+
+  /** Takes a whole block as skimmed, if it starts where a row does. */
+  vouch(lines: number): boolean {
+    if (!this.reader.canSkim || !this.reader.records.isBetweenRecords) return false;
+    this.reader.records.line += lines;
+    this.survey.rows += lines;
+    return true;
+  }
+
+  read(text: string): void {
+    const { reader, survey } = this;
+    reader.records.feed(text);
+    for (;;) {
+      if (this.skimmer && reader.canSkim) survey.rows += reader.records.skim(this.skimmer);
+      const row = reader.next();
+      if (!row) return;
+      survey.rows++;
+      this.columns.forEach((column, index) => {
+        const value = survey.valueOf(row.cells[index]);
+        if (value !== null) survey.columns[column]!.add(value, this.origin, row.line);
+      });
+      if (--this.rowsUntilPattern === 0) this.renewPattern();
+    }
+  }
+
+  private renewPattern(): void {
+    const { options, columns } = this.survey;
+    const profiles = this.columns.map((column) => columns[column]!);
+    const pattern = options.comment ? undefined : skimPattern(this.layout, profiles, options.nullstr ?? []);
+    const isNew = pattern !== this.pattern;
+    if (isNew) this.skimmer = new RegExp(pattern!, "y");
+    this.pattern = pattern;
+    this.rowsUntilPattern = ROWS_BETWEEN_PATTERNS * (isNew ? 1 : 10);
+  }
+}
+
+/** `top` is the lines before the first row. */
+function suitsDuckDb(layout: Layout, top: readonly string[], options: ReaderOptions): boolean {
+  const titles = options.header === false ? top : top.slice(0, -1);
+  const isUsual = layout.quote === '"' && layout.escape === '"' && layout.delim.length === 1 && layout.newline !== "\r";
+  return isUsual && titles.length === 0 && !options.comment && isUtf8Name(options.encoding);
+}
+
+function dialectOf({ delim, newline }: Layout, options: ReaderOptions): string {
+  return [
+    `delim = ${quoteText(delim)}, quote = '"', escape = '"', header = ${options.header !== false}`,
+    `new_line = '${newline === "\n" ? "\\n" : "\\r\\n"}'`,
+  ].join(", ");
+}

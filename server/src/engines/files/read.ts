@@ -1,0 +1,60 @@
+import { EngineError, type FileRelation } from "../engine";
+import { assemble } from "./assemble";
+import { surveyCsv } from "./csv/survey";
+import { surveyExcel } from "./excel";
+import { readFolder } from "./folder";
+import { surveyJson } from "./json";
+import type { DataFile, Listing } from "./locate";
+import { surveyObjects } from "./objects";
+import { readOptions, type Format } from "./options";
+import { readParquet } from "./parquet";
+import type { Part } from "./part";
+import type { Loading, Reading } from "./reading";
+import { Survey } from "./values/survey";
+
+const FORMATS: readonly (readonly [RegExp, Format])[] = [
+  [/\.(parquet|parq|pq)$/i, "parquet"],
+  [/\.(json|jsonl|ndjson)(\.gz)?$/i, "json"],
+  [/\.xls[xm]?$/i, "excel"],
+];
+
+export async function readRelation(relation: FileRelation, listing: Listing, loading: Loading): Promise<Reading> {
+  const { signal } = loading;
+  if (relation.kind === "folder") return readFolder(listing, loading);
+  if (relation.kind === "rows") {
+    const survey = new Survey({});
+    const rows = [relation.rows.map((value, index) => ({ line: index + 1, value }))];
+    const part = await surveyObjects({ label: relation.name, unit: "row" }, () => rows, survey, signal);
+    return assemble([part], survey, { isGlob: false, knowsNumbers: true }, loading);
+  }
+
+  const { files, isGlob } = listing;
+  const format = formatOf(files[0]?.path ?? relation.path);
+  const stranger = files.find(({ path }) => formatOf(path) !== format);
+  if (stranger) {
+    throw new EngineError("source", `${files[0]!.label} and ${stranger.label} are not of one format. Narrow the glob.`);
+  }
+  if (relation.sheet !== undefined && format !== "excel") {
+    throw new EngineError("source", "`sheet` goes only with an Excel workbook.");
+  }
+  const options = readOptions(relation.options ?? "", format);
+  if (files.length === 0) return { sql: undefined, typeless: true };
+  if (format === "parquet") return readParquet(listing, options, loading);
+
+  const survey = new Survey(options);
+  const surveyFile = (file: DataFile): Promise<Part | undefined> => {
+    if (format === "excel") return surveyExcel(file, relation.sheet, survey);
+    return (format === "json" ? surveyJson : surveyCsv)(file, survey, signal);
+  };
+  const parts: Part[] = [];
+  for (const file of files) {
+    signal.throwIfAborted();
+    const part = await surveyFile(file);
+    if (part) parts.push(part);
+  }
+  return assemble(parts, survey, { isGlob, knowsNumbers: format === "json" }, loading);
+}
+
+function formatOf(path: string): Format {
+  return FORMATS.find(([ending]) => ending.test(path))?.[1] ?? "csv";
+}

@@ -1,0 +1,199 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { cleanUpFolders, csv } from "./support";
+
+const csvLine = (cells: string[], delim = ","): string =>
+  cells
+    .map((cell) => (/["\n]/.test(cell) || cell.includes(delim) ? `"${cell.replaceAll('"', '""')}"` : cell))
+    .join(delim);
+const column = (...values: string[]): string =>
+  `id,v\n${values.map((value, at) => csvLine([`${at}`, value])).join("\n")}\n`;
+
+describe("the values of a CSV file", () => {
+  cleanUpFolders();
+
+  const READ: [written: string[], kind: string, read?: (string | null)[]][] = [
+    [["9007199254740993.01", "0.10"], "decimal"],
+    [["9007199254740993", "-1"], "integer"],
+    [["123456789012345678901234567890", "1"], "decimal"],
+    [["1".repeat(39), "1"], "text"],
+    [["007", "12"], "text"],
+    [["+4915112345678", "12"], "text"],
+    [["0x10", "1_0"], "text"],
+    [["1e-05", "+2", ".5"], "decimal", ["0.00001", "2.00000", "0.50000"]],
+    [["1e300", "2"], "float", ["1e+300", "2"]],
+    [["1,234,567", "12"], "integer", ["1234567", "12"]],
+    [["1 234,5", "0,25"], "decimal", ["1234.50", "0.25"]],
+    [["1.234", "2.500"], "decimal"],
+    [["TRUE", "false"], "boolean", ["true", "false"]],
+    [["yes", "no"], "text"],
+    [["2024-02-29", "2026-12-31"], "date"],
+    [["2026-02-29", "2026-12-31"], "text"],
+    [["31/02/2026", "30/01/2026"], "text"],
+    [["2026-01-01", "2026-01-01T10:00:00.5"], "timestamp", ["2026-01-01 00:00:00", "2026-01-01 10:00:00.5"]],
+    [
+      ["2026-01-01T10:00+02:00", "2026-01-01 10:00:00Z"],
+      "timestamptz",
+      ["2026-01-01 08:00:00+00:00", "2026-01-01 10:00:00+00:00"],
+    ],
+    [["1/13/2026 3:04 PM", "1/2/2026"], "timestamp", ["2026-01-13 15:04:00", "2026-01-02 00:00:00"]],
+    [["May 5, 2026", "Jan 15, 2026"], "date", ["2026-05-05", "2026-01-15"]],
+    [["10:00", "23:59:59"], "time", ["10:00:00", "23:59:59"]],
+    [["NA", "DE"], "text"],
+    [[" a ", " "], "text"],
+    [["1", " "], "integer", ["1", null]],
+  ];
+  for (const [written, kind, read = written] of READ) {
+    it(`reads ${written.join(" and ")} as ${kind}`, async () => {
+      const data = csv(column(...written));
+      assert.equal(await data.kinds(), `id integer, v ${kind}`);
+      assert.deepEqual((await data.rows("SELECT v FROM t")).flat(), read);
+    });
+  }
+
+  it("adds decimals exactly", async () => {
+    assert.deepEqual(await csv(column("0.1", "0.2")).rows("SELECT sum(v), sum(v) = 0.3 FROM t"), [["0.3", "true"]]);
+  });
+
+  it("lets any SQL run on a column with no value", async () => {
+    assert.deepEqual(await csv(column("", "")).rows("SELECT count(v > 0), count(v LIKE 'a'), count(*) FROM t"), [
+      ["0", "0", "2"],
+    ]);
+  });
+
+  const DOUBTS: [text: string, message: RegExp, choices: Record<string, string>][] = [
+    [
+      column("01/05/2026", "02/05/2026"),
+      /line 2: column v is ambiguous: the day or the month/,
+      { "dateformat='%d/%m/%Y'": "2026-05-02", "dateformat='%m/%d/%Y'": "2026-02-05" },
+    ],
+    [
+      column("7", "1,234"),
+      /line 3: column v is ambiguous: the mark/,
+      { "decimal_separator='.'": "1234", "decimal_separator=','": "7.000" },
+    ],
+    [
+      "id;v\n1;1.234\n",
+      /line 2: column v is ambiguous/,
+      { "decimal_separator='.'": "1.234", "decimal_separator=','": "1234" },
+    ],
+    [
+      column("9", "n/a", "10"),
+      /line 3: column v holds numbers, but here it has 'n\/a'/,
+      { "nullstr='n/a'": "10", "types={'v': 'VARCHAR'}": "n/a" },
+    ],
+    [
+      column("2026-01-01", "-", "NULL"),
+      /line 3: column v holds dates/,
+      { "nullstr=['-', 'NULL']": "2026-01-01", "types={'v': 'VARCHAR'}": "NULL" },
+    ],
+    [
+      column("1.5", "NaN"),
+      /line 3: column v holds numbers/,
+      { "nullstr='NaN'": "1.5", "types={'v': 'DOUBLE'}": "NaN" },
+    ],
+    [
+      column("9", "1O", "10"),
+      /line 3: column v is read as text, because this value is not a number/,
+      { "types={'v': 'VARCHAR'}": "9" },
+    ],
+    [column("$9", "$10"), /line 2: column v is read as text/, { "types={'v': 'VARCHAR'}": "$9" }],
+  ];
+  for (const [text, message, choices] of DOUBTS) {
+    it(`asks about ${JSON.stringify(text)}, and each answer works`, async () => {
+      const data = csv(text);
+      const error = await data.error("SELECT max(v) FROM t");
+      assert.equal(error.kind, "sql");
+      assert.match(error.message, message);
+      assert.deepEqual(error.details.suggestedOptions, Object.keys(choices));
+      assert.equal((await data.rows("SELECT * FROM t WHERE id >= 0")).length, text.split("\n").length - 2);
+      for (const [options, most] of Object.entries(choices)) {
+        assert.deepEqual(await csv(text, options).rows("SELECT max(v) FROM t"), [[most]]);
+      }
+    });
+  }
+
+  it("settles a column by the habit that another one proves", async () => {
+    assert.deepEqual(await csv("a;b;c;d\n1.234;0,5;01/05/2026;13/05/2026\n").rows(), [
+      ["1234", "0.5", "2026-05-01", "2026-05-13"],
+    ]);
+  });
+
+  it("names the line that made a column text, and quotes it only where cells may show", async () => {
+    const { message, details } = await csv(column("1", "2", "ann@example.com")).error(
+      "SELECT * FROM t WHERE v + 1 > 0",
+    );
+    assert.match(message, /^t\.csv, line 4: column v is read as text/);
+    assert.doesNotMatch(message, /ann/);
+    assert.match(details.withCells!, /'ann@example\.com'/);
+  });
+
+  it("reads digits as dates when told", async () => {
+    assert.deepEqual(await csv(column("20260131"), "dateformat='%Y%m%d'").rows(), [["0", "2026-01-31"]]);
+  });
+
+  describe("wherever an odd value sits", () => {
+    const SIZE = 45_000;
+    const ODD: [usual: string, odd: string, sql: string, expected: string | RegExp][] = [
+      ["1", "0.5", "sum(v)", "44999.5"],
+      ["1.25", "0.001", "sum(v)", "56248.751"],
+      ["1", "99999999999999999999", "max(v)", "99999999999999999999"],
+      ["1", "007", "count(*) FILTER (WHERE v = '007')", "1"],
+      ["1", " 2", "sum(v)", "45001"],
+      ["", "5", "sum(v)", "5"],
+      ["2026-01-01", "2026-01-01 10:00", "max(v)", "2026-01-01 10:00:00"],
+      ["01/05/2026", "13/05/2026", "min(v)", "2026-05-01"],
+      ["1", "n/a", "sum(v)", /holds numbers/],
+      ["2026-01-01", "2026-04-31", "max(v)", /is not a date/],
+      ["1", "1,1", "count(*)", /the row has 3 fields/],
+      ["a", "\xe9", "count(*)", /not UTF-8/],
+    ];
+    for (const [usual, odd, sql, expected] of ODD) {
+      it(`finds ${odd} among ${usual || "NULLs"}`, async () => {
+        for (const place of [0, SIZE - 1]) {
+          const lines = Array.from({ length: SIZE }, (_, at) => `${"x".repeat(30)},${at === place ? odd : usual}\n`);
+          const data = csv(Buffer.from(`id,v\n${lines.join("")}`, "latin1"));
+          const query = `SELECT ${sql} FROM t`;
+          if (typeof expected === "string") assert.deepEqual(await data.rows(query), [[expected]]);
+          else {
+            const { message } = await data.error(query);
+            assert.match(message, expected);
+            assert.match(message, place === 0 ? /line 2:/ : /line 45,001:/);
+          }
+        }
+      });
+    }
+
+    it("finds it in a file that is large enough for several threads", async () => {
+      const rows = `${"x".repeat(95)},1\n`.repeat(260_000);
+      const spanning = `"${"y,1\n".repeat(800_000)}",1\n`;
+      assert.deepEqual(await csv(`id,v\n${rows}${spanning}${rows}z,0.5\n`).rows("SELECT count(*), sum(v) FROM t"), [
+        ["520002", "520001.5"],
+      ]);
+      assert.match((await csv(`id,v\n${rows}${rows}z\n${rows}`).error()).message, /line 520,002: the row has 1 field/);
+    });
+  });
+
+  it("gives back any text that was written", async () => {
+    const cell = fc.string({ unit: fc.constantFrom(...'ab ,;"\n\t\\é'), maxLength: 5 });
+    const rows = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 150, size: "max" });
+    const property = fc.asyncProperty(
+      rows,
+      fc.constantFrom(",", ";", "\t"),
+      fc.constantFrom("\n", "\r\n"),
+      fc.constantFrom("", "All rows\n"),
+      async (cells, delim, newline, title) => {
+        const lines = [
+          ["id", "a", "b"],
+          ...cells.map((row, at) => [`${at}`, ...row.map((text) => text && `x${text}`)]),
+        ];
+        const text = title + lines.map((line) => csvLine(line, delim) + newline).join("");
+        assert.deepEqual(
+          await csv(text).rows(),
+          lines.slice(1).map((line) => line.map((value) => value || null)),
+        );
+      },
+    );
+    await fc.assert(property, { seed: 8, numRuns: 60 });
+  });
+});
