@@ -33,7 +33,9 @@ export class Planner {
 
   private async answer(requests: readonly ScanRequest[], isFirstTry = false): Promise<void> {
     try {
-      await Promise.all(planScans(requests).map((scan) => this.run(scan).catch((error) => this.recover(scan, error, isFirstTry))));
+      await Promise.all(
+        planScans(requests).map((scan) => this.run(scan).catch((error) => this.recover(scan, error, isFirstTry))),
+      );
     } catch (error) {
       this.fail(requests, error);
     }
@@ -41,7 +43,9 @@ export class Planner {
 
   private async run({ sql, width, places, grouping }: Scan): Promise<void> {
     const { rows: scope } = [...places.keys()][0]!;
-    const { columns, rows } = await (grouping ? takeRows(this.queries.stream(sql, scope)) : this.queries.oneRow(sql, scope, width));
+    const { columns, rows } = await (grouping
+      ? takeRows(this.queries.stream(sql, scope))
+      : this.queries.oneRow(sql, scope, width));
     const byDate = new Map<string | undefined, Row>(rows.map((row) => [grouping?.dates[Number(row[0])], row]));
     const hasEmptyDays = grouping && rows.length < grouping.dates.length;
     const ofNoRows = hasEmptyDays ? await this.queries.oneRow(grouping.ofNoRows, scope, width) : undefined;
@@ -59,7 +63,14 @@ export class Planner {
     if (requests.length === 1 || (kind !== "sql" && kind !== "refused" && kind !== "timeout")) {
       return this.fail(requests, error);
     }
-    if (isFirstTry && kind === "timeout" && (await this.isTooSlowToCount(requests[0]!))) return this.fail(requests, error);
+    if (kind === "timeout") {
+      if (isFirstTry && (await this.isTooSlowToCount(requests[0]!))) return this.fail(requests, error);
+      const suspects = requests.filter((request) => !isBareCount(request));
+      if (suspects.length === 1) {
+        this.fail(suspects, error);
+        return this.answer(requests.filter(isBareCount));
+      }
+    }
     // SQL that is wrong in itself is found with no scan at all.
     const invalid = new Set(isFirstTry && kind !== "timeout" ? await this.findInvalid(requests) : []);
     const parts =
@@ -99,6 +110,10 @@ export class Planner {
     this.waiters.delete(request);
     return waiter;
   }
+}
+
+function isBareCount({ aggregates, rows }: ScanRequest): boolean {
+  return !rows.ruleFilter && aggregates.every(({ text }) => text === "count(*)");
 }
 
 /** Keeps one rule's dates together for as long as there is more than one rule. */
