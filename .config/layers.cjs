@@ -20,6 +20,7 @@ const MAY_IMPORT = {
   project: CORE,
   run: RUNNING,
   ide: [...CORE, "compile", "engines/engine"],
+  check: [...RUNNING, "ide"],
 };
 const PURE = "^server/src/(text|time|syntax|sql|dialects|model|compile|plan|judge|ide)/";
 

@@ -29,10 +29,12 @@ const format = (...choices: string[]): Option => new Option("--format <format>")
 const env = (): Option => new Option("--env <name>", "read variables from .env.<name>");
 const now = (): Option => new Option("--now <instant>", "use this time in place of the clock").argParser(parseInstant);
 const date = (): Option => new Option("--date <date>", "the data date").argParser(parseDate);
-const history = (): Option => new Option("--history <folder>", "where history is kept (default: DQRULE_HISTORY, else .dqrule)");
+const history = (): Option =>
+  new Option("--history <folder>", "where history is kept (default: DQRULE_HISTORY, else .dqrule)");
 const output = (): Option => new Option("--output <file>", "write to a file, not to standard output");
 const rule = (): Option => new Option("--rule <glob>", "only the rules whose ids match; may repeat").argParser(collect);
-const library = (): Option => new Option("--library <name>", "only the rules in a library; may repeat").argParser(collect);
+const library = (): Option =>
+  new Option("--library <name>", "only the rules in a library; may repeat").argParser(collect);
 
 command("run [paths...]", "run rules", () => import("./commands/run"))
   .addOption(rule())
@@ -48,6 +50,11 @@ command("run [paths...]", "run rules", () => import("./commands/run"))
   .addOption(format("text", "json"))
   .addOption(output());
 
+command("check [paths...]", "find faults in rule files, without running any rule", () => import("./commands/check"))
+  .option("--offline", "connect to nothing, and check names against the cached catalog")
+  .addOption(env())
+  .addOption(format("text", "json"));
+
 command("rows <rule>", "print all of a rule's failed rows", () => import("./commands/rows"))
   .addOption(date())
   .addOption(now())
@@ -61,6 +68,15 @@ command("compile [paths...]", "print the SQL that would run", () => import("./co
   .addOption(date())
   .addOption(now())
   .addOption(env());
+
+command("fmt [paths...]", "format rule files", () => import("./commands/fmt")).option(
+  "--check",
+  "change nothing, and exit 1 if a file would change",
+);
+
+command("lsp", "start the language server", () => import("./commands/lsp"))
+  .option("--stdio", "talk over standard input and output, as it does anyway")
+  .option("--clientProcessId <pid>", "end when this process does");
 
 command("init [folder]", "start a project", () => import("./commands/init"));
 

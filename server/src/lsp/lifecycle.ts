@@ -26,6 +26,9 @@ export function serve(connection: Connection, workspace: Workspace, capabilities
     });
   });
   connection.onNotification(TrustGrantedNotification, () => workspace.grantTrust());
+  connection.onShutdown(async () => {
+    await Promise.all(workspace.projects.map((project) => project.close()));
+  });
   workspace.documents.listen(connection);
   connection.listen();
 }

@@ -2,11 +2,16 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import type { Catalogs } from "../check/catalogs";
+import type { Checker } from "../check/checker";
 import type { Environment } from "../model/connection";
 import { type FileContent, ProjectBuilder } from "../model/project";
 import type { Project } from "../model/types";
 import { loadEnvironment } from "../project/environment";
 import { readRuleFile, readRuleFiles } from "../project/files";
+import type { Sources } from "../run/sources";
+import { UserError } from "../text/location";
+import { openSources, type SourcesHost } from "./project-sources";
 import { ProjectView } from "./project-view";
 
 /** One project as the editor has it: the files on disk, with unsaved text over them. */
@@ -15,6 +20,9 @@ export class OpenProject extends ProjectView {
   /** By path relative to the root. The workspace keeps both up to date, and then calls `invalidate`. */
   disk = new Map<string, FileContent>();
   readonly unsaved = new Map<string, { readonly uri: lsp.DocumentUri; readonly text: string }>();
+  readonly catalogs: Catalogs;
+  readonly checker: Checker;
+  private readonly pool: Sources;
   private readonly builder = new ProjectBuilder();
   private built: Project | undefined;
   private loaded: Environment | undefined;
@@ -24,9 +32,18 @@ export class OpenProject extends ProjectView {
   constructor(
     root: string,
     readonly isLoose: boolean,
+    private readonly host: SourcesHost,
   ) {
     super(root);
     this.uri = URI.file(root).toString();
+    ({ sources: this.pool, checker: this.checker } = openSources(this, host));
+    this.catalogs = this.checker.catalogs;
+  }
+
+  /** Throws a `UserError` while the workspace is not trusted. */
+  get sources(): Sources {
+    if (!this.host.isTrusted) throw new UserError("Nothing connects or runs until this workspace is trusted.");
+    return this.pool;
   }
 
   /** A snapshot: it never changes, so hold on to it for the length of a job. */
@@ -87,6 +104,11 @@ export class OpenProject extends ProjectView {
 
   uriOf(file: string): lsp.DocumentUri {
     return this.unsaved.get(file)?.uri ?? this.builtInUri(file) ?? URI.file(join(this.root, file)).toString();
+  }
+
+  close(): Promise<void> {
+    this.catalogs.close();
+    return this.pool.close();
   }
 
   private contents(): Map<string, FileContent> {

@@ -5,8 +5,11 @@ import { URI } from "vscode-uri";
 import { PROJECT_FILE } from "../model/shared";
 import { isIgnoredFolder, projectPath } from "../project/files";
 import type { OpenProject } from "./open-project";
+import { readsAnyOf } from "./project-sources";
 import { isInside, isLeftOut } from "./roots";
 import type { Workspace } from "./workspace";
+
+const DATA_DELAY_MS = 1_000;
 
 /** Follows the disk through the editor's watcher. An editor that has none is caught up at each open and save. */
 export function followDisk(connection: Connection, workspace: Workspace, editorWatches: boolean): void {
@@ -16,9 +19,20 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
       workspace.rescan();
     };
     workspace.documents.onDidOpen(catchUp);
-    workspace.documents.onDidSave(catchUp);
+    workspace.documents.onDidSave(() => {
+      catchUp();
+      for (const project of workspace.projects) project.catalogs.refresh();
+    });
     return;
   }
+  // A project can reach above the folders that the editor watches.
+  workspace.documents.onDidSave(({ document }) => {
+    const saved = workspace.documentAt(document.uri);
+    if (!saved || saved.view !== saved.project) return;
+    saved.project.reread(saved.file);
+    workspace.changed(saved.project);
+  });
+  const followData = dataFollower(workspace);
   // Everything, since a folder that is moved reports itself and not its files.
   void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] });
   connection.onDidChangeWatchedFiles(({ changes }) => {
@@ -26,6 +40,7 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
     let isReshaped = false;
     for (const { uri, type } of changes) {
       const path = URI.parse(uri).fsPath;
+      followData(path);
       const project = workspace.projectHolding(path);
       if (!project || isLeftOut(project.root, path)) continue;
       const name = basename(path);
@@ -41,6 +56,20 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
     if (isReshaped) workspace.rescan();
     else for (const project of touched) workspace.changed(project);
   });
+}
+
+/** Has the catalogs of data files read again when they change, but not at each write of a busy database. */
+function dataFollower(workspace: Workspace): (path: string) => void {
+  const changed = new Set<string>();
+  const refresh = (): void => {
+    const paths = [...changed];
+    changed.clear();
+    for (const { catalogs, root } of workspace.projects) catalogs.refresh((owner) => readsAnyOf(owner, root, paths));
+  };
+  return (path) => {
+    if (changed.size === 0) setTimeout(refresh, DATA_DELAY_MS);
+    changed.add(path);
+  };
 }
 
 /** Whether a path that came or went can change which rule files there are, beyond itself, or whose they are. */

@@ -8,6 +8,7 @@ import { BUILT_IN_SCHEME, type InitializationOptions } from "../protocol/workspa
 import { UserError } from "../text/location";
 import { DetachedView } from "./detached-view";
 import { OpenProject } from "./open-project";
+import type { SourcesHost } from "./project-sources";
 import type { ProjectView } from "./project-view";
 import { isInside, isLeftOut, rootsOf } from "./roots";
 
@@ -29,12 +30,17 @@ export interface WorkspaceChange {
 }
 
 /** Every project that the editor has open. Each feature of the language server reads this. */
-export class Workspace {
+export class Workspace implements SourcesHost {
   readonly documents = new TextDocuments(TextDocument);
   /** What the editor said of itself in the handshake. */
   client: InitializationOptions & { readonly capabilities: ClientCapabilities } = { capabilities: {} };
   /** Set by the notebook feature: the dqrule cells above this one, in order. */
   cellsBefore: (cell: DocumentUri) => readonly DocumentUri[] = () => [];
+  /** Set by the feature that keeps passwords. */
+  askPassword: SourcesHost["askPassword"] = () => Promise.resolve(undefined);
+  private readonly catalogChanges = new Emitter<OpenProject>();
+  /** A catalog was read, could not be, or is due to be read again. */
+  readonly onDidChangeCatalogs = this.catalogChanges.event;
   private readonly changes = new Emitter<WorkspaceChange>();
   /** Fires at every keystroke, so a listener with work to do puts it off. */
   readonly onDidChange = this.changes.event;
@@ -100,6 +106,10 @@ export class Workspace {
     if (project) this.changes.fire({ project, uri });
   }
 
+  catalogsChanged(project: OpenProject): void {
+    this.catalogChanges.fire(project);
+  }
+
   /** Finds the projects afresh, in these folders or the ones given before, and reads them from disk. */
   rescan(folders = this.folders): void {
     this.folders = folders;
@@ -108,12 +118,13 @@ export class Workspace {
     for (const root of new Set(folders.flatMap(rootsOf))) this.open(root, false, known);
     this.homes.clear();
     for (const document of this.documents.all()) this.place(document, known);
+    for (const project of known.values()) if (this.byRoot.get(project.root) !== project) void project.close();
     this.changes.fire({});
   }
 
   private open(root: string, isLoose: boolean, known: ReadonlyMap<string, OpenProject>): OpenProject {
     const earlier = known.get(root);
-    const project = earlier?.isLoose === isLoose ? earlier : new OpenProject(root, isLoose);
+    const project = earlier?.isLoose === isLoose ? earlier : new OpenProject(root, isLoose, this);
     project.unsaved.clear();
     project.rescan();
     this.byRoot.set(root, project);

@@ -68,7 +68,7 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
 }
 
 /** A fault inside a template is shown on the rule that meets it, with a link to the template. */
-function onRule(diagnostic: Diagnostic, { block, uses }: Rule): Diagnostic {
+export function onRule(diagnostic: Diagnostic, { block, uses }: Rule): Diagnostic {
   const [outer] = uses;
   if (!outer || contains(block.location, diagnostic.location)) return diagnostic;
   const { template } = uses.find((use) => contains(use.template.block.location, diagnostic.location)) ?? outer;

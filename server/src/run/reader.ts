@@ -47,7 +47,7 @@ export class DatasetReader {
 
   /** The data date that needs no query. */
   get calendarDate(): DataDate {
-    return addDays(dateAt(this.session.nowMs, this.dataset.timezone), this.dataset.date === "yesterday" ? -1 : 0);
+    return calendarDateOf(this.dataset, this.session.nowMs);
   }
 
   /** The session's dates, or else the dataset's own one. */
@@ -68,7 +68,8 @@ export class DatasetReader {
     const { nowMs } = this.session;
     const asOf = isOwnDate ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
     const reading = await this.open(rule ?? { dataset: this.dataset }, date, asOf, rule);
-    if (reading.rows.partitionColumn) await cached(this.partitionChecks, reading.queries, () => this.checkPartition(reading));
+    if (reading.rows.partitionColumn)
+      await cached(this.partitionChecks, reading.queries, () => this.checkPartition(reading));
     return reading;
   }
 
@@ -78,16 +79,20 @@ export class DatasetReader {
 
   /** Each rule is measured once for each date, however often it is asked for. */
   measure(rule: Rule, date: DataDate): Promise<Measurement> {
-    return cached(cached(this.measurements, rule, () => new Map()), date, async () => {
-      const context = await this.contextFor(rule, date);
-      try {
-        return await kindOf(rule.measure!).measure(rule.measure!, context);
-      } catch (error) {
-        const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
-        if (isAboutSql && context.rows.table?.typeless) return NO_TYPES;
-        throw error;
-      }
-    });
+    return cached(
+      cached(this.measurements, rule, () => new Map()),
+      date,
+      async () => {
+        const context = await this.contextFor(rule, date);
+        try {
+          return await kindOf(rule.measure!).measure(rule.measure!, context);
+        } catch (error) {
+          const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
+          if (isAboutSql && context.rows.table?.typeless) return NO_TYPES;
+          throw error;
+        }
+      },
+    );
   }
 
   /** Whether the dataset has no rows in scope. False for a query that is linked to no table. */
@@ -132,14 +137,22 @@ export class DatasetReader {
     const column = rows.partitionColumn!;
     const unreadable = about(partition.column, () => rows.dialect.unreadableTime(column));
     if (unreadable === undefined) return;
-    const query = selectSql([column.sql], rows.from, [rows.datasetFilter, MappedText.standingFor(unreadable, location)]);
+    const query = selectSql([column.sql], rows.from, [
+      rows.datasetFilter,
+      MappedText.standingFor(unreadable, location),
+    ]);
     const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
     if (!found) return;
     const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
-    const say = (value: string): string => `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
+    const say = (value: string): string =>
+      `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
     const withCells = say(JSON.stringify(found[0]!.slice(0, 100)));
     throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
   }
+}
+
+export function calendarDateOf({ timezone, date }: Dataset, nowMs: number): DataDate {
+  return addDays(dateAt(nowMs, timezone), date === "yesterday" ? -1 : 0);
 }
 
 export function emptinessRequest(rows: RowsSql): ScanRequest {

@@ -1,53 +1,112 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
+import { carryOver, distinct } from "../../ide/diagnostics/merge";
+import { PROJECT_FILE } from "../../model/shared";
+import type { Project } from "../../model/types";
 import type { Diagnostic } from "../../text/location";
+import { messageOf } from "../../text/prose";
+import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
-import type { Workspace } from "../workspace";
+import type { RuleDocument, Workspace } from "../workspace";
+
+/** What the engines said of one open document, and the model that they were asked about. */
+interface Checked {
+  readonly project: OpenProject;
+  readonly model: Project;
+  readonly diagnostics: readonly Diagnostic[];
+}
 
 const SEVERITIES = {
   error: lsp.DiagnosticSeverity.Error,
   warning: lsp.DiagnosticSeverity.Warning,
   info: lsp.DiagnosticSeverity.Information,
 };
-const PAUSE_MS = 300;
+const PAUSE_MS = 250;
 
-/** Reports on the file being typed in at once, and on every other when typing pauses. */
-export function registerDiagnostics(connection: lsp.Connection, workspace: Workspace): void {
-  const sent = new Map<lsp.DocumentUri, string>();
-  const typedIn = new Set<lsp.DocumentUri>();
-  let pause: NodeJS.Timeout | undefined;
-  let generation = 0;
+/** Reports on the file being typed in at once. When typing pauses, it asks the engines and reports on every file. */
+export class Diagnostics {
+  private readonly sent = new Map<lsp.DocumentUri, string>();
+  private readonly typedIn = new Set<lsp.DocumentUri>();
+  private readonly checked = new Map<lsp.DocumentUri, Checked>();
+  private pause: NodeJS.Timeout | undefined;
+  private round = new AbortController();
 
-  const publish = (uri: lsp.DocumentUri): void => {
-    const document = workspace.documentAt(uri);
-    const found = document?.view.model.diagnosticsOf(document.file) ?? [];
-    const diagnostics = found.map((diagnostic) => toLspDiagnostic(document!.view, diagnostic));
-    const text = JSON.stringify(diagnostics);
-    if (!typedIn.delete(uri) && text === (sent.get(uri) ?? "[]")) return;
-    if (diagnostics.length > 0) sent.set(uri, text);
-    else sent.delete(uri);
-    void connection.sendDiagnostics({ uri, version: workspace.documents.get(uri)?.version, diagnostics });
-  };
+  constructor(
+    private readonly connection: lsp.Connection,
+    private readonly workspace: Workspace,
+  ) {
+    workspace.onDidChangeCatalogs(() => this.restart());
+    workspace.onDidChange(({ uri }) => {
+      this.restart();
+      if (uri === undefined || this.typedIn.has(uri)) return;
+      if (!workspace.documents.get(uri)) this.checked.delete(uri);
+      this.typedIn.add(uri);
+      setImmediate(() => this.publish(uri));
+    });
+  }
 
-  const publishAll = async (): Promise<void> => {
-    const mine = generation;
-    const files = workspace.projects.flatMap((project) => [...project.model.files.keys()].map(project.uriOf, project));
-    for (const uri of new Set([...workspace.documents.keys(), ...sent.keys(), ...files])) {
-      publish(uri);
+  of({ project, view: { model }, file }: RuleDocument): Diagnostic[] {
+    const fromEngines = [...this.checked.values()].flatMap((checked) =>
+      checked.project === project ? updated(checked, file, model) : [],
+    );
+    const connections = file === PROJECT_FILE ? [...model.connections.values()] : [];
+    return distinct([
+      ...model.diagnosticsOf(file),
+      ...fromEngines,
+      ...connections.flatMap((each) => project.checker.faultOf(model, each)),
+    ]);
+  }
+
+  private restart(): void {
+    this.round.abort();
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => {
+      const { signal } = (this.round = new AbortController());
+      const jobs = [...this.workspace.documents.keys().map((uri) => this.check(uri, signal)), this.publishAll(signal)];
+      for (const job of jobs) job.catch((error: unknown) => this.connection.console.error(messageOf(error)));
+    }, PAUSE_MS);
+  }
+
+  private async check(uri: lsp.DocumentUri, signal: AbortSignal): Promise<void> {
+    const document = this.workspace.documentAt(uri);
+    if (!document) return;
+    const { project, file } = document;
+    const { model } = document.view;
+    if (file === PROJECT_FILE) for (const each of model.connections.values()) void project.catalogs.load(model, each);
+    const diagnostics = await project.checker.checkFile(model, file, signal);
+    if (signal.aborted) return;
+    const files = [...(this.checked.get(uri)?.diagnostics ?? []), ...diagnostics].map(({ location }) => location.file);
+    this.checked.set(uri, { project, model, diagnostics });
+    for (const each of new Set(files)) this.publish(document.view.uriOf(each));
+  }
+
+  private async publishAll(signal: AbortSignal): Promise<void> {
+    const { documents, projects } = this.workspace;
+    const files = projects.flatMap((project) => [...project.model.files.keys()].map((file) => project.uriOf(file)));
+    for (const uri of new Set([...documents.keys(), ...this.sent.keys(), ...files])) {
+      if (signal.aborted) return;
+      this.publish(uri);
       await nextTurn();
-      if (mine !== generation) return;
     }
-  };
+  }
 
-  workspace.onDidChange(({ uri }) => {
-    generation++;
-    if (uri !== undefined && !typedIn.has(uri)) {
-      typedIn.add(uri);
-      setImmediate(() => publish(uri));
-    }
-    clearTimeout(pause);
-    pause = setTimeout(() => void publishAll(), PAUSE_MS);
-  });
+  private publish(uri: lsp.DocumentUri): void {
+    const document = this.workspace.documentAt(uri);
+    const diagnostics = document ? this.of(document).map((each) => toLspDiagnostic(document.view, each)) : [];
+    const text = JSON.stringify(diagnostics);
+    if (!this.typedIn.delete(uri) && text === (this.sent.get(uri) ?? "[]")) return;
+    if (diagnostics.length > 0) this.sent.set(uri, text);
+    else this.sent.delete(uri);
+    void this.connection.sendDiagnostics({ uri, version: this.workspace.documents.get(uri)?.version, diagnostics });
+  }
+}
+
+/** The earlier findings in a file, moved to where they stand now. Their fixes can reach into a template's file. */
+function updated({ model: earlier, diagnostics }: Checked, file: string, model: Project): Diagnostic[] {
+  const own = diagnostics.filter(({ location }) => location.file === file);
+  const files = new Set(own.flatMap(({ related = [] }) => [file, ...related.map(({ location }) => location.file)]));
+  const textOf = (project: Project, each: string): string => project.files.get(each)?.tree.text ?? "";
+  return [...files].reduce((moved, each) => carryOver(moved, each, textOf(earlier, each), textOf(model, each)), own);
 }
 
 export function toLspDiagnostic(view: ProjectView, diagnostic: Diagnostic): lsp.Diagnostic {

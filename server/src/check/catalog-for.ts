@@ -1,0 +1,74 @@
+import { matchTables, refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
+import type { Engine } from "../engines/engine";
+import { catalogOwnerOf } from "../ide/context";
+import type { Dataset, Project, Rule } from "../model/types";
+import type { Catalog } from "../sql/catalog";
+import { codeTokens, unquote } from "../sql/tokens";
+import type { Catalogs } from "./catalogs";
+
+export interface DatasetAccess {
+  /** Undefined when nothing is known of the source. */
+  readonly catalog: Catalog | undefined;
+  /** Undefined when the source is down, or may not be contacted. */
+  readonly engine: Engine | undefined;
+}
+
+/** A catalog with every table that these rules of a dataset need. */
+export async function catalogFor(
+  catalogs: Catalogs,
+  project: Project,
+  dataset: Dataset,
+  rules: readonly Rule[],
+): Promise<DatasetAccess> {
+  const names = [tableNameOf(dataset) ?? [], ...rules.map(tableArgumentsOf)].flat().map(refOf);
+  const { source } = dataset;
+  if (source?.kind !== "table")
+    return filesFor(
+      catalogs,
+      project,
+      dataset,
+      names.map(({ name }) => name),
+    );
+  const { catalog, isLive } = await catalogs.load(project, source.connection);
+  const engine = isLive ? catalogs.engineOf(project, source.connection) : undefined;
+  const missing = catalog
+    ? names.filter((name) => name.catalog !== undefined || matchTables(name, catalog).length === 0)
+    : [];
+  if (!catalog || missing.length === 0) return { catalog, engine };
+  // The list leaves out other catalogs and the engine's own schemas, and a table may be newer than it.
+  if (!engine) return { catalog: missing.some((name) => name.catalog !== undefined) ? undefined : catalog, engine };
+  const more = await Promise.all(
+    missing.map((name) =>
+      engine.catalog(name).then(
+        ({ tables }) => tables,
+        () => [],
+      ),
+    ),
+  );
+  const added = new Map(more.flat().map((table) => [`${table.schema}.${table.name}`, table]));
+  if (added.size === 0) return { catalog, engine };
+  const others = catalog.tables.filter((table) => !added.has(`${table.schema}.${table.name}`));
+  return { catalog: { ...catalog, tables: [...added.values(), ...others] }, engine };
+}
+
+/** Reads the dataset's own file, and those of the datasets that its text names. */
+async function filesFor(
+  catalogs: Catalogs,
+  project: Project,
+  dataset: Dataset,
+  given: readonly string[],
+): Promise<DatasetAccess> {
+  const { file, start, end } = dataset.block.location;
+  const words = codeTokens(project.files.get(file)!.tree.text.slice(start, end), "duckdb").map(unquote);
+  const named = [...new Set([...given, ...words])].flatMap((name) => project.datasetNamed(name) ?? []);
+  const owners = named.filter((each) => catalogOwnerOf(each) === each && each.problems.length === 0);
+  const states = await Promise.all(owners.map((owner) => catalogs.load(project, owner)));
+  const own = states[owners.indexOf(dataset)];
+  const isKnown = given.every((name) => !owners.some((owner, at) => owner.name === name && !states[at]!.catalog));
+  return {
+    catalog: isKnown
+      ? { defaultSchemas: [], tables: states.flatMap(({ catalog }) => catalog?.tables ?? []) }
+      : undefined,
+    engine: own?.isLive === false ? undefined : catalogs.engineOf(project, dataset),
+  };
+}

@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { resolveColumn } from "../compile/names";
+import { RowsSql, type When } from "../compile/rows-sql";
+import { type Engine, EngineError } from "../engines/engine";
+import { type CatalogOwner, catalogOwnerOf } from "../ide/context";
+import { diagnoseEngineError } from "../ide/diagnostics/engine-error";
+import { checkNames } from "../ide/diagnostics/names";
+import { compileDiagnostic, measureLocation, placeOnRule, shapeDiagnostic } from "../ide/diagnostics/rule";
+import { optionFixes, sourceDiagnostic } from "../ide/diagnostics/source";
+import { Schema } from "../ide/schema";
+import type { Dataset, Project, Rule, Script } from "../model/types";
+import { calendarDateOf } from "../run/reader";
+import { statementsOf } from "../run/statements";
+import type { Catalog } from "../sql/catalog";
+import { type Diagnostic, type Location, UserError } from "../text/location";
+import type { MappedText } from "../text/mapped";
+import { catalogFor } from "./catalog-for";
+import type { Checker } from "./checker";
+
+const HOUR_MS = 3_600_000;
+
+/** One look at one valid dataset and its rules. */
+export class DatasetCheck {
+  private readonly owner: CatalogOwner | undefined;
+  private readonly when: When;
+  private engine: Engine | undefined;
+
+  constructor(
+    private readonly checker: Checker,
+    private readonly project: Project,
+    private readonly dataset: Dataset,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    this.owner = catalogOwnerOf(dataset);
+    // SQL that holds the time stays the same for a while, and so keeps its verdict.
+    this.when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() - (Date.now() % HOUR_MS) };
+  }
+
+  async run(): Promise<Diagnostic[]> {
+    const { checker, project, dataset, owner } = this;
+    const rules = dataset.rules.filter((rule) => rule.active && rule.problems.length === 0);
+    if (this.signal?.aborted || (!dataset.active && rules.length === 0)) return [];
+    const scripts = [
+      ...dataset.probes.map(({ script }) => script),
+      ...rules.map(({ measure }) => (measure?.kind === "python" ? measure.script : undefined)),
+    ];
+    const found = scripts.flatMap((script) => this.checkScript(script));
+
+    const { catalog, engine } = await catalogFor(checker.catalogs, project, dataset, rules);
+    const fault = owner === dataset ? checker.catalogs.stateOf(owner).fault : undefined;
+    if (fault !== undefined) return [...found, sourceDiagnostic(dataset, fault)];
+    if (!catalog) return found;
+    this.engine = engine;
+    const schema = Schema.of(dataset, project, {
+      catalogOf: (each) => ("rules" in each ? checker.catalogs.stateOf(each).catalog : catalog),
+    });
+
+    const own = await this.attempt(dataset.location, () => this.checkOwnKeys(catalog, schema));
+    // A fault in the dataset's own keys would be found again in every rule.
+    if (own.length > 0) return [...found, ...own];
+    for (const rule of rules) {
+      // Keystrokes are answered between rules.
+      await nextTurn();
+      if (this.signal?.aborted) break;
+      const faults = await this.attempt(measureLocation(rule), () => this.checkRule(rule, catalog, schema));
+      found.push(...faults.flatMap((diagnostic) => placeOnRule(diagnostic, rule)));
+    }
+    return found;
+  }
+
+  private async checkOwnKeys(catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+    const { dataset } = this;
+    const rows = new RowsSql({ dataset }, catalog, this.when);
+    if (!rows.table || rows.table.typeless) return [];
+    for (const name of dataset.key) resolveColumn(name, [rows.table]);
+    return rows.filters.some(Boolean) ? this.checkSql(rows.select(["1"]), schema, dataset.location) : [];
+  }
+
+  private async checkRule(rule: Rule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+    const { own } = schema;
+    if (own?.typeless) return [];
+    const statements = statementsOf(rule, catalog, this.when);
+    // A predicate's count and its rows hold the same SQL, and the rows have less of ours around it.
+    for (const { sql, purpose } of rule.measure!.kind === "predicate" ? statements.slice(-1) : statements) {
+      const isNumber = purpose === "tested rows" || rule.measure!.kind === "metric";
+      const found = await this.checkSql(sql, schema, measureLocation(rule), rule, isNumber);
+      if (found.length > 0) return found;
+    }
+    const isOwnColumn = rule.block.settings.some(({ name }) => name === "column" || name === "each");
+    if (own && rule.column && isOwnColumn) resolveColumn(rule.column, [own]);
+    return [];
+  }
+
+  private async checkSql(
+    sql: MappedText,
+    schema: Schema,
+    at: Location,
+    rule?: Rule,
+    isNumber = false,
+  ): Promise<Diagnostic[]> {
+    const { checker, engine, owner } = this;
+    if (!engine) return checkNames(sql, schema);
+    const verdict = await checker.judge(engine, owner, sql.text, rule?.settings ?? []);
+    if (!(verdict instanceof EngineError)) return isNumber ? shapeDiagnostic(verdict, sql.locate() ?? at) : [];
+    if (verdict.details.suggestedOptions)
+      return [
+        {
+          ...diagnoseEngineError(verdict, sql, schema, at),
+          code: "unreadable-data",
+          fixes: optionFixes(this.dataset.block, verdict),
+        },
+      ];
+    if (verdict.kind === "sql" || verdict.kind === "refused") return [diagnoseEngineError(verdict, sql, schema, at)];
+    if (!schema.connection) return [compileDiagnostic(verdict, at)];
+    checker.catalogs.markDown(schema.connection, verdict);
+    this.engine = undefined;
+    return checkNames(sql, schema);
+  }
+
+  private checkScript(script: Script | undefined): Diagnostic[] {
+    const path = script?.kind === "file" ? resolve(this.checker.root, script.path) : undefined;
+    if (script?.kind !== "file" || existsSync(path!)) return [];
+    return [
+      { location: script.location, severity: "error", code: "missing-file", message: `There is no script ${path}.` },
+    ];
+  }
+
+  private async attempt(at: Location, check: () => Promise<Diagnostic[]>): Promise<Diagnostic[]> {
+    try {
+      return await check();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return [compileDiagnostic(error, at)];
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { Catalogs } from "../../check/catalogs";
+import { Checker } from "../../check/checker";
+import { distinct } from "../../ide/diagnostics/merge";
+import type { Project } from "../../model/types";
+import { PROJECT_FILE } from "../../model/shared";
+import { reportDiagnostic } from "../../run/faults";
+import type { ReportedDiagnostic } from "../../run/report";
+import { selectedFiles } from "../../run/selection";
+import { Sources } from "../../run/sources";
+import { type Diagnostic, UserError } from "../../text/location";
+import { counted } from "../../text/prose";
+import { openPaths, shownPath } from "../open";
+import { writeOutput } from "../output";
+import { diagnosticLine } from "../reports/text";
+import { coloursFor } from "../terminal";
+
+interface Options {
+  readonly offline?: boolean;
+  readonly format: "text" | "json";
+  readonly env?: string;
+}
+
+export async function main(given: readonly string[], options: Options): Promise<number> {
+  const { root, project, paths } = openPaths(given, options.env);
+  const files = selectedFiles(project, { paths });
+  if (files.length === 0) throw new UserError(`There is no .dqrule file under ${root}.`);
+  const sources = new Sources({ root });
+  const checker = new Checker(new Catalogs({ root, sourcesFor: () => (options.offline ? undefined : sources) }), root);
+  const found = await diagnosticsOf(project, files, checker).finally(() => sources.close());
+  const diagnostics = found.map((diagnostic) => reportDiagnostic(diagnostic, project));
+  await writeOutput(
+    options.format === "json"
+      ? `${JSON.stringify({ diagnostics }, null, 2)}\n`
+      : textOf(diagnostics, root, files.length),
+  );
+  return diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
+}
+
+/** With those in other files that would stop these files' rules, such as a connection's. */
+async function diagnosticsOf(project: Project, files: readonly string[], checker: Checker): Promise<Diagnostic[]> {
+  const datasets = files.flatMap((file) => project.files.get(file)!.datasets);
+  const used = new Set(datasets.flatMap(({ source }) => (source?.kind === "table" ? source.connection : [])));
+  const connections = files.includes(PROJECT_FILE) ? [...project.connections.values()] : [...used];
+  const [checked] = await Promise.all([
+    Promise.all(files.map((file) => checker.checkFile(project, file))),
+    ...connections.map((connection) => checker.catalogs.load(project, connection)),
+  ]);
+  return distinct([
+    ...files.flatMap((file) => project.diagnosticsOf(file)),
+    ...datasets.flatMap((dataset) => project.problemsOf(dataset)),
+    ...checked.flat(),
+    ...connections.flatMap((connection) => checker.faultOf(project, connection)),
+  ]);
+}
+
+function textOf(diagnostics: readonly ReportedDiagnostic[], root: string, files: number): string {
+  const colours = coloursFor(process.stdout.isTTY);
+  const count = (severity: string): string =>
+    counted(diagnostics.filter((each) => each.severity === severity).length, severity);
+  const summary = diagnostics.length === 0 ? "No problems" : `\n${count("error")} and ${count("warning")}`;
+  const lines = diagnostics.map((diagnostic) =>
+    diagnosticLine(diagnostic, { colours, pathOf: (file) => shownPath(root, file) }),
+  );
+  return [...lines, `${summary} in ${counted(files, "file")}.\n`].join("\n");
+}

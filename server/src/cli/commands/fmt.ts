@@ -1,0 +1,30 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { formatFile } from "../../ide/format";
+import { reportDiagnostic } from "../../run/faults";
+import { selectedFiles } from "../../run/selection";
+import { openPaths, shownPath } from "../open";
+import { writeOutput } from "../output";
+import { diagnosticLine } from "../reports/text";
+import { coloursFor, printable } from "../terminal";
+
+/** Prints the files that change. One with a syntax error is left as it is, since its layout is then in doubt. */
+export async function main(given: readonly string[], { check }: { check?: boolean }): Promise<number> {
+  const { root, project, paths } = openPaths(given, undefined);
+  let code = 0;
+  for (const file of selectedFiles(project, { paths })) {
+    const { tree } = project.files.get(file)!;
+    const text = formatFile(tree);
+    if (text === undefined) {
+      const style = { pathOf: (each: string) => shownPath(root, each), colours: coloursFor(process.stderr.isTTY) };
+      for (const error of tree.errors)
+        process.stderr.write(`${diagnosticLine(reportDiagnostic(error, project), style)}\n`);
+      code = 2;
+    } else if (text !== tree.text) {
+      if (check) code = Math.max(code, 1);
+      else writeFileSync(join(root, file), text);
+      await writeOutput(`${printable(shownPath(root, file))}\n`);
+    }
+  }
+  return code;
+}

@@ -1,0 +1,61 @@
+import { holdsSql, keepsHashes } from "../../model/keys";
+import type { FileContext } from "../context";
+import { keyOf, type Place, placeAt, rawValue, type RawValue } from "../place";
+import { completeCall } from "./call";
+import { type Completions, type Item, spanAround } from "./items";
+import { completeHeader, completeLineStart } from "./keys";
+import { completePython } from "./python";
+import { completeSql } from "./sql";
+import { completeValue } from "./values";
+import { boundVariableItems, dateVariableItems, environmentCompletions, variableSpan } from "./variables";
+
+export async function complete(context: FileContext, offset: number): Promise<Completions | undefined> {
+  const { tree } = context;
+  const place = placeAt(tree, offset);
+  const { setting, path } = place;
+  if (place.isHeader && /\s/.test(place.before)) return completeHeader(context, place);
+  if (!setting) return completeLineStart(context, place.isHeader ? { ...place, path: path.slice(0, -1) } : place);
+  const key = keyOf(path, setting);
+  if (!key || (!keepsHashes(key) && /(^|\s)#/.test(place.before))) return undefined;
+  const completions = await completeSetting(context, place, rawValue(tree, setting, offset));
+  // Straight after the colon, whatever is accepted brings its own space.
+  if (!completions || completions.span.start !== rawValue(tree, setting).start) return completions;
+  return {
+    ...completions,
+    items: completions.items.map((item) => ({ ...item, insert: ` ${item.insert ?? item.label}` })),
+  };
+}
+
+function completeSetting(
+  context: FileContext,
+  place: Place,
+  value: RawValue,
+): Completions | undefined | Promise<Completions | undefined> {
+  const key = keyOf(place.path, place.setting!)!;
+  if (holdsSql(key)) return completeSql(context, place, key, value);
+  if (key.type === "python")
+    return (
+      completePython(context, place) ??
+      (/^\s*[\w./-]*\/[\w.-]*$/.test(value.text) ? completePath(context, place, value) : undefined)
+    );
+  const variable = variableSpan(context.tree.text, place);
+  if (key.block === "connection" && (variable || (key.type === "password" && value.text.trim() === ""))) {
+    return environmentCompletions(context, variable ?? { start: place.offset, end: place.offset });
+  }
+  if (variable)
+    return { span: variable, items: key.type === "path" ? dateVariableItems() : boundVariableItems(context, place) };
+  if (key.type === "path") return completePath(context, place, value);
+  return key.type === "call" ? completeCall(context, place, value) : completeValue(context, place, key, value);
+}
+
+function completePath({ tree, knowledge }: FileContext, { offset }: Place, value: RawValue): Completions {
+  const typed = tree.text.slice(value.start, offset).trimStart();
+  const folder = typed.slice(0, typed.lastIndexOf("/") + 1);
+  const span = { start: offset - typed.length + folder.length, end: spanAround(tree.text, offset, /[^\s/]/).end };
+  const items = knowledge
+    .entriesIn(folder)
+    .map((label): Item =>
+      label.endsWith("/") ? { label, kind: "folder", next: "completion" } : { label, kind: "file" },
+    );
+  return { span, items };
+}

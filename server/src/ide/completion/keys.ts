@@ -1,0 +1,134 @@
+import { type Key, KEYS_IN, METHODS, takesDialect } from "../../model/keys";
+import { PROJECT_FILE } from "../../model/shared";
+import { PARAMETER_TYPES } from "../../model/types";
+import { DIALECT_NAMES } from "../../sql/tokens";
+import type { Block, BlockKind } from "../../syntax/tree";
+import { type FileContext, rulesAt } from "../context";
+import { BLOCK_HELP, keyHelp } from "../help";
+import { keyPlaceOf, type Place, settingNamed } from "../place";
+import { Schema } from "../schema";
+import {
+  bestMatches,
+  type Completions,
+  type Item,
+  MOST_TABLES,
+  NAME_CHARACTER,
+  spanAround,
+  tableItem,
+  valueItems,
+} from "./items";
+
+const FREE_TEXT = ["prose", "text", "number", "percentage", "python", "pairs", "dates"];
+
+/** At the start of a line: the keys that the block can still take, and the blocks that can open there. */
+export function completeLineStart(context: FileContext, place: Place): Completions | undefined {
+  const { text, file } = context.tree;
+  const { path, before, offset } = place;
+  const span = spanAround(text, offset, NAME_CHARACTER);
+  const block = path.at(-1);
+  const [, name, dot] = /^([\p{L}\p{N}_-]*)(\.\w*)?$/u.exec(before) ?? [];
+  if (name === undefined) return undefined;
+  if (!block) {
+    const kinds: BlockKind[] = ["dataset", "rule", "template", "denoise"];
+    return {
+      span,
+      items: (file === PROJECT_FILE ? (["connection", "project", ...kinds] as const) : kinds).map(blockItem),
+    };
+  }
+
+  const colon = /^[ \t]*[.:]/.test(text.slice(span.end, span.end + 20)) ? "" : ": ";
+  const known = KEYS_IN[keyPlaceOf(path)];
+  if (dot) {
+    const key = known.get(name.toLowerCase());
+    const dialects = key && takesDialect(key) ? DIALECT_NAMES : [];
+    return { span, items: dialects.map((label) => ({ label, kind: "value", insert: label + colon })) };
+  }
+  const set = block.settings.filter(({ key, suffix }) => key.start !== span.start && !suffix).map((each) => each.name);
+  const fits = fitting(context, place, set);
+  const keys = [...known.values()].filter((key) => !set.includes(key.name) && fits(key));
+  const items = keys
+    .sort((a, b) => Number(b.isMeasure ?? false) - Number(a.isMeasure ?? false))
+    .map((key): Item => {
+      const next = colon && !FREE_TEXT.includes(key.type) ? "completion" : undefined;
+      return { label: key.name, kind: "key", insert: key.name + colon, documentation: keyHelp(key), next };
+    });
+  if (path[0]!.kind !== "dataset" || colon === "") return { span, items };
+
+  // After a rule's last setting the cursor is too deep for the next rule, so accepting one moves it out.
+  const indent = { file, start: span.start - place.indent.length, end: span.start };
+  const alsoEdit = path[1] && { location: indent, text: path[1].indent };
+  const members = (["rule", "probe"] as const).map((kind) => ({ ...blockItem(kind), alsoEdit }));
+  return { span, items: path[1] ? [...items, ...members] : [...members, ...items] };
+}
+
+/** After a header's keyword: a dataset is usually named after a table, and a template's parameters have types. */
+export function completeHeader(context: FileContext, place: Place): Completions | undefined {
+  const span = spanAround(context.tree.text, place.offset, NAME_CHARACTER);
+  const { kind } = place.path.at(-1)!;
+  if (kind === "template" && /[(,]\s*[^\s,:]+\s*:\s*\w*$/.test(place.before)) {
+    return { span, items: valueItems(PARAMETER_TYPES) };
+  }
+  const schema = Schema.at(context, place.path);
+  if (kind !== "dataset" || !/^\S+\s+\S*$/.test(place.before) || !schema.connection) return undefined;
+  const tables = bestMatches(schema.tables, context.tree.text.slice(span.start, place.offset));
+  const isFree = (name: string): boolean =>
+    (context.project.datasetNamed(name)?.block ?? place.path[0]) === place.path[0];
+  const items = tables
+    .filter((table) => schema.settingName(table) === table.name && isFree(table.name))
+    .map((table) => tableItem(table, table.name));
+  return { span, items, isCut: tables.length >= MOST_TABLES };
+}
+
+function blockItem(kind: BlockKind): Item {
+  const next = kind === "dataset" ? "completion" : undefined;
+  return {
+    label: kind,
+    kind: "keyword",
+    insert: kind === "project" ? kind : `${kind} `,
+    documentation: BLOCK_HELP[kind],
+    next,
+  };
+}
+
+/** Leaves out the keys that would be an error beside those that are set. */
+function fitting(context: FileContext, { path }: Place, set: readonly string[]): (key: Key) => boolean {
+  const block = path.at(-1)!;
+  const has = (...names: string[]): boolean => names.some((name) => set.includes(name));
+  const [rule] = rulesAt(context, path);
+  const measure = block.settings.find(({ name }) => set.includes(name) && KEYS_IN.rule.get(name)?.isMeasure)?.name;
+  const isScript = measure === "python";
+  const check = checkOf(block) ?? rule?.judging.check;
+  const isFileDatabase = /^(sqlite|duckdb)\b/i.test(settingNamed(block, "type")?.value.text ?? "");
+  const isServer = /^(postgres|mysql|trino)\b/i.test(settingNamed(block, "type")?.value.text ?? "");
+  const fits: Record<string, boolean> = {
+    direction: check === "fluctuation",
+    sensitivity: check === "auto",
+    warn: check !== "auto" && !isScript,
+    fail: check !== "auto" && !isScript,
+    check: !isScript,
+    verify: !isScript,
+    connection: !has("file", "folder"),
+    table: !has("file", "folder"),
+    file: !has("connection", "table", "folder"),
+    folder: !has("connection", "table", "file"),
+    options: has("file"),
+    sheet: has("file"),
+    path: !isServer,
+    url: !isFileDatabase,
+    password: !isFileDatabase,
+  };
+  return (key) => {
+    if (key.isMeasure) return measure === undefined;
+    if (key.goesWith && block.kind !== "probe") return key.goesWith === measure || key.goesWith === rule?.measure?.kind;
+    return fits[key.name] ?? true;
+  };
+}
+
+/** The check that a block's own `check` or `verify` names. */
+export function checkOf(block: Block): string | undefined {
+  const valueOf = (name: string): string | undefined =>
+    settingNamed(block, name)?.value.text.split(/\s/)[0]!.toLowerCase();
+  return (
+    METHODS.find(({ check }) => check === valueOf("check")) ?? METHODS.find(({ name }) => name === valueOf("verify"))
+  )?.check;
+}

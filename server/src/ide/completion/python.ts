@@ -1,0 +1,70 @@
+import { dataColumns } from "../../compile/names";
+import { isNumeric } from "../../sql/catalog";
+import { type BlockPath, datasetAt, type FileContext } from "../context";
+import type { Place } from "../place";
+import { Schema } from "../schema";
+import { type Completions, type Item, spanAround } from "./items";
+
+const NUMERIC_STATISTICS = ["AVG", "SUM", "STDDEV"];
+const STATISTICS = ["MIN", "MAX", ...NUMERIC_STATISTICS, "COUNT_NULL", "COUNT_DISTINCT"];
+const DATASET_METHODS = {
+  get_dataframe: "The rule's rows, as a pandas data frame.",
+  iter_rows: "The rule's rows, one dict at a time. It needs no pandas.",
+  list_paths_in_partition: "The files of a folder dataset.",
+};
+
+/** In a script: metric names inside `last_values['`, and the methods of its arguments. */
+export function completePython(context: FileContext, { offset, before, path }: Place): Completions | undefined {
+  const { text } = context.tree;
+  const [, quote, typed] = /\blast_values(?:\[|\.get\()\s*(['"])((?:(?!\1).)*)$/.exec(before) ?? [];
+  if (quote === undefined) {
+    const span = spanAround(text, offset, /\w/);
+    if (/\blast_values\[.*\]\.\w*$/.test(before))
+      return { span, items: [method("get_value", "The metric's value in this run.")] };
+    const isOnDataset = /\bdataset\.\w*$/.test(before);
+    return isOnDataset
+      ? { span, items: Object.entries(DATASET_METHODS).map(([name, help]) => method(name, help)) }
+      : undefined;
+  }
+  const table = Schema.at(context, path).own;
+  const statistics = (table ? dataColumns(table) : []).flatMap(({ name, kind }) =>
+    STATISTICS.filter((each) => isNumeric(kind) || kind === "other" || !NUMERIC_STATISTICS.includes(each)).map(
+      (each) => `col_stats:${each}:${name}`,
+    ),
+  );
+  const item =
+    (origin: string) =>
+    (label: string): Item => ({
+      label,
+      kind: "value",
+      origin,
+      insert: label.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`),
+    });
+  const rest = new RegExp(`^[^${quote}\\r\\n]*(?=${quote})`).exec(text.slice(offset, offset + 200))?.[0] ?? "";
+  return {
+    span: { start: offset - typed!.length, end: offset + rest.length },
+    items: [
+      ...metricNames(context, path).map(item("probe")),
+      ...["records:COUNT_RECORDS", ...statistics].map(item("built in")),
+    ],
+  };
+}
+
+/** What the dataset's probes have recorded, and the keys of the dicts in their code, which may not have run yet. */
+export function metricNames(context: FileContext, path: BlockPath): string[] {
+  const dataset = datasetAt(context, path);
+  if (!dataset) return [];
+  const written = dataset.probes.flatMap(({ script }) =>
+    script?.kind === "inline" ? [...script.code.text.matchAll(/[{,]\s*(?:'([^'\n]+)'|"([^"\n]+)")\s*:/g)] : [],
+  );
+  return [
+    ...new Set([
+      ...written.map(([, single, double]) => single ?? double!),
+      ...context.knowledge.recordedMetrics(dataset),
+    ]),
+  ];
+}
+
+function method(label: string, documentation: string): Item {
+  return { label, kind: "function", insert: `${label}()`, documentation };
+}

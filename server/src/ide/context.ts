@@ -1,0 +1,47 @@
+import type { Connection, Dataset, Project, Rule } from "../model/types";
+import type { Catalog } from "../sql/catalog";
+import type { Block, SyntaxTree } from "../syntax/tree";
+
+/** What has a catalog: a connection, or a dataset of files, whose catalog is its one table. */
+export type CatalogOwner = Connection | Dataset;
+
+/** What the features know beyond the rule files. Nothing here waits: what is not known yet is left out. */
+export interface Knowledge {
+  catalogOf(owner: CatalogOwner): Catalog | undefined;
+  /** The entries of a folder under the root. Folders end with a slash. */
+  entriesIn(folder: string): readonly string[];
+  /** The names that `${env:NAME}` can read from the project's `.env` files. */
+  variableNames(): readonly string[];
+  /** The names that a dataset's probes have recorded. */
+  recordedMetrics(dataset: Dataset): readonly string[];
+}
+
+/** One file of a project, as every feature takes it. */
+export interface FileContext {
+  readonly project: Project;
+  readonly tree: SyntaxTree;
+  readonly knowledge: Knowledge;
+}
+
+/** The blocks around something, from the top of the file inwards. */
+export type BlockPath = readonly Block[];
+
+export function catalogOwnerOf(dataset: Dataset): CatalogOwner | undefined {
+  const { source } = dataset;
+  if (source?.kind === "table") return source.connection;
+  return source && source.kind !== "files" ? dataset : undefined;
+}
+
+export function datasetAt({ project, tree }: FileContext, [top]: BlockPath): Dataset | undefined {
+  return project.files.get(tree.file)?.datasets.find(({ block }) => block === top);
+}
+
+/** The rules that a block makes: one, or one for each column of `each`. */
+export function rulesAt(context: FileContext, path: BlockPath): Rule[] {
+  return datasetAt(context, path)?.rules.filter(({ block }) => block === path.at(-1)) ?? [];
+}
+
+/** Every block with the blocks around it, parents first. */
+export function blockPaths(blocks: readonly Block[], around: BlockPath = []): BlockPath[] {
+  return blocks.flatMap((block) => [[...around, block], ...blockPaths(block.children, [...around, block])]);
+}

@@ -1,0 +1,123 @@
+import { unknownNameIn } from "../../compile/unknown-name";
+import type { EngineError } from "../../engines/engine";
+import { functionsOf } from "../../sql/functions";
+import { outlineOf } from "../../sql/scopes/read";
+import { Resolver, sameName } from "../../sql/scopes/resolve";
+import type { Reference } from "../../sql/scopes/types";
+import { codeTokens, type Token, unquote } from "../../sql/tokens";
+import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touches } from "../../text/location";
+import type { MappedText } from "../../text/mapped";
+import { nearest } from "../../text/names";
+import type { Schema } from "../schema";
+import { strangersIn } from "./names";
+
+const MISSING =
+  /no such|not exist|n't exist|not found|unknown|cannot be resolved|not have a column|missing FROM|not registered/i;
+
+/** An engine's complaint about a statement, placed on the word that caused it, else on `fallback`. */
+export function diagnoseEngineError(
+  error: EngineError,
+  sql: MappedText,
+  schema: Schema,
+  fallback: Location,
+): Diagnostic {
+  const { message } = error;
+  const { position } = error.details;
+  const words = new Set(message.toLowerCase().match(/[\p{L}\p{M}\p{N}_$]+/gu));
+  const isNamed = (name: string): boolean =>
+    words.has(name.toLowerCase()) || (/\W/.test(name) && message.toLowerCase().includes(name.toLowerCase()));
+  if (MISSING.test(message)) {
+    const blamed = unknownNameIn(message, sql.text, schema.dialect)?.name;
+    const strangers = strangersIn(sql, schema).filter(({ name }) => isNamed(name));
+    const stranger =
+      strangers.find((each) => position !== undefined && touches(each, position)) ??
+      strangers.find(({ name }) => sameName(blamed, name)) ??
+      strangers.find(({ isCertain }) => isCertain);
+    const diagnostic = stranger?.describe();
+    if (diagnostic) return diagnostic;
+  }
+
+  const { references } = outlineOf(sql.text, schema.dialect, true);
+  const tokens = codeTokens(sql.text, schema.dialect);
+  const at = position === undefined ? namedIn(message, references, tokens, sql) : tokenAt(position, tokens);
+  const reference = at && references.find(({ start, end }) => start <= at.start && at.start < end);
+  const span = reference ?? at;
+  const written = span && sql.locate(span.start, span.end);
+  const isSyntax = /syntax|mismatched input|incomplete input|parser error/i.test(message);
+  const code = error.kind === "refused" ? "refused-sql" : isSyntax ? "sql-syntax" : "sql-error";
+  if (written) return { location: written, severity: "error", code, ...advise(message, reference, written, schema) };
+  // The engine met our own text where it needed more of the user's, so what it quotes would only confuse.
+  const last = isSyntax ? lastWritten(tokens, sql, at?.start ?? sql.text.length) : undefined;
+  return {
+    location: last ?? fallback,
+    severity: "error",
+    code,
+    message: last ? "The SQL is not complete after this." : message,
+  };
+}
+
+function tokenAt(position: number, tokens: readonly Token[]): Token | undefined {
+  return tokens.find(({ end }) => end > position);
+}
+
+function lastWritten(tokens: readonly Token[], sql: MappedText, before: number): Location | undefined {
+  const token = tokens.findLast(({ start, end }) => end <= before && sql.locate(start, end));
+  return token && sql.locate(token.start, token.end);
+}
+
+/** For an engine that gives no position: the first word that someone wrote and that the message names. */
+function namedIn(
+  message: string,
+  references: readonly Reference[],
+  tokens: readonly Token[],
+  sql: MappedText,
+): Span | undefined {
+  const name = /(?:: |function (?:\w+\.)?|["'`])([\p{L}\p{N}_.]+)(?:\(\)|["'`]| does not exist|\.?$)/iu
+    .exec(message)?.[1]
+    ?.replace(/\.$/, "");
+  if (name === undefined) return undefined;
+  const isWritten = ({ start, end }: Span): boolean => sql.locate(start, end) !== undefined;
+  const dotted = ({ parts }: Reference): string => parts.map(unquote).join(".");
+  return (
+    references.find((each) => sameName(dotted(each), name) && isWritten(each)) ??
+    tokens.find((each) => sameName(unquote(each), name.split(".").at(-1)!) && isWritten(each))
+  );
+}
+
+function advise(
+  message: string,
+  reference: Reference | undefined,
+  at: Location,
+  schema: Schema,
+): { message: string; fixes?: Fix[] } {
+  const name = reference && unquote(reference.parts.at(-1)!);
+  if (reference?.role === "function" && MISSING.test(message)) {
+    const meant = nearest(
+      name!,
+      functionsOf(schema.dialect).map((each) => each.name),
+    );
+    if (meant && !sameName(meant, name!))
+      return {
+        message: `There is no function "${name}" for these arguments. Did you mean ${meant}?`,
+        fixes: [replaceWith(at, meant)],
+      };
+  }
+  if (reference?.role !== "column") return { message };
+  const resolver = new Resolver(schema);
+  if (/ambiguous/i.test(message)) {
+    const holders = reference.scope.relations.filter((each) =>
+      resolver.columnsOf(each).list.some((column) => sameName(column.name, name!)),
+    );
+    const qualifiers = holders.flatMap(
+      (each) => each.alias?.text ?? (resolver.nameOf(each) ? schema.sqlName(resolver.nameOf(each)!) : []),
+    );
+    return { message, fixes: qualifiers.map((each) => replaceWith(at, `${each}.${reference.parts.at(-1)!.text}`)) };
+  }
+  // PostgreSQL folds a bare name to lower case, and then does not find `UserId`.
+  const meant = MISSING.test(message) ? resolver.resolve(reference)?.column.name : undefined;
+  const spelt = meant && [...reference.parts.slice(0, -1).map(({ text }) => text), schema.sqlName(meant)].join(".");
+  return {
+    message,
+    fixes: spelt && schema.sqlName(meant) !== reference.parts.at(-1)!.text ? [replaceWith(at, spelt)] : undefined,
+  };
+}

@@ -1,0 +1,98 @@
+import { BUILT_IN_PREFIX } from "../../model/policy";
+import { outlineOf } from "../../sql/scopes/read";
+import { Resolver, sameName } from "../../sql/scopes/resolve";
+import type { Reference } from "../../sql/scopes/types";
+import { unknownName } from "../../sql/scopes/unknown";
+import { type Token, unquote } from "../../sql/tokens";
+import { type Diagnostic, replaceWith, type Span } from "../../text/location";
+import type { MappedText } from "../../text/mapped";
+import { nearest } from "../../text/names";
+import { listOf } from "../../text/prose";
+import type { Schema } from "../schema";
+
+/** A name in a statement that the catalog does not have. Its span is the whole dotted name, in the statement. */
+export interface Stranger extends Span {
+  readonly name: string;
+  /** Whether it can be called a fault with no engine to ask. */
+  readonly isCertain: boolean;
+  /** Undefined when nobody wrote the name. */
+  readonly describe: () => Diagnostic | undefined;
+}
+
+// Engines have these without listing them.
+const SYSTEM_TABLE = /^(dual|sqlite_.*|pragma_.*|dbstat|pg_.*|duckdb_.*)$/i;
+
+export function strangersIn(sql: MappedText, schema: Schema): Stranger[] {
+  const resolver = new Resolver(schema);
+  const { references } = outlineOf(sql.text, schema.dialect, true);
+  // A missing table comes first, since it leaves its columns unknown too.
+  return [
+    ...references.flatMap((reference) => strangeTable(reference, sql, schema) ?? []),
+    ...references.flatMap((reference) => strangeColumn(reference, sql, schema, resolver) ?? []),
+  ];
+}
+
+/** What can be said of a statement from a catalog alone. */
+export function checkNames(sql: MappedText, schema: Schema): Diagnostic[] {
+  const found = strangersIn(sql, schema).flatMap((stranger) => (stranger.isCertain ? (stranger.describe() ?? []) : []));
+  return found.filter(({ location }) => !location.file.startsWith(BUILT_IN_PREFIX));
+}
+
+function strangeTable(reference: Reference, sql: MappedText, schema: Schema): Stranger | undefined {
+  const { role, relation, parts, start, end } = reference;
+  if (role !== "table" || relation!.source.kind !== "table") return undefined;
+  const names = parts.map(unquote);
+  const [name = "", inSchema] = names.toReversed();
+  if (schema.find(names) || schema.fileDataset(name)) return undefined;
+  const isListed = inSchema === undefined || schema.schemaNames.some((each) => sameName(each, inSchema));
+  const describe = (): Diagnostic | undefined => {
+    const ctes = [];
+    for (let cte = reference.scope.ctes; cte; cte = cte.earlier) ctes.push(unquote(cte.name));
+    const meant = nearest(name, [...ctes, ...schema.tables.map((table) => table.name)]);
+    const tables = schema.tables.filter((table) => table.name === meant).map((table) => schema.partsOf(table));
+    const [shortest = [meant ?? ""]] = tables.sort((a, b) => a.length - b.length);
+    const spelt = meant && schema.sqlName(...shortest);
+    return diagnose(sql, { start, end }, "unknown-table", `There is no table "${names.join(".")}".`, spelt);
+  };
+  return { start, end, name, describe, isCertain: parts.length < 3 && isListed && !SYSTEM_TABLE.test(name) };
+}
+
+function strangeColumn(
+  reference: Reference,
+  sql: MappedText,
+  schema: Schema,
+  resolver: Resolver,
+): Stranger | undefined {
+  const unknown = unknownName(reference, resolver, schema.dialect);
+  if (!unknown) return undefined;
+  const { kind, token, within, candidates, isCertain } = unknown;
+  const name = unquote(token);
+  const describe = (): Diagnostic | undefined => {
+    const meant = nearest(name, candidates);
+    const spelt = meant && schema.sqlName(meant);
+    if (kind === "qualifier") return diagnose(sql, token, "unknown-table", `No table here goes by "${name}".`, spelt);
+    return diagnose(sql, token, "unknown-column", missingColumn(token, [...new Set(within)]), spelt);
+  };
+  return { start: reference.start, end: reference.end, name, isCertain, describe };
+}
+
+function missingColumn(token: Token, within: readonly string[]): string {
+  const name = `"${unquote(token)}"`;
+  if (within.length === 1) return `${within[0]} has no column ${name}.`;
+  return within.length === 0 ? `There is no column ${name}.` : `There is no column ${name} in ${listOf(within)}.`;
+}
+
+function diagnose(
+  sql: MappedText,
+  at: Span,
+  code: string,
+  message: string,
+  meant: string | undefined,
+): Diagnostic | undefined {
+  const location = sql.locate(at.start, at.end);
+  if (!location) return undefined;
+  if (meant === undefined) return { location, severity: "error", code, message };
+  const isWritten = sql.slice(at.start, at.end).pieces.every(({ verbatim }) => verbatim);
+  const fixes = isWritten ? [replaceWith(location, meant)] : undefined;
+  return { location, severity: "error", code, message: `${message} Did you mean ${meant}?`, fixes };
+}

@@ -1,0 +1,48 @@
+import { bare, contains } from "../../model/findings";
+import { MEASURE_KEYS } from "../../model/keys";
+import { BUILT_IN_PREFIX } from "../../model/policy";
+import { onRule } from "../../model/rule";
+import type { Rule } from "../../model/types";
+import { type Column, isNumeric } from "../../sql/catalog";
+import { type Diagnostic, type Location, UserError } from "../../text/location";
+import { counted } from "../../text/prose";
+
+/** Where a fault of the rule goes when it has no word of its own. */
+export function measureLocation({ block, location }: Rule): Location {
+  const setting = block.settings.find(({ name }) => MEASURE_KEYS.includes(name));
+  return setting ? (setting.value.locate() ?? bare(setting.key)) : location;
+}
+
+/** A fault that was written in a template is shown on the rule, and on its word too unless the template is built in. */
+export function placeOnRule(diagnostic: Diagnostic, rule: Rule): Diagnostic[] {
+  const { location } = diagnostic;
+  if (!rule.uses.some(({ template }) => contains(template.block.location, location))) return [diagnostic];
+  const onUse = onRule(diagnostic, rule);
+  if (location.file.startsWith(BUILT_IN_PREFIX)) return [onUse];
+  const related = [{ location: onUse.location, message: `The rule ${rule.id}` }];
+  return [
+    { ...diagnostic, related },
+    { ...onUse, fixes: diagnostic.fixes },
+  ];
+}
+
+export function compileDiagnostic(error: Error, fallback: Location): Diagnostic {
+  const { message } = error;
+  const { location = fallback, fixes } = error instanceof UserError ? error : {};
+  const code = /has no column "/.test(message)
+    ? "unknown-column"
+    : /^There is no table/.test(message)
+      ? "unknown-table"
+      : "sql-error";
+  return { location: bare(location), severity: "error", code, message, fixes };
+}
+
+/** For SQL that must give one number. */
+export function shapeDiagnostic(columns: readonly Column[], location: Location): Diagnostic[] {
+  const [first] = columns;
+  if (columns.length === 1 && (isNumeric(first!.kind) || first!.kind === "other")) return [];
+  const gives = columns.length === 1 ? first!.type : counted(columns.length, "column");
+  return [
+    { location, severity: "error", code: "not-a-number", message: `This must give one number, but it gives ${gives}.` },
+  ];
+}

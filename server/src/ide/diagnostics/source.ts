@@ -1,0 +1,43 @@
+import { EngineError } from "../../engines/engine";
+import { withoutComments } from "../../model/field";
+import { bare } from "../../model/findings";
+import type { Block } from "../../syntax/tree";
+import { type Diagnostic, type Fix, UserError } from "../../text/location";
+import { messageOf } from "../../text/prose";
+import type { CatalogOwner } from "../context";
+import { settingNamed } from "../place";
+
+/** Why a connection or a dataset's file could not be read: on its path if it has one, else on its name. */
+export function sourceDiagnostic({ block, location }: CatalogOwner, fault: unknown): Diagnostic {
+  const path = block.settings.find(({ name }) => name === "path" || name === "file" || name === "folder");
+  const at =
+    (fault instanceof UserError && fault.location) || (path && withoutComments(path.value, false).locate()) || location;
+  const code = block.kind === "connection" ? "connection" : "unreadable-data";
+  return { location: bare(at), severity: "error", code, message: messageOf(fault), fixes: optionFixes(block, fault) };
+}
+
+/** The reader options that the engine says would mend a dataset's file. */
+export function optionFixes(block: Block, fault: unknown): Fix[] | undefined {
+  const options =
+    fault instanceof EngineError && settingNamed(block, "file") ? fault.details.suggestedOptions : undefined;
+  return options?.map((each) => setOptions(block, each));
+}
+
+/** Adds reader options to a dataset, in place of any with the same names. */
+function setOptions(block: Block, wanted: string): Fix {
+  const title = `Set options: ${wanted}`;
+  const existing = settingNamed(block, "options");
+  if (!existing) {
+    const file = settingNamed(block, "file")!;
+    return {
+      title,
+      edits: [{ location: { ...file.location, start: file.location.end }, text: `\n${file.indent}options: ${wanted}` }],
+    };
+  }
+  const value = withoutComments(existing.value, true);
+  const pairsOf = (text: string): string[] =>
+    text.match(/(?:'[^']*'|\[[^\]]*\]|\{[^}]*\}|[^,])+/g)?.map((pair) => pair.trim()) ?? [];
+  const nameOf = (pair: string): string => /^\w*/.exec(pair)![0].toLowerCase();
+  const kept = pairsOf(value.text).filter((pair) => !pairsOf(wanted).some((other) => nameOf(other) === nameOf(pair)));
+  return { title, edits: [{ location: value.locate()!, text: [...kept, wanted].join(", ") }] };
+}

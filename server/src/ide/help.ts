@@ -1,0 +1,36 @@
+import { signatureOf } from "../model/arguments";
+import type { Key } from "../model/keys";
+import type { Template } from "../model/types";
+import type { BlockKind } from "../syntax/tree";
+import { listOf } from "../text/prose";
+import { fenced, paragraphs, plain } from "./markdown";
+
+export const BLOCK_HELP: Readonly<Record<BlockKind, string>> = {
+  project: "Settings for the whole project.",
+  connection: "A database that datasets read from. It is only ever read.",
+  dataset: "Some rows, from a table, a file or a folder, and the rules about them.",
+  rule: "One measure of the data, and how its value is judged.",
+  probe: "Python that gives named metrics, which are recorded and shown.",
+  template: "A rule with parameters, which other rules take up with `use`.",
+  denoise: "Dates that were unusual for a known reason, so that they neither block a run nor shape a baseline.",
+};
+
+export const CHECK_HELP: Readonly<Record<string, string>> = {
+  numeric: "Judges the value itself, against fixed thresholds.",
+  fluctuation: "Judges the change from earlier days.",
+  auto: "Judges against a band that is learned from earlier days.",
+};
+
+export function keyHelp({ help, values, default: fallback }: Key): string {
+  const choices = values && values.length < 6 ? `Takes ${listOf(values.map((value) => `\`${value}\``))}. ` : "";
+  return paragraphs(help, `${choices}${fallback === undefined ? "" : `Default: \`${fallback}\`.`}`);
+}
+
+export function templateHelp(template: Template): string {
+  const { description, example } = template;
+  return paragraphs(
+    fenced(`template ${signatureOf(template)}`),
+    description && plain(description),
+    example && fenced(example),
+  );
+}

@@ -1,0 +1,177 @@
+import { writeArgument } from "../model/arguments";
+import { MEASURE_KEYS } from "../model/keys";
+import type { Connection, Dataset, Rule, Template } from "../model/types";
+import type { Column, Table } from "../sql/catalog";
+import type { Location } from "../text/location";
+import { counted } from "../text/prose";
+import { type FileContext, rulesAt } from "./context";
+import { BLOCK_HELP, keyHelp, templateHelp } from "./help";
+import { fenced, paragraphs, plain } from "./markdown";
+import { mentionAt } from "./mentions";
+import type { Target } from "./mentions/targets";
+import { pathAt } from "./place";
+import { ruleInWords } from "./plain-words";
+import { Schema } from "./schema";
+import { COLUMN_HELP, MACRO_HELP, VARIABLE_HELP } from "./variables";
+
+const MOST_COLUMNS = 40;
+
+export function hover(context: FileContext, offset: number): { location: Location; markdown: string } | undefined {
+  const mention = mentionAt(context, offset);
+  const markdown = mention && describe(mention.target, context, offset);
+  return markdown ? { location: mention.location, markdown } : undefined;
+}
+
+function describe(target: Target, context: FileContext, offset: number): string | undefined {
+  const { project } = context;
+  const path = pathAt(context.tree, offset);
+  const { dialect } = Schema.at(context, path);
+  switch (target.kind) {
+    case "block":
+      return BLOCK_HELP[target.block];
+    case "key":
+      return keyHelp(target.key);
+    case "method":
+      return paragraphs(target.method.help, `Belongs to \`check: ${target.method.check}\`.`);
+    case "threshold":
+      return ruleSentences(rulesAt(context, path)[0]);
+    case "rule": {
+      const rules = project.datasetNamed(target.name.split(".")[0]!)?.rules ?? [];
+      return describeRule(
+        rules.filter(({ id }) => `${id}.`.startsWith(`${target.name}.`)),
+        target.name,
+      );
+    }
+    case "template":
+      return describeTemplate(project.templates.get(target.name), dialect);
+    case "parameter": {
+      const parameter = project.templates.get(target.template)?.parameters.find(({ name }) => name === target.name);
+      const fallback = parameter?.default ? ` = ${writeArgument(parameter.default)}` : "";
+      return (
+        parameter &&
+        paragraphs(
+          fenced(`${parameter.name}: ${parameter.type}${fallback}`),
+          `A parameter of ${plain(target.template)}.`,
+        )
+      );
+    }
+    case "dataset":
+      return describeDataset(project.datasetNamed(target.name), context);
+    case "connection":
+      return describeConnection(project.connections.get(target.name), context);
+    case "table":
+      return describeTable(target.table);
+    case "column":
+      return describeColumn(target.table, target.column);
+    case "local": {
+      const columns = target.columns?.list.map(({ name, origin }) => ({ name, type: origin?.column.type ?? "" }));
+      if (!columns) return fenced(`${target.name} ${target.origin ?? ""}`.trimEnd(), "sql");
+      return paragraphs(
+        `**${plain(target.name)}**${target.origin ? `, for ${plain(target.origin)}` : ""}`,
+        columnList(columns),
+      );
+    }
+    case "function":
+      return paragraphs(
+        fenced(`${target.entry.name}(${target.entry.parameters.join(", ")})`, "sql"),
+        target.entry.help,
+      );
+    case "macro": {
+      const macro = MACRO_HELP.get(target.name);
+      return macro && paragraphs(fenced(`\${${target.name}(${macro.takes.join(", ")})}`, "text"), macro.help);
+    }
+    case "variable":
+      return target.name === "column" ? COLUMN_HELP : VARIABLE_HELP.get(target.name);
+    case "path":
+      return undefined;
+  }
+}
+
+function ruleSentences(rule: Rule | undefined): string | undefined {
+  return rule?.measure && rule.problems.length === 0
+    ? ruleInWords(rule)
+        .map((line) => `- ${plain(line)}`)
+        .join("\n")
+    : undefined;
+}
+
+function describeRule(rules: readonly Rule[], id: string): string | undefined {
+  const [rule] = rules;
+  const columns = rules.flatMap(({ eachColumn }) => eachColumn?.text ?? []);
+  const prose = rule?.description ?? rule?.title;
+  return (
+    rule &&
+    paragraphs(
+      `**${plain(id)}**`,
+      prose && plain(prose),
+      columns.length > 0 && `One rule for each of ${plain(columns.join(", "))}.`,
+      ruleSentences(rule),
+    )
+  );
+}
+
+function describeTemplate(template: Template | undefined, dialect: string): string | undefined {
+  const measures = template?.block.settings.filter(({ name }) => MEASURE_KEYS.includes(name)) ?? [];
+  const measure =
+    measures.find(({ suffix }) => suffix === dialect) ?? measures.find(({ suffix }) => !suffix) ?? measures[0];
+  const language = measure?.name === "python" ? "python" : "sql";
+  return (
+    template &&
+    paragraphs(
+      templateHelp({ ...template, example: undefined }),
+      measure && `\`${measure.name}\`:`,
+      measure && fenced(measure.value.text, language),
+    )
+  );
+}
+
+function describeDataset(dataset: Dataset | undefined, { project, knowledge }: FileContext): string | undefined {
+  if (!dataset) return undefined;
+  const { name, source, rules } = dataset;
+  const { own } = Schema.of(dataset, project, knowledge);
+  const from =
+    source?.kind === "table"
+      ? `${source.table?.parts.map(({ text }) => text).join(".")} on ${source.connection.name}`
+      : source && "path" in source
+        ? source.path
+        : undefined;
+  return paragraphs(
+    `**${plain(name)}**: ${counted(rules.length, "rule")}${from ? `, about ${plain(from)}` : ""}`,
+    own && columnList(own.columns),
+  );
+}
+
+/** Not its address, whose parts may come from the environment. */
+function describeConnection(connection: Connection | undefined, { knowledge }: FileContext): string | undefined {
+  const tables = connection && knowledge.catalogOf(connection)?.tables;
+  return (
+    connection?.type &&
+    `**${plain(connection.name)}**: ${connection.type}${tables ? `, ${counted(tables.length, "table")}` : ""}`
+  );
+}
+
+function describeTable({ name, schema, isView, columns }: Table): string {
+  return paragraphs(
+    `${isView ? "View" : "Table"} **${plain(schema ? `${schema}.${name}` : name)}**`,
+    columnList(columns),
+  );
+}
+
+function describeColumn(table: Table, { name, type }: Column): string {
+  const links = table.foreignKeys.filter(({ columns }) => columns.includes(name));
+  return paragraphs(
+    fenced(`${table.name}.${name} ${type}`.trimEnd(), "sql"),
+    table.primaryKey.includes(name) &&
+      (table.primaryKey.length === 1 ? "The primary key." : "Part of the primary key."),
+    ...links.map((key) => `References ${plain(`${key.table.name}.${key.to[key.columns.indexOf(name)]}`)}.`),
+  );
+}
+
+function columnList(columns: readonly Pick<Column, "name" | "type">[]): string | undefined {
+  const shown = columns.slice(0, MOST_COLUMNS);
+  const width = Math.max(...shown.map(({ name }) => name.length));
+  const lines = shown.map(({ name, type }) => `${name.padEnd(width)}  ${type}`.trimEnd());
+  const more =
+    columns.length > shown.length ? [`-- and ${counted(columns.length - shown.length, "more", "more")}`] : [];
+  return shown.length > 0 ? fenced([...lines, ...more].join("\n"), "sql") : undefined;
+}

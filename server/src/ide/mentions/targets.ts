@@ -1,0 +1,66 @@
+import type { Key, VerificationMethod } from "../../model/keys";
+import type { Column, Table } from "../../sql/catalog";
+import type { SqlFunction } from "../../sql/functions";
+import type { Columns } from "../../sql/scopes/resolve";
+import type { BlockKind } from "../../syntax/tree";
+import type { Location } from "../../text/location";
+
+/** What a word in a rule file stands for. `source` is a connection's name, or the empty text for files. */
+export type Target =
+  | { readonly kind: "block"; readonly block: BlockKind }
+  | { readonly kind: "key"; readonly key: Key }
+  | { readonly kind: "method"; readonly method: VerificationMethod }
+  | { readonly kind: "threshold" }
+  | { readonly kind: "template" | "dataset" | "connection" | "variable" | "macro" | "path"; readonly name: string }
+  /** The name is the id, without the column that `each` adds. A probe is one too. */
+  | { readonly kind: "rule"; readonly name: string }
+  | { readonly kind: "parameter"; readonly template: string; readonly name: string }
+  | { readonly kind: "table"; readonly source: string; readonly table: Table }
+  | { readonly kind: "column"; readonly source: string; readonly table: Table; readonly column: Column }
+  | { readonly kind: "function"; readonly entry: SqlFunction }
+  /** A name that the SQL itself gives: to a relation, which has `columns`, or to a column. */
+  | {
+      readonly kind: "local";
+      readonly name: string;
+      readonly definition: Location;
+      readonly columns?: Columns;
+      readonly origin?: string;
+    };
+
+export interface Mention {
+  readonly location: Location;
+  readonly target: Target;
+  readonly isDeclaration?: boolean;
+  readonly isInSql?: boolean;
+}
+
+/** Equal for two mentions of one thing. Undefined for what is part of the language, and so has no uses to find. */
+export function identityOf(target: Target): string | undefined {
+  switch (target.kind) {
+    case "template":
+    case "dataset":
+    case "connection":
+    case "rule":
+      return JSON.stringify([target.kind, target.name]);
+    case "parameter":
+      return JSON.stringify([target.kind, target.template, target.name]);
+    case "table":
+    case "column":
+      return JSON.stringify([
+        target.source,
+        target.table.schema,
+        target.table.name,
+        "column" in target && target.column.name,
+      ]);
+    case "local":
+      return JSON.stringify([target.definition.file, target.definition.start]);
+    default:
+      return undefined;
+  }
+}
+
+export function nameOf(target: Target): string | undefined {
+  if (target.kind === "column") return target.column.name;
+  if (target.kind === "table") return target.table.name;
+  return "name" in target ? target.name : undefined;
+}

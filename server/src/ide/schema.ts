@@ -1,0 +1,116 @@
+import { matchTables, refOf, tableNameOf } from "../compile/names";
+import { DIALECTS } from "../dialects";
+import type { Connection, Dataset, Project } from "../model/types";
+import { writeName } from "../model/values";
+import type { Catalog, Table, TableRef } from "../sql/catalog";
+import type { Tables } from "../sql/scopes/resolve";
+import { DIALECT_NAMES, type DialectName } from "../sql/tokens";
+import type { Setting } from "../syntax/tree";
+import { cached } from "../text/groups";
+import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
+
+const schemaNames = new WeakMap<Catalog, string[]>();
+
+/** The tables that SQL can name in one place: a connection's, or else the project's datasets of files. */
+export class Schema implements Tables {
+  constructor(
+    private readonly project: Project,
+    private readonly knowledge: Pick<Knowledge, "catalogOf">,
+    readonly connection: Connection | undefined,
+    readonly dataset?: Dataset,
+    readonly dialect: DialectName = connection?.type ?? "duckdb",
+  ) {}
+
+  /** A template has no source, so it is written against the default one. */
+  static at(context: FileContext, path: BlockPath): Schema {
+    const dataset = datasetAt(context, path);
+    const { project, knowledge } = context;
+    if (dataset?.source) return Schema.of(dataset, project, knowledge);
+    const named = path[0]?.settings.find(({ name }) => name === "connection")?.value.text;
+    const readsFiles = path[0]?.settings.some(({ name }) => name === "file" || name === "folder");
+    const connection = named === undefined ? project.defaultConnection : project.connections.get(named);
+    return new Schema(project, knowledge, readsFiles ? undefined : connection, dataset);
+  }
+
+  static of(dataset: Dataset, project: Project, knowledge: Pick<Knowledge, "catalogOf">): Schema {
+    const connection = dataset.source?.kind === "table" ? dataset.source.connection : undefined;
+    return new Schema(project, knowledge, connection, dataset);
+  }
+
+  /** The same tables, in the dialect that a key such as `expect.postgres` names. */
+  forKey({ suffix }: Setting): Schema {
+    const dialect = DIALECT_NAMES.find((name) => name === suffix);
+    return dialect ? new Schema(this.project, this.knowledge, this.connection, this.dataset, dialect) : this;
+  }
+
+  /** The connection's name, or the empty text for files. */
+  get sourceName(): string {
+    return this.connection?.name ?? "";
+  }
+
+  get catalog(): Catalog | undefined {
+    return this.connection && this.knowledge.catalogOf(this.connection);
+  }
+
+  get own(): Table | undefined {
+    const name = this.dataset && tableNameOf(this.dataset);
+    if (!name) return undefined;
+    return this.connection ? this.match(refOf(name)) : this.knowledge.catalogOf(this.dataset!)?.tables[0];
+  }
+
+  get ownName(): string | undefined {
+    return this.dataset && tableNameOf(this.dataset)?.parts.at(-1)?.text;
+  }
+
+  find(parts: readonly string[]): Table | undefined {
+    const [name = "", schema] = parts.toReversed();
+    if (this.connection) return this.match({ name, schema });
+    const dataset = this.fileDataset(name);
+    return dataset && this.knowledge.catalogOf(dataset)?.tables[0];
+  }
+
+  /** The dataset that a table's name stands for, in SQL on files. */
+  fileDataset(name: string): Dataset | undefined {
+    const dataset = this.connection ? undefined : this.project.datasetNamed(name);
+    return dataset && holdsFiles(dataset) ? dataset : undefined;
+  }
+
+  /** Every table, without reading any file for its columns. */
+  get tables(): readonly (TableRef & Partial<Table>)[] {
+    return this.connection
+      ? (this.catalog?.tables ?? [])
+      : this.project.datasets.filter(holdsFiles).map(({ name }) => ({ name }));
+  }
+
+  get schemaNames(): readonly string[] {
+    const { catalog } = this;
+    return catalog
+      ? cached(schemaNames, catalog, () => [...new Set(catalog.tables.flatMap(({ schema }) => schema ?? []))])
+      : [];
+  }
+
+  /** The fewest names that reach a table. */
+  partsOf({ name, schema }: TableRef): string[] {
+    return schema === undefined || this.match({ name })?.schema === schema ? [name] : [schema, name];
+  }
+
+  /** As a setting spells it. */
+  settingName(table: TableRef): string {
+    return this.partsOf(table).map(writeName).join(".");
+  }
+
+  /** As SQL spells it: in quotes only where it needs them. */
+  sqlName(...parts: readonly string[]): string {
+    const dialect = DIALECTS[this.dialect];
+    return parts.map((part) => (dialect.needsQuotes(part) ? dialect.quoteName(part) : part)).join(".");
+  }
+
+  private match(ref: TableRef): Table | undefined {
+    const { catalog } = this;
+    return catalog && matchTables(ref, catalog)[0];
+  }
+}
+
+function holdsFiles({ source }: Dataset): boolean {
+  return source?.kind === "file" || source?.kind === "folder" || source?.kind === "rows";
+}

@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import picomatch from "picomatch/posix";
+import { Catalogs } from "../check/catalogs";
+import { Checker } from "../check/checker";
+import type { CatalogOwner } from "../ide/context";
+import { PROJECT_FILE } from "../model/shared";
+import type { Connection } from "../model/types";
+import { projectPath } from "../project/files";
+import type { PasswordNeed } from "../run/pooled-engine";
+import { Sources } from "../run/sources";
+import { DATE_VARIABLE } from "../sql/tokens";
+import { parse } from "../syntax/parse";
+import type { Block } from "../syntax/tree";
+import type { OpenProject } from "./open-project";
+import { isInside } from "./roots";
+
+/** What a project's sources need of the workspace. */
+export interface SourcesHost {
+  readonly isTrusted: boolean;
+  askPassword(project: OpenProject, connection: Connection, need: PasswordNeed): Promise<string | undefined>;
+  catalogsChanged(project: OpenProject): void;
+}
+
+export function openSources(project: OpenProject, host: SourcesHost): { sources: Sources; checker: Checker } {
+  const { root } = project;
+  const sources = new Sources({
+    root,
+    isolate: true,
+    askPassword: (connection, need) => host.askPassword(project, connection, need),
+  });
+  const catalogs = new Catalogs({
+    root,
+    sourcesFor: (owner) => (host.isTrusted && !isBeingTyped(owner, project) ? sources : undefined),
+    onChange: () => host.catalogsChanged(project),
+  });
+  return { sources, checker: new Checker(catalogs, root) };
+}
+
+/** A half-typed address is somebody else's, and must not be sent the password. */
+function isBeingTyped(owner: CatalogOwner, { disk }: OpenProject): boolean {
+  if ("rules" in owner || owner.url === undefined) return false;
+  const saved = disk.get(PROJECT_FILE);
+  const accessOf = ({ settings }: Block): string =>
+    JSON.stringify(settings.filter(({ name }) => name === "url" || name === "password").map(({ value }) => value.text));
+  return (
+    typeof saved !== "string" ||
+    !parse(PROJECT_FILE, saved).blocks.some((block) => accessOf(block) === accessOf(owner.block))
+  );
+}
+
+/** Whether a change to one of these paths can change a catalog. */
+export function readsAnyOf(owner: CatalogOwner, root: string, paths: readonly string[]): boolean {
+  if (!("rules" in owner)) {
+    const own = owner.path === undefined ? undefined : resolve(root, owner.path);
+    return paths.some((path) => path.replace(/[-.]wal$/, "") === own);
+  }
+  if (owner.source?.kind !== "file" && owner.source?.kind !== "folder") return false;
+  const own = resolve(root, owner.source.path);
+  const matches = picomatch(projectPath(root, own).replace(new RegExp(DATE_VARIABLE, "g"), "*") || ".");
+  return paths.some((path) => isInside(path, own) || matches(projectPath(root, path)));
+}
