@@ -1,0 +1,33 @@
+import { KEYS, METHODS } from "../../server/src/model/keys";
+import { BLOCK_KINDS } from "../../server/src/syntax/tree";
+
+export const MARKER = "<!-- The rest is written from server/src/model/keys.ts. -->\n";
+
+const THRESHOLDS = { any: "any form", percent: "`> n%`, `>= n%`", deviations: "`> n`, `>= n`", none: "none" };
+const INTRODUCTIONS = {
+  dataset: "From `owner` on, these are defaults for the dataset's rules.\n\n",
+  template: "A template takes any of a rule's keys, and these.\n\n",
+};
+
+const code = (text?: string) => (text === undefined ? "" : `\`${text}\``);
+const table = (header: string[], rows: string[][]) =>
+  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+
+/** The part of docs/language.md that comes from the key table. */
+export function reference(): string {
+  const methods = METHODS.map(({ name, check, thresholds, help }) => [
+    code(name),
+    code(check),
+    THRESHOLDS[thresholds],
+    help,
+  ]);
+  const blocks = BLOCK_KINDS.map((block) => {
+    const rows = KEYS.filter((key) => key.block === block).map(({ name, type, values, help, default: fallback }) => {
+      const choices = type.startsWith("keyword") && name !== "verify" ? ` One of ${values!.map(code).join(", ")}.` : "";
+      return [code(name), code(fallback), help + choices];
+    });
+    return `### ${block}\n\n${INTRODUCTIONS[block] ?? ""}${table(["key", "default", "meaning"], rows)}`;
+  });
+  const header = ["`verify`", "`check`", "thresholds", "what it does"];
+  return ["", "## Verification methods\n", table(header, methods), "## Keys\n", ...blocks].join("\n");
+}
