@@ -9,9 +9,9 @@ const names = (words: readonly string[], length?: number): string =>
 
 const YEAR = "(?!0000)\\d\\d\\d\\d";
 const LEAP_YEAR = "(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)";
-const MONTH_AND_DAY = "(?:0[1-9]|1[0-2])-(?:0[1-9]|1\\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31";
-const DAY = `(?:${YEAR}-(?:${MONTH_AND_DAY})|${LEAP_YEAR}-02-29)`;
-const MINUTE = "(?:[01]\\d|2[0-3]):[0-5]\\d";
+const MONTH_AND_DAY = "(?:1[0-2]|0?[1-9])-(?:1\\d|2[0-8]|0?[1-9])|(?:1[0-2]|0?[13-9])-(?:29|30)|(?:1[02]|0?[13578])-31";
+const DAY = `(?:${YEAR}-(?:${MONTH_AND_DAY})|${LEAP_YEAR}-0?2-29)`;
+const MINUTE = "(?:[01]\\d|2[0-3]|\\d):[0-5]\\d";
 const SECOND = ":[0-5]\\d(?:\\.\\d{1,9})?";
 const OFFSET = "(?:Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)";
 
@@ -93,17 +93,9 @@ function dayForms(format: string, habit?: Form["habit"]): Form[] {
 const COMMON_FORMS: readonly Form[] = [
   ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"].flatMap((format) => dayForms(format, "day first")),
   ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"].flatMap((format) => dayForms(format, "month first")),
-  ...[
-    "%d.%m.%Y",
-    "%Y/%m/%d",
-    "%Y-%m-%d",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%d-%b-%y",
-    "%d %B %Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-  ].flatMap((format) => dayForms(format)),
+  ...["%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"].flatMap(
+    (format) => dayForms(format),
+  ),
 ];
 
 /** The forms that the options ask for, which come before numbers, and the others. */
