@@ -1,5 +1,6 @@
 import Big from "big.js";
 import { quotient, rootOfQuotient, sumOf } from "./decimals";
+import type { Comparison } from "./types";
 
 /** How far a value lies from the mean of some samples. */
 export interface Change {
@@ -41,6 +42,10 @@ export function deviationChange(value: string, samples: readonly string[]): Chan
     size: rootOfQuotient(distance, spread),
     compareTo: (bound) => distance.cmp(spread.times(bound).times(bound)),
   };
+}
+
+export function comparisonOf(against: string, { baseline, sign, size }: Change): Comparison {
+  return { against, baseline: baseline.toFixed(), change: `${sign < 0 ? "-" : ""}${size?.toFixed() ?? "Infinity"}` };
 }
 
 function meanOf(sum: Big, count: number): Big {

@@ -1,9 +1,9 @@
 import type { Judging } from "../model/judging-types";
 import { listOf } from "../text/prose";
 import type { DataDate } from "../time/dates";
-import { type Change, deviationChange, percentChange } from "./change";
+import { type Change, comparisonOf, deviationChange, percentChange } from "./change";
 import { boundsOf, type Raised, raisedBy } from "./raised";
-import type { Comparison, Measurement, Sample, Verdict } from "./types";
+import type { Measurement, Sample, Verdict } from "./types";
 import { samplesIn, type Window, windowsOf } from "./windows";
 import { amount, measured, rounded } from "./wording";
 
@@ -25,9 +25,9 @@ export function judgeFluctuation(
     if (earlier.length < window.least) return [];
     const values = earlier.map((sample) => sample.value);
     const change = (inDeviations(window) ? deviationChange : percentChange)(value, values);
-    const baseline = baselineName(window, earlier[0]!.date, amount(change.baseline, measurement.unit));
+    const baseline = baselineName(window, earlier[0]!.date, amount(change.baseline, measurement.unit, [value]));
     const words = `${movement(change, window, boundsOf(judging))} ${baseline}`;
-    return { ...raisedByChange(judging, change), words, comparison: comparisonOf(window, change) };
+    return { ...raisedByChange(judging, change), words, comparison: comparisonOf(window.name, change) };
   });
   if (compared.length === 0) return undefined;
 
@@ -48,14 +48,6 @@ export function inDeviations({ name }: Window): boolean {
 
 function raisedByChange(judging: Fluctuation, change: Change): Raised {
   return raisedBy(judging, (bound) => (change.sign === IGNORED_SIGN[judging.direction] ? -1 : change.compareTo(bound)));
-}
-
-function comparisonOf({ name }: Window, { baseline, sign, size }: Change): Comparison {
-  return {
-    against: name,
-    baseline: baseline.toFixed(),
-    change: `${sign < 0 ? "-" : ""}${size?.toFixed() ?? "Infinity"}`,
-  };
 }
 
 function movement({ sign, size }: Change, window: Window, bounds: readonly string[]): string {

@@ -1,6 +1,7 @@
 import type { Rule } from "../model/types";
 import { grouped } from "../text/prose";
 import type { DataDate } from "../time/dates";
+import { judgeDynamic } from "./dynamic";
 import { judgeFluctuation } from "./fluctuation";
 import { judgeNumeric } from "./numeric";
 import type { Measurement, Sample, Verdict } from "./types";
@@ -41,7 +42,10 @@ function judgeValue(
   const value = sampleValue(measurement);
   if (value === null) return noData(measurement.tested === 0 ? "no rows to test" : "the metric is NULL");
   if (judging.check === "numeric") return judgeNumeric(judging, measurement, value);
-  const verdict = judging.check === "auto" ? undefined : judgeFluctuation(judging, measurement, value, date, samples);
+  const verdict =
+    judging.check === "auto"
+      ? judgeDynamic(judging, measurement, value, date, samples)
+      : judgeFluctuation(judging, measurement, value, date, samples);
   return (
     verdict ??
     noData(`${measured(measurement, value)}; no baseline yet: ${lackOf(windowsOf(judging.verify), date, samples)}`)

@@ -28,8 +28,8 @@ export function duration(seconds: Big): string {
 }
 
 /** A baseline or the edge of a band, in the measurement's unit. */
-export function amount(value: Big, unit: Measurement["unit"]): string {
-  return unit === "seconds" ? duration(value) : rounded(value, 4);
+export function amount(value: Big, unit: Measurement["unit"], landmarks: readonly string[] = []): string {
+  return unit === "seconds" ? duration(value) : rounded(value, 4, landmarks);
 }
 
 /** What was measured, as a message begins. */

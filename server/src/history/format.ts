@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import type { Measurement } from "../judge/types";
+import type { DataDate } from "../time/dates";
+
+/** docs/history.md describes it. Every later release must read this one. */
+export const FORMAT = 1;
+const FILE_NAME = /^(\d{4}-\d\d-\d\d)\.(\d+)\.([\da-f]{16})\.json$/;
+
+/** What one series measured on one data date. What is null is left out. */
+export interface Entry {
+  readonly value?: string;
+  readonly unit?: Measurement["unit"];
+  readonly failed?: number;
+  readonly tested?: number;
+  readonly unknown?: number;
+  /** An outcome that the measure settled itself. Its message could quote data, so it is not kept. */
+  readonly outcome?: NonNullable<Measurement["verdict"]>["outcome"];
+  /** A probe's. */
+  readonly metrics?: Readonly<Record<string, string | null>>;
+  /** Measured before the day had ended. */
+  readonly partial?: true;
+  /** Measured on a partition with no rows. */
+  readonly empty?: true;
+}
+
+/** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */
+export type Entries = Record<string, Entry & { readonly at: number }>;
+
+export interface DayFile {
+  readonly name: string;
+  readonly date: DataDate;
+  /** The latest `at` in it. */
+  readonly at: number;
+  readonly checksum: string;
+}
+
+/** A stored file that cannot be used, with the reason as its message: "is damaged". */
+export class UnreadableFile extends Error {}
+
+export function digest(text: string | Uint8Array): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+export function parseName(name: string): DayFile | undefined {
+  const [, date, at, checksum] = FILE_NAME.exec(name) ?? [];
+  return date === undefined ? undefined : { name, date, at: Number(at), checksum: checksum! };
+}
+
+/** The text has no line break, so that a copy through git on Windows keeps its checksum. */
+export function encodeDay(date: DataDate, at: number, series: Entries): { name: string; text: string } {
+  const text = JSON.stringify({ format: FORMAT, date, series });
+  return { name: `${date}.${at}.${digest(text)}.json`, text };
+}
+
+export function decodeDay({ date, checksum }: DayFile, bytes: Buffer): Entries {
+  const content = parseStored<{ date: DataDate; series: Entries }>(bytes.toString());
+  if (content.date !== date || digest(bytes) !== checksum) throw new UnreadableFile("is damaged");
+  return content.series;
+}
+
+export function parseStored<Content>(text: string): Content {
+  let content: (Content & { format?: unknown }) | null;
+  try {
+    content = JSON.parse(text);
+  } catch {
+    throw new UnreadableFile("is damaged");
+  }
+  if (content?.format === FORMAT) return content;
+  if (typeof content?.format !== "number" || content.format < FORMAT) throw new UnreadableFile("is damaged");
+  throw new UnreadableFile(`has format ${content.format}, which needs a newer dqrule`);
+}
+
+export function entryOf({ value, unit, failed, tested, unknown, verdict }: Measurement): Entry {
+  return {
+    value: value ?? undefined,
+    unit,
+    failed: failed ?? undefined,
+    tested: tested ?? undefined,
+    unknown: unknown || undefined,
+    outcome: verdict?.outcome,
+  };
+}
+
+export function measurementOf(entry: Entry): Measurement {
+  const { value = null, unit = "number", failed = null, tested = null, unknown = null, outcome } = entry;
+  return { value, unit, failed, tested, unknown, verdict: outcome && { outcome, message: "" } };
+}

@@ -1,0 +1,74 @@
+import type { Judging, Threshold } from "../model/judging-types";
+import type { Denoise, Rule } from "../model/types";
+import type { DataDate } from "../time/dates";
+import type { ChartPoint, Limits } from "./chart-types";
+import { isDenoised } from "./denoise";
+import { mean, sumOfSquares } from "./statistics";
+import { inDeviations } from "./fluctuation";
+import { judge } from "./judge";
+import type { Comparison, Measurement, Sample } from "./types";
+import { samplesIn, windowsOf } from "./windows";
+
+type Lines = Pick<ChartPoint, "baseline" | "warn" | "fail">;
+
+/** Judges one date, and finds where its thresholds lay. The limits are floats, for drawing only. */
+export function chartPoint(
+  rule: Rule,
+  denoise: readonly Denoise[],
+  date: DataDate,
+  measurement: Measurement,
+  samples: readonly Sample[],
+): ChartPoint {
+  const { judging } = rule;
+  const { outcome, message, comparisons } = judge(rule, measurement, date, samples);
+  let lines: Lines = {};
+  if (judging.check === "numeric") {
+    lines = { warn: fixedLimits(judging.warn, measurement), fail: fixedLimits(judging.fail, measurement) };
+  } else if (comparisons[0]) {
+    lines = judging.check === "auto" ? bandLines(comparisons[0]) : changeLines(judging, date, samples);
+  }
+  return {
+    ...{ date, value: measurement.value, outcome, message, ...lines },
+    denoised: isDenoised(denoise, "sample", rule.id, rule, date),
+    leftOut: isDenoised(denoise, "baseline", rule.id, rule, date),
+  };
+}
+
+function fixedLimits(threshold: Threshold | undefined, { tested }: Measurement): Limits | undefined {
+  if (!threshold || (threshold.unit === "percent" && !tested)) return undefined;
+  const { operator, bound, upper = bound, unit } = threshold;
+  const [low, high] = [bound, upper].map((end) => (unit === "percent" ? (Number(end) * tested!) / 100 : Number(end)));
+  if (operator.startsWith(">")) return { high };
+  if (operator.startsWith("<")) return { low };
+  return operator === "between" || operator === "=" ? { low, high, inside: true } : { low, high };
+}
+
+function bandLines(comparison: Comparison): Lines {
+  const [baseline, low, high] = [Number(comparison.baseline), Number(comparison.low), Number(comparison.high)];
+  return { baseline, warn: { low, high }, fail: { low: 2 * low - baseline, high: 2 * high - baseline } };
+}
+
+/** With several baselines, the limits are the tightest of theirs. */
+function changeLines(
+  judging: Extract<Judging, { check: "fluctuation" }>,
+  date: DataDate,
+  samples: readonly Sample[],
+): Lines {
+  const baselines = windowsOf(judging.verify).flatMap((window) => {
+    const values = samplesIn(window, date, samples).map(({ value }) => Number(value));
+    if (values.length < window.least) return [];
+    const centre = mean(values);
+    const variance = sumOfSquares(values.map((value) => value - centre)) / (values.length - 1);
+    return { centre, unit: inDeviations(window) ? Math.sqrt(variance) : Math.abs(centre) / 100 };
+  });
+  const limitsOf = (threshold: Threshold | undefined): Limits | undefined => {
+    if (!threshold) return undefined;
+    const edges = (sign: number): number[] =>
+      baselines.map(({ centre, unit }) => centre + sign * unit * Number(threshold.bound));
+    return {
+      low: judging.direction === "up" ? undefined : Math.max(...edges(-1)),
+      high: judging.direction === "down" ? undefined : Math.min(...edges(1)),
+    };
+  };
+  return { baseline: baselines[0]!.centre, warn: limitsOf(judging.warn), fail: limitsOf(judging.fail) };
+}

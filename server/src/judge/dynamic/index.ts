@@ -1,0 +1,83 @@
+import Big from "big.js";
+import type { Judging } from "../../model/judging-types";
+import { type DataDate, daysBetween } from "../../time/dates";
+import { comparisonOf, percentChange } from "../change";
+import type { Measurement, Sample, Verdict } from "../types";
+import { samplesIn, windowsOf } from "../windows";
+import { amount, measured } from "../wording";
+import { learnBand } from "./band";
+import { median } from "../statistics";
+
+/** How many deviations the band reaches each way. */
+const WIDTHS = { low: 4, medium: 3, high: 2.3 };
+/** The band is learned in floating point, whose last digits mean nothing. */
+const DIGITS = 12;
+
+interface ExactBand {
+  readonly centre: Big;
+  readonly low: Big;
+  readonly high: Big;
+}
+
+/** Undefined when there are too few samples. */
+export function judgeDynamic(
+  { sensitivity }: Extract<Judging, { check: "auto" }>,
+  measurement: Measurement,
+  value: string,
+  date: DataDate,
+  samples: readonly Sample[],
+): Verdict | undefined {
+  const window = windowsOf("dynamic")[0]!;
+  const earlier = samplesIn(window, date, samples);
+  if (earlier.length < window.least) return undefined;
+  const band = bandOf(earlier, date, WIDTHS[sensitivity]);
+  if (!band) return { outcome: "error", message: "These values are too large to learn a band from.", comparisons: [] };
+
+  const { centre, low, high } = band;
+  const isLow = low.gt(value);
+  const isOutside = isLow || high.lt(value);
+  const isFar =
+    isOutside &&
+    centre
+      .minus(value)
+      .abs()
+      .gte(
+        centre
+          .minus(isLow ? low : high)
+          .abs()
+          .times(2),
+      );
+  const place = isOutside ? `${isFar ? "far " : ""}${isLow ? "below" : "above"}` : "within";
+  const range = rangeOf(band, measurement, value);
+  const comparison = comparisonOf("dynamic", percentChange(value, [centre.toFixed()]));
+  return {
+    outcome: isFar ? "fail" : isOutside ? "warn" : "pass",
+    message: `${measured(measurement, value)}, ${place} the expected ${range}`,
+    comparisons: [{ ...comparison, low: low.toFixed(), high: high.toFixed() }],
+  };
+}
+
+function bandOf(samples: readonly Sample[], date: DataDate, width: number): ExactBand | undefined {
+  const days = samples.map((sample) => daysBetween(date, sample.date));
+  const values = samples.map((sample) => Number(sample.value));
+  const { centre, low, high } = learnBand(days, values, width);
+  if (!Number.isFinite(centre + low + high)) return undefined;
+  // Both edges are rounded at one place, so that what is left of a zero comes out as zero.
+  const largest = new Big(Math.max(Math.abs(low), Math.abs(high), Math.abs(median(values))));
+  const exact = (edge: number): Big => new Big(edge).round(DIGITS - 1 - largest.e);
+  const band = { centre: exact(centre), low: exact(low), high: exact(high) };
+  if (band.low.lt(band.high)) return band;
+  // A series that never moves is expected to the last digit, however many it has.
+  const same = samples.findLast((_, index) => exact(values[index]!).eq(band.centre));
+  const constant = same ? new Big(same.value) : band.centre;
+  return { centre: constant, low: constant, high: constant };
+}
+
+function rangeOf({ low, high }: ExactBand, { unit }: Measurement, value: string): string {
+  if (low.eq(high)) return amount(low, unit, [value]);
+  if (unit === "number" || unit === "seconds") return `${amount(low, unit, [value])} to ${amount(high, unit, [value])}`;
+  // Rows come whole, and never below zero.
+  const least = low.lt(0) ? new Big(0) : low.round(0, Big.roundUp);
+  const most = high.lt(least) ? least : high.round(0, Big.roundDown);
+  return least.eq(most) ? amount(least, unit) : `${amount(least, unit)} to ${amount(most, unit)}`;
+}
