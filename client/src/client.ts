@@ -9,7 +9,7 @@ export function createClient(context: ExtensionContext): LanguageClient {
     {
       documentSelector: ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme, language: "dqrule" })),
       // A function, so that a server that restarts learns of trust granted since.
-      initializationOptions: () => ({ trusted: workspace.isTrusted }),
+      initializationOptions: () => ({ trusted: workspace.isTrusted, isExtension: true }),
     },
   );
   context.subscriptions.push(workspace.onDidGrantWorkspaceTrust(() => client.sendNotification("dqrule/trustGranted")));

@@ -60,12 +60,18 @@ export class Catalogs {
 
   /** Asks the source, unless it has just answered or is being left alone after a failure. Never rejects. */
   async load(project: Project, owner: CatalogOwner): Promise<CatalogState> {
-    const entry = this.entryOf(owner);
     // A refresh during a load makes it due again.
-    while (entry.loading || (entry.dueAt <= Date.now() && this.options.sourcesFor(owner))) {
-      await (entry.loading ??= this.read(project, owner, entry).finally(() => (entry.loading = undefined)));
+    for (let load = this.loadIfDue(project, owner); load; load = this.loadIfDue(project, owner)) await load;
+    return this.stateOf(owner);
+  }
+
+  /** The load that is under way, started now if need be. */
+  loadIfDue(project: Project, owner: CatalogOwner): Promise<void> | undefined {
+    const entry = this.entryOf(owner);
+    if (!entry.loading && entry.dueAt <= Date.now() && this.options.sourcesFor(owner)) {
+      entry.loading = this.read(project, owner, entry).finally(() => (entry.loading = undefined));
     }
-    return entry.state;
+    return entry.loading;
   }
 
   /** Makes sources due at once, whatever their back-off. */

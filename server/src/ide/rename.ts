@@ -4,6 +4,7 @@ import { writeName } from "../model/values";
 import { sameName } from "../sql/scopes/resolve";
 import { NAME_CHARACTERS } from "../syntax/parse";
 import { type Location, type TextEdit, UserError } from "../text/location";
+import { addKey } from "./actions/settings";
 import type { FileContext } from "./context";
 import { mentionAt, mentionsIn } from "./mentions";
 import { identityOf, type Mention, type Target } from "./mentions/targets";
@@ -76,12 +77,7 @@ function isTaken(context: FileContext, target: Target, name: string, offset: num
 function keepTable({ project }: FileContext, { block, source, name, location }: Dataset): TextEdit[] {
   const readsFiles = settingNamed(block, "file") ?? settingNamed(block, "folder");
   if (readsFiles || source?.kind === "rows" || settingNamed(block, "table")) return [];
-  const { text } = project.files.get(location.file)!.tree;
-  const end = location.end + text.slice(location.end).search(/[\r\n]|$/);
-  const first = [...block.settings, ...block.children].sort((a, b) => a.location.start - b.location.start)[0];
-  // A setting takes in whatever is deeper than it, so it lines up with the line that follows.
-  const indent = first?.indent ?? `${block.indent}  `;
-  return [{ location: { file: location.file, start: end, end }, text: `\n${indent}table: ${writeName(name)}` }];
+  return [addKey(project.files.get(location.file)!.tree, block, "table", writeName(name))];
 }
 
 function schemaAt(context: FileContext, { file, start }: Location): Schema {

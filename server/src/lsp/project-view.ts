@@ -30,11 +30,13 @@ export abstract class ProjectView {
     return { uri: this.uriOf(location.file), range: this.rangeOf(location, model) };
   }
 
-  /** Every file must exist. */
+  /** Every file must exist. New lines get the file's own line ends. */
   editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
     const changes: Record<lsp.DocumentUri, lsp.TextEdit[]> = {};
     for (const { location, text } of edits) {
-      (changes[this.uriOf(location.file)] ??= []).push({ range: this.rangeOf(location), newText: text });
+      const isCrlf = this.model.files.get(location.file)?.tree.text.includes("\r\n");
+      const newText = isCrlf ? text.replace(/\r?\n/g, "\r\n") : text;
+      (changes[this.uriOf(location.file)] ??= []).push({ range: this.rangeOf(location), newText });
     }
     return { changes };
   }

@@ -3,8 +3,8 @@ import { NotificationType0, RequestType } from "vscode-languageserver-protocol";
 export interface InitializationOptions {
   /** Left out, the workspace is trusted. While it is not, nothing connects or runs. */
   readonly trusted?: boolean;
-  /** Says that the client shows documents of `BUILT_IN_SCHEME`. */
-  readonly showsBuiltIns?: boolean;
+  /** The client has our commands, and shows documents of `BUILT_IN_SCHEME`. */
+  readonly isExtension?: boolean;
 }
 
 export const TrustGrantedNotification = new NotificationType0("dqrule/trustGranted");

@@ -1,7 +1,14 @@
 import type { Connection } from "vscode-languageserver";
 import type { Workspace } from "../workspace";
+import { registerActions } from "./actions";
+import { registerCompletion } from "./completion";
 import { Diagnostics } from "./diagnostics";
+import { registerNavigation } from "./navigation";
+import { registerStructure } from "./structure";
 
 export function registerEditing(connection: Connection, workspace: Workspace): void {
-  new Diagnostics(connection, workspace);
+  registerActions(connection, workspace, new Diagnostics(connection, workspace));
+  registerCompletion(connection, workspace);
+  registerNavigation(connection, workspace);
+  registerStructure(connection, workspace);
 }

@@ -1,0 +1,155 @@
+import { withoutComments } from "../../model/field";
+import { methodsOf } from "../../model/judging";
+import type { Rule } from "../../model/types";
+import { writeName } from "../../model/values";
+import { outlineOf } from "../../sql/scopes/read";
+import { Resolver, sameName } from "../../sql/scopes/resolve";
+import { unquote } from "../../sql/tokens";
+import type { Block, Setting } from "../../syntax/tree";
+import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../text/location";
+import { type BlockPath, type FileContext, rulesAt } from "../context";
+import { keyOf, pathAt, rawValue, settingNamed } from "../place";
+import { Schema } from "../schema";
+import { addKey, removeKey, setKey } from "./settings";
+
+interface Site {
+  readonly context: FileContext;
+  readonly diagnostic: Diagnostic;
+  readonly path: BlockPath;
+  readonly block: Block;
+  /** The setting that the diagnostic is on, unless it is on the header. */
+  readonly setting: Setting | undefined;
+}
+
+const fix = (title: string, ...edits: TextEdit[]): Fix => ({ title, edits });
+const remove = ({ context, setting }: Site): Fix[] =>
+  setting ? [fix(`Remove "${setting.key.text}"`, removeKey(context.tree, setting))] : [];
+const set = ({ context, block, setting }: Site, name: string, values: readonly string[]): Fix[] =>
+  values.map((value) => fix(`Set ${name}: ${value}`, setKey(context.tree, block, name, value, setting)));
+
+/** By a diagnostic's code: the fixes that need the text around it, or the catalog. */
+const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
+  "repeated-key": remove,
+  "meaningless-key": remove,
+  "two-sources": remove,
+  "bad-value": allowedValues,
+  "missing-value": allowedValues,
+  "missing-method": (site) =>
+    set(
+      site,
+      "verify",
+      methodsOf(valueOf(site.setting)).map(({ name }) => name),
+    ),
+  "missing-threshold": (site) => set(site, "fail", /fail: (.+)\.$/.exec(site.diagnostic.message)?.slice(1) ?? []),
+  "missing-connection": ({ context: { project, tree }, block }) =>
+    [...project.connections.keys()].map((name) =>
+      fix(`Set connection: ${name}`, addKey(tree, block, "connection", name)),
+    ),
+  "missing-key": primaryKey,
+  "threshold-form": testedRows,
+  "setting-in-value": lineUp,
+  "sql-shape": reshape,
+  "unscoped-query": scopeQuery,
+};
+
+export function fixesFor(context: FileContext, diagnostic: Diagnostic): readonly Fix[] {
+  const path = pathAt(context.tree, diagnostic.location.start);
+  const block = path.at(-1);
+  const own = diagnostic.fixes ?? [];
+  // One that came from a template is shown on `use`, where there is nothing to mend.
+  if (!block || diagnostic.related || (own.length > 0 && diagnostic.code !== "bad-value")) return own;
+  const setting = block.settings.find(({ location }) => touches(location, diagnostic.location.start));
+  const more = FIXES[diagnostic.code]?.({ context, diagnostic, path, block, setting }) ?? [];
+  return [...own, ...more.filter(({ title }) => !own.some((each) => each.title === title))];
+}
+
+/** A rule that leaves `nulls` alone warns of rows where its condition is NULL. These say what such rows mean. */
+export function nullFixes(context: FileContext, path: BlockPath): Fix[] {
+  const [rule] = rulesAt(context, path);
+  if (!rule || !warnsOfNulls(rule)) return [];
+  const outcomes = { pass: "Let rows pass", fail: "Fail rows" };
+  return Object.entries(outcomes).map(([value, action]) =>
+    fix(`${action} where the condition is NULL (nulls: ${value})`, setKey(context.tree, rule.block, "nulls", value)),
+  );
+}
+
+function warnsOfNulls({ measure, nulls, uses, block }: Rule): boolean {
+  return (
+    measure?.kind === "predicate" && nulls === "warn" && !uses.at(-1)?.template.builtIn && !settingNamed(block, "nulls")
+  );
+}
+
+function valueOf(setting: Setting | undefined): string {
+  return setting ? withoutComments(setting.value, false).text.toLowerCase() : "";
+}
+
+function allowedValues(site: Site): Fix[] {
+  const { path, setting, diagnostic } = site;
+  const key = setting && keyOf(path, setting);
+  const values =
+    key?.type === "boolean" ? ["true", "false"] : key?.type.startsWith("keyword") ? (key.values ?? []) : [];
+  const others = values.filter((value) => value !== valueOf(setting));
+  return diagnostic.code === "missing-value"
+    ? set(site, setting!.name, others)
+    : others.map((value) => replaceWith(diagnostic.location, value));
+}
+
+function primaryKey({ context, path, setting }: Site): Fix[] {
+  const key =
+    setting?.name === "match" ? Schema.at(context, path).own?.primaryKey.map(writeName).join(", ") : undefined;
+  return key ? [fix(`Set key: ${key}`, setKey(context.tree, path[0]!, "key", key))] : [];
+}
+
+function testedRows({ context, diagnostic, path, block }: Site): Fix[] {
+  if (!diagnostic.message.includes('"tested_rows"') || Schema.at(context, path).ownName === undefined) return [];
+  const edit = addKey(
+    context.tree,
+    block,
+    "tested_rows",
+    "SELECT count(*) FROM ${tableName}",
+    settingNamed(block, "failed_rows") ?? block.settings.at(-1),
+  );
+  return [fix("Count the rule's rows as tested", edit)];
+}
+
+function lineUp({ context: { tree }, diagnostic: { location }, setting }: Site): Fix[] {
+  const start = location.start - tree.lines.positionAt(location.start).character;
+  return [
+    fix(`Line it up with "${setting!.key.text}"`, {
+      location: { ...location, start, end: location.start },
+      text: setting!.indent,
+    }),
+  ];
+}
+
+function reshape({ setting, diagnostic }: Site): Fix[] {
+  const { name, key, value } = setting!;
+  const [, quote, inner] = /^(['"])([^]*)\1$/.exec(value.text) ?? [];
+  if (inner)
+    return [fix("Remove the quotes", { location: value.locate()!, text: inner.replaceAll(quote! + quote!, quote!) })];
+  const isMeasure = (name === "expect" || name === "forbid") && diagnostic.message.includes("failed_rows");
+  // A query under `expect` may return the good rows, so this is offered by its meaning and not as a spelling.
+  return isMeasure
+    ? [
+        fix("Take the query's rows as the failed rows", {
+          location: { ...key, end: key.start + name.length },
+          text: "failed_rows",
+        }),
+      ]
+    : [];
+}
+
+function scopeQuery({ context, path, setting }: Site): Fix[] {
+  const schema = Schema.at(context, path);
+  const { text, start } = rawValue(context.tree, setting!);
+  const resolver = new Resolver(schema);
+  const own = outlineOf(text, schema.dialect, true).references.find(
+    ({ role, parts, relation }) =>
+      role === "table" &&
+      relation!.source.kind === "table" &&
+      sameName(schema.ownName, unquote(parts.at(-1)!)) &&
+      resolver.tableOf(relation!) === schema.own,
+  );
+  const location = own && { file: context.tree.file, start: start + own.start, end: start + own.end };
+  return location ? [replaceWith(location, "${tableName}")] : [];
+}

@@ -1,0 +1,39 @@
+import { withoutComments } from "../../model/field";
+import type { Block, Setting, SyntaxTree } from "../../syntax/tree";
+import type { TextEdit } from "../../text/location";
+import { rawValue, settingNamed } from "../place";
+
+/** Gives a key that holds no code its value: in place when it is there, else after `after` or the block's last setting. */
+export function setKey(tree: SyntaxTree, block: Block, name: string, value: string, after?: Setting): TextEdit {
+  const existing = settingNamed(block, name);
+  if (!existing) return addKey(tree, block, name, value, after ?? block.settings.at(-1));
+  const written = withoutComments(existing.value, true);
+  if (written.text !== "") return { location: written.locate()!, text: value };
+  const { start, text } = rawValue(tree, existing);
+  return {
+    location: { file: tree.file, start, end: text.trim() === "" ? start + text.length : start },
+    text: ` ${value}`,
+  };
+}
+
+/** With no setting to follow, it goes straight under the header. */
+export function addKey(
+  { file, text }: SyntaxTree,
+  block: Block,
+  name: string,
+  value: string,
+  after?: Setting,
+): TextEdit {
+  const { start } = block.location;
+  const end = after?.location.end ?? start + text.slice(start).search(/[\r\n]|$/);
+  // A setting takes in whatever is deeper than it, so it lines up with the lines around it.
+  const [first] = [...block.settings, ...block.children].sort((a, b) => a.location.start - b.location.start);
+  const indent = (after ?? first)?.indent ?? `${block.indent}  `;
+  return { location: { file, start: end, end }, text: `\n${indent}${name}: ${value}` };
+}
+
+export function removeKey({ file, text }: SyntaxTree, { location, indent }: Setting): TextEdit {
+  const lineStart = location.start - indent.length;
+  const start = lineStart - (text.startsWith("\r\n", lineStart - 2) ? 2 : 1);
+  return { location: { file, start, end: location.end }, text: "" };
+}

@@ -1,0 +1,89 @@
+import * as lsp from "vscode-languageserver";
+import { showSql } from "../../check/show-sql";
+import { fixesFor, nullFixes } from "../../ide/actions/fixes";
+import { canLink, linksFor } from "../../ide/actions/link";
+import { datasetAt, rulesAt } from "../../ide/context";
+import { pathAt } from "../../ide/place";
+import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
+import { UserError } from "../../text/location";
+import type { Workspace } from "../workspace";
+import { answerOn, withCatalogs } from "./context";
+import { type Diagnostics, toLspDiagnostic } from "./diagnostics";
+
+const { QuickFix, Refactor, RefactorRewrite } = lsp.CodeActionKind;
+const PATIENCE_MS = 20_000;
+
+export function registerActions(connection: lsp.Connection, workspace: Workspace, diagnostics: Diagnostics): void {
+  answerOn(connection, workspace, lsp.CodeActionRequest.type, (editing, _, { textDocument, range, context: asked }) => {
+    const { context, view, tree } = editing;
+    const start = tree.lines.offsetAt(range.start);
+    const end = tree.lines.offsetAt(range.end);
+    const lineOf = (offset: number): number => tree.lines.positionAt(offset).line;
+    // Those of the whole line, as a cursor anywhere on it should reach them. The ones under the cursor come first.
+    const here = diagnostics
+      .of(editing)
+      .filter(({ location }) => lineOf(location.start) <= range.end.line && range.start.line <= lineOf(location.end))
+      .sort(
+        (a, b) =>
+          Number(a.location.start > end || a.location.end < start) -
+          Number(b.location.start > end || b.location.end < start),
+      );
+    const fixes = here.flatMap((diagnostic) =>
+      fixesFor(context, diagnostic).map(({ title, edits }, index): lsp.CodeAction => ({
+        title,
+        kind: QuickFix,
+        diagnostics: [toLspDiagnostic(view, diagnostic)],
+        isPreferred: index === 0 && diagnostic.fixes?.length === 1,
+        edit: view.editOf(edits),
+      })),
+    );
+
+    // A light bulb on every line would be noise, so these wait to be asked for.
+    const path =
+      asked.triggerKind === lsp.CodeActionTriggerKind.Automatic && !here.some(({ code }) => code === "missing-table")
+        ? []
+        : pathAt(tree, start);
+    const nulls = nullFixes(context, path).map(({ title, edits }) => ({
+      title,
+      kind: RefactorRewrite,
+      edit: view.editOf(edits),
+    }));
+    const command = (title: string, name: string, isOffered: boolean): lsp.CodeAction[] =>
+      isOffered && workspace.client.isExtension
+        ? [
+            {
+              title,
+              kind: Refactor,
+              command: { title, command: `dqrule.${name}`, arguments: [{ textDocument, position: range.start }] },
+            },
+          ]
+        : [];
+    const hasSql = rulesAt(context, path).some(({ measure }) => measure && measure.kind !== "python");
+    const all = [
+      ...fixes,
+      ...nulls,
+      ...command("Link to table or column…", "linkObject", canLink(path)),
+      ...command("Show SQL", "showSql", hasSql),
+    ];
+    return all.filter(
+      ({ kind }) => asked.only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`) || wanted === "") ?? true,
+    );
+  });
+
+  answerOn(connection, workspace, LinkChoicesRequest, async (editing, offset, { search }) => {
+    const path = pathAt(editing.tree, offset);
+    if (!canLink(path)) throw new UserError("Put the cursor in a rule that has SQL of its own, and no column yet.");
+    const links = await withCatalogs(editing, PATIENCE_MS, () => linksFor(editing.context, path, search));
+    return links.map(({ edits, ...link }) => ({ ...link, edit: editing.view.editOf(edits) }));
+  });
+
+  answerOn(connection, workspace, ShowSqlRequest, async ({ context, project, tree }, offset) => {
+    const path = pathAt(tree, offset);
+    const rules = path.length === 1 ? (datasetAt(context, path)?.rules ?? []) : rulesAt(context, path);
+    if (rules.length === 0) throw new UserError("Put the cursor in a rule or a dataset.");
+    return {
+      title: path.map(({ name }) => name?.text).join("."),
+      sql: await showSql(project.catalogs, context.project, rules),
+    };
+  });
+}

@@ -1,0 +1,104 @@
+import * as lsp from "vscode-languageserver";
+import { complete } from "../../ide/completion";
+import type { Completions, Item, ItemKind } from "../../ide/completion/items";
+import { signatureAt } from "../../ide/signature";
+import type { Workspace } from "../workspace";
+import { answerOn, type Editing, withCatalogs } from "./context";
+
+const Kind = lsp.CompletionItemKind;
+const KINDS: Readonly<Record<ItemKind, lsp.CompletionItemKind>> = {
+  key: Kind.Property,
+  keyword: Kind.Keyword,
+  value: Kind.EnumMember,
+  template: Kind.Function,
+  parameter: Kind.TypeParameter,
+  column: Kind.Field,
+  table: Kind.Class,
+  schema: Kind.Module,
+  alias: Kind.Variable,
+  function: Kind.Method,
+  variable: Kind.Constant,
+  join: Kind.Reference,
+  file: Kind.File,
+  folder: Kind.Folder,
+};
+const COMMANDS = { completion: "editor.action.triggerSuggest", signature: "editor.action.triggerParameterHints" };
+// For a source's first catalog. The editor goes on taking keystrokes meanwhile.
+const PATIENCE_MS = 1_500;
+
+export function registerCompletion(connection: lsp.Connection, workspace: Workspace): void {
+  answerOn(connection, workspace, lsp.CompletionRequest.type, async (editing, offset, { context }) => {
+    const trigger =
+      context?.triggerKind === lsp.CompletionTriggerKind.TriggerCharacter ? context.triggerCharacter : undefined;
+    if (trigger && !invites(editing.tree.text.slice(Math.max(0, offset - 80), offset))) return undefined;
+    const found = await withCatalogs(editing, PATIENCE_MS, () => complete(editing.context, offset));
+    // A list that opens by itself must not offer what Enter would then accept in place of a new line.
+    if (!found || (trigger === " " && found.items.some(({ kind }) => kind === "key"))) return undefined;
+    return toList(found, editing, workspace, offset);
+  });
+
+  answerOn(connection, workspace, lsp.SignatureHelpRequest.type, ({ context }, offset) => {
+    const signature = signatureAt(context, offset);
+    if (!signature) return undefined;
+    const { name, parameters, active, documentation } = signature;
+    let start = name.length + 1;
+    const spans = parameters.map(({ length }) => ({ label: [start, (start += length + 2) - 2] as [number, number] }));
+    const label = `${name}(${parameters.join(", ")})`;
+    return {
+      signatures: [{ label, parameters: spans, documentation: markdown(documentation) }],
+      activeParameter: active,
+    };
+  });
+}
+
+/** Whether the text before a trigger character is a place where the next word is surely one of ours. */
+function invites(before: string): boolean {
+  const line = /[^\r\n]*$/.exec(before)![0];
+  if (line.endsWith(" ")) {
+    const takesName =
+      /^\s*(?!(?:expect|forbid|where|metric|failed_rows|tested_rows)\b)\w+: $|^\s*(use|each|key|columns|by|outliers):.*[,=] $/i;
+    return takesName.test(line) || /\b(from|join|on) $/i.test(line);
+  }
+  if (/[([]$/.test(line)) return /^\s*use:/i.test(line) || line.endsWith("$[");
+  return !line.endsWith("/") || /^\s*(file|folder|path|python|interpreter):/i.test(line);
+}
+
+function toList(
+  { span, items, isCut }: Completions,
+  { view, file, tree, awaited }: Editing,
+  { client }: Workspace,
+  offset: number,
+): lsp.CompletionList {
+  const editor = client.capabilities.textDocument?.completion?.completionItem;
+  const rangeOf = (start: number, end: number): lsp.Range => ({
+    start: tree.lines.positionAt(start),
+    end: tree.lines.positionAt(end),
+  });
+  const range = rangeOf(span.start, span.end);
+  const opening = /^["`[]/.exec(tree.text.slice(span.start, offset))?.[0];
+  const toItem = (item: Item, index: number): lsp.CompletionItem => {
+    const { label, kind, insert = label, after, detail, origin, documentation, next, alsoEdit } = item;
+    const isSnippet = after !== undefined && editor?.snippetSupport === true;
+    const escape = (text: string): string => text.replace(/[\\$}]/g, "\\$&");
+    const spaced = detail?.startsWith("(") ? detail : detail && ` ${detail}`;
+    return {
+      label,
+      kind: KINDS[kind],
+      ...(editor?.labelDetailsSupport ? { labelDetails: { detail: spaced, description: origin } } : {}),
+      detail: detail?.startsWith("(") ? label + detail : detail,
+      documentation: markdown(documentation),
+      sortText: String(index).padStart(4, "0"),
+      // The editor matches what was typed against this, and an opening quote or a dollar sign is part of that.
+      filterText: opening ? opening + label : undefined,
+      textEdit: { range, newText: isSnippet ? `${escape(insert)}$1${escape(after)}` : insert },
+      insertTextFormat: isSnippet ? lsp.InsertTextFormat.Snippet : undefined,
+      additionalTextEdits: alsoEdit && view.editOf([alsoEdit]).changes![view.uriOf(file)],
+      command: next && client.isExtension ? { title: "", command: COMMANDS[next] } : undefined,
+    };
+  };
+  return { isIncomplete: isCut === true || awaited.length > 0, items: items.map(toItem) };
+}
+
+function markdown(value: string | undefined): lsp.MarkupContent | undefined {
+  return value ? { kind: lsp.MarkupKind.Markdown, value } : undefined;
+}

@@ -1,0 +1,87 @@
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
+import type { FileContext } from "../../ide/context";
+import { isIgnoredFolder } from "../../project/files";
+import { answer } from "../answer";
+import type { RuleDocument, Workspace } from "../workspace";
+
+/** A document as the features take it. */
+export interface Editing extends RuleDocument {
+  readonly context: FileContext;
+  /** The loads of the catalogs that were wanted and are not known at all yet. */
+  readonly awaited: Promise<unknown>[];
+}
+
+/** Asking for a catalog starts to load it in the background. */
+export function editingOf(document: RuleDocument): Editing {
+  const { project, tree } = document;
+  const { model } = document.view;
+  const awaited: Promise<unknown>[] = [];
+  const context: FileContext = {
+    project: model,
+    tree,
+    knowledge: {
+      catalogOf(owner) {
+        const { catalog, fault } = project.catalogs.stateOf(owner);
+        const load = project.catalogs.loadIfDue(model, owner);
+        if (load && !catalog && fault === undefined) awaited.push(load);
+        return catalog;
+      },
+      entriesIn: (folder) => entriesIn(resolve(project.root, folder)),
+      variableNames: () => Object.keys(project.environment).filter((name) => !(name in process.env)),
+      recordedMetrics: () => [],
+    },
+  };
+  return { ...document, context, awaited };
+}
+
+/** Works again once the catalogs that were missing have come, if they come in time. */
+export async function withCatalogs<Result>(
+  editing: Editing,
+  patienceMs: number,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  const first = await work();
+  if (editing.awaited.length === 0) return first;
+  const patience = new AbortController();
+  const hasCome = await Promise.race([
+    Promise.all(editing.awaited),
+    sleep(patienceMs, false, patience).catch(() => false),
+  ]);
+  patience.abort();
+  if (!hasCome) return first;
+  editing.awaited.length = 0;
+  return work();
+}
+
+/** Handles a request about a document. `offset` is that of its position, if it has one. */
+export function answerOn<Params extends { textDocument: TextDocumentIdentifier; position?: Position }, Result>(
+  connection: Connection,
+  workspace: Workspace,
+  type: RequestType<Params, Result | null, void>,
+  handler: (
+    editing: Editing,
+    offset: number,
+    params: Params,
+  ) => NoInfer<Result> | undefined | Promise<NoInfer<Result> | undefined>,
+): void {
+  answer(connection, type, async (params): Promise<Result | null> => {
+    const document = workspace.documentAt(params.textDocument.uri);
+    const offset = params.position ? document?.tree.lines.offsetAt(params.position) : 0;
+    return (document && (await handler(editingOf(document), offset!, params))) ?? null;
+  });
+}
+
+function entriesIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(
+      ({ name }) => !isIgnoredFolder(name) && !name.endsWith(".dqrule"),
+    );
+    return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+  } catch {
+    // The folder's name is still being typed.
+    return [];
+  }
+}

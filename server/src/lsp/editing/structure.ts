@@ -1,0 +1,84 @@
+import * as lsp from "vscode-languageserver";
+import { formatFile } from "../../ide/format";
+import { mentionsIn } from "../../ide/mentions";
+import type { Mention } from "../../ide/mentions/targets";
+import { findBlocks, foldsOf, summaryOf } from "../../ide/outline";
+import type { Block, BlockKind } from "../../syntax/tree";
+import { answer } from "../answer";
+import type { ProjectView } from "../project-view";
+import type { Workspace } from "../workspace";
+import { answerOn } from "./context";
+
+export const TOKEN_TYPES = ["class", "property", "variable"];
+const SYMBOLS: Readonly<Record<BlockKind, lsp.SymbolKind>> = {
+  project: lsp.SymbolKind.Package,
+  connection: lsp.SymbolKind.Interface,
+  dataset: lsp.SymbolKind.Class,
+  rule: lsp.SymbolKind.Method,
+  probe: lsp.SymbolKind.Property,
+  template: lsp.SymbolKind.Function,
+  denoise: lsp.SymbolKind.Event,
+};
+const MOST_SYMBOLS = 500;
+
+/** The outline, symbols, folding, colours and formatting. */
+export function registerStructure(connection: lsp.Connection, workspace: Workspace): void {
+  answerOn(connection, workspace, lsp.DocumentSymbolRequest.type, ({ tree, view }) =>
+    tree.blocks.map((block) => symbolOf(block, view)),
+  );
+
+  answer(connection, lsp.WorkspaceSymbolRequest.type, ({ query }) =>
+    workspace.projects.flatMap((project) =>
+      findBlocks(project.model, query)
+        .slice(0, MOST_SYMBOLS)
+        .map(({ block: { name, kind }, container }) => ({
+          name: name!.text,
+          kind: SYMBOLS[kind],
+          containerName: container,
+          location: project.locationOf(name!),
+        })),
+    ),
+  );
+
+  answerOn(connection, workspace, lsp.FoldingRangeRequest.type, ({ tree }) => foldsOf(tree));
+
+  answerOn(connection, workspace, lsp.DocumentFormattingRequest.type, ({ tree, view, file }) => {
+    const newText = formatFile(tree) ?? tree.text;
+    return newText === tree.text ? [] : [{ range: view.rangeOf({ file, start: 0, end: tree.text.length }), newText }];
+  });
+
+  answerOn(connection, workspace, lsp.SemanticTokensRequest.type, ({ context, view }) => {
+    const builder = new lsp.SemanticTokensBuilder();
+    for (const mention of mentionsIn(context).sort((a, b) => a.location.start - b.location.start)) {
+      const type = TOKEN_TYPES.indexOf(tokenTypeOf(mention) ?? "");
+      const { start, end } = view.rangeOf(mention.location);
+      if (type >= 0 && start.line === end.line)
+        builder.push(start.line, start.character, end.character - start.character, type, 0);
+    }
+    return { data: builder.build().data };
+  });
+
+  workspace.onDidChangeCatalogs(() => {
+    if (workspace.client.capabilities.workspace?.semanticTokens?.refreshSupport)
+      void connection.languages.semanticTokens.refresh();
+  });
+}
+
+function symbolOf(block: Block, view: ProjectView): lsp.DocumentSymbol {
+  const name = block.name ?? block.keyword;
+  return {
+    name: name.text,
+    detail: summaryOf(block),
+    kind: SYMBOLS[block.kind],
+    range: view.rangeOf(block.location),
+    selectionRange: view.rangeOf(name),
+    children: block.children.map((child) => symbolOf(child, view)),
+  };
+}
+
+/** Only what the grammar cannot know: that a name is a real one. A misspelt name keeps the plain colour. */
+function tokenTypeOf({ target, isInSql }: Mention): string | undefined {
+  if (target.kind === "table" || (target.kind === "dataset" && isInSql)) return "class";
+  if (target.kind === "local") return target.columns ? "class" : "variable";
+  return target.kind === "column" ? "property" : undefined;
+}
