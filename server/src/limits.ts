@@ -9,6 +9,7 @@ export const LIMITS = {
   baselineDays: 400,
   sampleRows: 10_000,
   sampleCellLength: 10_000,
+  gridRows: 10_000_000,
   scriptOutputLength: 100_000,
   fileColumns: 10_000,
   fileRowBytes: 32_000_000,

@@ -41,7 +41,7 @@ describe(PREFIX, function () {
         "in-host.js": bundle("in-host.ts"),
         "test.code-workspace": JSON.stringify({ folders: [{ path: "first" }, { path: "second" }] }),
       });
-      await runInExtensionHost(join(folder, "in-host.js"), join(folder, "test.code-workspace"));
+      await runInExtensionHost(this, join(folder, "in-host.js"), join(folder, "test.code-workspace"));
       results = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
     } finally {
       removeFolder(folder);

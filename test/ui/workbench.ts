@@ -6,6 +6,7 @@ import {
   type Host,
   type HostOptions,
   removeFolder,
+  skipWithoutCodeServer,
   startCodeServer,
   temporaryFolder,
 } from "../hosts/vscode/code-server";
@@ -30,6 +31,7 @@ export function useWorkbench(options: WorkbenchOptions): Workbench {
   const workbench = new Workbench();
   before(async function () {
     this.timeout(900_000);
+    skipWithoutCodeServer(this);
     await workbench.start(options);
   });
   beforeEach(function () {
@@ -170,6 +172,12 @@ export class Workbench {
       .evaluateAll((all) => all.map((line) => [(line as HTMLElement).offsetTop, line.textContent] as [number, string]));
     const sorted = lines.sort(([a], [b]) => a - b).map(([, text]) => text);
     return sorted.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  async closePeek(): Promise<void> {
+    const peek = this.page.locator(".zone-widget .peekview-actions");
+    if (await peek.isVisible()) await peek.locator(".codicon-close").click();
+    await peek.waitFor({ state: "hidden" });
   }
 
   notification(text: string | RegExp): Locator {

@@ -22,7 +22,7 @@ export interface GridApi {
   /** Reads the rows that were saved for a date, or with none, those that the source has now. */
   open(savedDate: string | null): Promise<GridHeader>;
   page(slice: GridSlice): Promise<GridPage>;
-  copy(cells: GridSlice & { columns: number[]; withNames: boolean }): Promise<void>;
+  copy(cells: GridSlice & { columns: number[]; names?: string[] }): Promise<void>;
   export(wanted: { view: GridView; format: ExportFormat }): Promise<void>;
 }
 

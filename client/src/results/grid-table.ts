@@ -29,7 +29,8 @@ export class GridTable {
       selectableRange: 1,
       // Tab has to be able to leave the table.
       keybindings: { navNext: false, navPrev: false },
-      columnDefaults: { headerSort: false, maxInitialWidth: 420 },
+      // Tabulator's published types lack the second option.
+      columnDefaults: { headerSort: false, maxInitialWidth: 420 } as Partial<ColumnDefinition>,
       columns: this.allColumns.map((index) => this.columnAt(index)),
     });
     this.built = new Promise((resolve) => this.table.on("tableBuilt", resolve));
@@ -38,6 +39,10 @@ export class GridTable {
   get view(): GridView {
     const filters = this.filters.map((input, column) => ({ column, text: input.value.trim() }));
     return { sort: this.sort, filters: filters.filter((filter) => filter.text !== "") };
+  }
+
+  get names(): string[] {
+    return this.header.columns.map(({ name }) => name);
   }
 
   get allColumns(): number[] {

@@ -99,13 +99,13 @@ function describe({ rows, matching, total, isLoading, problem: cause }: GridPage
 async function copyPage(): Promise<void> {
   if (!table) return;
   const offset = (page - 1) * PAGE_ROWS;
-  await api.copy({ view: table.view, offset, limit: PAGE_ROWS, columns: table.allColumns, withNames: true });
+  await api.copy({ view: table.view, offset, limit: PAGE_ROWS, columns: table.allColumns, names: table.names });
 }
 
 async function copySelection(): Promise<void> {
   const cells = table?.selection;
   if (!table || !cells) return;
-  await api.copy({ ...cells, view: table.view, offset: (page - 1) * PAGE_ROWS + cells.offset, withNames: false });
+  await api.copy({ ...cells, view: table.view, offset: (page - 1) * PAGE_ROWS + cells.offset });
 }
 
 pageInput.onchange = () => attempt(() => turnTo(pageInput.valueAsNumber));

@@ -23,7 +23,7 @@ export async function chooseRule(
     : argument && "children" in argument
       ? argument
       : itemAtCursor(tree);
-  // A notebook's rules are in no file, and so not in the tree.
+  // A dataset's `if_empty` result is not in the tree.
   if (given && !start) return given;
 
   const rules = tree.leaves(start && [start]).filter(({ node }) => node.kind === "rule");

@@ -21,7 +21,8 @@ export function peekOf(result: TestResult, root: string): string {
   return [
     escaped(headline),
     fenced(details.join("\n")),
-    result.kind === "rule" && result.outcome !== "error" && actionsOf(result, root),
+    result.cause && escaped(`The cause is at ${result.cause.place}`),
+    result.outcome !== "error" && actionsOf(result, root),
     result.sample?.rows.length && tableOf(result.sample, result),
     fenced(result.output ?? ""),
   ]
@@ -29,16 +30,16 @@ export function peekOf(result: TestResult, root: string): string {
     .join("\n\n");
 }
 
-function actionsOf({ id, date, failed, denoised }: TestResult, root: string): string {
-  const rule: RuleRef = { root, id, date };
-  // VS Code decodes a command's address twice.
-  const json = JSON.stringify([rule]).replace(/[%()]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
-  const link = (title: string, command: string): string =>
-    `[${title}](command:dqrule.${command}?${encodeURIComponent(json)} "${title}")`;
+function actionsOf({ kind, id, date, failed, denoiseId }: TestResult, root: string): string {
+  const link = (title: string, command: string, rule: RuleRef = { root, id, date }): string => {
+    // VS Code decodes a command's address twice.
+    const json = JSON.stringify([rule]).replace(/[%()]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+    return `[${title}](command:dqrule.${command}?${encodeURIComponent(json)} "${title}")`;
+  };
   return [
     failed && link("Open all failed rows", "openFailedRows"),
-    link("History", "showHistory"),
-    !denoised && link("Denoise this date", "denoiseDate"),
+    kind === "rule" && link("History", "showHistory"),
+    denoiseId && link("Denoise this date", "denoiseDate", { root, id: denoiseId, date }),
     `Data date ${date}`,
   ]
     .filter(Boolean)

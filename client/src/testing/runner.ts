@@ -1,5 +1,5 @@
 import { type CancellationToken, CancellationTokenSource, MarkdownString, TestMessage } from "vscode";
-import type { TestItem, TestRun, TestRunRequest } from "vscode";
+import type { Location, TestItem, TestRun, TestRunRequest } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { RunProgress, RunRequest, type TestResult } from "../../../server/src/protocol/runs";
 import { showError } from "../shared/commands";
@@ -43,7 +43,7 @@ export class Runner {
   private async runProject(run: TestRun, root: string, tests: Test[], stop: CancellationToken): Promise<TestResult[]> {
     const datasets = this.tree.all().filter((test) => test.root === root && test.node.kind === "dataset");
     const items = new Map<string, TestItem[]>();
-    for (const { node, item } of [...tests, ...datasets]) {
+    for (const { node, item } of new Set([...tests, ...datasets])) {
       items.set(keyOf(node), [...(items.get(keyOf(node)) ?? []), item]);
     }
     const waiting = new Set(tests.map((test) => test.item));
@@ -56,7 +56,11 @@ export class Runner {
         results.push(result);
         // The `if_empty` result of a rule that stands alone has no dataset item to go to.
         const owners = items.get(keyOf(result)) ?? tests.filter(isAt(result)).map((test) => test.item);
-        for (const item of owners) {
+        // Blocks that repeat a name share an id.
+        const written = owners.filter((item) =>
+          holds(item, this.client.protocol2CodeConverter.asLocation(result.location)),
+        );
+        for (const item of written.length > 0 ? written : owners) {
           waiting.delete(item);
           this.show(run, item, result, root);
         }
@@ -93,13 +97,20 @@ export class Runner {
     markdown.isTrusted = { enabledCommands: PEEK_COMMANDS };
     const message = new TestMessage(markdown);
     message.location = location;
-    if (result.outcome === "error") run.errored(item, message);
-    else run.failed(item, message);
+    if (result.outcome !== "error") return run.failed(item, message);
+    if (!result.cause?.isInTemplate) return run.errored(item, message);
+    const onTemplate = new TestMessage(`${result.id}: ${result.message}`);
+    onTemplate.location = this.client.protocol2CodeConverter.asLocation(result.cause.location);
+    run.errored(item, [message, onTemplate]);
   }
 }
 
 function keyOf({ kind, id }: { readonly kind: string; readonly id: string }): string {
   return `${kind} ${id}`;
+}
+
+function holds({ uri, range }: TestItem, location: Location): boolean {
+  return uri?.toString() === location.uri.toString() && (range?.contains(location.range) ?? true);
 }
 
 function isAt({ id }: TestResult): (test: Test) => boolean {

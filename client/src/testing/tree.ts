@@ -34,14 +34,14 @@ export class TestTree {
     return this.files.get(uri.toString())?.tests ?? [];
   }
 
-  /** The rules and probes at or under some items; with none given, all of them. */
+  /** The tests with none under them, at or under some items; with none given, all of them. */
   leaves(include?: readonly TestItem[], exclude: readonly TestItem[] = []): Test[] {
     const included = include && new Set(include.map(pathOf));
     const excluded = new Set(exclude.map(pathOf));
     const isUnder = (item: TestItem | undefined, paths: Set<string>): boolean =>
       item !== undefined && (paths.has(pathOf(item)) || isUnder(item.parent, paths));
     return this.all()
-      .filter(({ node }) => node.kind === "rule" || node.kind === "probe")
+      .filter(({ node }) => node.children.length === 0)
       .filter(({ item }) => (!included || isUnder(item, included)) && !isUnder(item, excluded));
   }
 

@@ -1,6 +1,6 @@
-import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { createWriteStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { replaceFile } from "../project/replace-file";
 
 /** Writes to standard output, or to a file that is replaced only once all of the text is there. */
 export async function writeOutput(text: string | AsyncIterable<string>, file?: string): Promise<void> {
@@ -8,14 +8,7 @@ export async function writeOutput(text: string | AsyncIterable<string>, file?: s
   const chunks = typeof text === "string" ? [text] : text;
   // A device or a pipe cannot be replaced.
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return pipeline(chunks, createWriteStream(file));
-  const draft = `${file}.${process.pid}.tmp`;
-  mkdirSync(dirname(file), { recursive: true });
-  try {
-    await pipeline(chunks, createWriteStream(draft));
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  await replaceFile(file, chunks);
 }
 
 async function toStandardOutput(text: string | AsyncIterable<string>): Promise<void> {

@@ -1,12 +1,18 @@
 import { createConnection } from "vscode-languageserver/node";
 import { CAPABILITIES } from "./capabilities";
+import { registerDenoise } from "./denoise";
 import { registerEditing } from "./editing";
 import { serve } from "./lifecycle";
+import { registerGrids } from "./results/grids";
+import { registerRuns } from "./runs";
 import { Workspace } from "./workspace";
 
 const connection = createConnection();
 const workspace = new Workspace();
 
 registerEditing(connection, workspace);
+registerRuns(connection, workspace);
+registerGrids(connection, workspace);
+registerDenoise(connection, workspace);
 
 serve(connection, workspace, CAPABILITIES);

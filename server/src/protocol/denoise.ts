@@ -1,4 +1,4 @@
-import { type Location, RequestType, RequestType0, type WorkspaceEdit } from "vscode-languageserver-protocol";
+import { RequestType, RequestType0, type WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { RuleRef } from "./runs";
 
 export interface DenoiseRef {
@@ -10,7 +10,6 @@ export interface DenoiseRef {
 }
 
 export interface DenoiseEntry extends DenoiseRef {
-  readonly location: Location;
   readonly dates: string;
   readonly kind: "sample" | "baseline" | "sample and baseline";
   readonly rules: readonly string[];

@@ -1,6 +1,9 @@
 import { NotificationType, RequestType } from "vscode-languageserver-protocol";
+import type { ExportFormat } from "../run/export";
 import type { TypeKind } from "../sql/catalog";
 import type { RuleRef } from "./runs";
+
+export type { ExportFormat };
 
 export interface GridRef {
   /** Chosen by the client. Opening it again replaces its rows. */
@@ -42,8 +45,6 @@ export interface GridPage {
   readonly problem?: string;
 }
 
-export type ExportFormat = "csv" | "jsonl";
-
 /** Answers once the first rows are in. The rest are read in the background. */
 export const OpenGridRequest = new RequestType<GridRef & RuleRef & { saved: boolean }, GridHeader, void>(
   "dqrule/grid/open",
@@ -51,9 +52,9 @@ export const OpenGridRequest = new RequestType<GridRef & RuleRef & { saved: bool
 
 export const GridPageRequest = new RequestType<GridRef & GridSlice, GridPage, void>("dqrule/grid/page");
 
-/** Some cells as tab-separated text that is safe to paste into a spreadsheet. */
+/** Some cells as tab-separated text that is safe to paste into a spreadsheet, under `names` if given. */
 export const CopyGridRequest = new RequestType<
-  GridRef & GridSlice & { columns: readonly number[]; withNames: boolean },
+  GridRef & GridSlice & { columns: readonly number[]; names?: readonly string[] },
   string,
   void
 >("dqrule/grid/copy");

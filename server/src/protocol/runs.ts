@@ -59,7 +59,7 @@ export const RulesChangedNotification = new NotificationType0("dqrule/rulesChang
 
 export interface RunParams {
   readonly root: string;
-  /** Of rules and probes. */
+  /** Of rules, of probes, and of datasets that have neither. */
   readonly ids: readonly string[];
   readonly date?: string;
   /** Results come as `RunProgress` under this. */
@@ -79,11 +79,16 @@ export interface TestResult {
   readonly outcome: Outcome;
   readonly message: string;
   readonly date: string;
-  /** The header, or for an error the place where its cause was written. */
+  /** The name in the block's header. */
   readonly location: Location;
+  /** For an error, where its cause was written, when that is outside the block. `place` is `file:line`. */
+  readonly cause?: { readonly location: Location; readonly place: string; readonly isInTemplate: boolean };
+  /** The id that a denoise block would name. Left out where denoising would change nothing. */
+  readonly denoiseId?: string;
   readonly denoised?: boolean;
   readonly failed?: number | null;
-  readonly column?: string | null;
+  /** The column of the sample that the rule is about. */
+  readonly column?: string;
   readonly sample?: ShownRows | null;
   /** What a script printed. */
   readonly output?: string;

@@ -26,7 +26,9 @@ export interface Host {
   stop(): Promise<void>;
 }
 
-export const QUIET_SETTINGS = {
+const NEEDS = "These tests need Linux, and Chromium on PATH or its path in CHROMIUM.";
+
+const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -75,18 +77,24 @@ export function installVsix(vsix: string, extensions: string): void {
   }
 }
 
-function chromiumPath(): string {
+function findChromium(): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const candidates = [process.env.CHROMIUM, ...folders.flatMap((folder) => names.map((name) => join(folder, name)))];
-  const found = [...candidates, chromium.executablePath()].find((path) => path && existsSync(path));
-  if (!found) throw new Error("The editor tests need Chromium on PATH, or its path in CHROMIUM.");
-  return found;
+  return [...candidates, chromium.executablePath()].find((path) => path && existsSync(path));
+}
+
+/** Call it in a `before` hook. In CI nothing is skipped, so that a missing program fails its tests. */
+export function skipWithoutCodeServer(hook: Mocha.Context): void {
+  if (process.env.CI === "true" || (process.platform === "linux" && findChromium())) return;
+  console.warn(`    Skipped. ${NEEDS}`);
+  hook.skip();
 }
 
 /** Starts VS Code as a server on loopback, and a browser that can reach nothing else. */
 export async function startCodeServer(options: HostOptions): Promise<Host> {
-  const executablePath = chromiumPath();
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error(NEEDS);
   const home = temporaryFolder("vscode");
   writeSettings(home, options.settings ?? {});
   mkdirSync(join(home, "tmp"));

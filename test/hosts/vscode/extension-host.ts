@@ -1,11 +1,12 @@
 import { downloadAndUnzipVSCode, runTests } from "@vscode/test-electron";
 import { join } from "node:path";
-import { removeFolder, startCodeServer, temporaryFolder, writeSettings } from "./code-server";
+import { removeFolder, skipWithoutCodeServer, startCodeServer, temporaryFolder, writeSettings } from "./code-server";
 import { CACHE, ROOT } from "./install";
 
 /** Opens a `.code-workspace` file in real VS Code with the checkout's extension, and calls a script's `run()` there. */
-export async function runInExtensionHost(script: string, workspace: string): Promise<void> {
+export async function runInExtensionHost(hook: Mocha.Context, script: string, workspace: string): Promise<void> {
   const desktop = await desktopVsCode();
+  if (!desktop) skipWithoutCodeServer(hook);
   await (desktop ? runOnDesktop(desktop, script, workspace) : runInCodeServer(script, workspace));
 }
 

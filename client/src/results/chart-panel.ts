@@ -1,0 +1,50 @@
+import { CancellationTokenSource, commands, type ExtensionContext, ViewColumn, type WebviewPanel } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { type ChartMode, ChartRequest, type RuleChart } from "../../../server/src/protocol/chart";
+import type { RuleRef } from "../../../server/src/protocol/runs";
+import { onRulesChanged } from "../shared/rules-changed";
+import { openPage, refreshPage } from "../shared/webview";
+
+export interface ChartApi {
+  about(): Promise<{ id: string; mode: ChartMode }>;
+  /** Stops any earlier one that is still running. */
+  chart(mode: ChartMode): Promise<RuleChart>;
+  stop(): void;
+  denoise(date: string): Promise<void>;
+}
+
+/** One page for each rule, beside its text, so that a threshold can be changed with the chart in view. */
+export class ChartPanels {
+  private readonly open = new Map<string, WebviewPanel>();
+
+  constructor(
+    private readonly context: ExtensionContext,
+    private readonly client: LanguageClient,
+  ) {}
+
+  show({ root, id }: RuleRef, mode: ChartMode): void {
+    const key = `${root} ${id}`;
+    const column = this.open.get(key)?.viewColumn ?? ViewColumn.Beside;
+    const earlier = this.open.get(key);
+    let running = new CancellationTokenSource();
+    const api: ChartApi = {
+      about: async () => ({ id, mode }),
+      chart: (wanted) => {
+        running.cancel();
+        running = new CancellationTokenSource();
+        return this.client.sendRequest(ChartRequest, { root, id, mode: wanted }, running.token);
+      },
+      stop: () => running.cancel(),
+      denoise: async (date) => commands.executeCommand("dqrule.denoiseDate", { root, id, date }),
+    };
+    const panel = openPage(this.context, { name: "chart", title: `History: ${id}`, api, column });
+    earlier?.dispose();
+    this.open.set(key, panel);
+    const changes = onRulesChanged(this.client)(() => refreshPage(panel));
+    panel.onDidDispose(() => {
+      running.cancel();
+      changes.dispose();
+      this.open.delete(key);
+    });
+  }
+}

@@ -1,0 +1,25 @@
+import type { ExtensionContext } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { registerAction } from "../shared/commands";
+import type { Testing } from "../testing";
+import { chooseRule, type RuleArgument } from "../testing/choose-rule";
+import { ChartPanels } from "./chart-panel";
+import { openGrid } from "./grid-panel";
+
+export function registerResults(context: ExtensionContext, client: LanguageClient, { tree, date }: Testing): void {
+  const charts = new ChartPanels(context, client);
+  context.subscriptions.push(
+    registerAction("openFailedRows", async (argument: RuleArgument) => {
+      const rule = await chooseRule(tree, argument, "Rule whose failed rows to open");
+      if (rule) openGrid(context, client, { root: rule.root, id: rule.id, date: rule.date ?? date.chosen });
+    }),
+    registerAction("showHistory", async (argument: RuleArgument) => {
+      const rule = await chooseRule(tree, argument, "Rule whose history to show");
+      if (rule) charts.show(rule, "recorded");
+    }),
+    registerAction("backtest", async (argument: RuleArgument) => {
+      const rule = await chooseRule(tree, argument, "Rule to backtest");
+      if (rule) charts.show(rule, "backtest");
+    }),
+  );
+}

@@ -1,0 +1,85 @@
+import { type Connection, CreateFile, Range, TextDocumentEdit, TextEdit } from "vscode-languageserver";
+import { IF_EMPTY } from "../../model/dataset";
+import type { Denoise } from "../../model/types";
+import * as protocol from "../../protocol/denoise";
+import { findRule } from "../../run/selection";
+import type { SyntaxTree } from "../../syntax/tree";
+import { UserError } from "../../text/location";
+import { isDate } from "../../time/dates";
+import { answer } from "../answer";
+import { blockLog } from "../git";
+import type { OpenProject } from "../open-project";
+import type { Workspace } from "../workspace";
+import { deleteDenoise, denoiseText, switchDenoise } from "./edits";
+import { denoiseHome } from "./home";
+
+/** Serves the Denoise view. Every change is an edit that the editor applies, so that it can be undone. */
+export function registerDenoise(connection: Connection, workspace: Workspace): void {
+  function find({ root, uri, name, line }: protocol.DenoiseRef): [OpenProject, SyntaxTree, Denoise] {
+    const project = workspace.projectAt(root);
+    const document = workspace.documentAt(uri);
+    const named = project.model.files.get(document?.file ?? "")?.denoise.filter((each) => each.name === name) ?? [];
+    const found = named.find(({ location }) => project.rangeOf(location).start.line === line) ?? named[0];
+    if (!document || !found) throw new UserError(`The denoise block ${name} is no longer there.`);
+    return [project, document.tree, found];
+  }
+
+  connection.onRequest(protocol.DenoiseListRequest, () =>
+    workspace.projects.flatMap((project) => blocksOf(project).map((denoise) => entryOf(project, denoise))),
+  );
+
+  answer(connection, protocol.DenoiseLogRequest, async (ref) => {
+    const [project, tree, { block }] = find(ref);
+    if (!workspace.isTrusted) return { hasUncommittedChanges: false };
+    const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block);
+    return { created: commits.at(-1), changed: commits[0], hasUncommittedChanges };
+  });
+
+  answer(connection, protocol.SwitchDenoiseRequest, (ref) => {
+    const [project, tree, { block }] = find(ref);
+    return project.editOf([switchDenoise(tree, block, ref.active)]);
+  });
+
+  answer(connection, protocol.DeleteDenoiseRequest, (ref) => {
+    const [project, tree, { block }] = find(ref);
+    return project.editOf([deleteDenoise(tree, block)]);
+  });
+
+  answer(connection, protocol.AddDenoiseRequest, ({ root, id, date, reason }) => {
+    if (!isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
+    const project = workspace.projectAt(root);
+    const { model } = project;
+    const owner = id.endsWith(`.${IF_EMPTY}`) ? model.datasetNamed(id.split(".")[0]!) : undefined;
+    const file = denoiseHome(model, (owner ?? findRule(model, id)).location.file);
+    const tree = model.files.get(file)?.tree;
+    const text = denoiseText(tree, { ruleId: id, date, reason }, new Set(blocksOf(project).map(({ name }) => name)));
+    const uri = project.uriOf(file);
+    const end = tree?.lines.positionAt(tree.text.length) ?? { line: 0, character: 0 };
+    const insert = TextDocumentEdit.create({ uri, version: null }, [TextEdit.replace(Range.create(end, end), text)]);
+    const documentChanges = tree ? [insert] : [CreateFile.create(uri), insert];
+    return { edit: { documentChanges }, uri, line: end.line + text.split("\n").findIndex((line) => line.trim()) };
+  });
+}
+
+/** Invalid ones too, since the view is where one would look for why a date was not excused. */
+function blocksOf(project: OpenProject): Denoise[] {
+  return [...project.model.files.values()].flatMap((file) => file.denoise);
+}
+
+function entryOf(project: OpenProject, denoise: Denoise): protocol.DenoiseEntry {
+  const { name, dates, rules, types, active, reason, asSample, asBaseline, problems } = denoise;
+  const { uri, range } = project.locationOf(denoise.location);
+  return {
+    root: project.uri,
+    uri,
+    name,
+    line: range.start.line,
+    dates: dates.map(({ first, last }) => (first === last ? first : `${first}..${last}`)).join(", "),
+    kind: asSample && asBaseline ? "sample and baseline" : asSample ? "sample" : "baseline",
+    rules,
+    types,
+    active,
+    reason,
+    problem: problems[0]?.message,
+  };
+}

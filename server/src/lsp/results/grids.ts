@@ -1,0 +1,82 @@
+import type { Connection } from "vscode-languageserver";
+import { URI } from "vscode-uri";
+import type { Cell, RowBatch } from "../../engines/engine";
+import { LIMITS } from "../../limits";
+import { replaceFile } from "../../project/replace-file";
+import * as protocol from "../../protocol/grid";
+import { exportRows, spreadsheetSafe } from "../../run/export";
+import { failedRowsOn } from "../../run/failed-rows";
+import { DatasetReader } from "../../run/reader";
+import { findRule } from "../../run/selection";
+import { Session } from "../../run/session";
+import { UserError } from "../../text/location";
+import { matchName } from "../../text/names";
+import { answer } from "../answer";
+import type { Workspace } from "../workspace";
+import { Grid } from "./grid";
+
+/** Serves the pages that show all of a rule's failed rows. */
+export function registerGrids(connection: Connection, workspace: Workspace): void {
+  const grids = new Map<string, Grid>();
+  const gridOf = ({ grid }: protocol.GridRef): Grid => {
+    if (!grids.has(grid)) throw new UserError("These rows are no longer loaded. Press Refresh.");
+    return grids.get(grid)!;
+  };
+  const close = ({ grid }: protocol.GridRef): void => {
+    void grids.get(grid)?.close();
+    grids.delete(grid);
+  };
+  connection.onNotification(protocol.CloseGridNotification, close);
+
+  answer(connection, protocol.OpenGridRequest, async (params) => {
+    close(params);
+    const project = workspace.projectAt(params.root);
+    const { model, sources } = project;
+    const rule = findRule(model, params.id);
+    const grid = new Grid();
+    grids.set(params.grid, grid);
+    let { date } = params;
+    const columns = await grid.open(async (signal) => {
+      const reader = new DatasetReader(
+        new Session(model, sources, { signal, dates: date ? [date] : undefined }),
+        rule.dataset,
+        [rule],
+      );
+      [date] = await reader.dates();
+      return { batches: failedRowsOn(reader, rule, date!) };
+    });
+    const [marked] = rule.column ? matchName(rule.column.text, columns, ({ name }) => name) : [];
+    return { columns, column: marked?.name ?? null, date: date! };
+  });
+
+  answer(connection, protocol.GridPageRequest, async (params) => {
+    const page = await gridOf(params).page(params);
+    return { ...page, rows: page.rows.map((row) => row.map((cell) => cell && cell.slice(0, LIMITS.sampleCellLength))) };
+  });
+
+  answer(connection, protocol.CopyGridRequest, async (params) => {
+    const { stringify } = await import("csv-stringify/sync");
+    const { rows } = await gridOf(params).page(params);
+    const safe = (cell: Cell): Cell => cell && spreadsheetSafe(cell);
+    const cells = rows.map((row) => params.columns.map((index) => safe(row[index] ?? null)));
+    return stringify(params.names ? [params.names.map(safe), ...cells] : cells, {
+      delimiter: "\t",
+      quoted_match: /\r/,
+      eof: false,
+    });
+  });
+
+  answer(connection, protocol.ExportGridRequest, async (params, signal) => {
+    let count = 0;
+    async function* counting(): AsyncIterable<RowBatch> {
+      for await (const batch of gridOf(params).all(params.view, signal)) {
+        count += batch.rows.length;
+        yield batch;
+      }
+    }
+    await replaceFile(URI.parse(params.uri).fsPath, exportRows(counting(), params.format));
+    return count;
+  });
+
+  answer(connection, protocol.SavedDatesRequest, () => []);
+}

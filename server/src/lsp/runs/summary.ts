@@ -1,0 +1,20 @@
+import Big from "big.js";
+import { duration, rounded } from "../../judge/wording";
+import type { Probe, Rule } from "../../model/types";
+import type { RuleResult } from "../../run/report";
+import { counted, grouped } from "../../text/prose";
+
+/** A result in a few words. It is made from the numbers, because a message can quote a cell and this is stored. */
+export function summaryOf(result: RuleResult, subject: Rule | Probe): string {
+  const { unknown, denoised } = result;
+  const measured = "measure" in subject ? measuredOf(result, subject) : "";
+  return [measured, unknown && `${grouped(unknown)} NULL`, denoised && "denoised"].filter(Boolean).join(", ");
+}
+
+function measuredOf({ value, failed, tested }: RuleResult, { measure }: Rule): string {
+  const noun = measure?.kind === "match" ? "key" : "row";
+  if (failed !== null && tested === null) return counted(failed, `failed ${noun}`);
+  if (failed !== null) return `${failed > 0 ? `${grouped(failed)} of ` : ""}${counted(tested!, noun)}`;
+  if (value === null) return "";
+  return measure?.kind === "age" ? `${duration(new Big(value))} old` : rounded(new Big(value), 6);
+}

@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import type { TextDocumentEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import * as protocol from "../../server/src/protocol/denoise";
+import { type Tester, useTesters } from "./support";
+
+const RULES = "dataset orders\n\tpartition: day\n\tdate: latest\n\trule positive\n\t\texpect: amount > 0";
+const SALE = "denoise sale\n  date: 2026-03-01..2026-03-02, 2026-04-01\n  types: auto\n  as: baseline\n";
+const OUTAGE = "denoise outage\n  date: 2026-03-02\n  rules: orders.*\n  active: true # for now\n";
+
+const list = (tester: Tester) => tester.connection.sendRequest(protocol.DenoiseListRequest);
+
+function add(tester: Tester, id = "orders.positive", date = "2026-03-02") {
+  const params = { root: tester.root, id, date, reason: "Refunds were\nloaded # twice." };
+  return tester.connection.sendRequest(protocol.AddDenoiseRequest, params);
+}
+
+/** Makes the edit in the unsaved text, and gives that text. */
+async function apply({ editor }: Tester, uri: string, { changes, documentChanges }: WorkspaceEdit): Promise<string> {
+  const text = editor.edited(uri, changes?.[uri] ?? (documentChanges!.at(-1) as TextDocumentEdit).edits);
+  await editor.type(uri, text);
+  return text;
+}
+
+describe("denoising in the editor", () => {
+  const start = useTesters();
+
+  it("lists every block, an invalid one with its fault", async () => {
+    const entries = await list(await start({ "d.dqrule": `${SALE}${OUTAGE}denoise broken\n  rules: *\n` }));
+    assert.deepEqual(
+      entries.map(({ name, line, dates, kind, problem }) => [name, line, dates, kind, problem]),
+      [
+        ["sale", 0, "2026-03-01..2026-03-02, 2026-04-01", "baseline", undefined],
+        ["outage", 4, "2026-03-02", "sample and baseline", undefined],
+        ["broken", 8, "", "sample and baseline", 'A denoise block needs "date".'],
+      ],
+    );
+  });
+
+  it("adds a block in the file's own style, which excuses the result", async () => {
+    const tester = await start({ "rules.dqrule": RULES });
+    await tester.editor.type("rules.dqrule");
+    const { edit, uri, line } = await add(tester);
+    const block =
+      "denoise orders_positive_2026-03-02\n\tdate: 2026-03-02\n\trules: orders.positive\n\treason: Refunds were loaded # twice.\n";
+    assert.equal(await apply(tester, uri, edit), `${RULES}\n\n${block}`);
+    assert.equal(line, 6);
+    const { outcome, denoised, denoiseId } = (await tester.run())["orders.positive"];
+    assert.deepEqual([outcome, denoised, denoiseId], ["fail", true, undefined]);
+  });
+
+  it("excuses a missed load", async () => {
+    const tester = await start({ "rules.dqrule": RULES });
+    await tester.editor.type("rules.dqrule");
+    const { edit, uri } = await add(tester, "orders.if_empty", "2026-03-09");
+    await apply(tester, uri, edit);
+    assert.equal((await tester.run(undefined, { date: "2026-03-09" }))["dataset orders"].denoised, true);
+  });
+
+  it("adds it beside the others, and only where denoise_files allows", async () => {
+    const tester = await start({ "rules.dqrule": RULES, "days/odd.dqrule": SALE });
+    assert.equal((await add(tester)).uri, tester.editor.uri("days/odd.dqrule"));
+    const HOMES = {
+      "stewards/**": "stewards/denoise.dqrule",
+      "x/**/*.dqrule # reviewed": "x/denoise.dqrule",
+      "excused.dqrule": "excused.dqrule",
+    };
+    for (const [globs, file] of Object.entries(HOMES)) {
+      await tester.editor.type("project.dqrule", `project\n  denoise_files: ${globs}\n`);
+      const { uri, edit } = await add(tester);
+      assert.deepEqual(edit.documentChanges![0], { kind: "create", uri: tester.editor.uri(file) });
+      assert.equal(uri, tester.editor.uri(file));
+    }
+    await tester.editor.type("project.dqrule", "project\n  denoise_files: ../*.dqrule\n");
+    await assert.rejects(add(tester), /No file may hold a denoise block/);
+  });
+
+  it("switches a block off and deletes one, and leaves the rest as it was", async () => {
+    const text = `${SALE}\n${OUTAGE}`.replaceAll("\n", "\r\n");
+    const tester = await start({ "d.dqrule": text });
+    await tester.editor.type("d.dqrule");
+    const [sale, outage] = await list(tester);
+    const switched = async (entry: protocol.DenoiseEntry) =>
+      apply(
+        tester,
+        entry.uri,
+        await tester.connection.sendRequest(protocol.SwitchDenoiseRequest, { ...entry, active: false }),
+      );
+    await switched(sale);
+    const off = OUTAGE.replace("true", "false");
+    assert.equal(await switched(outage), `${SALE}  active: false\n\n${off}`.replaceAll("\n", "\r\n"));
+    const deletion = await tester.connection.sendRequest(protocol.DeleteDenoiseRequest, sale);
+    assert.equal(await apply(tester, sale.uri, deletion), off.replaceAll("\n", "\r\n"));
+    await assert.rejects(tester.connection.sendRequest(protocol.DeleteDenoiseRequest, sale), /no longer there/);
+  });
+});

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Tester, useTesters } from "./support";
+
+// 3 of the 6 amounts are negative: 50% at 10% a point is 5 points. 2 emails are NULL: 33 points.
+const RULES = `dataset orders
+  min_score: 70
+  rule positive
+    expect: amount > 0
+    per: 10%
+  rule present
+    each: id, email
+    use: not_null(\${column})
+    warn: > 0
+  rule total
+    use: sum(amount)
+    fail: < 0
+`;
+
+async function shown(tester: Tester, id: string): Promise<string | undefined> {
+  const { last } = (await tester.nodes())[id];
+  return last && `${last.isStale ? "stale " : ""}${last.outcome}: ${last.summary}`;
+}
+
+describe("last outcomes", () => {
+  const start = useTesters();
+
+  it("survive a restart, with the dataset's score", async () => {
+    const tester = await start({ "rules.dqrule": RULES });
+    assert.equal(await shown(tester, "orders"), undefined);
+    assert.equal((await tester.run())["dataset orders"].message, "score 62, below 70");
+    await tester.restart();
+    assert.equal(await shown(tester, "orders"), "fail: score 62, below 70");
+    assert.equal(await shown(tester, "orders.positive"), "fail: 3 of 6 rows");
+    assert.equal(await shown(tester, "orders.present"), "warn: 1 of 2 columns");
+    assert.equal(await shown(tester, "orders.total"), "pass: 69.5");
+  });
+
+  it("give no score until every rule has run, and then follow a rule that runs alone", async () => {
+    const tester = await start({ "rules.dqrule": RULES });
+    await tester.run(["orders.total"]);
+    assert.equal(await shown(tester, "orders"), "pass: 1 of 4 rules run");
+    await tester.run();
+    await tester.editor.type("rules.dqrule", RULES.replace("warn: > 0", "warn: > 2"));
+    assert.equal(await shown(tester, "orders"), "stale fail: score 62, below 70");
+    const results = await tester.run(["orders.present.id", "orders.present.email"]);
+    assert.equal(results["dataset orders"], undefined);
+    assert.equal(await shown(tester, "orders"), "fail: score 95");
+  });
+
+  it("go stale when the rule, its dataset or its connection changes, and not for prose or a move", async () => {
+    const tester = await start({ "rules.dqrule": RULES });
+    await tester.run();
+    const isStaleAfter = async (file: string, text: string) => {
+      await tester.editor.type(file, text);
+      const { isStale } = (await tester.nodes())["orders.total"].last!;
+      await tester.editor.closeFile(file);
+      return isStale;
+    };
+    assert.equal(await isStaleAfter("rules.dqrule", `# Moved.\n${RULES}    description: The sum.\n`), false);
+    assert.equal(await isStaleAfter("rules.dqrule", RULES.replace("amount > 0", "amount > 1")), false);
+    assert.equal(await isStaleAfter("rules.dqrule", RULES.replace("< 0", "< 100")), true);
+    assert.equal(await isStaleAfter("rules.dqrule", RULES.replace("min_score: 70", "where: id > 1")), true);
+    assert.equal(await isStaleAfter("project.dqrule", "connection db\n  type: sqlite\n  path: other.sqlite"), true);
+  });
+
+  it("do not show a pass on a rule that stands alone over an empty table", async () => {
+    const tester = await start({ "rules.dqrule": "rule few\n  table: refunds\n  metric: count(*)\n  fail: > 5\n" });
+    await tester.run();
+    assert.equal(await shown(tester, "few"), "fail: no rows");
+  });
+
+  it("are stored with no cell of data, not even one that an error quoted", async () => {
+    const cast = "rule cast\n  file: a.csv\n  expect: CAST(email AS INTEGER) > 0\n";
+    const tester = await start({ "rules.dqrule": RULES + cast, "a.csv": "email\nsecret@example.com\n" });
+    const results = await tester.run();
+    assert.match(JSON.stringify(results["orders.positive"]), /secret@/);
+    assert.match(results.cast.message, /secret@/);
+    const files = readdirSync(tester.project.path(".dqrule"), { recursive: true, withFileTypes: true }).filter(
+      (entry) => entry.isFile(),
+    );
+    assert.ok(files.some(({ name }) => name === "editor.json"));
+    for (const { parentPath, name } of files)
+      assert.doesNotMatch(readFileSync(join(parentPath, name), "utf8"), /secret/);
+  });
+
+  it("start afresh from a damaged file", async () => {
+    for (const text of ["{", '{"version":1,"outcomes":[["orders.total",{"outcome":"great"}]]}']) {
+      const tester = await start({ "rules.dqrule": RULES, ".dqrule/editor.json": text });
+      assert.equal(await shown(tester, "orders.total"), undefined);
+      await tester.run();
+      assert.equal(await shown(tester, "orders.total"), "pass: 69.5");
+    }
+  });
+});

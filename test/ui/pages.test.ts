@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { FrameLocator } from "playwright-core";
+import { cellsOf, RuleLine } from "./rule-line";
+import { eventually, useWorkbench } from "./workbench";
+
+const MARKUP = "<img src=x>";
+const DAYS = Array.from({ length: 28 }, (_, index) => `2026-02-${String(index + 1).padStart(2, "0")}`);
+const FILES = {
+  "sales.csv": [
+    "day,amount",
+    ...DAYS.map((day, index) => `${day},${index === 20 ? -400 : 100 + (index % 7) * 5}`),
+    "",
+  ].join("\n"),
+  "rules.dqrule": `dataset sales
+  file: sales.csv
+  partition: day
+  date: latest
+  rule million
+    column: n
+    failed_rows:
+      SELECT range AS n, CASE range % 3 WHEN 0 THEN '=1+' || range WHEN 1 THEN '${MARKUP}' END AS "${MARKUP}"
+      FROM range(1000000), \${tableName}
+  rule small
+    expect: amount < 100
+    save_failed_rows: true
+  rule total
+    use: sum(amount)
+    warn: outside 95..125
+    fail: < 0
+`,
+};
+
+/** The ratio that the accessibility guidelines measure text by. */
+function contrastOf(colours: string[]): number {
+  const linear = (part: string) => ((Number(part) / 255 + 0.055) / 1.055) ** 2.4;
+  const [first, second] = colours.map((colour) => {
+    const [red, green, blue] = colour.match(/[\d.]+/g)!.map(linear);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  });
+  return Math.max(first, second) / Math.min(first, second);
+}
+
+describe("the grid and the chart in the packaged extension", () => {
+  const code = useWorkbench({ files: FILES });
+  const requested: string[] = [];
+  const complaints: string[] = [];
+  const page = (): FrameLocator => code.webview();
+  const firstRows = async () => (await cellsOf(page().locator(".tabulator-row"), ".tabulator-cell")).slice(0, 3);
+  const startsWith = (...numbers: string[]) =>
+    eventually(async () => String((await firstRows()).map(([n]) => n)) === String(numbers));
+
+  async function open(command: string, rule: string): Promise<void> {
+    await code.command("View: Close All Editors");
+    await code.command(`dqrule: ${command}`);
+    await code.pick(rule);
+  }
+
+  async function inEveryTheme(name: string, text: string): Promise<void> {
+    for (const theme of ["light", "contrast", "dark"] as const) {
+      await code.setTheme(theme);
+      await page()
+        .locator(`body.vscode-${theme === "contrast" ? "high-contrast" : theme}`)
+        .waitFor();
+      const colour = await page()
+        .locator(text)
+        .first()
+        .evaluate((found) => getComputedStyle(found).color);
+      const background = await page()
+        .locator("body")
+        .evaluate((body) => getComputedStyle(body).backgroundColor);
+      assert.ok(contrastOf([colour, background]) > 4.5, `${theme}: ${colour} on ${background}`);
+      await code.screenshot(`${name} ${theme}`);
+    }
+  }
+
+  before(async () => {
+    await code.statusItem("dqrule").waitFor();
+    code.page.on("request", (request) => request.frame().parentFrame() && requested.push(request.url()));
+    code.page.on(
+      "console",
+      (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()),
+    );
+  });
+
+  it("pages through a million rows, holding few of them", async () => {
+    await open("Open All Failed Rows", "sales.million");
+    await page().getByText("1–200 of 1,000,000 rows", { exact: true }).waitFor({ timeout: 280_000 });
+    assert.deepEqual(await firstRows(), [
+      ["0", "=1+0"],
+      ["1", MARKUP],
+      ["2", "NULL"],
+    ]);
+    assert.equal(await page().locator("img").count(), 0);
+    await page().getByRole("button", { name: "Last" }).click();
+    await startsWith("999800", "999801", "999802");
+    await inEveryTheme("grid", ".tabulator-cell:not(.marked)");
+  });
+
+  it("sorts, filters and copies by keyboard alone", async () => {
+    const { keyboard } = code.page;
+    await page().getByRole("button", { name: "Export JSON Lines" }).focus();
+    await keyboard.press("Tab");
+    await keyboard.press("Enter");
+    await startsWith("0", "1", "2");
+    await keyboard.press("Enter");
+    await startsWith("999999", "999998", "999997");
+    await keyboard.press("Tab");
+    await keyboard.type("< 7");
+    await page().getByText("1–7 of 7 rows, filtered from 1,000,000").waitFor();
+    await startsWith("6", "5", "4");
+    for (const key of ["Tab", "Tab", "Tab", "Shift+ArrowRight", "Shift+ArrowDown", "Control+c"])
+      await keyboard.press(key);
+    await eventually(async () => (await code.page.evaluate(() => navigator.clipboard.readText())) === "6\t'=1+6\n5\t");
+    await code.screenshot("grid filtered");
+    await keyboard.press("Tab");
+    await page().locator("footer :focus").waitFor();
+  });
+
+  it("exports what the filter leaves", async () => {
+    await page().getByRole("textbox", { name: "Filter n" }).fill("< 3");
+    await startsWith("2", "1", "0");
+    await page().getByRole("button", { name: "Export CSV" }).click();
+    await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await code.notification("Exported 3 rows").waitFor();
+    const path = join(code.folder, "sales.million-2026-02-28.csv");
+    assert.ok(existsSync(path));
+    assert.equal(readFileSync(path, "utf8"), `n,${MARKUP}\n2,\n1,${MARKUP}\n0,'=1+0\n`);
+  });
+
+  it("shows the rows that were saved for a date", async () => {
+    await code.openFile("rules.dqrule");
+    const small = new RuleLine(code, "rule small");
+    await small.run();
+    await (await small.lens()).getByText("Failed rows").click();
+    await page().getByRole("heading", { name: "sales.small" }).waitFor();
+    await page().getByRole("combobox").selectOption({ label: "Saved for 2026-02-28" });
+    await eventually(async () => String(await firstRows()) === "2026-02-28,130");
+  });
+
+  it("charts a backtest, and lists the days on which it would have fired", async () => {
+    await open("Backtest over 90 Days", "sales.total");
+    // Every seventh day has 130, and one of those has -400 instead.
+    await page().getByRole("status").getByText("Would have fired on 4 of 28 days: 1 fail, 3 warn, 24 pass").waitFor();
+    const rows = await cellsOf(page().getByRole("table", { name: "Days to look at" }).locator("tr"), "th");
+    assert.deepEqual(rows.flat(), ["2026-02-28", "2026-02-21", "2026-02-14", "2026-02-07"]);
+    await page().locator("canvas").waitFor();
+    await inEveryTheme("chart", "td");
+    await page().getByRole("button", { name: "Recorded" }).press("Enter");
+    await page().getByText("Nothing is recorded yet").waitFor();
+  });
+
+  it("has a strict content policy, keeps to it, and loads only its own files", async () => {
+    const policy = await page().locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
+    assert.match(policy!, /^default-src 'none';/);
+    assert.doesNotMatch(policy!, /unsafe/);
+    assert.deepEqual(complaints, []);
+    const outside = requested.filter((url) => !url.startsWith(`http://${code.host.authority}/`));
+    const names = new Set(
+      outside.map((url) => url.replace(/^https:\/\/[^/]*\.vscode-resource\..*\/dist\/pages\//, "")),
+    );
+    assert.deepEqual([...names].sort(), ["chart.css", "chart.js", "grid.css", "grid.js"]);
+  });
+});

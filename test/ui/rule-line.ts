@@ -1,0 +1,77 @@
+import type { Locator } from "playwright-core";
+import { eventually, type Workbench } from "./workbench";
+
+/** What stands beside, on or above a line of the active editor. Monaco places all three by position alone. */
+export class RuleLine {
+  constructor(
+    private readonly code: Workbench,
+    private readonly text: string,
+  ) {}
+
+  /** Clicks the run icon in the gutter. */
+  async run(): Promise<void> {
+    await eventually(async () => {
+      await (await this.glyph()).click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  glyph(): Promise<Locator> {
+    return this.nearest(".testing-run-glyph", 0);
+  }
+
+  /** The reason that a failure shows on the line. A click on it opens the peek. */
+  reason(): Promise<Locator> {
+    return this.nearest(".test-error-content-widget .inner", 0);
+  }
+
+  lens(): Promise<Locator> {
+    return this.nearest(".codelens-decoration", -1);
+  }
+
+  async shows(part: "reason" | "lens", pattern: RegExp): Promise<void> {
+    await eventually(async () => {
+      const text = ((await (await this[part]()).textContent({ timeout: 1000 })) ?? "").replaceAll("\u00a0", " ");
+      if (!pattern.test(text)) throw new Error(`The ${part} of "${this.text}" is "${text}", not ${pattern}.`);
+      return true;
+    });
+  }
+
+  async hasIcon(state: "passed" | "failed" | "error" | "skipped" | "run"): Promise<void> {
+    const icon = `codicon-testing-${state}-`;
+    await eventually(async () => (await (await this.glyph()).getAttribute("class", { timeout: 1000 }))!.includes(icon));
+  }
+
+  async openPeek(): Promise<Locator> {
+    const peek = this.code.page.locator(".zone-widget.test-output-peek, .zone-widget .test-output-peek").first();
+    await eventually(async () => {
+      if (!(await peek.isVisible())) await (await this.reason()).click({ timeout: 5000, position: { x: 8, y: 8 } });
+      await peek.waitFor({ timeout: 5000 });
+      return true;
+    });
+    return peek;
+  }
+
+  private nearest(selector: string, linesBelow: number): Promise<Locator> {
+    const all = this.code.editor.locator(selector);
+    return eventually(async () => {
+      const line = (await this.code.line(this.text).boundingBox({ timeout: 1000 }))!;
+      const wanted = line.y + line.height * (linesBelow + 0.5);
+      const middles = await all.evaluateAll((found) =>
+        found.map((each) => each.getBoundingClientRect()).map(({ top, height }) => top + height / 2),
+      );
+      const index = middles.findIndex((middle) => Math.abs(middle - wanted) < line.height / 2);
+      if (index < 0) throw new Error(`There is no ${selector} at "${this.text}".`);
+      return all.nth(index);
+    });
+  }
+}
+
+/** The text of each cell that is not a spacer, row by row. */
+export async function cellsOf(rows: Locator, cell: string): Promise<string[][]> {
+  const texts = await rows.evaluateAll(
+    (all, selector) => all.map((row) => [...row.querySelectorAll(selector)].map((each) => each.textContent!.trim())),
+    cell,
+  );
+  return texts.map((row) => row.filter(Boolean));
+}

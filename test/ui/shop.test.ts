@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../../server/src/run/report";
+import { CLI } from "../support/project";
+import { cellsOf, RuleLine } from "./rule-line";
+import { eventually, useWorkbench } from "./workbench";
+
+describe("the shop, in the packaged extension", () => {
+  const code = useWorkbench({ copy: "examples/shop", viewport: { width: 1400, height: 1100 } });
+  const rule = (name: string) => new RuleLine(code, `rule ${name}`);
+  const revert = () => code.command("File: Revert File");
+
+  it("runs a rule from the gutter, and shows its reason on the line and its rows in the peek", async () => {
+    await code.openFile("rules/orders.dqrule");
+    await rule("amount_is_positive").run();
+    await rule("amount_is_positive").shows("reason", /^3 of 60 rows fail/);
+    await rule("amount_is_positive").hasIcon("failed");
+    const peek = await rule("amount_is_positive").openPeek();
+    await peek.locator("tbody tr").first().waitFor();
+    const rows = await cellsOf(peek.locator("tbody tr"), "td");
+    assert.deepEqual(
+      rows.map((row) => [row[0], row[3], row[6]]),
+      [
+        ["17106", "-35.5", "customer285@example.com"],
+        ["17123", "0", "NULL"],
+        ["17141", "-12.99", "customer141@example.com"],
+      ],
+    );
+    await code.screenshot("shop peek");
+  });
+
+  it("opens all the failed rows from the peek", async () => {
+    await (await rule("amount_is_positive").openPeek()).getByText("Open all failed rows").click();
+    await code.webview().getByText("1–3 of 3 rows").waitFor();
+    assert.deepEqual(await code.webview().locator(".tabulator-cell.marked").allTextContents(), [
+      "-35.5",
+      "0",
+      "-12.99",
+    ]);
+    await code.screenshot("shop grid");
+    await code.command("View: Close Editor");
+    await code.closePeek();
+  });
+
+  it("completes a column", async () => {
+    await code.line("expect: amount > 0").click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.type(" AND custom");
+    await eventually(async () => {
+      await code.page.keyboard.press("Control+Space");
+      await code.page
+        .locator(".suggest-widget.visible .monaco-list-row", { hasText: "customer_id" })
+        .first()
+        .click({ timeout: 5000 });
+      return true;
+    });
+    await code.line("expect: amount > 0 AND customer_id").waitFor();
+    await revert();
+  });
+
+  it("flags a threshold that the method does not take", async () => {
+    await code.line("warn: > 25%").click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.press("Backspace");
+    await code.editor.locator(".squiggly-error").first().waitFor();
+    await code.command("Go to Next Problem (Error, Warning, Info)");
+    await code.page.locator(".marker-widget", { hasText: /avg_7d.*%/ }).waitFor();
+    await code.page.keyboard.press("Escape");
+    await revert();
+  });
+
+  it("lists the templates in the sidebar", async () => {
+    await code.openContainer("dqrule");
+    const templates = await code.view("Templates");
+    await code.treeItem(/money/i, templates).waitFor();
+  });
+
+  it("runs everything, with the results that the command line gives", async () => {
+    await code.command("dqrule: Run All Rules");
+    const { stdout } = spawnSync(process.execPath, [CLI, "run", "--format", "json", "--no-record"], {
+      cwd: code.folder,
+      encoding: "utf8",
+    });
+    const { results, datasets }: Report = JSON.parse(stdout);
+    const count = (outcome: string) => results.filter((result) => result.outcome === outcome).length;
+    const label = `dqrule: ${count("fail")} fail, ${count("warn")} warn, ${count("pass")} pass`;
+    await code.page.locator(`.statusbar-item[aria-label^="${label}"]`).waitFor();
+    for (const name of ["amount_is_positive", "customer_exists", "volume_is_steady"]) {
+      const { message } = results.find(({ id }) => id === `orders.${name}`)!;
+      await eventually(async () => (await (await rule(name).reason()).textContent())!.startsWith(message.slice(0, 30)));
+    }
+    await rule("present").shows("reason", /^warn: 1 of 60 rows fails/);
+    await rule("status_is_known").shows("reason", /^denoised: 2 of 60 rows fail/);
+    await rule("id_is_a_key").hasIcon("passed");
+    const { score } = datasets.find(({ name }) => name === "orders")!;
+    await new RuleLine(code, "dataset orders").shows("lens", new RegExp(`score ${score} · 2026-12-01`));
+    await code.openContainer("Testing");
+    await code.screenshot("shop results");
+  });
+
+  it("backtests a rule, and again with a threshold that is not saved", async () => {
+    await (await rule("volume_is_steady").lens()).getByText("History").click();
+    const page = code.webview();
+    await page.getByText(/days? recorded/).waitFor();
+    await page.getByRole("button", { name: "Backtest 90 days" }).click();
+    await page
+      .getByRole("status")
+      .getByText(/^Would have fired on \d+ of 6\d days/)
+      .waitFor();
+    const raised = page.getByRole("table", { name: "Days to look at" }).locator("tr");
+    assert.match((await raised.first().textContent())!, /^2026-12-01. fail60 rows, down/);
+    await raised.filter({ hasText: "2026-11-27" }).getByText("fail, denoised").waitFor();
+    await code.screenshot("shop backtest");
+
+    await code.openFile("rules/orders.dqrule");
+    await code.line("fail: > 50%").click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.press("ArrowLeft");
+    await code.page.keyboard.type("00");
+    await code.line("fail: > 5000%").waitFor();
+    await page.getByRole("button", { name: "Backtest 90 days" }).click();
+    await raised
+      .first()
+      .filter({ hasText: /2026-12-01. warn/ })
+      .waitFor();
+    await code.command("View: Close Editor");
+    await code.line("fail: > 5000%").click();
+    await revert();
+  });
+
+  it("denoises a date from the peek, and switches the block off and deletes it in the Denoise view", async () => {
+    const blocks = () => readFileSync(join(code.folder, "rules/denoise.dqrule"), "utf8");
+    const before = blocks();
+    await rule("customer_exists").run();
+    await (await rule("customer_exists").openPeek()).getByText("Denoise this date").click();
+    await code.answer("Denoise 2026-12-01 for orders.customer_exists", "A customer was merged.");
+    const block =
+      "\ndenoise orders_customer_exists_2026-12-01\n  date: 2026-12-01\n  rules: orders.customer_exists\n  reason: A customer was merged.\n";
+    await eventually(() => blocks() === before + block);
+
+    await code.openContainer("dqrule");
+    const view = await code.view("Denoise");
+    await code.expand(code.treeItem("black_friday", view));
+    await code.treeItem(/Creator\s*—/, view).waitFor();
+    await code.screenshot("shop denoise");
+    await code.treeItem("black_friday", view).locator(".monaco-tl-twistie").click();
+    const added = code.treeItem("orders_customer_exists", view);
+    await added.getByRole("checkbox").click();
+    await eventually(() => blocks() === `${before + block}  active: false\n`);
+    await code.inlineAction(added, "Delete");
+    await eventually(() => blocks() === before);
+  });
+
+  it("keeps outcomes and scores over a reload, and no failed row anywhere", async () => {
+    await code.command("View: Close All Editors");
+    await code.reload();
+    await code.openFile("rules/orders.dqrule");
+    await rule("amount_is_positive").shows("lens", /fail: 3 of 60 rows · 2026-12-01/);
+    await new RuleLine(code, "dataset orders").shows("lens", /score \d+/);
+    await code.screenshot("shop reloaded");
+    for (const folder of [code.host.home, join(code.folder, ".dqrule")]) {
+      for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }).filter((each) =>
+        each.isFile(),
+      )) {
+        assert.ok(!readFileSync(join(entry.parentPath, entry.name)).includes("customer285"), entry.name);
+      }
+    }
+    assert.equal(await code.editor.locator(".test-error-content-widget").count(), 0);
+  });
+});
