@@ -98,6 +98,7 @@ export const ended = (database: TestDatabase, marker: string) =>
 
 export async function kill(database: TestDatabase, marker: string): Promise<void> {
   const [id] = await running(database, marker);
+  if (id === undefined) return;
   if (database.dialect === "postgres") await database.admin(`SELECT pg_terminate_backend(${id})`);
   else if (database.dialect === "mysql") await database.admin(`KILL ${id}`);
   else await database.admin(`CALL system.runtime.kill_query('${id}', 'test')`);

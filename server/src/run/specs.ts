@@ -16,7 +16,7 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
   }
   if (problems[0]) throw new UserError(problems[0].message, problems[0].location);
   if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), schema, timeoutMs };
-  return { type: type!, url: url!, password: connection.password(), schema, timeoutMs };
+  return { type: type!, url: url!, password: connection.password(), root, schema, timeoutMs };
 }
 
 function isDated({ source }: Dataset): boolean {
