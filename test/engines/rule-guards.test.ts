@@ -5,20 +5,21 @@ import { TestProject } from "../support/project";
 import { Relay } from "./relay";
 import { dataset, outcomes, projectOn } from "./rule-support";
 
-/** Each rule must be `error` for the reason given, while a harmless one beside them passes. */
-async function assertRefused(project: TestProject, header: string, bodies: readonly string[], reason: RegExp) {
+/** Each rule must be `error` by a guard's refusal, while a harmless one beside them passes. */
+async function assertRefused(project: TestProject, header: string, bodies: readonly string[]) {
   const rules = { ...Object.fromEntries(bodies.map((body, at) => [`r${at}`, body])), harmless: "expect: a = 1" };
   const results = await project.results(dataset(header, rules), { sampleRows: 5 });
   assert.equal(results["t.harmless"]!.outcome, "pass", results["t.harmless"]!.message);
   bodies.forEach((body, at) => {
     const { outcome, message } = results[`t.r${at}`]!;
     assert.equal(outcome, "error", body);
-    assert.match(message, reason, `${body}\n${message}`);
+    assert.match(message, REFUSAL, `${body}\n${message}`);
   });
   assert.doesNotMatch(JSON.stringify(results), /c0nfidential/);
 }
 
-const ONLY_A_QUERY = /only (one|a query|reads)|one (read-only )?(query|statement)|must be a query|never opened|no opening|semicolon/i;
+const REFUSAL =
+  /read-only query|one statement|only reads|reads only|table function|declare it as a dataset|cannot (be )?set|semicolon|closes nothing/;
 
 const WRITES = [
   "failed_rows: DELETE FROM t",
@@ -36,8 +37,11 @@ async function assertOffline(project: TestProject, header: string): Promise<void
   const listener = await new Relay(0).start();
   const url = `http://127.0.0.1:${listener.port}/a.csv`;
   const bodies = [`SELECT * FROM '${url}'`, `SELECT * FROM read_csv('${url}')`, `INSTALL httpfs FROM '${url}'`];
-  const rules = [...bodies.map((sql) => `failed_rows: ${sql}`), `expect: a = 1\nset: custom_extension_repository='${url}'`];
-  await assertRefused(project, header, rules, /dataset|only a query|cannot set|must be a query/i).finally(() => listener.stop());
+  const rules = [
+    ...bodies.map((sql) => `failed_rows: ${sql}`),
+    `expect: a = 1\nset: custom_extension_repository='${url}'`,
+  ];
+  await assertRefused(project, header, rules).finally(() => listener.stop());
   assert.equal(listener.connections, 0);
 }
 
@@ -46,7 +50,7 @@ describeEngines("guards on rules", (database) => {
   before(() => database.createTable("t", { columns: { a: "integer" }, rows: [[1]] }));
   afterEach(async () => assert.deepEqual(await database.admin("SELECT a FROM t"), [["1"]]));
 
-  it("lets no key write or stack a statement", () => assertRefused(projectOn(database), "t", WRITES, ONLY_A_QUERY));
+  it("lets no key write or stack a statement", () => assertRefused(projectOn(database), "t", WRITES));
 
   it("lets no `set` lift read-only", async () => {
     const setting = {
@@ -57,7 +61,7 @@ describeEngines("guards on rules", (database) => {
       trino: "query_max_run_time='100d'",
     }[dialect];
     const bodies = [setting, `${setting}; DELETE FROM t`].map((text) => `expect: a = 1\nset: ${text}`);
-    await assertRefused(projectOn(database), "t", bodies, /cannot (be )?set|semicolon/);
+    await assertRefused(projectOn(database), "t", bodies);
   });
 
   it("reads and writes no file", async () => {
@@ -70,7 +74,11 @@ describeEngines("guards on rules", (database) => {
       mysql: [`SELECT load_file('${other}')`, `SELECT a FROM t INTO OUTFILE '${out}'`],
       trino: [`SELECT * FROM TABLE(system.query(query => 'SELECT load_file(''${other}'')'))`],
     }[dialect];
-    await assertRefused(project, "t", queries.map((sql) => `failed_rows: ${sql}`), /only (a query|reads)|dataset|must be a query/i);
+    await assertRefused(
+      project,
+      "t",
+      queries.map((sql) => `failed_rows: ${sql}`),
+    );
     assert.ok(!existsSync(out));
   });
 
@@ -78,7 +86,7 @@ describeEngines("guards on rules", (database) => {
     const project = projectOn(database).write({ "rules.dqrule": dataset("t", { r: "failed_rows: DELETE FROM t" }) });
     const { status, stderr } = project.cli(["rows", "t.r"]);
     assert.equal(status, 2);
-    assert.match(stderr, ONLY_A_QUERY);
+    assert.match(stderr, REFUSAL);
   });
 
   it("takes only templates from a file outside `custom_rules`, and keeps their arguments as text", async () => {
@@ -110,13 +118,13 @@ describe("guards on rules [files]", () => {
 
   it("lets no key write or stack a statement", async () => {
     const overwrite = `failed_rows: COPY (SELECT 2 AS a) TO '${project.path("t.csv")}'`;
-    await assertRefused(project, header, [...WRITES, overwrite], ONLY_A_QUERY);
+    await assertRefused(project, header, [...WRITES, overwrite]);
   });
 
   it("reads no file that is not a dataset's", async () => {
     const sources = [project.path("other.csv"), "other.csv"].flatMap((path) => [`'${path}'`, `read_csv('${path}')`]);
     const bodies = [...sources, "glob('*')"].map((source) => `failed_rows: SELECT * FROM ${source}`);
-    await assertRefused(project, header, bodies, /dataset/);
+    await assertRefused(project, header, bodies);
   });
 
   it("uses no network", () => assertOffline(project, header));

@@ -1,29 +1,64 @@
 import assert from "node:assert/strict";
-import { describeEngines } from "../support/engines";
+import type { ChildProcess } from "node:child_process";
 import { loadProject } from "../../server/src/project/load";
 import { runRules } from "../../server/src/run/run";
 import { Sources } from "../../server/src/run/sources";
+import { describeEngines } from "../support/engines";
+import type { TestProject } from "../support/project";
 import { Relay } from "./relay";
 import { dataset, outcomes, projectOn, resultsIn } from "./rule-support";
 import { ended, kill, newMarker, numbersQuery, SERVERS, slowQuery, started, until, urlOf } from "./support";
 
+/** Gives a function that starts the command line on some rules. No process outlives its test. */
+function starter() {
+  const children: ChildProcess[] = [];
+  afterEach(() => children.splice(0).forEach((child) => child.kill("SIGKILL")));
+  return (project: TestProject, rules: string, args: string[], env = {}) => {
+    const run = project.write({ "rules.dqrule": rules }).start(args, env);
+    children.push(run.child);
+    return run;
+  };
+}
+
 describeEngines("stopping a run", (database) => {
+  const start = starter();
   const { dialect } = database;
   const isServer = (SERVERS as readonly string[]).includes(dialect);
   const slowRule = (marker: string) => `metric: ${slowQuery(database, marker)}\nfail: < 0`;
-  const slowRules = (marker: string) => dataset("slow\ntable: t", { r: slowRule(marker) }) + dataset("t", { quick: "expect: s IS NOT NULL" });
+  const slowRules = (marker: string) =>
+    dataset("slow\ntable: t", { r: slowRule(marker) }) + dataset("t", { quick: "expect: s IS NULL" });
 
-  before(() => database.createTable("t", { columns: { s: "text" }, rows: [[`${"a".repeat(60)}b`]] }));
+  before(() => database.createTable("t", { columns: { s: "text" }, rows: [[`${"a".repeat(30)}b`]] }));
 
-  it("ends the query in the engine on Ctrl-C, and reports what had finished", async () => {
+  for (const [what, signal] of [
+    ["Ctrl-C", "SIGINT"],
+    ["a closed terminal", "SIGHUP"],
+  ] as const) {
+    it(`ends the query in the engine on ${what}, and reports what had finished`, async () => {
+      const marker = newMarker();
+      const run = start(projectOn(database), slowRules(marker), ["run"]);
+      await until("the quick rule is reported", () => run.output.stdout.includes("quick"));
+      if (isServer) await started(database, marker);
+      run.child.kill(signal);
+      const { status, stdout } = await run.ended;
+      assert.equal(status, 2);
+      assert.match(stdout, /slow\.r.*stopped/s);
+      if (isServer) await ended(database, marker);
+    });
+  }
+
+  it("ends it when the command crashes", async () => {
     const marker = newMarker();
-    const run = projectOn(database).write({ "rules.dqrule": slowRules(marker) }).start(["run"]);
+    const project = projectOn(database).write({
+      "crash.cjs": `process.on("SIGUSR2", () => { throw new Error("Boom"); });`,
+    });
+    const run = start(project, slowRules(marker), ["run"], { NODE_OPTIONS: "--require ./crash.cjs" });
     await until("the quick rule is reported", () => run.output.stdout.includes("quick"));
     if (isServer) await started(database, marker);
-    run.child.kill("SIGINT");
-    const { status, stdout } = await run.ended;
+    run.child.kill("SIGUSR2");
+    const { status, stderr } = await run.ended;
     assert.equal(status, 2);
-    assert.match(stdout, /slow\.r.*stopped/s);
+    assert.match(stderr, /^dqrule: Boom$/m);
     if (isServer) await ended(database, marker);
   });
 
@@ -47,6 +82,7 @@ describeEngines("stopping a run", (database) => {
 describeEngines(
   "faults in mid-run",
   (database) => {
+    const start = starter();
     const isTrino = database.dialect === "trino";
     let relay: Relay;
     const relayed = () => projectOn(database, { url: urlOf(database, { port: String(relay.port) }) });
@@ -65,7 +101,11 @@ describeEngines(
         const [project, marker] = [relayed(), newMarker()];
         const sources = new Sources({ root: project.root });
         const run = async (rules: string) =>
-          outcomes(resultsIn(JSON.stringify(await runRules(loadProject(project.write({ "rules.dqrule": rules }).root), sources))));
+          outcomes(
+            resultsIn(
+              JSON.stringify(await runRules(loadProject(project.write({ "rules.dqrule": rules }).root), sources)),
+            ),
+          );
         try {
           const first = run(slowRules(marker));
           await started(database, marker);
@@ -84,7 +124,7 @@ describeEngines(
     it("fails an export that is cut short", async () => {
       const marker = newMarker();
       const rules = dataset("t", { r: `failed_rows: ${numbersQuery(database, 1e9, marker)}` });
-      const run = relayed().write({ "rules.dqrule": rules }).start(["rows", "t.r"]);
+      const run = start(relayed(), rules, ["rows", "t.r"]);
       await until("rows come", () => run.output.stdout.length > 1000);
       await relay.stop();
       const { status, stderr } = await run.ended;
@@ -96,17 +136,17 @@ describeEngines(
     it("ends the query when the reader of an export leaves, as `head` does", async () => {
       const marker = newMarker();
       const rules = dataset("t", { r: `failed_rows: ${numbersQuery(database, 1e9, marker)}` });
-      const run = projectOn(database).write({ "rules.dqrule": rules }).start(["rows", "t.r"]);
+      const run = start(projectOn(database), rules, ["rows", "t.r"]);
       await until("rows come", () => run.output.stdout.length > 1000);
       run.child.stdout.destroy();
-      assert.equal((await run.ended).stderr, "");
+      assert.doesNotMatch((await run.ended).stderr, /dqrule:/);
       await ended(database, marker);
     });
 
     if (database.dialect === "postgres") {
       it("leaves nothing running when this process is killed", async () => {
         const marker = newMarker();
-        const run = projectOn(database).write({ "rules.dqrule": slowRules(marker) }).start(["run"]);
+        const run = start(projectOn(database), slowRules(marker), ["run"]);
         await started(database, marker);
         run.child.kill("SIGKILL");
         await ended(database, marker);

@@ -4,9 +4,10 @@ import { version } from "../../../package.json";
 import { LIMITS } from "../limits";
 import { messageOf } from "../text/prose";
 import { collect, parseDate, parseDates, parseFailOn, parseInstant, wholeNumber } from "./arguments";
-import { printable } from "./terminal";
+import { interrupt, printable } from "./terminal";
 
 const INVALID = 2;
+const CRASH_WAIT_MS = 1_000;
 const program = new Command("dqrule")
   .description("Data quality rules as code.")
   .version(version)
@@ -89,8 +90,13 @@ function fail(error: unknown): void {
 process.exitCode = INVALID;
 process.on("uncaughtException", (error) => {
   fail(error);
-  process.exit();
+  // Exiting at once would leave a server's query running, and would wait for DuckDB's to finish.
+  interrupt();
+  process.once("exit", () => (process.exitCode = INVALID));
+  setTimeout(() => process.exit(), CRASH_WAIT_MS).unref();
 });
+// Nobody has to read the progress.
+process.stderr.on("error", () => {});
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;

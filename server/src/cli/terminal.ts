@@ -11,13 +11,23 @@ export function coloursFor(isTerminal: boolean): Colours {
 /** Spells out the characters with which data could steer a terminal or reorder a line. Line feeds stay. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === "\t" ? "\\t" : character === "\r" ? "\\r" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    character === "\t"
+      ? "\\t"
+      : character === "\r"
+        ? "\\r"
+        : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+const stopping = new AbortController();
+
+/** Does what Ctrl-C does. */
+export function interrupt(): void {
+  stopping.abort();
 }
 
 /** Aborts on the first Ctrl-C, so that queries are ended in their engines. A second one ends the process. */
 export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"] as const) process.once(name, () => controller.abort());
-  return controller.signal;
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(name, interrupt);
+  return stopping.signal;
 }
