@@ -79,6 +79,10 @@ command("lsp", "start the language server", () => import("./commands/lsp"))
   .option("--stdio", "talk over standard input and output, as it does anyway")
   .option("--clientProcessId <pid>", "end when this process does");
 
+command("templates [name]", "list the templates, or show one", () => import("./commands/templates"))
+  .option("--built-in", "leave out the project's own")
+  .addOption(format("text", "json", "markdown"));
+
 command("init [folder]", "start a project", () => import("./commands/init"));
 
 function fail(error: unknown): void {

@@ -30,6 +30,8 @@ const spelling: Spelling = {
   isNaN: ({ sql, kind }) => (kind === "float" ? `isnan(${sql})` : undefined),
   toInteger: (sql) => `TRY_CAST(${sql} AS BIGINT)`,
   toDecimal: (text) => `TRY_CAST(${text} AS DECIMAL(38, 18))`,
+  parseDouble: (text) => `TRY_CAST(${text} AS DOUBLE)`,
+  hasShortDecimals: true,
   toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
   widen: (integer) => `CAST(${integer} AS DECIMAL(38, 0))`,
   notANumber: `error(${NOT_A_NUMBER_MESSAGE})`,

@@ -4,7 +4,7 @@ import { macrosFor } from "./macros";
 import { zoneOffsets } from "./offsets";
 import { PERL } from "./regex/translate";
 import { quotingTest } from "./reserved";
-import { type Spelling, STANDARD } from "./spelling";
+import { NOT_A_NUMBER_MESSAGE, type Spelling, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 function textLiteral(value: string): string {
@@ -40,11 +40,13 @@ const spelling: Spelling = {
   nestsAsJson: (text) => `json_valid(${text})`,
   toInteger: (sql) => `CAST(${sql} AS DECIMAL(20))`,
   toDecimal: (text) => `CAST(${text} AS DECIMAL(65, 25))`,
+  parseDouble: STANDARD.toDouble,
   toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
   widen: (integer) => `CAST(${integer} AS DECIMAL(20))`,
   // An average has only four more decimal places than its argument.
   averageExactly: (exact) => `avg(${exact} + 0.000000000000)`,
-  notANumber: "'NaN'",
+  // There is neither a NaN nor a function that fails, but an overflow fails with the text of its expression.
+  notANumber: `(~0 + length(${NOT_A_NUMBER_MESSAGE}))`,
   // CONVERT_TZ gives NULL on a server whose zone tables were never loaded.
   toWallClock(seconds, zone, nowMs) {
     const { changes, offsets } = zoneOffsets(zone, nowMs);

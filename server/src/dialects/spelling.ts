@@ -31,6 +31,10 @@ export interface Spelling {
   toInteger(sql: string): string;
   /** A numeral as the widest exact number. */
   toDecimal(text: string): string;
+  /** A numeral as a double, where that reaches sizes that `toDecimal` does not. */
+  parseDouble?(text: string): string;
+  /** Whether a decimal has at most 38 digits. */
+  readonly hasShortDecimals?: true;
   toDouble(sql: string): string;
   /** Undefined where no column has single precision. */
   toSingle?(sql: string): string;

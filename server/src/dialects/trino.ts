@@ -37,6 +37,8 @@ const spelling: Spelling = {
   isNaN: ({ sql, kind }) => (kind === "float" ? `is_nan(${sql})` : undefined),
   toInteger: (sql) => `TRY_CAST(${sql} AS bigint)`,
   toDecimal: (text) => `TRY_CAST(${text} AS decimal(38, 18))`,
+  parseDouble: (text) => `TRY_CAST(${text} AS DOUBLE)`,
+  hasShortDecimals: true,
   toSingle: (sql) => `CAST(${sql} AS real)`,
   widen: (integer) => `CAST(${integer} AS decimal(19, 0))`,
   // An average is rounded to the scale of its argument.

@@ -5,7 +5,6 @@ import type { Operand } from "../dialects/dialect";
 import type { Name } from "../model/types";
 import type { Planner } from "../plan/planner";
 import type { ScanRequest } from "../plan/scans";
-import { isTemporal } from "../sql/catalog";
 import { UserError } from "../text/location";
 import { mapped, MappedText } from "../text/mapped";
 import { counted } from "../text/prose";
@@ -23,8 +22,13 @@ export const TIME_FORMS = "Times must be ISO 8601, such as 2026-11-27 or 2026-11
 /** With a bound, the last aggregate counts the values that are not before it. */
 export function newestRequest(name: Name, rows: RowsSql, before?: Moment): ScanRequest {
   const column = rows.column(name);
-  const aggregates = about(name, () => (isTemporal(column.kind) ? ofTyped : ofText)(column, rows, before));
+  const aggregates = about(name, () => (isTyped(column, rows) ? ofTyped : ofText)(column, rows, before));
   return { rows, aggregates: aggregates.map(({ text }) => MappedText.standingFor(text, name.location)) };
+}
+
+/** On SQLite, even a column that is declared a timestamp holds text, in any zone. */
+function isTyped(column: Operand, { dialect }: RowsSql): boolean {
+  return dialect.unreadableTime(column) === undefined;
 }
 
 function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment | undefined): MappedText[] {
@@ -38,7 +42,9 @@ function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment
 function ofText(column: Operand, { dialect }: RowsSql, before: Moment | undefined): MappedText[] {
   const { zoned = "NULL", wallClock = "NULL" } = dialect.epochSeconds(column);
   const bounds = before ? [before.epochMs, Date.parse(`${before.local}Z`)] : [];
-  const isInTime = [zoned, wallClock].map((seconds, index) => before && mapped`${seconds} < ${String(bounds[index]! / 1000)}`);
+  const isInTime = [zoned, wallClock].map(
+    (seconds, index) => before && mapped`${seconds} < ${String(bounds[index]! / 1000)}`,
+  );
   return [
     mapped`max(${onlyWhere(isInTime[0], zoned)})`,
     mapped`max(${onlyWhere(isInTime[1], wallClock)})`,
@@ -55,10 +61,10 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
     const whole = Math.floor(seconds.toNumber()) * 1000;
     return seconds.plus((instantOfWallClock(whole, rows.timezone) - whole) / 1000);
   };
-  const { kind } = rows.column(name);
-  if (isTemporal(kind)) {
+  const column = rows.column(name);
+  if (isTyped(column, rows)) {
     const seconds = cells[0] === null ? undefined : secondsOf(cells[0]!, name);
-    return { seconds: seconds && (kind === "timestamptz" ? seconds : fromWallClock(seconds)), later };
+    return { seconds: seconds && (column.kind === "timestamptz" ? seconds : fromWallClock(seconds)), later };
   }
   const [zoned, wallClock, unreadable] = cells;
   if (unreadable !== "0") {
@@ -73,7 +79,8 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
 function secondsOf(cell: string, { text, location }: Name): Big {
   const [, day, time = "00:00:00", fraction = ""] = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d)(\.\d+)?)?/.exec(cell) ?? [];
   const epochMs = Date.parse(`${day}T${time}Z`);
-  if (Number.isNaN(epochMs)) throw new UserError(`The newest value of "${text}" is not a day of the calendar.`, location);
+  if (Number.isNaN(epochMs))
+    throw new UserError(`The newest value of "${text}" is not a day of the calendar.`, location);
   return new Big(epochMs / 1000).plus(`0${fraction}`);
 }
 

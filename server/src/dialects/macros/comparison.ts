@@ -3,7 +3,7 @@ import { UserError } from "../../text/location";
 import type { Literal, Operand } from "../dialect";
 import { plainNumber } from "../literals";
 import { type Macros, surely, textArgument, type Writer } from "./definition";
-import { isSingle, number, numberInText } from "./numbers";
+import { isSingle, number, numberInText, roughNumber } from "./numbers";
 import { exactText } from "./text";
 import { secondsBetween, timeKey } from "./time";
 
@@ -80,8 +80,14 @@ function compare(writer: Writer, a: Operand, operator: string, b: Operand): stri
       return `${secondsBetween(writer, b, a)} ${operator} 0`;
     case "timeOfDay":
       return sides(({ sql, kind }) => (kind === "time" && !writer.storedAs ? sql : writer.toTimeOfDay(sql)));
-    case "number":
-      return sides((operand, other) => (operator === "=" ? numberKey : numberBeside)(writer, operand, other));
+    case "number": {
+      if (operator === "=") return sides((operand, other) => numberKey(writer, operand, other));
+      const exactly = sides((operand, other) => numberBeside(writer, operand, other));
+      if (!roughNumber(writer, a) && !roughNumber(writer, b)) return exactly;
+      // Doubles that differ are in the right order, and they reach numerals such as 1e-30 that no decimal holds.
+      const [x, y] = [a, b].map((side) => roughNumber(writer, side) ?? writer.toDouble(number(writer, side)));
+      return `CASE WHEN ${x} <> ${y} THEN ${x} ${operator} ${y} ELSE ${exactly} END`;
+    }
     case "text":
       return sides((operand) => exactText(writer, operand));
     case "unknown": {

@@ -7,6 +7,8 @@ import { matches } from "./text";
 
 export const NUMERAL = String.raw`^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?$`;
 const LARGEST_DOUBLE = "1.7976931348623157e308";
+/** A product has the decimal places of both factors, and 38 digits must leave room for its whole part. */
+const MOST_PLACES_OF_A_FACTOR = 10;
 
 export function isSingle(writer: Writer, { kind, type = "" }: Operand): boolean {
   return writer.toSingle !== undefined && kind === "float" && /^(real|float4?)\b/i.test(type);
@@ -14,6 +16,12 @@ export function isSingle(writer: Writer, { kind, type = "" }: Operand): boolean 
 
 export function numberInText(writer: Writer, operand: Operand, pattern: string): string {
   return `CASE WHEN ${matches(writer, operand, pattern)} THEN ${writer.toDecimal(writer.toText(operand))} END`;
+}
+
+/** As `number`, to a double's precision. Undefined unless the operand is text that `number` may round or overflow. */
+export function roughNumber(writer: Writer, operand: Operand): string | undefined {
+  if (operand.kind !== "text" || operand.literal || !writer.parseDouble) return undefined;
+  return `CASE WHEN ${matches(writer, operand, NUMERAL)} THEN ${writer.parseDouble(writer.toText(operand))} END`;
 }
 
 /** The value as a number, or NULL when it is none. In a column of text, a numeral counts. */
@@ -66,9 +74,23 @@ function isMultiple(writer: Writer, operand: Operand, step: Big): string {
   const onStep = `(${value} = floor(${value}) OR ${rounded} = ${value})`;
   const asFloat = units === "1" ? onStep : `${onStep} AND floor(${scaled} / ${units}) * ${units} = ${scaled}`;
 
-  if (!writer.storedAs) return surely(operand.kind === "float" ? asFloat : `${value} % ${step.toFixed()} = 0`);
+  // MariaDB's remainder of a negative decimal can be -0, which it holds unequal to 0.
+  if (!writer.storedAs) return surely(operand.kind === "float" ? asFloat : `abs(${value}) % ${step.toFixed()} = 0`);
   const asInteger = `${value} % ${units} * ${scale} % ${units} = 0`;
   return surely(`CASE WHEN ${writer.storedAs(value, "float")} THEN ${asFloat} ELSE ${asInteger} END`);
+}
+
+function isProduct(writer: Writer, product: Operand, a: Operand, b: Operand, tolerance: Operand): string {
+  const overflows = ({ kind, type = "" }: Operand): boolean =>
+    kind === "text" || Number(/,\s*(\d+)\)/.exec(type)?.[1]) > MOST_PLACES_OF_A_FACTOR;
+  const inFloats = writer.hasShortDecimals && [a, b].some(overflows);
+  const [p, x, y] = [product, a, b].map((operand) => {
+    const cast: Operand = { sql: writer.toDouble(amount(writer, operand)), kind: "float" };
+    const used = inFloats && operand.kind !== "float" ? cast : operand;
+    return { value: amount(writer, used), off: rounding(writer, used) };
+  });
+  const allowed = `${p!.off} + ${x!.off} * abs(${y!.value}) + ${y!.off} * abs(${x!.value})`;
+  return surely(`abs(${x!.value} * ${y!.value} - ${p!.value}) - ${tolerance.sql} <= ${allowed}`);
 }
 
 function tidy(writer: Writer, sql: string): string {
@@ -109,6 +131,11 @@ export const NUMBER_MACROS: Macros = {
       if (size.lte(0)) throw new UserError(`The step must be more than 0, but is ${size.toFixed()}.`);
       return isMultiple(writer, value, size);
     },
+  },
+  is_product: {
+    takes: ["product", "a", "b", "tolerance"],
+    help: "Whether the first value is within the tolerance of the product of the next two. Never NULL.",
+    write: isProduct,
   },
   has_places: {
     takes: ["value", "places"],

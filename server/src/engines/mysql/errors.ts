@@ -1,4 +1,5 @@
 import type { QueryError } from "mysql2";
+import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
 import { codeTokens, isSymbol, isWord, unquote } from "../../sql/tokens";
 import { EngineError, type Row, type ServerSpec } from "../engine";
 import { redact, sqlError } from "../redact";
@@ -8,6 +9,7 @@ import { KEPT_WARNINGS } from "./settings";
 
 const ACCESS_DENIED = [1045, 1698];
 const READ_ONLY_TRANSACTION = 1792;
+const OUT_OF_RANGE = 1690;
 /** Shutting down, killed, and idle for too long. */
 const DISCONNECTED = [1053, 1927, 4031];
 /** KILL QUERY, and the time limits of MariaDB and MySQL. */
@@ -38,6 +40,9 @@ export function queryError(error: QueryError, sql: string, mayHaveReadRows: bool
   if (isFatal(error)) return lostError(address, sqlState === undefined ? undefined : error.message);
   if (errno === READ_ONLY_TRANSACTION) return new EngineError("refused", `A rule only reads: ${error.message}`);
   if (INTERRUPTED.includes(errno)) return new EngineError("source", `The server stopped the query: ${error.message}.`);
+  if (errno === OUT_OF_RANGE && error.message.includes(NOT_A_NUMBER_MESSAGE)) {
+    return new EngineError("sql", NOT_A_NUMBER_MESSAGE.slice(1, -1));
+  }
   if (mayHaveReadRows && !sqlState!.startsWith("42") && !ABOUT_THE_QUERY.includes(errno)) {
     return sqlError(error.message, sql);
   }

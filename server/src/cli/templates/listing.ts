@@ -1,0 +1,32 @@
+import type { Project, Template } from "../../model/types";
+import { groupBy } from "../../text/groups";
+
+export interface ListedTemplate {
+  readonly template: Template;
+  /** The ids of the rules that are made from it, directly or through one of the project's own templates. */
+  readonly usedBy: readonly string[];
+}
+
+/** The project's own templates first, each kind by folder, and within a folder in the order of their files. */
+export function listTemplates(project: Project): ListedTemplate[] {
+  const listed = new Map(
+    [...project.templates].map(([name, template]) => [name, { template, usedBy: [] as string[] }]),
+  );
+  for (const { id, uses } of project.datasets.flatMap((dataset) => dataset.rules)) {
+    for (const { template } of uses) {
+      listed.get(template.name)!.usedBy.push(id);
+      // What a built-in template is made of is its own affair.
+      if (template.builtIn) break;
+    }
+  }
+  return [...listed.values()].sort(
+    ({ template: a }, { template: b }) => +a.builtIn - +b.builtIn || a.folder.localeCompare(b.folder, "en"),
+  );
+}
+
+/** By a heading for each folder, in the order given. */
+export function byFolder(listed: readonly ListedTemplate[]): Map<string, ListedTemplate[]> {
+  return groupBy(listed, ({ template: { builtIn, folder } }) =>
+    builtIn ? folder : `this project${folder && `: ${folder}`}`,
+  );
+}
