@@ -3,6 +3,8 @@ import type { Dataset } from "../model/types";
 import { expandDateVariables } from "../sql/variables";
 import type { DataDate } from "../time/dates";
 import { Baselines } from "./baselines";
+import type { ProjectHistory } from "./history/project-history";
+import { Recorder } from "./history/recorder";
 import type { Run } from "./options";
 import { DatasetReader } from "./reader";
 import type { DatasetResult, MetricResult, RuleResult } from "./report";
@@ -18,12 +20,17 @@ export interface DatasetDay {
 }
 
 /** Never rejects. Each result is handed to `announce` as it finishes. */
-export async function runDataset(run: Run, selected: Selected, announce: (finished: Finished) => void): Promise<DatasetDay[]> {
+export async function runDataset(
+  run: Run,
+  history: ProjectHistory,
+  selected: Selected,
+  announce: (finished: Finished) => void,
+): Promise<DatasetDay[]> {
   const { dataset, rules } = selected;
   const active = rules.filter((rule) => rule.active);
   const isInUse = active.length > 0 || (dataset.active && !dataset.standalone);
   const reader = new DatasetReader(run, dataset, active);
-  const baselines = new Baselines(run, reader);
+  const baselines = new Baselines(new Recorder(history, reader));
   const finish = (finished: Finished): RuleResult => {
     announce(finished);
     return finished.result;
@@ -32,8 +39,11 @@ export async function runDataset(run: Run, selected: Selected, announce: (finish
   // If the date cannot be found, each rule meets the same error when it asks for its rows.
   const dates = (isInUse ? await reader.dates().catch(() => undefined) : run.options.dates) ?? [reader.calendarDate];
   // Every date is asked for at once, so that a partitioned table answers them all in one query.
-  const emptiness = dates.map((date) => (isInUse ? reader.isEmpty(date).catch((error: unknown) => ({ error })) : false));
+  const emptiness = dates.map((date) =>
+    isInUse ? baselines.recorder.isEmpty(date).catch((error: unknown) => ({ error })) : false,
+  );
   for (const date of dates.slice(1)) for (const rule of active) reader.measure(rule, date).catch(() => undefined);
+  baselines.prepare(active, dates);
 
   const days: DatasetDay[] = [];
   for (const [index, date] of dates.entries()) {
@@ -53,7 +63,8 @@ export async function runDataset(run: Run, selected: Selected, announce: (finish
 
 function emptyResult(run: Run, dataset: Dataset, date: DataDate): Finished {
   const { source, partition, where, ifEmpty } = dataset;
-  const path = source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, date)}` : "";
+  const path =
+    source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, date)}` : "";
   const message = `no ${source?.kind === "folder" ? "files" : "rows"}${path}${partition ? ` for ${date}` : ""}${where ? ` that meet "where"` : ""}`;
   return resultOf(run, dataset, date, { outcome: ifEmpty, message });
 }

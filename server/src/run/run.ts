@@ -5,6 +5,8 @@ import { cached } from "../text/groups";
 import { UserError } from "../text/location";
 import { runDataset } from "./dataset";
 import { looseDiagnostics } from "./faults";
+import { ProjectHistory } from "./history/project-history";
+import { saveHistory } from "./history/save";
 import type { RunOptions } from "./options";
 import type { Report } from "./report";
 import type { Finished } from "./results";
@@ -22,10 +24,13 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   const selected = select(project, selection);
   const diagnostics = selection.ids ? [] : looseDiagnostics(project, selectedFiles(project, selection));
   if (selected.length === 0 && diagnostics.every(({ severity }) => severity !== "error")) {
-    throw new UserError(project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`);
+    throw new UserError(
+      project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`,
+    );
   }
 
   const run = new Session(project, sources, options);
+  const history = new ProjectHistory(project, sources.root, options.historyFolder);
   const total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
   let done = 0;
   const announce = ({ result, ...origin }: Finished): void => {
@@ -38,9 +43,10 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   const runs = selected.map((one) => {
     const { source } = one.dataset;
     const limit = cached(limits, source?.kind === "table" && source.connection, () => pLimit(sources.jobs));
-    return limit(() => runDataset(run, one, announce));
+    return limit(() => runDataset(run, history, one, announce));
   });
   const days = (await Promise.all(runs)).flat();
+  diagnostics.push(...(await saveHistory(run, history, selected)));
   if (dates) days.sort((a, b) => Date.parse(a.summary.date) - Date.parse(b.summary.date));
 
   const results = days.flatMap((day) => day.results);

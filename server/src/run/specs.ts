@@ -19,7 +19,7 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
   return { type: type!, url: url!, password: connection.password(), root, schema, timeoutMs };
 }
 
-function isDated({ source }: Dataset): boolean {
+export function isDated({ source }: Dataset): boolean {
   return (source?.kind === "file" || source?.kind === "folder") && hasDateVariable(source.path);
 }
 
@@ -42,11 +42,15 @@ export function filesSpec(project: Project, root: string, date: DataDate, reader
   const { fixed, dated, key } = cached(fileDatasets, project, () => {
     const all = project.datasets.filter((dataset) => project.datasetNamed(dataset.name) === dataset);
     const fixed = all.filter((dataset) => !isDated(dataset)).flatMap((dataset) => relationOf(dataset, date));
-    const key = JSON.stringify(fixed, (name, value: object) => (name === "rows" ? cached(rowsIds, value, () => ++lastRowsId) : value));
+    const key = JSON.stringify(fixed, (name, value: object) =>
+      name === "rows" ? cached(rowsIds, value, () => ++lastRowsId) : value,
+    );
     return { fixed, dated: all.filter(isDated), key };
   });
   const text = reader && dated.length > 0 ? textOf(reader, project) : undefined;
-  const named = dated.filter(({ name }) => text?.includes(name.toLowerCase()) ?? true).flatMap((dataset) => relationOf(dataset, date));
+  const named = dated
+    .filter(({ name }) => text?.includes(name.toLowerCase()) ?? true)
+    .flatMap((dataset) => relationOf(dataset, date));
   const relations = named.length === 0 ? fixed : [...fixed, ...named];
   return [{ type: "files", root, relations, timeoutMs: DEFAULT_TIMEOUT_MS }, key + JSON.stringify(named)];
 }

@@ -1,0 +1,65 @@
+import { type Entry, measurementOf } from "../history/format";
+import { chartPoint } from "../judge/chart-point";
+import type { Chart } from "../judge/chart-types";
+import { windowsOf } from "../judge/windows";
+import { LIMITS } from "../limits";
+import type { Probe, Project, Rule } from "../model/types";
+import { UserError } from "../text/location";
+import type { DataDate } from "../time/dates";
+import { ProjectHistory } from "./history/project-history";
+import type { MetricResult } from "./report";
+
+export const CHART_DAYS = 90;
+
+export interface Period {
+  /** How many recorded dates, counted back from the newest. */
+  readonly days?: number;
+  /** Later dates are left out. */
+  readonly until?: DataDate;
+}
+
+/** A rule's recorded values. No query is sent. */
+export function ruleChart(project: Project, root: string, rule: Rule, period: Period = {}): Chart {
+  return chartOf(new ProjectHistory(project, root), rule, period);
+}
+
+/** As `ruleChart`, for many rules that share one reading of the files. */
+export function chartOf(history: ProjectHistory, rule: Rule, period: Period): Chart {
+  const [problem] = history.project.problemsOf(rule);
+  if (problem) throw new UserError(`${rule.id} is not valid: ${problem.message}`, problem.location);
+  const recorded = recordedEntries(history, rule, period);
+  const windows = windowsOf(rule.judging.verify);
+  const points = recorded.map(({ date, entry }) => {
+    const samples = windows.flatMap((window) => history.lookBack(rule, window, date).samples);
+    return chartPoint(rule, history.project.denoise, date, measurementOf(entry), samples);
+  });
+  const unit = recorded.at(-1)?.entry.unit ?? "number";
+  return { unit, method: rule.judging.verify, points, problems: history.problems };
+}
+
+/** The metrics that a probe shows, oldest first. */
+export function recordedMetrics(history: ProjectHistory, probe: Probe, period: Period = {}): MetricResult[] {
+  return recordedEntries(history, probe, period).flatMap(({ date, entry }) =>
+    Object.entries(entry.metrics ?? {})
+      .filter(([name]) => probe.show?.includes(name) ?? true)
+      .map(([name, value]) => ({ dataset: probe.dataset.name, probe: probe.name, name, date, value })),
+  );
+}
+
+function recordedEntries(
+  history: ProjectHistory,
+  subject: Rule | Probe,
+  { days = CHART_DAYS, until }: Period,
+): { date: DataDate; entry: Entry }[] {
+  const series = history.seriesOf(subject);
+  const recorded = [];
+  // A new rule on an old dataset must not cost a reading of all its years.
+  let datesLeft = Math.max(days, LIMITS.baselineDays);
+  for (const date of history.store.dates(series)) {
+    if (until !== undefined && date > until) continue;
+    const { entry } = history.store.read(series, date);
+    if (entry) recorded.push({ date, entry });
+    if (recorded.length === days || --datesLeft === 0) break;
+  }
+  return recorded.reverse();
+}

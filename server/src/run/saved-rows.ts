@@ -1,0 +1,69 @@
+import type { Row, RowBatch } from "../engines/engine";
+import { keepRows, keptDates, keptRows, type KeptRows } from "../history/saved-rows";
+import type { Measurement } from "../judge/types";
+import { LIMITS } from "../limits";
+import type { Project, Rule } from "../model/types";
+import { counted } from "../text/prose";
+import type { DataDate } from "../time/dates";
+import { failedRowsOn } from "./failed-rows";
+import { faultOf } from "./faults";
+import { ProjectHistory } from "./history/project-history";
+import type { Recorder } from "./history/recorder";
+import type { Run } from "./options";
+
+/** Keeps a rule's failed rows, if it asks for that. Gives clauses for its message when not all could be kept. */
+export async function saveFailedRows(
+  run: Run,
+  recorder: Recorder,
+  rule: Rule,
+  date: DataDate,
+  { failed }: Measurement,
+): Promise<string[]> {
+  if (!rule.saveFailedRows || failed === null || run.options.record === false || !recorder.standsFor(rule, date))
+    return [];
+  const { history, reader } = recorder;
+  const keep = (rows?: KeptRows): Promise<void> =>
+    keepRows(history.store.folder, history.seriesOf(rule), date, rows, run.nowMs);
+  try {
+    const kept =
+      failed > 0 ? await upToCap(failedRowsOn(reader, rule, date, Math.min(failed, LIMITS.savedRows) + 1)) : undefined;
+    await keep(kept);
+    return kept?.isCut ? [`only the first ${counted(kept.rows.length, "row")} could be saved`] : [];
+  } catch (error) {
+    // An earlier run's rows must not pass for this one's.
+    await keep().catch(() => undefined);
+    return [`the rows could not be saved: ${faultOf(error, false).message}`];
+  }
+}
+
+async function upToCap(batches: AsyncIterable<RowBatch>): Promise<KeptRows> {
+  const rows: Row[] = [];
+  let columns: RowBatch["columns"] = [];
+  let length = 0;
+  for await (const batch of batches) {
+    columns = batch.columns;
+    for (const row of batch.rows) {
+      length += row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 1, 0);
+      if (rows.length === LIMITS.savedRows || length > LIMITS.savedRowsLength) return { columns, rows, isCut: true };
+      rows.push(row);
+    }
+  }
+  return { columns, rows, isCut: false };
+}
+
+/** The data dates for which a rule's failed rows are kept, newest first. */
+export function savedDates(project: Project, root: string, rule: Rule, folder?: string): DataDate[] {
+  const history = new ProjectHistory(project, root, folder);
+  return keptDates(history.store.folder, history.seriesOf(rule));
+}
+
+export function savedRows(
+  project: Project,
+  root: string,
+  rule: Rule,
+  date: DataDate,
+  folder?: string,
+): KeptRows | undefined {
+  const history = new ProjectHistory(project, root, folder);
+  return keptRows(history.store.folder, history.seriesOf(rule), date);
+}
