@@ -19,6 +19,7 @@ const MAY_IMPORT = {
   python: ["sql/catalog", "engines/engine"],
   project: CORE,
   run: RUNNING,
+  suggest: RUNNING,
   ide: [...CORE, "compile", "engines/engine"],
   check: [...RUNNING, "ide"],
 };

@@ -83,6 +83,14 @@ command("templates [name]", "list the templates, or show one", () => import("./c
   .option("--built-in", "leave out the project's own")
   .addOption(format("text", "json", "markdown"));
 
+command("suggest <table-or-file>", "draft rules from a table or a data file", () => import("./commands/suggest"))
+  .option("--connection <name>", "the table's connection (default: the project's default)")
+  .option("--sheet <name>", "the sheet of a workbook")
+  .option("--options <text>", "reader options for a file, as in a dataset")
+  .addOption(now())
+  .addOption(env())
+  .addOption(output());
+
 command("init [folder]", "start a project", () => import("./commands/init"));
 
 function fail(error: unknown): void {

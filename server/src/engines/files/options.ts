@@ -95,9 +95,13 @@ export function readOptions(source: string, format: Format): ReaderOptions {
       const names = allowed.map(([known]) => known);
       throw invalid(`this file has no option ${name}.${didYouMean(name, names) || ` It takes ${listOf(names)}.`}`);
     }
-    if (name in options) throw invalid(`${name} is given twice.`);
-    options[name] = option.read(value);
-    if (options[name] === undefined) throw invalid(`write ${written} as in ${written}=${option.example}.`);
+    const [earlier, read] = [options[name], option.read(value)];
+    if (read === undefined) throw invalid(`write ${written} as in ${written}=${option.example}.`);
+    // These two add up, so that each message's advice can be appended as it stands.
+    if (earlier && name === "nullstr") options[name] = [earlier, read].flat();
+    else if (earlier instanceof Map) options[name] = new Map([...earlier, ...(read as Map<string, string>)]);
+    else if (earlier === undefined) options[name] = read;
+    else throw invalid(`${name} is given twice.`);
   }
   return options;
 }

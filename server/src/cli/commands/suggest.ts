@@ -1,0 +1,86 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { EngineError } from "../../engines/engine";
+import type { Project } from "../../model/types";
+import { loadEnvironment } from "../../project/environment";
+import { projectPath } from "../../project/files";
+import { Sources } from "../../run/sources";
+import { codeTokens, isSymbol, unquote } from "../../sql/tokens";
+import { suggestRules, type SuggestTarget } from "../../suggest";
+import { UserError } from "../../text/location";
+import { openPaths } from "../open";
+import { writeOutput } from "../output";
+import { interruption, printable } from "../terminal";
+
+const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|json|jsonl|ndjson|xlsx|gz)$/i;
+
+interface Options {
+  readonly connection?: string;
+  readonly sheet?: string;
+  readonly options?: string;
+  readonly env?: string;
+  readonly now?: number;
+  readonly output?: string;
+}
+
+export async function main(given: string, options: Options): Promise<number> {
+  const { root, project } = openPaths([], options.env);
+  const sources = new Sources({ root });
+  const environment = loadEnvironment(root, options.env);
+  try {
+    const target = targetOf(given, options, root, project);
+    const block = await suggestRules(target, {
+      project,
+      environment,
+      sources,
+      nowMs: options.now,
+      signal: interruption(),
+    });
+    await writeOutput(printable(block), options.output);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof EngineError)) throw error;
+    throw new UserError(
+      error.message.replace(/`options: (.*?)`/g, '--options "$1"').replace("Set `sheet`", "Set --sheet"),
+    );
+  } finally {
+    await sources.close();
+  }
+}
+
+function targetOf(
+  given: string,
+  { connection, sheet, options }: Options,
+  root: string,
+  project: Project,
+): SuggestTarget {
+  if (connection === undefined) {
+    if (FILE_NAME.test(given) || statSync(given, { throwIfNoEntry: false })?.isFile()) {
+      return { file: projectPath(root, resolve(realpathSync(process.cwd()), given)), sheet, options };
+    }
+    const source = project.datasetNamed(given)?.source;
+    if (source?.kind === "file")
+      return { file: source.path, sheet: sheet ?? source.sheet, options: options ?? source.options?.text };
+    if (source?.kind === "table" && source.table) {
+      return { connection: source.connection.name, table: tableOf(source.table.parts.map(({ text }) => text)) };
+    }
+    if (project.connections.size === 0) {
+      throw new UserError(
+        `There is no file ${resolve(given)}, and no connection in project.dqrule to look for a table in.`,
+      );
+    }
+    if (!project.defaultConnection)
+      throw new UserError(`Choose a connection with --connection: ${[...project.connections.keys()].join(", ")}.`);
+  }
+  const parts = given.includes('"')
+    ? codeTokens(given, "postgres")
+        .filter((token) => !isSymbol(token, "."))
+        .map(unquote)
+    : given.split(".");
+  return { connection, table: tableOf(parts) };
+}
+
+function tableOf(parts: readonly string[]): { name: string; schema?: string; catalog?: string } {
+  const [name = "", schema, catalog] = parts.toReversed();
+  return { name, schema, catalog };
+}

@@ -1,0 +1,107 @@
+import { matchTables, resolveTable, tableNameOf } from "../compile/names";
+import { DIALECTS } from "../dialects";
+import { EngineError } from "../engines/engine";
+import type { Environment } from "../model/connection";
+import { ProjectBuilder } from "../model/project";
+import type { Project } from "../model/types";
+import { RunCatalog } from "../run/catalogs";
+import { runRules } from "../run/run";
+import type { Sources } from "../run/sources";
+import type { Table } from "../sql/catalog";
+import { UserError } from "../text/location";
+import { counted } from "../text/prose";
+import { writeDraft, type Draft } from "./draft";
+import { profileTable } from "./profile";
+import { propose } from "./proposals";
+import { findKey } from "./proposals/keys";
+import { sift } from "./sift";
+import { emptyDraft, type SuggestTarget } from "./target";
+
+export type { SuggestTarget };
+
+const DRAFT_FILE = "(suggested).dqrule";
+const FEW_ROWS = 100;
+/** Reader options that are taken up unasked. A choice between two meanings of a value is the user's. */
+const PLAIN_REMEDY = /^(nullstr|encoding)=/;
+
+export interface SuggestContext {
+  readonly project: Project;
+  /** The one that the project was built with. */
+  readonly environment: Environment;
+  readonly sources: Sources;
+  readonly nowMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * The text of a `dataset` block whose rules pass on the target today, under a name that the project does not use.
+ * Throws a `UserError` or an `EngineError` when the target cannot be read.
+ */
+export async function suggestRules(
+  target: SuggestTarget,
+  context: SuggestContext,
+  preface: readonly string[] = [],
+): Promise<string> {
+  try {
+    return writeDraft(await draftFor({ ...emptyDraft(target, context.project), preface }, context));
+  } catch (error) {
+    const remedy = error instanceof EngineError ? error.details.suggestedOptions?.[0] : undefined;
+    if (
+      !("file" in target) ||
+      !remedy ||
+      !PLAIN_REMEDY.test(remedy) ||
+      target.options?.includes(remedy.startsWith("enc") ? "encoding" : remedy)
+    )
+      throw error;
+    const options = target.options ? `${target.options}, ${remedy}` : remedy;
+    const cause = (error as EngineError).message.replace(/ Set `options.*/, "");
+    return suggestRules({ ...target, options }, context, [...preface, `${cause} Check that ${remedy} is right.`]);
+  }
+}
+
+async function draftFor(empty: Draft, context: SuggestContext): Promise<Draft> {
+  const { sources, signal, nowMs = Date.now() } = context;
+  const builder = new ProjectBuilder();
+  const contents = [...context.project.files].map(([file, { tree }]) => [file, tree.text] as const);
+  const build = (draft: Draft): Project =>
+    builder.build(new Map([...contents, [DRAFT_FILE, writeDraft(draft)]]), context.environment);
+
+  const project = build(empty);
+  const dataset = project.datasetNamed(empty.name)!;
+  const [problem] = project.problemsOf(dataset);
+  if (problem) throw new UserError(problem.message);
+  const engine = sources.forDataset(project, dataset, new Date(nowMs).toISOString().slice(0, 10));
+  const name = tableNameOf(dataset)!;
+  const holding = await new RunCatalog(engine, false, signal).holding([name]);
+  const table = resolveTable(name, holding);
+  const profile = await profileTable(table, engine, DIALECTS[dataset.dialect!], signal);
+  if (profile.rows === 0) throw new UserError(`${table.name} has no rows to draft rules from.`);
+
+  const findTable = async (other: string): Promise<Table | undefined> => {
+    // A broken file that only shares a column's name is no reason to stop.
+    const catalog = await engine.catalog({ name: other }, signal).catch(() => undefined);
+    return (
+      catalog &&
+      (matchTables({ name: other, schema: table.schema }, catalog)[0] ?? matchTables({ name: other }, catalog)[0])
+    );
+  };
+  const key = findKey(profile);
+  const rules = await propose(profile, key, { findTable, defaultSchema: holding.defaultSchemas[0] }, nowMs);
+  const { results } = await runRules(build({ ...empty, rules }), sources, {
+    selection: { paths: [DRAFT_FILE] },
+    record: false,
+    nowMs,
+    signal,
+  });
+  signal?.throwIfAborted();
+
+  const caution = profile.rows < FEW_ROWS ? " That is few, so some rules may hold only by chance." : "";
+  const { kept, notes } = sift(rules, results, empty.name);
+  return {
+    ...empty,
+    key: kept.some(({ use }) => use.startsWith("primary_key")) ? key : [],
+    preface: [`Drafted from ${counted(profile.rows, "row")}.${caution}`, ...(empty.preface ?? [])],
+    rules: kept,
+    notes,
+  };
+}

@@ -1,0 +1,41 @@
+import { counted, grouped } from "../../text/prose";
+import type { ColumnFacts, Profile } from "../profile";
+import { about, type Proposal } from "../proposal";
+
+const ROWS_FOR_SHARES = 100;
+
+export function proposeRequired({ rows, columns }: Profile, key: readonly string[]): Proposal[] {
+  const full = columns.filter(({ name, filled }) => filled === rows && !key.includes(name));
+  const isWorded = ({ role, values }: ColumnFacts): boolean => role === "text" && values.every((value) => value.trim());
+  const each = (chosen: readonly ColumnFacts[]): string[] => chosen.map(({ name }) => name);
+  return [
+    {
+      name: "present",
+      use: "not_null(${column})",
+      each: each(full.filter((column) => !isWorded(column))),
+      evidence: `No NULL in ${counted(rows, "row")}.`,
+    },
+    {
+      name: "filled_in",
+      use: "not_blank(${column})",
+      each: each(full.filter(isWorded)),
+      evidence: `No NULL or blank text in ${counted(rows, "row")}.`,
+    },
+  ].filter((proposal) => proposal.each.length > 0);
+}
+
+/** A column that is mostly filled should stay so. */
+export function proposeNullShare(column: ColumnFacts, { rows }: Profile): Proposal[] {
+  const share = 1 - column.filled / rows;
+  if (share === 0 || share > 0.3 || rows < ROWS_FOR_SHARES) return [];
+  const limit = Math.ceil((share * 2 + 0.02 + 4 * Math.sqrt(share / rows)) * 20) * 5;
+  const evidence = `NULL in ${grouped(rows - column.filled)} of ${counted(rows, "row")} (${Number((share * 100).toPrecision(2))}%).`;
+  return [{ ...about(column, "is_mostly_present", "null_share", evidence), thresholds: [`warn: > ${limit}`] }];
+}
+
+export function proposeVolume({ rows }: Profile): Proposal[] {
+  const half = Math.ceil(rows / 2);
+  const unit = 10 ** (String(half).length - 1);
+  const thresholds = [`warn: < ${Math.floor(half / unit) * unit}`];
+  return [{ name: "has_enough_rows", use: "row_count", evidence: `${counted(rows, "row")} today.`, thresholds }];
+}

@@ -1,0 +1,78 @@
+import { writeName } from "../../model/values";
+import { counted } from "../../text/prose";
+import type { ColumnFacts, Profile } from "../profile";
+import { about, isNamed, mostFit, type Proposal } from "../proposal";
+
+const DAY_MS = 86_400_000;
+const PAIRS_FOR_ORDER = 30;
+const MOST_ORDERED_COLUMNS = 12;
+const DAYS_FOR_CADENCE = 5;
+const AHEAD =
+  "due|expires?|expiry|expiration|until|ends?|to|scheduled|planned|next|deadline|eta|expected|estimated|promised|renewal|renews|starts?";
+const ARRIVAL = "loaded|ingested|updated|modified|created|inserted";
+
+const dayOf = (time: string): number => Date.parse(time.slice(0, 10)) / DAY_MS;
+
+export function proposeForTimes({ columns, rows }: Profile, nowMs: number): Proposal[] {
+  const times = columns.filter(({ role, max }) => role === "time" && max !== undefined && Number.isFinite(dayOf(max)));
+  const today = Math.floor(nowMs / DAY_MS);
+  const past = times.filter(
+    (column) => !isNamed(column, AHEAD) && mostFit(column.values, (time) => dayOf(time) <= today + 1),
+  );
+  const complete = past.filter(({ filled }) => filled === rows);
+  const byArrival = [...complete.filter((column) => isNamed(column, ARRIVAL)), ...complete];
+  return [
+    // A day's tolerance covers times that were written in another zone.
+    ...past.map((column) => about(column, "is_not_in_future", "not_in_future", `The latest is ${column.max}.`, "1d")),
+    ...proposeOrder(times.slice(0, MOST_ORDERED_COLUMNS)),
+    ...byArrival.flatMap((column) => proposeFreshness(column, today)).slice(0, 1),
+  ];
+}
+
+function proposeOrder(times: readonly ColumnFacts[]): Proposal[] {
+  const pairsOf = (earlier: ColumnFacts, later: ColumnFacts): [string, string][] =>
+    earlier.cells.flatMap((first, row) =>
+      first && later.cells[row] ? [[first, later.cells[row]] as [string, string]] : [],
+    );
+  const precedes = (earlier: ColumnFacts, later: ColumnFacts): boolean => {
+    const pairs = pairsOf(earlier, later);
+    const isInOrder = ([first, second]: [string, string]): boolean => first.slice(0, second.length) <= second;
+    return (
+      pairs.length >= PAIRS_FOR_ORDER &&
+      mostFit(pairs, isInOrder) &&
+      !mostFit(pairs, ([first, second]) => isInOrder([second, first]))
+    );
+  };
+  const after = new Map(
+    times.map((earlier) => [earlier, times.filter((later) => later !== earlier && precedes(earlier, later))]),
+  );
+  return [...after].flatMap(([earlier, laters]) =>
+    laters
+      .filter((later) => !laters.some((between) => after.get(between)!.includes(later)))
+      .map((later) =>
+        about(
+          earlier,
+          `is_before_${later.name}`,
+          "dates_in_order",
+          "In this order in every row that has both.",
+          writeName(later.name),
+        ),
+      ),
+  );
+}
+
+/** Only for data that is still arriving, and at a steady pace. */
+function proposeFreshness(column: ColumnFacts, today: number): Proposal[] {
+  const days = [...new Set(column.values.map(dayOf))].sort((a, b) => a - b).slice(-60);
+  const gap = Math.max(1, ...days.slice(1).map((day, index) => day - days[index]!));
+  const age = today - dayOf(column.max!);
+  const span = dayOf(column.max!) - dayOf(column.min!);
+  if (!(span >= DAYS_FOR_CADENCE * gap) || gap > 31 || age > gap) return [];
+  const evidence = `The latest is ${column.max}, and rows have come at most ${counted(gap, "day")} apart.`;
+  return [
+    {
+      ...about(column, "is_fresh", "freshness", evidence),
+      thresholds: [`warn: > ${2 * gap + 1}d`, `fail: > ${4 * gap + 3}d`],
+    },
+  ];
+}

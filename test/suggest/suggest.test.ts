@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { suggest, usesIn } from "./support";
+import { makeTable, NOW, toCsv } from "./tables";
+
+describeEngines("suggest", (database) => {
+  it("drafts the same rules, and they pass", async () => {
+    const rows = Array.from({ length: 60 }, (_, at) => [
+      at + 1,
+      1 + (at % 7),
+      ["open", "it's paid"][at % 2]!,
+      `${10 + at}.50`,
+      at === 3 ? null : `user${at}@example.com`,
+      new Date(NOW - ((60 - at) * 86_400_000) / 2).toISOString().slice(0, 19).replace("T", " "),
+    ]);
+    const columns = {
+      id: "integer",
+      customer_id: "integer",
+      order: "text",
+      "net amount": "decimal(10,2)",
+      email: "text",
+      created_at: "timestamp",
+    };
+    await database.createTable("orders", { columns, rows });
+    await database.createTable("customers", {
+      columns: { id: "integer" },
+      rows: [1, 2, 3, 4, 5, 6, 7].map((id) => [id]),
+    });
+    const project = new TestProject({ "project.dqrule": database.connection() });
+    const block = await suggest(project, { table: { name: "orders" } });
+    assert.match(block, /^dataset orders\n {2}connection: db\n {2}table: orders\n {2}key: id\n/m);
+    assert.deepEqual(usesIn(block), [
+      "primary_key(id)",
+      "unique(email)",
+      "references(customer_id, customers, id)",
+      "not_null(${column})",
+      "not_blank(${column})",
+      "accepted_values(order, ['it''s paid', 'open'])",
+      'positive("net amount")',
+      "valid_email(email)",
+      "not_in_future(created_at, 1d)",
+      "freshness(created_at)",
+      "row_count",
+    ]);
+    const results = Object.values(await project.results(block, { nowMs: NOW }));
+    assert.deepEqual(new Set(results.map(({ outcome }) => outcome)), new Set(["pass"]));
+  });
+});
+
+describe("dqrule suggest", () => {
+  it("drafts from a file with no project, writes nothing, and gives each rule its evidence", () => {
+    const project = new TestProject({ "data/Q4 orders.csv": toCsv(makeTable("orders", 300, 1)) });
+    const { status, stdout } = project.cli(["suggest", "data/Q4 orders.csv"]);
+    assert.equal(status, 0);
+    assert.deepEqual(readdirSync(project.root), ["data"]);
+    assert.match(stdout, /^# Drafted from 300 rows\.\ndataset Q4_orders\n {2}file: data\/Q4 orders\.csv\n/);
+    assert.equal(stdout.match(/^ {2}# .+\n {2}rule /gm)!.length, usesIn(stdout).length);
+    assert.equal(project.write({ "rules.dqrule": stdout }).cli(["run", "--fail-on", "warn,no_data"]).status, 0);
+    assert.match(project.cli(["suggest", "Q4_orders"]).stdout, /^dataset Q4_orders_2\n/m);
+  });
+
+  it("follows declared keys", async () => {
+    const project = await TestProject.onSqlite(`
+      CREATE TABLE "order" (n INTEGER PRIMARY KEY); INSERT INTO "order" VALUES (1);
+      CREATE TABLE lines (parent INTEGER REFERENCES "order" (n), line INTEGER, PRIMARY KEY (parent, line));
+      INSERT INTO lines VALUES (1, 1), (1, 2)`);
+    const uses = usesIn(project.cli(["suggest", "main.LINES"]).stdout);
+    assert.deepEqual(uses.slice(0, 2), ["primary_key([parent, line])", "references(parent, order, n)"]);
+    assert.deepEqual(project.cli(["suggest", "line"]), {
+      status: 2,
+      stdout: "",
+      stderr: 'dqrule: There is no table "line". Did you mean lines?\n',
+    });
+  });
+
+  it("names a rule that nearly holds, and does not draft it", async () => {
+    const rows = makeTable("customers", 200, 1).map((row, at) => (at === 150 ? { ...row, email: "nobody" } : row));
+    const block = await suggest(new TestProject({ "c.csv": toCsv(rows) }), { file: "c.csv" });
+    assert.match(block, /# Left out valid_email\(email\): 1 of 200 rows fail/);
+    assert.ok(!usesIn(block).includes("valid_email(email)"));
+    assert.doesNotMatch(block, /nobody/);
+  });
+
+  it("checks the rows beyond those that it sampled", async () => {
+    const lines = Array.from({ length: 21_000 }, (_, at) => (at < 20_990 ? `${at},${"ab"[at % 2]},5` : `${at},c,-5`));
+    const uses = usesIn(
+      await suggest(new TestProject({ "t.csv": `id,kind,size\n${lines.join("\n")}` }), { file: "t.csv" }),
+    );
+    assert.ok(uses.includes("primary_key(id)"));
+    assert.deepEqual(
+      uses.filter((use) => /\['a', 'b'\]|positive|non_negative/.test(use)),
+      [],
+    );
+  });
+
+  it("sets the options that a file plainly needs, and asks for those that it cannot know", () => {
+    const project = new TestProject({
+      "a.csv": Buffer.from("id,n,m,s\n1,n/a,2,Zo\xeb\n2,5,-,x\n", "latin1"),
+      "b.csv": "id,day\n1,01/05/2026\n",
+    });
+    assert.match(
+      project.cli(["suggest", "a.csv"]).stdout,
+      /^ {2}options: encoding='latin-1', nullstr='n\/a', nullstr='-'$/m,
+    );
+    const { status, stderr } = project.cli(["suggest", "b.csv"]);
+    assert.equal(status, 2);
+    assert.match(stderr, /line 2: column day is ambiguous.* --options "dateformat='%d\/%m\/%Y'"/);
+    assert.match(
+      project.cli(["suggest", "b.csv", "--options", "dateformat='%d/%m/%Y'"]).stdout,
+      /The latest is 2026-05-01/,
+    );
+  });
+
+  it("says why there is nothing to draft from", () => {
+    const project = new TestProject({ "empty.csv": "a,b\n" });
+    assert.match(project.cli(["suggest", "empty.csv"]).stderr, /empty has no rows/);
+    assert.match(project.cli(["suggest", "emty.csv"]).stderr, /There is no file at .*Did you mean empty\.csv\?/);
+    assert.match(project.cli(["suggest", "orders"]).stderr, /no connection in project\.dqrule/);
+  });
+});

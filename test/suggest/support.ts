@@ -1,0 +1,21 @@
+import { loadProject } from "../../server/src/project/load";
+import { Sources } from "../../server/src/run/sources";
+import { suggestRules, type SuggestTarget } from "../../server/src/suggest";
+import type { TestProject } from "../support/project";
+import { NOW } from "./tables";
+
+export async function suggest({ root }: TestProject, target: SuggestTarget, nowMs = NOW): Promise<string> {
+  const sources = new Sources({ root });
+  try {
+    return await suggestRules(target, {
+      project: loadProject(root, undefined),
+      environment: process.env,
+      sources,
+      nowMs,
+    });
+  } finally {
+    await sources.close();
+  }
+}
+
+export const usesIn = (block: string): string[] => [...block.matchAll(/^ {4}use: (.*)/gm)].map(([, use]) => use!);
