@@ -5,6 +5,7 @@ import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
 import { COMPARISON_MACROS } from "./comparison";
 import type { Macros } from "./definition";
+import { MULTIPLE_MACROS } from "./multiples";
 import { NUMBER_MACROS } from "./numbers";
 import { TEXT_MACROS } from "./text";
 import { TIME_MACROS } from "./time";
@@ -15,6 +16,7 @@ export const MACROS: Macros = {
   ...TEXT_MACROS,
   ...CHECKSUM_MACROS,
   ...NUMBER_MACROS,
+  ...MULTIPLE_MACROS,
   ...TIME_MACROS,
   ...ARGUMENT_MACROS,
 };

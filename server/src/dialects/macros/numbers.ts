@@ -1,14 +1,11 @@
-import Big from "big.js";
 import { isNumeric } from "../../sql/catalog";
 import { UserError } from "../../text/location";
 import type { Operand } from "../dialect";
-import { type Macros, numberArgument, surely, type Writer, wrongType } from "./definition";
+import { type Macros, type Writer, wrongType } from "./definition";
 import { matches } from "./text";
 
 export const NUMERAL = String.raw`^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?$`;
 const LARGEST_DOUBLE = "1.7976931348623157e308";
-/** A product has the decimal places of both factors, and 38 digits must leave room for its whole part. */
-const MOST_PLACES_OF_A_FACTOR = 10;
 
 export function isSingle(writer: Writer, { kind, type = "" }: Operand): boolean {
   return writer.toSingle !== undefined && kind === "float" && /^(real|float4?)\b/i.test(type);
@@ -43,7 +40,7 @@ export function number(writer: Writer, operand: Operand): string {
 }
 
 /** As `number`, but never infinite, and in a type that is safe to add and subtract. */
-function amount(writer: Writer, operand: Operand): string {
+export function amount(writer: Writer, operand: Operand): string {
   const { sql, kind } = operand;
   const value = number(writer, operand);
   if (writer.storedAs && kind !== "text") {
@@ -55,42 +52,11 @@ function amount(writer: Writer, operand: Operand): string {
   return `CASE WHEN ${finite} THEN ${kind === "float" ? writer.toDouble(sql) : sql} END`;
 }
 
-function rounding(writer: Writer, operand: Operand): string {
+export function rounding(writer: Writer, operand: Operand): string {
   const value = amount(writer, operand);
   const slack = `coalesce(abs(${value}), 0) * ${isSingle(writer, operand) ? "2e-7" : "1e-15"}`;
   if (writer.storedAs) return `CASE WHEN ${writer.storedAs(value, "float")} THEN ${slack} ELSE 0 END`;
   return operand.kind === "float" ? slack : "0";
-}
-
-function isMultiple(writer: Writer, operand: Operand, step: Big): string {
-  const value = amount(writer, operand);
-  const scale = `1${"0".repeat(Math.max(0, step.c.length - 1 - step.e))}`;
-  const units = step.times(scale).toFixed();
-
-  // A float is on the step when it is the nearest one to a multiple of it.
-  const scaled = `round(${value} * ${writer.toDouble(`'${scale}'`)})`;
-  const nearest = `${scaled} / ${writer.toDouble(`'${scale}'`)}`;
-  const rounded = isSingle(writer, operand) ? writer.toDouble(writer.toSingle!(nearest)) : nearest;
-  const onStep = `(${value} = floor(${value}) OR ${rounded} = ${value})`;
-  const asFloat = units === "1" ? onStep : `${onStep} AND floor(${scaled} / ${units}) * ${units} = ${scaled}`;
-
-  // MariaDB's remainder of a negative decimal can be -0, which it holds unequal to 0.
-  if (!writer.storedAs) return surely(operand.kind === "float" ? asFloat : `abs(${value}) % ${step.toFixed()} = 0`);
-  const asInteger = `${value} % ${units} * ${scale} % ${units} = 0`;
-  return surely(`CASE WHEN ${writer.storedAs(value, "float")} THEN ${asFloat} ELSE ${asInteger} END`);
-}
-
-function isProduct(writer: Writer, product: Operand, a: Operand, b: Operand, tolerance: Operand): string {
-  const overflows = ({ kind, type = "" }: Operand): boolean =>
-    kind === "text" || Number(/,\s*(\d+)\)/.exec(type)?.[1]) > MOST_PLACES_OF_A_FACTOR;
-  const inFloats = writer.hasShortDecimals && [a, b].some(overflows);
-  const [p, x, y] = [product, a, b].map((operand) => {
-    const cast: Operand = { sql: writer.toDouble(amount(writer, operand)), kind: "float" };
-    const used = inFloats && operand.kind !== "float" ? cast : operand;
-    return { value: amount(writer, used), off: rounding(writer, used) };
-  });
-  const allowed = `${p!.off} + ${x!.off} * abs(${y!.value}) + ${y!.off} * abs(${x!.value})`;
-  return surely(`abs(${x!.value} * ${y!.value} - ${p!.value}) - ${tolerance.sql} <= ${allowed}`);
 }
 
 function tidy(writer: Writer, sql: string): string {
@@ -122,29 +88,6 @@ export const NUMBER_MACROS: Macros = {
     takes: ["value"],
     help: "Whether the value, as text, is a decimal number.",
     write: (writer, value) => matches(writer, value, NUMERAL),
-  },
-  is_multiple: {
-    takes: ["value", "step"],
-    help: "Whether the value is a whole multiple of a number. Never NULL.",
-    write(writer, value, step) {
-      const size = new Big(numberArgument(step));
-      if (size.lte(0)) throw new UserError(`The step must be more than 0, but is ${size.toFixed()}.`);
-      return isMultiple(writer, value, size);
-    },
-  },
-  is_product: {
-    takes: ["product", "a", "b", "tolerance"],
-    help: "Whether the first value is within the tolerance of the product of the next two. Never NULL.",
-    write: isProduct,
-  },
-  has_places: {
-    takes: ["value", "places"],
-    help: "Whether the value needs at most that many decimal places. Never NULL.",
-    write(writer, value, places) {
-      const count = numberArgument(places);
-      if (!/^1?\d$/.test(count) || count === "19") throw new UserError(`Expected 0 to 18 places, but got ${count}.`);
-      return isMultiple(writer, value, new Big(`1e-${count}`));
-    },
   },
   total: {
     takes: ["column"],
