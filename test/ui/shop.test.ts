@@ -8,7 +8,12 @@ import { cellsOf, RuleLine } from "./rule-line";
 import { eventually, useWorkbench } from "./workbench";
 
 describe("the shop, in the packaged extension", () => {
-  const code = useWorkbench({ copy: "examples/shop", viewport: { width: 1400, height: 1100 } });
+  // The whole of orders.dqrule fits on the screen.
+  const code = useWorkbench({
+    copy: "examples/shop",
+    viewport: { width: 1400, height: 1100 },
+    settings: { "editor.fontSize": 12, "editor.stickyScroll.enabled": false },
+  });
   const rule = (name: string) => new RuleLine(code, `rule ${name}`);
   const revert = () => code.command("File: Revert File");
 
@@ -91,7 +96,7 @@ describe("the shop, in the packaged extension", () => {
       const { message } = results.find(({ id }) => id === `orders.${name}`)!;
       await eventually(async () => (await (await rule(name).reason()).textContent())!.startsWith(message.slice(0, 30)));
     }
-    await rule("present").shows("reason", /^warn: 1 of 60 rows fails/);
+    await rule("present").shows("reason", /^warn: email: 1 of 60 rows fails/);
     await rule("status_is_known").shows("reason", /^denoised: 2 of 60 rows fail/);
     await rule("id_is_a_key").hasIcon("passed");
     const { score } = datasets.find(({ name }) => name === "orders")!;

@@ -44,7 +44,8 @@ async function load(wanted: ChartMode): Promise<void> {
   if (mine !== latest) return;
   stop.hidden = true;
   // Drawing the same again would take the focus from someone in the table.
-  if (JSON.stringify(found) !== JSON.stringify(chart)) show(typeof found === "string" ? undefined : found);
+  if (typeof found !== "string" && JSON.stringify(found) !== JSON.stringify(chart)) show(found);
+  if (!chart) status.textContent = "";
   problem.textContent = typeof found === "string" ? found : found.problems.join("\n");
 }
 
@@ -59,7 +60,9 @@ function show(found: RuleChart | undefined): void {
 }
 
 function summaryOf(points: readonly ChartPoint[]): string {
-  if (points.length === 0 && mode === "backtest") return "The last 90 days hold no rows.";
+  if (points.length === 0 && mode === "backtest") {
+    return "This rule reads no partition, so the table holds no past for it. Each day that it runs adds a value to judge.";
+  }
   if (points.length === 0) return "Nothing is recorded yet. Run the rule, or backtest it.";
   const counts = Object.entries(OUTCOMES).flatMap(([outcome, { word }]) => {
     const count = points.filter((point) => point.outcome === outcome).length;

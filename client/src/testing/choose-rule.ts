@@ -26,7 +26,10 @@ export async function chooseRule(
   // A dataset's `if_empty` result is not in the tree.
   if (given && !start) return given;
 
-  const rules = tree.leaves(start && [start]).filter(({ node }) => node.kind === "rule");
+  const all = tree.leaves(start && [start]).filter(({ node }) => node.kind === "rule");
+  // A date comes with a result, and of the rules that one `each` makes, it is about those that had failed rows.
+  const failing = all.filter(({ node }) => given?.date && node.last?.hasFailedRows);
+  const rules = failing.length > 0 ? failing : all;
   if (rules.length === 0) throw new Error("There is no rule to choose. Write one in a .dqrule file first.");
   const rule = rules.length === 1 ? rules[0] : (await window.showQuickPick(rules.map(choiceOf), { title }))?.test;
   return rule && { ...given, root: rule.root, id: rule.node.id, lastDate: rule.node.last?.date };

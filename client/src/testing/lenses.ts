@@ -19,7 +19,7 @@ function commandsOf({ root, node }: Test): Command[] {
   const { kind, id, last } = node;
   const commands: Command[] = [
     {
-      title: last ? titleOf(last, kind === "dataset") : "$(play) Run",
+      title: last ? titleOf(last, kind === "dataset") : labelled("play", "Run"),
       tooltip: last && `Last run ${new Date(last.at).toLocaleString()}. Click to run again.`,
       command: "dqrule.runRules",
       arguments: [{ root, ids: [id] }],
@@ -41,5 +41,12 @@ function commandsOf({ root, node }: Test): Command[] {
 function titleOf({ outcome, summary, date, isStale }: LastSeen, isDataset: boolean): string {
   const { icon, word } = OUTCOMES[outcome];
   const result = [!isDataset && word, summary].filter(Boolean).join(": ");
-  return isStale ? `$(history) Changed since its last run (${result})` : `$(${icon}) ${result} · ${date}`;
+  return isStale
+    ? labelled("history", `Changed since its last run (${result})`)
+    : labelled(icon, `${result} · ${date}`);
+}
+
+// A plain space after an icon is dropped.
+function labelled(icon: string, text: string): string {
+  return `$(${icon})\u200b ${text}`;
 }

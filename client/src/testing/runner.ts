@@ -1,4 +1,4 @@
-import { type CancellationToken, CancellationTokenSource, MarkdownString, TestMessage } from "vscode";
+import { type CancellationToken, CancellationTokenSource, MarkdownString, TestMessage, window } from "vscode";
 import type { Location, TestItem, TestRun, TestRunRequest } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { RunProgress, RunRequest, type TestResult } from "../../../server/src/protocol/runs";
@@ -69,7 +69,12 @@ export class Runner {
     let reason = "It did not run, because its text changed as the run began.";
     try {
       const ids = tests.map((test) => test.node.id);
-      await this.client.sendRequest(RunRequest, { root, ids, date: this.date.chosen, token }, stop);
+      const { warnings } = await this.client.sendRequest(
+        RunRequest,
+        { root, ids, date: this.date.chosen, token },
+        stop,
+      );
+      if (warnings.length > 0) void window.showWarningMessage(warnings.join(" "));
     } catch (error) {
       reason = messageOf(error);
     } finally {

@@ -3,6 +3,7 @@ import { CAPABILITIES } from "./capabilities";
 import { registerDenoise } from "./denoise";
 import { registerEditing } from "./editing";
 import { serve } from "./lifecycle";
+import { registerCharts } from "./results/charts";
 import { registerGrids } from "./results/grids";
 import { registerRuns } from "./runs";
 import { Workspace } from "./workspace";
@@ -13,6 +14,7 @@ const workspace = new Workspace();
 registerEditing(connection, workspace);
 registerRuns(connection, workspace);
 registerGrids(connection, workspace);
+registerCharts(connection, workspace);
 registerDenoise(connection, workspace);
 
 serve(connection, workspace, CAPABILITIES);

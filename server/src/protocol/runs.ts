@@ -85,6 +85,8 @@ export interface TestResult {
   readonly cause?: { readonly location: Location; readonly place: string; readonly isInTemplate: boolean };
   /** The id that a denoise block would name. Left out where denoising would change nothing. */
   readonly denoiseId?: string;
+  /** The column that `each` made the rule for. */
+  readonly eachColumn?: string;
   readonly denoised?: boolean;
   readonly failed?: number | null;
   /** The column of the sample that the rule is about. */
@@ -96,5 +98,5 @@ export interface TestResult {
 
 export const RunProgress = new ProgressType<TestResult[]>();
 
-/** Runs the text as it is in the editor. Cancelling the request stops the queries. */
-export const RunRequest = new RequestType<RunParams, null, void>("dqrule/run");
+/** Runs the text as it is in the editor. Cancelling the request stops the queries. The warnings are about the history. */
+export const RunRequest = new RequestType<RunParams, { warnings: string[] }, void>("dqrule/run");

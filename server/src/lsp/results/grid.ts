@@ -7,7 +7,7 @@ import { grouped } from "../../text/prose";
 import type { RowStore } from "./row-store";
 
 export interface GridSource {
-  readonly batches: AsyncIterable<RowBatch>;
+  readonly batches: AsyncIterable<RowBatch> | Iterable<RowBatch>;
   /** Says that the source itself holds only some of the rows. */
   readonly notice?: string;
 }

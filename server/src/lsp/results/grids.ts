@@ -2,18 +2,20 @@ import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
 import type { Cell, RowBatch } from "../../engines/engine";
 import { LIMITS } from "../../limits";
+import type { Project, Rule } from "../../model/types";
 import { replaceFile } from "../../project/replace-file";
 import * as protocol from "../../protocol/grid";
 import { exportRows, spreadsheetSafe } from "../../run/export";
 import { failedRowsOn } from "../../run/failed-rows";
 import { DatasetReader } from "../../run/reader";
+import { savedDates, savedRows } from "../../run/saved-rows";
 import { findRule } from "../../run/selection";
 import { Session } from "../../run/session";
 import { UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";
-import { Grid } from "./grid";
+import { Grid, type GridSource } from "./grid";
 
 /** Serves the pages that show all of a rule's failed rows. */
 export function registerGrids(connection: Connection, workspace: Workspace): void {
@@ -37,11 +39,9 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     grids.set(params.grid, grid);
     let { date } = params;
     const columns = await grid.open(async (signal) => {
-      const reader = new DatasetReader(
-        new Session(model, sources, { signal, dates: date ? [date] : undefined }),
-        rule.dataset,
-        [rule],
-      );
+      if (params.saved) return savedSource(model, project.root, rule, date!);
+      const session = new Session(model, sources, { signal, dates: date ? [date] : undefined });
+      const reader = new DatasetReader(session, rule.dataset, [rule]);
       [date] = await reader.dates();
       return { batches: failedRowsOn(reader, rule, date!) };
     });
@@ -78,5 +78,17 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     return count;
   });
 
-  answer(connection, protocol.SavedDatesRequest, () => []);
+  answer(connection, protocol.SavedDatesRequest, ({ root, id }) => {
+    const { model, root: folder } = workspace.projectAt(root);
+    return savedDates(model, folder, findRule(model, id));
+  });
+}
+
+function savedSource(model: Project, root: string, rule: Rule, date: string): GridSource {
+  const saved = savedRows(model, root, rule, date);
+  if (!saved) throw new UserError(`No rows of ${rule.id} are saved for ${date}.`);
+  return {
+    batches: [saved],
+    notice: saved.isCut ? "More rows failed than were saved. These are the first." : undefined,
+  };
 }

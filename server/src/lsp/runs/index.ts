@@ -38,11 +38,11 @@ export function registerRuns(connection: Connection, workspace: Workspace): void
     };
     // The results of one scan travel as one message.
     const run = new TestRun(tests, (result) => finished.push(result) === 1 && setImmediate(flush));
-    await run.run(params, signal).finally(flush);
+    const warnings = await run.run(params, signal).finally(flush);
     announceChange();
     await tests.save(tests.project.model).catch((error: unknown) => {
       connection.console.warn(`The last outcomes could not be saved: ${messageOf(error)}`);
     });
-    return null;
+    return { warnings };
   });
 }

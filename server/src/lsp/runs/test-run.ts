@@ -26,7 +26,8 @@ export class TestRun {
     this.model = tests.project.model;
   }
 
-  async run({ ids, date }: RunParams, signal: AbortSignal): Promise<void> {
+  /** Gives what went wrong with the history. */
+  async run({ ids, date }: RunParams, signal: AbortSignal): Promise<string[]> {
     if (date !== undefined && !isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
     const named = ids.flatMap((id) => this.model.datasetNamed(id) ?? []);
     const report = await runRules(this.model, this.tests.project.sources, {
@@ -38,6 +39,7 @@ export class TestRun {
       onResult: (result, origin) => signal.aborted || this.finish(result, origin),
     });
     if (!signal.aborted) for (const summary of report.datasets) this.finishDataset(summary);
+    return report.diagnostics.map(({ message }) => message);
   }
 
   private finish(result: RuleResult, { subject, cause }: ResultOrigin): void {
@@ -52,6 +54,7 @@ export class TestRun {
       kind: !subject ? "dataset" : "measure" in subject ? "rule" : "probe",
       id: subject?.id ?? of.name,
       location: this.tests.project.locationOf(of.location, this.model),
+      eachColumn: "eachColumn" in of ? of.eachColumn?.text : undefined,
       cause: cause && this.causeOf(cause, of),
       denoiseId: canDenoise ? result.id : undefined,
     });

@@ -1,0 +1,30 @@
+import type { Connection } from "vscode-languageserver";
+import type { Judging } from "../../model/judging-types";
+import { ChartRequest } from "../../protocol/chart";
+import { backtest } from "../../run/backtest";
+import { ruleChart } from "../../run/chart";
+import { findRule } from "../../run/selection";
+import { answer } from "../answer";
+import type { Workspace } from "../workspace";
+
+export function registerCharts(connection: Connection, workspace: Workspace): void {
+  answer(connection, ChartRequest, async ({ root, id, mode }, signal) => {
+    const project = workspace.projectAt(root);
+    const { model } = project;
+    const rule = findRule(model, id);
+    const chart =
+      mode === "backtest"
+        ? await backtest(model, project.sources, rule, { signal })
+        : ruleChart(model, project.root, rule);
+    signal.throwIfAborted();
+    return { ...chart, judging: describe(rule.judging) };
+  });
+}
+
+function describe(judging: Judging): string {
+  if (judging.check === "auto") return `dynamic · ${judging.sensitivity} sensitivity`;
+  const { verify, warn, fail } = judging;
+  const direction = judging.check === "fluctuation" && judging.direction !== "both" && `${judging.direction} only`;
+  const parts = [verify !== "value" && verify, direction, warn && `warn ${warn.text}`, fail && `fail ${fail.text}`];
+  return parts.filter(Boolean).join(" · ");
+}
