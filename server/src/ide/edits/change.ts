@@ -1,0 +1,76 @@
+import type { Project } from "../../model/types";
+import { groupBy } from "../../text/groups";
+import { type Diagnostic, type TextEdit, UserError } from "../../text/location";
+import { counted } from "../../text/prose";
+
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** Something done to a project's files in one step. Files go by the paths that they have before it. */
+export interface Change {
+  /** A file that is not there is created. */
+  readonly edits: readonly TextEdit[];
+  readonly moves?: readonly Move[];
+  readonly deletions?: readonly string[];
+  /** The edit that the user should be taken to. */
+  readonly shown?: TextEdit;
+}
+
+/** The project with other texts for some files. An empty text stands for a file that is gone. */
+export type Rebuild = (texts: ReadonlyMap<string, string>) => Project;
+
+export function isRuleFile(file: string): boolean {
+  return file.endsWith(".dqrule");
+}
+
+export function textOf(project: Project, file: string): string {
+  return project.files.get(file)?.tree.text ?? "";
+}
+
+export function pathAfter({ moves }: Pick<Change, "moves">, file: string): string {
+  return moves?.find(({ from }) => from === file)?.to ?? file;
+}
+
+/** Edits at one place keep their order. */
+export function editedText(text: string, edits: readonly TextEdit[]): string {
+  const parts: string[] = [];
+  let copied = 0;
+  for (const { location, text: replacement } of edits.toSorted((a, b) => a.location.start - b.location.start)) {
+    parts.push(text.slice(copied, location.start), replacement);
+    copied = location.end;
+  }
+  return parts.join("") + text.slice(copied);
+}
+
+/** The text of each rule file that the change touches. */
+export function textsAfter(project: Project, change: Change): Map<string, string> {
+  const edits = groupBy(change.edits, ({ location }) => location.file);
+  const moved = change.moves?.map(({ from }) => from) ?? [];
+  const texts = new Map([...moved, ...(change.deletions ?? [])].map((file) => [file, ""]));
+  for (const file of [...moved, ...edits.keys()]) {
+    texts.set(pathAfter(change, file), editedText(textOf(project, file), edits.get(file) ?? []));
+  }
+  return new Map([...texts].filter(([file]) => isRuleFile(file)));
+}
+
+/** What is said of these files after a change, and was not before it. */
+export function newDiagnostics(before: Project, after: Project, files: readonly string[]): Diagnostic[] {
+  const known = groupBy(
+    files.flatMap((file) => before.diagnosticsOf(file)),
+    ({ message }) => message,
+  );
+  return files.flatMap((file) => after.diagnosticsOf(file)).filter(({ message }) => !known.get(message)?.pop());
+}
+
+/** Refuses a change that would stop a rule from running, as when a template leaves the files that may hold SQL. */
+export function keepingRules(project: Project, rebuild: Rebuild, change: Change): Change {
+  const rulesOf = ({ datasets }: Project): Project["datasets"][number]["rules"] => datasets.flatMap(({ rules }) => rules);
+  const valid = new Set(rulesOf(project).flatMap(({ id, problems }) => (problems.length === 0 ? id : [])));
+  const after = rebuild(textsAfter(project, change));
+  const broken = rulesOf(after).filter(({ id, problems }) => problems.length > 0 && valid.has(id));
+  if (!broken[0]) return change;
+  const others = broken.length > 1 ? ` and ${counted(broken.length - 1, "other rule")}` : "";
+  throw new UserError(`Nothing was changed, since it would break ${broken[0].id}${others}. ${broken[0].problems[0]!.message}`);
+}

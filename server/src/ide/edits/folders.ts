@@ -1,0 +1,74 @@
+import { KEYS } from "../../model/keys";
+import type { Project, Template } from "../../model/types";
+import { allBlocks } from "../../syntax/tree";
+import { type TextEdit, UserError } from "../../text/location";
+import { insertion } from "./blocks";
+import type { Change, Move } from "./change";
+import { TEMPLATES_FOLDER, templateFolderPath } from "./paths";
+import { deleteTemplates } from "./templates";
+
+/** Git keeps no empty folder. */
+const MARKER = ".gitkeep";
+const PATH_KEYS = new Set(KEYS.filter(({ type }) => type === "path" || type === "python").map(({ name }) => name));
+
+/** The project's own template folders. `files` is every file under `templates/`, by its path from the root. */
+export function templateFolders(project: Project, files: readonly string[] = []): string[] {
+  const deepest = [
+    ...ownTemplates(project).map(({ folder }) => folder.split("/")),
+    ...files.map((file) => file.split("/").slice(1, -1)),
+  ];
+  const all = deepest.flatMap((parts) => parts.map((_, depth) => parts.slice(0, depth + 1).join("/")));
+  return [...new Set(all)].filter(Boolean).sort();
+}
+
+export function templatesUnder(project: Project, folder: string): Template[] {
+  return ownTemplates(project).filter((template) => `${template.folder}/`.startsWith(`${folder}/`));
+}
+
+export function createFolder(project: Project, files: readonly string[], folder: string): Change {
+  return { edits: [insertion(`${freeFolder(project, files, folder)}/${MARKER}`, 0, "")] };
+}
+
+/** Renames a folder, or moves it. Settings that name a file in it follow. */
+export function moveFolder(project: Project, files: readonly string[], folder: string, to: string): Change {
+  const [source, target] = [`${TEMPLATES_FOLDER}/${folder}/`, `${freeFolder(project, files, to, folder)}/`];
+  if (target.startsWith(source)) throw new UserError(`The folder ${folder} cannot go inside itself.`);
+  // A template's folder counts from the nearest `templates`, which need not be the root's.
+  const moves = [...new Set([...files, ...templatesUnder(project, folder).map(({ location }) => location.file)])]
+    .filter((file) => `/${file}`.includes(`/${source}`))
+    .map((from) => ({ from, to: `/${from}`.replace(`/${source}`, () => `/${target}`).slice(1) }));
+  return { edits: pathEdits(project, moves), moves };
+}
+
+/** Only templates go. Other blocks and other files stay where they are. */
+export function deleteFolder(project: Project, files: readonly string[], folder: string): Change {
+  const { edits, deletions = [] } = deleteTemplates(project, templatesUnder(project, folder));
+  const markers = files.filter((file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`));
+  if (edits.length + deletions.length + markers.length > 0) return { edits, deletions: [...deletions, ...markers] };
+  throw new UserError(`The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`);
+}
+
+function ownTemplates(project: Project): Template[] {
+  return [...project.templates.values()].filter(({ builtIn }) => !builtIn);
+}
+
+function freeFolder(project: Project, files: readonly string[], folder: string, replaced?: string): string {
+  const path = templateFolderPath(folder);
+  const name = path.slice(TEMPLATES_FOLDER.length + 1);
+  if (name === "") throw new UserError("A folder needs a name.");
+  const isSame = (other: string): boolean => (other === replaced ? other === name : other.toLowerCase() === name.toLowerCase());
+  if (templateFolders(project, files).some(isSame)) throw new UserError(`There is a folder ${name} already.`);
+  return path;
+}
+
+function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] {
+  const settings = [...project.files.values()].flatMap(({ tree }) => allBlocks(tree.blocks)).flatMap((block) => block.settings);
+  return settings
+    .filter(({ name }) => PATH_KEYS.has(name))
+    .flatMap(({ value }) => {
+      const written = value.text.replace(/\s#.*/, "").trim().replace(/^["']?(\.\/)?|["']$/g, "");
+      const move = moves.find(({ from }) => from === written);
+      const at = value.text.indexOf(written);
+      return move ? { location: value.locate(at, at + written.length)!, text: move.to } : [];
+    });
+}

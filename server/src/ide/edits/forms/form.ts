@@ -1,0 +1,127 @@
+import type { Project } from "../../../model/types";
+import { UserError } from "../../../text/location";
+import type { Knowledge } from "../../context";
+import { isBlockName } from "../blocks";
+import { type Change, newDiagnostics, type Rebuild, textsAfter } from "../change";
+
+/** What the user has typed or chosen, by the name of its field. The others take their defaults. */
+export type FormValues = Readonly<Record<string, string | undefined>>;
+
+export interface Choice {
+  readonly value: string;
+  readonly label?: string;
+  readonly group?: string;
+}
+
+export interface FormField {
+  readonly name: string;
+  readonly label: string;
+  readonly kind: "text" | "code" | "password" | "choice" | "check";
+  readonly value: string;
+  readonly isRequired?: boolean;
+  /** For text, they are only suggestions. */
+  readonly choices?: readonly Choice[];
+  readonly placeholder?: string;
+  readonly help?: string;
+}
+
+export interface FormState {
+  readonly title: string;
+  readonly action: string;
+  readonly fields: readonly FormField[];
+  /** The text that will be written. */
+  readonly preview: readonly { readonly file: string; readonly text: string }[];
+  /** The labels of the required fields that are empty. */
+  readonly missing: readonly string[];
+  readonly errors: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+export interface FormContext {
+  readonly project: Project;
+  readonly rebuild: Rebuild;
+  readonly knowledge: Pick<Knowledge, "catalogOf">;
+}
+
+export interface Filled {
+  readonly state: FormState;
+  /** Undefined while the form is incomplete or has errors. */
+  readonly change: Change | undefined;
+}
+
+type Options = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & { readonly initial?: string };
+
+/** A form is a function that asks for its fields in order and makes a change of the answers. It runs again at each key. */
+export class Form {
+  readonly warnings: string[] = [];
+  private readonly fields: FormField[] = [];
+  private readonly errors: string[] = [];
+
+  constructor(
+    private readonly title: string,
+    private readonly action: string,
+    readonly values: FormValues,
+  ) {}
+
+  text(name: string, label: string, options: Options = {}): string {
+    return this.add("text", name, label, options).replace(/[\r\n]+/g, " ").trim();
+  }
+
+  /** The name of a block. */
+  name(label: string, initial?: string): string {
+    const name = this.text("name", label, { initial, isRequired: true });
+    if (name !== "" && !isBlockName(name)) this.errors.push("A name has only letters, digits, _ and -.");
+    return name;
+  }
+
+  code(name: string, label: string, options: Options = {}): string {
+    return this.add("code", name, label, options);
+  }
+
+  password(label: string, help: string): string {
+    return this.add("password", "password", label, { help });
+  }
+
+  /** A value that is no longer among the choices gives way to the initial one, or else the first. */
+  choice(name: string, label: string, choices: readonly Choice[], { initial, ...options }: Options = {}): string {
+    const offered = [this.values[name], initial].find((wanted) => choices.some(({ value }) => value === wanted));
+    const value = offered ?? choices[0]?.value ?? "";
+    this.fields.push({ ...options, kind: "choice", name, label, choices, value });
+    return value;
+  }
+
+  check(name: string, label: string, initial: boolean, help?: string): boolean {
+    return this.add("check", name, label, { initial: String(initial), help }) === "true";
+  }
+
+  /** Tries the change on the project, so that the language's own validation judges what was typed. */
+  finish({ project, rebuild }: FormContext, make: () => Change): Filled {
+    const { title, action, fields, errors, warnings } = this;
+    const missing = fields.filter(({ isRequired, value }) => isRequired && value.trim() === "").map(({ label }) => label);
+    let change: Change | undefined;
+    try {
+      if (missing.length + errors.length === 0) change = make();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      errors.push(error.message);
+    }
+    const texts = change && textsAfter(project, change);
+    for (const { severity, message } of texts ? newDiagnostics(project, rebuild(texts), [...texts.keys()]) : []) {
+      (severity === "error" ? errors : warnings).push(message);
+    }
+    const written = change?.edits.filter(({ text }) => text.trim() !== "") ?? [];
+    const preview = written.map(({ location, text }) => ({ file: location.file, text: text.replace(/^\s*\n/, "").trimEnd() }));
+    const state = { title, action, fields, preview, missing, errors: [...new Set(errors)], warnings: [...new Set(warnings)] };
+    return { state, change: errors.length === 0 ? change : undefined };
+  }
+
+  private add(kind: FormField["kind"], name: string, label: string, { initial = "", ...options }: Options): string {
+    const value = this.values[name] ?? initial;
+    this.fields.push({ ...options, kind, name, label, value });
+    return value;
+  }
+}
+
+export function choicesOf(values: Iterable<string | undefined>): Choice[] {
+  return [...new Set(values)].flatMap((value) => (value ? { value } : []));
+}

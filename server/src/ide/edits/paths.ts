@@ -1,0 +1,36 @@
+import { PROJECT_FILE } from "../../model/shared";
+import type { Project } from "../../model/types";
+import { UserError } from "../../text/location";
+import { freeName } from "./blocks";
+import { isRuleFile } from "./change";
+
+export const TEMPLATES_FOLDER = "templates";
+
+// What Windows refuses, so that the project can be checked out anywhere; and what a project leaves out.
+const BAD_PART = /[<>:"|?*\p{Cc}]|[. ]$|^[. ]|^node_modules$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu;
+
+/** A path that a user typed, as the model spells it. It cannot leave the project. */
+export function cleanPath(typed: string): string {
+  const parts = typed.trim().split(/[\\/]/).filter(Boolean);
+  const bad = parts.find((part) => BAD_PART.test(part));
+  if (bad === undefined) return parts.join("/");
+  throw new UserError(`"${bad}" cannot be part of a path here. Start it with a letter or a digit, and leave out < > : " | ? *.`);
+}
+
+export function ruleFilePath(typed: string): string {
+  const file = cleanPath(typed);
+  if (!isRuleFile(file)) throw new UserError("The name of a rule file ends with .dqrule.");
+  if (file.endsWith(`/${PROJECT_FILE}`)) throw new UserError(`A ${PROJECT_FILE} there would start another project.`);
+  return file;
+}
+
+/** A path for a new rule file. Letter case is ignored, as some file systems do. */
+export function freeFile(project: Project, folder: string, name: string): string {
+  const taken = new Set([`${folder}/${PROJECT_FILE}`, ...project.files.keys()].map((file) => file.toLowerCase()));
+  const fileOf = (stem: string): string => `${folder}/${stem}.dqrule`;
+  return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || BAD_PART.test(stem.replace(/\./g, "_"))));
+}
+
+export function templateFolderPath(folder: string): string {
+  return cleanPath(`${TEMPLATES_FOLDER}/${folder.trim()}`);
+}

@@ -1,0 +1,51 @@
+import { builtInTemplates } from "../../model/template";
+import type { Parameter, Project, Template } from "../../model/types";
+import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
+import { usedName } from "./templates";
+
+/** The parameter that takes the column which a rule is about. Columns after a table are that table's. */
+export function subjectOf({ parameters }: Template): Parameter | undefined {
+  const first = parameters.find(({ type }) => type === "column" || type === "columns" || type === "table");
+  return first?.type === "table" ? undefined : first;
+}
+
+/** A column that declares no type may hold anything, and SQLite keeps dates as text. */
+export function fits({ appliesTo }: Template, { kind }: Column, keepsDatesAsText = false): boolean {
+  const suits = {
+    text: kind === "text",
+    number: isNumeric(kind),
+    date: isTemporal(kind) || (keepsDatesAsText && kind === "text"),
+    boolean: kind === "boolean",
+  };
+  return appliesTo.length === 0 || (kind === "other" && keepsDatesAsText) || appliesTo.some((wanted) => suits[wanted]);
+}
+
+/** A setting of a template, or of one that it uses. */
+export function inherited(project: Project, template: Template, ...keys: readonly string[]): string | undefined {
+  const seen = new Set<Template>();
+  for (let at: Template | undefined = template; at && !seen.has(at); at = usedBy(project, at)) {
+    seen.add(at);
+    const setting = at.block.settings.find(({ name }) => keys.includes(name));
+    if (setting) return setting.value.text;
+  }
+  return undefined;
+}
+
+export function measuresValue(project: Project, template: Template): boolean {
+  return inherited(project, template, "metric", "age") !== undefined;
+}
+
+/** For a template that leaves judging to its rules, the `warn` or `fail` of its example, or else a likely one. */
+export function neededThreshold(project: Project, template: Template): [key: string, value: string] | undefined {
+  const isLearned = /^(auto|dynamic)\b/i.test(inherited(project, template, "check", "verify") ?? "");
+  if (!measuresValue(project, template) || isLearned || inherited(project, template, "warn", "fail")) return undefined;
+  const example = /^(check|verify):/m.test(template.example ?? "") ? "" : (template.example ?? "");
+  const [, key = "fail", value] = /^(warn|fail):[ \t]*(.+)$/m.exec(example) ?? [];
+  const isChange = /^(day|avg|previous)/i.test(inherited(project, template, "verify") ?? "");
+  return [key, value ?? (isChange ? "> 50%" : inherited(project, template, "age") ? "> 24h" : "> 0")];
+}
+
+function usedBy(project: Project, { block, builtIn }: Template): Template | undefined {
+  const name = usedName(block);
+  return builtIn ? builtInTemplates().find((other) => other.name === name) : project.templates.get(name ?? "");
+}

@@ -1,0 +1,90 @@
+import { BUILT_IN_FILES } from "../../model/template";
+import type { Project, Template } from "../../model/types";
+import { parse } from "../../syntax/parse";
+import type { Block, SyntaxTree } from "../../syntax/tree";
+import { groupBy } from "../../text/groups";
+import { type TextEdit, UserError } from "../../text/location";
+import { appendLines, extentOf, insertion, removal } from "./blocks";
+import { type Change, editedText, type Move } from "./change";
+import { freeFile, templateFolderPath } from "./paths";
+
+export function templateNamed(project: Project, name: string): Template {
+  const template = project.templates.get(name);
+  if (!template) throw new UserError(`The template ${name} is no longer there.`);
+  return template;
+}
+
+export function ownTemplateNamed(project: Project, name: string): Template {
+  const template = templateNamed(project, name);
+  if (template.builtIn) throw new UserError(`${name} is built in. Copy it to make one of your own.`);
+  return template;
+}
+
+export function treeOf(project: Project, { location: { file } }: Template): SyntaxTree {
+  return project.files.get(file)?.tree ?? parse(file, BUILT_IN_FILES.get(file)!);
+}
+
+/** The template that a block's `use` names. */
+export function usedName({ settings }: Block): string | undefined {
+  return /^[^\s(#]+/.exec(settings.find(({ name }) => name === "use")?.value.text ?? "")?.[0];
+}
+
+/** A new file in a folder of templates, with a template under another name. */
+export function copyTemplate(project: Project, template: Template, name: string, folder: string): Change {
+  const { text } = treeOf(project, template);
+  const { location, block } = template;
+  const example = block.settings.find((setting) => setting.name === "example")?.value;
+  const inExample = [...(example?.text.matchAll(/(?<=^use:[ \t]*)[^\s(]+/gm) ?? [])]
+    .filter(([word]) => word === template.name)
+    .map(({ index }) => example!.locate(index, index + template.name.length)!);
+  const renames = [location, ...inExample].map((at) => ({ location: at, text: name }));
+  const copy = editedText(text.slice(0, block.location.end), renames).slice(block.location.start - block.indent.length);
+  const shown = appendLines(project, freeFile(project, templateFolderPath(folder), name), copy.split(/\r?\n/));
+  return { edits: [shown], shown };
+}
+
+/** A template with a file to itself takes the file along. Any other gets a file of its own. */
+export function moveTemplates(project: Project, templates: readonly Template[], folder: string): Change {
+  const target = templateFolderPath(folder);
+  const leaving = templates.filter(({ location: { file } }) => file.slice(0, file.lastIndexOf("/")) !== target);
+  const moves: Move[] = [];
+  const created: TextEdit[] = [];
+  const shared = leaving.filter((template) => {
+    const tree = treeOf(project, template);
+    const to = freeFile(project, target, template.name);
+    const { start, end } = extentOf(tree, template.block);
+    const isAlone = tree.blocks.length === 1 && tree.file.endsWith(`/${template.name}.dqrule`);
+    if (isAlone) moves.push({ from: tree.file, to });
+    else created.push(insertion(to, 0, [...tree.text.slice(start, end).split(/\r?\n/), ""].join("\n")));
+    return !isAlone;
+  });
+  const { edits, deletions } = deleteTemplates(project, shared);
+  return { edits: [...created, ...edits], moves, deletions };
+}
+
+/** A file that has nothing else in it goes too. */
+export function deleteTemplates(project: Project, templates: readonly Template[]): Change {
+  const edits: TextEdit[] = [];
+  const deletions: string[] = [];
+  for (const [file, inFile] of groupBy(templates, ({ location }) => location.file)) {
+    const tree = treeOf(project, inFile[0]!);
+    const cuts = runsOf(tree, new Set(inFile.map(({ block }) => block))).map(([first, last]) =>
+      removal(tree, { ...extentOf(tree, first), end: last.location.end }),
+    );
+    const isEmptied = editedText(tree.text, cuts).trim() === "" && file.includes("/");
+    if (isEmptied) deletions.push(file);
+    else edits.push(...cuts);
+  }
+  return { edits, deletions };
+}
+
+/** The first and last block of each stretch with only blank lines inside. Their removals would overlap. */
+function runsOf(tree: SyntaxTree, chosen: ReadonlySet<Block>): [Block, Block][] {
+  const runs: [Block, Block][] = [];
+  for (const block of tree.blocks.filter((each) => chosen.has(each))) {
+    const run = runs.at(-1);
+    if (run && tree.text.slice(run[1].location.end, extentOf(tree, block).start).trim() === "") run[1] = block;
+    else runs.push([block, block]);
+  }
+  return runs;
+}

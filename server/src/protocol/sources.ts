@@ -1,0 +1,98 @@
+import { type Location, RequestType } from "vscode-languageserver-protocol";
+import type { TypeKind } from "../sql/catalog";
+import type { PreparedChange } from "./changes";
+import type { ProjectRef } from "./rules";
+
+/** Where a password goes. One that is stored is given only for the very same four. */
+export interface Login {
+  readonly host: string;
+  readonly port: number;
+  readonly user: string;
+  readonly database: string;
+}
+
+export interface PasswordParams {
+  readonly connection: string;
+  readonly login: Login;
+  readonly wasRefused: boolean;
+  /** Nobody is waiting, so only a stored one may be given. */
+  readonly inBackground: boolean;
+}
+
+/** From the server to the editor. A secret travels only in a field named `password`, which the trace masks. */
+export const PasswordRequest = new RequestType<PasswordParams, { password: string } | null, void>("dqrule/password");
+
+export interface SourceRef extends ProjectRef {
+  /** A connection's name, or `FILES` for the datasets of files and folders. */
+  readonly source: string;
+}
+
+export { FILES } from "../ide/edits/sources";
+
+export interface SourceEntry extends SourceRef {
+  readonly type?: string;
+  /** A path, or a URL with no password. */
+  readonly place?: string;
+  readonly location?: Location;
+  /** Only where the editor is the one to give the password. */
+  readonly login?: Login;
+}
+
+export const SourcesRequest = new RequestType<ProjectRef, SourceEntry[], void>("dqrule/sources");
+
+export interface TableRef extends SourceRef {
+  /** As a setting spells it. */
+  readonly table: string;
+}
+
+export interface TableEntry extends TableRef {
+  readonly name: string;
+  readonly schema?: string;
+  readonly kind: "table" | "view" | "file" | "folder";
+  readonly path?: string;
+}
+
+export interface SourceProblem {
+  readonly message: string;
+  readonly needs?: "password" | "trust";
+}
+
+/** With a problem, the tables are those that were last seen. */
+export const TablesRequest = new RequestType<
+  SourceRef,
+  { tables: TableEntry[]; defaultSchema?: string; problem?: SourceProblem },
+  void
+>("dqrule/sources/tables");
+
+export interface ColumnEntry {
+  readonly name: string;
+  readonly type: string;
+  readonly kind: TypeKind;
+  readonly isKey: boolean;
+  /** The table that it is a foreign key to. */
+  readonly references?: string;
+}
+
+export const ColumnsRequest = new RequestType<TableRef, { columns: ColumnEntry[]; problem?: SourceProblem }, void>(
+  "dqrule/sources/columns",
+);
+
+/** Reads catalogs anew. `reconnect` also drops the open connections, and with them the passwords that they were given. */
+export const RefreshSourcesRequest = new RequestType<{ only?: SourceRef; reconnect?: boolean }, null, void>(
+  "dqrule/sources/refresh",
+);
+
+export interface Environments extends ProjectRef {
+  /** The NAME of each `.env.NAME`. */
+  readonly names: readonly string[];
+  readonly chosen?: string;
+}
+
+export const EnvironmentsRequest = new RequestType<ProjectRef, Environments, void>("dqrule/environments");
+
+export const ChooseEnvironmentRequest = new RequestType<ProjectRef & { name?: string }, null, void>(
+  "dqrule/environments/choose",
+);
+
+/** Profiles a table, or the data file at a URI, and drafts its rules. */
+export const SuggestRulesRequest = new RequestType<TableRef | { uri: string }, PreparedChange, void>("dqrule/suggestRules");
