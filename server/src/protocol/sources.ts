@@ -23,11 +23,9 @@ export interface PasswordParams {
 export const PasswordRequest = new RequestType<PasswordParams, { password: string } | null, void>("dqrule/password");
 
 export interface SourceRef extends ProjectRef {
-  /** A connection's name, or `FILES` for the datasets of files and folders. */
+  /** A connection's name, or the empty text for the datasets of files and folders. */
   readonly source: string;
 }
-
-export { FILES } from "../ide/edits/sources";
 
 export interface SourceEntry extends SourceRef {
   readonly type?: string;
@@ -66,6 +64,8 @@ export const TablesRequest = new RequestType<
 
 export interface ColumnEntry {
   readonly name: string;
+  /** As a setting spells it. */
+  readonly column: string;
   readonly type: string;
   readonly kind: TypeKind;
   readonly isKey: boolean;

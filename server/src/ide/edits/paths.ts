@@ -1,5 +1,6 @@
 import { PROJECT_FILE } from "../../model/shared";
 import type { Project } from "../../model/types";
+import type { Block } from "../../syntax/tree";
 import { UserError } from "../../text/location";
 import { freeName } from "./blocks";
 import { isRuleFile } from "./change";
@@ -28,9 +29,23 @@ export function ruleFilePath(typed: string): string {
 export function freeFile(project: Project, folder: string, name: string): string {
   const taken = new Set([`${folder}/${PROJECT_FILE}`, ...project.files.keys()].map((file) => file.toLowerCase()));
   const fileOf = (stem: string): string => `${folder}/${stem}.dqrule`;
-  return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || BAD_PART.test(stem.replace(/\./g, "_"))));
+  return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || BAD_PART.test(stem)));
 }
 
 export function templateFolderPath(folder: string): string {
   return cleanPath(`${TEMPLATES_FOLDER}/${folder.trim()}`);
+}
+
+/** A file for each glob of a setting such as `custom_rules`. For `stewards/**`, that is `stewards/STEM.dqrule`. */
+export function filesMatching(block: Block | undefined, key: string, stem: string): string[] {
+  const globs = block?.settings.find(({ name }) => name === key)?.value.text.replace(/\s#.*/g, "") ?? "";
+  return globs
+    .split(/[,\n]/)
+    .map((glob) => glob.trim().replaceAll("**/", "").replace(/\*+$/, `${stem}.dqrule`).replaceAll("*", stem))
+    .map((path) => (isRuleFile(path) ? path : `${path.replace(/\/$/, "")}/${stem}.dqrule`))
+    .filter((path) => !/[?[\]{}!\\]|(^|\/)[./]/.test(path));
+}
+
+export function projectBlockOf(project: Project): Block | undefined {
+  return project.files.get(PROJECT_FILE)?.tree.blocks.find(({ kind }) => kind === "project");
 }

@@ -1,6 +1,7 @@
 import { builtInTemplates } from "../../model/template";
 import type { Parameter, Project, Template } from "../../model/types";
 import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
+import type { DialectName } from "../../sql/tokens";
 import { usedName } from "./templates";
 
 /** The parameter that takes the column which a rule is about. Columns after a table are that table's. */
@@ -9,15 +10,16 @@ export function subjectOf({ parameters }: Template): Parameter | undefined {
   return first?.type === "table" ? undefined : first;
 }
 
-/** A column that declares no type may hold anything, and SQLite keeps dates as text. */
-export function fits({ appliesTo }: Template, { kind }: Column, keepsDatesAsText = false): boolean {
+/** In SQLite a column that declares no type may hold anything, and dates are kept as text. */
+export function fits({ appliesTo }: Template, { kind }: Column, dialect: DialectName): boolean {
+  const isLoose = dialect === "sqlite";
   const suits = {
     text: kind === "text",
     number: isNumeric(kind),
-    date: isTemporal(kind) || (keepsDatesAsText && kind === "text"),
+    date: isTemporal(kind) || (isLoose && kind === "text"),
     boolean: kind === "boolean",
   };
-  return appliesTo.length === 0 || (kind === "other" && keepsDatesAsText) || appliesTo.some((wanted) => suits[wanted]);
+  return appliesTo.length === 0 || (kind === "other" && isLoose) || appliesTo.some((wanted) => suits[wanted]);
 }
 
 /** A setting of a template, or of one that it uses. */

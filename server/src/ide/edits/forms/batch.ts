@@ -1,0 +1,83 @@
+import { dataColumns } from "../../../compile/names";
+import type { Template } from "../../../model/types";
+import { writeName } from "../../../model/values";
+import { groupBy } from "../../../text/groups";
+import { type TextEdit, UserError } from "../../../text/location";
+import { counted } from "../../../text/prose";
+import { appendBlocks, appendMembers, type BlockDraft, freeName } from "../blocks";
+import { ruleFileFor, Source, sourceNames } from "../sources";
+import { fits, subjectOf } from "../template-traits";
+import { templateNamed } from "../templates";
+import { askArguments, askTemplateJudging } from "./arguments";
+import { type Filled, Form, type FormContext, type FormValues } from "./form";
+
+/** Names are as settings spell them. */
+type Key = [source: string, table: string, column?: string];
+
+export interface Target {
+  readonly key: string;
+  readonly source: string;
+  readonly label: string;
+  readonly detail: string;
+}
+
+/** The columns whose type fits a template, or the tables for one that takes no column. */
+export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild">, template: Template): Target[] {
+  return sourceNames(project).flatMap((name) => {
+    const source = new Source(project, knowledge, name);
+    return source.tables.flatMap((ref) => {
+      const table = source.schema.settingName(ref);
+      const found = source.find(table);
+      const ruled = source.datasetOf(table)?.rules.filter(({ uses }) => uses[0]?.template === template) ?? [];
+      const target = (key: Key, type: string, isRuled: boolean): Target => ({
+        key: JSON.stringify(key),
+        source: source.label,
+        label: key.slice(1).join("."),
+        detail: [type, isRuled && "has this rule already"].filter(Boolean).join(" · "),
+      });
+      if (!subjectOf(template)) return target([name, table], found?.isView && name ? "view" : "", ruled.length > 0);
+      return (found ? dataColumns(found) : [])
+        .filter((column) => fits(template, column, source.schema.dialect))
+        .map((column) => target([name, table, writeName(column.name)], column.type, ruled.some((rule) => rule.column?.text === column.name)));
+    });
+  });
+}
+
+export function batchForm(context: FormContext, values: FormValues): Filled {
+  const { project, knowledge } = context;
+  const template = templateNamed(project, values.template ?? "");
+  const keys = (JSON.parse(values.targets ?? "[]") as string[]).map((key) => JSON.parse(key) as Key);
+  const sources = [...groupBy(keys, ([name]) => name)].map(([name, own]) => ({
+    source: new Source(project, knowledge, name),
+    tables: groupBy(own, ([, table]) => table),
+  }));
+  if (!sources[0]) throw new UserError("Choose at least one table or column.");
+  const form = new Form(`Batch create: ${template.name}`, `Create ${counted(keys.length, "Rule")}`, values);
+  const call = askArguments(form, template, sources[0].source, undefined, false);
+  const judging = askTemplateJudging(form, project, template);
+  const name = form.name("Rule name", template.name);
+  const library = form.text("library", "Library");
+
+  return form.finish(context, () => {
+    const taken = new Set<string>();
+    const edits = sources.flatMap(({ source, tables }) =>
+      [...tables].map(([table, chosen]): TextEdit => {
+        const dataset = source.datasetOf(table);
+        const names = new Set(dataset?.block.children.map((child) => child.name?.text));
+        const texts = new Set(source.find(table)?.columns.flatMap((column) => (column.kind === "text" ? writeName(column.name) : [])));
+        // Columns share a rule unless their values are spelt differently.
+        const groups = groupBy(chosen, ([, , column = ""]) => call.write("${column}", texts.has(column)));
+        const rules = [...groups].map(([shared, members]): BlockDraft => {
+          const columns = members.flatMap(([, , column]) => column ?? []);
+          const own = freeName(name, (wanted) => names.has(wanted));
+          names.add(own);
+          return { header: `rule ${own}`, settings: [["each", columns.join(", ")], ["use", shared], ...judging, ["library", library]] };
+        });
+        if (dataset) return appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, rules);
+        const draft = source.newDataset(table, rules, taken);
+        return appendBlocks(project, ruleFileFor(project, draft.name), [draft]);
+      }),
+    );
+    return { edits, shown: edits[0] };
+  });
+}

@@ -1,0 +1,80 @@
+import { PROJECT_FILE } from "../../../model/shared";
+import type { Connection, Project } from "../../../model/types";
+import type { DialectName } from "../../../sql/tokens";
+import { type TextEdit, UserError } from "../../../text/location";
+import { appendBlocks, blockName, freeName, insertion, lineEndOf, type SettingDraft } from "../blocks";
+import { type Filled, Form, type FormContext, type FormValues } from "./form";
+
+const TYPES = [
+  { value: "postgres", label: "PostgreSQL" },
+  { value: "mysql", label: "MySQL or MariaDB" },
+  { value: "trino", label: "Trino" },
+  { value: "sqlite", label: "SQLite file" },
+  { value: "duckdb", label: "DuckDB file" },
+];
+
+const SERVERS = {
+  postgres: { port: "5432", path: "Database", plain: ["postgres", ""], secure: ["postgres", "?sslmode=verify-full"] },
+  mysql: { port: "3306", path: "Database", plain: ["mysql", ""], secure: ["mysql", "?ssl-mode=VERIFY_IDENTITY"] },
+  trino: { port: "8080", path: "Catalog/schema", plain: ["http", ""], secure: ["https", ""] },
+};
+
+const VARIABLE = /^\$\{env:\w+(:-[\w.-]*)?\}$/;
+
+/** The password is never part of the change. `name` is the new connection's. */
+export function connectionForm(context: FormContext, values: FormValues): Filled & { name: string; isTested: boolean } {
+  const { project } = context;
+  const form = new Form("Add a connection", "Add Connection", values);
+  const type = form.choice("type", "Type", TYPES) as DialectName;
+  const place = type === "sqlite" || type === "duckdb" ? askFile(form) : askServer(form, SERVERS[type]);
+  const name = form.name("Name", freeName(blockName(place.likelyName || type), (wanted) => project.connections.has(wanted)));
+  const isTested = form.check("test", "Test it first", true);
+  const filled = form.finish(context, () => {
+    if (project.connections.has(name)) throw new UserError(`There is a connection named ${name} already.`);
+    const shown = appendBlocks(project, PROJECT_FILE, [{ header: `connection ${name}`, settings: [["type", type], place.setting()] }]);
+    return { edits: [...keepDefault(project, project.defaultConnection), shown], shown };
+  });
+  return { ...filled, name, isTested };
+}
+
+interface Place {
+  readonly likelyName: string;
+  setting(): SettingDraft;
+}
+
+function askFile(form: Form): Place {
+  const path = form.text("path", "File", { isRequired: true, help: "From the project's root, or a full path. It is only read." });
+  return { likelyName: /([^\\/.]*)[^\\/]*$/.exec(path)![1]!, setting: () => ["path", path] };
+}
+
+function askServer(form: Form, server: (typeof SERVERS)[keyof typeof SERVERS]): Place {
+  const host = form.text("host", "Host", { initial: "localhost", isRequired: true });
+  const port = form.text("port", "Port", { initial: server.port, isRequired: true });
+  const path = form.text("database", server.path, { isRequired: true });
+  const user = form.text("user", "User", { isRequired: true, help: "Best an account that can only read." });
+  form.password("Password", "Kept in VS Code's secret storage, never in a file.");
+  const isLocal = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
+  const [scheme, query] = form.check("tls", "Use TLS, and verify the server", !isLocal) ? server.secure : server.plain;
+  const encoded = (text: string): string => (VARIABLE.test(text) ? text : encodeURIComponent(text));
+  return {
+    likelyName: VARIABLE.test(path) ? "" : path.split("/")[0]!,
+    setting() {
+      const isAddress = /^\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?$/i.test(host);
+      // Neither message repeats the text, which could be a pasted URL with its password.
+      if (!VARIABLE.test(host) && !isAddress && /[\s:/@?#\\]/.test(host)) throw new UserError("The host is a name or an address alone, such as db.example.com.");
+      if (!VARIABLE.test(port) && !(/^\d+$/.test(port) && +port > 0 && +port < 65_536)) throw new UserError("The port is a number from 1 to 65535.");
+      const where = isAddress ? `[${host.replace(/[[\]]/g, "")}]` : host;
+      return ["url", `${scheme}://${encoded(user)}@${where}:${port}/${path.split("/").map(encoded).join("/")}${query}`];
+    },
+  };
+}
+
+/** A sole connection is the default. With a second one it must say so, or its datasets would lose their source. */
+function keepDefault(project: Project, sole: Connection | undefined): TextEdit[] {
+  if (!sole || sole.isDefault) return [];
+  const { settings, location } = sole.block;
+  const written = settings.find(({ name }) => name === "default");
+  if (written) return [{ location: written.location, text: "default: true" }];
+  const lineEnd = lineEndOf(project.files.get(PROJECT_FILE)?.tree);
+  return [insertion(PROJECT_FILE, location.end, `${lineEnd}${settings[0]?.indent ?? "  "}default: true`)];
+}

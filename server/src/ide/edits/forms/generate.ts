@@ -1,0 +1,84 @@
+import { readEntries } from "../../../model/call";
+import { withoutComments } from "../../../model/field";
+import { Findings } from "../../../model/findings";
+import { JUDGING_KEYS } from "../../../model/judging";
+import { holdsSql, KEYS_IN } from "../../../model/keys";
+import type { Rule } from "../../../model/types";
+import type { Setting, SyntaxTree } from "../../../syntax/tree";
+import { type TextEdit, UserError } from "../../../text/location";
+import { parameterFor } from "../../calls";
+import { Schema } from "../../schema";
+import { appendBlocks, freeName, type SettingDraft } from "../blocks";
+import { editedText } from "../change";
+import { type Lifted, parameterise } from "../parameterise";
+import { freeFile, templateFolderPath } from "../paths";
+import { type Filled, Form, type FormContext, type FormValues } from "./form";
+import { askFolder, newTemplateName } from "./template";
+
+interface Body {
+  readonly parameters: readonly Lifted[];
+  /** For each setting that is not moved as it stands. */
+  readonly texts: ReadonlyMap<Setting, string>;
+}
+
+/** Moves a rule's measure and judging to a new template, and has the rule use it. */
+export function generateForm(context: FormContext, values: FormValues, rule: Rule): Filled {
+  const { project, knowledge } = context;
+  const [problem] = project.problemsOf(rule);
+  if (problem) throw new UserError(`${rule.id} must be valid first. ${problem.message}`);
+  const form = new Form(`Generate a template from ${rule.name}`, "Generate Template", values);
+  const name = form.name("Name", freeName(rule.name, (wanted) => project.templates.has(wanted)));
+  const folder = askFolder(form, project);
+  const description = form.text("description", "Description", { initial: rule.description?.replace(/\s+/g, " ") });
+
+  return form.finish(context, () => {
+    const moved = rule.block.settings.filter(({ name: key }) => {
+      const { isMeasure, goesWith } = KEYS_IN.rule.get(key) ?? {};
+      return isMeasure ?? goesWith ?? (key === "set" || JUDGING_KEYS.includes(key));
+    });
+    const { parameters, texts } = bodyOf(rule, moved, Schema.of(rule.dataset, project, knowledge));
+    const list = (items: string[]): string => (items.length > 0 ? `(${items.join(", ")})` : "");
+    const header = `template ${newTemplateName(project, name)}${list(parameters.map((each) => `${each.name}: ${each.type}`))}`;
+    const settings = moved.map((setting): SettingDraft => [setting.key.text, texts.get(setting) ?? setting.value.text]);
+    const file = freeFile(project, templateFolderPath(folder), name);
+    const shown = appendBlocks(project, file, [{ header, settings: [["description", description], ...settings] }]);
+    const use = { location: moved[0]!.location, text: `use: ${name}${list(parameters.map(({ argument }) => argument))}` };
+    const { tree } = project.files.get(rule.location.file)!;
+    return { edits: [shown, use, ...moved.slice(1).map((setting) => lineRemoval(tree, setting))], shown };
+  });
+}
+
+function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
+  const sql = moved.filter(({ name }) => holdsSql(KEYS_IN.rule.get(name)!));
+  const { parameters, texts } = parameterise(rule, sql, schema);
+  const body = { parameters, texts: new Map(sql.map((setting, index) => [setting, texts[index]!])) };
+  for (const setting of moved) {
+    const value = withoutComments(setting.value, true);
+    const lift = (name: string, type: string, argument: string): string => {
+      body.parameters.push({ name, type, argument });
+      return `\${${name}}`;
+    };
+    const asList = /^[^[][^]*,/.test(value.text) ? `[${value.text}]` : value.text;
+    const type = KEYS_IN.rule.get(setting.name)!.type;
+    if (type === "column") body.texts.set(setting, lift("column", type, value.text));
+    if (type === "columns" && value.text !== "*") body.texts.set(setting, lift(setting.name === "by" ? "by" : "columns", type, asList.replace(/\n/g, " ")));
+    if (type !== "call") continue;
+    const { template } = rule.uses[0]!;
+    const entries = readEntries(value.slice(template.name.length), new Findings()) ?? [];
+    const edits = entries.flatMap(({ name, value: term }, index) => {
+      const parameter = parameterFor(template, index, name?.text)!;
+      if (!/^(columns?|table)$/.test(parameter.type) || /^null$/i.test(term!.source.text)) return [];
+      const { file, start } = term!.source.locate()!;
+      const at = value.offsetOf(file, start)!;
+      const text = lift(parameter.name, parameter.type, term!.source.text.replace(/\n/g, " "));
+      return { location: { file, start: at, end: at + term!.source.text.length }, text };
+    });
+    body.texts.set(setting, editedText(value.text, edits));
+  }
+  return body;
+}
+
+function lineRemoval({ text }: SyntaxTree, { location, indent }: Setting): TextEdit {
+  const lineStart = location.start - indent.length;
+  return { location: { ...location, start: lineStart - (text[lineStart - 2] === "\r" ? 2 : 1) }, text: "" };
+}
