@@ -1,6 +1,23 @@
 import type { ExtensionContext } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { FormPanels } from "./forms/form-panel";
+import { registerRules } from "./rules";
+import { Changes } from "./shared/changes";
+import { registerAction } from "./shared/commands";
+import type { Sidebar } from "./shared/sidebar-context";
+import { registerSources } from "./sources";
+import { showEnvironment } from "./sources/environment";
+import { Passwords } from "./sources/passwords";
+import { registerTemplates } from "./templates";
 
 export function registerSidebar(context: ExtensionContext, client: LanguageClient): void {
-  void [context, client];
+  const changes = new Changes(client);
+  const passwords = new Passwords(context.secrets, client);
+  const forms = new FormPanels(context, client, changes, passwords);
+  const sidebar: Sidebar = { context, client, changes, openForm: (...wanted) => forms.open(...wanted) };
+  context.subscriptions.push(registerAction("undoChange", () => changes.undo()));
+  registerRules(sidebar);
+  registerTemplates(sidebar);
+  registerSources(sidebar, passwords);
+  showEnvironment(sidebar);
 }

@@ -1,4 +1,4 @@
-import { type Location, RequestType } from "vscode-languageserver-protocol";
+import { type Location, NotificationType0, RequestType } from "vscode-languageserver-protocol";
 import type { TypeKind } from "../sql/catalog";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef } from "./rules";
@@ -76,6 +76,9 @@ export interface ColumnEntry {
 export const ColumnsRequest = new RequestType<TableRef, { columns: ColumnEntry[]; problem?: SourceProblem }, void>(
   "dqrule/sources/columns",
 );
+
+/** What is known of some source's tables has changed. */
+export const SourcesChangedNotification = new NotificationType0("dqrule/sources/changed");
 
 /** Reads catalogs anew. `reconnect` also drops the open connections, and with them the passwords that they were given. */
 export const RefreshSourcesRequest = new RequestType<{ only?: SourceRef; reconnect?: boolean }, null, void>(

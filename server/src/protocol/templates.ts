@@ -1,4 +1,5 @@
 import { type Location, type Position, RequestType, type TextEdit } from "vscode-languageserver-protocol";
+import type { BatchTarget } from "../ide/edits/forms/batch";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef, RuleEntry } from "./rules";
 
@@ -64,14 +65,7 @@ export const TemplateActionRequest = new RequestType<
   void
 >("dqrule/templates/action");
 
-/** A table, or one of its columns, that batch create can make a rule for. */
-export interface BatchTarget {
-  /** For the batch form, whose `targets` is a JSON list of these. */
-  readonly key: string;
-  readonly source: string;
-  readonly label: string;
-  readonly detail: string;
-}
+export type { BatchTarget };
 
 export const BatchTargetsRequest = new RequestType<TemplateRef, { targets: BatchTarget[]; problems: string[] }, void>(
   "dqrule/templates/targets",

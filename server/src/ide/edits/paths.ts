@@ -26,8 +26,9 @@ export function ruleFilePath(typed: string): string {
 }
 
 /** A path for a new rule file. Letter case is ignored, as some file systems do. */
-export function freeFile(project: Project, folder: string, name: string): string {
-  const taken = new Set([`${folder}/${PROJECT_FILE}`, ...project.files.keys()].map((file) => file.toLowerCase()));
+export function freeFile(project: Project, folder: string, name: string, replaced?: string): string {
+  const others = [...project.files.keys()].filter((file) => file !== replaced);
+  const taken = new Set([`${folder}/${PROJECT_FILE}`, ...others].map((file) => file.toLowerCase()));
   const fileOf = (stem: string): string => `${folder}/${stem}.dqrule`;
   return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || BAD_PART.test(stem)));
 }

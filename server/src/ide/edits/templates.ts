@@ -1,9 +1,12 @@
 import { BUILT_IN_FILES } from "../../model/template";
 import type { Project, Template } from "../../model/types";
+import { rulesByTemplate } from "../../model/uses";
 import { parse } from "../../syntax/parse";
 import type { Block, SyntaxTree } from "../../syntax/tree";
 import { groupBy } from "../../text/groups";
 import { type TextEdit, UserError } from "../../text/location";
+import type { FileContext } from "../context";
+import { rename } from "../rename";
 import { appendLines, extentOf, insertion, removal } from "./blocks";
 import { type Change, editedText, type Move } from "./change";
 import { freeFile, templateFolderPath } from "./paths";
@@ -41,6 +44,27 @@ export function copyTemplate(project: Project, template: Template, name: string,
   const copy = editedText(text.slice(0, block.location.end), renames).slice(block.location.start - block.indent.length);
   const shown = appendLines(project, freeFile(project, templateFolderPath(folder), name), copy.split(/\r?\n/));
   return { edits: [shown], shown };
+}
+
+/** Renames every use, and the file too where it is named for the template. */
+export function renameTemplate(context: FileContext, template: Template, name: string): Change {
+  const { file, start } = template.location;
+  const edits = rename(context, start, name);
+  const isEponymous = edits.length > 0 && context.tree.blocks.length === 1 && file.endsWith(`/${template.name}.dqrule`);
+  const to = isEponymous && freeFile(context.project, file.slice(0, file.lastIndexOf("/")), name, file);
+  return { edits, moves: to ? [{ from: file, to }] : [] };
+}
+
+/** The rules and templates that would be left without one of these. */
+export function usersOf(project: Project, templates: readonly Template[]): string[] {
+  const byTemplate = rulesByTemplate(project);
+  const rules = templates.flatMap((template) => byTemplate.get(template) ?? []).map(({ id }) => id);
+  const others = templates.flatMap((template) => builtUpon(project, template)).filter((other) => !templates.includes(other));
+  return [...new Set([...rules, ...others.map(({ name }) => `${name} (template)`)])];
+}
+
+export function builtUpon(project: Project, { name }: Template): Template[] {
+  return [...project.templates.values()].filter(({ builtIn, block }) => !builtIn && usedName(block) === name);
 }
 
 /** A template with a file to itself takes the file along. Any other gets a file of its own. */

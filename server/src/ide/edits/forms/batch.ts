@@ -14,7 +14,9 @@ import { type Filled, Form, type FormContext, type FormValues } from "./form";
 /** Names are as settings spell them. */
 type Key = [source: string, table: string, column?: string];
 
-export interface Target {
+/** A table, or one of its columns, that can get a rule. */
+export interface BatchTarget {
+  /** The form's `targets` is a JSON list of these. */
   readonly key: string;
   readonly source: string;
   readonly label: string;
@@ -22,14 +24,14 @@ export interface Target {
 }
 
 /** The columns whose type fits a template, or the tables for one that takes no column. */
-export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild">, template: Template): Target[] {
+export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild">, template: Template): BatchTarget[] {
   return sourceNames(project).flatMap((name) => {
     const source = new Source(project, knowledge, name);
     return source.tables.flatMap((ref) => {
       const table = source.schema.settingName(ref);
       const found = source.find(table);
       const ruled = source.datasetOf(table)?.rules.filter(({ uses }) => uses[0]?.template === template) ?? [];
-      const target = (key: Key, type: string, isRuled: boolean): Target => ({
+      const target = (key: Key, type: string, isRuled: boolean): BatchTarget => ({
         key: JSON.stringify(key),
         source: source.label,
         label: key.slice(1).join("."),

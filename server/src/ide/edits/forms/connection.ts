@@ -21,8 +21,8 @@ const SERVERS = {
 
 const VARIABLE = /^\$\{env:\w+(:-[\w.-]*)?\}$/;
 
-/** The password is never part of the change. `name` is the new connection's. */
-export function connectionForm(context: FormContext, values: FormValues): Filled & { name: string; isTested: boolean } {
+/** The password is never part of the change. */
+export function connectionForm(context: FormContext, values: FormValues): Filled & { addsConnection: { name: string; isTested: boolean } } {
   const { project } = context;
   const form = new Form("Add a connection", "Add Connection", values);
   const type = form.choice("type", "Type", TYPES) as DialectName;
@@ -34,7 +34,7 @@ export function connectionForm(context: FormContext, values: FormValues): Filled
     const shown = appendBlocks(project, PROJECT_FILE, [{ header: `connection ${name}`, settings: [["type", type], place.setting()] }]);
     return { edits: [...keepDefault(project, project.defaultConnection), shown], shown };
   });
-  return { ...filled, name, isTested };
+  return { ...filled, addsConnection: { name, isTested } };
 }
 
 interface Place {

@@ -1,0 +1,77 @@
+import { commands, window } from "vscode";
+import type { Location } from "vscode-languageclient/node";
+import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
+import { reveal } from "../shared/changes";
+import { registerAction } from "../shared/commands";
+import { OUTCOMES } from "../shared/outcomes";
+import { rowsByProject } from "../shared/projects";
+import { onRulesChanged } from "../shared/rules-changed";
+import type { Sidebar } from "../shared/sidebar-context";
+import { action, nested, Row, RowTree } from "../shared/tree";
+import { OUTCOME_COLOURS, outcomeText } from "./outcome";
+
+type Grouping = "library" | "owner";
+
+const GROUPING = "dqrule.rulesGrouping";
+
+/** The Rules view, by `library` or by `owner`. */
+export function registerRules({ context, client }: Sidebar): void {
+  const grouping = (): Grouping => context.workspaceState.get(GROUPING, "library");
+  const tree = new RowTree(() => rowsByProject(client, async (root) => rowsOf(await client.sendRequest(RulesRequest, { root }), grouping())));
+  const view = window.createTreeView("dqrule.rules", { treeDataProvider: tree, showCollapseAll: true });
+
+  async function groupBy(wanted: Grouping): Promise<void> {
+    await context.workspaceState.update(GROUPING, wanted);
+    await commands.executeCommand("setContext", GROUPING, wanted);
+    view.description = `by ${wanted}`;
+    tree.refresh();
+  }
+
+  void groupBy(grouping());
+  context.subscriptions.push(
+    view,
+    onRulesChanged(client)(() => tree.refresh()),
+    registerAction("groupRulesByLibrary", () => groupBy("library")),
+    registerAction("groupRulesByOwner", () => groupBy("owner")),
+    registerAction("reveal", (location: Location) => reveal(client, location)),
+    registerAction("runRuleRows", ({ subject: rules }: Row<RuleEntry[]>) =>
+      commands.executeCommand("dqrule.runRules", { root: rules[0]!.root, ids: rules.map(({ id }) => id) }),
+    ),
+  );
+}
+
+function rowsOf(rules: readonly RuleEntry[], grouping: Grouping): Row[] {
+  const icon = grouping === "library" ? "library" : "person";
+  const group = (name: string, inside: RuleEntry[], children: () => Row[]): Row =>
+    new Row(name, { icon, children, subject: inside, contextValue: "rules", description: tallyOf(inside) });
+  // An owner's name is whole, whatever it holds.
+  const pathOf = (rule: RuleEntry): string =>
+    grouping === "library" ? rule.library!.split("/").filter(Boolean).join("/") : encodeURIComponent(rule.owner!);
+  const grouped = nested(rules.filter((rule) => rule[grouping]), pathOf, ruleRow, (name, _, inside, children) =>
+    group(grouping === "library" ? name : inside[0]!.owner!, inside, children),
+  );
+  const rest = rules.filter((rule) => !rule[grouping]);
+  if (grouped.length === 0 || rest.length === 0) return [...grouped, ...rest.map(ruleRow)];
+  return [...grouped, group(`No ${grouping}`, rest, () => rest.map(ruleRow))];
+}
+
+function ruleRow(rule: RuleEntry): Row {
+  const { id, title, description, last, location } = rule;
+  return new Row(id, {
+    icon: last ? OUTCOMES[last.outcome].icon : "circle-large-outline",
+    colour: last && OUTCOME_COLOURS[last.outcome],
+    description: last ? outcomeText(last) : title,
+    tooltip: [id, title, description].filter(Boolean).join("\n"),
+    contextValue: "rule",
+    subject: [rule],
+    command: action("reveal", location),
+  });
+}
+
+function tallyOf(rules: readonly RuleEntry[]): string {
+  const troubles = (["error", "fail", "warn"] as const).flatMap((outcome) => {
+    const count = rules.filter(({ last }) => last?.outcome === outcome).length;
+    return count > 0 ? `${count} ${outcome}` : [];
+  });
+  return [rules.length, ...troubles].join(" · ");
+}

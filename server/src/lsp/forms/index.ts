@@ -1,0 +1,74 @@
+import type { Connection } from "vscode-languageserver";
+import { catalogFor } from "../../check/catalog-for";
+import { textsAfter } from "../../ide/edits/change";
+import { batchForm } from "../../ide/edits/forms/batch";
+import { connectionForm } from "../../ide/edits/forms/connection";
+import type { Filled, FormContext } from "../../ide/edits/forms/form";
+import { generateForm } from "../../ide/edits/forms/generate";
+import { ruleForm } from "../../ide/edits/forms/rule";
+import { copyForm, templateForm } from "../../ide/edits/forms/template";
+import { FILES, sourceNames } from "../../ide/edits/sources";
+import { Schema } from "../../ide/schema";
+import { type FormParams, FormRequest, SubmitFormRequest } from "../../protocol/forms";
+import { findRule } from "../../run/selection";
+import { UserError } from "../../text/location";
+import { listOf } from "../../text/prose";
+import { answer } from "../answer";
+import { prepare, rebuilderOf } from "../changes/prepare";
+import type { OpenProject } from "../open-project";
+import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
+import { loginOf } from "../sources/passwords";
+import { testConnection } from "../sources/test-connection";
+import type { Workspace } from "../workspace";
+
+export function registerForms(connection: Connection, workspace: Workspace): void {
+  answer(connection, FormRequest, async (params) => (await fill(workspace.projectAt(params.root), params)).state);
+
+  answer(connection, SubmitFormRequest, async (params, signal) => {
+    const project = workspace.projectAt(params.root);
+    const { state, change, addsConnection } = await fill(project, params);
+    if (!change) throw new UserError(state.errors[0] ?? `Fill in ${listOf(state.missing, "and")}.`);
+    if (!addsConnection) return { change: prepare(project, change) };
+
+    const added = rebuilderOf(project)(textsAfter(project.model, change)).connections.get(addsConnection.name)!;
+    if (addsConnection.isTested) await testConnection(project, added, params.values.password, signal);
+    // The project file may have been edited during the test.
+    return { change: prepare(project, (await fill(project, params)).change ?? change), login: loginOf(added) };
+  });
+}
+
+async function fill(project: OpenProject, { form, values }: FormParams): Promise<Filled & Partial<ReturnType<typeof connectionForm>>> {
+  const contextNow = (): FormContext => ({ project: project.model, rebuild: rebuilderOf(project), knowledge: knowledgeOf(project) });
+  switch (form) {
+    case "template":
+      return templateForm(contextNow(), values);
+    case "copy":
+      return copyForm(contextNow(), values);
+    case "connection":
+      return connectionForm(contextNow(), values);
+    case "batch":
+      return batchForm(contextNow(), values);
+    case "rule": {
+      const names = sourceNames(project.model);
+      const name = names.find((each) => each === values.source) ?? names[0];
+      const source = name === undefined ? undefined : sourceOf(project, name);
+      // A file is read only once it is chosen, or a query may name it.
+      const isWanted = ({ name: own }: { name: string }): boolean => Object.values(values).some((value) => value?.includes(own));
+      const problems = await loadCatalogs(project, source?.owners.filter((owner) => name !== FILES || isWanted(owner)) ?? []);
+      const filled = await ruleForm(contextNow(), values);
+      return { ...filled, state: { ...filled.state, warnings: [...problems.map(({ message }) => message), ...filled.state.warnings] } };
+    }
+    case "generate": {
+      const { dataset } = findRule(project.model, values.rule ?? "");
+      await catalogFor(project.catalogs, project.model, dataset, []);
+      const context = contextNow();
+      const rule = findRule(context.project, values.rule ?? "");
+      const schema = Schema.of(rule.dataset, context.project, context.knowledge);
+      if (rule.problems.length > 0 || (schema.ownName === undefined ? !schema.connection || schema.catalog : schema.own)) {
+        return generateForm(context, values, rule);
+      }
+      const [problem] = await loadCatalogs(project, [schema.connection ?? rule.dataset]);
+      throw new UserError(`Its columns are not known, so they cannot become parameters. ${problem?.message ?? `There is no table ${schema.ownName}.`}`);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+import type { Connection } from "vscode-languageserver";
+import { registerChanges } from "./changes";
+import { registerForms } from "./forms";
+import { registerRules } from "./rules";
+import { registerSources } from "./sources";
+import { registerEnvironments } from "./sources/environments";
+import { registerPasswords } from "./sources/passwords";
+import { registerTemplates } from "./templates";
+import type { Workspace } from "./workspace";
+
+export function registerSidebar(connection: Connection, workspace: Workspace): void {
+  registerChanges(connection, workspace);
+  registerForms(connection, workspace);
+  registerRules(connection, workspace);
+  registerTemplates(connection, workspace);
+  registerSources(connection, workspace);
+  registerEnvironments(connection, workspace);
+  registerPasswords(connection, workspace);
+}

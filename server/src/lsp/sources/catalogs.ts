@@ -1,0 +1,30 @@
+import { EngineError } from "../../engines/engine";
+import type { CatalogOwner, Knowledge } from "../../ide/context";
+import { Source } from "../../ide/edits/sources";
+import { PROJECT_FILE } from "../../model/shared";
+import type { SourceProblem } from "../../protocol/sources";
+import { faultOf } from "../../run/faults";
+import type { OpenProject } from "../open-project";
+import { loginOf } from "./passwords";
+
+export function knowledgeOf({ catalogs }: OpenProject): Pick<Knowledge, "catalogOf"> {
+  return { catalogOf: (owner) => catalogs.stateOf(owner).catalog };
+}
+
+export function sourceOf(project: OpenProject, name: string): Source {
+  return new Source(project.model, knowledgeOf(project), name);
+}
+
+/** Reads the catalogs that are due, and says why any of them could not be read. */
+export async function loadCatalogs(project: OpenProject, owners: readonly CatalogOwner[]): Promise<SourceProblem[]> {
+  if (!project.isTrusted) return [{ message: "Nothing connects until this workspace is trusted.", needs: "trust" }];
+  const problems = owners.map(async (owner): Promise<SourceProblem[]> => {
+    if (owner.problems[0]) return [{ message: owner.problems[0].message }];
+    const { isLive, fault } = await project.catalogs.load(project.model, owner);
+    const isConnection = !("rules" in owner);
+    if (fault === undefined) return isLive || !isConnection ? [] : [{ message: `Save ${PROJECT_FILE} to connect.` }];
+    const mayAsk = fault instanceof EngineError && fault.kind === "password" && isConnection && loginOf(owner);
+    return [{ message: faultOf(fault, false).message, needs: mayAsk ? "password" : undefined }];
+  });
+  return (await Promise.all(problems)).flat();
+}

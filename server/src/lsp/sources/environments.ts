@@ -1,0 +1,17 @@
+import type { Connection } from "vscode-languageserver";
+import { environmentNames } from "../../project/environment";
+import { ChooseEnvironmentRequest, EnvironmentsRequest } from "../../protocol/sources";
+import { answer } from "../answer";
+import type { Workspace } from "../workspace";
+
+export function registerEnvironments(connection: Connection, workspace: Workspace): void {
+  answer(connection, EnvironmentsRequest, ({ root }) => {
+    const project = workspace.projectAt(root);
+    return { root, names: environmentNames(project.root).sort(), chosen: project.environmentName };
+  });
+
+  answer(connection, ChooseEnvironmentRequest, ({ root, name }) => {
+    workspace.setEnvironment(workspace.projectAt(root), name);
+    return null;
+  });
+}

@@ -1,0 +1,74 @@
+import type { Connection } from "vscode-languageserver";
+import { FILES, type Source, sourceNames } from "../../ide/edits/sources";
+import { writeName } from "../../model/values";
+import * as protocol from "../../protocol/sources";
+import type { Table, TableRef } from "../../sql/catalog";
+import { answer } from "../answer";
+import type { OpenProject } from "../open-project";
+import type { Workspace } from "../workspace";
+import { loadCatalogs, sourceOf } from "./catalogs";
+import { loginOf } from "./passwords";
+
+const SETTLE_MS = 100;
+
+/** Serves the Sources view from the catalogs that editing uses too. */
+export function registerSources(connection: Connection, workspace: Workspace): void {
+  let settling: NodeJS.Timeout | undefined;
+  workspace.onDidChangeCatalogs(() => {
+    clearTimeout(settling);
+    settling = setTimeout(() => void connection.sendNotification(protocol.SourcesChangedNotification), SETTLE_MS);
+  });
+
+  answer(connection, protocol.SourcesRequest, ({ root }) => {
+    const project = workspace.projectAt(root);
+    return sourceNames(project.model).map((name) => sourceEntry(project, name));
+  });
+
+  answer(connection, protocol.TablesRequest, async (ref) => {
+    const project = workspace.projectAt(ref.root);
+    const source = sourceOf(project, ref.source);
+    const [problem] = ref.source === FILES ? [] : await loadCatalogs(project, source.owners);
+    const tables = source.tables.map((table) => ({ root: ref.root, source: ref.source, ...tableEntry(source, table) }));
+    return { tables, defaultSchema: source.schema.catalog?.defaultSchemas[0], problem };
+  });
+
+  answer(connection, protocol.ColumnsRequest, async (ref) => {
+    const project = workspace.projectAt(ref.root);
+    const source = sourceOf(project, ref.source);
+    const owner = source.ownerOf(ref.table);
+    const [problem] = owner && ref.source === FILES ? await loadCatalogs(project, [owner]) : [];
+    const table = source.find(ref.table);
+    return { columns: table ? columnEntries(table) : [], problem };
+  });
+
+  answer(connection, protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
+    for (const project of only ? [workspace.projectAt(only.root)] : workspace.projects) {
+      if (reconnect && project.isTrusted) await project.sources.forget(only?.source);
+      project.catalogs.refresh((owner) => !only || ("rules" in owner ? FILES : owner.name) === only.source);
+    }
+    return null;
+  });
+}
+
+function sourceEntry(project: OpenProject, source: string): protocol.SourceEntry {
+  const connection = project.model.connections.get(source);
+  if (!connection) return { root: project.uri, source };
+  const { type, path, url, location } = connection;
+  const place = path ?? url?.replace(/\?.*/, "");
+  return { root: project.uri, source, type, place, location: project.locationOf(location), login: loginOf(connection) };
+}
+
+function tableEntry(source: Source, ref: TableRef & Partial<Table>): Omit<protocol.TableEntry, keyof protocol.SourceRef> {
+  const table = source.schema.settingName(ref);
+  const own = source.name === FILES ? source.datasetOf(table)?.source : undefined;
+  const place = own?.kind === "file" || own?.kind === "folder" ? { kind: own.kind, path: own.path } : undefined;
+  return { table, name: ref.name, schema: ref.schema, ...(place ?? { kind: ref.isView ? "view" : "table" }) };
+}
+
+function columnEntries({ columns, primaryKey, foreignKeys }: Table): protocol.ColumnEntry[] {
+  return columns.map(({ name, type, kind }) => ({
+    ...{ name, type, kind, column: writeName(name) },
+    isKey: primaryKey.includes(name),
+    references: foreignKeys.find((key) => key.columns.includes(name))?.table.name,
+  }));
+}

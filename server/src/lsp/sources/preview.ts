@@ -1,0 +1,21 @@
+import { tableSql } from "../../compile/names";
+import { DIALECTS } from "../../dialects";
+import type { RowBatch } from "../../engines/engine";
+import { LIMITS } from "../../limits";
+import type { TableRef } from "../../protocol/sources";
+import { calendarDateOf } from "../../run/reader";
+import { UserError } from "../../text/location";
+import type { OpenProject } from "../open-project";
+import { loadCatalogs, sourceOf } from "./catalogs";
+
+/** The first rows of a table, in the engine's own order. */
+export async function* previewRows(project: OpenProject, ref: TableRef, signal: AbortSignal): AsyncIterable<RowBatch> {
+  const { model, sources } = project;
+  const source = sourceOf(project, ref.source);
+  const owner = source.ownerOf(ref.table);
+  const [problem] = owner && !source.find(ref.table) ? await loadCatalogs(project, [owner]) : [];
+  const table = source.find(ref.table);
+  if (!owner || !table) throw new UserError(problem?.message ?? `There is no table ${ref.table}.`);
+  const engine = "rules" in owner ? sources.forFiles(model, calendarDateOf(owner, Date.now()), owner) : sources.forConnection(owner);
+  yield* engine.query(`SELECT * FROM ${tableSql(table, DIALECTS[source.schema.dialect])} LIMIT ${LIMITS.previewRows}`, { signal });
+}

@@ -1,0 +1,49 @@
+import { glob } from "tinyglobby";
+import { type Change, keepingRules } from "../../ide/edits/change";
+import { createFolder, deleteFolder, moveFolder, templatesUnder } from "../../ide/edits/folders";
+import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
+import { deleteTemplates, moveTemplates, ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edits/templates";
+import type { Template } from "../../model/types";
+import type { PreparedChange } from "../../protocol/changes";
+import type { TemplateAction } from "../../protocol/templates";
+import { prepare, rebuilderOf } from "../changes/prepare";
+import { editingOf } from "../editing/context";
+import type { OpenProject } from "../open-project";
+
+/** Every file in the project's folders of templates, by its path from the root. */
+export function templateFiles({ root }: OpenProject): Promise<string[]> {
+  const ignore = ["**/.*/**/*", "**/{node_modules,__pycache__}/**", "**/.DS_Store"];
+  return glob(`${TEMPLATES_FOLDER}/**`, { cwd: root, dot: true, ignore, followSymbolicLinks: false });
+}
+
+export async function prepareAction(project: OpenProject, action: TemplateAction): Promise<PreparedChange & { users: string[] }> {
+  const files = await templateFiles(project);
+  const { model } = project;
+  const named = (names: readonly string[]): Template[] => names.map((name) => ownTemplateNamed(model, name));
+  const harmless = (change: Change): PreparedChange & { users: string[] } => ({
+    ...prepare(project, keepingRules(model, rebuilderOf(project), change)),
+    users: [],
+  });
+  switch (action.kind) {
+    case "rename": {
+      const template = ownTemplateNamed(model, action.name);
+      const tree = treeOf(model, template);
+      const { context } = editingOf({ project, view: project, file: tree.file, tree });
+      return harmless(renameTemplate(context, template, action.to));
+    }
+    case "move":
+      return harmless(moveTemplates(model, named(action.names), action.folder));
+    case "createFolder":
+      return harmless(createFolder(model, files, action.folder));
+    case "moveFolder":
+      return harmless(moveFolder(model, files, action.folder, action.to));
+    case "delete": {
+      const templates = named(action.names);
+      return { ...prepare(project, deleteTemplates(model, templates)), users: usersOf(model, templates) };
+    }
+    case "deleteFolder": {
+      const users = usersOf(model, templatesUnder(model, action.folder));
+      return { ...prepare(project, deleteFolder(model, files, action.folder)), users };
+    }
+  }
+}

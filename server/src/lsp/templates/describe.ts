@@ -1,0 +1,31 @@
+import { builtUpon } from "../../ide/edits/templates";
+import { signatureOf, writeArgument } from "../../model/arguments";
+import type { Template } from "../../model/types";
+import { rulesByTemplate } from "../../model/uses";
+import type { TemplateDetails, TemplateEntry } from "../../protocol/templates";
+import type { OpenProject } from "../open-project";
+import { ruleEntry } from "../rules";
+
+export function templateEntry(project: OpenProject, template: Template, ruleCount: number): TemplateEntry {
+  const { name, builtIn, folder, description, problems } = template;
+  return {
+    ...{ root: project.uri, name, builtIn, folder, description, ruleCount },
+    signature: signatureOf(template),
+    location: project.locationOf(template.location),
+    problem: problems[0]?.message,
+  };
+}
+
+export function templateDetails(project: OpenProject, template: Template): TemplateDetails {
+  const rules = rulesByTemplate(project.model).get(template) ?? [];
+  const settings = template.block.settings.filter(({ name }) => name !== "description" && name !== "example");
+  return {
+    ...templateEntry(project, template, rules.length),
+    file: template.location.file,
+    example: template.example,
+    parameters: template.parameters.map(({ name, type, default: given }) => ({ name, type, default: given && writeArgument(given) })),
+    settings: settings.map(({ key, value }) => ({ key: key.text, value: value.text })),
+    rules: rules.map((rule) => ruleEntry(project, rule)),
+    builtUpon: builtUpon(project.model, template).map(({ name }) => name),
+  };
+}
