@@ -5,6 +5,7 @@ export const LIMITS = {
   expandedSqlLength: 5_000_000,
   templateDepth: 20,
   eachColumns: 2_000,
+  previewRows: 1_000,
   runDays: 3_660,
   baselineDays: 400,
   savedRows: 100_000,

@@ -10,6 +10,8 @@ export interface Commit {
   /** An ISO instant. */
   readonly time: string;
   readonly subject: string;
+  /** The block's lines, each after a space, `+` or `-`. */
+  readonly patch: string;
 }
 
 export interface BlockLog {
@@ -30,17 +32,31 @@ export async function blockLog(root: string, tree: SyntaxTree, block: Block): Pr
   if ((await git("rev-parse", "--git-dir")) === undefined) return { commits: [], hasUncommittedChanges: false };
 
   // git counts lines in the last commit, where the block may stand elsewhere than in the editor.
-  const committed = parse(tree.file, (await git("cat-file", "blob", `HEAD:./${tree.file}`)) ?? "");
-  const then = committed.blocks.find(({ kind, name }) => kind === block.kind && name?.text === block.name?.text);
-  if (!then) return { commits: [], hasUncommittedChanges: true };
+  const committedIn = async (file: string): Promise<[SyntaxTree, Block] | undefined> => {
+    const old = parse(file, (await git("cat-file", "blob", `HEAD:./${file}`)) ?? "");
+    const same = old.blocks.find(({ kind, name }) => kind === block.kind && name?.text === block.name?.text);
+    return same && [old, same];
+  };
+  const movedFrom = async (): Promise<string> => {
+    const header = `${block.kind} ${block.name?.text}`;
+    const found = await git("grep", "-lzwF", "--no-full-name", "--no-color", "-e", header, "HEAD", "--", "*.dqrule");
+    return /^HEAD:([^\0]*)/.exec(found ?? "")?.[1] ?? tree.file;
+  };
+  const [committed, then] = (await committedIn(tree.file)) ?? (await committedIn(await movedFrom())) ?? [];
+  if (!committed || !then) return { commits: [], hasUncommittedChanges: true };
 
   const [first, last] = [then.location.start, then.location.end].map((at) => committed.lines.positionAt(at).line + 1);
   const format = "--format=%H%x00%aN%x00%aI%x00%s";
-  const log = await git("log", "--no-patch", "--no-show-signature", format, `-L${first},${last}:${tree.file}`);
-  const commits = [...(log ?? "").matchAll(/^(\w+)\0(.*)\0(.*)\0(.*)$/gm)].map(
-    ([, hash = "", author = "", time = "", subject = ""]) => ({ hash, author, time, subject }),
-  );
-  return { commits, hasUncommittedChanges: textOf(committed, then) !== textOf(tree, block) };
+  const plain = ["--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv"];
+  const log = await git("log", ...plain, format, `-L${first},${last}:${committed.file}`);
+  const commits = (log ?? "").split(/^(?=\w+\0)/m).flatMap((entry) => {
+    const [header = "", ...lines] = entry.split(/\r?\n/);
+    const [hash = "", author = "", time = "", subject] = header.split("\0");
+    const hunks = lines.slice(lines.findIndex((line) => line.startsWith("@@"))).filter((line) => /^[ +-]/.test(line));
+    return subject === undefined ? [] : { hash, author, time, subject, patch: hunks.join("\n") };
+  });
+  const isChanged = committed.file !== tree.file || textOf(committed, then) !== textOf(tree, block);
+  return { commits, hasUncommittedChanges: isChanged };
 }
 
 function textOf({ text }: SyntaxTree, { location }: Block): string {

@@ -6,6 +6,7 @@ import { serve } from "./lifecycle";
 import { registerCharts } from "./results/charts";
 import { registerGrids } from "./results/grids";
 import { registerRuns } from "./runs";
+import { registerSidebar } from "./sidebar";
 import { Workspace } from "./workspace";
 
 const connection = createConnection();
@@ -16,5 +17,6 @@ registerRuns(connection, workspace);
 registerGrids(connection, workspace);
 registerCharts(connection, workspace);
 registerDenoise(connection, workspace);
+registerSidebar(connection, workspace);
 
 serve(connection, workspace, CAPABILITIES);

@@ -40,6 +40,10 @@ export class OpenProject extends ProjectView {
     this.catalogs = this.checker.catalogs;
   }
 
+  get isTrusted(): boolean {
+    return this.host.isTrusted;
+  }
+
   /** Throws a `UserError` while the workspace is not trusted. */
   get sources(): Sources {
     if (!this.host.isTrusted) throw new UserError("Nothing connects or runs until this workspace is trusted.");

@@ -5,6 +5,7 @@ import { registerRules } from "./rules";
 import { registerSources } from "./sources";
 import { registerEnvironments } from "./sources/environments";
 import { registerPasswords } from "./sources/passwords";
+import { registerSuggest } from "./sources/suggest";
 import { registerTemplates } from "./templates";
 import type { Workspace } from "./workspace";
 
@@ -16,4 +17,5 @@ export function registerSidebar(connection: Connection, workspace: Workspace): v
   registerSources(connection, workspace);
   registerEnvironments(connection, workspace);
   registerPasswords(connection, workspace);
+  registerSuggest(connection, workspace);
 }

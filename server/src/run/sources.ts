@@ -51,6 +51,13 @@ export class Sources {
     return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, date, dataset);
   }
 
+  /** Drops a connection's engines, and with them the password that they were given. */
+  async forget(connectionName: string): Promise<void> {
+    const own = [...this.engines].filter(([key]) => key.startsWith(`${connectionName}{`));
+    for (const [key] of own) this.engines.delete(key);
+    await Promise.all(own.map(([, engine]) => engine.close()));
+  }
+
   async close(): Promise<void> {
     const all = new Set([...this.engines.values(), ...this.open.keys()]);
     this.engines.clear();

@@ -43,7 +43,7 @@ export function registerSources(connection: Connection, workspace: Workspace): v
 
   answer(connection, protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
     for (const project of only ? [workspace.projectAt(only.root)] : workspace.projects) {
-      if (reconnect && project.isTrusted) await project.sources.forget(only?.source);
+      if (only && reconnect && project.isTrusted) await project.sources.forget(only.source);
       project.catalogs.refresh((owner) => !only || ("rules" in owner ? FILES : owner.name) === only.source);
     }
     return null;
