@@ -1,6 +1,10 @@
 import { ProgressLocation, Uri, window } from "vscode";
-import { RefreshSourcesRequest, SourcesChangedNotification, SuggestRulesRequest, type TableRef } from "../../../server/src/protocol/sources";
-import { openGrid } from "../results/grid-panel";
+import {
+  RefreshSourcesRequest,
+  SourcesChangedNotification,
+  SuggestRulesRequest,
+  type TableRef,
+} from "../../../server/src/protocol/sources";
 import { reveal } from "../shared/changes";
 import { registerAction } from "../shared/commands";
 import { rowsByProject } from "../shared/projects";
@@ -15,7 +19,8 @@ const DATA_FILES = { "Data files": ["csv", "tsv", "parquet", "json", "jsonl", "n
 export function registerSources({ context, client, changes, openForm }: Sidebar, passwords: Passwords): void {
   const tree = new RowTree(() => rowsByProject(client, (root) => sourceRows(client, root)));
   const tableOf = ({ root, source, table }: Place): TableRef => ({ root, source, table: table! });
-  const placeOf = (row: unknown): Place | undefined => (row instanceof Row && "source" in Object(row.subject) ? (row.subject as Place) : undefined);
+  const placeOf = (row: unknown): Place | undefined =>
+    row instanceof Row && "source" in Object(row.subject) ? (row.subject as Place) : undefined;
 
   async function refresh(only: Place | undefined, reconnect = false): Promise<void> {
     await client.sendRequest(RefreshSourcesRequest, { only, reconnect });
@@ -23,14 +28,21 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
   }
 
   async function suggestRules(given: Row<Place> | Uri | undefined): Promise<void> {
-    const chosen = given ?? (await window.showOpenDialog({ title: "Data file to suggest rules for", filters: DATA_FILES }))?.[0];
+    const chosen =
+      given ?? (await window.showOpenDialog({ title: "Data file to suggest rules for", filters: DATA_FILES }))?.[0];
     if (!chosen) return;
     const params = chosen instanceof Uri ? { uri: chosen.toString() } : tableOf(chosen.subject);
-    const title = `Profiling ${chosen instanceof Uri ? chosen.path.split("/").at(-1) : chosen.subject.table}`.replaceAll("](", "] (");
-    const change = await window.withProgress({ location: ProgressLocation.Notification, title, cancellable: true }, (_, token) =>
-      client.sendRequest(SuggestRulesRequest, params, token).catch((error: unknown) => {
-        if (!token.isCancellationRequested) throw error;
-      }),
+    const title =
+      `Profiling ${chosen instanceof Uri ? chosen.path.split("/").at(-1) : chosen.subject.table}`.replaceAll(
+        "](",
+        "] (",
+      );
+    const change = await window.withProgress(
+      { location: ProgressLocation.Notification, title, cancellable: true },
+      (_, token) =>
+        client.sendRequest(SuggestRulesRequest, params, token).catch((error: unknown) => {
+          if (!token.isCancellationRequested) throw error;
+        }),
     );
     if (change) await changes.apply(change, "These rules hold today. Keep those that should always hold.");
   }
@@ -50,7 +62,6 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
       await passwords.forget(subject.login!);
       await refresh(subject, true);
     }),
-    registerAction("previewRows", ({ subject }: Row<Place>) => openGrid(context, client, tableOf(subject))),
     registerAction("suggestRules", suggestRules),
     registerAction("newRule", (row: unknown) => {
       const { root, source, table, column } = placeOf(row) ?? {};

@@ -34,27 +34,57 @@ const AFTER_A_COLUMN = "and or is in not like ilike between then else end when a
  * Turns the tables and columns in a rule's SQL into parameters. A name is replaced only where its argument expands to
  * the same identifier, so the engine reads the same query. Whatever is in doubt stays as it was written.
  */
-export function parameterise(rule: Rule, settings: readonly Setting[], schema: Schema): { parameters: Lifted[]; texts: string[] } {
-  const mentions = settings.map((setting) => mentionsIn(setting, rule, schema.forKey(setting)));
+export function parameterise(
+  rule: Rule,
+  settings: readonly Setting[],
+  schema: Schema,
+): { parameters: Lifted[]; texts: string[] } {
+  // A rule that is judged against its history must keep its series, which goes by the words of its SQL.
+  const keepsWords = rule.judging.check !== "numeric";
+  const argumentOf = ({ table, column }: Pick<Mention, "table" | "column">): string | undefined =>
+    column
+      ? keepsWords
+        ? folded(writeName(column.name))
+        : writeName(column.name)
+      : table && schema.settingName(table);
+  const mentions = settings.map((setting) =>
+    mentionsIn(setting, rule, schema.forKey(setting), keepsWords).filter((mention) => {
+      const written = setting.value.text.slice(mention.start, mention.end);
+      return !keepsWords || (!written.includes(".") && folded(written) === argumentOf(mention));
+    }),
+  );
   const all = mentions.flat();
   const given = new Set(all.flatMap(({ table, column }) => (table && !column ? table : [])));
-  const columnsOf = (table: Table | undefined): Column[] => [...new Set(all.flatMap((each) => (each.table === table && each.column) || []))];
+  const columnsOf = (table: Table | undefined): Column[] => [
+    ...new Set(all.flatMap((each) => (each.table === table && each.column) || [])),
+  ];
   // In a macro's operands, a bare word that is a parameter's name stands for that parameter.
-  const inVariables = settings.flatMap(({ value }) => codeTokens(value.text, schema.dialect)).filter(({ kind }) => kind === "variable");
+  const inVariables = settings
+    .flatMap(({ value }) => codeTokens(value.text, schema.dialect))
+    .filter(({ kind }) => kind === "variable");
   const taken = new Set([...VARIABLES, ...inVariables.flatMap(({ text }) => text.match(/[\p{L}\p{N}_]+/gu) ?? [])]);
   const isBound = taken.has("column") && rule.column !== undefined;
   const parameters: Lifted[] = isBound ? [{ name: "column", type: "column", argument: "${column}" }] : [];
   const names = new Map<Table | Column, string>();
   const lift = (object: Table | Column, wanted: string, type: string, argument: string): void => {
-    const name = cached(names, object, () => freeName(blockName(wanted).toLowerCase().replace(/^\d|-/g, "_"), (each) => taken.has(each)));
+    const name = cached(names, object, () =>
+      freeName(blockName(wanted).toLowerCase().replace(/^\d|-/g, "_"), (each) => taken.has(each)),
+    );
     if (!taken.has(name)) parameters.push({ name, type, argument });
     taken.add(name);
   };
   const own = schema.own ? columnsOf(schema.own) : [];
-  for (const column of own) lift(column, own.length === 1 && !isBound ? "column" : column.name, "column", writeName(column.name));
+  for (const column of own)
+    lift(column, own.length === 1 && !isBound ? "column" : column.name, "column", argumentOf({ column })!);
   for (const table of given) {
     lift(table, table.name, "table", schema.settingName(table));
-    for (const column of columnsOf(table)) lift(column, taken.has(column.name) ? `${table.name}_${column.name}` : column.name, "column", writeName(column.name));
+    for (const column of columnsOf(table))
+      lift(
+        column,
+        taken.has(column.name) ? `${table.name}_${column.name}` : column.name,
+        "column",
+        argumentOf({ column })!,
+      );
   }
   const texts = settings.map(({ value }, index) => {
     const edits = mentions[index]!.flatMap(({ start, end, table, column }) => {
@@ -66,7 +96,11 @@ export function parameterise(rule: Rule, settings: readonly Setting[], schema: S
   return { parameters, texts };
 }
 
-function mentionsIn({ name, value: { text } }: Setting, rule: Rule, schema: Schema): Mention[] {
+function folded(name: string): string {
+  return name.startsWith('"') ? name : name.toLowerCase();
+}
+
+function mentionsIn({ name, value: { text } }: Setting, rule: Rule, schema: Schema, keepsWords: boolean): Mention[] {
   const { dialect } = schema;
   const resolver = new Resolver(schema);
   const tokens = codeTokens(text, dialect);
@@ -84,8 +118,9 @@ function mentionsIn({ name, value: { text } }: Setting, rule: Rule, schema: Sche
     if (parts.some(({ kind }) => kind === "variable")) return [];
     if (source?.kind === "rows") return parts.length === 1 ? [span] : [];
     const table = relation && resolver.tableOf(relation);
-    if (!table || source?.kind !== "table" || source.parts.length > 2 || !spells(source.parts.at(-1)!, table.name)) return [];
-    return [table === schema.own && !isNarrowed ? span : { ...span, table }];
+    if (!table || source?.kind !== "table" || source.parts.length > 2 || !spells(source.parts.at(-1)!, table.name))
+      return [];
+    return [table === schema.own && !isNarrowed && !keepsWords ? span : { ...span, table }];
   };
   const qualifierAt = (parts: readonly Token[], { scope }: Reference): Mention[] => {
     const relation = parts.length > 0 ? resolver.relationNamed(parts, scope) : undefined;
@@ -97,7 +132,11 @@ function mentionsIn({ name, value: { text } }: Setting, rule: Rule, schema: Sche
     if (!origin || definition || !spells(token, origin.column.name)) return [];
     const index = indexes.get(token.start)!;
     const isDoubtful = reference.parts.length === 1 && mayBeBuiltIn(token);
-    if (isDoubtful && (DIALECTS[dialect].needsQuotes(token.text.toLowerCase()) || !endsColumn(tokens[index - 1], tokens[index + 1]))) return [];
+    if (
+      isDoubtful &&
+      (DIALECTS[dialect].needsQuotes(token.text.toLowerCase()) || !endsColumn(tokens[index - 1], tokens[index + 1]))
+    )
+      return [];
     return [{ start: token.start, end: token.end, ...origin }];
   };
 

@@ -27,9 +27,13 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
   const [problem] = project.problemsOf(rule);
   if (problem) throw new UserError(`${rule.id} must be valid first. ${problem.message}`);
   const form = new Form(`Generate a template from ${rule.name}`, "Generate Template", values);
-  const name = form.name("Name", freeName(rule.name, (wanted) => project.templates.has(wanted)));
+  const name = form.name(
+    "Name",
+    freeName(rule.name, (wanted) => project.templates.has(wanted)),
+  );
   const folder = askFolder(form, project);
-  const description = form.text("description", "Description", { initial: rule.description?.replace(/\s+/g, " ") });
+  const own = rule.block.settings.find((setting) => setting.name === "description")?.value.text;
+  const description = form.text("description", "Description", { initial: own?.replace(/\s+/g, " ") });
 
   return form.finish(context, () => {
     const moved = rule.block.settings.filter(({ name: key }) => {
@@ -42,7 +46,10 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
     const settings = moved.map((setting): SettingDraft => [setting.key.text, texts.get(setting) ?? setting.value.text]);
     const file = freeFile(project, templateFolderPath(folder), name);
     const shown = appendBlocks(project, file, [{ header, settings: [["description", description], ...settings] }]);
-    const use = { location: moved[0]!.location, text: `use: ${name}${list(parameters.map(({ argument }) => argument))}` };
+    const use = {
+      location: moved[0]!.location,
+      text: `use: ${name}${list(parameters.map(({ argument }) => argument))}`,
+    };
     const { tree } = project.files.get(rule.location.file)!;
     return { edits: [shown, use, ...moved.slice(1).map((setting) => lineRemoval(tree, setting))], shown };
   });
@@ -61,7 +68,8 @@ function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
     const asList = /^[^[][^]*,/.test(value.text) ? `[${value.text}]` : value.text;
     const type = KEYS_IN.rule.get(setting.name)!.type;
     if (type === "column") body.texts.set(setting, lift("column", type, value.text));
-    if (type === "columns" && value.text !== "*") body.texts.set(setting, lift(setting.name === "by" ? "by" : "columns", type, asList.replace(/\n/g, " ")));
+    if (type === "columns" && value.text !== "*")
+      body.texts.set(setting, lift(setting.name === "by" ? "by" : "columns", type, asList.replace(/\n/g, " ")));
     if (type !== "call") continue;
     const { template } = rule.uses[0]!;
     const entries = readEntries(value.slice(template.name.length), new Findings()) ?? [];

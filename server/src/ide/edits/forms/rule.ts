@@ -38,21 +38,26 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
   const { project } = context;
   const form = new Form("New rule", "Add Rule", values);
   const sources = sourceNames(project).map((value) => ({ value, label: value || "Files" }));
-  if (sources.length === 0) throw new UserError("There is no source yet. Add a connection, or use Suggest Rules on a data file.");
+  if (sources.length === 0)
+    throw new UserError("There is no source yet. Add a connection, or use Suggest Rules on a data file.");
   const source = new Source(project, context.knowledge, form.choice("source", "Source", sources));
   const allows = source.schema.connection?.allowsCustomRules ?? project.allowsCustomRules;
   const mayBeCustom = customHomes(project, source, "rule").some(allows);
   const help = mayBeCustom ? undefined : "custom_rules allows only templates on this source.";
-  const isCustom = form.choice("kind", "Kind", mayBeCustom ? [PREDEFINED, CUSTOM] : [PREDEFINED], { help }) === CUSTOM.value;
+  const isCustom =
+    form.choice("kind", "Kind", mayBeCustom ? [PREDEFINED, CUSTOM] : [PREDEFINED], { help }) === CUSTOM.value;
   const check = isCustom ? await askCustom(form, source) : askPredefined(form, project, source);
 
   const policy: FilePolicy = isCustom ? allows : () => true;
   const existing = source.datasetOf(check.table);
-  const suits = ({ location, partition }: Dataset): boolean => policy(location.file) && !(check.isFreeQuery && partition);
+  const suits = ({ location, partition }: Dataset): boolean =>
+    policy(location.file) && !(check.isFreeQuery && partition);
   const dataset = existing && (source.name === FILES || suits(existing)) ? existing : undefined;
   const standsAlone = !dataset && isCustom;
   const savesAnyway = dataset?.block.settings.some(savesRows) ?? false;
-  const saves = check.hasFailedRows ? form.check("save", "Save failed rows", savesAnyway, helpOf("save_failed_rows")) : savesAnyway;
+  const saves = check.hasFailedRows
+    ? form.check("save", "Save failed rows", savesAnyway, helpOf("save_failed_rows"))
+    : savesAnyway;
   const isTaken = (name: string): unknown =>
     standsAlone ? project.datasetNamed(name) : dataset?.block.children.some((child) => child.name?.text === name);
   const name = form.name("Name", freeName(blockName(check.likelyName), isTaken));
@@ -60,13 +65,23 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
   const libraries = choicesOf(project.datasets.flatMap(({ rules }) => rules.map(({ library }) => library)));
   const library = form.text("library", "Library", { choices: libraries, help: helpOf("library") });
   const stem = blockName(namePartsIn(check.table).at(-1) ?? name);
-  const homes = [existing?.location.file ?? ruleFileFor(project, stem), ...customHomes(project, source, stem)].filter(policy);
-  const file = dataset ? "" : form.text("file", "File", { initial: homes[0], choices: choicesOf(homes), isRequired: true });
+  const homes = [existing?.location.file ?? ruleFileFor(project, stem), ...customHomes(project, source, stem)].filter(
+    policy,
+  );
+  const file = dataset
+    ? ""
+    : form.text("file", "File", { initial: homes[0], choices: choicesOf(homes), isRequired: true });
 
   return form.finish(context, () => {
     const link = standsAlone ? source.linkTo(check.table) : [];
-    const options: SettingDraft[] = [["library", library], ["save_failed_rows", saves !== savesAnyway && String(saves)]];
-    const rule = { header: `rule ${name}`, settings: [["description", description] as const, ...link, ...check.settings, ...options] };
+    const options: SettingDraft[] = [
+      ["library", library],
+      ["save_failed_rows", saves !== savesAnyway && String(saves)],
+    ];
+    const rule = {
+      header: `rule ${name}`,
+      settings: [["description", description] as const, ...link, ...check.settings, ...options],
+    };
     const shown = dataset
       ? appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, [rule])
       : appendBlocks(project, ruleFilePath(file), [standsAlone ? rule : source.newDataset(check.table, [rule])]);
@@ -89,8 +104,11 @@ function askPredefined(form: Form, project: Project, source: Source): Check {
   const subject = source.find(table)?.columns.find(({ name }) => writeName(name) === call.subject);
   return {
     table,
-    settings: [["use", call.write(call.subject, subject?.kind === "text")], ...askTemplateJudging(form, project, template)],
-    likelyName: [call.subject, template.name].filter(Boolean).join("_"),
+    settings: [
+      ["use", call.write(call.subject, subject?.kind === "text")],
+      ...askTemplateJudging(form, project, template),
+    ],
+    likelyName: [call.subject && blockName(call.subject), template.name].filter(Boolean).join("_"),
     hasFailedRows: !measuresValue(project, template),
   };
 }
@@ -109,18 +127,31 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
   const tables = [...new Set(inQuery.map(({ table }) => schema.settingName(table)))];
   const isRequired = !isQuery || readsRows || source.name === FILES;
   const none = isRequired ? UNCHOSEN : { value: "", label: "None" };
-  const table = form.choice("table", "Linked table", [none, ...namedFirst(tables, tableChoices(source))], { initial: tables[0], isRequired });
+  const table = form.choice("table", "Linked table", [none, ...namedFirst(tables, tableChoices(source))], {
+    initial: tables[0],
+    isRequired,
+  });
 
   const linked = source.find(table);
-  const asQuery = (isQuery ? sql : `SELECT 1 FROM \${tableName} WHERE ${sql}`).replaceAll("${tableName}", schema.sqlName(...namePartsIn(table)));
+  const asQuery = (isQuery ? sql : `SELECT 1 FROM \${tableName} WHERE ${sql}`).replaceAll(
+    "${tableName}",
+    schema.sqlName(...namePartsIn(table)),
+  );
   const named = linked ? await suggestedObjects(asQuery, schema) : [];
-  const columns = named.flatMap((object) => (object.table === linked && object.column ? writeName(object.column.name) : []));
-  const column = form.choice("column", "Linked column", [{ value: "", label: "None" }, ...namedFirst(columns, columnChoices(linked))], { initial: columns[0] });
+  const columns = named.flatMap((object) =>
+    object.table === linked && object.column ? writeName(object.column.name) : [],
+  );
+  const column = form.choice(
+    "column",
+    "Linked column",
+    [{ value: "", label: "None" }, ...namedFirst(columns, columnChoices(linked))],
+    { initial: columns[0] },
+  );
   const judging = askJudging(form, { inherited: measure === "metric" ? undefined : "one bad row fails." });
   return {
     table,
     settings: [["column", column], ...settings, ...judging],
-    likelyName: [column || namePartsIn(table).at(-1), "check"].filter(Boolean).join("_"),
+    likelyName: [namePartsIn(column || table).at(-1), "check"].filter(Boolean).join("_"),
     hasFailedRows: measure !== "metric",
     isFreeQuery: isQuery && !readsRows && !readsDate(tokens),
   };
@@ -129,14 +160,23 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
 function namedFirst(named: readonly string[], all: readonly Choice[]): Choice[] {
   if (named.length === 0) return [...all];
   const first = named.flatMap((value) => all.find((choice) => choice.value === value) ?? []);
-  return [...first.map((choice) => ({ ...choice, group: NAMED })), ...all.filter((choice) => !first.includes(choice)).map((choice) => ({ ...choice, group: "Others" }))];
+  return [
+    ...first.map((choice) => ({ ...choice, group: NAMED })),
+    ...all.filter((choice) => !first.includes(choice)).map((choice) => ({ ...choice, group: "Others" })),
+  ];
 }
 
 /** The files where a rule with its own SQL could go, if the policy lets it. */
 function customHomes(project: Project, { schema: { connection } }: Source, stem: string): string[] {
   if (!connection) return fileDatasets(project).map(({ location }) => location.file);
-  const ofPolicy = [connection.block, projectBlockOf(project)].flatMap((block) => filesMatching(block, "custom_rules", stem));
+  const ofPolicy = [connection.block, projectBlockOf(project)].flatMap((block) =>
+    filesMatching(block, "custom_rules", stem),
+  );
   const withRules = [...project.files].flatMap(([file, { datasets }]) => (datasets.length > 0 ? file : []));
-  const homes = [ruleFileFor(project, stem), ...withRules, ...ofPolicy.filter((file) => !/^(every|no)where\//i.test(file))];
+  const homes = [
+    ruleFileFor(project, stem),
+    ...withRules,
+    ...ofPolicy.filter((file) => !/^(every|no)where\//i.test(file)),
+  ];
   return homes.filter((file) => !file.startsWith(`${TEMPLATES_FOLDER}/`));
 }
