@@ -152,6 +152,18 @@ describeEngines(
       assert.match(said("certificate"), /^error: .*certificate is not trusted.*$/);
     });
 
+    it("tries a wrong password once, however many datasets there are, so that no account is locked", async () => {
+      const { url, tlsUrl } = requireServer(dialect);
+      const { protocol, port } = new URL(tlsUrl ?? url);
+      const relay = await new Relay(Number(port)).start();
+      const search = dialect === "trino" ? "SSLVerification=NONE" : "";
+      const keys = { url: urlOf(database, { protocol, port: String(relay.port), search }), password: "wrong" };
+      const rules = [...Array(20).keys()].map((at) => dataset(`t${at}`, { r: "expect: a = 1" }));
+      const results = await projectOn(database, keys).results(rules.join("")).finally(() => relay.stop());
+      assert.equal(Object.values(results).filter(({ message }) => message.includes("refused the password")).length, 20);
+      assert.equal(relay.connections, 1);
+    });
+
     it("puts no password and no stack trace in any output, or in history", () => {
       const commands = [["run"], ["run", "--format", "json", "--rows", "5"], ["compile"], ["rows", "password.a"]];
       const texts = commands.map((args) => {
