@@ -33,7 +33,7 @@ async function* toCsv(batches: AsyncIterable<RowBatch>): AsyncIterable<string> {
   const { stringify } = await import("csv-stringify/sync");
   const safe = (row: readonly Cell[]): Cell[] => row.map((cell) => cell && spreadsheetSafe(cell));
   // Where a spreadsheet splits on semicolons or tabs, a formula could start after one.
-  const options = { cast: { string: (value: string) => ({ value, quoted_empty: true, quoted: /[;\t\r]/.test(value) }) } };
+  const options = { quoted_match: /^$|[;\t\r]/ };
   let header: Cell[][] | undefined;
   for await (const { columns, rows } of batches) {
     header = header ? [] : [columns.map(({ name }) => name)];
@@ -47,7 +47,8 @@ async function* toJsonLines(batches: AsyncIterable<RowBatch>): AsyncIterable<str
     const keys = distinctNames(columns).map((name) => JSON.stringify(name));
     const write = (cell: Cell, index: number): string => {
       const { kind } = columns[index]!;
-      const isBare = cell !== null && (isNumeric(kind) ? JSON_NUMBER.test(cell) : kind === "boolean" && /^(true|false)$/.test(cell));
+      const isBare =
+        cell !== null && (isNumeric(kind) ? JSON_NUMBER.test(cell) : kind === "boolean" && /^(true|false)$/.test(cell));
       return `${keys[index]}:${isBare ? cell : JSON.stringify(cell)}`;
     };
     yield rows.map((row) => `{${row.map(write).join(",")}}\n`).join("");
