@@ -1,7 +1,7 @@
 import type { Dialect, Literal } from "../dialects/dialect";
 import { LIMITS } from "../limits";
 import { UserError } from "../text/location";
-import { MappedText } from "../text/mapped";
+import { mapped, MappedText } from "../text/mapped";
 import { grouped } from "../text/prose";
 import { membersOf, positionLiteral, relationOf, type Value } from "./values";
 
@@ -25,7 +25,9 @@ export const STRUCTURAL: Readonly<Record<string, StructuralMacro>> = {
     const usage = "pairs(list, list, 'separator', SQL)";
     const [items, others] = [members(first, expanding, usage), members(second, expanding, usage)];
     if (items.length !== others.length) {
-      throw new UserError(`"${first!.text}" has ${items.length} and "${second!.text}" ${others.length}. They must pair up.`);
+      throw new UserError(
+        `"${first!.text}" has ${items.length} and "${second!.text}" ${others.length}. They must pair up.`,
+      );
     }
     const rounds = items.map((item, index) => ({ item, other: others[index]! }));
     return repeat(rounds, separator, body, expanding, usage);
@@ -35,6 +37,13 @@ export const STRUCTURAL: Readonly<Record<string, StructuralMacro>> = {
     if (!value || !whenGiven || extra) throw misuse("if(parameter, SQL when it is given, SQL when it is not?)");
     const chosen = value.type === "null" ? otherwise : whenGiven;
     return chosen ? expanding.expand(chosen) : "";
+  },
+  without(added, expanding) {
+    if (added.length === 0) throw misuse("without(added column, ...)");
+    // A file's column that cannot be typed for certain stops only the queries that name it.
+    if (expanding.dialect.name === "duckdb")
+      return mapped`* EXCLUDE (${expanding.expand(MappedText.join(added, ", "))})`;
+    return expanding.expand(new MappedText("${allColumns}"));
   },
   rows([list, extra], expanding) {
     const value = list && expanding.valueOf(list);
@@ -75,7 +84,9 @@ function repeat(
 
 export function checkLength(length: number): void {
   if (length <= LIMITS.expandedSqlLength) return;
-  throw new UserError(`With its variables filled in, SQL can be at most ${grouped(LIMITS.expandedSqlLength)} characters.`);
+  throw new UserError(
+    `With its variables filled in, SQL can be at most ${grouped(LIMITS.expandedSqlLength)} characters.`,
+  );
 }
 
 function misuse(usage: string): UserError {

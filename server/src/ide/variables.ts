@@ -20,6 +20,7 @@ export const COLUMN_HELP = "The column that `each` or `column` names.";
 // prettier-ignore
 export const MACRO_HELP: ReadonlyMap<string, MacroHelp> = new Map<string, MacroHelp>([
   ["each", { takes: ["list", "separator", "sql"], help: "Repeats the SQL for each item of a list, with `${item}` bound to it." }],
+  ["without", { takes: ["added_column"], help: "The table's columns, to select from a subquery that has added these to them." }],
   ["pairs", { takes: ["list", "other_list", "separator", "sql"], help: "Repeats the SQL for each pair of items of two lists." }],
   ["if", { takes: ["parameter", "sql", "otherwise?"], help: "The SQL when the parameter was given, else the other." }],
   ["rows", { takes: ["list"], help: "A list as a relation with one row for each item." }],

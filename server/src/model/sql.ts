@@ -11,7 +11,7 @@ import type { Sql } from "./types";
 export const TABLE_VARIABLES = ["tableName", "allColumns", "tableColumns"];
 export const VARIABLES = [...TABLE_VARIABLES, "date"];
 /** Macros that repeat or choose SQL. The others come from the dialects. */
-export const STRUCTURAL_MACROS = ["each", "pairs", "if", "rows"];
+export const STRUCTURAL_MACROS = ["each", "pairs", "if", "rows", "without"];
 
 const UNCLOSED = { string: "string", quoted: "quoted name", comment: "comment", variable: "variable" };
 
