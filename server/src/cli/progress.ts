@@ -1,4 +1,6 @@
+import type { RunProgress } from "../run/report";
 import { counted, grouped } from "../text/prose";
+import { printable } from "./terminal";
 
 /** Shows how far a long run is on standard error: one line that is redrawn on a terminal, else a line now and then. */
 export class Progress {
@@ -7,8 +9,8 @@ export class Progress {
   private text = "";
   private isDrawn = false;
 
-  update({ done, total }: { done: number; total: number }): void {
-    this.text = `${grouped(done)} of ${counted(total, "rule")} done`;
+  update({ done, total, note }: RunProgress): void {
+    this.text = `${grouped(done)} of ${counted(total, "rule")} done${note ? `; ${printable(note)}` : ""}`;
   }
 
   /** Makes way for other output. */
@@ -26,6 +28,7 @@ export class Progress {
     const line = `${this.text}, ${Math.floor((Date.now() - this.startedAt) / 1000)} s`;
     this.clear();
     this.isDrawn = process.stderr.isTTY;
-    process.stderr.write(this.isDrawn ? line : `${line}\n`);
+    // A line that wrapped could not be drawn over.
+    process.stderr.write(this.isDrawn ? line.slice(0, (process.stderr.columns || 80) - 1) : `${line}\n`);
   }
 }

@@ -5,12 +5,14 @@ import { failedRows } from "./failed-rows";
 import type { MeasureKind, MeasureOf } from "./kind";
 import { metric } from "./metric";
 import { predicate } from "./predicate";
+import { python } from "./python";
 
 const KINDS: { readonly [Kind in Measure["kind"]]?: MeasureKind<MeasureOf<Kind>> } = {
   predicate,
   failed_rows: failedRows,
   metric,
   age,
+  python,
 };
 
 export function kindOf(measure: Measure): MeasureKind<Measure> {

@@ -1,11 +1,12 @@
 import type { RowsSql } from "../compile/rows-sql";
 import type { RowBatch } from "../engines/engine";
 import type { Measurement } from "../judge/types";
-import type { Measure, Rule } from "../model/types";
+import type { Dataset, Measure, Probe, Project, Rule } from "../model/types";
 import type { Planner } from "../plan/planner";
 import type { Queries } from "../plan/queries";
 import type { ScanRequest } from "../plan/scans";
 import type { MappedText } from "../text/mapped";
+import type { ProbeRun } from "./probe";
 
 /** Some rows of a dataset on one data date, and the ways to read them. */
 export interface Reading {
@@ -16,8 +17,25 @@ export interface Reading {
   readonly queries: Queries;
 }
 
-export interface MeasureContext extends Reading {
+/** What work outside the dataset's engine needs to know of the run. */
+export interface Surroundings {
+  readonly project: Project;
+  /** Absolute. */
+  readonly root: string;
+  /** Whether heavy work belongs in a child process. */
+  readonly isolate: boolean;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** There is one for each rule and data date in a run, so a measure can keep something under it. */
+export interface MeasureContext extends Reading, Surroundings {
   readonly rule: Rule;
+  /** The rows of another dataset that correspond to the rule's. */
+  counterpart(other: Dataset): Promise<Reading>;
+  /** Runs one of the dataset's probes, unless this run has already. */
+  probed(probe: Probe): Promise<ProbeRun>;
+  /** Says how far a long measure has come. With no text, that it is over. */
+  note(text?: string): void;
 }
 
 /** SQL that a rule would run. */
@@ -28,6 +46,8 @@ export type Statement = { readonly purpose: "value" | "tested rows" | "failed ro
 export type MeasureOf<Kind extends Measure["kind"]> = Extract<Measure, { kind: Kind }>;
 
 export interface MeasureKind<Own extends Measure> {
+  /** It can measure a file that has no rows to learn types from, so an error there is a real one. */
+  readonly needsNoTypes?: true;
   /** Runs nothing. */
   statements(measure: Own, rows: RowsSql, rule: Rule): Statement[];
   measure(measure: Own, context: MeasureContext): Promise<Measurement>;

@@ -162,7 +162,7 @@ function warnOfLiteralPasswords(
     );
 }
 
-function readTimeout(fields: Fields): number | undefined {
+export function readTimeout(fields: Fields): number | undefined {
   const field = fields.get("timeout");
   if (!field) return undefined;
   const milliseconds = Math.ceil(Number(parseDuration(field.value.text)) * 1000);

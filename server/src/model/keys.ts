@@ -125,7 +125,10 @@ const DATASET: Entry[] = [
 ];
 
 // prettier-ignore
-const INTERPRETER: Entry = { name: "interpreter", type: "path", goesWith: "python", help: "The Python to run. Left out: `DQRULE_PYTHON`, then the project's `.venv`, then the one on PATH." };
+const SCRIPT: Entry[] = [
+  { name: "interpreter", type: "path", goesWith: "python", help: "The Python to run. Left out: `DQRULE_PYTHON`, then the project's `.venv`, then the one on PATH." },
+  { name: "timeout", type: "duration", goesWith: "python", help: "How long the script may take. Left out, the connection's `timeout`, or `5m`." },
+];
 
 // prettier-ignore
 const RULE: Entry[] = [
@@ -143,7 +146,7 @@ const RULE: Entry[] = [
   { name: "by", type: "columns", goesWith: "outliers", help: "Looks for outliers within each group of these columns." },
   { name: "confidence", type: "threshold", goesWith: "outliers", help: "Counts only the outliers whose confidence meets this, such as `< 10`. Low means surely wrong." },
   { name: "python", type: "python", isMeasure: true, help: "Python, or the path of a `.py` file, that defines `process(last_values, dataset, partition_id)` and returns the outcome." },
-  INTERPRETER,
+  ...SCRIPT,
   { name: "check", type: "keyword", values: CHECKS, default: "numeric", help: "How the value is judged: as it is, against earlier days, or against a learned band." },
   { name: "verify", type: "keyword", values: METHODS.map((method) => method.name), help: "What the value is compared with." },
   { name: "warn", type: "threshold", help: "The condition that raises a warning: `> 0`, `> 2%`, `outside 10..20`, `> 24h`." },
@@ -164,7 +167,7 @@ const RULE: Entry[] = [
 // prettier-ignore
 const PROBE: Entry[] = [
   { name: "python", type: "python", help: "Python, or the path of a `.py` file, that defines `process(dataset, partition_id)` and returns metrics." },
-  INTERPRETER,
+  ...SCRIPT,
   { name: "title", type: "prose", help: "A name to display." },
   { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
   { name: "show", type: "list", help: "The metrics to display, separated by commas. Left out, all of them." },

@@ -1,3 +1,4 @@
+import { readTimeout } from "./connection";
 import type { Field } from "./field";
 import type { Fields } from "./fields";
 import { readSql, type SqlContext } from "./sql";
@@ -68,8 +69,8 @@ function readOutliers(fields: Fields, field: Field): Measure | undefined {
 export function readScript(fields: Fields): Script | undefined {
   const field = fields.get("python");
   if (!field) return undefined;
-  const interpreter = fields.line("interpreter");
+  const setup = { interpreter: fields.line("interpreter"), timeoutMs: readTimeout(fields) };
   const [, path] = /^([^\n]*?\.py)(?:\s+#.*)?$/i.exec(field.value.text) ?? [];
-  if (path !== undefined) return { kind: "file", path, location: field.location, interpreter };
-  return { kind: "inline", code: field.value, interpreter };
+  if (path !== undefined) return { kind: "file", path, location: field.location, ...setup };
+  return { kind: "inline", code: field.value, ...setup };
 }

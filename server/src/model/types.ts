@@ -98,7 +98,7 @@ export interface Dataset extends Declared {
   readonly probes: readonly Probe[];
 }
 
-export type Script = { readonly interpreter: string | undefined } & (
+export type Script = { readonly interpreter: string | undefined; readonly timeoutMs: number | undefined } & (
   | { readonly kind: "inline"; readonly code: MappedText }
   | { readonly kind: "file"; readonly path: string; readonly location: Location }
 );

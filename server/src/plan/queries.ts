@@ -29,9 +29,11 @@ export class Queries {
     private readonly signal: AbortSignal | undefined,
   ) {}
 
-  async *stream(sql: MappedText, rows: RowsSql): AsyncIterable<RowBatch> {
+  /** `stop` ends this query alone. */
+  async *stream(sql: MappedText, rows: RowsSql, stop?: AbortSignal): AsyncIterable<RowBatch> {
+    const signal = stop && this.signal ? AbortSignal.any([stop, this.signal]) : (stop ?? this.signal);
     try {
-      yield* this.engine.query(sql.text, this.options(rows));
+      yield* this.engine.query(sql.text, { ...this.options(rows), signal });
     } catch (error) {
       throw await this.trace(error, sql, rows);
     }
@@ -64,7 +66,8 @@ export class Queries {
     const position = error.details.position ?? unknown?.token?.start;
     const location = position === undefined ? undefined : sql.locate(position, position + 1);
     if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
-    let hint = unknown.kind === "column" ? didYouMean(unknown.name, rows.table?.columns.map(({ name }) => name) ?? []) : "";
+    let hint =
+      unknown.kind === "column" ? didYouMean(unknown.name, rows.table?.columns.map(({ name }) => name) ?? []) : "";
     if (hint === "") {
       const { tables } = await this.wholeCatalog().catch(() => rows.catalog);
       const named = tables.filter((table) => sql.text.toLowerCase().includes(table.name.toLowerCase()));

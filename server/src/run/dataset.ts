@@ -6,6 +6,7 @@ import { Baselines } from "./baselines";
 import type { ProjectHistory } from "./history/project-history";
 import { Recorder } from "./history/recorder";
 import type { Run } from "./options";
+import { reportProbes, runProbe } from "./probes";
 import { DatasetReader } from "./reader";
 import type { DatasetResult, MetricResult, RuleResult } from "./report";
 import { errorOf, type Finished, resultOf } from "./results";
@@ -26,15 +27,16 @@ export async function runDataset(
   selected: Selected,
   announce: (finished: Finished) => void,
 ): Promise<DatasetDay[]> {
-  const { dataset, rules } = selected;
+  const { dataset, rules, probes } = selected;
   const active = rules.filter((rule) => rule.active);
   const isInUse = active.length > 0 || (dataset.active && !dataset.standalone);
   const reader = new DatasetReader(run, dataset, active);
   const baselines = new Baselines(new Recorder(history, reader));
-  const finish = (finished: Finished): RuleResult => {
+  const announced = (finished: Finished): Finished => {
     announce(finished);
-    return finished.result;
+    return finished;
   };
+  const finish = (finished: Finished): RuleResult => announced(finished).result;
 
   // If the date cannot be found, each rule meets the same error when it asks for its rows.
   const dates = (isInUse ? await reader.dates().catch(() => undefined) : run.options.dates) ?? [reader.calendarDate];
@@ -47,6 +49,7 @@ export async function runDataset(
 
   const days: DatasetDay[] = [];
   for (const [index, date] of dates.entries()) {
+    const probing = Promise.all(probes.map((probe) => runProbe(run, baselines.recorder, probe, date).then(announced)));
     const results = await Promise.all(rules.map((rule) => runRule(run, reader, baselines, rule, date).then(finish)));
     const isEmpty = await emptiness[index]!;
     if (isEmpty === true) results.unshift(finish(emptyResult(run, dataset, date)));
@@ -56,7 +59,12 @@ export async function runDataset(
     const score = isInUse ? scoreOf(results, isEmpty === true) : null;
     const { name, minScore = null } = dataset;
     const blocks = score !== null && minScore !== null && score < minScore;
-    days.push({ results, metrics: [], summary: { name, date, score, minScore, blocks } });
+    const probed = reportProbes(await probing);
+    days.push({
+      results: [...probed.results, ...results],
+      metrics: probed.metrics,
+      summary: { name, date, score, minScore, blocks },
+    });
   }
   return days;
 }

@@ -13,18 +13,29 @@ export interface RowsOptions extends Omit<SessionOptions, "dates"> {
 }
 
 /** All of a rule's failed rows, read no faster than they are asked for. There is always at least one batch. */
-export async function* failedRows(project: Project, sources: Sources, rule: Rule, options: RowsOptions = {}): AsyncIterable<RowBatch> {
+export async function* failedRows(
+  project: Project,
+  sources: Sources,
+  rule: Rule,
+  options: RowsOptions = {},
+): AsyncIterable<RowBatch> {
   const session = new Session(project, sources, { ...options, dates: options.date ? [options.date] : undefined });
   const reader = new DatasetReader(session, rule.dataset, [rule]);
   const [date] = await reader.dates();
   yield* failedRowsOn(reader, rule, date!);
 }
 
-export async function* failedRowsOn(reader: DatasetReader, rule: Rule, date: DataDate, limit?: number): AsyncIterable<RowBatch> {
+export async function* failedRowsOn(
+  reader: DatasetReader,
+  rule: Rule,
+  date: DataDate,
+  limit?: number,
+): AsyncIterable<RowBatch> {
   const context = await reader.contextFor(rule, date);
   const kind = kindOf(rule.measure!);
   if (!kind.failedRows) throw new UserError(`${rule.id} measures a value, so it has no failed rows.`, rule.location);
   const { table } = context.rows;
-  if (table?.typeless && !(await reader.measure(rule, date)).failed) yield { columns: table.columns, rows: [] };
+  if (table?.typeless && !kind.needsNoTypes && !(await reader.measure(rule, date)).failed)
+    yield { columns: table.columns, rows: [] };
   else yield* kind.failedRows(rule.measure!, context, limit);
 }

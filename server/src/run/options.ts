@@ -1,6 +1,7 @@
 import type { Probe, Rule } from "../model/types";
+import type { ProbeMetric } from "../python/messages";
 import type { Location } from "../text/location";
-import type { RuleResult } from "./report";
+import type { RuleResult, RunProgress } from "./report";
 import type { Selection } from "./selection";
 import type { Session, SessionOptions } from "./session";
 
@@ -9,6 +10,8 @@ export interface ResultOrigin {
   readonly subject: Rule | Probe | undefined;
   /** For an error, where its cause was written. It may be in a template, the dataset or its connection. */
   readonly cause: Location | undefined;
+  /** All that a probe yielded, shown or not. */
+  readonly metrics?: readonly ProbeMetric[];
 }
 
 export interface RunOptions extends SessionOptions {
@@ -22,7 +25,7 @@ export interface RunOptions extends SessionOptions {
   /** Outcomes that block as `fail` does. */
   readonly failOn?: readonly ("warn" | "no_data")[];
   readonly onResult?: (result: RuleResult, origin: ResultOrigin) => void;
-  readonly onProgress?: (progress: { readonly done: number; readonly total: number }) => void;
+  readonly onProgress?: (progress: RunProgress) => void;
 }
 
 export type Run = Session<RunOptions>;

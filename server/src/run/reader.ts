@@ -4,8 +4,9 @@ import { about, type RowScope, RowsSql } from "../compile/rows-sql";
 import { type Engine, EngineError, takeRows } from "../engines/engine";
 import type { Measurement } from "../judge/types";
 import { kindOf } from "../measures";
-import type { MeasureContext, Reading } from "../measures/kind";
+import type { MeasureContext, Reading, Surroundings } from "../measures/kind";
 import { readNewest, TIME_FORMS } from "../measures/newest";
+import { measureProbe, type ProbeRun } from "../measures/probe";
 import type { Dataset, Probe, Rule, TableName } from "../model/types";
 import { Planner } from "../plan/planner";
 import { Queries, QueryError } from "../plan/queries";
@@ -27,12 +28,26 @@ const NO_TYPES: Measurement = {
   verdict: { outcome: "no_data", message: "no rows to test" },
 };
 
+class ByDate<Key, Value> {
+  private readonly values = new Map<Key, Map<DataDate, Value>>();
+
+  once(key: Key, date: DataDate, make: () => Value): Value {
+    return cached(
+      cached(this.values, key, () => new Map()),
+      date,
+      make,
+    );
+  }
+}
+
 /** Reads one dataset in one session. What is asked of it in the same turn of the event loop shares a scan. */
 export class DatasetReader {
   private readonly ownTable: TableName[];
   private readonly sources = new Map<DataDate, ReturnType<Session["sourceOf"]>>();
   private readonly access = new Map<Engine, Promise<Access>>();
-  private readonly measurements = new Map<Rule, Map<DataDate, Promise<Measurement>>>();
+  private readonly measurements = new ByDate<Rule, Promise<Measurement>>();
+  private readonly contexts = new ByDate<Rule, Promise<MeasureContext>>();
+  private readonly probeRuns = new ByDate<Probe, Promise<ProbeRun>>();
   private ownDates: Promise<readonly DataDate[]> | undefined;
   private readonly partitionChecks = new Map<Queries, Promise<void>>();
 
@@ -73,26 +88,38 @@ export class DatasetReader {
     return reading;
   }
 
-  async contextFor(rule: Rule, date: DataDate): Promise<MeasureContext> {
-    return { ...(await this.reading(date, rule)), rule };
+  contextFor(rule: Rule, date: DataDate): Promise<MeasureContext> {
+    return this.contexts.once(rule, date, async () => ({
+      ...(await this.reading(date, rule)),
+      ...this.surroundings,
+      rule,
+      counterpart: (other) => this.counterpart(other, date, rule),
+      probed: (probe) => this.probe(probe, date),
+      note: (text) => this.session.options.onNote?.(rule.id, text),
+    }));
+  }
+
+  /** Each probe runs once for each date, however many rules ask for its metrics. */
+  probe(probe: Probe, date: DataDate): Promise<ProbeRun> {
+    return this.probeRuns.once(probe, date, async () => {
+      this.checkValid(probe);
+      return measureProbe(probe, { ...(await this.reading(date)), ...this.surroundings });
+    });
   }
 
   /** Each rule is measured once for each date, however often it is asked for. */
   measure(rule: Rule, date: DataDate): Promise<Measurement> {
-    return cached(
-      cached(this.measurements, rule, () => new Map()),
-      date,
-      async () => {
-        const context = await this.contextFor(rule, date);
-        try {
-          return await kindOf(rule.measure!).measure(rule.measure!, context);
-        } catch (error) {
-          const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
-          if (isAboutSql && context.rows.table?.typeless) return NO_TYPES;
-          throw error;
-        }
-      },
-    );
+    return this.measurements.once(rule, date, async () => {
+      const context = await this.contextFor(rule, date);
+      const kind = kindOf(rule.measure!);
+      try {
+        return await kind.measure(rule.measure!, context);
+      } catch (error) {
+        const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
+        if (isAboutSql && context.rows.table?.typeless && !kind.needsNoTypes) return NO_TYPES;
+        throw error;
+      }
+    });
   }
 
   /** Whether the dataset has no rows in scope. False for a query that is linked to no table. */
@@ -100,6 +127,21 @@ export class DatasetReader {
     if (this.ownTable.length === 0) return false;
     const { rows, planner } = await this.reading(date);
     return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";
+  }
+
+  private get surroundings(): Surroundings {
+    const { project, sources, options } = this.session;
+    return { project, root: sources.root, isolate: sources.isolate, signal: options.signal };
+  }
+
+  /** Another dataset is read on the same data date, unless the run gives none and it names its own. */
+  private async counterpart(other: Dataset, date: DataDate, { scope }: Rule): Promise<Reading> {
+    const reader = new DatasetReader(this.session, other);
+    const keepsItsDate = other.date !== "today" && !this.session.options.dates && (await this.dates())[0] === date;
+    const itsDate = keepsItsDate ? (await reader.dates())[0]! : date;
+    return scope === "table"
+      ? reader.open({ dataset: other, scope }, itsDate, this.session.nowMs)
+      : reader.reading(itsDate);
   }
 
   private async defaultDate(): Promise<DataDate> {

@@ -45,6 +45,16 @@ export interface MetricResult {
   readonly name: string;
   readonly date: DataDate;
   readonly value: string | null;
+  /** The name of the probe that yielded it. */
+  readonly probe: string;
+}
+
+export interface RunProgress {
+  /** Rules, once for each data date. */
+  readonly done: number;
+  readonly total: number;
+  /** How far a rule that takes long has come. */
+  readonly note?: string;
 }
 
 export interface DatasetResult {

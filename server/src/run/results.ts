@@ -1,6 +1,7 @@
 import { isDenoised } from "../judge/denoise";
 import { deductionOf } from "../judge/score";
 import type { Measurement, Verdict } from "../judge/types";
+import { ScriptError } from "../measures/script";
 import { IF_EMPTY } from "../model/dataset";
 import type { Dataset, Probe, Rule } from "../model/types";
 import type { DataDate } from "../time/dates";
@@ -53,5 +54,10 @@ export function resultOf(
 export function errorOf(run: Run, of: Dataset | Rule | Probe, date: DataDate, error: unknown): Finished {
   const { message, cause } = faultOf(error, Boolean(run.options.sampleRows), "measure" in of ? of : undefined);
   const { result, subject } = resultOf(run, of, date, { outcome: "error", message });
-  return { result: cause ? { ...result, cause: placeOf(cause, run.project) } : result, subject, cause };
+  const output = error instanceof ScriptError && error.output;
+  return {
+    result: { ...result, ...(output && { output }), ...(cause && { cause: placeOf(cause, run.project) }) },
+    subject,
+    cause,
+  };
 }

@@ -29,10 +29,12 @@ export async function runRules(project: Project, sources: Sources, options: RunO
     );
   }
 
-  const run = new Session(project, sources, options);
   const history = new ProjectHistory(project, sources.root, options.historyFolder);
   const total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
   let done = 0;
+  const onNote = (id: string, text: string | undefined): void =>
+    onProgress?.({ done, total, ...(text && { note: `${id}: ${text}` }) });
+  const run = new Session(project, sources, { ...options, onNote });
   const announce = ({ result, ...origin }: Finished): void => {
     onResult?.(result, origin);
     if (origin.subject && "measure" in origin.subject) onProgress?.({ done: ++done, total });

@@ -11,6 +11,8 @@ export interface SessionOptions {
   /** Stands in for the clock. */
   readonly nowMs?: number;
   readonly signal?: AbortSignal;
+  /** Told how far a rule that takes long has come, and with no text when it is done. */
+  readonly onNote?: (ruleId: string, text: string | undefined) => void;
 }
 
 /** What all datasets share while a project is run once: one moment, and one reading of each catalog. */

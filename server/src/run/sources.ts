@@ -25,6 +25,7 @@ export interface SourcesOptions {
 export class Sources {
   readonly root: string;
   readonly jobs: number;
+  readonly isolate: boolean;
   private readonly engines = new Map<string, PooledEngine>();
   private readonly limits = new Map<string | undefined, LimitFunction>();
   /** The least recently used comes first. */
@@ -32,6 +33,7 @@ export class Sources {
 
   constructor(private readonly options: SourcesOptions) {
     this.root = options.root;
+    this.isolate = options.isolate ?? false;
     this.jobs = options.jobs ?? DEFAULT_JOBS;
   }
 
@@ -66,10 +68,10 @@ export class Sources {
   }
 
   private pooled(spec: EngineSpec, key: string, connection?: Connection): Engine {
-    const { askPassword, isolate = false } = this.options;
+    const { askPassword } = this.options;
     const make = (): PooledEngine =>
       new PooledEngine(spec, {
-        isolate,
+        isolate: this.isolate,
         limit: cached(this.limits, connection?.name, () => pLimit(this.jobs)),
         askPassword: connection && askPassword && ((need) => askPassword(connection, need)),
         onUse: (engine) => this.markUsed(engine, key),

@@ -1,0 +1,72 @@
+import { RECORD_COUNT, type Statistic, STATISTICS } from "../compile/metric-names";
+import { resolveColumn } from "../compile/names";
+import type { Name, Sql } from "../model/types";
+import { UnknownName } from "../python/answers";
+import type { TypedCell } from "../python/messages";
+import { isNumeric } from "../sql/catalog";
+import { MappedText } from "../text/mapped";
+import { listOf, messageOf } from "../text/prose";
+import type { Reading } from "./kind";
+import { numberStatement, readNumber } from "./numbers";
+
+// These are the definitions of the built-in templates of the same names.
+const OF_NUMBERS: Readonly<Record<Statistic, string>> = {
+  MIN: "${of_numbers(column, min(${number(column)}))}",
+  MAX: "${of_numbers(column, max(${number(column)}))}",
+  AVG: "${of_numbers(column, ${mean(column)})}",
+  SUM: "${of_numbers(column, ${total(column)})}",
+  STDDEV: "${of_numbers(column, stddev_samp(${float(${amount(column)})}))}",
+  COUNT_NULL: "count(*) - count(${column})",
+  COUNT_DISTINCT: "count(DISTINCT ${key(column)})",
+};
+const SQLITE_STDDEV = `SELECT \${of_numbers(column, sqrt(sum(pow(\${amount(column)} - dq_mean, 2)) / (count(\${column}) - 1)))}
+  FROM \${tableName}, (SELECT avg(\${amount(column)}) AS dq_mean FROM \${tableName})`;
+
+/** Undefined for a name that is not of a built-in metric. Those that are asked for at once share a scan. */
+export async function readBuiltInMetric(name: string, reading: Reading): Promise<TypedCell | undefined> {
+  const isFolder = reading.rows.dataset.source?.kind === "folder";
+  if (name === RECORD_COUNT || (isFolder && name === "basic:COUNT_FILES")) return readAmount("count(*)", reading);
+  if (isFolder && name === "basic:SIZE") return readAmount("coalesce(sum(size), 0)", reading);
+  const [, written, column] = /^col_stats:([^:]*):(.*)$/s.exec(name) ?? [];
+  if (column === undefined) return undefined;
+  const statistic = STATISTICS.find((known) => known === written);
+  if (!statistic) throw new UnknownName(`"${written}" is not a statistic. Use ${listOf(STATISTICS)}.`);
+  return readStatistic(statistic, columnNamed(column, reading), reading);
+}
+
+/** A column that a script names. */
+export function columnNamed(text: string, { rows }: Reading): Name {
+  const { location } = rows.dataset;
+  try {
+    return { text: resolveColumn({ text, location }, [rows.table!]).name, location };
+  } catch (error) {
+    throw new UnknownName(messageOf(error));
+  }
+}
+
+async function readStatistic(statistic: Statistic, name: Name, reading: Reading): Promise<TypedCell> {
+  const { rows, planner } = reading;
+  if (rows.table!.typeless) return { cell: statistic.startsWith("COUNT") ? "0" : null, kind: "integer" };
+  const { kind = "other" } = rows.column(name);
+  if ((statistic !== "MIN" && statistic !== "MAX") || isNumeric(kind) || kind === "boolean") {
+    const isSqliteDeviation = statistic === "STDDEV" && rows.dialect.name === "sqlite";
+    return readAmount(isSqliteDeviation ? SQLITE_STDDEV : OF_NUMBERS[statistic], reading, name);
+  }
+  const aggregate = `${statistic}(${kind === "text" ? "${text(column)}" : "${column}"})`;
+  // MySQL sorts by code point as bytes, which must become text again.
+  const asText = kind === "text" && rows.dialect.name === "mysql" ? `CONVERT(${aggregate} USING utf8mb4)` : aggregate;
+  const [found] = await planner.ask({ rows, aggregates: [rows.expand(sqlOf(asText, name))] });
+  return { cell: found!.cell, kind: kind === "other" ? found!.column.kind : kind };
+}
+
+async function readAmount(sql: string, reading: Reading, column?: Name): Promise<TypedCell> {
+  return {
+    cell: await readNumber(numberStatement("value", sqlOf(sql, column), reading.rows), reading),
+    kind: "decimal",
+  };
+}
+
+function sqlOf(text: string, name: Name | undefined): Sql {
+  const bindings: Sql["bindings"] = new Map(name && [["column", { type: "column", name, location: name.location }]]);
+  return { source: MappedText.standingFor(text, name?.location), bindings };
+}

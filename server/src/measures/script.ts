@@ -1,0 +1,92 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { dataColumns } from "../compile/names";
+import type { RowBatch } from "../engines/engine";
+import { DEFAULT_TIMEOUT_MS } from "../model/connection";
+import type { Project, Script } from "../model/types";
+import type { ScriptInputs } from "../python/answers";
+import type { Job, Returns } from "../python/messages";
+import { expandDateVariables } from "../sql/variables";
+import { type Location, UserError } from "../text/location";
+import { mapped, type MappedText } from "../text/mapped";
+import { columnNamed } from "./built-in-metrics";
+import type { Reading, Surroundings } from "./kind";
+
+/** A script that gave no result, with what it printed first. */
+export class ScriptError extends UserError {
+  constructor(
+    message: string,
+    location: Location | undefined,
+    readonly output: string,
+  ) {
+    super(message, location);
+  }
+}
+
+export interface ScriptCall<Role> {
+  readonly role: Role;
+  readonly script: Script;
+  readonly column?: string;
+  readonly metrics?: ScriptInputs["metrics"];
+}
+
+/** Runs a rule's or a probe's Python on some rows. */
+export async function callScript<Role extends keyof Returns>(
+  { role, script, column, metrics }: ScriptCall<Role>,
+  context: Reading & Surroundings,
+): Promise<{ result: Returns[Role]; output: string }> {
+  const { root, signal, project, rows } = context;
+  const { name, source, timezone } = rows.dataset;
+  const { file, code, placeOfLine } = script.kind === "inline" ? inline(script.code, project) : inFile(script, root);
+  const folder = source?.kind === "folder" ? resolve(root, expandDateVariables(source.path, rows.date)) : undefined;
+  const job: Job = { role, file, code, dataset: { name, date: rows.date, timezone, column, folder } };
+  const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection.timeoutMs : DEFAULT_TIMEOUT_MS);
+  const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(context, ...asked) };
+
+  const { runScript } = await import("../python/run");
+  const run = await runScript(job, inputs, { root, interpreter: script.interpreter, timeoutMs, signal });
+  if (run.type === "returned") return { result: run.result as Returns[Role], output: run.output };
+  if (run.type === "error") throw run.error;
+  const { message, line, output, traceback = "" } = run;
+  const where = line ? ` (${file}:${line})` : "";
+  throw new ScriptError(message + where, placeOfLine(line), [output, traceback.trimEnd()].filter(Boolean).join("\n"));
+}
+
+interface Loadable extends Pick<Job, "file" | "code"> {
+  placeOfLine(line: number | null | undefined): Location;
+}
+
+function inFile({ path, location }: Extract<Script, { kind: "file" }>, root: string): Loadable {
+  const whole = resolve(root, path);
+  if (!statSync(whole, { throwIfNoEntry: false })?.isFile())
+    throw new UserError(`There is no script at ${whole}.`, location);
+  return { file: path, code: undefined, placeOfLine: () => location };
+}
+
+/** Puts each line of the code on the line that it has in its rule file, so that Python's own messages point there. */
+function inline(code: MappedText, project: Project): Loadable {
+  const { file } = code.locate()!;
+  const { lines } = project.files.get(file)!.tree;
+  const padded: (MappedText | undefined)[] = [];
+  for (const { index, 0: text } of code.text.matchAll(/[^\n]+/g)) {
+    const line = code.slice(index, index + text.length);
+    padded[lines.positionAt(line.locate()!.start).line] = line;
+  }
+  return {
+    file,
+    code: `${Array.from(padded, (line) => line?.text ?? "").join("\n")}\n`,
+    placeOfLine: (line) => (padded[(line ?? 0) - 1] ?? padded.find(Boolean)!).trim().locate()!,
+  };
+}
+
+async function* readRows(
+  reading: Reading,
+  ...[wanted, limit, stop]: Parameters<ScriptInputs["rows"]>
+): AsyncIterable<RowBatch> {
+  const { rows, queries } = reading;
+  const table = rows.table!;
+  const names = wanted?.map((name) => columnNamed(name, reading).text) ?? dataColumns(table).map(({ name }) => name);
+  if (table.typeless) return yield { columns: names.map((name) => ({ name, type: "", kind: "other" })), rows: [] };
+  const query = rows.select(names.map((name) => rows.dialect.quoteName(name)));
+  yield* queries.stream(limit === null ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows, stop);
+}

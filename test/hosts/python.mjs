@@ -1,0 +1,57 @@
+// Makes the Python environments that tests and checks use, in .cache, on first use.
+//   node test/hosts/python.mjs pandas|bare    prints that environment's interpreter
+//   node test/hosts/python.mjs lint|typecheck|format
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+
+const ROOT = join(import.meta.dirname, "../..");
+const CACHE = join(ROOT, ".cache");
+const IS_WINDOWS = process.platform === "win32";
+const PACKAGES = {
+  bare: [],
+  pandas: ["pandas==3.1.2", "numpy==2.4.6"],
+  tools: ["ruff==0.17.8", "mypy==2.5.0", "pandas-stubs==3.1.2.261202", "numpy==2.4.6"],
+};
+const SOURCES = ["server/python", "examples"];
+const RUFF = ["--config", ".config/ruff.toml", "--no-cache", ...SOURCES];
+const CHECKS = {
+  lint: [
+    ["ruff", "check", ...RUFF],
+    ["ruff", "format", "--check", ...RUFF],
+  ],
+  format: [["ruff", "format", ...RUFF]],
+  typecheck: [["mypy", "--strict", "--cache-dir", join(CACHE, "mypy"), "server/python"]],
+};
+
+function interpreterIn(folder) {
+  return join(folder, IS_WINDOWS ? "Scripts/python.exe" : "bin/python");
+}
+
+/** It is made under another name, so that an install that was cut short is never taken for a whole one. */
+function environment(name) {
+  const pins = createHash("sha256").update(PACKAGES[name].join()).digest("hex").slice(0, 8);
+  const folder = join(CACHE, `python-${name}-${pins}`);
+  if (existsSync(folder)) return interpreterIn(folder);
+  mkdirSync(CACHE, { recursive: true });
+  const draft = mkdtempSync(`${folder}-draft-`);
+  const quiet = { stdio: ["ignore", 2, 2] };
+  try {
+    execFileSync(IS_WINDOWS ? "python" : "python3", ["-m", "venv", draft], quiet);
+    const install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...PACKAGES[name]];
+    if (PACKAGES[name].length > 0) execFileSync(interpreterIn(draft), install, quiet);
+    if (!existsSync(folder)) renameSync(draft, folder);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return interpreterIn(folder);
+}
+
+const [command] = process.argv.slice(2);
+if (command in PACKAGES) console.log(environment(command));
+else {
+  const options = { cwd: ROOT, stdio: "inherit" };
+  const statuses = CHECKS[command].map((args) => spawnSync(environment("tools"), ["-m", ...args], options).status);
+  process.exitCode = statuses.every((status) => status === 0) ? 0 : 1;
+}
