@@ -37,6 +37,9 @@ describe("a CSV file as people save it", () => {
     "Excel's sep line": `sep=;\n${separated(";")}`,
     "spaces in the header": CLEAN.replace("id,name,amount", " id , name,amount\u00a0"),
     "spaces around numbers": CLEAN.replace("1.50", " 1.50 "),
+    "a space after each separator": separated(", "),
+    "headings over groups of columns": `,Who,,\n\n${CLEAN}`,
+    "a typographic minus": CLEAN.replace("-1234", "\u22121234"),
     "a space before a quote": CLEAN.replace(',"Smith', ', "Smith'),
     "a quote inside a bare field": CLEAN.replace('"5"" nail"', '5" nail'),
     "an unused last column": CLEAN.replaceAll("\n", ",\n"),
@@ -70,6 +73,9 @@ describe("a CSV file as people save it", () => {
 
   it("names repeated and unnamed columns", async () => {
     assert.equal(await csv(",a,A\n0,x,y\n").kinds(), "column0 integer, a text, A_1 text");
+    assert.equal(await csv("a,column1\n1,\n").kinds(), "a integer, column1 other");
+    assert.equal(await csv("Paid (EUR),b\n1,2\n", "normalize_names=true").kinds(), "paid_eur integer, b integer");
+    assert.equal(await csv("a,b\n1,2\n", "columns={'x': 'VARCHAR', 'y': 'DOUBLE'}").kinds(), "x text, y float");
   });
 
   it("takes an empty line between the values of a single column for NULL", async () => {

@@ -67,6 +67,12 @@ describe("file formats", () => {
       );
     });
 
+    it("does not order numbers in quotes as text", async () => {
+      const text = '[{"a": "9"}, {"a": "10"}]';
+      const [options] = (await file("t.json", text).error("SELECT max(a) FROM t")).details.suggestedOptions!;
+      assert.deepEqual(await file("t.json", text, { options }).rows("SELECT max(a) = 10 FROM t"), [["true"]]);
+    });
+
     it("takes an empty array for an empty dataset", async () => {
       const data = file("t.json", "[]");
       assert.equal((await data.table()).typeless, true);
@@ -112,6 +118,17 @@ describe("file formats", () => {
         (await data.error("SELECT sum(n) FROM t")).message,
         /^t\.xlsx, sheet S, row 3: column n holds numbers/,
       );
+    });
+
+    it("never takes the point of a number cell for a separator of thousands", async () => {
+      const mixed = await workbook({ S: [["n"], [1.234], ["1,5"]] });
+      assert.match(
+        (await file("t.xlsx", mixed).error("SELECT sum(n) FROM t")).message,
+        /row 3: column n is read as text/,
+      );
+      assert.deepEqual(await file("t.xlsx", mixed, { options: "decimal_separator=','" }).rows("SELECT sum(n) FROM t"), [
+        ["2.734"],
+      ]);
     });
 
     it("says when a file is no workbook", async () => {

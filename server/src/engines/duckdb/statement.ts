@@ -20,6 +20,10 @@ export interface Statement {
   readonly columns: ReadonlySet<string>;
   /** The columns whose order matters to the result: those under `<`, BETWEEN, `max` and the like. */
   readonly orderedColumns: ReadonlySet<string>;
+  /** The columns that something is computed from. */
+  readonly usedColumns: ReadonlySet<string>;
+  /** For each SELECT that only hands on columns of a subquery, those columns. */
+  readonly handedOn: readonly ReadonlySet<string>[];
 }
 
 interface Node {
@@ -30,6 +34,9 @@ interface Node {
   readonly column_names?: readonly string[];
   readonly using_columns?: readonly string[];
   readonly cte_map?: { readonly map: readonly { readonly key: string }[] };
+  readonly alias?: string;
+  readonly select_list?: readonly Node[];
+  readonly from_table?: Node;
   readonly query_location?: number;
 }
 
@@ -47,6 +54,8 @@ export async function readStatement(session: Session, text: string): Promise<Sta
   if (parsed.error) throw parseError(parsed);
 
   const [tables, withNames, columns, orderedColumns] = [names(), names(), names(), names()];
+  const [usedColumns, plainItems] = [names(), new Set<Node>()];
+  const handedOn: Set<string>[] = [];
   const pending: [value: unknown, isOrdered: boolean][] = [[parsed, false]];
   for (const [value, isOrdered] of pending) {
     const node = value as Node;
@@ -54,8 +63,13 @@ export async function readStatement(session: Session, text: string): Promise<Sta
     if (type === "BASE_TABLE") tables.add(node.table_name!);
     if (type === "TABLE_FUNCTION") checkTableFunction(node, sql);
     for (const { key } of node.cte_map?.map ?? []) withNames.add(key.toLowerCase());
+    if (node.from_table?.type === "SUBQUERY" && node.select_list?.every((item) => item.column_names && !item.alias)) {
+      for (const item of node.select_list) plainItems.add(item);
+      handedOn.push(new Set(node.select_list.map((item) => item.column_names!.at(-1)!.toLowerCase())));
+    }
     for (const name of [...(node.column_names ?? []), ...(node.using_columns ?? [])]) {
       columns.add(name.toLowerCase());
+      if (!plainItems.has(node)) usedColumns.add(name.toLowerCase());
       if (isOrdered) orderedColumns.add(name.toLowerCase());
     }
     const orders = ORDERING_OPERATOR.test(type) || ORDERING_FUNCTION.test(node.function_name ?? "");
@@ -63,7 +77,7 @@ export async function readStatement(session: Session, text: string): Promise<Sta
       if (typeof child === "object" && child !== null) pending.push([child, type === "" ? isOrdered : orders]);
     }
   }
-  return { sql, tables, withNames, columns, orderedColumns };
+  return { sql, tables, withNames, columns, orderedColumns, usedColumns, handedOn };
 }
 
 const names = (): Set<string> => new Set();

@@ -1,3 +1,4 @@
+import { groupBy } from "../../text/groups";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
@@ -26,17 +27,11 @@ export async function assemble(
   loading: Loading,
 ): Promise<Reading> {
   const columns = typeColumns(survey, shape.knowsNumbers);
-  const shown = [...columns.entries()].filter(([index, { name }]) => {
-    // Spreadsheets save columns that were once used, with no name and no value.
-    return !/^column\d+$/.test(name) || survey.columns[index]!.values > 0 || survey.options.header === false;
-  });
+  const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
   if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
 
-  const alike = new Map<string, Part[]>();
-  for (const part of parts.filter(({ native }) => native)) {
-    const key = JSON.stringify({ ...part.native, path: "" });
-    (alike.get(key) ?? alike.set(key, []).get(key)!).push(part);
-  }
+  const natives = parts.filter(({ native }) => native);
+  const alike = groupBy(natives, ({ native }) => JSON.stringify({ ...native, path: "" }));
   const branches = [...alike.values()].map((group) => nativeBranch(group, columns, survey));
   const others = parts.filter(({ native }) => !native);
   if (others.length > 0) branches.push(await loadedBranch(others, survey, loading));
@@ -49,7 +44,7 @@ export async function assemble(
   });
   return {
     sql: queries.join(" UNION ALL "),
-    doubts: new Map(columns.map((column) => [column.name.toLowerCase(), column])),
+    doubts: new Map(shown.map(([, column]) => [column.name.toLowerCase(), column])),
     ...(survey.rows === 0 && { typeless: true }),
     ...(fileColumn && { fileColumn }),
   };

@@ -3,7 +3,7 @@ import { LIMITS } from "../../limits";
 import { matchName } from "../../text/names";
 import { grouped, listOf } from "../../text/prose";
 import { EngineError, type Cell, type Row } from "../engine";
-import { columnNames, findHeader, isBlank, looksLikeData, NO_HEADER } from "./header";
+import { findHeader, isBlank, looksLikeData, NO_HEADER } from "./header";
 import type { DataFile } from "./locate";
 import { placed, type Part } from "./part";
 import { malformed, type Origin } from "./place";
@@ -26,7 +26,7 @@ export async function surveyExcel(
   const { sheet, data } = chooseSheet(await readSheets(file), wanted, file);
   const { options } = survey;
   const origin: Origin = { label: `${file.label}, sheet ${sheet}`, unit: "row" };
-  const grid = data.map((row) => row.map(cellOf));
+  const grid = data.map((row) => row.map((value) => cellOf(value, survey)));
   const skipped = options.skip ?? 0;
   const top = grid.slice(skipped, skipped + ROWS_TO_JUDGE);
   const isPlaced = options.skip !== undefined || options.header === false || top.every(isBlank);
@@ -37,13 +37,14 @@ export async function surveyExcel(
     throw malformed({ origin, line: at + 1 }, NO_HEADER.cause, NO_HEADER.choices);
   }
 
-  const columns = columnNames(header, options).map((name) => survey.indexOf(name));
+  const columns = survey.indexesOf(header);
   const rows: Row[] = [];
   for (let index = options.header === false ? at : at + 1; index < grid.length; index++) {
     if (isBlank(grid[index]!)) continue;
     const row = placed(grid[index]!, columns);
-    for (const column of columns) {
+    for (const [at, column] of columns.entries()) {
       const value = survey.valueOf(row[column]);
+      if (value !== null && typeof data[index]![at] === "number") survey.columns[column]!.noteNumber(value);
       if (value !== null) survey.columns[column]!.add(value, origin, index + 1);
     }
     rows.push(row);
@@ -74,15 +75,16 @@ function chooseSheet(sheets: readonly Sheet[], wanted: string | undefined, file:
   throw new EngineError("source", `${file.label} ${cause}. Set \`sheet\` to ${names}.`);
 }
 
-function cellOf(value: unknown): Cell {
+function cellOf(value: unknown, survey: Survey): Cell {
   if (value === null || value === undefined || value === "") return null;
   // Excel stores floats and shows 15 digits of them, so its 0.1 + 0.2 is 0.3.
-  if (typeof value === "number") return String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(15)));
+  if (typeof value === "number")
+    return survey.numberText(String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(15))));
   if (!(value instanceof Date)) return String(value);
   // A time is a fraction of a day, which can come out a millisecond short.
   const time = new Date(Math.round(value.getTime() / 10) * 10).toISOString().replace("T", " ");
   return time
     .replace(/(\.000)?Z$/, "")
     .replace(DAY_ZERO, "")
-    .replace(" 00:00:00", (zeros) => (time.endsWith(".000Z") ? "" : zeros));
+    .replace(/ 00:00:00$/, "");
 }

@@ -40,16 +40,20 @@ export const NO_HEADER = {
 export function columnNames(header: Row, options: ReaderOptions): string[] {
   const taken = new Set<string>();
   return header.map((cell, index) => {
-    const written = options.header === false ? "" : cell?.trim().replace(/\s+/g, " ").normalize();
-    const wanted = options.names?.[index] ?? (written || unnamed(index));
+    const tidy = options.header === false ? "" : cell?.trim().replace(/\s+/g, " ").normalize();
+    const written = options.normalize_names
+      ? tidy
+          ?.toLowerCase()
+          .match(/[\p{L}\p{N}]+/gu)
+          ?.join("_")
+      : tidy;
+    const wanted = options.names?.[index] ?? (written || `column${index}`);
     let name = wanted;
     for (let copy = 1; taken.has(name.toLowerCase()); copy++) name = `${wanted}_${copy}`;
     taken.add(name.toLowerCase());
     return name;
   });
 }
-
-export const unnamed = (index: number): string => `column${index}`;
 
 /** The most cells that a quarter of the rows fill. */
 function usualWidth(rows: readonly Row[]): number {
@@ -76,6 +80,10 @@ function isHeaderUnderTitle(rows: readonly Row[], first: number, at: number): bo
     const hasGaps = row
       .slice(row.findIndex((cell) => !isEmpty(cell)))
       .some((cell, at) => at < cells.length && isEmpty(cell));
-    return hasEvidence && cells.length < names.length && !hasGaps && (!isEmpty(row[0]) || above.some(isBlank));
+    return (
+      hasEvidence &&
+      (hasGaps ? cells.length * 2 : cells.length) < names.length &&
+      (!isEmpty(row[0]) || above.some(isBlank))
+    );
   });
 }

@@ -1,4 +1,5 @@
-import { isLosslessNumber, stringify } from "lossless-json";
+import { LosslessNumber, stringify } from "lossless-json";
+import { cached } from "../../text/groups";
 import type { Cell, Row } from "../engine";
 import { malformed, type Origin } from "./place";
 import type { Part } from "./part";
@@ -19,8 +20,7 @@ export async function surveyObjects(
   signal: AbortSignal,
 ): Promise<Part> {
   const indexes = new Map<string, number>();
-  const indexOf = (key: string): number =>
-    indexes.get(key) ?? indexes.set(key, survey.indexOf(key.trim() || "column")).get(key)!;
+  const indexOf = (key: string): number => cached(indexes, key, () => survey.indexOf(key.trim() || "column"));
   for await (const batch of read(signal)) {
     for (const { line, value: object } of batch) {
       if (!isNested(object) || Array.isArray(object)) throw malformed({ origin, line }, "a row must be an object.");
@@ -29,9 +29,9 @@ export async function surveyObjects(
         const index = indexOf(key);
         if (seen.has(index)) throw malformed({ origin, line }, `two keys name the column ${key}.`);
         seen.add(index);
-        const [profile, cell] = [survey.columns[index]!, survey.valueOf(cellOf(value))];
+        const [profile, cell] = [survey.columns[index]!, survey.valueOf(cellOf(value, survey))];
         if (cell === null) continue;
-        profile.hasNumber ||= typeof value === "number" || typeof value === "bigint" || isLosslessNumber(value);
+        if (isNumber(value)) profile.noteNumber(cell);
         profile.hasNesting ||= isNested(value);
         profile.add(cell, origin, line);
       }
@@ -42,7 +42,7 @@ export async function surveyObjects(
     const row: Cell[] = [];
     for (const [key, value] of Object.entries(object as object)) {
       const index = indexOf(key);
-      row[index] = survey.columns[index]?.hasNesting ? jsonOf(value) : cellOf(value);
+      row[index] = survey.columns[index]?.hasNesting ? jsonOf(value) : cellOf(value, survey);
     }
     return row;
   };
@@ -54,21 +54,24 @@ export async function surveyObjects(
   };
 }
 
+function isNumber(value: unknown): boolean {
+  return typeof value === "number" || typeof value === "bigint" || value instanceof LosslessNumber;
+}
+
+/** An object with a text of its own, such as a date or a decimal, is a plain value. */
 function isNested(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
-  return (
-    Array.isArray(value) ||
-    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object) ||
-    String(value) === "[object Object]"
-  );
+  const { toString } = value as { toString: unknown };
+  return Array.isArray(value) || typeof toString !== "function" || toString === Object.prototype.toString;
 }
 
 function jsonOf(value: unknown): Cell {
   return value === null ? null : (stringify(value) ?? null);
 }
 
-function cellOf(value: unknown): Cell {
+function cellOf(value: unknown, survey: Survey): Cell {
   if (value === null || value === undefined) return null;
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString();
+  if (isNumber(value)) return survey.numberText(String(value));
   return isNested(value) ? jsonOf(value) : String(value);
 }

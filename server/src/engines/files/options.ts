@@ -16,6 +16,8 @@ export interface ReaderOptions {
   readonly header?: boolean;
   readonly skip?: number;
   readonly names?: readonly string[];
+  readonly normalize_names?: boolean;
+  readonly columns?: ReadonlyMap<string, string>;
   readonly nullstr?: readonly string[];
   readonly dateformat?: string;
   readonly timestampformat?: string;
@@ -60,6 +62,8 @@ const OPTIONS: Readonly<Record<keyof ReaderOptions, Option>> = {
   header: { formats: GRIDS, example: "false", read: flag },
   skip: { formats: GRIDS, example: "2", read: count },
   names: { formats: GRIDS, example: "['id', 'amount']", read: list },
+  normalize_names: { formats: GRIDS, example: "true", read: flag },
+  columns: { formats: UNTYPED, example: "{'id': 'BIGINT', 'zip': 'VARCHAR'}", read: types },
   nullstr: { formats: UNTYPED, example: "['n/a', '-']", read: list },
   dateformat: { formats: UNTYPED, example: "'%d/%m/%Y'", read: text(/%/) },
   timestampformat: { formats: UNTYPED, example: "'%d/%m/%Y %H:%M'", read: text(/%/) },
@@ -80,7 +84,15 @@ const SYNONYMS = new Map([
   ["timestamp_format", "timestampformat"],
 ]);
 /** These steer DuckDB's guesses from a sample. Here every row is looked at, so they have nothing to change. */
-const WITHOUT_EFFECT = ["sample_size", "auto_detect", "union_by_name", "compression", "new_line", "format"];
+const WITHOUT_EFFECT = [
+  "sample_size",
+  "auto_detect",
+  "union_by_name",
+  "compression",
+  "new_line",
+  "format",
+  "max_line_size",
+];
 const DROPPING_ROWS = ["ignore_errors", "store_rejects", "strict_mode"];
 
 export function readOptions(source: string, format: Format): ReaderOptions {
@@ -103,7 +115,8 @@ export function readOptions(source: string, format: Format): ReaderOptions {
     else if (earlier === undefined) options[name] = read;
     else throw invalid(`${name} is given twice.`);
   }
-  return options;
+  const { columns, types: declared = [] } = options as ReaderOptions;
+  return columns ? { names: [...columns.keys()], ...options, types: new Map([...columns, ...declared]) } : options;
 }
 
 export function invalid(cause: string): EngineError {

@@ -26,10 +26,12 @@ export async function describeTable(session: Session, name: string, reading: Rea
 /** Refuses a query whose answer would rest on a guess at what a column's text means. */
 export function checkDoubts(readings: readonly Reading[], query: Statement): void {
   for (const { doubts } of readings) {
-    for (const column of query.columns) {
-      const { ifNamed, ifCompared } = doubts?.get(column) ?? {};
+    // A list of every column is as good as `*`.
+    const partLists = query.handedOn.filter((list) => [...(doubts?.keys() ?? [])].some((column) => !list.has(column)));
+    for (const column of [query.usedColumns, ...partLists].flatMap((columns) => [...columns])) {
+      const { ifNamed, ifOrdered } = doubts?.get(column) ?? {};
       if (ifNamed) throw ifNamed;
-      if (ifCompared && query.orderedColumns.has(column)) throw ifCompared;
+      if (ifOrdered && query.orderedColumns.has(column)) throw ifOrdered;
     }
   }
 }
@@ -37,6 +39,6 @@ export function checkDoubts(readings: readonly Reading[], query: Statement): voi
 /** DuckDB says only that a column is text. The survey knows which line made it so. */
 export function explain(error: unknown, readings: readonly Reading[], query: Statement): unknown {
   const isAboutText = error instanceof DuckDbError && /VARCHAR|convert string/.test(error.message);
-  const doubts = readings.flatMap(({ doubts }) => [...query.columns].map((column) => doubts?.get(column)?.ifCompared));
+  const doubts = readings.flatMap(({ doubts }) => [...query.columns].map((column) => doubts?.get(column)?.ifMistyped));
   return (isAboutText && doubts.find((doubt) => doubt)) || error;
 }

@@ -1,12 +1,14 @@
 import { EngineError } from "../../engine";
-import { columnNames, findHeader, isBlank, looksLikeData, NO_HEADER } from "../header";
+import { findHeader, isBlank, looksLikeData, NO_HEADER } from "../header";
 import type { ReaderOptions } from "../options";
 import { malformed, type Origin } from "../place";
 import { RecordReader, type CsvDialect, type CsvRecord } from "./records";
 
 /** How a file is laid out, judged from its start. */
 export interface Layout extends CsvDialect {
-  readonly names: readonly string[];
+  readonly header: readonly string[];
+  /** A space follows every separator, and is no part of the value. */
+  readonly isSpaced: boolean;
   /** How many lines come before the first row, the header's included. */
   readonly topLines: number;
   readonly newline: string;
@@ -51,9 +53,20 @@ export function findLayout(start: string, origin: Origin, options: ReaderOptions
   // Some programs end every row with a separator, but not the header.
   const width = header.cells.length;
   const hasTail = rows.length > 1 && rows.every((cells) => cells.length === width + 1 && cells[width] === "");
-  const names = columnNames(hasTail ? [...header.cells, ""] : header.cells, options);
+  const isSpaced =
+    width > 1 &&
+    [header.cells, ...rows].every(
+      (cells) => cells.slice(1).filter((cell) => /^\S/.test(cell)).length * 2 < width - 1,
+    ) &&
+    header.cells[1]!.startsWith(" ");
   const topLines = (options.header === false ? header.line : lineAfter) - 1;
-  return { ...dialect, names, topLines, newline: header.newline || "\n" };
+  return {
+    ...dialect,
+    header: hasTail ? [...header.cells, ""] : header.cells,
+    isSpaced,
+    topLines,
+    newline: header.newline || "\n",
+  };
 }
 
 /** More columns count for a little, so that one ragged row cannot turn the choice to a separator inside a value. */

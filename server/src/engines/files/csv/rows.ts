@@ -52,7 +52,7 @@ export class RowReader {
   }
 
   private take({ line, cells, newline, length, isLoose }: CsvRecord): void {
-    const width = this.layout.names.length;
+    const width = this.layout.header.length;
     if (isLoose || length > LONGEST_NATIVE_ROW || (newline && newline !== this.layout.newline)) this.isRegular = false;
     const isEmptyLine = length === newline.length;
     if (width === 1 ? isEmptyLine : isBlank(cells)) {
@@ -66,12 +66,17 @@ export class RowReader {
       if (cells.length > width || !this.options.null_padding) throw this.ragged(line, cells.length);
       this.isRegular = false;
     }
-    this.due = [{ line, cells: cells.map((cell) => cell || null) }];
+    this.due = [
+      {
+        line,
+        cells: cells.map((cell, at) => (this.layout.isSpaced && at > 0 ? cell.replace(/^ /, "") : cell) || null),
+      },
+    ];
     for (const empty of this.emptyLines.splice(0).reverse()) this.due.push({ line: empty, cells: [null] });
   }
 
   private ragged(line: number, found: number): Error {
-    const width = this.layout.names.length;
+    const width = this.layout.header.length;
     const cause = `the row has ${counted(found, "field")}, but the ${this.options.header === false ? "first row" : "header"} has ${width}.`;
     const choices = found < width ? ["null_padding=true"] : width === 1 ? ["delim=';'", "skip=1"] : [];
     return malformed({ origin: this.origin, line }, cause, choices);

@@ -68,7 +68,7 @@ class Pass {
     private readonly survey: Survey,
   ) {
     this.reader = new RowReader(layout, origin, survey.options);
-    this.columns = layout.names.map((name) => survey.indexOf(name));
+    this.columns = survey.indexesOf(layout.header);
     this.rowsUntilPattern = Math.max(FIRST_VALUES - survey.rows, 1);
   }
 
@@ -99,7 +99,8 @@ class Pass {
   private renewPattern(): void {
     const { options, columns } = this.survey;
     const profiles = this.columns.map((column) => columns[column]!);
-    const pattern = options.comment ? undefined : skimPattern(this.layout, profiles, options.nullstr ?? []);
+    const pattern =
+      options.comment || this.layout.isSpaced ? undefined : skimPattern(this.layout, profiles, options.nullstr ?? []);
     const isNew = pattern !== this.pattern;
     if (isNew) this.skimmer = new RegExp(pattern!, "y");
     this.pattern = pattern;
@@ -111,7 +112,7 @@ class Pass {
 function suitsDuckDb(layout: Layout, top: readonly string[], options: ReaderOptions): boolean {
   const titles = options.header === false ? top : top.slice(0, -1);
   const isUsual = layout.quote === '"' && layout.escape === '"' && layout.delim.length === 1 && layout.newline !== "\r";
-  return isUsual && titles.length === 0 && !options.comment && isUtf8Name(options.encoding);
+  return isUsual && !layout.isSpaced && titles.length === 0 && !options.comment && isUtf8Name(options.encoding);
 }
 
 function dialectOf({ delim, newline }: Layout, options: ReaderOptions): string {

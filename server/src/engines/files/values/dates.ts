@@ -19,11 +19,19 @@ function standard(family: Form["family"], type: string, pattern: string, within?
   return { family, isNative: true, within, accepts: wholeMatch(pattern), pattern: () => pattern, type: () => type };
 }
 
-const TIMESTAMP = standard("date", "TIMESTAMP", `${DAY}(?:[ T]${MINUTE}(?:${SECOND})?)?`);
+const CLOCK = `[ T]${MINUTE}(?:${SECOND})?`;
+/** Times with and without a zone stay text, since only the dataset knows the zone of the latter. */
+const MIXED = { ...standard("date", "VARCHAR", `${DAY}(?:${CLOCK}(?: ?${OFFSET}| UTC)?)?`), isNative: false };
+const TIMESTAMP = standard("date", "TIMESTAMP", `${DAY}(?:${CLOCK})?`, [MIXED]);
 const STANDARD_FORMS: readonly Form[] = [
-  standard("date", "DATE", DAY, [TIMESTAMP]),
+  standard("date", "DATE", DAY, [TIMESTAMP, MIXED]),
   TIMESTAMP,
-  { ...standard("date", "TIMESTAMPTZ", `${DAY}[ T]${MINUTE}(?:${SECOND})?(?:${OFFSET}| UTC)`), isNative: false },
+  {
+    ...standard("date", "TIMESTAMPTZ", `${DAY}${CLOCK}(?: ?${OFFSET}| UTC)`, [MIXED]),
+    isNative: false,
+    read: (text) => `replace(replace(replace(${text}, ' +', '+'), ' -', '-'), ' Z', 'Z')`,
+  },
+  MIXED,
   standard("time", "TIME", `${MINUTE}(?:${SECOND})?`),
   standard("boolean", "BOOLEAN", names(["true", "false"])),
 ];

@@ -32,19 +32,24 @@ export function ambiguityDoubt(profile: ColumnProfile, forms: readonly Form[]): 
 }
 
 /** Most values are numbers or dates, but the column is text, which would not compare as they do. */
-export function misfitDoubt(profile: ColumnProfile): EngineError | undefined {
+export function misfitDoubts(profile: ColumnProfile): { ifOrdered?: EngineError; ifMistyped?: EngineError } {
   const family = profile.mostly;
-  const misfit = family && profile.misfits.get(family);
-  if (!misfit) return undefined;
-  const reason = /^0\d+$/.test(misfit.value) ? "has a leading zero" : `is not a ${family} like the others`;
+  if (!family || profile.hasNesting) return {};
+  const asText = typeOption(profile, "VARCHAR");
+  const misfit = profile.misfits.get(family);
+  if (!misfit) {
+    const choices = [typeOption(profile, "DECIMAL(38, 9)"), asText];
+    const message = `Column ${profile.name} is text, because its numbers are in quotes.${advice(choices)}`;
+    const error = new EngineError("sql", message, { suggestedOptions: choices });
+    return { ifOrdered: error, ifMistyped: error };
+  }
+  const isCode = /^0\d+$/.test(misfit.value);
+  const reason = isCode ? "has a leading zero" : `is not a ${family} like the others`;
   const cause = (value: string): string =>
-    `column ${profile.name} is read as text, because this value${value} ${reason}. To compare it as ${PLURALS[family]}, use TRY_CAST in the rule.`;
-  return doubt(
-    misfit,
-    cause,
-    [typeOption(profile, "VARCHAR")],
-    ` To compare it as text, set \`options: ${typeOption(profile, "VARCHAR")}\`.`,
-  );
+    `column ${profile.name} is read as text, because this value${value} ${reason}.`;
+  const remedy = ` Use TRY_CAST to compare it as ${PLURALS[family]}, or set \`options: ${asText}\` to compare it as text.`;
+  const error = doubt(misfit, cause, [asText], remedy);
+  return { ifOrdered: isCode ? undefined : error, ifMistyped: error };
 }
 
 function typeOption(profile: ColumnProfile, type: string): string {

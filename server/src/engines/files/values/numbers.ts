@@ -7,7 +7,7 @@ const [NARROW, WIDE] = [18, 38];
 const SPACES = " \u00a0\u202f";
 
 /** A leading zero makes a code, and so does the plus before a telephone number. */
-const SIGN = "(?:-|\\+(?!\\d{7}))?";
+const SIGN = "(?:[-\u2212]|\\+(?!\\d{7}))?";
 
 function typeFor({ whole, fraction }: Digits): string {
   if (whole + fraction > WIDE) return fraction === 0 ? "VARCHAR" : "DOUBLE";
@@ -50,7 +50,7 @@ function written(mark: string, separators: string): Form {
       return `(?:${plainPattern({ ...digits, fraction: 0 }, mark)}${grouped.join("")})${fraction}`;
     },
     type: typeFor,
-    read: (text) => `translate(${text}, ${quoteText(mark + separators)}, '.')`,
+    read: (text) => `translate(${text}, ${quoteText(`${mark}\u2212${separators}`)}, '.-')`,
   };
 }
 
@@ -68,7 +68,13 @@ const DECIMAL: Form = {
 
 const INTEGER: Form = { ...DECIMAL, within: [DECIMAL, POINT, COMMA], accepts: wholeMatch("-?(?:[1-9]\\d*|0)") };
 
-export function numberForms({ decimal_separator: mark, thousands }: ReaderOptions): Form[] {
-  if (mark === "," || thousands === ".") return [INTEGER, COMMA];
-  return mark === "." || thousands === "," ? [INTEGER, DECIMAL, POINT] : [INTEGER, DECIMAL, POINT, COMMA];
+export function usesDecimalComma({ decimal_separator: mark, thousands }: ReaderOptions): boolean {
+  return mark === "," || thousands === ".";
+}
+
+export function numberForms(options: ReaderOptions): Form[] {
+  if (usesDecimalComma(options)) return [INTEGER, COMMA];
+  return options.decimal_separator || options.thousands === ","
+    ? [INTEGER, DECIMAL, POINT]
+    : [INTEGER, DECIMAL, POINT, COMMA];
 }

@@ -21,6 +21,7 @@ export class ColumnProfile {
   hasPadding = false;
   /** Some value was a number, and not text, in a format that knows the difference. */
   hasNumber = false;
+  private isPointProven = false;
   hasNesting = false;
   /** The first value that has a mark that two forms could read differently. */
   firstMarked: Sighting | undefined;
@@ -48,12 +49,18 @@ export class ColumnProfile {
     }
     if (!this.firstMarked && /[.,/]|\d-/.test(value)) this.firstMarked = { origin, line, value };
     const before = this.forms;
-    this.forms = before.filter((form) => form.accepts(value));
+    this.forms = before.filter((form) => form.accepts(value) && !(this.isPointProven && form.habit === "comma"));
     for (const { family } of this.forms.length < before.length ? before : []) {
       if (!this.forms.some((form) => form.family === family)) this.misfits.set(family, { origin, line, value });
     }
     for (const form of this.forms) if (form.digitsOf) this.widen(form, form.digitsOf(value));
     if (this.values++ < FIRST_VALUES) this.tally(value);
+  }
+
+  /** Call before `add` for a cell that its format holds as a number, whose point can only be a decimal one. */
+  noteNumber(cell: string): void {
+    this.hasNumber = true;
+    if (cell.includes(".")) this.isPointProven = true;
   }
 
   digitsIn(form: Form): Digits {

@@ -1,12 +1,12 @@
-import type { Cell } from "../../engine";
+import { LIMITS } from "../../../limits";
+import { grouped } from "../../../text/prose";
+import { EngineError, type Cell, type Row } from "../../engine";
+import { columnNames } from "../header";
 import type { ReaderOptions } from "../options";
 import { dateForms } from "./dates";
 import type { Form } from "./form";
-import { numberForms } from "./numbers";
+import { numberForms, usesDecimalComma } from "./numbers";
 import { ColumnProfile } from "./profile";
-import { LIMITS } from "../../../limits";
-import { grouped } from "../../../text/prose";
-import { EngineError } from "../../engine";
 
 /** The columns of a dataset, united by name over all its files, with what their values have shown. */
 export class Survey {
@@ -15,6 +15,7 @@ export class Survey {
   /** Some file is separated by semicolons, as is usual where the comma is the decimal mark. */
   hasSemicolons = false;
   private readonly indexes = new Map<string, number>();
+  private readonly unnamed = new Set<number>();
   private readonly forms: readonly Form[];
 
   constructor(readonly options: ReaderOptions) {
@@ -33,6 +34,25 @@ export class Survey {
       this.indexes.set(key, this.columns.push(new ColumnProfile(name, isSettled ? [] : this.forms)) - 1);
     }
     return this.indexes.get(key)!;
+  }
+
+  /** The places of a file's columns, from the cells of its header. */
+  indexesOf(header: Row): number[] {
+    const indexes = columnNames(header, this.options).map((name) => this.indexOf(name));
+    for (const [at, index] of indexes.entries())
+      if (!header[at]?.trim() && !this.options.names?.[at]) this.unnamed.add(index);
+    return indexes;
+  }
+
+  /** Spreadsheets save columns that were once used, with no name and no value. */
+  isLeftover(index: number): boolean {
+    const { values, placeholders } = this.columns[index]!;
+    return this.unnamed.has(index) && this.options.header !== false && values + placeholders.size === 0;
+  }
+
+  /** A number that its format holds as one, written as the options say that text is. */
+  numberText(plain: string): string {
+    return usesDecimalComma(this.options) ? plain.replace(".", ",") : plain;
   }
 
   declaredType(name: string): string | undefined {

@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../text/names";
 import type { EngineError } from "../../engine";
 import { invalid } from "../options";
-import { ambiguityDoubt, misfitDoubt, placeholderDoubt } from "./doubts";
+import { ambiguityDoubt, misfitDoubts, placeholderDoubt } from "./doubts";
 import type { Form } from "./form";
 import type { ColumnProfile } from "./profile";
 import type { Survey } from "./survey";
@@ -9,8 +9,10 @@ import type { Survey } from "./survey";
 export interface Doubts {
   /** Thrown at a query that names the column. Under `*` it shows as the text that the file has. */
   readonly ifNamed?: EngineError;
-  /** Thrown at a query that would order the column's text, or fails on its type. */
-  readonly ifCompared?: EngineError;
+  /** Thrown at a query that would order the column's text. */
+  readonly ifOrdered?: EngineError;
+  /** Thrown in place of DuckDB's complaint that the column is text. */
+  readonly ifMistyped?: EngineError;
   /** The type that the column will most likely have once the doubt is settled. */
   readonly likelyType?: string;
 }
@@ -31,7 +33,8 @@ export function typeColumns(survey: Survey, knowsNumbers: boolean): TypedColumn[
   }
   const readings = survey.columns.map((profile) => readingsOf(profile, knowsNumbers));
   const habits = new Set(readings.map((forms, index) => provenHabit(forms, survey.columns[index]!)));
-  // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it. That may be a list, so it proves nothing.
+  // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it.
+  // That may be a list, so it proves nothing.
   const presumesPoint = !survey.hasSemicolons && !habits.delete("comma");
   return survey.columns.map((profile, index) => {
     const { name } = profile;
@@ -66,7 +69,7 @@ function typed(profile: ColumnProfile, forms: readonly Form[]): TypedColumn {
     // A bare NULL has no type, and so fits any SQL.
     return { ...asText, read: () => "NULL" };
   }
-  if (!form) return { ...asText, ifCompared: misfitDoubt(profile) };
+  if (!form) return { ...asText, ...misfitDoubts(profile) };
   const type = form.type(profile.digitsIn(form));
   if (type === "VARCHAR") return asText;
   if (rival) return { ...asText, likelyType: type, ifNamed: ambiguityDoubt(profile, forms) };
