@@ -11,7 +11,7 @@ import { Fields } from "./fields";
 import { Findings } from "./findings";
 import { JUDGING_KEYS } from "./judging";
 import { holdsSql, METHODS } from "./keys";
-import { builtInTemplates, type TemplateDefinition } from "./template";
+import { builtInTemplate, type TemplateDefinition } from "./template";
 import type { Bindings, Name, Rule } from "./types";
 import { isName, readName } from "./values";
 
@@ -149,9 +149,7 @@ function applyTemplate(
   const [name] = TEMPLATE_NAME.exec(use.value.text)!;
   const location = name ? use.value.locate(0, name.length)! : use.location;
   // A project's template that takes a built-in's name must not change the other built-in ones.
-  const template = uses.at(-1)?.template.builtIn
-    ? builtInTemplates().find((builtIn) => builtIn.name === name)
-    : templates.get(name);
+  const template = uses.at(-1)?.template.builtIn ? builtInTemplate(name) : templates.get(name);
   if (!template) {
     const message = name
       ? `There is no template "${name}".`

@@ -5,7 +5,8 @@ import { forDialect, readFields } from "./field";
 import { Fields } from "./fields";
 import { Findings } from "./findings";
 import { readHeader } from "./header";
-import { builtInTemplates, readTemplate, type TemplateDefinition } from "./template";
+import { builtInTemplate, readTemplate, type TemplateDefinition } from "./template";
+import { TemplateTable } from "./template-table";
 import type { Connection, FilePolicy } from "./types";
 
 export const PROJECT_FILE = "project.dqrule";
@@ -103,10 +104,10 @@ function readConnections(
   return connections;
 }
 
-function readTemplates(blocks: [Block, Findings][]): Map<string, TemplateDefinition> {
-  const templates = new Map(builtInTemplates().map((template) => [template.name, template]));
+function readTemplates(blocks: [Block, Findings][]): TemplateTable {
+  const templates = new Map<string, TemplateDefinition>();
   for (const [block, findings] of blocks) {
-    const earlier = block.name && templates.get(block.name.text);
+    const earlier = block.name && (templates.get(block.name.text) ?? builtInTemplate(block.name.text));
     if (earlier?.builtIn) {
       findings.warning(
         block.name!,
@@ -123,5 +124,5 @@ function readTemplates(blocks: [Block, Findings][]): Map<string, TemplateDefinit
     const template = readTemplate(block, findings);
     if (block.name) templates.set(template.name, template);
   }
-  return templates;
+  return new TemplateTable(templates);
 }

@@ -1,6 +1,7 @@
 import embedded from "../embedded.json";
 import { parse } from "../syntax/parse";
 import type { Block } from "../syntax/tree";
+import { cached } from "../text/groups";
 import { listOf } from "../text/prose";
 import { isNull, readArgument } from "./arguments";
 import { type Entry, readEntries } from "./call";
@@ -24,13 +25,26 @@ export const BUILT_IN_FILES: ReadonlyMap<string, string> = new Map(
   (embedded.templates as string[][]).map(([path, text]) => [`${BUILT_IN_PREFIX}templates/${path}`, text!]),
 );
 
-let builtIns: TemplateDefinition[] | undefined;
+const BUILT_IN_HOMES: ReadonlyMap<string, string> = new Map(
+  [...BUILT_IN_FILES].flatMap(([file, text]) =>
+    [...text.matchAll(/^template (\w+)/gm)].map(([, name]) => [name!, file]),
+  ),
+);
+const builtInsByFile = new Map<string, readonly TemplateDefinition[]>();
+
+function builtInsOf(file: string): readonly TemplateDefinition[] {
+  return cached(builtInsByFile, file, () =>
+    parse(file, BUILT_IN_FILES.get(file)!).blocks.map((block) => readTemplate(block, new Findings(block.errors))),
+  );
+}
 
 export function builtInTemplates(): readonly TemplateDefinition[] {
-  builtIns ??= [...BUILT_IN_FILES].flatMap(([file, text]) =>
-    parse(file, text).blocks.map((block) => readTemplate(block, new Findings(block.errors))),
-  );
-  return builtIns;
+  return [...BUILT_IN_FILES.keys()].flatMap(builtInsOf);
+}
+
+export function builtInTemplate(name: string): TemplateDefinition | undefined {
+  const file = BUILT_IN_HOMES.get(name);
+  return file === undefined ? undefined : builtInsOf(file).find((template) => template.name === name);
 }
 
 export function readTemplate(block: Block, findings: Findings): TemplateDefinition {

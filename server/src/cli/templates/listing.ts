@@ -1,4 +1,5 @@
 import type { Project, Template } from "../../model/types";
+import { rulesByTemplate } from "../../model/uses";
 import { groupBy } from "../../text/groups";
 
 export interface ListedTemplate {
@@ -9,17 +10,12 @@ export interface ListedTemplate {
 
 /** The project's own templates first, each kind by folder, and within a folder in the order of their files. */
 export function listTemplates(project: Project): ListedTemplate[] {
-  const listed = new Map(
-    [...project.templates].map(([name, template]) => [name, { template, usedBy: [] as string[] }]),
-  );
-  for (const { id, uses } of project.datasets.flatMap((dataset) => dataset.rules)) {
-    for (const { template } of uses) {
-      listed.get(template.name)!.usedBy.push(id);
-      // What a built-in template is made of is its own affair.
-      if (template.builtIn) break;
-    }
-  }
-  return [...listed.values()].sort(
+  const users = rulesByTemplate(project);
+  const listed = [...project.templates.values()].map((template) => ({
+    template,
+    usedBy: (users.get(template) ?? []).map(({ id }) => id),
+  }));
+  return listed.sort(
     ({ template: a }, { template: b }) => +a.builtIn - +b.builtIn || a.folder.localeCompare(b.folder, "en"),
   );
 }

@@ -1,4 +1,4 @@
-import { builtInTemplates } from "../../model/template";
+import { builtInTemplate } from "../../model/template";
 import type { Parameter, Project, Template } from "../../model/types";
 import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
 import type { DialectName } from "../../sql/tokens";
@@ -49,5 +49,5 @@ export function neededThreshold(project: Project, template: Template): [key: str
 
 function usedBy(project: Project, { block, builtIn }: Template): Template | undefined {
   const name = usedName(block);
-  return builtIn ? builtInTemplates().find((other) => other.name === name) : project.templates.get(name ?? "");
+  return builtIn ? builtInTemplate(name ?? "") : project.templates.get(name ?? "");
 }
