@@ -18,7 +18,8 @@ export function parseDates(text: string): DataDate[] {
 
 /** An instant with no zone is read as UTC, so that a run means the same on every machine. */
 export function parseInstant(text: string): number {
-  const [, day = "", time = "00:00", zone = "Z"] = /^(.{10})(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
+  const [, day = "", time = "00:00", zone = "Z"] =
+    /^(.{10})(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
   const epochMs = Date.parse(`${day}T${time}${zone}`);
   if (isDate(day) && !Number.isNaN(epochMs)) return epochMs;
   throw new InvalidArgumentError("Write an instant, such as 2026-11-27T08:00:00Z.");
@@ -35,6 +36,22 @@ export function parseFailOn(text: string, earlier: readonly string[] = []): stri
   const outcomes = text.split(",").map((outcome) => outcome.trim().toLowerCase());
   if (outcomes.every((outcome) => ["warn", "no_data", "fail"].includes(outcome))) return [...earlier, ...outcomes];
   throw new InvalidArgumentError("Write warn, no_data, or both with a comma between them.");
+}
+
+export const REPORT_FORMATS = ["text", "json", "junit", "github", "html"] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
+
+export interface ExtraReport {
+  readonly format: ReportFormat;
+  readonly file: string;
+}
+
+export function parseExtraReport(text: string, earlier: readonly ExtraReport[] = []): ExtraReport[] {
+  const format = REPORT_FORMATS.find((name) => text.startsWith(`${name}=`) && text !== `${name}=`);
+  if (format) return [...earlier, { format, file: text.slice(format.length + 1) }];
+  throw new InvalidArgumentError(
+    `Write a format and a file, such as html=report.html. Formats: ${REPORT_FORMATS.join(", ")}.`,
+  );
 }
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {

@@ -3,7 +3,16 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { LIMITS } from "../limits";
 import { messageOf } from "../text/prose";
-import { collect, parseDate, parseDates, parseFailOn, parseInstant, wholeNumber } from "./arguments";
+import {
+  collect,
+  parseDate,
+  parseDates,
+  parseExtraReport,
+  parseFailOn,
+  parseInstant,
+  REPORT_FORMATS,
+  wholeNumber,
+} from "./arguments";
 import { interrupt, printable } from "./terminal";
 
 const INVALID = 2;
@@ -48,8 +57,9 @@ command("run [paths...]", "run rules", () => import("./commands/run"))
   .option("--jobs <n>", "queries at once on each connection (default: 4)", wholeNumber(1, 64))
   .option("--no-record", "keep nothing in history")
   .addOption(history())
-  .addOption(format("text", "json"))
-  .addOption(output());
+  .addOption(format(...REPORT_FORMATS))
+  .addOption(output())
+  .option("--also <format=file>", "write another report of the same run; may repeat", parseExtraReport);
 
 command("check [paths...]", "find faults in rule files, without running any rule", () => import("./commands/check"))
   .option("--offline", "connect to nothing, and check names against the cached catalog")
@@ -60,7 +70,22 @@ command("rows <rule>", "print all of a rule's failed rows", () => import("./comm
   .addOption(date())
   .addOption(now())
   .addOption(env())
+  .option("--saved", "the rows that save_failed_rows kept, with no query")
+  .addOption(history())
   .addOption(format("csv", "jsonl"))
+  .addOption(output());
+
+command(
+  "history [rule]",
+  "print recorded values, of all rules or of those that match a glob",
+  () => import("./commands/history"),
+)
+  .option("--days <n>", "the last n dates (default: 30 in text, else all)", wholeNumber(1, LIMITS.runDays))
+  .option("--backtest", "measure the last 90 days from the table, and record nothing")
+  .addOption(now())
+  .addOption(env())
+  .addOption(history())
+  .addOption(format("text", "json", "csv"))
   .addOption(output());
 
 command("compile [paths...]", "print the SQL that would run", () => import("./commands/compile"))

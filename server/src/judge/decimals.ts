@@ -14,11 +14,12 @@ export function quotient(dividend: Big, divisor: Big.BigSource): Big {
   return new Big(new Rounding(dividend).div(divisor).toFixed());
 }
 
-/** The square root of a quotient, to the same digits. */
+/** The square root of a quotient, to twelve digits. */
 export function rootOfQuotient(dividend: Big, divisor: Big): Big {
-  const decimals = KEPT_DIGITS + Math.ceil(Math.max(0, divisor.e - dividend.e) / 2);
-  Rounding.DP = 2 * decimals + 2;
-  return new Big(new Rounding(dividend).div(divisor).sqrt().round(decimals).toFixed());
+  // The root is taken of a number near 1, which a float holds whatever the size of the two.
+  const half = Math.trunc((dividend.e - divisor.e) / 2);
+  const near = dividend.times(`1e${-divisor.e - 2 * half}`).toNumber() / divisor.times(`1e${-divisor.e}`).toNumber();
+  return new Big(Math.sqrt(near)).prec(KEPT_DIGITS).times(`1e${half}`);
 }
 
 /** The whole number nearest to a positive quotient, with halves rounded up. */

@@ -61,7 +61,7 @@ export class Baselines {
     if (!recorder.history.seriesOf(rule).canBackfill) return;
     const tried = cached(this.tried, rule, () => new Set());
     for (let reach = window.latest; ; reach *= WIDENING) {
-      const { gaps, samples } = recorder.history.lookBack(rule, window, date);
+      const { gaps, samples, leftOut } = recorder.history.lookBack(rule, window, date);
       const dates = gaps.filter((gap) => !tried.has(gap)).slice(0, reach);
       if (dates.length === 0) return;
       const wanted = window.latest - samples.filter((sample) => sample.date > dates[0]!).length;
@@ -70,7 +70,12 @@ export class Baselines {
         for (const near of dates.slice(0, wanted)) recorder.reader.measure(rule, near).catch(() => undefined);
       const emptiness = await Promise.all(dates.map((gap) => this.explained(gap, recorder.isEmpty(gap))));
       const filled = dates.filter((_, index) => !emptiness[index]).slice(0, wanted);
-      await Promise.all(filled.map((gap) => this.explained(gap, this.measure(rule, gap))));
+      // A chart should show the denoised dates among these too, but no outcome depends on them.
+      const forChart = leftOut.filter((other) => filled.length > 1 && other > filled.at(-1)!);
+      await Promise.all([
+        ...filled.map((gap) => this.explained(gap, this.measure(rule, gap))),
+        ...forChart.map((other) => this.measure(rule, other).catch(() => undefined)),
+      ]);
       for (const gap of [...filled, ...dates.filter((_, index) => emptiness[index])]) tried.add(gap);
     }
   }

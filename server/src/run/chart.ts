@@ -4,7 +4,6 @@ import type { Chart } from "../judge/chart-types";
 import { windowsOf } from "../judge/windows";
 import { LIMITS } from "../limits";
 import type { Probe, Project, Rule } from "../model/types";
-import { UserError } from "../text/location";
 import type { DataDate } from "../time/dates";
 import { ProjectHistory } from "./history/project-history";
 import type { MetricResult } from "./report";
@@ -25,8 +24,7 @@ export function ruleChart(project: Project, root: string, rule: Rule, period: Pe
 
 /** As `ruleChart`, for many rules that share one reading of the files. */
 export function chartOf(history: ProjectHistory, rule: Rule, period: Period): Chart {
-  const [problem] = history.project.problemsOf(rule);
-  if (problem) throw new UserError(`${rule.id} is not valid: ${problem.message}`, problem.location);
+  history.checkKnown(rule);
   const recorded = recordedEntries(history, rule, period);
   const windows = windowsOf(rule.judging.verify);
   const points = recorded.map(({ date, entry }) => {

@@ -5,22 +5,27 @@ import { Sources } from "../../run/sources";
 import type { DataDate } from "../../time/dates";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
+import { savedBatches } from "../saved-rows";
 import { interruption } from "../terminal";
 
 interface Options {
   readonly date?: DataDate;
   readonly now?: number;
   readonly env?: string;
+  readonly saved?: true;
+  readonly history?: string;
   readonly format: ExportFormat;
   readonly output?: string;
 }
 
-export async function main(id: string, { date, now, env, format, output }: Options): Promise<number> {
+export async function main(id: string, { date, now, env, saved, history, format, output }: Options): Promise<number> {
   const { root, project } = openPaths([], env);
   const rule = findRule(project, id);
   const sources = new Sources({ root });
   try {
-    const batches = failedRows(project, sources, rule, { date, nowMs: now, signal: interruption() });
+    const batches = saved
+      ? savedBatches(project, root, rule, date, history)
+      : failedRows(project, sources, rule, { date, nowMs: now, signal: interruption() });
     await writeOutput(exportRows(batches, format), output);
     return 0;
   } finally {

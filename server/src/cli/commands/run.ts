@@ -4,9 +4,11 @@ import { runRules } from "../../run/run";
 import { Sources } from "../../run/sources";
 import { cached } from "../../text/groups";
 import type { DataDate } from "../../time/dates";
+import type { ExtraReport, ReportFormat } from "../arguments";
 import { openPaths, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { Progress } from "../progress";
+import { writtenReport } from "../reports";
 import { ResultPrinter, textSummary, type TextStyle } from "../reports/text";
 import { coloursFor, interruption } from "../terminal";
 
@@ -21,7 +23,8 @@ interface Options {
   readonly jobs?: number;
   readonly record: boolean;
   readonly history?: string;
-  readonly format: "text" | "json";
+  readonly format: ReportFormat;
+  readonly also?: readonly ExtraReport[];
   readonly output?: string;
 }
 
@@ -60,9 +63,10 @@ export async function main(given: readonly string[], options: Options): Promise<
       },
     });
     progress.stop();
-    const text = (): string =>
-      (isLive ? "" : report.results.map((result) => printer.print(result)).join("")) + textSummary(report, performance.now(), style);
-    await writeOutput(options.format === "json" ? `${JSON.stringify(report, null, 2)}\n` : text(), options.output);
+    const run = { report, project, root, style, nowMs: options.now ?? Date.now(), historyFolder: options.history };
+    const text = isLive ? textSummary(report, performance.now(), style) : await writtenReport(options.format, run);
+    await writeOutput(text, options.output);
+    for (const { format, file } of options.also ?? []) await writeOutput(await writtenReport(format, run), file);
     return exitCodeOf(report);
   } finally {
     progress.stop();

@@ -1,5 +1,11 @@
 import type { Outcome } from "../../judge/types";
-import { type DatasetResult, exitCodeOf, type Report, type ReportedDiagnostic, type RuleResult } from "../../run/report";
+import {
+  type DatasetResult,
+  exitCodeOf,
+  type Report,
+  type ReportedDiagnostic,
+  type RuleResult,
+} from "../../run/report";
 import { groupBy } from "../../text/groups";
 import { counted, grouped } from "../../text/prose";
 import { type Colours, printable } from "../terminal";
@@ -14,7 +20,10 @@ export interface TextStyle {
   readonly showsDates: boolean;
 }
 
-const LOOKS: Record<Outcome, { label: string; tally: string; colour: "red" | "yellow" | "green" | "magenta" | "dim" | "cyan" }> = {
+export const LOOKS: Record<
+  Outcome,
+  { label: string; tally: string; colour: "red" | "yellow" | "green" | "magenta" | "dim" | "cyan" }
+> = {
   error: { label: "ERROR", tally: "could not run", colour: "magenta" },
   fail: { label: "FAIL", tally: "failed", colour: "red" },
   warn: { label: "WARN", tally: "warned", colour: "yellow" },
@@ -25,7 +34,9 @@ const LOOKS: Record<Outcome, { label: string; tally: string; colour: "red" | "ye
 const INDENT = "    ";
 
 function indented(text: string): string[] {
-  return printable(text.trimEnd()).split("\n").map((line) => INDENT + line);
+  return printable(text.trimEnd())
+    .split("\n")
+    .map((line) => INDENT + line);
 }
 
 /** Prints results one by one, so that a run can show each as it finishes. */
@@ -58,7 +69,14 @@ export class ResultPrinter {
     if (sample) {
       const table = tableLines(sample, result.column, width - INDENT.length, colours);
       const more = (result.failed ?? 0) - sample.rows.length;
-      const hint = more > 0 ? [colours.dim(printable(`and ${counted(more, "more row")}: dqrule rows ${shellWord(id)} --date ${result.date}`))] : [];
+      const hint =
+        more > 0
+          ? [
+              colours.dim(
+                printable(`and ${counted(more, "more row")}: dqrule rows ${shellWord(id)} --date ${result.date}`),
+              ),
+            ]
+          : [];
       lines.push("", ...[...table, ...hint].map((line) => INDENT + line));
     }
     return `${lines.join("\n")}\n\n`;
@@ -69,13 +87,16 @@ function shellWord(text: string): string {
   return /^[\p{L}\p{N}_.-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-export function diagnosticLine(diagnostic: ReportedDiagnostic, { colours, pathOf }: Pick<TextStyle, "colours" | "pathOf">): string {
+export function diagnosticLine(
+  diagnostic: ReportedDiagnostic,
+  { colours, pathOf }: Pick<TextStyle, "colours" | "pathOf">,
+): string {
   const { file, line, column, severity, message } = diagnostic;
   const paint = { error: colours.red, warning: colours.yellow, info: colours.cyan }[severity];
   return `${printable(pathOf(file))}:${line}:${column}: ${paint(severity)}: ${printable(message)}`;
 }
 
-function tally(results: readonly RuleResult[], colours: Colours): string {
+export function tally(results: readonly Pick<RuleResult, "outcome">[], colours: Colours): string {
   const byOutcome = groupBy(results, ({ outcome }) => outcome);
   const parts = Object.entries(LOOKS).flatMap(([outcome, look]) => {
     const count = byOutcome.get(outcome as Outcome)?.length;
@@ -100,11 +121,23 @@ export function textSummary(report: Report, elapsedMs: number, style: TextStyle)
   const datasets = report.datasets.flatMap((dataset) => {
     const { name, date, blocks } = dataset;
     const score = (blocks ? colours.red : String)(scoreText(dataset).padEnd(scoreWidth));
-    const measured = (metrics.get(keyOf(name, date)) ?? []).flatMap((metric) => indented(`${metric.name}: ${metric.value ?? "NULL"}`));
-    return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}  ${tally(results.get(keyOf(name, date)) ?? [], colours)}`, ...measured];
+    const measured = (metrics.get(keyOf(name, date)) ?? []).flatMap((metric) =>
+      indented(`${metric.name}: ${metric.value ?? "NULL"}`),
+    );
+    return [
+      `${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}  ${tally(results.get(keyOf(name, date)) ?? [], colours)}`,
+      ...measured,
+    ];
   });
-  const verdict = [colours.green("Nothing blocks."), colours.red("Blocked."), colours.magenta("Not everything could run.")][exitCodeOf(report)]!;
+  const verdict = [
+    colours.green("Nothing blocks."),
+    colours.red("Blocked."),
+    colours.magenta("Not everything could run."),
+  ][exitCodeOf(report)]!;
   const total = `${colours.bold(verdict)} ${tally(report.results, colours)} ${colours.dim(`in ${(elapsedMs / 1000).toFixed(2)} s`)}`;
   const sections = [report.diagnostics.map((diagnostic) => diagnosticLine(diagnostic, style)), datasets, [total]];
-  return `${sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
 }

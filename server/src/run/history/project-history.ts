@@ -8,7 +8,9 @@ import type { Sample } from "../../judge/types";
 import type { Window } from "../../judge/windows";
 import type { Dataset, Probe, Project, Rule } from "../../model/types";
 import { cached } from "../../text/groups";
+import { UserError } from "../../text/location";
 import { addDays, type DataDate } from "../../time/dates";
+import { connectionSpec } from "../specs";
 import { dependsOnDate, isPartitioned } from "./dated";
 import { scopeIdentity, seriesIdentity } from "./identity";
 
@@ -45,6 +47,15 @@ export class ProjectHistory {
   /** The files met so far that could not be read, each in a sentence. */
   get problems(): string[] {
     return [...this.store.faults.values()].map(({ message }) => message);
+  }
+
+  /** Throws when it cannot be told which series is a rule's, which would otherwise look like no history. */
+  checkKnown(rule: Rule): void {
+    const [problem] = this.project.problemsOf(rule);
+    if (problem) throw new UserError(problem.message, problem.location);
+    const { source } = rule.dataset;
+    if (source?.kind === "table" && !source.connection.url && !source.connection.path)
+      connectionSpec(source.connection, this.root);
   }
 
   seriesOf(subject: Rule | Probe): Series {

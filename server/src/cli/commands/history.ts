@@ -1,0 +1,71 @@
+import type { Chart } from "../../judge/chart-types";
+import type { Rule } from "../../model/types";
+import { backtest } from "../../run/backtest";
+import { CHART_DAYS, chartOf, recordedMetrics } from "../../run/chart";
+import { exportRows } from "../../run/export";
+import { faultOf } from "../../run/faults";
+import { ProjectHistory } from "../../run/history/project-history";
+import { select } from "../../run/selection";
+import { Sources } from "../../run/sources";
+import { UserError } from "../../text/location";
+import { openPaths } from "../open";
+import { writeOutput } from "../output";
+import { type HistoryReport, historyRows, historyText } from "../reports/history";
+import { coloursFor, interruption, printable } from "../terminal";
+
+interface Options {
+  readonly days?: number;
+  readonly backtest?: true;
+  readonly now?: number;
+  readonly env?: string;
+  readonly history?: string;
+  readonly format: "text" | "json" | "csv";
+  readonly output?: string;
+}
+
+const DAYS_IN_TEXT = 30;
+
+export async function main(glob: string | undefined, options: Options): Promise<number> {
+  const { root, project } = openPaths([], options.env);
+  const selected = select(project, { rules: glob === undefined ? undefined : [glob] });
+  if (selected.length === 0) throw new UserError(`There are no rules in ${root}.`);
+  const history = new ProjectHistory(project, root, options.history);
+  const days = options.days ?? (options.backtest ? CHART_DAYS : options.format === "text" ? DAYS_IN_TEXT : Infinity);
+  const sources = new Sources({ root });
+  const signal = options.backtest && interruption();
+  const chartFor = (rule: Rule): Chart | Promise<Chart> =>
+    options.backtest
+      ? backtest(project, sources, rule, { days, signal, nowMs: options.now, historyFolder: options.history })
+      : chartOf(history, rule, { days });
+
+  const problems = new Set<string>();
+  const rules: HistoryReport["rules"][number][] = [];
+  for (const rule of selected.flatMap((one) => one.rules)) {
+    try {
+      const { problems: unreadable, ...chart } = await chartFor(rule);
+      rules.push({ id: rule.id, ...chart });
+      for (const problem of unreadable) problems.add(problem);
+    } catch (error) {
+      problems.add(`${rule.id}: ${faultOf(error, false, rule).message}`);
+      if (signal?.aborted) break;
+    }
+  }
+  await sources.close();
+  const probes = options.backtest ? [] : selected.flatMap((one) => one.probes);
+  const report: HistoryReport = {
+    version: 1,
+    rules,
+    metrics: probes.flatMap((probe) => recordedMetrics(history, probe, { days })),
+  };
+  for (const problem of history.problems) problems.add(problem);
+
+  const colours = coloursFor(options.output === undefined && process.stdout.isTTY === true);
+  const formats = {
+    text: () => historyText(report, glob !== undefined && rules.length + probes.length === 1, colours),
+    json: () => `${JSON.stringify(report, null, 2)}\n`,
+    csv: () => exportRows(historyRows(report), "csv"),
+  };
+  await writeOutput(formats[options.format](), options.output);
+  for (const problem of problems) process.stderr.write(`dqrule: ${printable(problem)}\n`);
+  return problems.size > 0 ? 2 : 0;
+}

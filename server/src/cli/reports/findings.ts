@@ -1,0 +1,63 @@
+import { createColors } from "picocolors";
+import type { Outcome } from "../../judge/types";
+import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../run/report";
+import { printable } from "../terminal";
+import { tableLines } from "./table";
+import { LOOKS, tally } from "./text";
+
+// What the reports for pipelines share. All of it is plain text, which each format then escapes in its own way.
+
+const GRAVEST_FIRST = Object.keys(LOOKS) as Outcome[];
+const TABLE_WIDTH = 160;
+const PLAIN = createColors(false);
+
+/** Errors, then what blocks, then the rest by outcome. Among equals the later date comes first. */
+export function byGravity(a: RuleResult, b: RuleResult): number {
+  const rank = ({ outcome, blocks, denoised }: RuleResult): number => {
+    if (outcome === "error" || blocks) return outcome === "error" ? -2 : -1;
+    return denoised && outcome !== "pass" ? GRAVEST_FIRST.indexOf("pass") - 0.5 : GRAVEST_FIRST.indexOf(outcome);
+  };
+  return rank(a) - rank(b) || Date.parse(b.date) - Date.parse(a.date);
+}
+
+export function needsAttention({ outcome }: RuleResult): boolean {
+  return outcome !== "pass" && outcome !== "skipped";
+}
+
+export function headline(report: Report): string {
+  return ["Nothing blocks", "Blocked", "Not everything could run"][exitCodeOf(report)]!;
+}
+
+/** "1 failed, 12 passed". */
+export function counts(results: readonly RuleResult[]): string {
+  return tally(results, PLAIN);
+}
+
+export function spansDates({ datasets }: Report): boolean {
+  return new Set(datasets.map(({ name }) => name)).size < datasets.length;
+}
+
+/** Why a result does or does not block, where its outcome alone would mislead. */
+export function standing({ outcome, blocks, denoised }: RuleResult): string | undefined {
+  if (denoised) return "denoised";
+  return blocks === (outcome === "fail") ? undefined : blocks ? "blocking" : "not blocking";
+}
+
+export function lowScore({ score, minScore }: DatasetResult): string {
+  return `The score is ${score}, below the min_score of ${minScore}.`;
+}
+
+/** All that there is to say of a result, as lines. */
+export function details(result: RuleResult, pathOf: (file: string) => string): string {
+  const { title, message, date, owner, cause, output, sample, column } = result;
+  const facts = [`data date ${date}`, standing(result), owner && `owner: ${owner}`].filter(Boolean).join(", ");
+  const lines = [
+    title,
+    message,
+    cause && `at ${pathOf(cause.file)}:${cause.line}:${cause.column}`,
+    facts,
+    output?.trimEnd(),
+  ];
+  const rows = sample ? ["", ...tableLines(sample, column, TABLE_WIDTH, PLAIN)] : [];
+  return printable([...lines.filter(Boolean), ...rows].join("\n"));
+}

@@ -1,0 +1,124 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { LIMITS } from "../../limits";
+import type { Project } from "../../model/types";
+import { projectPath } from "../../project/files";
+import { placeOf } from "../../run/faults";
+import type { Report, RuleResult } from "../../run/report";
+import { groupBy } from "../../text/groups";
+import { counted } from "../../text/prose";
+import { printable } from "../terminal";
+import { byGravity, counts, details, headline, lowScore, needsAttention, standing } from "./findings";
+import { LOOKS } from "./text";
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
+
+interface Annotation {
+  readonly level: "error" | "warning" | "notice";
+  readonly file: string;
+  readonly line: number;
+  readonly title: string;
+  readonly message: string;
+}
+
+/** Gives workflow commands, and adds to the job's summary where there is one. */
+export function githubReport(report: Report, project: Project, root: string): string {
+  const { GITHUB_WORKSPACE = process.cwd(), GITHUB_STEP_SUMMARY } = process.env;
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, summary(report));
+  const pathOf = (file: string): string => projectPath(GITHUB_WORKSPACE, join(root, file));
+  // GitHub shows only the first few annotations of a step, so the gravest come first.
+  const results = report.results.filter(needsAttention).sort(byGravity);
+  const annotations = [
+    ...report.diagnostics.map(({ severity, file, line, code, message }): Annotation => {
+      return { level: severity === "error" ? "error" : "warning", file, line, title: code, message };
+    }),
+    ...report.datasets
+      .filter(({ blocks }) => blocks)
+      .map((dataset): Annotation => {
+        const place = placeOf(project.datasetNamed(dataset.name)!.location, project);
+        return {
+          ...place,
+          level: "error",
+          title: dataset.name,
+          message: `${lowScore(dataset)}\ndata date ${dataset.date}`,
+        };
+      }),
+    ...results.map((result): Annotation => {
+      const title = `${LOOKS[result.outcome].label} ${result.id}`;
+      return { level: levelOf(result), file: result.file, line: result.line, title, message: details(result, pathOf) };
+    }),
+  ];
+  const commands = annotations.map(
+    ({ level, file, line, title, message }) =>
+      `::${level} file=${property(pathOf(file))},line=${line},title=${property(title)}::${data(message)}\n`,
+  );
+  return `${commands.join("")}${headline(report)}: ${counts(report.results)}\n`;
+}
+
+function levelOf({ outcome, blocks, denoised }: RuleResult): Annotation["level"] {
+  if (outcome === "error" || blocks) return "error";
+  return outcome === "no_data" || denoised ? "notice" : "warning";
+}
+
+/** A command ends with its line, so no text can start another. */
+function data(text: string): string {
+  return printable(text).replace(/[%\n]/g, encodeURIComponent);
+}
+
+function property(text: string): string {
+  return data(text).replace(/[:,]/g, encodeURIComponent);
+}
+
+function summary(report: Report): string {
+  const byDay = groupBy(report.results, ({ dataset, date }) => `${dataset} ${date}`);
+  const raised = report.results.filter(needsAttention).sort(byGravity);
+  const sections = [
+    `## Data quality: ${headline(report).toLowerCase()}\n\n${counts(report.results)}\n`,
+    table(
+      ["File", "Problem"],
+      report.diagnostics.map(({ file, line, message }) => [`${file}:${line}`, message]),
+    ),
+    table(
+      ["Outcome", "Rule", "Date", "Message", "Owner"],
+      raised.map((result) => {
+        const outcome = [LOOKS[result.outcome].label, standing(result)].filter(Boolean).join(", ");
+        return [outcome, result.id, result.date, result.message, result.owner ?? ""];
+      }),
+    ),
+    table(
+      ["Dataset", "Date", "Score", "Rules"],
+      report.datasets.map(({ name, date, score, minScore, blocks }) => {
+        const shown = `${score ?? "none"}${blocks ? `, below ${minScore}` : ""}`;
+        return [name, date, shown, counts(byDay.get(`${name} ${date}`) ?? [])];
+      }),
+    ),
+    table(
+      ["Dataset", "Metric", "Date", "Value"],
+      report.metrics.map(({ dataset, name, date, value }) => [dataset, name, date, value ?? "NULL"]),
+    ),
+  ];
+  return `${sections.filter(Boolean).join("\n")}\n`;
+}
+
+/** GitHub drops a summary of more than 1 MiB, so long tables and cells are cut. */
+function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  if (rows.length === 0) return "";
+  const lines = [
+    header,
+    header.map(() => "---"),
+    ...rows.slice(0, LIMITS.summaryRows).map((row) => row.map(markdownText)),
+  ];
+  const hidden = rows.length - LIMITS.summaryRows;
+  return (
+    lines.map((cells) => `| ${cells.join(" | ")} |\n`).join("") +
+    (hidden > 0 ? `\nand ${counted(hidden, "more row")}\n` : "")
+  );
+}
+
+/** No emphasis, link, image, mention, emoji, formula or HTML can come of it. */
+function markdownText(text: string): string {
+  const cut = text.length > LIMITS.summaryCellLength ? `${text.slice(0, LIMITS.summaryCellLength)}…` : text;
+  return printable(cut)
+    .replace(/[\\`*[\]|~$@]|:(?=\S)|(?<=www)\.|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/giu, "\\$&")
+    .replace(/[&<>\n]/g, (character) => ENTITIES[character]!);
+}

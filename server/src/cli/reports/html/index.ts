@@ -1,0 +1,118 @@
+import { basename } from "node:path";
+import type { Chart } from "../../../judge/chart-types";
+import { LIMITS } from "../../../limits";
+import type { Rule } from "../../../model/types";
+import { chartOf } from "../../../run/chart";
+import type { ProjectHistory } from "../../../run/history/project-history";
+import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
+import { groupBy } from "../../../text/groups";
+import { byGravity, counts, headline, needsAttention } from "../findings";
+import { Markup, markup } from "../markup";
+import { ruleCard } from "./card";
+import { chartFigure } from "./chart";
+import { STYLE } from "./style";
+
+const CHART_DAYS = 60;
+
+/** One page that needs no other file, runs no script and loads nothing. */
+export function htmlReport(report: Report, history: ProjectHistory, nowMs: number): string {
+  const rules = new Map(history.project.datasets.flatMap((dataset) => dataset.rules).map((rule) => [rule.id, rule]));
+  const byRule = [...groupBy(report.results.toSorted(byGravity), ({ id }) => id).values()];
+  const cards = byRule.map((results, index) => {
+    const rule = rules.get(results[0]!.id);
+    const isCharted = rule && index < LIMITS.reportCharts && results.some(({ value }) => value !== null);
+    const chart = isCharted ? chartFigure(chartUpTo(results, rule, history)) : undefined;
+    return {
+      card: ruleCard({ results, description: rule?.description, chart }),
+      isRaised: needsAttention(results[0]!),
+    };
+  });
+  const cardsOf = (isRaised: boolean): Markup[] =>
+    cards.filter((one) => one.isRaised === isRaised).map(({ card }) => card);
+  const problems = report.diagnostics.map(({ file, line, severity, message }) => [
+    markup`<span class="outcome ${severity === "error" ? "error" : "warn"}">${severity.toUpperCase()}</span>`,
+    `${file}:${line}`,
+    message,
+  ]);
+  const metrics = report.metrics.map(({ dataset, name, date, value }) => [dataset, name, time(date), value ?? "NULL"]);
+  const name = basename(history.root);
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${headline(report)}: data quality of ${name}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body><main>
+<p class="dim">Data quality of ${name}, ${new Date(nowMs).toISOString().slice(0, 16).replace("T", " ")} UTC</p>
+<h1 class="${["pass", "fail", "error"][exitCodeOf(report)]}">${headline(report)}</h1>
+<p>${counts(report.results)}</p>
+${section("Scores", table(["Dataset", "Data date", "Score", "Rules"], scoreRows(report)))}
+${section("Problems in the project", table(["Severity", "File", "Message"], problems))}
+${section("Needs attention", cardsOf(true))}
+${section("Owners", table(["Owner", "Rules"], ownerRows(report.results)))}
+${section("Metrics", table(["Dataset", "Metric", "Data date", "Value"], metrics))}
+${section("Other rules", cardsOf(false))}
+</main></body>
+</html>\n`.text;
+}
+
+/** History up to the run's last date, with the run's own results laid over it, since they may not be recorded. */
+function chartUpTo(results: readonly RuleResult[], rule: Rule, history: ProjectHistory): Chart {
+  const until = results
+    .map(({ date }) => date)
+    .sort()
+    .at(-1);
+  const chart = chartOf(history, rule, { days: Math.max(CHART_DAYS, results.length), until });
+  const points = new Map(chart.points.map((point) => [point.date, point]));
+  for (const { date, value, outcome, message, denoised } of results) {
+    points.set(date, { leftOut: false, ...points.get(date), date, value, outcome, message, denoised });
+  }
+  return { ...chart, points: [...points.values()].sort((a, b) => (a.date < b.date ? -1 : 1)) };
+}
+
+/** Of a range of dates, each dataset's last, and any on which its score blocks. */
+function scoreRows({ datasets, results }: Report): Cell[][] {
+  const byDay = groupBy(results, ({ dataset, date }) => `${dataset} ${date}`);
+  const last = new Map(datasets.map((dataset) => [dataset.name, dataset]));
+  const shown = datasets.filter((dataset) => dataset.blocks || last.get(dataset.name) === dataset);
+  const scoreOf = ({ score, minScore, blocks }: DatasetResult): Markup => {
+    if (score === null) return markup`<span class="dim">none</span>`;
+    const least = minScore !== null && markup` <span class="dim">${blocks ? "below" : "needs"} ${minScore}</span>`;
+    return markup`<strong class="${blocks && "toned fail"}">${score}</strong>${least}`;
+  };
+  return shown
+    .sort((a, b) => (a.score ?? -1) - (b.score ?? -1))
+    .map((dataset) => [
+      dataset.name,
+      time(dataset.date),
+      scoreOf(dataset),
+      counts(byDay.get(`${dataset.name} ${dataset.date}`) ?? []),
+    ]);
+}
+
+function ownerRows(results: readonly RuleResult[]): Cell[][] {
+  if (results.every(({ owner }) => owner === null)) return [];
+  const owners = groupBy(results.toSorted(byGravity), ({ owner }) => owner);
+  return [...owners].map(([owner, owned]) => [owner ?? markup`<span class="dim">no owner</span>`, counts(owned)]);
+}
+
+type Cell = string | Markup;
+
+function time(date: string): Markup {
+  return markup`<time>${date}</time>`;
+}
+
+function table(header: readonly string[], rows: readonly (readonly Cell[])[]): Markup[] {
+  if (rows.length === 0) return [];
+  const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>\n`);
+  return [
+    markup`<div class="box"><table>\n<tr>${header.map((name) => markup`<th>${name}</th>`)}</tr>\n${body}</table></div>`,
+  ];
+}
+
+function section(title: string, content: readonly Markup[]): Markup | false {
+  return content.length > 0 && markup`<h2>${title}</h2>\n${content}`;
+}
