@@ -165,7 +165,7 @@ describeEngines(
     });
 
     it("puts no password and no stack trace in any output, or in history", () => {
-      const commands = [["run"], ["run", "--format", "json", "--rows", "5"], ["compile"], ["rows", "password.a"]];
+      const commands = [["run"], ["run", "--format", "json", "--rows", "5"], ["compile"], ["check"], ["suggest", "t", "--connection", "password"], ["rows", "password.a"]];
       const texts = commands.map((args) => {
         const { status, stdout, stderr } = project.cli(args);
         assert.equal(status, 2, args.join(" "));
@@ -180,7 +180,7 @@ describeEngines(
           assert.ok(!texts.join().includes(spelling));
         }
       }
-      assert.doesNotMatch(texts.join("\n"), /^\s+at .*:\d+:\d+/m);
+      assert.doesNotMatch(texts.join("\n"), /\.js:\d+:\d+/);
     });
   },
   SERVERS,
