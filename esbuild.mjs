@@ -75,6 +75,12 @@ async function buildPages() {
   await bundle({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "iife" });
 }
 
+/** VS Code imports a notebook's renderer as a module, and takes no style sheet with it. */
+async function buildRenderer() {
+  const entryPoints = { "pages/notebook": "client/src/notebooks/renderer.ts" };
+  await bundle({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "esm", loader: { ".css": "text" } });
+}
+
 function copyRuntimeFiles() {
   mkdirSync("dist/python", { recursive: true });
   copyFileSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sql-wasm.wasm");
@@ -83,5 +89,5 @@ function copyRuntimeFiles() {
 
 embedTemplates();
 copyRuntimeFiles();
-await Promise.all([buildPrograms(), buildPages()]);
+await Promise.all([buildPrograms(), buildPages(), buildRenderer()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(metafiles));

@@ -15,7 +15,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const testing = registerTesting(context, client);
   registerResults(context, client, testing);
   registerDenoise(context, client, testing);
-  registerSidebar(context, client);
+  registerSidebar(context, client, testing);
   await client.start();
 }
 

@@ -1,6 +1,8 @@
 import type { ExtensionContext } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { FormPanels } from "./forms/form-panel";
+import { registerMetrics } from "./metrics";
+import { registerNotebooks } from "./notebooks";
 import { registerRules } from "./rules";
 import { Changes } from "./shared/changes";
 import { registerAction } from "./shared/commands";
@@ -9,8 +11,10 @@ import { registerSources } from "./sources";
 import { showEnvironment } from "./sources/environment";
 import { Passwords } from "./sources/passwords";
 import { registerTemplates } from "./templates";
+import type { Testing } from "./testing";
+import { registerWalkthrough } from "./walkthrough";
 
-export function registerSidebar(context: ExtensionContext, client: LanguageClient): void {
+export function registerSidebar(context: ExtensionContext, client: LanguageClient, { date }: Testing): void {
   const changes = new Changes(client);
   const passwords = new Passwords(context.secrets, client);
   const forms = new FormPanels(context, client, changes, passwords);
@@ -20,4 +24,7 @@ export function registerSidebar(context: ExtensionContext, client: LanguageClien
   registerTemplates(sidebar);
   registerSources(sidebar, passwords);
   showEnvironment(sidebar);
+  registerMetrics(sidebar, date);
+  registerNotebooks(sidebar, date);
+  registerWalkthrough(sidebar);
 }

@@ -6,6 +6,7 @@ export const LIMITS = {
   templateDepth: 20,
   eachColumns: 2_000,
   previewRows: 1_000,
+  notebookRows: 20,
   runDays: 3_660,
   baselineDays: 400,
   savedRows: 100_000,

@@ -11,9 +11,11 @@ import {
   type GridSlice,
   type GridView,
   OpenGridRequest,
+  OpenPreviewRequest,
   SavedDatesRequest,
 } from "../../../server/src/protocol/grid";
 import type { RuleRef } from "../../../server/src/protocol/runs";
+import type { TableRef } from "../../../server/src/protocol/sources";
 import { counted } from "../shared/outcomes";
 import { openPage } from "../shared/webview";
 
@@ -28,13 +30,16 @@ export interface GridApi {
 
 const FILE_TYPES = { csv: { CSV: ["csv"] }, jsonl: { "JSON Lines": ["jsonl"] } };
 
-export function openGrid(context: ExtensionContext, client: LanguageClient, rule: RuleRef): void {
+/** Shows a rule's failed rows, or a table's first ones. */
+export function openGrid(context: ExtensionContext, client: LanguageClient, subject: RuleRef | TableRef): void {
   const grid = crypto.randomUUID();
-  let date = rule.date;
+  const [id, heading] = "table" in subject ? [subject.table, "Preview"] : [subject.id, "Failed rows"];
+  let date: string | undefined;
   const api: GridApi = {
-    about: async () => ({ id: rule.id, savedDates: await client.sendRequest(SavedDatesRequest, rule) }),
+    about: async () => ({ id, savedDates: "table" in subject ? [] : await client.sendRequest(SavedDatesRequest, subject) }),
     async open(savedDate) {
-      const wanted = { ...rule, grid, date: savedDate ?? rule.date, saved: savedDate !== null };
+      if ("table" in subject) return client.sendRequest(OpenPreviewRequest, { ...subject, grid });
+      const wanted = { ...subject, grid, date: savedDate ?? subject.date, saved: savedDate !== null };
       const header = await client.sendRequest(OpenGridRequest, wanted);
       date = header.date;
       return header;
@@ -42,17 +47,17 @@ export function openGrid(context: ExtensionContext, client: LanguageClient, rule
     page: (slice) => client.sendRequest(GridPageRequest, { ...slice, grid }),
     copy: async (cells) => env.clipboard.writeText(await client.sendRequest(CopyGridRequest, { ...cells, grid })),
     async export({ view, format }) {
-      const name = `${rule.id}-${date}`.replace(/[^\p{L}\p{N}._-]/gu, "_");
-      const defaultUri = Uri.joinPath(Uri.parse(rule.root), `${name}.${format}`);
+      const name = `${id}-${date ?? "preview"}`.replace(/[^\p{L}\p{N}._-]/gu, "_");
+      const defaultUri = Uri.joinPath(Uri.parse(subject.root), `${name}.${format}`);
       const uri = await window.showSaveDialog({ defaultUri, filters: FILE_TYPES[format] });
       if (!uri) return;
       const count = await window.withProgress(
-        { location: ProgressLocation.Notification, title: "Exporting failed rows", cancellable: true },
+        { location: ProgressLocation.Notification, title: "Exporting rows", cancellable: true },
         (_, token) => client.sendRequest(ExportGridRequest, { grid, view, format, uri: uri.toString() }, token),
       );
       void window.showInformationMessage(`Exported ${counted(count, "row")} to ${uri.fsPath}`);
     },
   };
-  const panel = openPage(context, { name: "grid", title: `Failed rows: ${rule.id}`, api });
+  const panel = openPage(context, { name: "grid", title: `${heading}: ${id}`, api });
   panel.onDidDispose(() => client.sendNotification(CloseGridNotification, { grid }));
 }

@@ -54,10 +54,10 @@ async function open(): Promise<void> {
   table = undefined;
   holder.replaceChildren();
   for (const control of [...back, ...forward, ...actions]) control.disabled = true;
-  status.textContent = "Reading the failed rows…";
+  status.textContent = "Reading the rows…";
   const header = await newest(api.open(source.value || null));
   if (!header) return;
-  if (!source.value) live.textContent = `From the source, ${header.date}`;
+  if (!source.value) live.textContent = header.date ? `From the source, ${header.date}` : "The first rows";
   table = new GridTable(holder.appendChild(element("div")), header, () => attempt(() => turnTo(1)));
   await turnTo(1);
 }

@@ -27,13 +27,4 @@ export function connect<Api extends PageApi<Api>>(onChanged?: () => void): Remot
   return new Proxy({} as Remote<Api>, { get: (_, name: string) => (argument: unknown) => call(name, argument) });
 }
 
-/** Text children stay text. */
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">> = {},
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+export { element } from "./element";

@@ -5,6 +5,7 @@ import {
   SuggestRulesRequest,
   type TableRef,
 } from "../../../server/src/protocol/sources";
+import { openGrid } from "../results/grid-panel";
 import { reveal } from "../shared/changes";
 import { registerAction } from "../shared/commands";
 import { rowsByProject } from "../shared/projects";
@@ -62,6 +63,7 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
       await passwords.forget(subject.login!);
       await refresh(subject, true);
     }),
+    registerAction("previewRows", ({ subject }: Row<Place>) => openGrid(context, client, tableOf(subject))),
     registerAction("suggestRules", suggestRules),
     registerAction("newRule", (row: unknown) => {
       const { root, source, table, column } = placeOf(row) ?? {};

@@ -1,6 +1,8 @@
 import type { Connection } from "vscode-languageserver";
 import { registerChanges } from "./changes";
 import { registerForms } from "./forms";
+import { registerMetrics } from "./metrics";
+import { registerNotebooks } from "./notebooks";
 import { registerRules } from "./rules";
 import { registerSources } from "./sources";
 import { registerEnvironments } from "./sources/environments";
@@ -18,4 +20,6 @@ export function registerSidebar(connection: Connection, workspace: Workspace): v
   registerEnvironments(connection, workspace);
   registerPasswords(connection, workspace);
   registerSuggest(connection, workspace);
+  registerMetrics(connection, workspace);
+  registerNotebooks(connection, workspace);
 }

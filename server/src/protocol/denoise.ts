@@ -39,7 +39,7 @@ export const DeleteDenoiseRequest = new RequestType<DenoiseRef, WorkspaceEdit, v
 
 /** The edit that adds a block for a rule and a date, and where the block will be. */
 export const AddDenoiseRequest = new RequestType<
-  Required<RuleRef> & { reason: string },
+  RuleRef & { date: string; reason: string },
   { edit: WorkspaceEdit; uri: string; line: number },
   void
 >("dqrule/denoise/add");

@@ -2,6 +2,7 @@ import { NotificationType, RequestType } from "vscode-languageserver-protocol";
 import type { ExportFormat } from "../run/export";
 import type { TypeKind } from "../sql/catalog";
 import type { RuleRef } from "./runs";
+import type { TableRef } from "./sources";
 
 export type { ExportFormat };
 
@@ -19,7 +20,8 @@ export interface GridHeader {
   readonly columns: readonly GridColumn[];
   /** The column that the rule is about. */
   readonly column: string | null;
-  readonly date: string;
+  /** A preview of a table has none. */
+  readonly date?: string;
 }
 
 /** Columns go by position, since a query can return two with one name. */
@@ -49,6 +51,9 @@ export interface GridPage {
 export const OpenGridRequest = new RequestType<GridRef & RuleRef & { saved: boolean }, GridHeader, void>(
   "dqrule/grid/open",
 );
+
+/** As `OpenGridRequest`, for the first rows of a table. */
+export const OpenPreviewRequest = new RequestType<GridRef & TableRef, GridHeader, void>("dqrule/grid/preview");
 
 export const GridPageRequest = new RequestType<GridRef & GridSlice, GridPage, void>("dqrule/grid/page");
 

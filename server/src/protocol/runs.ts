@@ -16,6 +16,8 @@ export interface RuleRef {
   readonly id: string;
   /** A data date. Left out, the dataset's own. */
   readonly date?: string;
+  /** For a rule in a notebook, its cell's URI. */
+  readonly cell?: string;
 }
 
 export interface LastSeen {

@@ -5,6 +5,7 @@ import { LIMITS } from "../../limits";
 import type { Project, Rule } from "../../model/types";
 import { replaceFile } from "../../project/replace-file";
 import * as protocol from "../../protocol/grid";
+import type { RuleRef } from "../../protocol/runs";
 import { exportRows, spreadsheetSafe } from "../../run/export";
 import { failedRowsOn } from "../../run/failed-rows";
 import { DatasetReader } from "../../run/reader";
@@ -14,6 +15,7 @@ import { Session } from "../../run/session";
 import { UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { answer } from "../answer";
+import { previewRows } from "../sources/preview";
 import type { Workspace } from "../workspace";
 import { Grid, type GridSource } from "./grid";
 
@@ -28,12 +30,20 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     void grids.get(grid)?.close();
     grids.delete(grid);
   };
+  const modelOf = ({ root, cell }: RuleRef): Project => ((cell && workspace.documentAt(cell)?.view) || workspace.projectAt(root)).model;
   connection.onNotification(protocol.CloseGridNotification, close);
+
+  answer(connection, protocol.OpenPreviewRequest, async (params) => {
+    close(params);
+    const grid = grids.set(params.grid, new Grid()).get(params.grid)!;
+    const project = workspace.projectAt(params.root);
+    return { columns: await grid.open(async (signal) => ({ batches: previewRows(project, params, signal) })), column: null };
+  });
 
   answer(connection, protocol.OpenGridRequest, async (params) => {
     close(params);
     const project = workspace.projectAt(params.root);
-    const { model, sources } = project;
+    const [model, { sources }] = [modelOf(params), project];
     const rule = findRule(model, params.id);
     const grid = new Grid();
     grids.set(params.grid, grid);
@@ -78,9 +88,9 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     return count;
   });
 
-  answer(connection, protocol.SavedDatesRequest, ({ root, id }) => {
-    const { model, root: folder } = workspace.projectAt(root);
-    return savedDates(model, folder, findRule(model, id));
+  answer(connection, protocol.SavedDatesRequest, (rule) => {
+    const model = modelOf(rule);
+    return savedDates(model, workspace.projectAt(rule.root).root, findRule(model, rule.id));
   });
 }
 

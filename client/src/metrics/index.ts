@@ -1,0 +1,85 @@
+import { commands, ProgressLocation, type QuickPickItem, QuickPickItemKind, window } from "vscode";
+import { BuiltInMetricsRequest, type DatasetEntry, DatasetsRequest, MeasureRequest, type MetricValue, type ProbedMetric, ProbedMetricsRequest } from "../../../server/src/protocol/metrics";
+import { shownCell } from "../shared/cells";
+import { registerAction } from "../shared/commands";
+import { rowsByProject } from "../shared/projects";
+import { onRulesChanged } from "../shared/rules-changed";
+import type { Sidebar } from "../shared/sidebar-context";
+import { action, Row, RowTree } from "../shared/tree";
+import type { DataDate } from "../testing/data-date";
+import { MetricStore } from "./store";
+
+const LONGEST_VALUE = 60;
+
+/** The Metrics view. Looking at it sends no query: values come from history, or from the last time they were measured. */
+export function registerMetrics({ context, client }: Sidebar, date: DataDate): void {
+  const store = new MetricStore(context.workspaceState);
+  const datasetRow = (subject: DatasetEntry): Row =>
+    new Row(subject.dataset, { icon: "table", contextValue: "dataset", subject, children: () => metricRows(subject) });
+  const tree = new RowTree(() => rowsByProject(client, async (root) => (await client.sendRequest(DatasetsRequest, { root })).map(datasetRow)));
+
+  async function metricRows(dataset: DatasetEntry): Promise<Row[]> {
+    const { metrics, unrun } = await client.sendRequest(ProbedMetricsRequest, dataset);
+    const unmeasured = (name: string, icon: string): Row =>
+      new Row(name, { icon, description: "click to measure", command: action("measureMetrics", { subject: dataset }) });
+    const builtIn = store.builtIn(dataset).map((name) => {
+      const found = store.valueOf(dataset, name);
+      if (found?.problem) return new Row(labelOf(name), { icon: "warning", description: found.problem, tooltip: found.problem });
+      return found ? valueRow(labelOf(name), found, "dashboard", name) : unmeasured(labelOf(name), "dashboard");
+    });
+    const probed = metrics.filter((metric) => store.shows(dataset, metric));
+    return [...builtIn, ...probed.map((metric) => valueRow(metric.name, metric, "beaker", `From the probe ${metric.probe}`)), ...unrun.map((name) => unmeasured(name, "beaker"))];
+  }
+
+  /** `ids` are the probes and rules to run as well. They run as tests, which records them. */
+  async function measure(dataset: DatasetEntry, ids: readonly string[]): Promise<void> {
+    const params = { ...dataset, names: store.builtIn(dataset), date: date.chosen };
+    const progress = { location: ProgressLocation.Notification, title: `Measuring ${dataset.dataset}`, cancellable: true };
+    const builtIn = window.withProgress(progress, async (_, token) => {
+      try {
+        await store.record(dataset, await client.sendRequest(MeasureRequest, params, token));
+      } catch (error) {
+        if (!token.isCancellationRequested) throw error;
+      }
+      tree.refresh();
+    });
+    await Promise.all([builtIn, ids.length > 0 && commands.executeCommand("dqrule.runRules", { root: dataset.root, ids })]);
+  }
+
+  async function choose(dataset: DatasetEntry): Promise<void> {
+    const [names, { metrics }] = await Promise.all([client.sendRequest(BuiltInMetricsRequest, dataset), client.sendRequest(ProbedMetricsRequest, dataset)]);
+    const heading = (label: string): QuickPickItem => ({ label, kind: QuickPickItemKind.Separator });
+    const choices: (QuickPickItem & { name?: string; metric?: ProbedMetric })[] = [
+      heading("Probed"),
+      ...metrics.map((metric) => ({ label: metric.name, description: metric.probe, picked: store.shows(dataset, metric), metric })),
+      heading("Built in"),
+      ...names.map((name) => ({ label: labelOf(name), description: name, picked: store.builtIn(dataset).includes(name), name })),
+    ];
+    const chosen = await window.showQuickPick(choices, { title: `Metrics to show for ${dataset.dataset}`, canPickMany: true, matchOnDescription: true });
+    if (!chosen) return;
+    const builtIn = names.filter((name) => chosen.some((choice) => choice.name === name));
+    await store.choose(dataset, builtIn, metrics.filter((metric) => chosen.some((choice) => choice.metric === metric) !== metric.isShown));
+    tree.refresh();
+    if (builtIn.some((name) => !store.valueOf(dataset, name))) await measure(dataset, []);
+  }
+
+  context.subscriptions.push(
+    window.createTreeView("dqrule.metrics", { treeDataProvider: tree }),
+    onRulesChanged(client)(() => tree.refresh()),
+    registerAction("measureMetrics", ({ subject }: Row<DatasetEntry>) => measure(subject, subject.probeIds)),
+    registerAction("runDataset", ({ subject }: Row<DatasetEntry>) => measure(subject, [subject.dataset])),
+    registerAction("chooseMetrics", ({ subject }: Row<DatasetEntry>) => choose(subject)),
+  );
+}
+
+function valueRow(label: string, { value, date }: MetricValue, icon: string, origin: string): Row {
+  const shown = value === null ? "NULL" : shownCell(value, LONGEST_VALUE);
+  return new Row(`${label}: ${shown}`, { key: label, icon, description: date, tooltip: `${value ?? "NULL"}\n${origin}` });
+}
+
+/** `col_stats:COUNT_NULL:email` reads as "count null of email". The tooltip has the name that a script asks for. */
+function labelOf(name: string): string {
+  const [, statistic = name, column] = /^[^:]*:([^:]*)(?::(.*))?$/s.exec(name) ?? [];
+  const words = statistic.toLowerCase().replaceAll("_", " ");
+  return column === undefined ? words.replace("count ", "") : `${words} of ${column}`;
+}

@@ -1,0 +1,30 @@
+import type { Connection } from "vscode-languageserver";
+import { CellRootRequest, NotebookCellsNotification, RunCellRequest } from "../../protocol/notebooks";
+import { UserError } from "../../text/location";
+import { answer } from "../answer";
+import type { RuleDocument, Workspace } from "../workspace";
+import { runCell } from "./run-cell";
+
+/** Cells reach the server as documents of their own. The editor adds only their order. */
+export function registerNotebooks(connection: Connection, workspace: Workspace): void {
+  const notebooks = new Map<string, readonly string[]>();
+  const documentOf = (cell: string): RuleDocument => {
+    const document = workspace.documentAt(cell);
+    if (!document) throw new UserError("This cell's language must be dqrule.");
+    return document;
+  };
+
+  workspace.cellsBefore = (cell) => {
+    const cells = [...notebooks.values()].find((each) => each.includes(cell)) ?? [cell];
+    return cells.slice(0, cells.indexOf(cell));
+  };
+
+  connection.onNotification(NotebookCellsNotification, ({ notebook, cells }) => {
+    if (cells.length > 0) notebooks.set(notebook, cells);
+    else notebooks.delete(notebook);
+    workspace.changed(cells[0] === undefined ? undefined : workspace.documentAt(cells[0])?.project);
+  });
+
+  answer(connection, RunCellRequest, ({ cell, date }, signal) => runCell(documentOf(cell), date, signal));
+  answer(connection, CellRootRequest, ({ cell }) => documentOf(cell).project.uri);
+}

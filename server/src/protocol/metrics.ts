@@ -1,0 +1,45 @@
+import { RequestType } from "vscode-languageserver-protocol";
+import type { ProjectRef } from "./rules";
+
+export interface DatasetRef extends ProjectRef {
+  readonly dataset: string;
+}
+
+export interface DatasetEntry extends DatasetRef {
+  /** Changes with the rows that the dataset stands for, and so puts measured values out of date. */
+  readonly fingerprint: string;
+  readonly probeIds: readonly string[];
+  /** The built-in metrics to show until the user chooses. */
+  readonly defaults: readonly string[];
+}
+
+export interface MetricValue {
+  readonly name: string;
+  readonly value: string | null;
+  readonly date: string;
+}
+
+export const DatasetsRequest = new RequestType<ProjectRef, DatasetEntry[], void>("dqrule/metrics/datasets");
+
+export interface ProbedMetric extends MetricValue {
+  readonly probe: string;
+  /** Whether the probe's `show` lets it be seen. */
+  readonly isShown: boolean;
+}
+
+/** The latest recorded values of a dataset's probes. No query is sent. */
+export const ProbedMetricsRequest = new RequestType<DatasetRef, { metrics: ProbedMetric[]; unrun: string[] }, void>(
+  "dqrule/metrics/probed",
+);
+
+export const BuiltInMetricsRequest = new RequestType<DatasetRef, string[], void>("dqrule/metrics/builtIn");
+
+export interface MeasuredMetric extends MetricValue {
+  readonly isNumber: boolean;
+  readonly problem?: string;
+}
+
+/** Computes built-in metrics in the engine, in one scan. */
+export const MeasureRequest = new RequestType<DatasetRef & { names: readonly string[]; date?: string }, MeasuredMetric[], void>(
+  "dqrule/metrics/measure",
+);
