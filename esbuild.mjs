@@ -10,6 +10,7 @@ const PROGRAMS = {
   api: "server/src/api.ts",
   server: "server/src/lsp/main.ts",
   "engine-host": "server/src/engines/host/main.ts",
+  "compare-host": "server/src/compare/host.ts",
   "sqlite-worker": "server/src/engines/sqlite/worker.ts",
   "skim-worker": "server/src/engines/files/csv/skim-worker.ts",
   extension: "client/src/extension.ts",

@@ -16,3 +16,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** "a, b and 7 more", for a list that may be long. `total` counts those that were not even given. */
+export function someOf(words: readonly string[], most: number, total = words.length): string {
+  return listOf(total > most ? [...words.slice(0, most), `${grouped(total - most)} more`] : words, "and");
+}

@@ -1,11 +1,11 @@
-import { fork, type ChildProcess } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { distPath } from "../../assets";
 import { messageOf } from "../../text/prose";
 import { EngineError, type DatabaseFileSpec, type FilesSpec } from "../engine";
+import { forkProgram } from "./fork";
 import { GRACE_MS, type FromChild, type ToChild } from "./messages";
 import { failed, type Line, type Reply } from "./remote";
 
@@ -25,19 +25,9 @@ export class Child {
   constructor(private readonly spec: DatabaseFileSpec | FilesSpec) {
     // DuckDB spills under the temporary folder, and a killed process cannot clear up after itself.
     const scratch = spec.type === "sqlite" ? undefined : join(tmpdir(), `dqrule-host-${randomUUID()}`);
-    this.process = fork(distPath("engine-host.js"), {
-      // The parent's flags may name a debugger's port or a loader.
-      execArgv: [],
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
-      serialization: "advanced",
-      // What a crashing engine prints can hold cells.
-      stdio: ["ignore", "ignore", "ignore", "ipc"],
-    });
-    this.process.on("message", (message: FromChild) => this.receive(message));
-    this.exited = new Promise<string>((resolve) => {
-      this.process.on("exit", (code, signal) => resolve(`ended unexpectedly (${signal ?? `exit code ${code}`})`));
-      this.process.on("error", (error) => resolve(`could not start (${error.message})`));
-    }).then(async (how) => {
+    const { child, ended } = forkProgram("engine-host.js");
+    this.process = child.on("message", (message: FromChild) => this.receive(message));
+    this.exited = ended.then(async (how) => {
       this.end(how);
       if (scratch) await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
     });

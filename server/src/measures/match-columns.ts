@@ -1,0 +1,76 @@
+import { dataColumns, resolveColumn } from "../compile/names";
+import type { RowsSql } from "../compile/rows-sql";
+import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";
+import type { Name } from "../model/types";
+import type { Column } from "../sql/catalog";
+import { matchName } from "../text/names";
+import { someOf } from "../text/prose";
+import type { MeasureOf } from "./kind";
+
+type Match = MeasureOf<"match">;
+type Pair = readonly [own: Column, other: Column];
+
+export interface Pairing {
+  readonly plan: ComparisonPlan;
+  /** What to read from each side: the keys, then the compared columns. */
+  readonly columns: readonly [readonly Column[], readonly Column[]];
+  /** Clauses about the columns that are not compared. */
+  readonly notes: readonly string[];
+}
+
+const NAMED_AT_MOST = 10;
+
+/** Decides which column of one side stands against which of the other. */
+export function pairColumns(measure: Match, own: RowsSql, other: RowsSql): Pairing {
+  const pairOf = (name: Name, otherName = name): Pair => [columnOf(name, own), columnOf(otherName, other)];
+  const otherKey = keyOfOther(own, other);
+  const keys = own.dataset.key.map((name, index) => pairOf(name, otherKey[index]));
+  const [ownRest, otherRest] = [own, other].map(({ table }, side) =>
+    table!.typeless ? [] : dataColumns(table!).filter(({ name }) => !keys.some((pair) => pair[side]!.name === name)),
+  ) as [Column[], Column[]];
+  const columns = measure.columns?.map((name) => pairOf(name)) ?? sharedColumns(ownRest, otherRest);
+  const isWhole = !measure.columns && !own.table!.typeless && !other.table!.typeless;
+  const notes = [own, other].flatMap(({ dataset }, side) => {
+    const lone = [ownRest, otherRest][side]!.filter((column) => !columns.some((pair) => pair[side] === column));
+    return isWhole && lone.length > 0
+      ? `not compared, as only ${dataset.name} has ${lone.length > 1 ? "them" : "it"}: ${someOf(
+          lone.map(({ name }) => name),
+          NAMED_AT_MOST,
+        )}`
+      : [];
+  });
+  const planned = ([a, b]: Pair): ColumnPair => ({ name: a.name, sides: [sideColumn(a, own), sideColumn(b, other)] });
+  const datasets = [own.dataset.name, other.dataset.name] as const;
+  const all = [...keys, ...columns];
+  return {
+    plan: { datasets, keys: keys.map(planned), columns: columns.map(planned), tolerance: measure.tolerance },
+    columns: [all.map(([column]) => column), all.map(([, column]) => column)],
+    notes,
+  };
+}
+
+/** A file that is not there has no columns to look in, and no rows to read them from. */
+export function columnOf(name: Name, { table }: RowsSql): Column {
+  return resolveColumn(name, table!.typeless ? [] : [table!]);
+}
+
+/** The same names, unless the other side lacks them and has a key of its own. */
+function keyOfOther({ dataset }: RowsSql, other: RowsSql): readonly Name[] {
+  const hasThem = dataset.key.every(({ text }) => matchName(text, other.table!.columns, ({ name }) => name).length > 0);
+  return hasThem || other.dataset.key.length !== dataset.key.length ? dataset.key : other.dataset.key;
+}
+
+/** Exact names pair first, so that `a` and `A` on one side cannot both take the other's `a`. */
+function sharedColumns(own: readonly Column[], other: readonly Column[]): Pair[] {
+  const free = other.filter(({ name }) => !own.some((column) => column.name === name));
+  return own.flatMap((column): Pair[] => {
+    const exact = other.find(({ name }) => name === column.name);
+    const found = exact ? [exact] : matchName(column.name, free, ({ name }) => name);
+    return found.length === 1 ? [[column, found[0]!]] : [];
+  });
+}
+
+function sideColumn({ kind, type }: Column, { dialect, timezone }: RowsSql): SideColumn {
+  const pads = dialect.name === "postgres" || dialect.name === "trino";
+  return { kind, timezone, isPadded: pads && /^(char|character|bpchar)(\(|$)/.test(type) };
+}

@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { takeRows } from "../../server/src/engines/engine";
+import { loadProject } from "../../server/src/project/load";
+import { failedRows } from "../../server/src/run/failed-rows";
+import { findRule } from "../../server/src/run/selection";
+import { Sources } from "../../server/src/run/sources";
+import type { TestProject } from "../support/project";
+
+/** An interpreter with pandas, or with nothing installed. The first call may have to install it. */
+export function python(environment: "pandas" | "bare"): string {
+  const script = join(__dirname, "../hosts/python.mjs");
+  return execFileSync(process.execPath, [script, environment], { encoding: "utf8" }).trim();
+}
+
+/** Makes that interpreter the default of a suite. */
+export function usePython(environment: "pandas" | "bare"): void {
+  const earlier = process.env.DQRULE_PYTHON;
+  before(function () {
+    this.timeout(600_000);
+    process.env.DQRULE_PYTHON = python(environment);
+  });
+  after(() => {
+    if (earlier === undefined) delete process.env.DQRULE_PYTHON;
+    else process.env.DQRULE_PYTHON = earlier;
+  });
+}
+
+/** All of a rule's failed rows, after a row of their columns' names. */
+export async function allFailedRows({ root }: TestProject, id: string, isolate = false) {
+  const [project, sources] = [loadProject(root), new Sources({ root, isolate })];
+  try {
+    const { columns, rows } = await takeRows(failedRows(project, sources, findRule(project, id)));
+    return [columns.map(({ name }) => name), ...rows];
+  } finally {
+    await sources.close();
+  }
+}
+
+export async function until(condition: () => unknown): Promise<void> {
+  while (!condition()) await pause(20);
+}
+
+/** A process that has ended but that nobody has waited for yet does not count. */
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return (
+      process.platform === "win32" ||
+      !/^\s*Z/.test(execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }))
+    );
+  } catch {
+    return false;
+  }
+}
