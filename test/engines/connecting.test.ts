@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
 import { inspect } from "node:util";
 import type { EngineErrorKind } from "../../server/src/engines/engine";
 import { describeEngines } from "../support/engines";
 import { requireServer } from "../support/servers";
 import { Relay } from "./relay";
-import { failure, opener, rowsOf, SERVERS, urlOf } from "./support";
+import { failure, opener, rowsOf, SERVERS, until, urlOf } from "./support";
 
 describeEngines(
   "connecting",
@@ -138,7 +140,50 @@ describeEngines(
       assert.match(await refusal(secure(`${root}=${__filename}x/..`), "source"), /which is not a PEM file/);
     });
 
+    it("names a client certificate that lacks its key", async () => {
+      const names = { postgres: ["sslcert", "sslkey"], mysql: ["ssl-cert", "ssl-key"], trino: ["SSLKeyStorePath"] }[
+        dialect
+      ];
+      const search = names.map((name) => `${name}=${requireServer(dialect).certificate}`).join("&");
+      assert.match(await refusal(secure(search), "source"), /needs both a client certificate and its own key/);
+    });
+
+    it("gives up on a server that stays silent, or lets go of it when stopped", async () => {
+      let sockets = 0;
+      const server = createServer((socket) => {
+        sockets++;
+        socket
+          .on("error", () => {})
+          .on("close", () => sockets--)
+          .resume();
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const port = String((server.address() as AddressInfo).port);
+      try {
+        const stop = new AbortController();
+        const engine = await open({ url: urlOf(database, { port }) });
+        server.once("connection", () => stop.abort());
+        await failure(rowsOf(engine, "SELECT 1", { signal: stop.signal }), "cancelled");
+        const search = { postgres: "connect_timeout=1", mysql: "connectTimeout=1000", trino: "" }[dialect];
+        assert.match(await refusal({ url: urlOf(database, { port, search }) }, "source"), /: it did not answer\.$/);
+        await until("no socket is left open", () => sockets === 0);
+      } finally {
+        server.close();
+      }
+    });
+
     if (dialect === "trino") {
+      it("says in plain words that a server wants a client certificate", async () => {
+        const { certificate, folder } = requireServer(dialect);
+        const [cert, key] = [readFileSync(certificate), readFileSync(join(folder, "server.key"))];
+        const gateway = createTlsServer({ cert, key, ca: cert, requestCert: true });
+        await once(gateway.listen(0, "127.0.0.1"), "listening");
+        const url = `https://dqrule@localhost:${(gateway.address() as AddressInfo).port}?${trusting()}`;
+        const message = await refusal({ url }, "source").finally(() => gateway.close());
+        // The alert can be lost when the connection is reset first.
+        assert.match(message, /: (TLS failed \([\w ]+\)|it closed the connection)\.$/);
+      });
+
       it("sends no password over plain HTTP", async () => {
         assert.match(await refusal({ password: "s3cret-word" }, "source"), /must use https/);
       });

@@ -36,13 +36,18 @@ export function sessionStatement(version: string, sqlMode: string, timeoutMs: nu
     sql_select_limit: "18446744073709551615",
     sql_auto_is_null: 0,
     group_concat_max_len: 2 ** 30,
-    max_error_count: KEPT_WARNINGS,
     sql_notes: 0,
     // The server gives up on a reader that pauses for longer than this.
     net_write_timeout: seconds,
     ...(version.includes("MariaDB")
-      ? // Past its limit, MariaDB ends a recursion early and gives the rows so far.
-        { max_statement_time: seconds, max_recursive_iterations: LARGEST_32_BIT, default_regex_flags: "''" }
+      ? {
+          max_statement_time: seconds,
+          // Past its limit, MariaDB ends a recursion early and gives the rows so far.
+          max_recursive_iterations: LARGEST_32_BIT,
+          default_regex_flags: "''",
+          // Only an administrator may set this on MySQL, where a regular expression that gives up is an error anyway.
+          max_error_count: KEPT_WARNINGS,
+        }
       : { max_execution_time: seconds * 1000, cte_max_recursion_depth: LARGEST_32_BIT }),
   };
   const assignments = Object.entries(settings).map(([name, value]) => `SESSION ${name} = ${value}`);

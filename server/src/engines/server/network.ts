@@ -12,6 +12,7 @@ const REASONS: Readonly<Partial<Record<string, string>>> = {
   EHOSTUNREACH: "the host cannot be reached",
   ENETUNREACH: "the network cannot be reached",
   ECONNRESET: "it closed the connection",
+  EPIPE: "it closed the connection",
   EPROTO: "it does not speak TLS on that port",
 };
 
@@ -19,8 +20,12 @@ const REASONS: Readonly<Partial<Record<string, string>>> = {
 export function connectError(error: unknown, address: Address, rootParameter: string): EngineError {
   if (error instanceof EngineError) return error;
   const message = messageOf(error).trim().replace(/\.$/, "");
-  let reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? message;
-  if (message.includes("does not match certificate")) reason = "its certificate is for another host name";
+  // OpenSSL puts its reason between an address and a path in its own source.
+  const plain = message.replace(/^.*:SSL routines:[^:]*:([^:]+).*/s, "TLS failed ($1)");
+  let reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? plain;
+  // pg gives this no code.
+  if (message === "timeout expired") reason = REASONS.ETIMEDOUT!;
+  else if (message.includes("does not match certificate")) reason = "its certificate is for another host name";
   else if (/self.signed|issuer cert|verify the first cert/.test(message)) {
     reason = `its certificate is not trusted (${message}). Name the root certificate's file with ${rootParameter} in the url`;
   }

@@ -1,4 +1,4 @@
-import type { ConnectionOptions } from "node:tls";
+import { createSecureContext, type ConnectionOptions } from "node:tls";
 import { badUrl } from "./address";
 
 /** `authority` checks who signed the certificate, and `full` also the host that it names. */
@@ -17,6 +17,18 @@ export function tlsOptions(chosen: Verification | undefined, files: TlsFiles): C
   if (verification === "authority" && !files.ca) {
     throw badUrl("skips the host name check but names no root certificate, so any public certificate would do.");
   }
+  if (files.cert || files.key) checkIdentity(files);
   const options = { ...files, rejectUnauthorized: verification !== "none" };
   return verification === "full" ? options : { ...options, checkServerIdentity: () => undefined };
+}
+
+/** A driver would only meet this in mid-handshake, and pass on OpenSSL's words. */
+function checkIdentity({ cert, key }: TlsFiles): void {
+  const unusable = badUrl("needs both a client certificate and its own key, with no passphrase.");
+  if (!cert || !key) throw unusable;
+  try {
+    createSecureContext({ cert, key });
+  } catch {
+    throw unusable;
+  }
 }
