@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { prepareFolder, writeWhole } from "../history/folder";
 import type { Catalog, Table } from "../sql/catalog";
 
 const VERSION = 1;
@@ -28,12 +29,10 @@ export class CatalogStore {
   }
 
   async write(id: string, catalog: Catalog): Promise<void> {
-    const draft = `${this.pathOf(id)}.${process.pid}.tmp`;
     try {
+      prepareFolder(dirname(this.folder));
       await mkdir(this.folder, { recursive: true });
-      await writeFile(join(this.folder, ".gitignore"), "*\n");
-      await writeFile(draft, JSON.stringify({ version: VERSION, catalog }));
-      await rename(draft, this.pathOf(id));
+      await writeWhole(this.pathOf(id), JSON.stringify({ version: VERSION, catalog }));
     } catch {
       // A project in a read-only folder is checked all the same.
     }

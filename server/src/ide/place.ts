@@ -1,7 +1,6 @@
 import { holdsSql, type Key, type KeyPlace, KEYS_IN } from "../model/keys";
 import { isDeeper } from "../syntax/lines";
 import type { Block, Setting, SyntaxTree } from "../syntax/tree";
-import { touches } from "../text/location";
 import type { BlockPath } from "./context";
 
 /** A value as it stands in the file, indents and all, so that its offsets are the file's less `start`. */
@@ -82,17 +81,4 @@ export function isSql(path: BlockPath, setting: Setting): boolean {
 
 export function settingNamed(block: Block | undefined, name: string): Setting | undefined {
   return block?.settings.find((setting) => setting.name === name);
-}
-
-/** The blocks whose lines hold an offset. */
-export function pathAt(tree: SyntaxTree, offset: number): BlockPath {
-  const path: Block[] = [];
-  for (let blocks = tree.blocks; ;) {
-    const block = blocks.find(({ location, indent }) =>
-      touches({ ...location, start: location.start - indent.length }, offset),
-    );
-    if (!block) return path;
-    path.push(block);
-    blocks = block.children;
-  }
 }

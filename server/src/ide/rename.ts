@@ -3,13 +3,14 @@ import type { Dataset } from "../model/types";
 import { writeName } from "../model/values";
 import { sameName } from "../sql/scopes/resolve";
 import { NAME_CHARACTERS } from "../syntax/parse";
+import { pathAt } from "../syntax/tree";
 import { type Location, type TextEdit, UserError } from "../text/location";
 import { addKey } from "./actions/settings";
 import type { FileContext } from "./context";
 import { mentionAt, mentionsIn } from "./mentions";
 import { identityOf, type Mention, type Target } from "./mentions/targets";
 import { mentionsOf } from "./navigation";
-import { pathAt, settingNamed } from "./place";
+import { settingNamed } from "./place";
 import { Schema } from "./schema";
 
 const NAME = new RegExp(`^[${NAME_CHARACTERS}]+$`, "u");

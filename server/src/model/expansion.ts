@@ -8,7 +8,7 @@ import { bindArguments, writeArgument } from "./arguments";
 import { readEntries } from "./call";
 import { type Field, forDialect, NO_BINDINGS } from "./field";
 import { Fields } from "./fields";
-import { Findings } from "./findings";
+import { contains, Findings } from "./findings";
 import { JUDGING_KEYS } from "./judging";
 import { holdsSql, METHODS } from "./keys";
 import { builtInTemplate, type TemplateDefinition } from "./template";
@@ -171,6 +171,10 @@ function applyTemplate(
     return findings.error(location, "limit", `Templates can use one another at most ${LIMITS.templateDepth} deep.`);
   }
   const entries = readEntries(use.value.slice(name.length), findings);
+  // What a variable put in the call is written elsewhere, but the call's own fault is here.
+  if (!entries && !contains(use.location, findings.all.at(-1)!.location)) {
+    findings.all.push({ ...findings.all.pop()!, location: use.location });
+  }
   return { template, location, inner: entries && bindArguments(template, entries, use.location, findings) };
 }
 

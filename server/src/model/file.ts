@@ -3,6 +3,7 @@ import type { Diagnostic } from "../text/location";
 import { readDataset } from "./dataset";
 import { readDenoise } from "./denoise";
 import { Findings } from "./findings";
+import { withoutKnockOn } from "./knock-on";
 import type { Shared } from "./shared";
 import { checkTemplate } from "./template-check";
 import type { Dataset, Denoise, FileModel } from "./types";
@@ -57,5 +58,5 @@ function readFile(tree: SyntaxTree, shared: Shared): Contents {
     for (const diagnostic of [...findings.all, ...(shared.diagnostics.get(block) ?? []), ...ofTemplate])
       diagnostics.push(diagnostic);
   }
-  return { datasets, denoise, diagnostics };
+  return { datasets, denoise, diagnostics: withoutKnockOn(diagnostics, tree) };
 }

@@ -11,7 +11,7 @@ export interface NamedObjects {
 }
 
 // Its PostgreSQL grammar is the nearest to DuckDB, and rejects far fewer valid SQLite queries than its SQLite one.
-const postgresql = (): Promise<{ Parser: typeof Parser }> => import("node-sql-parser/build/postgresql");
+const postgresql = (): Promise<{ default: { Parser: typeof Parser } }> => import("node-sql-parser/build/postgresql");
 const GRAMMARS: Record<DialectName, readonly [database: string, load: typeof postgresql]> = {
   sqlite: ["postgresql", postgresql],
   duckdb: ["postgresql", postgresql],
@@ -38,11 +38,14 @@ export async function parsedObjects(sql: string, dialect: DialectName): Promise<
     if (depth > MOST_DEPTH) return undefined;
   }
   if (tokens.length > MOST_TOKENS) return undefined;
-  const words = tokens.map(({ kind, text }) => (kind === "variable" ? VARIABLE : kind === "dateVariable" ? "0" : text));
+  const words = tokens.map(({ kind, text, start }, index) => {
+    const word = kind === "variable" ? VARIABLE : kind === "dateVariable" ? "0" : text;
+    return tokens[index - 1]?.end === start ? word : ` ${word}`;
+  });
   const [database, load] = GRAMMARS[dialect];
-  const { Parser } = await load();
+  const parser = new (await load()).default.Parser();
   try {
-    const { tableList, columnList } = new Parser().parse(words.join(" "), { database });
+    const { tableList, columnList } = parser.parse(words.join(""), { database });
     const partsOf = (entry: string): string[] => entry.split("::").filter((part, at) => at > 0 && part !== "null");
     const ctes = outlineOf(sql, dialect, true).ctes.map(({ name }) => unquote(name));
     return {

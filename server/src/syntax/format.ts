@@ -69,9 +69,9 @@ function headerEntry(path: readonly Block[], line: Line, tidier: Tidier): Entry 
   const block = path.at(-1)!;
   const { kind, name, keyword, signature, indent } = block;
   const depth = path.length - 1;
-  const isSpaced = /^\s/.test(line.content.slice((name ?? keyword).end - line.start));
-  const gap = isSpaced && !(name && signature.text.startsWith("(")) ? " " : "";
-  const text = `${kind}${name ? ` ${name.text}` : ""}${gap}${tidier.signature(signature.text, block)}`;
+  const rest = line.content.slice((name ?? keyword).end - line.start);
+  const gap = /^\s/.test(rest) && !signature.text.startsWith("(") ? " " : "";
+  const text = name ? `${kind} ${name.text}${gap}${tidier.signature(signature.text, block)}` : kind + rest;
   return {
     kind: "header",
     depth,

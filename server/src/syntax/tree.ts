@@ -52,3 +52,20 @@ export interface SyntaxTree {
 export function allBlocks(blocks: readonly Block[]): Block[] {
   return blocks.flatMap((block) => [block, ...allBlocks(block.children)]);
 }
+
+/** The blocks whose lines hold an offset, from the top of the file inwards. */
+export function pathAt(tree: SyntaxTree, offset: number): Block[] {
+  const path: Block[] = [];
+  for (let { blocks } = tree; ; blocks = path.at(-1)!.children) {
+    let low = 0;
+    let high = blocks.length;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (blocks[middle]!.location.end < offset) low = middle + 1;
+      else high = middle;
+    }
+    const block = blocks[low];
+    if (!block || offset < block.location.start - block.indent.length) return path;
+    path.push(block);
+  }
+}

@@ -5,10 +5,10 @@ import { writeName } from "../../model/values";
 import { outlineOf } from "../../sql/scopes/read";
 import { Resolver, sameName } from "../../sql/scopes/resolve";
 import { unquote } from "../../sql/tokens";
-import type { Block, Setting } from "../../syntax/tree";
+import { pathAt, type Block, type Setting } from "../../syntax/tree";
 import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../text/location";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
-import { keyOf, pathAt, rawValue, settingNamed } from "../place";
+import { keyOf, rawValue, settingNamed } from "../place";
 import { Schema } from "../schema";
 import { addKey, removeKey, setKey } from "./settings";
 

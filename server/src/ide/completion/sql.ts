@@ -33,7 +33,7 @@ export function completeSql(context: FileContext, place: Place, key: Key, value:
   const comment = tokenize(value.text, schema.dialect).find((token) => token.kind === "comment" && isAtCursor(token));
   const token = flatTokens(value.text, schema.dialect).find(isAtCursor);
   const variable = variableSpan(context.tree.text, place);
-  if (comment) return undefined;
+  if (comment || /(?<![\p{L}\p{N}_"])\d+\.$/u.test(place.before)) return undefined;
   if (token?.kind === "string") {
     return variable && context.tree.text[variable.start + 1] === "["
       ? { span: variable, items: dateVariableItems() }

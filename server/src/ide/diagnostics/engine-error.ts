@@ -28,9 +28,11 @@ export function diagnoseEngineError(
     words.has(name.toLowerCase()) || (/\W/.test(name) && message.toLowerCase().includes(name.toLowerCase()));
   if (MISSING.test(message)) {
     const blamed = unknownNameIn(message, sql.text, schema.dialect)?.name;
-    const strangers = strangersIn(sql, schema).filter(({ name }) => isNamed(name));
+    const all = strangersIn(sql, schema);
+    const strangers = all.filter(({ name }) => isNamed(name));
+    // In a subquery DuckDB points at the right place, and blames the alias.
     const stranger =
-      strangers.find((each) => position !== undefined && touches(each, position)) ??
+      all.find((each) => position !== undefined && touches(each, position) && (each.isCertain || isNamed(each.name))) ??
       strangers.find(({ name }) => sameName(blamed, name)) ??
       strangers.find(({ isCertain }) => isCertain);
     const diagnostic = stranger?.describe();

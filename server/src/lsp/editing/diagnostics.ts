@@ -101,12 +101,11 @@ export class Diagnostics {
   }
 }
 
-/** The earlier findings in a file, moved to where they stand now. Their fixes can reach into a template's file. */
+/** The earlier findings in a file, moved to where they stand now. */
 function updated({ model: earlier, diagnostics }: Checked, file: string, model: Project): Diagnostic[] {
   const own = diagnostics.filter(({ location }) => location.file === file);
-  const files = new Set(own.flatMap(({ related = [] }) => [file, ...related.map(({ location }) => location.file)]));
-  const textOf = (project: Project, each: string): string => project.files.get(each)?.tree.text ?? "";
-  return [...files].reduce((moved, each) => carryOver(moved, each, textOf(earlier, each), textOf(model, each)), own);
+  const textOf = ({ files }: Project): string => files.get(file)?.tree.text ?? "";
+  return earlier === model ? own : carryOver(own, textOf(earlier), textOf(model));
 }
 
 export function toLspDiagnostic(view: ProjectView, diagnostic: Diagnostic): lsp.Diagnostic {

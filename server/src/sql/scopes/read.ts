@@ -207,6 +207,8 @@ export class QueryReader {
     const { all } = this.tokens;
     const following = all[next];
     const isOperand = (isFirst && !isWord(all[index - 1], "window", "fetch")) || opensOperand(all[index - 1]);
+    if (isSymbol(all[index - 1], "*") && /^(select|distinct|all|[,.])$/i.test(all[index - 2]?.text ?? ""))
+      return "word";
     if (isSymbol(following, "(")) return "function";
     if (isSymbol(following, ".") && isSymbol(all[next + 1], "*")) return "star";
     if (next > index + 1) return isSymbol(all[index - 1], ".") || isSymbol(all[index - 1], "::") ? "word" : "column";

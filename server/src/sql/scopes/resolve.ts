@@ -1,4 +1,5 @@
 import { LIMITS } from "../../limits";
+import { cached, groupBy } from "../../text/groups";
 import type { Column, Table } from "../catalog";
 import { type Token, unquote } from "../tokens";
 import type { Output, Reference, Relation, Scope } from "./types";
@@ -42,7 +43,8 @@ export function columnsOfTable(table: Table): ScopeColumn[] {
 
 /** Says what the names in one outline stand for. Letter case is ignored: the engine has the last word on that. */
 export class Resolver {
-  private readonly known = new Map<Relation | Scope, Columns>();
+  private readonly known = new Map<object, Columns>();
+  private readonly indexes = new Map<readonly ScopeColumn[], Map<string, ScopeColumn[]>>();
   private depth = 0;
 
   constructor(readonly tables: Tables) {}
@@ -83,33 +85,36 @@ export class Resolver {
   }
 
   /** The names that a select list gives, which its later clauses can use. */
-  aliasesOf(scope: Scope): ScopeColumn[] {
-    return [...scope.outputs, ...(scope.first?.outputs ?? [])].flatMap((output) =>
-      output.kind === "named" && output.name !== output.reference?.parts.at(-1)
-        ? this.columnsFrom(output, scope).list
-        : [],
-    );
+  aliasesOf(scope: Scope): readonly ScopeColumn[] {
+    return this.once(scope.outputs, () => {
+      const named = [...scope.outputs, ...(scope.first?.outputs ?? [])].filter(
+        (output) => output.kind === "named" && output.name !== output.reference?.parts.at(-1),
+      );
+      return { list: named.flatMap((output) => this.columnsFrom(output, scope).list), isComplete: true };
+    }).list;
   }
 
   resolve({ parts, scope, clause }: Reference): ResolvedColumn | undefined {
     const name = unquote(parts.at(-1)!);
     const pick = (columns: readonly ScopeColumn[], relation?: Relation): ResolvedColumn | undefined => {
-      const column = columns.find((each) => each.name === name) ?? columns.find((each) => sameName(each.name, name));
-      return column && { column, relation };
+      const alike = cached(this.indexes, columns, () => groupBy(columns, (each) => each.name.toLowerCase())).get(
+        name.toLowerCase(),
+      );
+      return alike && { column: alike.find((each) => each.name === name) ?? alike[0]!, relation };
     };
     if (parts.length > 1) {
       const relation = this.relationNamed(parts.slice(0, -1), scope);
       return relation && pick(this.columnsOf(relation).list, relation);
     }
-    const alias = (): ResolvedColumn | undefined => (clause === "select" ? undefined : pick(this.aliasesOf(scope)));
-    const preferred = clause === "order" ? (alias() ?? pick(this.outputsOf(scope.first).list)) : undefined;
+    const alias = clause === "select" ? undefined : pick(this.aliasesOf(scope));
+    const preferred = clause === "order" ? (alias ?? pick(this.outputsOf(scope.first).list)) : undefined;
     if (preferred) return preferred;
     for (const around of outwards(scope)) {
       for (const relation of around.relations) {
         const found = pick(this.columnsOf(relation).list, relation);
         if (found) return found;
       }
-      if (around === scope && alias()) return alias();
+      if (alias) return alias;
     }
     return undefined;
   }
@@ -142,7 +147,7 @@ export class Resolver {
   }
 
   /** Something that is made of itself, as a recursive query can be, has unknown columns while it is worked out. */
-  private once(key: Relation | Scope, work: () => Columns): Columns {
+  private once(key: object, work: () => Columns): Columns {
     if (!this.known.has(key) && this.depth < LIMITS.sqlNesting) {
       this.known.set(key, UNKNOWN);
       this.depth++;
