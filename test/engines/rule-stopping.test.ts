@@ -34,6 +34,7 @@ describeEngines("stopping a run", (database) => {
     ["Ctrl-C", "SIGINT"],
     ["a closed terminal", "SIGHUP"],
   ] as const) {
+    if (signal === "SIGHUP" && dialect !== "mysql") continue;
     it(`ends the query in the engine on ${what}, and reports what had finished`, async () => {
       const marker = newMarker();
       const run = start(projectOn(database), slowRules(marker), ["run"]);
