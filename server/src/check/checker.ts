@@ -56,7 +56,7 @@ export class Checker {
     if (known.size > MOST_VERDICTS) known.clear();
     const key = JSON.stringify(settings) + sql;
     return cached(known, key, () =>
-      engine.describe(sql, { settings }).catch((error: unknown) => {
+      engine.describe(sql, { settings, inBackground: true }).catch((error: unknown) => {
         if (!(error instanceof EngineError)) throw error;
         if (error.kind !== "sql" && error.kind !== "refused") known.delete(key);
         return error;

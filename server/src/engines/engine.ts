@@ -22,6 +22,8 @@ export interface QueryOptions {
   readonly signal?: AbortSignal;
   /** In force for this query alone. */
   readonly settings?: readonly NamedValue[];
+  /** A description for diagnostics: it does not wait behind a run's queries, and prompts for no password. */
+  readonly inBackground?: boolean;
 }
 
 /**

@@ -41,7 +41,9 @@ export class PooledEngine implements Engine {
   }
 
   describe(sql: string, options?: QueryOptions): Promise<readonly Column[]> {
-    return this.call((engine) => engine.describe(sql, options), true);
+    const inBackground = options?.inBackground ?? false;
+    const ask = (): Promise<readonly Column[]> => this.call((engine) => engine.describe(sql, options), inBackground);
+    return inBackground ? ask() : this.options.limit(ask);
   }
 
   /** Holds one of the connection's jobs until the first rows come, so that a slow reader cannot starve the others. */

@@ -69,23 +69,27 @@ export class ServerEngine implements Engine {
     let stopping: Promise<void> | undefined;
     const stop = (): void => void (stopping = this.pool.end(session));
     deadline.signal.addEventListener("abort", stop);
+    // Rows that end a result are handed over after their session, so that the next query can have it.
+    const last: RowBatch[] = [];
+    let wasStale = false;
     try {
       const batches = session.run(request);
       for (;;) {
         deadline.signal.throwIfAborted();
         const next = await deadline.race(batches.next());
-        if (next.done) return;
-        yield next.value;
+        if (next.done) break;
+        if (session.state === "running") yield next.value;
+        else last.push(next.value);
       }
     } catch (error) {
       // A connection that died while idle, as when the server restarted, is no fault of this query.
-      const wasStale = reused && session.state === "unanswered";
+      wasStale = reused !== undefined && session.state === "unanswered";
       if (deadline.error || !wasStale) throw deadline.error ?? this.withoutPassword(error);
     } finally {
       deadline.signal.removeEventListener("abort", stop);
       await atMost(STOP_WAIT_MS, stopping ?? this.pool.release(session));
     }
-    yield* this.send(request, deadline, true);
+    yield* wasStale ? this.send(request, deadline, true) : last;
   }
 
   private begin(signal: AbortSignal | undefined): Deadline {
