@@ -1,5 +1,5 @@
-// Makes the Python environments that tests and checks use, in .cache, on first use.
-//   node test/hosts/python.mjs pandas|bare    prints that environment's interpreter
+// Makes the Python environments that tests, checks and benchmarks use, in .cache, on first use.
+//   node test/hosts/python.mjs NAME    prints the interpreter of that environment, one of PACKAGES
 //   node test/hosts/python.mjs lint|typecheck|format
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -13,8 +13,13 @@ const PACKAGES = {
   bare: [],
   pandas: ["pandas==3.1.2", "numpy==2.4.6"],
   tools: ["ruff==0.17.8", "mypy==2.5.0", "pandas-stubs==3.1.2.261202", "numpy==2.4.6"],
+  soda: ["soda-postgres==4.28.0", "soda-duckdb==4.28.0", "duckdb==2.0.1", "psycopg-binary==3.3.11"],
+  // From 1.12 on, dbt fetches a part of itself from outside PyPI.
+  dbt: ["dbt-core==1.11.17", "dbt-postgres==1.11.0", "dbt-duckdb==1.12.0", "duckdb==2.0.1"],
+  gx: ["great-expectations[postgresql]==1.25.0", "pandas==3.1.2", "pyarrow==27.0.0", "SQLAlchemy==2.1.10"],
+  duckdb: ["duckdb-cli==2.0.1"],
 };
-const SOURCES = ["server/python", "examples"];
+const SOURCES = ["server/python", "examples", "bench"];
 const RUFF = ["--config", ".config/ruff.toml", "--no-cache", ...SOURCES];
 const CHECKS = {
   lint: [

@@ -15,10 +15,10 @@ export interface RunningServer {
 }
 
 const RECORD = join(__dirname, "../../.cache/servers.json");
-const recorded: Record<string, RunningServer> = existsSync(RECORD) ? JSON.parse(readFileSync(RECORD, "utf8")) : {};
 
 /** A server that `test/hosts/servers.mjs start` has started and that still runs. */
 export function findServer(name: DialectName): RunningServer | undefined {
+  const recorded: Record<string, RunningServer> = existsSync(RECORD) ? JSON.parse(readFileSync(RECORD, "utf8")) : {};
   const server = recorded[name];
   return server?.url && existsSync(`/proc/${server.pid}`) ? server : undefined;
 }
