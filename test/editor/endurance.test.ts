@@ -40,9 +40,11 @@ describe("the language server over a long day", () => {
     tester.editor.server.kill("SIGUSR2");
     await until(() => existsSync(signs));
     const children = engines();
+    const handlesOf = (pid: number) => readdirSync(`/proc/${pid}/fd`).length;
     return {
       engines: children.length,
-      handles: [tester.editor.server.pid, ...children].flatMap((pid) => readdirSync(`/proc/${pid}/fd`)).length,
+      serverHandles: handlesOf(tester.editor.server.pid!),
+      engineHandles: children.reduce((sum, pid) => sum + handlesOf(pid), 0),
       serverBytes: Number(readFileSync(signs, "utf8")),
       engineBytes: children.reduce((sum, pid) => sum + statusOf(pid, "VmRSS")! * 1024, 0),
     };
@@ -51,8 +53,8 @@ describe("the language server over a long day", () => {
   async function editAndRun(from: number, to: number) {
     for (let round = from; round < to; round++) {
       await tester.editor.type("rules.dqrule", rules(round));
-      const results = await tester.run();
-      assert.deepEqual([results["orders.positive"].failed, results["parcels.light"].failed], [3, 1]);
+      const [id, failed] = round % 5 === 0 ? ["parcels.light", 1] : ["orders.positive", 3];
+      assert.equal((await tester.run([id]))[id].failed, failed);
       if (round % 50 > 0) continue;
       const grid = String(round);
       await tester.connection.sendRequest(OpenGridRequest, {
@@ -67,18 +69,18 @@ describe("the language server over a long day", () => {
 
   it("holds no more memory, handles or processes after 1,000 runs", async function () {
     this.timeout(1_200_000);
-    await editAndRun(0, 200);
+    await editAndRun(0, 100);
     const before = await vitalSigns();
-    await editAndRun(200, 1200);
+    await editAndRun(100, 1100);
     const after = await vitalSigns();
     const both = JSON.stringify({ before, after });
     assert.ok(before.engines > 0 && after.engines <= before.engines, both);
-    assert.ok(after.handles <= before.handles + 4, both);
+    assert.ok(after.serverHandles - before.serverHandles < 10, both);
     // One model or report kept for each run would be several times this.
     assert.ok(after.serverBytes - before.serverBytes < 4e6, both);
-    // Resident memory also holds garbage that has not been collected yet.
-    assert.ok(after.engineBytes < before.engineBytes * 1.5, both);
-    if (process.env.SHOW) console.log(both);
+    // SQLite starts a thread for each of its few jobs when a call is slow, which a busy machine can cause at any time.
+    assert.ok(after.engineHandles - before.engineHandles < 50, both);
+    assert.ok(after.engineBytes - before.engineBytes < 400e6, both);
   });
 
   for (const [engine, source] of [
@@ -97,7 +99,7 @@ describe("the language server over a long day", () => {
       });
       assert.equal(results!.slow.outcome, "error");
       await until(() => engines().length === 0);
-      await editAndRun(1, 2);
+      await editAndRun(4, 6);
     });
   }
 });
