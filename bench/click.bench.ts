@@ -61,8 +61,7 @@ async function main(): Promise<void> {
   writeFiles(extensions, FLOOR);
   const code = new Workbench();
   try {
-    const settings = { "testing.automaticallyOpenTestResults": "neverOpen" };
-    await code.start({ copy: "examples/shop", files: { "floor.txt": "a test\n" }, extensions, settings });
+    await code.start({ copy: "examples/shop", files: { "floor.txt": "a test\n" }, extensions });
     const cases = {
       "VS Code alone": await clickTimes(code, "floor.txt", "a test"),
       "a rule on SQLite": await clickTimes(code, "rules/orders.dqrule", "rule amount_is_positive"),

@@ -7,7 +7,6 @@ const SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
   "breadcrumbs.enabled": false,
   "editor.stickyScroll.enabled": false,
-  "testing.automaticallyOpenTestResults": "neverOpen",
 };
 
 async function main(): Promise<void> {

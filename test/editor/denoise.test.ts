@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import type { TextDocumentEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { TextDocumentEdit } from "vscode-languageserver-protocol";
+import type { PreparedChange } from "../../server/src/protocol/changes";
 import * as protocol from "../../server/src/protocol/denoise";
 import { type Tester, useTesters } from "./support";
 
@@ -15,8 +16,10 @@ function add(tester: Tester, id = "orders.positive", date = "2026-03-02") {
 }
 
 /** Makes the edit in the unsaved text, and gives that text. */
-async function apply({ editor }: Tester, uri: string, { changes, documentChanges }: WorkspaceEdit): Promise<string> {
-  const text = editor.edited(uri, changes?.[uri] ?? (documentChanges!.at(-1) as TextDocumentEdit).edits);
+async function apply({ editor }: Tester, { edit }: PreparedChange): Promise<string> {
+  const { textDocument, edits } = edit.documentChanges!.at(-1) as TextDocumentEdit;
+  const { uri } = textDocument;
+  const text = editor.edited(uri, edits);
   await editor.type(uri, text);
   return text;
 }
@@ -39,11 +42,11 @@ describe("denoising in the editor", () => {
   it("adds a block in the file's own style, which excuses the result", async () => {
     const tester = await start({ "rules.dqrule": RULES });
     await tester.editor.type("rules.dqrule");
-    const { edit, uri, line } = await add(tester);
+    const change = await add(tester);
     const block =
       "denoise orders_positive_2026-03-02\n\tdate: 2026-03-02\n\trules: orders.positive\n\treason: Refunds were loaded # twice.\n";
-    assert.equal(await apply(tester, uri, edit), `${RULES}\n\n${block}`);
-    assert.equal(line, 6);
+    assert.equal(await apply(tester, change), `${RULES}\n\n${block}`);
+    assert.equal(change.shown!.range.start.line, 6);
     const { outcome, denoised, denoiseId } = (await tester.run())["orders.positive"];
     assert.deepEqual([outcome, denoised, denoiseId], ["fail", true, undefined]);
   });
@@ -51,14 +54,14 @@ describe("denoising in the editor", () => {
   it("excuses a missed load", async () => {
     const tester = await start({ "rules.dqrule": RULES });
     await tester.editor.type("rules.dqrule");
-    const { edit, uri } = await add(tester, "orders.if_empty", "2026-03-09");
-    await apply(tester, uri, edit);
+    const change = await add(tester, "orders.if_empty", "2026-03-09");
+    await apply(tester, change);
     assert.equal((await tester.run(undefined, { date: "2026-03-09" }))["dataset orders"].denoised, true);
   });
 
   it("adds it beside the others, and only where denoise_files allows", async () => {
     const tester = await start({ "rules.dqrule": RULES, "days/odd.dqrule": SALE });
-    assert.equal((await add(tester)).uri, tester.editor.uri("days/odd.dqrule"));
+    assert.equal((await add(tester)).shown!.uri, tester.editor.uri("days/odd.dqrule"));
     const HOMES = {
       "stewards/**": "stewards/denoise.dqrule",
       "x/**/*.dqrule # reviewed": "x/denoise.dqrule",
@@ -66,9 +69,8 @@ describe("denoising in the editor", () => {
     };
     for (const [globs, file] of Object.entries(HOMES)) {
       await tester.editor.type("project.dqrule", `project\n  denoise_files: ${globs}\n`);
-      const { uri, edit } = await add(tester);
+      const { edit } = await add(tester);
       assert.deepEqual(edit.documentChanges![0], { kind: "create", uri: tester.editor.uri(file) });
-      assert.equal(uri, tester.editor.uri(file));
     }
     await tester.editor.type("project.dqrule", "project\n  denoise_files: ../*.dqrule\n");
     await assert.rejects(add(tester), /No file may hold a denoise block/);
@@ -80,16 +82,12 @@ describe("denoising in the editor", () => {
     await tester.editor.type("d.dqrule");
     const [sale, outage] = await list(tester);
     const switched = async (entry: protocol.DenoiseEntry) =>
-      apply(
-        tester,
-        entry.uri,
-        await tester.connection.sendRequest(protocol.SwitchDenoiseRequest, { ...entry, active: false }),
-      );
+      apply(tester, await tester.connection.sendRequest(protocol.SwitchDenoiseRequest, { ...entry, active: false }));
     await switched(sale);
     const off = OUTAGE.replace("true", "false");
     assert.equal(await switched(outage), `${SALE}  active: false\n\n${off}`.replaceAll("\n", "\r\n"));
     const deletion = await tester.connection.sendRequest(protocol.DeleteDenoiseRequest, sale);
-    assert.equal(await apply(tester, sale.uri, deletion), off.replaceAll("\n", "\r\n"));
+    assert.equal(await apply(tester, deletion), off.replaceAll("\n", "\r\n"));
     await assert.rejects(tester.connection.sendRequest(protocol.DeleteDenoiseRequest, sale), /no longer there/);
   });
 });

@@ -62,7 +62,7 @@ export class Tester {
     ids ??= Object.values(await this.nodes()).flatMap(({ id, children }) => (children.length > 0 ? [] : id));
     const results: Record<string, TestResult> = {};
     const token = randomUUID();
-    const progress = this.connection.onProgress(RunProgress, token, (finished) => {
+    const progress = this.connection.onProgress(RunProgress, token, ({ results: finished }) => {
       for (const result of finished) {
         results[result.kind === "dataset" ? `dataset ${result.id}` : result.id] = result;
         onResult?.(result);

@@ -7,12 +7,18 @@ import { describeEngines, type TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";
 import { SHOP, type Sidebar, useSidebars } from "./support";
 
-const tablesOf = ({ connection, root }: Sidebar, source = "db") => connection.sendRequest(protocol.TablesRequest, { root, source });
+const tablesOf = ({ connection, root }: Sidebar, source = "db") =>
+  connection.sendRequest(protocol.TablesRequest, { root, source });
 
 async function preview({ connection, root }: Sidebar, source: string, table: string) {
   await connection.sendRequest(OpenPreviewRequest, { root, source, table, grid: "g" });
   for (;;) {
-    const page = await connection.sendRequest(GridPageRequest, { grid: "g", view: { filters: [] }, offset: 0, limit: 2 });
+    const page = await connection.sendRequest(GridPageRequest, {
+      grid: "g",
+      view: { filters: [] },
+      offset: 0,
+      limit: 2,
+    });
     if (!page.isLoading) return page;
   }
 }
@@ -20,7 +26,15 @@ async function preview({ connection, root }: Sidebar, source: string, table: str
 function formValues({ spec }: TestDatabase) {
   if ("path" in spec) return { type: spec.type, path: spec.path, name: "db" };
   const { hostname, port, username, pathname } = new URL(spec.url);
-  return { type: spec.type, host: hostname, port, user: username, database: pathname.slice(1), password: spec.password, name: "db" };
+  return {
+    type: spec.type,
+    host: hostname,
+    port,
+    user: username,
+    database: pathname.slice(1),
+    password: spec.password,
+    name: "db",
+  };
 }
 
 describe("the Sources view's server", () => {
@@ -30,10 +44,23 @@ describe("the Sources view's server", () => {
   it("lists connections and files, with columns, keys and a bounded preview", async () => {
     const sidebar = await start(TestProject.onSqlite(SHOP, csv));
     const { connection, root } = sidebar;
-    assert.deepEqual((await connection.sendRequest(protocol.SourcesRequest, { root })).map(({ source, place }) => [source, place]), [["db", "db.sqlite"], ["", undefined]]);
-    assert.deepEqual((await tablesOf(sidebar)).tables.map(({ name, kind }) => `${kind} ${name}`), ["table customers", "table orders", "view paid"]);
+    assert.deepEqual(
+      (await connection.sendRequest(protocol.SourcesRequest, { root })).map(({ source, place }) => [source, place]),
+      [
+        ["db", "db.sqlite"],
+        ["", undefined],
+      ],
+    );
+    assert.deepEqual(
+      (await tablesOf(sidebar)).tables.map(({ name, kind }) => `${kind} ${name}`),
+      ["table customers", "table orders", "view paid"],
+    );
     const columns = async (source: string, table: string) =>
-      (await connection.sendRequest(protocol.ColumnsRequest, { root, source, table })).columns.map((each) => [each.column, each.kind, each.isKey || each.references]);
+      (await connection.sendRequest(protocol.ColumnsRequest, { root, source, table })).columns.map((each) => [
+        each.column,
+        each.kind,
+        each.isKey || each.references,
+      ]);
     assert.deepEqual(await columns("db", "orders"), [
       ["id", "integer", true],
       ["customer_id", "integer", "customers"],
@@ -41,23 +68,36 @@ describe("the Sources view's server", () => {
       ["amount", "float", undefined],
       ['"Unit Price"', "float", undefined],
     ]);
-    assert.deepEqual(await columns("", "a"), [["n", "integer", undefined], ["t", "text", undefined]]);
+    assert.deepEqual(await columns("", "a"), [
+      ["n", "integer", undefined],
+      ["t", "text", undefined],
+    ]);
     const { rows, total } = await preview(sidebar, "", "a");
     assert.deepEqual([rows[0], total], [["1", "x"], 1000]);
   });
 
   it("follows the environment that is chosen", async () => {
-    const files = { "project.dqrule": "connection db\n  type: sqlite\n  path: ${env:DQ_FILE}\n", ".env": "DQ_FILE=none.sqlite", ".env.prod": "DQ_FILE=db.sqlite" };
+    const files = {
+      "project.dqrule": "connection db\n  type: sqlite\n  path: ${env:DQ_FILE}\n",
+      ".env": "DQ_FILE=none.sqlite",
+      ".env.prod": "DQ_FILE=db.sqlite",
+    };
     const sidebar = await start(TestProject.onSqlite(SHOP, files));
     const { connection, root } = sidebar;
     assert.match((await tablesOf(sidebar)).problem!.message, /none\.sqlite/);
     await connection.sendRequest(protocol.ChooseEnvironmentRequest, { root, name: "prod" });
-    assert.deepEqual(await connection.sendRequest(protocol.EnvironmentsRequest, { root }), { root, names: ["prod"], chosen: "prod" });
+    assert.deepEqual(await connection.sendRequest(protocol.EnvironmentsRequest, { root }), {
+      root,
+      names: ["prod"],
+      chosen: "prod",
+    });
     assert.equal((await tablesOf(sidebar)).tables.length, 3);
   });
 
   it("keeps the sole connection the default when a second is added, and adds none that fails its test", async () => {
-    const sidebar = await start(TestProject.onSqlite(SHOP, { "r.dqrule": "dataset orders\n  rule r\n    expect: id > 0\n" }));
+    const sidebar = await start(
+      TestProject.onSqlite(SHOP, { "r.dqrule": "dataset orders\n  rule r\n    expect: id > 0\n" }),
+    );
     await assert.rejects(sidebar.submit("connection", { type: "sqlite", path: "missing.sqlite" }), /missing\.sqlite/);
     await sidebar.submit("connection", { type: "duckdb", path: "later.duckdb", test: "false" });
     assert.equal(
@@ -71,16 +111,26 @@ describe("the Sources view's server", () => {
     const sidebar = await start(new TestProject());
     const values = { host: "db.example.com", database: "my shop", user: "a@b", password: "hunter2" };
     const state = await sidebar.form("connection", values);
-    assert.equal(state.preview[0]!.text, "connection my_shop\n  type: postgres\n  url: postgres://a%40b@db.example.com:5432/my%20shop?sslmode=verify-full");
-    const { errors, preview: text } = await sidebar.form("connection", { ...values, host: "postgres://u:hunter2@h/db" });
+    assert.equal(
+      state.preview[0]!.text,
+      "connection my_shop\n  type: postgres\n  url: postgres://a%40b@db.example.com:5432/my%20shop?sslmode=verify-full",
+    );
+    const { errors, preview: text } = await sidebar.form("connection", {
+      ...values,
+      host: "postgres://u:hunter2@h/db",
+    });
     assert.deepEqual([errors, text], [["The host is a name or an address alone, such as db.example.com."], []]);
   });
 
   it("drafts rules for a table and for a data file, which pass", async () => {
     const sidebar = await start(TestProject.onSqlite(SHOP, { "new/My Parcels.csv": "id,kg\n1,2\n2,3\n" }));
     const { connection, root, editor } = sidebar;
-    await sidebar.apply(await connection.sendRequest(protocol.SuggestRulesRequest, { root, source: "db", table: "customers" }));
-    await sidebar.apply(await connection.sendRequest(protocol.SuggestRulesRequest, { uri: editor.uri("new/My Parcels.csv") }));
+    await sidebar.apply(
+      await connection.sendRequest(protocol.SuggestRulesRequest, { root, source: "db", table: "customers" }),
+    );
+    await sidebar.apply(
+      await connection.sendRequest(protocol.SuggestRulesRequest, { uri: editor.uri("new/My Parcels.csv") }),
+    );
     assert.match(sidebar.read("rules/customers.dqrule"), /use: primary_key\(id\)/);
     const { results, datasets } = await sidebar.project.run();
     assert.equal(datasets.length, 2);
@@ -97,7 +147,10 @@ describeEngines("adding a connection through the form", (database) => {
     const values = formValues(database);
     const { login } = await sidebar.submit("connection", values);
     if (values.password) assert.ok(!sidebar.read("project.dqrule").includes(values.password));
-    sidebar.connection.onRequest(protocol.PasswordRequest, (params) => (assert.deepEqual(params.login, login), { password: values.password! }));
+    sidebar.connection.onRequest(
+      protocol.PasswordRequest,
+      (params) => (assert.deepEqual(params.login, login), { password: values.password! }),
+    );
     const { tables, problem } = await tablesOf(sidebar);
     assert.equal(problem, undefined);
     const { table } = tables.find(({ name, table }) => /^odd name$/i.test(name) && table.startsWith('"'))!;
@@ -122,7 +175,11 @@ describeEngines(
 
     async function run({ connection, root }: Sidebar) {
       const messages: string[] = [];
-      const progress = connection.onProgress(RunProgress, "t", (results) => void messages.push(...results.map(({ outcome, message }) => `${outcome}: ${message}`)));
+      const progress = connection.onProgress(
+        RunProgress,
+        "t",
+        ({ results }) => void messages.push(...results.map(({ outcome, message }) => `${outcome}: ${message}`)),
+      );
       await connection.sendRequest(RunRequest, { root, ids: ["t.r"], token: "t" }).finally(() => progress.dispose());
       return messages[0]!;
     }
@@ -130,14 +187,24 @@ describeEngines(
     it("asks anew for each host, port, user and database, and never reuses an answer for another", async () => {
       const sidebar = await start(new TestProject({ "project.dqrule": projectAt(address().href), "r.dqrule": RULE }));
       const asked: protocol.Login[] = [];
-      const own = { host: address().hostname, port: Number(address().port), user: address().username, database: database.name };
+      const own = {
+        host: address().hostname,
+        port: Number(address().port),
+        user: address().username,
+        database: database.name,
+      };
       sidebar.connection.onRequest(protocol.PasswordRequest, ({ login }) => {
         asked.push(login);
         return JSON.stringify(login) === JSON.stringify(own) ? { password: password() } : null;
       });
       assert.match(await run(sidebar), /^pass/);
       // Each of these reaches the same server, which would accept the password if it were sent.
-      const edits = [{ port: relay.port }, { hostname: "localhost" }, { pathname: "/postgres" }, { username: "someone" }];
+      const edits = [
+        { port: relay.port },
+        { hostname: "localhost" },
+        { pathname: "/postgres" },
+        { username: "someone" },
+      ];
       const logins = [{ port: relay.port }, { host: "localhost" }, { database: "postgres" }, { user: "someone" }];
       for (const [index, edit] of edits.entries()) {
         await sidebar.write({ "project.dqrule": projectAt(Object.assign(address(), edit).href) });
@@ -154,7 +221,9 @@ describeEngines(
       const { connection, root } = sidebar;
       const prompts: boolean[] = [];
       const typed = ["wrong", password()];
-      connection.onRequest(protocol.PasswordRequest, ({ inBackground, wasRefused }) => (inBackground ? null : (prompts.push(wasRefused), { password: typed.shift()! })));
+      connection.onRequest(protocol.PasswordRequest, ({ inBackground, wasRefused }) =>
+        inBackground ? null : (prompts.push(wasRefused), { password: typed.shift()! }),
+      );
       assert.equal((await tablesOf(sidebar)).problem!.needs, "password");
       assert.deepEqual(prompts, []);
       assert.match(await run(sidebar), /^pass/);
@@ -166,19 +235,27 @@ describeEngines(
 
     it("refuses a connection whose password is wrong", async () => {
       const sidebar = await start(new TestProject());
-      await assert.rejects(sidebar.submit("connection", { ...formValues(database), password: "wrong" }), /refused the password/);
+      await assert.rejects(
+        sidebar.submit("connection", { ...formValues(database), password: "wrong" }),
+        /refused the password/,
+      );
       assert.deepEqual(sidebar.files(), {});
     });
 
     it("connects to nothing while the workspace is not trusted", async () => {
-      const sidebar = await start(new TestProject({ "project.dqrule": projectAt(relayed()), "r.dqrule": RULE }), { trusted: false });
+      const sidebar = await start(new TestProject({ "project.dqrule": projectAt(relayed()), "r.dqrule": RULE }), {
+        trusted: false,
+      });
       const table = { root: sidebar.root, source: "db", table: "t" };
       assert.equal((await tablesOf(sidebar)).problem!.needs, "trust");
       assert.match((await sidebar.form("rule")).warnings[0]!, /trusted/);
       await assert.rejects(sidebar.form("generate", { rule: "t.r" }), /trusted/);
       await assert.rejects(preview(sidebar, "db", "t"), /trusted/);
       await assert.rejects(sidebar.connection.sendRequest(protocol.SuggestRulesRequest, table), /trusted/);
-      await assert.rejects(sidebar.submit("connection", { ...formValues(database), name: "other", port: String(relay.port) }), /trusted/);
+      await assert.rejects(
+        sidebar.submit("connection", { ...formValues(database), name: "other", port: String(relay.port) }),
+        /trusted/,
+      );
       assert.equal(relay.connections, 0);
     });
   },

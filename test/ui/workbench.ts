@@ -195,11 +195,13 @@ export class Workbench {
       .first()
       .click();
     await this.page.locator('[id="status.workspaceTrust"]').waitFor({ state: "detached" });
-    await this.page.keyboard.press("Escape");
+    await this.page.locator(".monaco-modal-editor-block .action-label.codicon-close").first().click();
+    await this.page.locator(".monaco-modal-editor-block").waitFor({ state: "detached" });
   }
 
   async setTheme(theme: keyof typeof THEMES): Promise<void> {
     await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder("Select Color Theme").fill(THEMES[theme]);
     await this.pick(THEMES[theme]);
     await this.page.locator(`.monaco-workbench.${THEME_CLASSES[theme]}`).waitFor();
   }

@@ -1,11 +1,12 @@
 import { type ExtensionContext, Range, TreeItem, TreeItemCheckboxState, Uri, window, workspace } from "vscode";
-import type { LanguageClient, WorkspaceEdit } from "vscode-languageclient/node";
+import type { LanguageClient } from "vscode-languageclient/node";
 import {
   AddDenoiseRequest,
   DeleteDenoiseRequest,
   type DenoiseEntry,
   SwitchDenoiseRequest,
 } from "../../../server/src/protocol/denoise";
+import { Changes } from "../shared/changes";
 import { registerAction, showError } from "../shared/commands";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Testing } from "../testing";
@@ -19,15 +20,7 @@ export function registerDenoise(context: ExtensionContext, client: LanguageClien
     treeDataProvider: provider,
     manageCheckboxStateManually: true,
   });
-
-  /** The file is shown, so that Undo is at hand, and saved unless that would also save the user's own edits. */
-  async function apply(edit: WorkspaceEdit, uri: string, line: number): Promise<void> {
-    const wasDirty = workspace.textDocuments.some((document) => document.isDirty && document.uri.toString() === uri);
-    const isApplied = await workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(edit));
-    if (!isApplied) throw new Error(`${workspace.asRelativePath(Uri.parse(uri))} could not be changed.`);
-    const { document } = await window.showTextDocument(Uri.parse(uri), { selection: new Range(line, 0, line, 0) });
-    if (!wasDirty) await document.save();
-  }
+  const changes = new Changes(client);
 
   async function denoiseDate(argument: RuleArgument): Promise<void> {
     const rule = await chooseRule(testing.tree, argument, "Rule to denoise");
@@ -41,12 +34,11 @@ export function registerDenoise(context: ExtensionContext, client: LanguageClien
       validateInput: (text) => (text.trim() ? undefined : "Give a reason, for whoever reads this later."),
     });
     if (!reason) return;
-    const { edit, uri, line } = await client.sendRequest(AddDenoiseRequest, { ...rule, date, reason });
-    await apply(edit, uri, line);
+    await changes.apply(await client.sendRequest(AddDenoiseRequest, { ...rule, date, reason }));
   }
 
   async function setActive(entry: DenoiseEntry, active: boolean): Promise<void> {
-    await apply(await client.sendRequest(SwitchDenoiseRequest, { ...entry, active }), entry.uri, entry.line);
+    await changes.apply(await client.sendRequest(SwitchDenoiseRequest, { ...entry, active }));
   }
 
   context.subscriptions.push(
@@ -65,7 +57,7 @@ export function registerDenoise(context: ExtensionContext, client: LanguageClien
       window.showTextDocument(Uri.parse(uri), { selection: new Range(line, 0, line, 0) }),
     ),
     registerAction("deleteDenoise", async (entry: DenoiseEntry) =>
-      apply(await client.sendRequest(DeleteDenoiseRequest, entry), entry.uri, entry.line),
+      changes.apply(await client.sendRequest(DeleteDenoiseRequest, entry), `Deleted the denoise block ${entry.name}.`),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import { type CancellationToken, CancellationTokenSource, MarkdownString, TestMessage, window } from "vscode";
-import type { Location, TestItem, TestRun, TestRunRequest } from "vscode";
+import type { Disposable, Location, TestItem, TestRun, TestRunRequest } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { RunProgress, RunRequest, type TestResult } from "../../../server/src/protocol/runs";
 import { showError } from "../shared/commands";
@@ -51,7 +51,12 @@ export class Runner {
 
     const results: TestResult[] = [];
     const token = crypto.randomUUID();
-    const progress = this.client.onProgress(RunProgress, token, (finished) => {
+    let shownNote: Disposable | undefined;
+    const progress = this.client.onProgress(RunProgress, token, ({ results: finished, note }) => {
+      if (note !== undefined) {
+        shownNote?.dispose();
+        shownNote = window.setStatusBarMessage(`$(loading~spin) ${note}`);
+      }
       for (const result of finished) {
         results.push(result);
         // The `if_empty` result of a rule that stands alone has no dataset item to go to.
@@ -79,6 +84,7 @@ export class Runner {
       reason = messageOf(error);
     } finally {
       progress.dispose();
+      shownNote?.dispose();
     }
     for (const item of waiting) {
       if (stop.isCancellationRequested) run.skipped(item);

@@ -1,4 +1,5 @@
-import { RequestType, RequestType0, type WorkspaceEdit } from "vscode-languageserver-protocol";
+import { RequestType, RequestType0 } from "vscode-languageserver-protocol";
+import type { PreparedChange } from "./changes";
 import type { RuleRef } from "./runs";
 
 export interface DenoiseRef {
@@ -31,15 +32,12 @@ export const DenoiseListRequest = new RequestType0<DenoiseEntry[], void>("dqrule
 
 export const DenoiseLogRequest = new RequestType<DenoiseRef, DenoiseLog, void>("dqrule/denoise/log");
 
-export const SwitchDenoiseRequest = new RequestType<DenoiseRef & { active: boolean }, WorkspaceEdit, void>(
+export const SwitchDenoiseRequest = new RequestType<DenoiseRef & { active: boolean }, PreparedChange, void>(
   "dqrule/denoise/switch",
 );
 
-export const DeleteDenoiseRequest = new RequestType<DenoiseRef, WorkspaceEdit, void>("dqrule/denoise/delete");
+export const DeleteDenoiseRequest = new RequestType<DenoiseRef, PreparedChange, void>("dqrule/denoise/delete");
 
-/** The edit that adds a block for a rule and a date, and where the block will be. */
-export const AddDenoiseRequest = new RequestType<
-  RuleRef & { date: string; reason: string },
-  { edit: WorkspaceEdit; uri: string; line: number },
-  void
->("dqrule/denoise/add");
+export const AddDenoiseRequest = new RequestType<RuleRef & { date: string; reason: string }, PreparedChange, void>(
+  "dqrule/denoise/add",
+);

@@ -98,7 +98,8 @@ export interface TestResult {
   readonly output?: string;
 }
 
-export const RunProgress = new ProgressType<TestResult[]>();
+/** A note says how far a long rule has come. */
+export const RunProgress = new ProgressType<{ results: TestResult[]; note?: string }>();
 
 /** Runs the text as it is in the editor. Cancelling the request stops the queries. The warnings are about the history. */
 export const RunRequest = new RequestType<RunParams, { warnings: string[] }, void>("dqrule/run");

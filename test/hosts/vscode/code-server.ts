@@ -40,6 +40,7 @@ const QUIET_SETTINGS = {
   "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
+  "testing.automaticallyOpenTestResults": "neverOpen",
   "telemetry.telemetryLevel": "off",
 };
 

@@ -1,24 +1,32 @@
+import { appendBlocks, blockName, freeName, insertion, lineEndOf, removal } from "../../ide/edits/blocks";
+import { filesMatching, projectBlockOf } from "../../ide/edits/paths";
+import { PROJECT_FILE } from "../../model/shared";
+import type { Project } from "../../model/types";
 import type { Block, SyntaxTree } from "../../syntax/tree";
-import type { TextEdit } from "../../text/location";
+import { type TextEdit, UserError } from "../../text/location";
 
 export interface NewDenoise {
   readonly ruleId: string;
+  readonly ruleFile: string;
   readonly date: string;
   readonly reason: string;
 }
 
-/** The text to add at the end of a file, which may not exist yet. */
-export function denoiseText(tree: SyntaxTree | undefined, wanted: NewDenoise, taken: ReadonlySet<string>): string {
-  const { ruleId, date, reason } = wanted;
-  const base = `${ruleId}_${date}`.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_");
-  let name = base;
-  for (let count = 2; taken.has(name); count++) name = `${base}_${count}`;
-  const indent = tree?.blocks[0]?.settings[0]?.indent ?? "  ";
-  const settings = [`date: ${date}`, `rules: ${globOf(ruleId)}`, `reason: ${reason.replace(/\s+/g, " ").trim()}`];
-  const text = tree?.text ?? "";
-  const endsWith = /(\r?\n){0,2}$/.exec(text.slice(-4))![0].split("\n").length - 1;
-  const gap = Array<string>(text.trim() === "" ? 0 : 2 - endsWith).fill("");
-  return [...gap, `denoise ${name}`, ...settings.map((setting) => indent + setting), ""].join(lineEndOf(text));
+export function addDenoise(project: Project, { ruleId, ruleFile, date, reason }: NewDenoise): TextEdit {
+  const taken = new Set([...project.files.values()].flatMap((file) => file.denoise.map(({ name }) => name)));
+  const header = `denoise ${freeName(blockName(`${ruleId}_${date}`), (name) => taken.has(name))}`;
+  const settings = Object.entries({ date, rules: globOf(ruleId), reason: reason.replace(/\s+/g, " ") });
+  return appendBlocks(project, homeOf(project, ruleFile), [{ header, settings }]);
+}
+
+/** Beside the other denoise blocks, else beside the rule, and always in a file that may hold one. */
+function homeOf(project: Project, ruleFile: string): string {
+  const withBlocks = [...project.files].filter(([, file]) => file.denoise.length > 0).map(([path]) => path);
+  const nearestFirst = withBlocks.includes(ruleFile) ? [ruleFile] : withBlocks;
+  const named = filesMatching(projectBlockOf(project), "denoise_files", "denoise");
+  const home = [...nearestFirst, ruleFile, ...named, ...project.files.keys()].find(project.allowsDenoise);
+  if (home) return home;
+  throw new UserError(`No file may hold a denoise block. Add one to denoise_files in ${PROJECT_FILE}.`);
 }
 
 /** The id of a rule made by `each` holds a column's name, which may hold a comma or a glob's own signs. */
@@ -29,25 +37,14 @@ function globOf(ruleId: string): string {
 export function switchDenoise(tree: SyntaxTree, block: Block, active: boolean): TextEdit {
   const setting = block.settings.find(({ name }) => name === "active");
   if (setting) {
-    const comment = /[ \t]+#.*$/.exec(setting.value.text)?.[0] ?? "";
+    const comment = /[ \t]#.*$/.exec(setting.value.text)?.[0] ?? "";
     return { location: setting.location, text: `${setting.key.text}: ${active}${comment}` };
   }
-  const { file, end } = block.location;
   const indent = block.settings[0]?.indent ?? `${block.indent}  `;
-  return { location: { file, start: end, end }, text: `${lineEndOf(tree.text)}${indent}active: ${active}` };
+  return insertion(tree.file, block.location.end, `${lineEndOf(tree)}${indent}active: ${active}`);
 }
 
-/** Takes the blank lines on one side with it. Comments stay, since they may be about something else. */
-export function deleteDenoise({ text }: SyntaxTree, block: Block): TextEdit {
-  let start = block.location.start - block.indent.length;
-  const after = /^(?:[ \t]*(?:\r?\n|$))*/.exec(text.slice(block.location.end))![0];
-  const end = block.location.end + after.length;
-  const before = text.slice(0, start).trimEnd();
-  const isLast = end === text.length && before !== "";
-  if (isLast) start = before.length;
-  return { location: { file: block.location.file, start, end }, text: isLast ? lineEndOf(text) : "" };
-}
-
-function lineEndOf(text: string): string {
-  return text.includes("\r\n") ? "\r\n" : "\n";
+/** Comments stay, since they may be about something else. */
+export function deleteDenoise(tree: SyntaxTree, { location, indent }: Block): TextEdit {
+  return removal(tree, { ...location, start: location.start - indent.length });
 }

@@ -1,4 +1,4 @@
-import { type Connection, CreateFile, Range, TextDocumentEdit, TextEdit } from "vscode-languageserver";
+import type { Connection } from "vscode-languageserver";
 import { IF_EMPTY } from "../../model/dataset";
 import type { Denoise } from "../../model/types";
 import * as protocol from "../../protocol/denoise";
@@ -7,11 +7,11 @@ import type { SyntaxTree } from "../../syntax/tree";
 import { UserError } from "../../text/location";
 import { isDate } from "../../time/dates";
 import { answer } from "../answer";
+import { prepare } from "../changes/prepare";
 import { blockLog } from "../git";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
-import { deleteDenoise, denoiseText, switchDenoise } from "./edits";
-import { denoiseHome } from "./home";
+import { addDenoise, deleteDenoise, switchDenoise } from "./edits";
 
 /** Serves the Denoise view. Every change is an edit that the editor applies, so that it can be undone. */
 export function registerDenoise(connection: Connection, workspace: Workspace): void {
@@ -37,12 +37,12 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
 
   answer(connection, protocol.SwitchDenoiseRequest, (ref) => {
     const [project, tree, { block }] = find(ref);
-    return project.editOf([switchDenoise(tree, block, ref.active)]);
+    return prepare(project, { edits: [switchDenoise(tree, block, ref.active)] });
   });
 
   answer(connection, protocol.DeleteDenoiseRequest, (ref) => {
     const [project, tree, { block }] = find(ref);
-    return project.editOf([deleteDenoise(tree, block)]);
+    return prepare(project, { edits: [deleteDenoise(tree, block)] });
   });
 
   answer(connection, protocol.AddDenoiseRequest, ({ root, id, date, reason }) => {
@@ -50,14 +50,9 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
     const project = workspace.projectAt(root);
     const { model } = project;
     const owner = id.endsWith(`.${IF_EMPTY}`) ? model.datasetNamed(id.split(".")[0]!) : undefined;
-    const file = denoiseHome(model, (owner ?? findRule(model, id)).location.file);
-    const tree = model.files.get(file)?.tree;
-    const text = denoiseText(tree, { ruleId: id, date, reason }, new Set(blocksOf(project).map(({ name }) => name)));
-    const uri = project.uriOf(file);
-    const end = tree?.lines.positionAt(tree.text.length) ?? { line: 0, character: 0 };
-    const insert = TextDocumentEdit.create({ uri, version: null }, [TextEdit.replace(Range.create(end, end), text)]);
-    const documentChanges = tree ? [insert] : [CreateFile.create(uri), insert];
-    return { edit: { documentChanges }, uri, line: end.line + text.split("\n").findIndex((line) => line.trim()) };
+    const ruleFile = (owner ?? findRule(model, id)).location.file;
+    const edit = addDenoise(model, { ruleId: id, ruleFile, date, reason });
+    return prepare(project, { edits: [edit], shown: edit });
   });
 }
 

@@ -33,11 +33,12 @@ export function registerRuns(connection: Connection, workspace: Workspace): void
   answer(connection, RunRequest, async (params, signal) => {
     const tests = testsOf(workspace.projectAt(params.root));
     const finished: TestResult[] = [];
-    const flush = (): void => {
-      if (finished.length > 0) void connection.sendProgress(RunProgress, params.token, finished.splice(0));
+    const flush = (note?: string): void => {
+      if (finished.length === 0 && note === undefined) return;
+      void connection.sendProgress(RunProgress, params.token, { results: finished.splice(0), note });
     };
     // The results of one scan travel as one message.
-    const run = new TestRun(tests, (result) => finished.push(result) === 1 && setImmediate(flush));
+    const run = new TestRun(tests, (result) => finished.push(result) === 1 && setImmediate(flush), flush);
     const warnings = await run.run(params, signal).finally(flush);
     announceChange();
     await tests.save(tests.project.model).catch((error: unknown) => {

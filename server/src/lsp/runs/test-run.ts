@@ -22,6 +22,7 @@ export class TestRun {
   constructor(
     private readonly tests: ProjectTests,
     private readonly send: (result: TestResult) => void,
+    private readonly sendNote: (note: string) => void,
   ) {
     this.model = tests.project.model;
   }
@@ -35,6 +36,7 @@ export class TestRun {
       dates: date === undefined ? undefined : [date],
       sampleRows: PEEK_ROWS,
       signal,
+      onProgress: ({ note }) => note && this.sendNote(note),
       // After Stop the rest come as errors, which would wipe out their last real outcomes.
       onResult: (result, origin) => signal.aborted || this.finish(result, origin),
     });
