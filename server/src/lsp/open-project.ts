@@ -17,7 +17,7 @@ import { ProjectView } from "./project-view";
 /** One project as the editor has it: the files on disk, with unsaved text over them. */
 export class OpenProject extends ProjectView {
   readonly uri: string;
-  /** By path relative to the root. The workspace keeps both up to date, and then calls `invalidate`. */
+  /** By path relative to the root. */
   disk = new Map<string, FileContent>();
   readonly unsaved = new Map<string, { readonly uri: lsp.DocumentUri; readonly text: string }>();
   readonly catalogs: Catalogs;
@@ -25,6 +25,8 @@ export class OpenProject extends ProjectView {
   private readonly pool: Sources;
   private readonly builder = new ProjectBuilder();
   private built: Project | undefined;
+  /** The one file that has changed since the last model, if nothing else has. */
+  private typedIn: string | undefined;
   private loaded: Environment | undefined;
   private chosenEnvironment: string | undefined;
 
@@ -52,7 +54,10 @@ export class OpenProject extends ProjectView {
 
   /** A snapshot: it never changes, so hold on to it for the length of a job. */
   get model(): Project {
-    return (this.built ??= this.builder.build(this.contents(), this.environment));
+    const typed = this.typedIn === undefined ? undefined : this.unsaved.get(this.typedIn);
+    this.built ??=
+      (typed && this.builder.edit(this.typedIn!, typed.text)) ?? this.builder.build(this.contents(), this.environment);
+    return this.built;
   }
 
   get environmentName(): string | undefined {
@@ -92,7 +97,15 @@ export class OpenProject extends ProjectView {
     this.invalidate();
   }
 
-  invalidate(): void {
+  /** Lays an open document's text over its file. */
+  type(file: string, uri: lsp.DocumentUri, text: string): void {
+    this.unsaved.set(file, { uri, text });
+    this.typedIn = this.built || this.typedIn === file ? file : undefined;
+    this.built = undefined;
+  }
+
+  private invalidate(): void {
+    this.typedIn = undefined;
     this.built = undefined;
   }
 

@@ -137,10 +137,7 @@ export class Workspace implements SourcesHost {
     if (uri.startsWith(`${BUILT_IN_SCHEME}:`)) return undefined;
     const home = this.homes.get(uri) ?? this.findHome(uri, known);
     this.homes.set(uri, home);
-    if (!(home instanceof DetachedView)) {
-      home.project.unsaved.set(home.file, { uri, text: document.getText() });
-      home.project.invalidate();
-    }
+    if (!(home instanceof DetachedView)) home.project.type(home.file, uri, document.getText());
     return home.project;
   }
 

@@ -7,18 +7,16 @@ const KNOCK_ON =
 
 /** A half-typed line is a setting that is not there yet. Until it is whole, it alone is marked and not what it lacks. */
 export function withoutKnockOn(diagnostics: Diagnostic[], tree: SyntaxTree): Diagnostic[] {
+  const blocksWith = (codes: readonly string[], depth = -1): (Block | undefined)[] =>
+    diagnostics
+      .filter(({ code }) => codes.includes(code))
+      .map(({ location }) => pathAt(tree, location.start).at(depth));
   // On the way to `rules:` a line reads as the header of a rule with no name.
-  const parentOf = ({ code, location }: Diagnostic): Block | undefined =>
-    code === "unexpected-line" || code === "missing-value"
-      ? pathAt(tree, location.start).at(-1)
-      : code === "misplaced-block"
-        ? pathAt(tree, location.start).at(-2)
-        : undefined;
-  const broken = new Set(diagnostics.flatMap((diagnostic) => parentOf(diagnostic) ?? []));
-  if (broken.size === 0) return diagnostics;
+  const broken = new Set([...blocksWith(["unexpected-line", "missing-value"]), ...blocksWith(["misplaced-block"], -2)]);
+  const withBadValue = new Set(blocksWith(["bad-value"]));
   return diagnostics.filter(({ code, message, location }) => {
     const path = pathAt(tree, location.start);
-    if (code === "unfinished-day") return !path.some((block) => broken.has(block));
-    return !broken.has(path.at(-1)!) || !(KNOCK_ON.test(code) || message.startsWith("date: latest needs"));
+    if (code === "unfinished-day") return !broken.has(path[0]) && !withBadValue.has(path[0]);
+    return !broken.has(path.at(-1)) || !(KNOCK_ON.test(code) || message.startsWith("date: latest needs"));
   });
 }

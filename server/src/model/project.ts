@@ -21,6 +21,7 @@ const NO_ROWS: MemoryRows = new Map();
 /** Builds projects from file contents, and keeps whatever has not changed since the last one. */
 export class ProjectBuilder {
   private files = new Map<string, LazyFileModel>();
+  private homes: ReadonlyMap<string, string> = new Map();
   private last: { shared: Shared; inputs: readonly unknown[] } | undefined;
 
   /** `contents` is keyed by path relative to the root. The other two are compared with the last call's by identity. */
@@ -41,7 +42,23 @@ export class ProjectBuilder {
         return [tree.file, known?.tree === tree && known.shared === shared ? known : new LazyFileModel(tree, shared)];
       }),
     );
-    return new LinkedProject(this.files, shared);
+    this.homes = homesOf(trees);
+    return new LinkedProject(this.files, shared, this.homes);
+  }
+
+  /**
+   * The last project with another text for one file, at a cost that hardly grows with the others.
+   * Undefined when the change can reach other files, which takes `build`.
+   */
+  edit(file: string, text: string): Project | undefined {
+    const known = this.files.get(file);
+    if (!known || known.tree.blocks.some(isSharedBlock)) return undefined;
+    const tree = this.treeOf(file, text);
+    if (tree.blocks.some(isSharedBlock)) return undefined;
+    if (tree !== known.tree) this.files = new Map(this.files).set(file, new LazyFileModel(tree, known.shared));
+    if (namesIn(tree).join() !== namesIn(known.tree).join())
+      this.homes = homesOf([...this.files.values()].map((each) => each.tree));
+    return new LinkedProject(this.files, known.shared, this.homes);
   }
 
   /** Another builder, which starts with this one's trees. */
@@ -61,6 +78,17 @@ export class ProjectBuilder {
   }
 }
 
+function namesIn({ blocks }: SyntaxTree): string[] {
+  return blocks.flatMap(({ kind, name }) => (name && (kind === "dataset" || kind === "rule") ? name.text : []));
+}
+
+/** The file of the first dataset or standalone rule with each name. */
+function homesOf(trees: readonly SyntaxTree[]): Map<string, string> {
+  const homes = new Map<string, string>();
+  for (const tree of trees) for (const name of namesIn(tree)) if (!homes.has(name)) homes.set(name, tree.file);
+  return homes;
+}
+
 /** Adds the checks that span files to the files' own models. */
 class LinkedProject implements Project {
   readonly connections: Project["connections"];
@@ -68,8 +96,6 @@ class LinkedProject implements Project {
   readonly templates: Project["templates"];
   readonly allowsCustomRules: Project["allowsCustomRules"];
   readonly allowsDenoise: Project["allowsDenoise"];
-  /** The file of the first dataset or standalone rule with each name. */
-  private readonly homes = new Map<string, FileModel>();
   private readonly byName = new Map<FileModel, Map<string, Dataset>>();
   private allDatasets: Dataset[] | undefined;
   private allDenoise: Denoise[] | undefined;
@@ -77,18 +103,13 @@ class LinkedProject implements Project {
   constructor(
     readonly files: ReadonlyMap<string, FileModel>,
     private readonly shared: Shared,
+    private readonly homes: ReadonlyMap<string, string>,
   ) {
     this.connections = shared.connections;
     this.defaultConnection = shared.defaultConnection;
     this.templates = shared.templates;
     this.allowsCustomRules = shared.allowsCustomRules;
     this.allowsDenoise = shared.allowsDenoise;
-    for (const file of files.values()) {
-      for (const { kind, name } of file.tree.blocks) {
-        if (name && (kind === "dataset" || kind === "rule") && !this.homes.has(name.text))
-          this.homes.set(name.text, file);
-      }
-    }
   }
 
   get datasets(): readonly Dataset[] {
@@ -102,7 +123,7 @@ class LinkedProject implements Project {
   }
 
   datasetNamed(name: string): Dataset | undefined {
-    const file = this.homes.get(name);
+    const file = this.files.get(this.homes.get(name) ?? "");
     if (!file) return undefined;
     if (!this.byName.has(file))
       this.byName.set(file, new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset])));

@@ -1,9 +1,9 @@
 import { writeArgument } from "../../model/arguments";
 import type { Parameter, Template } from "../../model/types";
-import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
 import { cached } from "../../text/groups";
 import { namePartsIn, type OpenCall, openCall, parameterFor, tableParameterOf } from "../calls";
 import type { FileContext } from "../context";
+import { fits } from "../edits/template-traits";
 import { templateHelp } from "../help";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";
@@ -44,9 +44,9 @@ export function completeCall(context: FileContext, place: Place, value: RawValue
   if (!parameter) return { span, items: names };
 
   const schema = Schema.at(context, path);
-  const fits = (type: string): boolean =>
+  const isOfType = (type: string): boolean =>
     type === parameter.type || (type === "column" && parameter.type === "columns");
-  const variables = boundVariables(context, path).filter(({ type }) => fits(type));
+  const variables = boundVariables(context, path).filter(({ type }) => isOfType(type));
   const bound = valueItems(
     variables.map(({ name }) => `\${${name}}`),
     "variable",
@@ -69,12 +69,7 @@ function argumentItems(template: Template, parameter: Parameter, call: OpenCall,
   const table = owner ? written && schema.find(namePartsIn(written.text)) : schema.own;
   const isFirst = template.parameters.find(({ type }) => type.startsWith("column")) === parameter;
   const listed = call.isInList ? entry.text.replace(/[^,[]*$/, "") : "";
-  return columnItems(table, listed, (column) => !isFirst || suits(template, column));
-}
-
-function suits({ appliesTo }: Template, { kind }: Column): boolean {
-  const family = isNumeric(kind) ? "number" : isTemporal(kind) ? "date" : kind;
-  return appliesTo.length === 0 || appliesTo.some((each) => each === family);
+  return columnItems(table, listed, (column) => !isFirst || fits(template, column, schema.dialect));
 }
 
 function templateItem(template: Template): Item {

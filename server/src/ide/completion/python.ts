@@ -1,12 +1,9 @@
-import { dataColumns } from "../../compile/names";
-import { isNumeric } from "../../sql/catalog";
+import { builtInMetricNames, RECORD_COUNT } from "../../compile/metric-names";
 import { type BlockPath, datasetAt, type FileContext } from "../context";
 import type { Place } from "../place";
 import { Schema } from "../schema";
 import { type Completions, type Item, spanAround } from "./items";
 
-const NUMERIC_STATISTICS = ["AVG", "SUM", "STDDEV"];
-const STATISTICS = ["MIN", "MAX", ...NUMERIC_STATISTICS, "COUNT_NULL", "COUNT_DISTINCT"];
 const DATASET_METHODS = {
   get_dataframe: "The rule's rows, as a pandas data frame.",
   iter_rows: "The rule's rows, one dict at a time. It needs no pandas.",
@@ -26,12 +23,8 @@ export function completePython(context: FileContext, { offset, before, path }: P
       ? { span, items: Object.entries(DATASET_METHODS).map(([name, help]) => method(name, help)) }
       : undefined;
   }
-  const table = Schema.at(context, path).own;
-  const statistics = (table ? dataColumns(table) : []).flatMap(({ name, kind }) =>
-    STATISTICS.filter((each) => isNumeric(kind) || kind === "other" || !NUMERIC_STATISTICS.includes(each)).map(
-      (each) => `col_stats:${each}:${name}`,
-    ),
-  );
+  const { own, dataset } = Schema.at(context, path);
+  const builtIn = own ? builtInMetricNames(own, dataset?.source?.kind === "folder") : [RECORD_COUNT];
   const item =
     (origin: string) =>
     (label: string): Item => ({
@@ -43,10 +36,7 @@ export function completePython(context: FileContext, { offset, before, path }: P
   const rest = new RegExp(`^[^${quote}\\r\\n]*(?=${quote})`).exec(text.slice(offset, offset + 200))?.[0] ?? "";
   return {
     span: { start: offset - typed!.length, end: offset + rest.length },
-    items: [
-      ...metricNames(context, path).map(item("probe")),
-      ...["records:COUNT_RECORDS", ...statistics].map(item("built in")),
-    ],
+    items: [...metricNames(context, path).map(item("probe")), ...builtIn.map(item("built in"))],
   };
 }
 

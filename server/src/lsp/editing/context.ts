@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
 import type { FileContext } from "../../ide/context";
 import { isIgnoredFolder } from "../../project/files";
+import { recordedMetrics } from "../../run/chart";
+import { ProjectHistory } from "../../run/history/project-history";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
 
@@ -31,7 +33,13 @@ export function editingOf(document: RuleDocument): Editing {
       },
       entriesIn: (folder) => entriesIn(resolve(project.root, folder)),
       variableNames: () => Object.keys(project.environment).filter((name) => !(name in process.env)),
-      recordedMetrics: () => [],
+      recordedMetrics: ({ probes }) =>
+        probes
+          .filter((probe) => model.problemsOf(probe).length === 0)
+          .flatMap((probe) =>
+            recordedMetrics(new ProjectHistory(model, project.root), { ...probe, show: undefined }, { days: 1 }),
+          )
+          .map(({ name }) => name),
     },
   };
   return { ...document, context, awaited };
