@@ -129,6 +129,8 @@ describe("completion in SQL", () => {
     assert.match(await labels(query("$0")), /^SELECT, WITH$/);
     assert.match(await labels(query("SELECT * $0"), "keyword"), /FROM/);
     assert.match(await labels(query("SELECT * FROM orders o $0")), /WHERE/);
+    assert.equal(await labels(query("SELECT * FROM orders o$0")), "");
+    assert.match(await labels(query("SELECT * FROM orders\nwh$0")), /WHERE/);
     assert.match(await labels(inRule("expect: amount $0")), /^AND, OR, IS NULL/);
     assert.equal(await labels(query("SELECT amount AS $0 FROM orders")), "");
   });

@@ -52,6 +52,7 @@ describe("editing over the language protocol", () => {
   it("opens no list at a space or a quote where the next word is anyone's", async () => {
     assert.deepEqual(await offered(rule("expect: amount $0"), " "), []);
     assert.deepEqual(await offered(rule("$0"), " "), []);
+    assert.deepEqual(await offered(rule("fail: $0"), " "), []);
     assert.deepEqual(await offered(rule("expect: id = '$0'"), "'"), []);
     assert.equal((await offered(rule("nulls: $0"), " ")).length, 3);
   });

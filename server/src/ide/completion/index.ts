@@ -18,8 +18,10 @@ export async function complete(context: FileContext, offset: number): Promise<Co
   const key = keyOf(path, setting);
   if (!key || (!keepsHashes(key) && /(^|\s)#/.test(place.before))) return undefined;
   const completions = await completeSetting(context, place, rawValue(tree, setting, offset));
+  // A quote that was left open on an earlier line is no part of the word here.
+  if (!completions || /[\r\n]/.test(tree.text.slice(completions.span.start, completions.span.end))) return undefined;
   // Straight after the colon, whatever is accepted brings its own space.
-  if (!completions || completions.span.start !== rawValue(tree, setting).start) return completions;
+  if (completions.span.start !== rawValue(tree, setting).start) return completions;
   return {
     ...completions,
     items: completions.items.map((item) => ({ ...item, insert: ` ${item.insert ?? item.label}` })),

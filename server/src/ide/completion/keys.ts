@@ -18,7 +18,8 @@ import {
   valueItems,
 } from "./items";
 
-const FREE_TEXT = ["prose", "text", "number", "percentage", "python", "pairs", "dates"];
+// No list opens by itself for these, where Enter would accept a suggestion in place of what was typed.
+const FREE_TEXT = ["threshold", "query", "prose", "text", "number", "percentage", "python", "pairs", "dates"];
 
 /** At the start of a line: the keys that the block can still take, and the blocks that can open there. */
 export function completeLineStart(context: FileContext, place: Place): Completions | undefined {

@@ -191,6 +191,10 @@ class SqlCursor {
   private keywordPlace(): KeywordPlace {
     const { previous, clause, scope } = this.reference;
     if (isWord(previous, "as") || isSymbol(previous, ".") || isSymbol(previous, "::")) return "nothing";
+    // Where a new alias can stand, `o` must not turn into ON.
+    const typed = this.context.tree.text.slice(this.span.start, this.place.offset);
+    const mayBeAlias = (clause === "from" || clause === "select") && this.place.before !== typed;
+    if (mayBeAlias && !/^($|[A-Z]{2})/.test(typed)) return "nothing";
     if (isWord(previous, "is")) return "is";
     if (isWord(previous, "group", "order", "partition")) return "by";
     if (isWord(previous, "left", "right", "full", "inner", "cross", "outer", "natural")) return "join";

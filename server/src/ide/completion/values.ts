@@ -1,16 +1,14 @@
-import { hasFailedRows } from "../../model/judging";
-import { CHECKS, type Key, METHODS } from "../../model/keys";
-import type { Rule } from "../../model/types";
+import { CHECKS, type Key, type ValueType } from "../../model/keys";
 import { writeName } from "../../model/values";
 import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
-import { sameName } from "../../sql/scopes/resolve";
 import type { Block } from "../../syntax/tree";
-import { type FileContext, rulesAt } from "../context";
-import { CHECK_HELP } from "../help";
-import { type Place, type RawValue, settingNamed } from "../place";
+import type { Span } from "../../text/location";
+import { type BlockPath, type FileContext, rulesAt } from "../context";
+import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";
-import { queryOf, suggestedObjects } from "../suggested-objects";
+import { queryOf, type SuggestedObject, suggestedObjects } from "../suggested-objects";
 import { boundVariables } from "../variables";
+import { choiceItems, thresholdsFor } from "./choices";
 import {
   bestMatches,
   columnItem,
@@ -22,152 +20,143 @@ import {
   tableItem,
   valueItems,
 } from "./items";
-import { checkOf } from "./keys";
-import { metricNames } from "./python";
 import { columnItems, settingTables } from "./names";
+import { metricNames } from "./python";
 
-const SUGGESTED = "in the query";
-
-/** The values of every key that holds neither SQL nor a call. */
-export async function completeValue(
-  context: FileContext,
-  place: Place,
-  key: Key,
-  value: RawValue,
-): Promise<Completions | undefined> {
-  const { project, tree } = context;
-  const { offset, path } = place;
-  const block = path.at(-1)!;
-  const span = nameSpan(tree.text, value.start, offset);
-  const typed = tree.text.slice(span.start, offset);
-  const earlier = tree.text.slice(value.start, span.start);
-  const whole = {
-    start: offset - tree.text.slice(value.start, offset).trimStart().length,
-    end: spanAround(tree.text, offset, /\S/).end,
-  };
-  const schema = Schema.at(context, path);
-  const some = (names: readonly string[], at = span): Completions => {
-    const best = bestMatches(
-      [...new Set(names)].map((name) => ({ name })),
-      tree.text.slice(at.start, offset),
-    );
-    return { span: at, items: valueItems(best.map(({ name }) => name)), isCut: names.length > MOST_TABLES };
-  };
-  const suggested = async (): ReturnType<typeof suggestedObjects> => {
-    const query = queryOf(block);
-    return query ? suggestedObjects(query, schema) : [];
-  };
-
-  switch (key.type) {
-    case "keyword":
-    case "keywords":
-    case "boolean":
-      return { span, items: keywordItems(key, block) };
-    case "threshold":
-      return { span: whole, items: valueItems(thresholdsFor(key, block, rulesAt(context, path)[0])) };
-    case "connection":
-      return {
-        span,
-        items: [...project.connections.values()].map(({ name, type }) => ({
-          label: name,
-          kind: "value",
-          detail: type,
-        })),
-      };
-    case "dataset":
-      return some(
-        project.datasets.filter((each) => !each.standalone && each.block !== path[0]).map(({ name }) => name),
-      );
-    case "timezone":
-      return { span: whole, items: valueItems(["UTC", ...Intl.supportedValuesOf("timeZone")]) };
-    case "table": {
-      const all = settingTables(schema, earlier, typed, span);
-      const first = earlier.endsWith(".") ? [] : (await suggested()).filter(({ column }) => !column);
-      const items = first.map(({ table }) => ({ ...tableItem(table, schema.settingName(table)), origin: SUGGESTED }));
-      return { ...all, items: withFirst(items, all.items) };
-    }
-    case "column":
-    case "columns": {
-      const table = schema.own;
-      const objects = key.name === "column" ? await suggested() : [];
-      const first = objects.flatMap(({ column, table: home }) =>
-        column && (!table || home === table) ? columnItem(column, writeName(column.name), SUGGESTED) : [],
-      );
-      const bound = boundVariables(context, path).filter(
-        ({ type }) => type.startsWith("column") && block.kind === "template",
-      );
-      const isKey = (column: Column): boolean => table!.primaryKey.some((name) => sameName(name, column.name));
-      const suits = {
-        key: isKey,
-        age: ({ kind }: Column) => isTemporal(kind),
-        outliers: ({ kind }: Column) => isNumeric(kind),
-      }[key.name];
-      const variables = valueItems(
-        bound.map(({ name }) => `\${${name}}`),
-        "variable",
-      );
-      return { span, items: [...variables, ...withFirst(first, columnItems(table, earlier, suits))] };
-    }
-    case "globs": {
-      const ids =
-        key.name === "rules" ? project.datasets.flatMap((each) => [each.name, ...each.rules.map(({ id }) => id)]) : [];
-      return some(key.values ?? ids, spanAround(tree.text, offset, /[^\s,:[\]]/));
-    }
-    case "list":
-      return key.name === "types"
-        ? { span, items: valueItems([...CHECKS, ...project.templates.keys()]) }
-        : some(metricNames(context, path));
-    case "text":
-      return key.name === "owner" || key.name === "library"
-        ? some(
-            project.datasets
-              .flatMap((each) => [each, ...each.rules])
-              .flatMap((each) => (each.block === block ? [] : (each[key.name as "owner"] ?? []))),
-            whole,
-          )
-        : key.name === "schema"
-          ? some(schemasOf(context, block))
-          : undefined;
-    default:
-      return undefined;
-  }
+interface ValueCursor extends FileContext {
+  readonly key: Key;
+  readonly offset: number;
+  readonly path: BlockPath;
+  readonly block: Block;
+  /** The name at the cursor, and the value before it. */
+  readonly span: Span;
+  readonly earlier: string;
+  /** From the value's start to the end of that name. */
+  readonly whole: Span;
 }
 
-function schemasOf({ project, knowledge }: FileContext, block: Block): readonly string[] {
-  const connection = project.connections.get(block.name?.text ?? "");
-  return connection ? new Schema(project, knowledge, connection).schemaNames : [];
+type Completer = (cursor: ValueCursor) => Completions | undefined | Promise<Completions>;
+
+const SUGGESTED = "in the query";
+const choices: Completer = ({ span, key, block }) => ({ span, items: choiceItems(key, block) });
+
+const COMPLETERS: Partial<Record<ValueType, Completer>> = {
+  keyword: choices,
+  keywords: choices,
+  boolean: choices,
+  threshold: (cursor) => ({
+    span: cursor.whole,
+    items: valueItems(thresholdsFor(cursor.key, cursor.block, rulesAt(cursor, cursor.path)[0])),
+  }),
+  timezone: ({ whole }) => ({ span: whole, items: valueItems(["UTC", ...Intl.supportedValuesOf("timeZone")]) }),
+  connection: (cursor) => some(cursor, [...cursor.project.connections.keys()]),
+  dataset: otherDatasets,
+  table: tables,
+  column: columns,
+  columns,
+  globs,
+  list: (cursor) =>
+    cursor.key.name === "types"
+      ? { span: cursor.span, items: valueItems([...CHECKS, ...cursor.project.templates.keys()]) }
+      : some(cursor, metricNames(cursor, cursor.path)),
+  text: textsInUse,
+};
+
+/** The values of every key that holds neither SQL nor a call. */
+export function completeValue(
+  context: FileContext,
+  { offset, path }: Place,
+  key: Key,
+  value: RawValue,
+): ReturnType<Completer> {
+  const { text } = context.tree;
+  const span = nameSpan(text, value.start, offset);
+  const whole = {
+    start: offset - text.slice(value.start, offset).trimStart().length,
+    end: spanAround(text, offset, /\S/).end,
+  };
+  const earlier = text.slice(value.start, span.start);
+  return COMPLETERS[key.type]?.({ ...context, key, offset, path, block: path.at(-1)!, span, earlier, whole });
+}
+
+function some({ tree, offset, span: ofName }: ValueCursor, names: readonly string[], span = ofName): Completions {
+  const named = [...new Set(names)].map((name) => ({ name }));
+  const best = bestMatches(named, tree.text.slice(span.start, offset));
+  return { span, items: valueItems(best.map(({ name }) => name)), isCut: named.length > MOST_TABLES };
+}
+
+function otherDatasets(cursor: ValueCursor): Completions {
+  const others = cursor.project.datasets.filter(({ standalone, block }) => !standalone && block !== cursor.path[0]);
+  return some(
+    cursor,
+    others.map(({ name }) => name),
+  );
+}
+
+async function tables(cursor: ValueCursor): Promise<Completions> {
+  const { tree, span, offset, earlier, block } = cursor;
+  const schema = Schema.at(cursor, cursor.path);
+  const all = settingTables(schema, earlier, tree.text.slice(span.start, offset), span);
+  const named = earlier.endsWith(".") ? [] : (await suggestedFor(block, schema)).filter(({ column }) => !column);
+  const first = named.map(({ table }) => ({ ...tableItem(table, schema.settingName(table)), origin: SUGGESTED }));
+  return { ...all, items: withFirst(first, all.items) };
+}
+
+async function columns(cursor: ValueCursor): Promise<Completions> {
+  const { key, block, path, span, earlier } = cursor;
+  const schema = Schema.at(cursor, path);
+  const { own } = schema;
+  const named = key.name === "column" ? await suggestedFor(block, schema) : [];
+  const first = named.flatMap(({ column, table }) =>
+    column && (!own || table === own) ? columnItem(column, writeName(column.name), SUGGESTED) : [],
+  );
+  const suits: Record<string, (column: Column) => boolean> = {
+    key: ({ name }) => own!.primaryKey.includes(name),
+    age: ({ kind }) => isTemporal(kind),
+    outliers: ({ kind }) => isNumeric(kind),
+  };
+  const parameters = block.kind === "template" ? boundVariables(cursor, path) : [];
+  const variables = parameters.filter(({ type }) => type.startsWith("column")).map(({ name }) => `\${${name}}`);
+  return {
+    span,
+    items: [...valueItems(variables, "variable"), ...withFirst(first, columnItems(own, earlier, suits[key.name]))],
+  };
+}
+
+function globs(cursor: ValueCursor): Completions {
+  const { key, project, tree, offset } = cursor;
+  const datasets = key.name === "rules" ? project.datasets : [];
+  const ids = datasets.flatMap(({ name, rules }) => [name, ...rules.map(({ id }) => id)]);
+  return some(cursor, key.values ?? ids, spanAround(tree.text, offset, /[^\s,:[\]]/));
+}
+
+/** A connection's schemas, and the owners and libraries that other blocks have. */
+function textsInUse(cursor: ValueCursor): Completions | undefined {
+  const {
+    key: { name },
+    project,
+    knowledge,
+    block,
+    whole,
+  } = cursor;
+  const connection = name === "schema" ? project.connections.get(block.name?.text ?? "") : undefined;
+  if (connection) return some(cursor, new Schema(project, knowledge, connection).schemaNames);
+  if (name !== "owner" && name !== "library") return undefined;
+  const others = project.datasets
+    .flatMap((dataset) => [dataset, ...dataset.rules])
+    .filter((each) => each.block !== block);
+  return some(
+    cursor,
+    others.flatMap((each) => each[name] ?? []),
+    whole,
+  );
+}
+
+async function suggestedFor(block: Block, schema: Schema): Promise<SuggestedObject[]> {
+  const query = queryOf(block);
+  return query ? suggestedObjects(query, schema) : [];
 }
 
 function withFirst(first: readonly Item[], rest: readonly Item[]): Item[] {
   return [...first, ...rest.filter(({ insert }) => !first.some((item) => item.insert === insert))];
-}
-
-function keywordItems(key: Key, block: Block): Item[] {
-  const other = (name: string): string | undefined =>
-    settingNamed(block, name) && checkOf({ ...block, settings: [settingNamed(block, name)!] });
-  if (key.name === "verify") {
-    const methods = METHODS.filter(({ check }) => check === (other("check") ?? check));
-    return methods.map(({ name, check, help }) => ({ label: name, kind: "value", origin: check, documentation: help }));
-  }
-  const values = key.name === "check" && other("verify") ? [other("verify")!] : (key.values ?? ["true", "false"]);
-  return values.map((label) => ({
-    label,
-    kind: "value",
-    origin: label === key.default ? "default" : undefined,
-    documentation: key.name === "check" ? CHECK_HELP[label] : undefined,
-  }));
-}
-
-/** Examples of the forms that this rule's method and measure take. */
-function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): string[] {
-  if (key.name === "confidence") return ["< 10", "< 25", "< 50"];
-  const verify = settingNamed(block, "verify")?.value.text.toLowerCase() ?? rule?.judging.verify;
-  const form = METHODS.find(({ name }) => name === verify)?.thresholds ?? "any";
-  if (form === "none") return [];
-  if (form === "deviations") return ["> 2", "> 3"];
-  if (form === "percent" || checkOf(block) === "fluctuation") return ["> 10%", "> 25%", "> 50%"];
-  const { measure } = rule ?? {};
-  if (measure?.kind === "age") return ["> 1h", "> 24h", "> 7d"];
-  if (measure && !hasFailedRows(measure)) return ["> 100", "< 1", "= 0", "!= 0", "outside 10..20", "between 10..20"];
-  return measure?.kind === "failed_rows" && !measure.tested ? ["> 0", "> 10"] : ["> 0", "> 10", "> 1%", "> 5%"];
 }

@@ -56,7 +56,7 @@ function invites(before: string): boolean {
   const line = /[^\r\n]*$/.exec(before)![0];
   if (line.endsWith(" ")) {
     const takesName =
-      /^\s*(?!(?:expect|forbid|where|metric|failed_rows|tested_rows)\b)\w+: $|^\s*(use|each|key|columns|by|outliers):.*[,=] $/i;
+      /^\s*(?!(?:expect|forbid|where|metric|failed_rows|tested_rows|warn|fail|confidence|owner|library)\b)\w+: $|^\s*(use|each|key|columns|by|outliers):.*[,=] $/i;
     return takesName.test(line) || /\b(from|join|on) $/i.test(line);
   }
   if (/[([]$/.test(line)) return /^\s*use:/i.test(line) || line.endsWith("$[");

@@ -1,0 +1,39 @@
+import { hasFailedRows } from "../../model/judging";
+import { type Key, METHODS } from "../../model/keys";
+import type { Rule } from "../../model/types";
+import type { Block } from "../../syntax/tree";
+import { CHECK_HELP } from "../help";
+import { settingNamed } from "../place";
+import type { Item } from "./items";
+import { checkOf } from "./keys";
+
+/** A key's fixed values. `check` and `verify` get only those that fit the other. */
+export function choiceItems(key: Key, block: Block): Item[] {
+  const other = (name: string): string | undefined =>
+    settingNamed(block, name) && checkOf({ ...block, settings: [settingNamed(block, name)!] });
+  if (key.name === "verify") {
+    const methods = METHODS.filter(({ check }) => check === (other("check") ?? check));
+    return methods.map(({ name, check, help }) => ({ label: name, kind: "value", origin: check, documentation: help }));
+  }
+  const values = key.name === "check" && other("verify") ? [other("verify")!] : (key.values ?? ["true", "false"]);
+  return values.map((label) => ({
+    label,
+    kind: "value",
+    origin: label === key.default ? "default" : undefined,
+    documentation: key.name === "check" ? CHECK_HELP[label] : undefined,
+  }));
+}
+
+/** Examples of the forms that this rule's method and measure take. */
+export function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): string[] {
+  if (key.name === "confidence") return ["< 10", "< 25", "< 50"];
+  const verify = settingNamed(block, "verify")?.value.text.toLowerCase() ?? rule?.judging.verify;
+  const form = METHODS.find(({ name }) => name === verify)?.thresholds ?? "any";
+  if (form === "none") return [];
+  if (form === "deviations") return ["> 2", "> 3"];
+  if (form === "percent" || checkOf(block) === "fluctuation") return ["> 10%", "> 25%", "> 50%"];
+  const { measure } = rule ?? {};
+  if (measure?.kind === "age") return ["> 1h", "> 24h", "> 7d"];
+  if (measure && !hasFailedRows(measure)) return ["> 100", "< 1", "= 0", "!= 0", "outside 10..20", "between 10..20"];
+  return measure?.kind === "failed_rows" && !measure.tested ? ["> 0", "> 10"] : ["> 0", "> 10", "> 1%", "> 5%"];
+}
