@@ -114,6 +114,18 @@ describeEngines("checking SQL", (database) => {
     assert.match(found[0].message, /^In the template t: orders has no column "amout"/);
   });
 
+  it("marks every unknown name of a statement at once, a refused setting, and a column that one side of a match lacks", async () => {
+    const words = async (rules: string) => (await check(folder, rules)).map(({ word }) => word);
+    assert.deepEqual(await words(inRule("expect: amout > 0 AND plcaed IS NULL")), ["amout", "plcaed"]);
+    assert.deepEqual(await words(inRule("expect: id > 0", "set: no_such_setting=1")), ["no_such_setting=1"]);
+    assert.deepEqual(
+      await words(
+        "dataset customers\ndataset orders\n  key: id\n  rule r\n    match: customers\n    columns: amount\n",
+      ),
+      ["amount"],
+    );
+  });
+
   it("wants one number of a metric", async () => {
     assert.match(
       (await marks(inRule("metric: «SELECT min(id), max(id) FROM customers»", "fail: > 1"))).message,

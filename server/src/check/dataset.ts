@@ -5,11 +5,13 @@ import { resolveColumn } from "../compile/names";
 import { RowsSql, type When } from "../compile/rows-sql";
 import { type Engine, EngineError } from "../engines/engine";
 import { type CatalogOwner, catalogOwnerOf } from "../ide/context";
-import { diagnoseEngineError } from "../ide/diagnostics/engine-error";
 import { checkNames } from "../ide/diagnostics/names";
 import { compileDiagnostic, measureLocation, placeOnRule, shapeDiagnostic } from "../ide/diagnostics/rule";
-import { optionFixes, sourceDiagnostic } from "../ide/diagnostics/source";
+import { sourceDiagnostic } from "../ide/diagnostics/source";
+import { diagnoseVerdict } from "../ide/diagnostics/verdict";
 import { Schema } from "../ide/schema";
+import type { MeasureOf } from "../measures/kind";
+import { pairColumns } from "../measures/match-columns";
 import type { Dataset, Project, Rule, Script } from "../model/types";
 import { calendarDateOf } from "../run/reader";
 import { statementsOf } from "../run/statements";
@@ -90,7 +92,19 @@ export class DatasetCheck {
     }
     const isOwnColumn = rule.block.settings.some(({ name }) => name === "column" || name === "each");
     if (own && rule.column && isOwnColumn) resolveColumn(rule.column, [own]);
+    if (rule.measure!.kind === "match") await this.checkOtherSide(rule.measure!, catalog);
     return [];
+  }
+
+  /** The other dataset's own faults are reported where it is written. */
+  private async checkOtherSide(measure: MeasureOf<"match">, catalog: Catalog): Promise<void> {
+    const { checker, project, dataset, when } = this;
+    const other = project.datasetNamed(measure.other.text);
+    if (!other?.source || project.problemsOf(other).length > 0) return;
+    const { catalog: others } = await catalogFor(checker.catalogs, project, other, []);
+    if (!others || !Schema.of(other, project, { catalogOf: () => others }).own) return;
+    const unfiltered = { dataset: { ...other, where: undefined }, scope: "table" } as const;
+    pairColumns(measure, new RowsSql({ dataset }, catalog, when), new RowsSql(unfiltered, others, when));
   }
 
   private async checkSql(
@@ -104,15 +118,7 @@ export class DatasetCheck {
     if (!engine) return checkNames(sql, schema);
     const verdict = await checker.judge(engine, owner, sql.text, rule?.settings ?? []);
     if (!(verdict instanceof EngineError)) return isNumber ? shapeDiagnostic(verdict, sql.locate() ?? at) : [];
-    if (verdict.details.suggestedOptions)
-      return [
-        {
-          ...diagnoseEngineError(verdict, sql, schema, at),
-          code: "unreadable-data",
-          fixes: optionFixes(this.dataset.block, verdict),
-        },
-      ];
-    if (verdict.kind === "sql" || verdict.kind === "refused") return [diagnoseEngineError(verdict, sql, schema, at)];
+    if (verdict.kind === "sql" || verdict.kind === "refused") return diagnoseVerdict(verdict, sql, schema, at, rule);
     if (!schema.connection) return [compileDiagnostic(verdict, at)];
     checker.catalogs.markDown(schema.connection, verdict);
     this.engine = undefined;

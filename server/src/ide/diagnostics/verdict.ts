@@ -1,0 +1,44 @@
+import type { EngineError } from "../../engines/engine";
+import type { Dataset, Rule } from "../../model/types";
+import { outlineOf } from "../../sql/scopes/read";
+import { unquote } from "../../sql/tokens";
+import type { Diagnostic, Location } from "../../text/location";
+import type { MappedText } from "../../text/mapped";
+import { settingNamed } from "../place";
+import type { Schema } from "../schema";
+import { diagnoseEngineError } from "./engine-error";
+import { checkNames } from "./names";
+import { optionFixes } from "./source";
+
+/** All that follows from an engine's refusal of one statement. */
+export function diagnoseVerdict(
+  error: EngineError,
+  sql: MappedText,
+  schema: Schema,
+  at: Location,
+  rule?: Rule,
+): Diagnostic[] {
+  const found = diagnoseEngineError(error, sql, schema, (rule && refusedSetting(error, rule)) ?? at);
+  if (error.details.suggestedOptions) {
+    const fixes = isAboutOwnFile(error, sql, schema.dataset!) ? optionFixes(schema.dataset!.block, error) : undefined;
+    return [{ ...found, code: "unreadable-data", fixes }];
+  }
+  // An engine stops at the first name that it does not know.
+  return found.code.startsWith("unknown-") ? [found, ...checkNames(sql, schema)] : [found];
+}
+
+function refusedSetting({ message }: EngineError, { settings, block, dataset }: Rule): Location | undefined {
+  const setting = settingNamed(block, "set") ?? settingNamed(dataset.block, "set");
+  return settings.some(({ name }) => message.includes(name)) ? setting?.value.locate() : undefined;
+}
+
+/** SQL on files can name other datasets, whose options are not this one's to change. */
+function isAboutOwnFile({ message }: EngineError, sql: MappedText, { name, source }: Dataset): boolean {
+  const tables = outlineOf(sql.text, "duckdb", true).references.filter(
+    ({ relation, role }) => role === "table" && relation!.source.kind === "table",
+  );
+  return (
+    (source?.kind === "file" && message.includes(source.path)) ||
+    tables.every(({ parts }) => unquote(parts.at(-1)!) === name)
+  );
+}
