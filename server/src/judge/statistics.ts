@@ -1,7 +1,5 @@
 /** Turns a median absolute error into a standard deviation, for normal noise. */
 const MAD_TO_DEVIATION = 1.4826;
-/** An error of more deviations than this is a fault in the data, and teaches nothing. */
-export const SPIKE_DEVIATIONS = 6;
 
 export function median(values: readonly number[]): number {
   if (values.length === 0) return 0;

@@ -1,8 +1,10 @@
 import { trackLevel } from "./level";
 import { learnPattern } from "./pattern";
 import { type Scale, scalesFor } from "./scales";
-import { clamp, mean, median, SPIKE_DEVIATIONS, sumOfSquares, typicalSize } from "../statistics";
+import { clamp, mean, median, sumOfSquares, typicalSize } from "../statistics";
 
+/** An error of more deviations than this is a fault in the data, and teaches nothing. */
+const SPIKE_DEVIATIONS = 6;
 /** Noise that has grown over this many samples widens the band; noise that has shrunk does not narrow it yet. */
 const RECENT_SAMPLES = 14;
 /** A deviation from few samples is often too small. This stands in for Student's t. */

@@ -1,4 +1,4 @@
-import { clamp, median, SPIKE_DEVIATIONS } from "../statistics";
+import { clamp, median } from "../statistics";
 
 /** The share of each error by which the level moves. */
 const GAIN = 0.25;
@@ -35,7 +35,7 @@ export function trackLevel(values: readonly number[], noise: number): Track {
       level = median(values.slice(index + 1 - SETTLING_SAMPLES, index + 1));
       errors.fill(NaN, -SETTLING_SAMPLES);
       run = 0;
-    } else if (Math.abs(error) <= SPIKE_DEVIATIONS * noise) level += GAIN * clamp(error, far);
+    } else if (side === 0 || Math.abs(run) > 1) level += GAIN * clamp(error, far);
   });
   return { level, errors };
 }

@@ -1,0 +1,73 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { judge } from "../../server/src/judge/judge";
+import type { Measurement, Sample } from "../../server/src/judge/types";
+import { loadProject } from "../../server/src/project/load";
+import { ruleChart } from "../../server/src/run/chart";
+import { findRule } from "../../server/src/run/selection";
+import { addDays } from "../../server/src/time/dates";
+import { TestProject } from "../support/project";
+
+const scratch = new TestProject();
+
+/** A rule with these settings, separated by `|`, read as a user's file would be. */
+export function ruleWith(settings: string) {
+  const lines = settings.split("|").map((line) => `    ${line.trim()}\n`);
+  scratch.write({ "rules.dqrule": `dataset t\n  file: t.csv\n  rule r\n${lines.join("")}` });
+  const rule = findRule(loadProject(scratch.root), "t.r");
+  if (rule.problems[0]) throw new Error(rule.problems[0].message);
+  return rule;
+}
+
+export function number(value: number | string | null, unit: Measurement["unit"] = "number"): Measurement {
+  return { value: value === null ? null : String(value), unit, failed: null, tested: null, unknown: null };
+}
+
+export function failing(failed: number, tested: number | null, unknown: number | null = null): Measurement {
+  return { value: String(failed), unit: "failed rows", failed, tested, unknown };
+}
+
+/** Samples on the days just before a date, oldest first. A null is a day with none. */
+export function daysBefore(date: string, values: readonly (number | string | null)[]): Sample[] {
+  return values.flatMap((value, index) =>
+    value === null ? [] : { date: addDays(date, index - values.length), value: String(value) },
+  );
+}
+
+export function judged(
+  settings: string,
+  measurement: Measurement,
+  samples: readonly Sample[] = [],
+  date = "2026-03-01",
+) {
+  return judge(ruleWith(settings), measurement, date, samples);
+}
+
+export function noon(date: string): number {
+  return Date.parse(`${date}T12:00:00Z`);
+}
+
+/** A CSV file with a `day` and an `amount` of 1, and as many rows on each day as given. */
+export function csvOfDays(counts: Record<string, number>): string {
+  return `day,amount\n${Object.entries(counts)
+    .map(([day, count]) => `${day},1\n`.repeat(count))
+    .join("")}`;
+}
+
+export function chartOfRule(project: TestProject, id: string) {
+  const model = loadProject(project.root);
+  return ruleChart(model, project.root, findRule(model, id), { days: Infinity });
+}
+
+/** A rule's recorded values by date. */
+export function recorded(project: TestProject, id: string) {
+  return Object.fromEntries(chartOfRule(project, id).points.map(({ date, value }) => [date, value]));
+}
+
+export function filesUnder(folder: string): string[] {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+}
