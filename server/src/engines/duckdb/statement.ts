@@ -20,7 +20,7 @@ export interface Statement {
   readonly columns: ReadonlySet<string>;
   /** The columns whose order matters to the result: those under `<`, BETWEEN, `max` and the like. */
   readonly orderedColumns: ReadonlySet<string>;
-  /** The columns that something is computed from. */
+  /** The columns that something is computed from, but for those that the query itself takes as text. */
   readonly usedColumns: ReadonlySet<string>;
   /** For each SELECT that only hands on columns of a subquery, those columns. */
   readonly handedOn: readonly ReadonlySet<string>[];
@@ -35,6 +35,9 @@ interface Node {
   readonly using_columns?: readonly string[];
   readonly cte_map?: { readonly map: readonly { readonly key: string }[] };
   readonly alias?: string;
+  readonly child?: Node;
+  readonly children?: readonly Node[];
+  readonly cast_type?: unknown;
   readonly select_list?: readonly Node[];
   readonly from_table?: Node;
   readonly query_location?: number;

@@ -13,6 +13,15 @@ const BLOCK_BYTES = 1 << 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 export const isUtf8Name = (encoding = "utf-8"): boolean => /^utf-?8$/i.test(encoding);
+const isCompressed = ({ path }: DataFile): boolean => /\.gz$/i.test(path);
+
+export function isStoredAsUtf8(file: DataFile, encoding: string | undefined): boolean {
+  return isUtf8Name(encoding) && !isCompressed(file);
+}
+
+export function lineTooLong({ label }: DataFile, most: number): EngineError {
+  return new EngineError("source", `${label} has a line of more than ${grouped(most)} bytes.`);
+}
 
 /** A text file as UTF-8, in blocks of whole lines. */
 export async function* readBlocks(
@@ -31,9 +40,7 @@ export async function* readBlocks(
     }
     held.push(chunk.subarray(end));
     heldBytes += chunk.length - end;
-    if (heldBytes > longestLine) {
-      throw new EngineError("source", `${file.label} has a line of more than ${grouped(longestLine)} bytes.`);
-    }
+    if (heldBytes > longestLine) throw lineTooLong(file, longestLine);
   }
   if (heldBytes > 0) yield Buffer.concat(held);
 }
@@ -55,7 +62,7 @@ export function textOf(block: Buffer, start: Place): string {
 async function* readChunks(file: DataFile, encoding: string | undefined): AsyncGenerator<Buffer, void> {
   const decoder = isUtf8Name(encoding) ? undefined : decoderFor(encoding!);
   const stored = createReadStream(file.path, { highWaterMark: Math.min(BLOCK_BYTES, Number(file.stats.size) + 1) });
-  const bytes = /\.gz$/i.test(file.path)
+  const bytes = isCompressed(file)
     ? pipeline(stored, createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
     : stored;
   try {

@@ -1,38 +1,66 @@
+import { open } from "node:fs/promises";
 import { availableParallelism } from "node:os";
+import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { distPath } from "../../../assets";
-import type { SkimReply, SkimRequest } from "./skim-worker";
+import { LIMITS } from "../../../limits";
+import { isStoredAsUtf8, lineTooLong, readBlocks } from "../blocks";
+import type { DataFile } from "../locate";
+import { readRange, skimRange, type LineRange } from "./ranges";
 
+const RANGE_BYTES = 2_000_000;
 /** A thread takes about as long to start as this much takes to skim. */
 const BYTES_PER_THREAD = 24_000_000;
-const MOST_THREADS = 8;
-const BLOCKS_PER_THREAD = 3;
+const MOST_THREADS = 16;
+const RANGES_PER_THREAD = 3;
 
 export interface Skimmed {
-  readonly block: Buffer;
   /** Set when every line of the block matched the pattern. */
   readonly lines?: number;
+  /** Good until the next block is asked for. */
+  read(): Buffer;
 }
 
-/** Gives the blocks in order. Those of a large file are first tried against the latest pattern, on other threads. */
+/** A file's blocks in order. Where it can, it first tries each against the latest pattern, on other threads if it pays. */
 export async function* skimAhead(
-  blocks: AsyncIterable<Buffer>,
-  fileBytes: number,
+  file: DataFile,
+  encoding: string | undefined,
+  signal: AbortSignal,
   latestPattern: () => string | undefined,
 ): AsyncGenerator<Skimmed, void> {
-  const wanted = Math.min(Math.floor(fileBytes / BYTES_PER_THREAD), availableParallelism(), MOST_THREADS);
+  let offset = 0;
+  for await (const block of readBlocks(file, encoding, signal)) {
+    yield { read: () => block };
+    offset += block.length;
+    if (offset < file.stats.size && isStoredAsUtf8(file, encoding) && latestPattern()?.endsWith("\n")) {
+      return yield* skimRanges(file, offset, signal, () => latestPattern()!);
+    }
+  }
+}
+
+async function* skimRanges(file: DataFile, start: number, signal: AbortSignal, pattern: () => string): AsyncGenerator<Skimmed, void> {
+  const size = Number(file.stats.size);
+  const handle = await open(file.path);
+  const wanted = Math.min(Math.floor(size / BYTES_PER_THREAD), availableParallelism(), MOST_THREADS);
   const threads = Array.from({ length: wanted > 1 ? wanted : 0 }, () => new Skimmer());
   const ahead: Promise<Skimmed>[] = [];
-  let sent = 0;
   try {
-    for await (const block of blocks) {
-      const pattern = threads.length > 0 ? latestPattern() : undefined;
-      ahead.push(pattern ? threads[sent++ % threads.length]!.skim(block, pattern) : Promise.resolve({ block }));
-      while (ahead.length > (pattern ? threads.length * BLOCKS_PER_THREAD : 0)) yield await ahead.shift()!;
+    for (let [from, index] = [start, 0]; from < size; from += RANGE_BYTES, index++) {
+      signal.throwIfAborted();
+      const range = { descriptor: handle.fd, from, to: from + RANGE_BYTES, longestLine: LIMITS.fileRowBytes };
+      const read = (): Buffer => {
+        const bytes = readRange(range);
+        if (!bytes) throw lineTooLong(file, range.longestLine);
+        return bytes;
+      };
+      const lines = threads[index % threads.length]?.skim(range, pattern()) ?? setImmediate(skimRange(range, pattern()));
+      ahead.push(lines.then((lines) => ({ lines, read })));
+      if (ahead.length > threads.length * RANGES_PER_THREAD) yield await ahead.shift()!;
     }
     for (const skimmed of ahead) yield await skimmed;
   } finally {
-    for (const thread of threads) thread.end();
+    await Promise.all(threads.map((thread) => thread.end()));
+    await handle.close();
   }
 }
 
@@ -42,21 +70,21 @@ class Skimmer {
   private hasFailed = false;
 
   constructor() {
-    this.worker.on("message", (reply: SkimReply) => this.waiting.shift()?.(reply.lines));
-    // Its blocks are then read in the ordinary way.
+    this.worker.on("message", (lines?: number) => this.waiting.shift()?.(lines));
+    // Its ranges are then read in the ordinary way.
     this.worker.on("error", () => {
       this.hasFailed = true;
       for (const answer of this.waiting.splice(0)) answer();
     });
   }
 
-  skim(block: Buffer, pattern: string): Promise<Skimmed> {
-    if (this.hasFailed) return Promise.resolve({ block });
-    this.worker.postMessage({ block, pattern } satisfies SkimRequest);
-    return new Promise((resolve) => this.waiting.push((lines) => resolve({ block, lines })));
+  async skim(range: LineRange, pattern: string): Promise<number | undefined> {
+    if (this.hasFailed) return undefined;
+    this.worker.postMessage([range, pattern]);
+    return new Promise((resolve) => this.waiting.push(resolve));
   }
 
-  end(): void {
-    void this.worker.terminate();
+  end(): Promise<unknown> {
+    return this.worker.terminate();
   }
 }

@@ -21,10 +21,9 @@ export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSig
   const origin: Origin = { label: file.label, unit: "line" };
   let pass: Pass | undefined;
   let start = "";
-  const blocks = readBlocks(file, options.encoding, signal);
-  for await (const { block, lines } of skimAhead(blocks, Number(file.stats.size), () => pass?.pattern)) {
+  for await (const { read, lines } of skimAhead(file, options.encoding, signal, () => pass?.pattern)) {
     if (lines !== undefined && pass?.vouch(lines)) continue;
-    const text = textOf(block, { origin, line: pass?.reader.records.nextBlockLine ?? 1 });
+    const text = textOf(read(), { origin, line: pass?.reader.records.nextBlockLine ?? 1 });
     if (pass) pass.read(text);
     else {
       const layout = findLayout((start += text), origin, options);
