@@ -129,6 +129,11 @@ describe("the values of a CSV file", () => {
     assert.match(details.withCells!, /'ann@example\.com'/);
   });
 
+  it("reads a declared type in the way that the other options say", async () => {
+    const options = "types={'n': 'DOUBLE', 'd': 'DATE'}, decimal_separator=',', dateformat='%d/%m/%Y'";
+    assert.deepEqual(await csv("n;d\n1.234,5;01/05/2026\n", options).rows(), [["1234.5", "2026-05-01"]]);
+  });
+
   it("reads digits as dates when told", async () => {
     assert.deepEqual(await csv(column("20260131"), "dateformat='%Y%m%d'").rows(), [["0", "2026-01-31"]]);
   });

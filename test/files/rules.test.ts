@@ -58,6 +58,10 @@ describe("rules on files", () => {
           expect: id > 0
         rule key
           use: unique(id)
+        rule as_text
+          use: parses_as_number(n)
+        rule present
+          use: not_null(n)
         rule on_n
           use: positive(n)
       dataset b
@@ -65,6 +69,7 @@ describe("rules on files", () => {
         rule any
           expect: x > 0
       `);
+    assert.deepEqual([results["a.as_text"]!.failed, results["a.present"]!.outcome], [1, "error"]);
     assert.deepEqual([results["a.on_id"]!.outcome, results["a.key"]!.outcome], ["pass", "pass"]);
     assert.match(
       `${results["a.on_n"]!.outcome} ${results["a.on_n"]!.message}`,

@@ -33,7 +33,7 @@ export function locate(root: string, relation: FileRelation): Listing {
     const hint = `Use \`folder\` to list its files, or a glob such as ${relation.path.replace(/\/?$/, "/*.csv")}.`;
     throw new EngineError("source", `${path} is a folder. ${hint}`);
   }
-  // Brackets are common in the names of real files, so they alone do not turn a missing file into an empty glob.
+  // Parentheses are common in the names of real files, so they alone do not turn a missing file into an empty glob.
   if (stats || !isDynamicPattern(relation.path.replace(/[()\\]/g, ""))) {
     if (!stats && !relation.dated) throw missingPath("file", path);
     return listing([path], root, false);

@@ -8,7 +8,9 @@ import type { Reading } from "./reading";
 
 /** Shows a reading to one session under its dataset's name. With no file, it has whatever columns the query names. */
 export async function createView(session: Session, name: string, reading: Reading, query: Statement): Promise<void> {
-  const anyColumns = [...query.columns].filter((column) => !query.tables.has(column) && column !== name.toLowerCase());
+  const anyColumns = [...query.columns.named].filter(
+    (column) => !query.tables.has(column) && column !== name.toLowerCase(),
+  );
   const nothing = `SELECT ${(anyColumns.length > 0 ? anyColumns : ["column0"]).map((column) => `NULL AS ${quoteName(column)}`).join(", ")} WHERE false`;
   await session.run(`CREATE OR REPLACE TEMP VIEW ${quoteName(name)} AS ${reading.sql ?? nothing}`);
 }
@@ -26,12 +28,10 @@ export async function describeTable(session: Session, name: string, reading: Rea
 /** Refuses a query whose answer would rest on a guess at what a column's text means. */
 export function checkDoubts(readings: readonly Reading[], query: Statement): void {
   for (const { doubts } of readings) {
-    // A list of every column is as good as `*`.
-    const partLists = query.handedOn.filter((list) => [...(doubts?.keys() ?? [])].some((column) => !list.has(column)));
-    for (const column of [query.usedColumns, ...partLists].flatMap((columns) => [...columns])) {
+    for (const column of query.columns.interpreted) {
       const { ifNamed, ifOrdered } = doubts?.get(column) ?? {};
       if (ifNamed) throw ifNamed;
-      if (ifOrdered && query.orderedColumns.has(column)) throw ifOrdered;
+      if (ifOrdered && query.columns.ordered.has(column)) throw ifOrdered;
     }
   }
 }
@@ -39,6 +39,8 @@ export function checkDoubts(readings: readonly Reading[], query: Statement): voi
 /** DuckDB says only that a column is text. The survey knows which line made it so. */
 export function explain(error: unknown, readings: readonly Reading[], query: Statement): unknown {
   const isAboutText = error instanceof DuckDbError && /VARCHAR|convert string/.test(error.message);
-  const doubts = readings.flatMap(({ doubts }) => [...query.columns].map((column) => doubts?.get(column)?.ifMistyped));
+  const doubts = readings.flatMap(({ doubts }) =>
+    [...query.columns.named].map((column) => doubts?.get(column)?.ifMistyped),
+  );
   return (isAboutText && doubts.find((doubt) => doubt)) || error;
 }

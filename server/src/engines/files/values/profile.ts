@@ -7,6 +7,7 @@ const PLACEHOLDER =
 const MONEY_OR_SHARE = /^[-+(]?(\p{Sc} ?-?[\d.,]+|[\d.,]+ ?[\p{Sc}%])\)?$/u;
 /** How many of a column's first values say what it was meant to hold. */
 export const FIRST_VALUES = 100;
+const MISSES_PER_PATTERN = 100;
 
 export interface Sighting extends Place {
   readonly value: string;
@@ -22,6 +23,8 @@ export class ColumnProfile {
   /** Some value was a number, and not text, in a format that knows the difference. */
   hasNumber = false;
   private isPointProven = false;
+  private familiar: RegExp | undefined;
+  private misses = 0;
   hasNesting = false;
   /** The first value that has a mark that two forms could read differently. */
   firstMarked: Sighting | undefined;
@@ -39,7 +42,7 @@ export class ColumnProfile {
   }
 
   add(cell: string, origin: Origin, line: number): void {
-    if (this.forms.length === 0 && this.values >= FIRST_VALUES) return;
+    if (this.values >= FIRST_VALUES && (this.forms.length === 0 || this.isFamiliar(cell))) return;
     const value = cell.replace(/^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g, "");
     this.hasPadding ||= value !== cell || value === "";
     if (value === "") return;
@@ -60,7 +63,9 @@ export class ColumnProfile {
   /** Call before `add` for a cell that its format holds as a number, whose point can only be a decimal one. */
   noteNumber(cell: string): void {
     this.hasNumber = true;
-    if (cell.includes(".")) this.isPointProven = true;
+    if (this.isPointProven || !cell.includes(".")) return;
+    this.isPointProven = true;
+    this.familiar = undefined;
   }
 
   digitsIn(form: Form): Digits {
@@ -84,6 +89,15 @@ export class ColumnProfile {
   /** The one pattern has no character that is used as a separator, and can match a value in only one way. */
   get isPlain(): boolean {
     return this.forms[0]?.isNative === true && this.patterns.length === 1 && !this.hasPadding;
+  }
+
+  /** One test in place of one for each form. The expression is made again once it has missed a few values. */
+  private isFamiliar(cell: string): boolean {
+    if (this.familiar?.test(cell) && cell !== "") return true;
+    if (this.misses++ % MISSES_PER_PATTERN === 0) {
+      this.familiar = new RegExp(`^${this.patterns.map((pattern) => `(?=(?:${pattern})$)`).join("")}`);
+    }
+    return false;
   }
 
   private withKnownOddities(pattern: string): string {

@@ -1,8 +1,10 @@
 import { didYouMean } from "../../../text/names";
+import { quoteText } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
-import { invalid } from "../options";
+import { invalid, type ReaderOptions } from "../options";
 import { ambiguityDoubt, misfitDoubts, placeholderDoubt } from "./doubts";
 import type { Form } from "./form";
+import { usesDecimalComma } from "./numbers";
 import type { ColumnProfile } from "./profile";
 import type { Survey } from "./survey";
 
@@ -39,12 +41,22 @@ export function typeColumns(survey: Survey, knowsNumbers: boolean): TypedColumn[
   return survey.columns.map((profile, index) => {
     const { name } = profile;
     const declared = survey.declaredType(name) ?? (survey.options.all_varchar ? "VARCHAR" : undefined);
-    if (declared) return { name, read: (text) => `CAST(${text} AS ${declared})` };
+    if (declared) return { name, read: (text) => `CAST(${asDeclared(text, declared, survey.options)} AS ${declared})` };
     const forms = readings[index]!;
     const habitual = forms.filter((form) => form.habit && habits.has(form.habit));
     const isPresumed = presumesPoint && forms[0]?.isNative;
     return typed(profile, isPresumed ? forms.slice(0, 1) : habitual.length === 1 ? habitual : forms);
   });
+}
+
+/** Text in the form that a cast takes, from text as the options say it is written. */
+function asDeclared(text: string, type: string, options: ReaderOptions): string {
+  const format = /^date$/i.test(type)
+    ? options.dateformat
+    : /^(timestamp|datetime)/i.test(type) && options.timestampformat;
+  if (format) return `strptime(${text}, ${quoteText(format)})`;
+  if (!/^(u?(tiny|small|big|huge)?int(eger)?|decimal|numeric|double|float|real)\b/i.test(type)) return text;
+  return `translate(${text}, ${quoteText((usesDecimalComma(options) ? ",." : ".") + (options.thousands ?? ""))}, '.')`;
 }
 
 /** The strictest form that fits, and any other that would give the same text another meaning. */
