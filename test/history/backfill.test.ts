@@ -164,6 +164,23 @@ describe("backfill", () => {
     assert(!existsSync(project.path(".dqrule")));
   });
 
+  it("opens no engine for a date that has no file, or for a dated file that a dataset does not name", async () => {
+    const other =
+      "dataset f\n  file: drops/$[yyyymmdd].csv\n  date: yesterday\n  rule r\n    use: row_count\n    verify: dynamic\n";
+    const files = {
+      "t.csv": csvOfDays({ "2026-05-01": 1 }),
+      "drops/20260430.csv": "a\n1\n",
+      "drops/20260501.csv": "a\n1\n",
+    };
+    const { root } = new TestProject({ ...files, "rules.dqrule": volume("use: row_count | verify: dynamic") + other });
+    const sources = new Sources({ root });
+    const forDataset = sources.forDataset.bind(sources);
+    const engines = new Set<unknown>();
+    sources.forDataset = (...asked) => (engines.add(forDataset(...asked)), forDataset(...asked));
+    await runRules(loadProject(root), sources, { nowMs: noon("2026-05-02") }).finally(() => sources.close());
+    assert.equal(engines.size, 3);
+  });
+
   it("finds the 21 samples of a dynamic rule in a table that loads once a week", async () => {
     const weeks = Array.from({ length: 23 }, (_, week) => [addDays("2026-05-01", -7 * week), week === 0 ? 1 : 20]);
     const project = new TestProject({

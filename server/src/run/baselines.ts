@@ -9,6 +9,7 @@ import { counted } from "../text/prose";
 import type { DataDate } from "../time/dates";
 import { faultOf } from "./faults";
 import type { Recorder } from "./history/recorder";
+import { isDated as hasDatedPath, relationOf } from "./specs";
 
 /** Each time that the dates tried so far hold too few samples, this many times more are tried. */
 const WIDENING = 6;
@@ -66,9 +67,9 @@ export class Baselines {
       if (dates.length === 0) return;
       const wanted = window.latest - samples.filter((sample) => sample.date > dates[0]!).length;
       // An aggregate rides along with the count of rows. Other SQL costs a query a date, so it skips the empty ones.
-      if (isAggregate(rule))
+      if (sharesScan(rule))
         for (const near of dates.slice(0, wanted)) recorder.reader.measure(rule, near).catch(() => undefined);
-      const emptiness = await Promise.all(dates.map((gap) => this.explained(gap, recorder.isEmpty(gap))));
+      const emptiness = await Promise.all(dates.map((gap) => this.explained(gap, this.isEmpty(gap))));
       const filled = dates.filter((_, index) => !emptiness[index]).slice(0, wanted);
       // A chart should show the denoised dates among these too, but no outcome depends on them.
       const forChart = leftOut.filter((other) => filled.length > 1 && other > filled.at(-1)!);
@@ -78,6 +79,14 @@ export class Baselines {
       ]);
       for (const gap of [...filled, ...dates.filter((_, index) => emptiness[index])]) tried.add(gap);
     }
+  }
+
+  /** Each date of dated files takes an engine of its own, which is not worth starting to learn that there is no file. */
+  private async isEmpty(date: DataDate): Promise<boolean> {
+    const { dataset, session } = this.recorder.reader;
+    const [relation] = hasDatedPath(dataset) ? relationOf(dataset, date) : [];
+    const listing = relation && (await import("../engines/files/locate")).locate(session.sources.root, relation);
+    return listing?.files.length === 0 || this.recorder.isEmpty(date);
   }
 
   private async measure(rule: Rule, date: DataDate): Promise<void> {
@@ -97,7 +106,8 @@ export class Baselines {
   }
 }
 
-function isAggregate({ measure, dataset }: Rule): boolean {
+function sharesScan({ measure, dataset }: Rule): boolean {
+  if (hasDatedPath(dataset)) return false;
   if (measure?.kind !== "metric") return measure?.kind === "predicate";
   return !startsQuery(statementTokens(measure.metric.source.text, dataset.dialect));
 }

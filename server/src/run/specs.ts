@@ -47,9 +47,9 @@ export function filesSpec(project: Project, root: string, date: DataDate, reader
     );
     return { fixed, dated: all.filter(isDated), key };
   });
-  const text = reader && dated.length > 0 ? textOf(reader, project) : undefined;
+  const words = reader && dated.length > 0 ? new Set(wordsIn(textOf(reader, project))) : undefined;
   const named = dated
-    .filter(({ name }) => text?.includes(name.toLowerCase()) ?? true)
+    .filter(({ name }) => !words || wordsIn(name).every((word) => words.has(word)))
     .flatMap((dataset) => relationOf(dataset, date));
   const relations = named.length === 0 ? fixed : [...fixed, ...named];
   return [{ type: "files", root, relations, timeoutMs: DEFAULT_TIMEOUT_MS }, key + JSON.stringify(named)];
@@ -60,10 +60,14 @@ function textOf(dataset: Dataset, project: Project): string {
   const texts = [dataset, ...templates].map(({ block: { location } }) =>
     project.files.get(location.file)?.tree.text.slice(location.start, location.end),
   );
-  return texts.join("\n").toLowerCase();
+  return texts.join("\n");
 }
 
-function relationOf(dataset: Dataset, date: DataDate): FileRelation[] {
+function wordsIn(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+}
+
+export function relationOf(dataset: Dataset, date: DataDate): FileRelation[] {
   const { name, source, problems } = dataset;
   // An invalid dataset's `options` may be code that its file is not allowed.
   if (!source || source.kind === "table" || source.kind === "files" || problems.length > 0) return [];
