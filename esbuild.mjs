@@ -1,6 +1,7 @@
 import { build } from "esbuild";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
+import { buildDeclarations } from "./.config/declarations.mjs";
 import { noticesFor } from "./client/packaging/notices.mjs";
 
 process.chdir(import.meta.dirname);
@@ -79,7 +80,14 @@ async function buildPages() {
 /** VS Code imports a notebook's renderer as a module, and takes no style sheet with it. */
 async function buildRenderer() {
   const entryPoints = { "pages/notebook": "client/src/notebooks/renderer.ts" };
-  await bundle({ ...shared, entryPoints, platform: "browser", target: "es2022", format: "esm", loader: { ".css": "text" } });
+  await bundle({
+    ...shared,
+    entryPoints,
+    platform: "browser",
+    target: "es2022",
+    format: "esm",
+    loader: { ".css": "text" },
+  });
 }
 
 function copyRuntimeFiles() {
@@ -90,5 +98,5 @@ function copyRuntimeFiles() {
 
 embedTemplates();
 copyRuntimeFiles();
-await Promise.all([buildPrograms(), buildPages(), buildRenderer()]);
+await Promise.all([buildPrograms(), buildPages(), buildRenderer(), buildDeclarations()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(metafiles));

@@ -59,9 +59,10 @@ def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
     trace = traceback.TracebackException.from_exception(error)
     trace.stack[:] = [frame for frame in trace.stack if os.path.dirname(frame.filename) != OWN_FOLDER]
     line = next((frame.lineno for frame in reversed(trace.stack) if frame.filename == file), None)
-    message = f"{type(error).__name__}: {error}".removesuffix(": ")
+    kind = "KeyError" if isinstance(error, KeyError) else type(error).__name__
+    message = f"{kind}: {error}".removesuffix(": ")
     if isinstance(error, SyntaxError) and error.filename == file:
-        return {"message": f"{type(error).__name__}: {error.msg}", "line": error.lineno}
+        return {"message": f"{kind}: {error.msg}", "line": error.lineno}
     if isinstance(error, ModuleNotFoundError) and error.name:
         return {"message": _install_advice(error.name.split(".")[0]), "line": line}
     if isinstance(error, SystemExit):

@@ -6,7 +6,7 @@ import { loadProject } from "../../server/src/project/load";
 import { failedRows } from "../../server/src/run/failed-rows";
 import { findRule } from "../../server/src/run/selection";
 import { Sources } from "../../server/src/run/sources";
-import type { TestProject } from "../support/project";
+import { dedent, type TestProject } from "../support/project";
 
 /** An interpreter with pandas, or with nothing installed. The first call may have to install it. */
 export function python(environment: "pandas" | "bare"): string {
@@ -53,4 +53,13 @@ export function isRunning(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** A rule or a probe of a dataset, with inline Python. */
+export function block(header: string, code: string, key = ""): string {
+  return `  ${header}\n${key && `    ${key}\n`}    python:\n${dedent(code).trimEnd().replace(/^/gm, "      ")}\n`;
+}
+
+export function returning(value: string): string {
+  return `def process(last_values, dataset, partition_id): return ${value}`;
 }

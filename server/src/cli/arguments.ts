@@ -1,29 +1,21 @@
 import { InvalidArgumentError } from "commander";
-import { LIMITS } from "../limits";
-import { grouped } from "../text/prose";
-import { type DataDate, datesFrom, daysBetween, isDate } from "../time/dates";
+import { grouped, messageOf } from "../text/prose";
+import * as times from "../time/parse";
 
-export function parseDate(text: string): DataDate {
-  if (isDate(text)) return text;
-  throw new InvalidArgumentError("Write a day of the calendar, such as 2026-11-27.");
+/** Commander names the option in the message only for an error of its own. */
+function asArgument<Value>(parse: (text: string) => Value): (text: string) => Value {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
 }
 
-export function parseDates(text: string): DataDate[] {
-  const [first, last = first, more] = text.split("..").map(parseDate) as [DataDate, ...DataDate[]];
-  const days = daysBetween(first, last) + 1;
-  if (more || days < 1) throw new InvalidArgumentError("Write a range as FIRST..LAST, with the earlier day first.");
-  if (days > LIMITS.runDays) throw new InvalidArgumentError(`A range is at most ${grouped(LIMITS.runDays)} days.`);
-  return datesFrom(first, last);
-}
-
-/** An instant with no zone is read as UTC, so that a run means the same on every machine. */
-export function parseInstant(text: string): number {
-  const [, day = "", time = "00:00", zone = "Z"] =
-    /^(.{10})(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
-  const epochMs = Date.parse(`${day}T${time}${zone}`);
-  if (isDate(day) && !Number.isNaN(epochMs)) return epochMs;
-  throw new InvalidArgumentError("Write an instant, such as 2026-11-27T08:00:00Z.");
-}
+export const parseDate = asArgument(times.parseDate);
+export const parseDates = asArgument(times.parseDates);
+export const parseInstant = asArgument(times.parseInstant);
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {

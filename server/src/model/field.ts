@@ -20,7 +20,7 @@ export interface Field {
 
 export const NO_BINDINGS: Bindings = new Map();
 const KEY_NAMES = new Set(KEYS.map((key) => key.name));
-const QUOTING_TYPES = new Set(["call", "pairs", "column", "columns", "table"]);
+export const QUOTING_TYPES = new Set(["call", "pairs", "column", "columns", "table"]);
 
 /** The settings of a block that may stand in it. The others are reported. */
 export function readFields(block: Block, place: KeyPlace, findings: Findings): Field[] {

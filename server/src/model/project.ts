@@ -25,7 +25,11 @@ export class ProjectBuilder {
   private last: { shared: Shared; inputs: readonly unknown[] } | undefined;
 
   /** `contents` is keyed by path relative to the root. The other two are compared with the last call's by identity. */
-  build(contents: ReadonlyMap<string, FileContent>, environment = NO_ENVIRONMENT, memoryRows = NO_ROWS): Project {
+  build(
+    contents: ReadonlyMap<string, FileContent | SyntaxTree>,
+    environment = NO_ENVIRONMENT,
+    memoryRows = NO_ROWS,
+  ): Project {
     const trees = [...contents.keys()].sort().map((file) => this.treeOf(file, contents.get(file)!));
     const sharedTrees = trees.filter((tree) => tree.blocks.some(isSharedBlock));
     const inputs = [environment, memoryRows, ...sharedTrees];
@@ -66,8 +70,9 @@ export class ProjectBuilder {
     return Object.assign(new ProjectBuilder(), this);
   }
 
-  private treeOf(file: string, content: FileContent): SyntaxTree {
+  private treeOf(file: string, content: FileContent | SyntaxTree): SyntaxTree {
     if (typeof content !== "string") {
+      if ("blocks" in content) return content;
       const findings = new Findings();
       findings.error({ file, start: 0, end: 0 }, "unreadable-file", content.unreadable);
       return { ...parse(file, ""), errors: findings.all };

@@ -1,13 +1,11 @@
-import type { Row } from "../engines/engine";
 import type { Comparison, Outcome } from "../judge/types";
 import type { TypeKind } from "../sql/catalog";
-import type { Severity } from "../text/location";
 import type { DataDate } from "../time/dates";
 
 export interface RowSample {
   readonly columns: readonly string[];
   readonly kinds: readonly TypeKind[];
-  readonly rows: readonly Row[];
+  readonly rows: readonly (readonly (string | null)[])[];
 }
 
 export interface RuleResult {
@@ -73,7 +71,7 @@ export interface ReportedDiagnostic {
   readonly column: number;
   readonly endLine: number;
   readonly endColumn: number;
-  readonly severity: Severity;
+  readonly severity: "error" | "warning" | "info";
   readonly code: string;
   readonly message: string;
 }

@@ -57,7 +57,9 @@ export function filesSpec(project: Project, root: string, date: DataDate, reader
 
 function textOf(dataset: Dataset, project: Project): string {
   const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
-  const texts = [dataset, ...templates].map(({ block: { location } }) =>
+  // A program may have added rules that are written in no file of the dataset's.
+  const added = dataset.rules.filter(({ location }) => location.file !== dataset.location.file);
+  const texts = [dataset, ...added, ...templates].map(({ block: { location } }) =>
     project.files.get(location.file)?.tree.text.slice(location.start, location.end),
   );
   return texts.join("\n");

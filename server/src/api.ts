@@ -1,0 +1,29 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { Additions } from "./api/additions";
+import { checkNames, wholeNumber } from "./api/options";
+import { OpenProject } from "./api/project";
+import type { OpenOptions, Project } from "./api/types";
+import { loadEnvironment } from "./project/environment";
+import { findRoot, readRuleFiles } from "./project/files";
+import { Sources } from "./run/sources";
+import { UserError } from "./text/location";
+
+export type * from "./api/types";
+export type { Comparison, Outcome } from "./judge/types";
+export { exitCodeOf } from "./run/report";
+export type { DatasetResult, MetricResult, Report, RowSample, RuleResult, RunProgress } from "./run/report";
+
+/**
+ * Reads the project that a folder belongs to: the nearest `project.dqrule` at or above it marks the root, and with
+ * none the folder itself is the root. Nothing connects before a rule runs.
+ */
+export async function openProject(folder: string = ".", options: OpenOptions = {}): Promise<Project> {
+  checkNames(options, ["env", "jobs"]);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new UserError(`There is no folder ${resolve(folder)}.`);
+  const here = realpathSync(folder);
+  const root = findRoot(here) ?? here;
+  const additions = new Additions(readRuleFiles(root), loadEnvironment(root, options.env));
+  return new OpenProject(additions, new Sources({ root, jobs: wholeNumber("jobs", options.jobs, 1, 64) }));
+}

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import { LIMITS } from "../limits";
+import { projectPath } from "../project/files";
+import type { RunOptions as CoreRunOptions } from "../run/options";
+import { UserError } from "../text/location";
+import { didYouMean } from "../text/names";
+import { grouped, messageOf } from "../text/prose";
+import { parseDate, parseDates, parseInstant } from "../time/parse";
+import type { List, RowsOptions, RunOptions } from "./types";
+
+const ROWS_OPTIONS = ["date", "now", "signal"] satisfies (keyof RowsOptions)[];
+const RUN_OPTIONS = [
+  ...ROWS_OPTIONS,
+  ...["rules", "libraries", "paths", "rows", "failOn", "record", "history", "onResult", "onProgress"],
+];
+
+/** A misspelt option would otherwise run other rules, or another date, with no sign of it. */
+export function checkNames(options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new UserError(`There is no option "${unknown}".${didYouMean(unknown, known)}`);
+}
+
+export function wholeNumber(name: string, value: number | undefined, least: number, most: number): number | undefined {
+  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return value;
+  throw new UserError(`"${name}" takes a whole number from ${least} to ${grouped(most)}.`);
+}
+
+export function readRowsOptions(options: RowsOptions): { date?: string; nowMs?: number } {
+  checkNames(options, ROWS_OPTIONS);
+  return { date: parsed("date", options.date, parseDate), nowMs: nowOf(options) };
+}
+
+export function readRunOptions(options: RunOptions, root: string): CoreRunOptions {
+  checkNames(options, RUN_OPTIONS);
+  const listed = (list: List | undefined): string[] | undefined => (list === undefined ? undefined : [list].flat());
+  const failOn = options.failOn && [options.failOn].flat();
+  if (failOn?.some((outcome) => !["warn", "no_data", "fail"].includes(outcome))) {
+    throw new UserError(`"failOn" takes "warn", "no_data" or both.`);
+  }
+  const paths = listed(options.paths)?.map((path) => projectPath(root, resolve(root, path)));
+  return {
+    selection: { rules: listed(options.rules), libraries: listed(options.libraries), paths },
+    dates: parsed("date", options.date, parseDates),
+    nowMs: nowOf(options),
+    sampleRows: wholeNumber("rows", options.rows, 0, LIMITS.sampleRows),
+    failOn,
+    record: options.record,
+    historyFolder: options.history && resolve(options.history),
+  };
+}
+
+function nowOf({ now }: RowsOptions): number | undefined {
+  return parsed("now", now instanceof Date ? now.toJSON() : now, parseInstant);
+}
+
+function parsed<Value>(name: string, text: string | undefined, parse: (text: string) => Value): Value | undefined {
+  try {
+    return text === undefined ? undefined : parse(String(text));
+  } catch (error) {
+    throw new UserError(`"${name}" is not valid. ${messageOf(error)}`);
+  }
+}

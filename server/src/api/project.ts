@@ -1,0 +1,119 @@
+import { distinctNames } from "../run/export";
+import { failedRows } from "../run/failed-rows";
+import type { Report } from "../run/report";
+import { runRules } from "../run/run";
+import { findRule, selectedFiles } from "../run/selection";
+import type { Sources } from "../run/sources";
+import { UserError } from "../text/location";
+import type { Additions } from "./additions";
+import { readRowsOptions, readRunOptions } from "./options";
+import type * as Public from "./types";
+
+export class OpenProject implements Public.Project {
+  readonly root: string;
+  // These hold the environment and the connections, so they are kept from whatever prints or serializes a project.
+  readonly #additions: Additions;
+  readonly #sources: Sources;
+  /** What is running, each with the promise of its end. */
+  readonly #calls = new Map<AbortController, () => Promise<unknown>>();
+  #isClosed = false;
+
+  constructor(additions: Additions, sources: Sources) {
+    this.root = sources.root;
+    this.#additions = additions;
+    this.#sources = sources;
+  }
+
+  addConnection(connection: Public.ConnectionBlock): void {
+    this.#additions.add("connection", { ...connection });
+  }
+
+  addDataset(dataset: Public.DatasetBlock): void {
+    this.#additions.add("dataset", { ...dataset });
+  }
+
+  addRule(rule: Public.RuleBlock): void {
+    if (rule?.dataset === undefined) this.#additions.add("rule", { ...rule });
+    else this.#additions.addMember("rule", { ...rule });
+  }
+
+  addProbe(probe: Public.ProbeBlock): void {
+    this.#additions.addMember("probe", { ...probe });
+  }
+
+  addTemplate(template: Public.TemplateBlock): void {
+    this.#additions.add("template", { ...template });
+  }
+
+  addDenoise(denoise: Public.DenoiseBlock): void {
+    this.#additions.add("denoise", { ...denoise });
+  }
+
+  async run(options: Public.RunOptions = {}): Promise<Report> {
+    const { project } = this.#additions;
+    const core = readRunOptions(options, this.root);
+    const empty = core.selection?.paths?.find((path) => selectedFiles(project, { paths: [path] }).length === 0);
+    if (empty !== undefined) throw new UserError(`${empty} holds no rule file of the project at ${this.root}.`);
+    const { stop, end } = this.#begin(options.signal, () => running);
+    const thrown: unknown[] = [];
+    const guarded =
+      <Value>(listener: ((value: Value) => void) | undefined) =>
+      (value: Value): void => {
+        try {
+          if (thrown.length === 0) listener?.(value);
+        } catch (error) {
+          thrown.push(error);
+          stop.abort();
+        }
+      };
+    const listeners = { onResult: guarded(options.onResult), onProgress: guarded(options.onProgress) };
+    const running = runRules(project, this.#sources, { ...core, ...listeners, signal: stop.signal });
+    const report = await running.finally(end);
+    if (thrown.length > 0) throw thrown[0];
+    return report;
+  }
+
+  async *failedRows(ruleId: string, options: Public.RowsOptions = {}): AsyncIterable<Public.FailedRow> {
+    const { project } = this.#additions;
+    const [rule, when] = [findRule(project, ruleId), readRowsOptions(options)];
+    const { stop, end } = this.#begin(options.signal, async () => batches.return?.());
+    const batches = failedRows(project, this.#sources, rule, { ...when, signal: stop.signal })[Symbol.asyncIterator]();
+    try {
+      for await (const { columns, rows } of { [Symbol.asyncIterator]: () => batches }) {
+        const names = distinctNames(columns);
+        for (const row of rows) {
+          yield Object.fromEntries(names.map((name, index) => [name, row[index]!]));
+          // Rows that were cut short must not look like all of them.
+          stop.signal.throwIfAborted();
+        }
+      }
+    } finally {
+      end();
+    }
+  }
+
+  toText(): string {
+    return this.#additions.toText();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const stop of this.#calls.keys()) stop.abort();
+    await Promise.allSettled([...this.#calls.values()].map(async (ended) => ended()));
+    await this.#sources.close();
+  }
+
+  #begin(signal: AbortSignal | undefined, ended: () => Promise<unknown>): { stop: AbortController; end: () => void } {
+    if (this.#isClosed) throw new UserError("The project is closed.");
+    const stop = new AbortController();
+    const abort = (): void => stop.abort(signal!.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    this.#calls.set(stop, ended);
+    const end = (): void => {
+      signal?.removeEventListener("abort", abort);
+      this.#calls.delete(stop);
+    };
+    return { stop, end };
+  }
+}
