@@ -5,7 +5,8 @@ import { registerAction } from "../shared/commands";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
-import { action, Row, RowTree } from "../shared/tree";
+import { action, Row } from "../shared/rows";
+import { RowTree } from "../shared/tree";
 import type { DataDate } from "../testing/data-date";
 import { MetricStore } from "./store";
 
@@ -16,7 +17,7 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   const store = new MetricStore(context.workspaceState);
   const datasetRow = (subject: DatasetEntry): Row =>
     new Row(subject.dataset, { icon: "table", contextValue: "dataset", subject, children: () => metricRows(subject) });
-  const tree = new RowTree(() => rowsByProject(client, async (root) => (await client.sendRequest(DatasetsRequest, { root })).map(datasetRow)));
+  const tree = new RowTree("dqrule.metrics", () => rowsByProject(client, async (root) => (await client.sendRequest(DatasetsRequest, { root })).map(datasetRow)));
 
   async function metricRows(dataset: DatasetEntry): Promise<Row[]> {
     const { metrics, unrun } = await client.sendRequest(ProbedMetricsRequest, dataset);
@@ -64,7 +65,7 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   }
 
   context.subscriptions.push(
-    window.createTreeView("dqrule.metrics", { treeDataProvider: tree }),
+    tree,
     onRulesChanged(client)(() => tree.refresh()),
     registerAction("measureMetrics", ({ subject }: Row<DatasetEntry>) => measure(subject, subject.probeIds)),
     registerAction("runDataset", ({ subject }: Row<DatasetEntry>) => measure(subject, [subject.dataset])),

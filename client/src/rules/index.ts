@@ -1,4 +1,4 @@
-import { commands, window } from "vscode";
+import { commands } from "vscode";
 import type { Location } from "vscode-languageclient/node";
 import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
 import { reveal } from "../shared/changes";
@@ -7,7 +7,8 @@ import { OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
-import { action, nested, Row, RowTree } from "../shared/tree";
+import { action, nested, Row } from "../shared/rows";
+import { RowTree } from "../shared/tree";
 import { OUTCOME_COLOURS, outcomeText } from "./outcome";
 
 type Grouping = "library" | "owner";
@@ -17,19 +18,18 @@ const GROUPING = "dqrule.rulesGrouping";
 /** The Rules view, by `library` or by `owner`. */
 export function registerRules({ context, client }: Sidebar): void {
   const grouping = (): Grouping => context.workspaceState.get(GROUPING, "library");
-  const tree = new RowTree(() => rowsByProject(client, async (root) => rowsOf(await client.sendRequest(RulesRequest, { root }), grouping())));
-  const view = window.createTreeView("dqrule.rules", { treeDataProvider: tree, showCollapseAll: true });
+  const tree = new RowTree("dqrule.rules", () => rowsByProject(client, async (root) => rowsOf(await client.sendRequest(RulesRequest, { root }), grouping())));
 
   async function groupBy(wanted: Grouping): Promise<void> {
     await context.workspaceState.update(GROUPING, wanted);
     await commands.executeCommand("setContext", GROUPING, wanted);
-    view.description = `by ${wanted}`;
+    tree.view.description = `by ${wanted}`;
     tree.refresh();
   }
 
   void groupBy(grouping());
   context.subscriptions.push(
-    view,
+    tree,
     onRulesChanged(client)(() => tree.refresh()),
     registerAction("groupRulesByLibrary", () => groupBy("library")),
     registerAction("groupRulesByOwner", () => groupBy("owner")),

@@ -1,7 +1,7 @@
 import { Uri, window } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { type ProjectEntry, ProjectsRequest } from "../../../server/src/protocol/rules";
-import { Row } from "./tree";
+import { Row } from "./rows";
 
 export function listProjects(client: LanguageClient): Promise<ProjectEntry[]> {
   return client.sendRequest(ProjectsRequest, {});

@@ -1,56 +1,73 @@
-import { type Command, EventEmitter, ThemeColor, ThemeIcon, type TreeDataProvider, TreeItem, TreeItemCollapsibleState } from "vscode";
+import { type Disposable, EventEmitter, type TreeDataProvider, type TreeView, type TreeViewOptions, window } from "vscode";
 import { messageOf } from "./errors";
+import { problemRow, type Row, type Rows } from "./rows";
 
-type Rows = readonly Row[] | Promise<readonly Row[]>;
-
-export interface RowOptions<Subject> extends Pick<TreeItem, "description" | "tooltip" | "contextValue" | "command"> {
-  /** A codicon's name, and a theme colour for it. */
-  readonly icon?: string;
-  readonly colour?: string;
-  /** What its commands act on. */
-  readonly subject?: Subject;
-  readonly children?: () => Rows;
-  readonly isOpen?: boolean;
-  /** Keeps its place among its siblings across refreshes. Left out, the label. */
-  readonly key?: string;
-}
-
-/** A row of a view. Its menu's commands are called with it. */
-export class Row<Subject = unknown> extends TreeItem {
-  readonly subject: Subject;
-  readonly children: (() => Rows) | undefined;
-  readonly key: string;
-
-  constructor(label: string, { icon, colour, subject, children, isOpen, key, ...item }: RowOptions<Subject> = {}) {
-    const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
-    super(label, children ? (isOpen ? Expanded : Collapsed) : None);
-    Object.assign(this, item);
-    if (icon) this.iconPath = new ThemeIcon(icon, colour ? new ThemeColor(colour) : undefined);
-    this.subject = subject as Subject;
-    this.children = children;
-    this.key = key ?? label;
-  }
-}
-
-export function action(name: string, ...parameters: unknown[]): Command {
-  return { command: `dqrule.${name}`, title: name, arguments: parameters };
-}
-
-export class RowTree implements TreeDataProvider<Row> {
-  private readonly changes = new EventEmitter<void>();
+/**
+ * A view of rows. While VS Code redraws a row, the menus of those under it act on nothing, and a refresh follows every
+ * pause in typing. So the rows are fetched first, and only those that differ are redrawn.
+ */
+export class RowTree implements TreeDataProvider<Row>, Disposable {
+  readonly view: TreeView<Row>;
+  private readonly changes = new EventEmitter<Row | undefined>();
   readonly onDidChangeTreeData = this.changes.event;
+  private readonly shown = new Map<Row | undefined, Promise<Row[]>>();
+  private refreshes = 0;
+  private isOutdated = false;
 
-  constructor(private readonly top: () => Rows) {}
+  constructor(
+    id: string,
+    private readonly top: () => Rows,
+    options: Omit<TreeViewOptions<Row>, "treeDataProvider"> = {},
+  ) {
+    this.view = window.createTreeView(id, { ...options, treeDataProvider: this });
+    this.view.onDidChangeVisibility(() => this.isOutdated && this.refresh());
+  }
 
   refresh(): void {
-    this.changes.fire();
+    this.isOutdated = !this.view.visible;
+    if (!this.isOutdated) void this.reconcile(undefined, ++this.refreshes);
   }
 
-  getTreeItem(row: Row): TreeItem {
+  getTreeItem(row: Row): Row {
     return row;
   }
 
-  async getChildren(parent?: Row): Promise<Row[]> {
+  getChildren(parent?: Row): Promise<Row[]> {
+    if (!this.shown.has(parent)) this.shown.set(parent, this.fetch(parent));
+    return this.shown.get(parent)!;
+  }
+
+  dispose(): void {
+    this.view.dispose();
+  }
+
+  private async reconcile(parent: Row | undefined, refresh: number): Promise<void> {
+    const before = await this.shown.get(parent);
+    const fresh = before && (await this.fetch(parent));
+    if (!fresh || refresh !== this.refreshes) return;
+    const gone = new Map(before.map((row) => [row.id, row]));
+    const rows = fresh.map((row) => {
+      const known = gone.get(row.id);
+      gone.delete(row.id);
+      if (!known) return row;
+      const looksAlike = known.looks === row.looks;
+      Object.assign(known, row);
+      if (!looksAlike) this.changes.fire(known);
+      return known;
+    });
+    this.shown.set(parent, Promise.resolve(rows));
+    if (rows.length !== before.length || rows.some((row, index) => row !== before[index])) this.changes.fire(parent);
+    for (const row of gone.values()) void this.forget(row);
+    await Promise.all(rows.map((row) => this.reconcile(row, refresh)));
+  }
+
+  private async forget(row: Row): Promise<void> {
+    const children = this.shown.get(row);
+    this.shown.delete(row);
+    for (const child of (await children) ?? []) await this.forget(child);
+  }
+
+  private async fetch(parent: Row | undefined): Promise<Row[]> {
     let rows: readonly Row[];
     try {
       rows = await (parent ? (parent.children?.() ?? []) : this.top());
@@ -64,30 +81,4 @@ export class RowTree implements TreeDataProvider<Row> {
     }
     return [...rows];
   }
-}
-
-export function problemRow(message: string, command?: Command): Row {
-  return new Row(message, { icon: "warning", colour: "list.warningForeground", tooltip: message, command });
-}
-
-/** Items whose paths have `/` between levels, as folders and then leaves. `paths` may name folders with nothing in them. */
-export function nested<Item>(
-  items: readonly Item[],
-  pathOf: (item: Item) => string,
-  leaf: (item: Item) => Row,
-  folder: (name: string, path: string, inside: Item[], children: () => Row[]) => Row,
-  paths: readonly string[] = [],
-  prefix = "",
-): Row[] {
-  const nameIn = (path: string): string => (path.startsWith(prefix) ? path.slice(prefix.length).split("/")[0]! : "");
-  const byName = new Map(paths.map((path): [string, Item[]] => [nameIn(path), []]));
-  for (const item of items) {
-    const name = nameIn(pathOf(item));
-    if (!byName.get(name)?.push(item)) byName.set(name, [item]);
-  }
-  const folders = [...byName].filter(([name]) => name !== "").sort(([a], [b]) => a.localeCompare(b));
-  return [
-    ...folders.map(([name, inside]) => folder(name, prefix + name, inside, () => nested(inside, pathOf, leaf, folder, paths, `${prefix}${name}/`))),
-    ...(byName.get("") ?? []).map(leaf),
-  ];
 }

@@ -11,14 +11,15 @@ import { registerAction } from "../shared/commands";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
-import { Row, RowTree } from "../shared/tree";
+import { Row } from "../shared/rows";
+import { RowTree } from "../shared/tree";
 import type { Passwords } from "./passwords";
 import { type Place, sourceRows } from "./tree";
 
 const DATA_FILES = { "Data files": ["csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx"] };
 
 export function registerSources({ context, client, changes, openForm }: Sidebar, passwords: Passwords): void {
-  const tree = new RowTree(() => rowsByProject(client, (root) => sourceRows(client, root)));
+  const tree = new RowTree("dqrule.sources", () => rowsByProject(client, (root) => sourceRows(client, root)));
   const tableOf = ({ root, source, table }: Place): TableRef => ({ root, source, table: table! });
   const placeOf = (row: unknown): Place | undefined =>
     row instanceof Row && "source" in Object(row.subject) ? (row.subject as Place) : undefined;
@@ -49,7 +50,7 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
   }
 
   context.subscriptions.push(
-    window.createTreeView("dqrule.sources", { treeDataProvider: tree }),
+    tree,
     onRulesChanged(client)(() => tree.refresh()),
     client.onNotification(SourcesChangedNotification, () => tree.refresh()),
     registerAction("addConnection", () => openForm("connection")),

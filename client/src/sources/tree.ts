@@ -1,7 +1,7 @@
 import type { LanguageClient } from "vscode-languageclient/node";
 import { type ColumnEntry, ColumnsRequest, type SourceEntry, type SourceProblem, SourcesRequest, type TableEntry, type TableRef, TablesRequest } from "../../../server/src/protocol/sources";
 import { isNumberKind } from "../shared/cells";
-import { action, problemRow, Row } from "../shared/tree";
+import { action, problemRow, Row } from "../shared/rows";
 
 /** What a row of the view stands for, as far down as it goes. */
 export type Place = SourceEntry & Partial<TableRef & Pick<ColumnEntry, "column">>;

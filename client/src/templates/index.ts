@@ -6,7 +6,8 @@ import { registerAction, showError } from "../shared/commands";
 import { chooseProject, rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
-import { Row, RowTree } from "../shared/tree";
+import { Row } from "../shared/rows";
+import { RowTree } from "../shared/tree";
 import { DetailsPanel } from "./details-panel";
 import { TemplateManager } from "./manage";
 import { dragging, type Folder, matching, type TemplateRow, templateRows } from "./tree";
@@ -22,18 +23,16 @@ export function registerTemplates(sidebar: Sidebar): void {
   const details = new DetailsPanel(context, client);
   let search = "";
 
-  const tree = new RowTree(() =>
+  const tree = new RowTree("dqrule.templates", () =>
     rowsByProject(client, async (root) => {
       const { templates, folders } = await client.sendRequest(TemplatesRequest, { root });
       const rows = templateRows(root, matching(templates, search), folders, search);
       return rows.length > 0 ? rows : [new Row("No template matches.")];
-    }),
-  );
-  const view = window.createTreeView("dqrule.templates", {
-    treeDataProvider: tree,
+    }), {
     canSelectMany: true,
     dragAndDropController: dragging((dragged, target) => manager.move(dragged, target).catch(showError)),
   });
+  const { view } = tree;
 
   function searchFor(text: string): void {
     search = text.trim();
@@ -63,9 +62,10 @@ export function registerTemplates(sidebar: Sidebar): void {
     const template = given instanceof Row ? given.subject : (given ?? (await pickTemplate()));
     return template && act({ root: template.root, name: template.name });
   };
-  /** A key gives no row, and means the selection. */
-  const onRows = (act: (subjects: (TemplateEntry | Folder)[]) => unknown) => (row?: TemplateRow, rows?: TemplateRow[]) => {
-    const subjects = (rows ?? (row ? [row] : (view.selection as TemplateRow[]))).flatMap(({ subject }) => subject ?? []);
+  /** A key has no row to give, so its binding asks for the selection. */
+  const onRows = (act: (subjects: (TemplateEntry | Folder)[]) => unknown) => (row?: TemplateRow | "selection", rows?: TemplateRow[]) => {
+    const chosen = row === "selection" ? (view.selection as TemplateRow[]) : (rows ?? [row]);
+ const subjects = chosen.flatMap((each) => each?.subject ?? []);
     const changeable = subjects.filter((subject) => "name" in subject || subject.folder !== "");
     return changeable.length > 0 && act(changeable);
   };
@@ -78,7 +78,7 @@ export function registerTemplates(sidebar: Sidebar): void {
   // A folder with no template in it is no rule file, so the server says nothing of it.
   const watcher = workspace.createFileSystemWatcher("**/templates/**", false, true);
   context.subscriptions.push(
-    view,
+    tree,
     use,
     watcher,
     watcher.onDidCreate(() => tree.refresh()),

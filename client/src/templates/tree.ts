@@ -1,7 +1,7 @@
 import { DataTransferItem, MarkdownString, type TreeDragAndDropController } from "vscode";
 import type { TemplateEntry } from "../../../server/src/protocol/templates";
 import { counted } from "../shared/outcomes";
-import { action, nested, Row } from "../shared/tree";
+import { action, nested, Row } from "../shared/rows";
 
 /** One of the project's own folders. The empty path is `templates/` itself. */
 export interface Folder {
@@ -28,7 +28,7 @@ export function templateRows(root: string, templates: readonly TemplateEntry[], 
       new Row(name, { icon: "folder", key: `${name} ${search}`, children, isOpen: !builtIn || search !== "", ...own(path, "folder") });
     const children = (): Row[] => nested(entries, ({ folder }) => folder, templateRow, folderRow, builtIn || search ? [] : folders);
     const icon = builtIn ? "library" : "root-folder";
-    return [new Row(label, { icon, key: `${label} ${search}`, description: String(entries.length), isOpen: true, children, ...own("", "project") })];
+    return [new Row(label, { icon, key: `${label} ${search}`, description: builtIn ? String(entries.length) : undefined, isOpen: true, children, ...own("", "project") })];
   };
   return [...section("This project", false), ...section("Built in", true)];
 }
