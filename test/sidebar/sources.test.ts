@@ -3,6 +3,7 @@ import { GridPageRequest, OpenPreviewRequest } from "../../server/src/protocol/g
 import { RunProgress, RunRequest } from "../../server/src/protocol/runs";
 import * as protocol from "../../server/src/protocol/sources";
 import { Relay } from "../engines/relay";
+import { until } from "../lsp/editor";
 import { describeEngines, type TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";
 import { SHOP, type Sidebar, useSidebars } from "./support";
@@ -231,6 +232,23 @@ describeEngines(
       assert.equal((await tablesOf(sidebar)).problem, undefined);
       await connection.sendRequest(protocol.RefreshSourcesRequest, { only: { root, source: "db" }, reconnect: true });
       assert.equal((await tablesOf(sidebar)).problem!.needs, "password");
+    });
+
+    it("prompts for a run that starts while the background is still being answered", async () => {
+      const sidebar = await start(new TestProject({ "project.dqrule": projectAt(relayed()), "r.dqrule": RULE }));
+      let release: (() => void) | undefined;
+      sidebar.connection.onRequest(protocol.PasswordRequest, async ({ inBackground }) => {
+        if (inBackground && !release) await new Promise<void>((resolve) => (release = resolve));
+        return inBackground ? null : { password: password() };
+      });
+      const browsing = tablesOf(sidebar);
+      await until(() => release);
+      const tried = relay.connections;
+      const outcome = run(sidebar);
+      await until(() => relay.connections > tried && relay.openLinks === 0);
+      release!();
+      assert.match(await outcome, /^pass/);
+      await browsing;
     });
 
     it("refuses a connection whose password is wrong", async () => {

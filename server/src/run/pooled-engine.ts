@@ -24,7 +24,7 @@ export class PooledEngine implements Engine {
   private calls = 0;
   private opened: Promise<Engine> | undefined;
   private answer: string | undefined;
-  private asking: Promise<boolean> | undefined;
+  private asking: { readonly inBackground: boolean; readonly isAnswered: Promise<boolean> } | undefined;
 
   constructor(
     private readonly spec: EngineSpec,
@@ -83,7 +83,10 @@ export class PooledEngine implements Engine {
           // Another call may have got a password meanwhile, and closed this engine for one that has it.
           if (this.answer !== tried) continue;
           const mayAsk = error instanceof EngineError && error.kind === "password" && "url" in spec && !spec.password;
-          if (!mayAsk || !(await (this.asking ??= this.ask(inBackground)))) throw error;
+          if (!mayAsk) throw error;
+          const asking = (this.asking ??= { inBackground, isAnswered: this.ask(inBackground) });
+          // A question that was put in the background showed no prompt, so a call that may show one asks again.
+          if (!(await asking.isAnswered) && (inBackground || !asking.inBackground)) throw error;
         }
       }
     } finally {

@@ -1,7 +1,7 @@
 import type { Project } from "../../model/types";
-import { NAME_CHARACTERS } from "../../syntax/parse";
 import type { Block, SyntaxTree } from "../../syntax/tree";
 import type { Location, TextEdit } from "../../text/location";
+import { textOf } from "./change";
 
 /** A setting with no value is left out. */
 export type SettingDraft = readonly [key: string, value: string | false | undefined];
@@ -12,48 +12,27 @@ export interface BlockDraft {
   readonly children?: readonly BlockDraft[];
 }
 
-const NOT_IN_A_NAME = new RegExp(`[^${NAME_CHARACTERS}]+`, "gu");
-
-/** Any text as the name of a block. */
-export function blockName(text: string): string {
-  return text.replace(NOT_IN_A_NAME, "_").replace(/^_+(?=.)|(?<=[^_])_+$/g, "") || "_";
-}
-
-export function isBlockName(text: string): boolean {
-  return text !== "" && text.replace(NOT_IN_A_NAME, "") === text;
-}
-
-export function freeName(wanted: string, isTaken: (name: string) => unknown): string {
-  let name = wanted;
-  for (let count = 2; isTaken(name); count++) name = `${wanted}_${count}`;
-  return name;
-}
-
 /** Every line of a value goes deeper than its key, so that none can be read as a setting or a block. */
-export function settingLines([key, value]: SettingDraft, step = "  "): string[] {
+function settingLines([key, value]: SettingDraft, step = "  "): string[] {
   if (!value || value.trim() === "") return [];
   const lines = value.replace(/^\s*\n/, "").trimEnd().split(/\r\n?|\n/);
   return lines.length === 1 ? [`${key}: ${value.trim()}`] : [`${key}:`, ...indented(lines, step)];
 }
 
-export function blockLines({ header, settings, children = [] }: BlockDraft, step = "  "): string[] {
+function blockLines({ header, settings, children = [] }: BlockDraft, step = "  "): string[] {
   const own = settings.flatMap((setting) => settingLines(setting, step));
   const below = children.flatMap((child, index) => [...(index > 0 || own.length > 0 ? [""] : []), ...blockLines(child, step)]);
   return [header, ...indented([...own, ...below], step)];
 }
 
-export function indented(lines: readonly string[], indent: string): string[] {
+function indented(lines: readonly string[], indent: string): string[] {
   return lines.map((line) => (line === "" ? "" : indent + line));
 }
 
 /** The indent that a file adds for each level. */
-export function stepOf(tree: SyntaxTree | undefined): string {
+function stepOf(tree: SyntaxTree | undefined): string {
   const block = tree?.blocks.find(({ settings, children }) => settings.length + children.length > 0);
   return block ? (block.settings[0] ?? block.children[0])!.indent.slice(block.indent.length) : "  ";
-}
-
-export function lineEndOf(tree: SyntaxTree | undefined): string {
-  return tree?.text.includes("\r\n") ? "\r\n" : "\n";
 }
 
 export function insertion(file: string, at: number, text: string): TextEdit {
@@ -62,13 +41,12 @@ export function insertion(file: string, at: number, text: string): TextEdit {
 
 /** Puts lines at the end of a file, which need not exist, after one blank line. */
 export function appendLines(project: Project, file: string, lines: readonly string[]): TextEdit {
-  const tree = project.files.get(file)?.tree;
-  const text = tree?.text ?? "";
+  const text = textOf(project, file);
   const lineEnds = text.slice(text.trimEnd().length).split("\n").length - 1;
   const gap = Array<string>(text.trim() === "" ? 0 : Math.max(0, 2 - lineEnds)).fill("");
   // Spaces left on the last line would indent the header.
   const start = text.trim() === "" ? 0 : /[ \t]$/.test(text) ? text.replace(/(?<![ \t])[ \t]+$/, "").length : text.length;
-  return { location: { file, start, end: text.length }, text: [...gap, ...lines, ""].join(lineEndOf(tree)) };
+  return { location: { file, start, end: text.length }, text: [...gap, ...lines, ""].join("\n") };
 }
 
 export function appendBlocks(project: Project, file: string, drafts: readonly BlockDraft[]): TextEdit {
@@ -81,7 +59,7 @@ export function appendMembers(tree: SyntaxTree, parent: Block, drafts: readonly 
   const step = stepOf(tree);
   const indent = (parent.children.at(-1) ?? parent.settings[0])?.indent ?? parent.indent + step;
   const lines = indented(drafts.flatMap((draft) => ["", ...blockLines(draft, step)]), indent);
-  return insertion(tree.file, after.location.end, ["", ...lines].join(lineEndOf(tree)));
+  return insertion(tree.file, after.location.end, ["", ...lines].join("\n"));
 }
 
 /** A top-level block's whole lines, with the comment lines right above it. */
@@ -101,5 +79,5 @@ export function removal(tree: SyntaxTree, lines: Location): TextEdit {
   const end = lines.end + /^(?:[ \t]*(?:\r?\n|$))*/.exec(text.slice(lines.end))![0].length;
   const before = text.slice(0, lines.start).trimEnd();
   const isLast = end === text.length && before !== "";
-  return { location: { ...lines, start: isLast ? before.length : lines.start, end }, text: isLast ? lineEndOf(tree) : "" };
+  return { location: { ...lines, start: isLast ? before.length : lines.start, end }, text: isLast ? "\n" : "" };
 }

@@ -1,7 +1,8 @@
 import type { ParameterType, Project, Template } from "../../model/types";
 import type { SyntaxTree } from "../../syntax/tree";
 import type { TextEdit } from "../../text/location";
-import { appendMembers, freeName } from "./blocks";
+import { freeName } from "../../syntax/names";
+import { appendMembers } from "./blocks";
 import { neededThreshold } from "./template-traits";
 
 const WRAPPERS: Partial<Record<ParameterType, [string, string]>> = { text: ["'", "'"], list: ["[", "]"] };

@@ -12,7 +12,7 @@ import type { Setting } from "../../syntax/tree";
 import { cached } from "../../text/groups";
 import type { Span } from "../../text/location";
 import type { Schema } from "../schema";
-import { blockName, freeName } from "./blocks";
+import { blockName, freeName } from "../../syntax/names";
 import { editedText } from "./change";
 
 export interface Lifted {

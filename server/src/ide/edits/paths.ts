@@ -2,7 +2,7 @@ import { PROJECT_FILE } from "../../model/shared";
 import type { Project } from "../../model/types";
 import type { Block } from "../../syntax/tree";
 import { UserError } from "../../text/location";
-import { freeName } from "./blocks";
+import { freeName } from "../../syntax/names";
 import { isRuleFile } from "./change";
 
 export const TEMPLATES_FOLDER = "templates";

@@ -4,7 +4,8 @@ import { UserError } from "../../text/location";
 import { namePartsIn } from "../calls";
 import type { CatalogOwner, Knowledge } from "../context";
 import { Schema } from "../schema";
-import { type BlockDraft, blockName, freeName, type SettingDraft } from "./blocks";
+import { blockName, freeName } from "../../syntax/names";
+import { type BlockDraft, type SettingDraft } from "./blocks";
 import { freeFile } from "./paths";
 
 /** The name of the source that the datasets of files and folders make up. No connection can have it. */

@@ -29,16 +29,15 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
   }
 
   const uriAfter = (file: string): string => project.uriOf(pathAfter(change, file));
-  const textEdits = [...edits].map(([file, inFile]) => {
-    const replacements = inFile.map(({ location, text }) => lsp.TextEdit.replace(project.rangeOf(location), text));
-    return lsp.TextDocumentEdit.create({ uri: uriAfter(file), version: null }, replacements);
+  const textEdits = [...edits].flatMap(([file, inFile]) => {
+    // A new file that stays empty is not opened for an edit.
+    const real = inFile.filter(({ location, text }) => text !== "" || location.end > 0);
+    return Object.values(project.editOf(real).changes!).map((replacements) => lsp.TextDocumentEdit.create({ uri: uriAfter(file), version: null }, replacements));
   });
-  const hasText = ({ edits: all }: lsp.TextDocumentEdit): boolean =>
-    all.some((edit) => !("newText" in edit) || edit.newText !== "" || edit.range.end.line + edit.range.end.character > 0);
   const documentChanges = [
     ...moves.map(({ from, to }) => lsp.RenameFile.create(project.uriOf(from), project.uriOf(to))),
     ...created.map((file) => lsp.CreateFile.create(project.uriOf(file))),
-    ...textEdits.filter(hasText),
+    ...textEdits,
     ...deletions.map((file) => lsp.DeleteFile.create(project.uriOf(file))),
   ];
   const left = [...moves.map(({ from }) => from), ...deletions];

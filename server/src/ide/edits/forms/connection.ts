@@ -2,7 +2,9 @@ import { PROJECT_FILE } from "../../../model/shared";
 import type { Connection, Project } from "../../../model/types";
 import type { DialectName } from "../../../sql/tokens";
 import { type TextEdit, UserError } from "../../../text/location";
-import { appendBlocks, blockName, freeName, insertion, lineEndOf, type SettingDraft } from "../blocks";
+import { blockName, freeName } from "../../../syntax/names";
+import { setKey } from "../../actions/settings";
+import { appendBlocks, type SettingDraft } from "../blocks";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
 
 const TYPES = [
@@ -72,9 +74,5 @@ function askServer(form: Form, server: (typeof SERVERS)[keyof typeof SERVERS]): 
 /** A sole connection is the default. With a second one it must say so, or its datasets would lose their source. */
 function keepDefault(project: Project, sole: Connection | undefined): TextEdit[] {
   if (!sole || sole.isDefault) return [];
-  const { settings, location } = sole.block;
-  const written = settings.find(({ name }) => name === "default");
-  if (written) return [{ location: written.location, text: "default: true" }];
-  const lineEnd = lineEndOf(project.files.get(PROJECT_FILE)?.tree);
-  return [insertion(PROJECT_FILE, location.end, `${lineEnd}${settings[0]?.indent ?? "  "}default: true`)];
+  return [setKey(project.files.get(PROJECT_FILE)!.tree, sole.block, "default", "true")];
 }

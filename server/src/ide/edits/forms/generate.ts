@@ -4,11 +4,13 @@ import { Findings } from "../../../model/findings";
 import { JUDGING_KEYS } from "../../../model/judging";
 import { holdsSql, KEYS_IN } from "../../../model/keys";
 import type { Rule } from "../../../model/types";
-import type { Setting, SyntaxTree } from "../../../syntax/tree";
-import { type TextEdit, UserError } from "../../../text/location";
+import type { Setting } from "../../../syntax/tree";
+import { UserError } from "../../../text/location";
+import { removeKey } from "../../actions/settings";
 import { parameterFor } from "../../calls";
 import { Schema } from "../../schema";
-import { appendBlocks, freeName, type SettingDraft } from "../blocks";
+import { freeName } from "../../../syntax/names";
+import { appendBlocks, type SettingDraft } from "../blocks";
 import { editedText } from "../change";
 import { type Lifted, parameterise } from "../parameterise";
 import { freeFile, templateFolderPath } from "../paths";
@@ -51,7 +53,7 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
       text: `use: ${name}${list(parameters.map(({ argument }) => argument))}`,
     };
     const { tree } = project.files.get(rule.location.file)!;
-    return { edits: [shown, use, ...moved.slice(1).map((setting) => lineRemoval(tree, setting))], shown };
+    return { edits: [shown, use, ...moved.slice(1).map((setting) => removeKey(tree, setting))], shown };
   });
 }
 
@@ -84,9 +86,4 @@ function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
     body.texts.set(setting, editedText(value.text, edits));
   }
   return body;
-}
-
-function lineRemoval({ text }: SyntaxTree, { location, indent }: Setting): TextEdit {
-  const lineStart = location.start - indent.length;
-  return { location: { ...location, start: lineStart - (text[lineStart - 2] === "\r" ? 2 : 1) }, text: "" };
 }

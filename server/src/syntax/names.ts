@@ -1,0 +1,18 @@
+import { NAME_CHARACTERS } from "./parse";
+
+const NOT_IN_A_NAME = new RegExp(`[^${NAME_CHARACTERS}]+`, "gu");
+
+/** Any text as the name of a block. */
+export function blockName(text: string): string {
+  return text.replace(NOT_IN_A_NAME, "_").replace(/^_+(?=.)|(?<=[^_])_+$/g, "") || "_";
+}
+
+export function isBlockName(text: string): boolean {
+  return text !== "" && text.replace(NOT_IN_A_NAME, "") === text;
+}
+
+export function freeName(wanted: string, isTaken: (name: string) => unknown): string {
+  let name = wanted;
+  for (let count = 2; isTaken(name); count++) name = `${wanted}_${count}`;
+  return name;
+}
