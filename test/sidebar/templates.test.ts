@@ -214,6 +214,19 @@ describe("managing templates", () => {
     });
   }
 
+  it("drops a moved file that the editor still has open, unless it holds unsaved text", async () => {
+    const sidebar = await shop();
+    const above = async () =>
+      (await sidebar.connection.sendRequest(TemplatesRequest, { root: sidebar.root })).templates.find(
+        ({ name }) => name === "above",
+      )!;
+    await sidebar.editor.type("templates/money/above.dqrule");
+    await sidebar.act({ kind: "move", names: ["above"], folder: "core" });
+    assert.deepEqual([(await above()).folder, (await above()).problem], ["core", undefined]);
+    await sidebar.editor.type("templates/money/above.dqrule", `${ABOVE}# Still mine.\n`);
+    assert.match((await above()).problem!, /named above already/);
+  });
+
   it("refuses a move out of the files that may hold SQL", async () => {
     const sidebar = await shop({
       "project.dqrule": "connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: templates/money\n",

@@ -34,15 +34,24 @@ const PROBED = dedent(`
 `);
 
 describe("notebooks and metrics in the packaged extension", () => {
-  const files = { "people.csv": "name,age\nPrivate Kid,9\n<b>Bold</b>,40\nAnn,51\n", "checks.ipynb": JSON.stringify(NOTEBOOK), "staff.dqrule": PROBED };
+  const files = {
+    "people.csv": "name,age\nPrivate Kid,9\n<b>Bold</b>,40\nAnn,51\n",
+    "checks.ipynb": JSON.stringify(NOTEBOOK),
+    "staff.dqrule": PROBED,
+  };
   const code = useWorkbench({ files, viewport: { width: 1400, height: 1000 } });
   const sidebar = new SidebarDriver(code);
 
   async function runAll(file: string) {
+    // Until the extensions are there, a notebook opens as JSON.
+    await code.statusItem("dqrule:").waitFor();
     await code.openContainer("Explorer");
     await sidebar.row(file).click();
     await code.page.locator(".notebook-editor .kernel-label", { hasText: "dqrule" }).waitFor();
-    await code.page.locator(".notebook-editor").getByRole("button", { name: /^Run All/ }).click();
+    await code.page
+      .locator(".notebook-editor")
+      .getByRole("button", { name: /^Run All/ })
+      .click();
     return code.webview();
   }
 
@@ -61,7 +70,11 @@ describe("notebooks and metrics in the packaged extension", () => {
   it("opens the other rows from a link, in a notebook that was opened again", async () => {
     await sidebar.tidy();
     await sidebar.row("checks.ipynb").click();
-    await code.webview().locator(".line", { hasText: "grown_up" }).getByRole("link", { name: "Open 1 failed row" }).click();
+    await code
+      .webview()
+      .locator(".line", { hasText: "grown_up" })
+      .getByRole("link", { name: "Open 1 failed row" })
+      .click();
     await (await sidebar.page("people.grown_up")).getByText("Private Kid").waitFor();
     await code.command("View: Close Editor");
   });
@@ -74,7 +87,10 @@ describe("notebooks and metrics in the packaged extension", () => {
     await code.page.locator(".notebook-editor .squiggly-error").first().waitFor();
     await eventually(async () => {
       await code.page.keyboard.press("Control+Space");
-      await code.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: "age" }).first().click({ timeout: 5000 });
+      await code.page
+        .locator(".suggest-widget.visible .monaco-list-row", { hasText: "age" })
+        .first()
+        .click({ timeout: 5000 });
       return true;
     });
     await code.page.locator(".notebook-editor .squiggly-error").first().waitFor({ state: "detached" });
@@ -86,9 +102,12 @@ describe("notebooks and metrics in the packaged extension", () => {
     await code.command("dqrule: New Notebook");
     await code.page.locator(".notebook-editor .kernel-label", { hasText: "dqrule" }).waitFor();
     await code.page.locator(".notebook-editor .view-line").last().click();
-    await code.page.keyboard.insertText("rule counted\n  metric: SELECT count(*) FROM staff\n  fail: < 3");
-    await code.page.keyboard.press("Control+Enter");
-    await code.webview().locator(".line", { hasText: /^passcounted/ }).waitFor();
+    await code.page.keyboard.insertText("rule counted\nmetric: SELECT count(*) FROM staff\nfail: < 3");
+    await code.command("Notebook: Run All");
+    await code
+      .webview()
+      .locator(".line", { hasText: /^passcounted/ })
+      .waitFor();
     await code.command("View: Revert and Close Editor");
   });
 

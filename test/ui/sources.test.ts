@@ -10,21 +10,40 @@ describeEngines(
   "from an empty folder to a server, in the packaged extension",
   (database) => {
     const settings = { "dqrule.trace.server": "verbose" };
-    const code = useWorkbench({ files: { "notes.txt": "" }, trusted: false, settings, args: ["--log", "trace"], viewport: { width: 1400, height: 900 } });
+    const code = useWorkbench({
+      files: { "notes.txt": "" },
+      trusted: false,
+      settings,
+      args: ["--log", "trace"],
+      viewport: { width: 1400, height: 900 },
+    });
     const sidebar = new SidebarDriver(code);
     const server = () => database.spec as { url: string; password: string };
     const write = (file: string, text: string) => writeFileSync(join(code.folder, file), text);
     let relay: Relay;
 
     before(async () => {
-      await database.createTable("payments", { columns: { id: "integer", total: "decimal(10,2)" }, rows: [[1, "9.50"], [2, null]] });
+      await database.createTable("payments", {
+        columns: { id: "integer", total: "decimal(10,2)" },
+        rows: [
+          [1, "9.50"],
+          [2, null],
+        ],
+      });
       relay = await new Relay(Number(new URL(server().url).port)).start();
     });
     after(() => relay.stop());
 
     async function fillConnection(password: string) {
       const { hostname, username } = new URL(server().url);
-      const values = { Host: hostname, Port: String(relay.port), Database: database.name, User: username, Password: password, Name: "bank" };
+      const values = {
+        Host: hostname,
+        Port: String(relay.port),
+        Database: database.name,
+        User: username,
+        Password: password,
+        Name: "bank",
+      };
       const form = await sidebar.fill("Add a connection", values);
       await form.getByRole("button", { name: "Add Connection" }).click();
       return form;
@@ -32,7 +51,7 @@ describeEngines(
 
     it("welcomes, and leads to the walkthrough", async () => {
       await code.openContainer("dqrule");
-      await code.page.getByRole("link", { name: "take the tour" }).click();
+      await code.page.locator(".sidebar").getByText("take the tour").click();
       await code.page.locator(".getting-started-step", { hasText: "Add it to CI" }).waitFor();
       await sidebar.page("A small shop");
       await code.screenshot("sidebar welcome");
@@ -53,7 +72,10 @@ describeEngines(
       await (await fillConnection("wrong")).getByText("refused the password").waitFor();
       await code.screenshot("sidebar connection form");
       await fillConnection(server().password);
-      await sidebar.saved("project.dqrule", `connection bank\n  type: postgres\n  url: ${Object.assign(new URL(server().url), { port: relay.port })}\n`);
+      await sidebar.saved(
+        "project.dqrule",
+        `connection bank\n  type: postgres\n  url: ${Object.assign(new URL(server().url), { port: relay.port })}\n`,
+      );
       await sidebar.only("Sources");
       await sidebar.open("bank", "payments");
       await sidebar.row("total").getByText("numeric(10,2)").waitFor();
@@ -67,7 +89,10 @@ describeEngines(
 
     it("keeps the stored password from another port, and asks when a rule runs", async () => {
       write(".env.direct", `BANK_PORT=${new URL(server().url).port}\n`);
-      write("project.dqrule", sidebar.read("project.dqrule")!.replace(`:${relay.port}/`, `:\${env:BANK_PORT:-${relay.port}}/`));
+      write(
+        "project.dqrule",
+        sidebar.read("project.dqrule")!.replace(`:${relay.port}/`, `:\${env:BANK_PORT:-${relay.port}}/`),
+      );
       write("rules.dqrule", "dataset payments\n  rule total_is_given\n    use: not_null(total)\n");
       await code.statusItem(/^\s*default$/).click();
       await code.pick("direct");
@@ -93,9 +118,14 @@ describeEngines(
       const texts = () =>
         [code.host.home, code.folder]
           .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
-          .flatMap((entry) => (entry.isFile() ? { name: entry.name, text: readFileSync(join(entry.parentPath, entry.name), "utf8") } : []));
+          .flatMap((entry) =>
+            entry.isFile() ? { name: entry.name, text: readFileSync(join(entry.parentPath, entry.name), "utf8") } : [],
+          );
       await eventually(() => texts().some(({ text }) => /Result: \{\s*"password": "…"/.test(text)));
-      assert.deepEqual(texts().flatMap(({ name, text }) => (text.includes(server().password) ? name : [])), []);
+      assert.deepEqual(
+        texts().flatMap(({ name, text }) => (text.includes(server().password) ? name : [])),
+        [],
+      );
     });
 
     it("keeps the environment over a reload, and writes a workflow", async () => {
@@ -108,7 +138,7 @@ describeEngines(
     it("copies the example and opens it", async () => {
       await code.command("dqrule: Open the Example");
       await code.page.locator(".quick-input-widget input:visible").fill(`${code.folder}/`);
-      await code.quickPickRow(".github").waitFor();
+      await code.quickPickRow("..").waitFor();
       await code.page.getByRole("button", { name: "Copy the Example Here" }).click();
       await code.line("rule amount_is_positive").waitFor();
       await sidebar.only("Sources");

@@ -23,6 +23,8 @@ export class OpenProject extends ProjectView {
   readonly catalogs: Catalogs;
   readonly checker: Checker;
   private readonly pool: Sources;
+  /** The last content of files that left the disk. VS Code can keep one open, with no tab, long after a move. */
+  private readonly vanished = new Map<string, FileContent>();
   private readonly builder = new ProjectBuilder();
   private built: Project | undefined;
   /** The one file that has changed since the last model, if nothing else has. */
@@ -81,19 +83,22 @@ export class OpenProject extends ProjectView {
   }
 
   rescan(): void {
+    const before = this.disk;
     try {
       this.disk = this.isLoose ? new Map() : readRuleFiles(this.root);
     } catch {
       // The root was removed while it was open.
       this.disk = new Map();
     }
+    for (const [file, content] of before) if (!this.disk.has(file)) this.vanished.set(file, content);
     this.invalidate();
   }
 
   reread(file: string): void {
     const path = join(this.root, file);
+    const before = this.disk.get(file);
     if (!this.isLoose && statSync(path, { throwIfNoEntry: false })?.isFile()) this.disk.set(file, readRuleFile(path));
-    else this.disk.delete(file);
+    else if (this.disk.delete(file)) this.vanished.set(file, before!);
     this.invalidate();
   }
 
@@ -130,7 +135,9 @@ export class OpenProject extends ProjectView {
 
   private contents(): Map<string, FileContent> {
     const contents = new Map(this.disk);
-    for (const [file, { text }] of this.unsaved) contents.set(file, text);
+    for (const [file, { text }] of this.unsaved) {
+      if (this.disk.has(file) || this.vanished.get(file) !== text) contents.set(file, text);
+    }
     return contents;
   }
 

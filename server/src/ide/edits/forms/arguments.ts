@@ -28,11 +28,20 @@ export function tableChoices(source: Source): Choice[] {
 }
 
 export function columnChoices(table: Table | undefined): Choice[] {
-  return (table?.columns ?? []).map(({ name, type }) => ({ value: writeName(name), label: type ? `${name} (${type})` : name }));
+  return (table?.columns ?? []).map(({ name, type }) => ({
+    value: writeName(name),
+    label: type ? `${name} · ${type}` : name,
+  }));
 }
 
 /** A field for each of a template's parameters. With no table, the caller has its own columns for the subject. */
-export function askArguments(form: Form, template: Template, source: Source, own: Table | undefined, asksSubject: boolean): Call {
+export function askArguments(
+  form: Form,
+  template: Template,
+  source: Source,
+  own: Table | undefined,
+  asksSubject: boolean,
+): Call {
   const subject = subjectOf(template);
   const typed = new Map<Parameter, string>();
   let table = own;
@@ -41,14 +50,20 @@ export function askArguments(form: Form, template: Template, source: Source, own
     const field = parameter === subject ? "column" : `argument.${name}`;
     const label = name[0]!.toUpperCase() + name.slice(1).replaceAll("_", " ");
     const isRequired = !parameter.default;
-    const choose = (choices: Choice[]): string => form.choice(field, label, [isRequired ? UNCHOSEN : { value: "" }, ...choices], { isRequired });
+    const choose = (choices: Choice[]): string =>
+      form.choice(field, label, [isRequired ? UNCHOSEN : { value: "" }, ...choices], { isRequired });
     const columns = columnChoices(table);
     if (type === "table") typed.set(parameter, choose(tableChoices(source)));
-    else if (type === "column" && table) typed.set(parameter, choose(parameter === subject ? fittingFirst(columns, table, template, source) : columns));
+    else if (type === "column" && table)
+      typed.set(parameter, choose(parameter === subject ? fittingFirst(columns, table, template, source) : columns));
     else {
-      const fallback = parameter.default?.type === "null" ? "optional" : parameter.default && writeArgument(parameter.default);
+      const fallback =
+        parameter.default?.type === "null" ? "optional" : parameter.default && writeArgument(parameter.default);
       const choices = type === "columns" ? columns : undefined;
-      typed.set(parameter, form.text(field, label, { isRequired, choices, placeholder: fallback ?? HINTS[type] ?? type }));
+      typed.set(
+        parameter,
+        form.text(field, label, { isRequired, choices, placeholder: fallback ?? HINTS[type] ?? type }),
+      );
     }
     if (type === "table") table = source.find(typed.get(parameter)!);
   }
@@ -67,7 +82,9 @@ export function askArguments(form: Form, template: Template, source: Source, own
 
 /** A template that only measures can be judged in any way. Any other takes thresholds in place of its own. */
 export function askTemplateJudging(form: Form, project: Project, template: Template): SettingDraft[] {
-  const own = ["warn", "fail"].flatMap((key) => inherited(project, template, key)?.replace(/^/, `${key} when `) ?? []).join(", ");
+  const own = ["warn", "fail"]
+    .flatMap((key) => inherited(project, template, key)?.replace(/^/, `${key} when `) ?? [])
+    .join(", ");
   const isAge = inherited(project, template, "age") !== undefined;
   const check = inherited(project, template, "verify", "check");
   if (inherited(project, template, "python") || /^(auto|dynamic)\b/i.test(check ?? "")) return [];
@@ -77,12 +94,17 @@ export function askTemplateJudging(form: Form, project: Project, template: Templ
 
 function fittingFirst(choices: Choice[], { columns }: Table, template: Template, { schema }: Source): Choice[] {
   const suits = choices.filter((_, index) => fits(template, columns[index]!, schema.dialect));
-  return [...suits, ...choices.filter((choice) => !suits.includes(choice)).map((choice) => ({ ...choice, group: "Of other types" }))];
+  return [
+    ...suits,
+    ...choices.filter((choice) => !suits.includes(choice)).map((choice) => ({ ...choice, group: "Of other types" })),
+  ];
 }
 
 function spelled({ type }: Parameter, typed: string, isOnText: boolean): string {
   const literal = (text: string, mustBeText: boolean): string =>
-    /^'(?:[^']|'')*'$/.test(text) || (!mustBeText && (parseNumber(text) !== undefined || /^(true|false)$/i.test(text))) ? text : writeText(text);
+    /^'(?:[^']|'')*'$/.test(text) || (!mustBeText && (parseNumber(text) !== undefined || /^(true|false)$/i.test(text)))
+      ? text
+      : writeText(text);
   const items = (typed.replace(/^\[(.*)\]$/, "$1").match(/\s*(?:'(?:[^']|'')*'|"(?:[^"]|"")*")\s*(?=,|$)|[^,]+/g) ?? [])
     .map((item) => item.trim())
     .filter(Boolean);
