@@ -1,7 +1,8 @@
-import { appendBlocks, blockName, freeName, insertion, lineEndOf, removal } from "../../ide/edits/blocks";
+import { appendBlocks, insertion, removal } from "../../ide/edits/blocks";
 import { filesMatching, projectBlockOf } from "../../ide/edits/paths";
 import { PROJECT_FILE } from "../../model/shared";
 import type { Project } from "../../model/types";
+import { blockName, freeName } from "../../syntax/names";
 import type { Block, SyntaxTree } from "../../syntax/tree";
 import { type TextEdit, UserError } from "../../text/location";
 
@@ -41,7 +42,7 @@ export function switchDenoise(tree: SyntaxTree, block: Block, active: boolean): 
     return { location: setting.location, text: `${setting.key.text}: ${active}${comment}` };
   }
   const indent = block.settings[0]?.indent ?? `${block.indent}  `;
-  return insertion(tree.file, block.location.end, `${lineEndOf(tree)}${indent}active: ${active}`);
+  return insertion(tree.file, block.location.end, `\n${indent}active: ${active}`);
 }
 
 /** Comments stay, since they may be about something else. */
