@@ -51,7 +51,16 @@ describe("editing in the packaged extension", () => {
     await code.page.keyboard.type(" IS NULL ");
   });
 
-  it("fixes a misspelt column", async () => {
+  it("leaves a misspelt column uncoloured, and fixes it", async () => {
+    const colourOf = (line: string, word: string) =>
+      code
+        .line(line)
+        .getByText(word)
+        .last()
+        .evaluate((span) => getComputedStyle(span).color);
+    await eventually(
+      async () => (await colourOf("customer_id", "customer_id")) !== (await colourOf("amuont", "amuont")),
+    );
     await code.goToLine(12, 15);
     await action("Change to amount");
     await holds("expect: amount > 0");

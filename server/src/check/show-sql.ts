@@ -30,6 +30,7 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
     );
   }
   const when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() };
+  const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
   const { format } = await import("sql-formatter");
   const laidOut = (sql: string): string => {
     try {
@@ -48,7 +49,7 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
       return comment(`${rule.id}: ${messageOf(error)}`);
     }
   });
-  return `${[comment(`${dataset.dialect}, for the data date ${when.date}`), ...sections].join("\n\n")}\n`;
+  return `${[comment(`${dataset.dialect}, for the data date ${when.date}${note}`), ...sections].join("\n\n")}\n`;
 }
 
 function comment(text: string): string {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { createConnection } from "vscode-languageserver/node";
 import { CAPABILITIES } from "./capabilities";
 import { registerDenoise } from "./denoise";
@@ -8,6 +9,9 @@ import { registerGrids } from "./results/grids";
 import { registerRuns } from "./runs";
 import { registerSidebar } from "./sidebar";
 import { Workspace } from "./workspace";
+
+// Left alone, V8 lets the heap grow to four times what is in use, and this process lives as long as the editor.
+setFlagsFromString("--heap-growing-percent=30");
 
 const connection = createConnection();
 const workspace = new Workspace();
