@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { DIALECT_NAMES } from "../../server/src/sql/tokens";
+import { onDuckdb } from "../support/admin";
 import { hasEngine, TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";
 import { allFailedRows } from "./support";
@@ -254,12 +255,16 @@ describe("match", () => {
     assert.match(await error(PAIR.replace("match: b", "match: a")), /always match itself/);
   });
 
-  it("keeps the rows of one key together across batches", async () => {
-    const lines = (copies: number) =>
-      Array.from({ length: 6_000 * copies }, (_, at) => `${at % 6_000},${copies}\n`).join("");
-    const project = new TestProject({ "a.csv": `id,v\n${lines(1)}`, "b.csv": `id,v\n${lines(2)}` });
-    assert.equal((await project.results(PAIR + OTHER))["a.same"].message, "6,000 of 6,000 keys break; 6,000 repeat");
-    assert.equal((await allFailedRows(project, "a.same")).length, 6_001);
+  it("counts and orders more breaks than it keeps, or than one thread sorts", async function () {
+    this.timeout(300_000);
+    const project = new TestProject();
+    const copy = (name: string, value: number) =>
+      `COPY (SELECT i AS id, ${value} AS v FROM range(300000) t(i) ORDER BY hash(i)) TO '${project.path(name)}';`;
+    await onDuckdb(":memory:", copy("a.parquet", 1) + copy("b.parquet", 2));
+    const { message } = (await project.results((PAIR + OTHER).replaceAll(".csv", ".parquet")))["a.same"];
+    assert.equal(message, "300,000 of 300,000 keys break; 300,000 differ in v");
+    const rows = (await allFailedRows(project, "a.same")).slice(1);
+    assert.deepEqual([rows.length, rows.findIndex(([id], at) => id !== String(at))], [300_000, -1]);
   });
 
   it("counts as plain SQL does", async () => {

@@ -4,13 +4,13 @@ import { holdsNumbers } from "./canonical";
 import { isWithin } from "./numbers";
 import type { BreakKind, ComparisonPlan, Tally } from "./plan";
 
-/** A key that may break, with how many rows each side has for it. The rows are JSON, as they were stored. */
-export interface Suspect {
+/** A key that may break, with how many rows each side has for it. A side with just one also has that row's JSON. */
+interface Suspect {
   readonly key: string;
-  readonly counts: [number, number];
-  readonly cells: [string?, string?];
+  readonly counts: readonly [number, number];
+  readonly cells: Row;
   /** The whole row as its source wrote it, where that differs. */
-  readonly written: [Cell?, Cell?];
+  readonly written: Row;
 }
 
 /** Decides how each suspect breaks. The counts and the rows both come from here, so they cannot disagree. */
@@ -64,7 +64,7 @@ export class Breaks {
   }
 
   private writtenKey({ counts, written }: Suspect, key: Row): Row {
-    return parsed(written[counts[0] > 0 ? 0 : 1])?.slice(0, key.length) ?? key;
+    return parsed(written[counts[0] === 1 ? 0 : 1])?.slice(0, key.length) ?? key;
   }
 }
 

@@ -2,7 +2,7 @@ import { Database } from "../engines/duckdb/database";
 import { toEngineError } from "../engines/duckdb/errors";
 import type { Session } from "../engines/duckdb/session";
 import type { Cell, Row, RowBatch } from "../engines/engine";
-import { Breaks, type Suspect } from "./breaks";
+import { Breaks } from "./breaks";
 import { type Canonical, canonicalFor } from "./canonical";
 import type { BreakBatch, Comparison, ComparisonPlan, Side } from "./plan";
 
@@ -10,30 +10,38 @@ const MEMORY_LIMIT = "384MB";
 // Each thread needs memory of its own that cannot spill.
 const THREADS = "2";
 const TABLES = ["own", "other"] as const;
+/** Each insert is a transaction, so rows are gathered up to this many characters first. */
+const INSERT_LENGTH = 2_000_000;
 
-// Only grouping, joining and sorting are used, because those spill to disk. An aggregate over text does not.
 const SET_UP = `
   CREATE TABLE own (key VARCHAR, cells VARCHAR, written VARCHAR);
-  CREATE TABLE other (key VARCHAR, cells VARCHAR, written VARCHAR);
-  CREATE VIEW sides AS SELECT 0 AS side, * FROM own UNION ALL SELECT 1, * FROM other`;
+  CREATE TABLE other (key VARCHAR, cells VARCHAR, written VARCHAR)`;
 
-// A key is clear when it has one row on each side, with the same cells. A NULL in its JSON is looked at more closely.
+// A key is clear when it has one row on each side, with the same cells, and no NULL in its JSON.
+// Only counting, joining and sorting are used, because those spill to disk. An aggregate over text does not.
 const FIND_SUSPECTS = `
-  CREATE TABLE keys AS SELECT key, count(*) = 2 AND sum(side) = 1 AS is_pair FROM sides GROUP BY key;
-  CREATE TABLE suspects AS SELECT key FROM keys WHERE NOT is_pair OR contains(key, 'null');
-  INSERT INTO suspects SELECT key FROM own ANTI JOIN other USING (key, cells)`;
+  CREATE TABLE keys AS
+    SELECT key, count(*) - count(in_other) AS own_rows, count(in_other) AS other_rows
+    FROM (SELECT key, NULL AS in_other FROM own UNION ALL SELECT key, true FROM other) GROUP BY key;
+  CREATE TABLE unequal AS SELECT key FROM own ANTI JOIN other USING (key, cells);
+  CREATE TABLE suspects AS FROM keys WHERE own_rows <> 1 OR other_rows <> 1 OR contains(key, 'null');
+  INSERT INTO suspects FROM keys SEMI JOIN unequal USING (key)
+    WHERE own_rows = 1 AND other_rows = 1 AND NOT contains(key, 'null')`;
 
-// A key's rows come together, and keys that start with a number in its order.
-const SUSPECTS_ROWS = `
-  SELECT key, side, cells, written FROM sides SEMI JOIN suspects USING (key)
-  ORDER BY TRY_CAST(split_part(key, '"', 2) AS DOUBLE), key`;
+// One row for each key, so that no count depends on the order. Keys that start with a number go by its value.
+const READ_SUSPECTS = `
+  SELECT suspects.key, own_rows, other_rows, own.cells, other.cells, own.written, other.written
+  FROM suspects
+  LEFT JOIN own ON own.key = CASE WHEN own_rows = 1 THEN suspects.key END
+  LEFT JOIN other ON other.key = CASE WHEN other_rows = 1 THEN suspects.key END
+  ORDER BY TRY_CAST(split_part(suspects.key, '"', 2) AS DOUBLE), suspects.key`;
 
 /** Compares in a private DuckDB in this process. A row is stored as JSON text: its key, and its other cells. */
 export class LocalComparison implements Comparison {
   private readonly writers: readonly (readonly Canonical[])[];
   private reading: { readonly batches: AsyncIterator<RowBatch>; readonly breaks: Breaks } | undefined;
-  /** The next batch may hold more rows of this key. */
-  private last: Suspect | undefined;
+  private readonly waiting: readonly [Row[], Row[]] = [[], []];
+  private waitingLength = 0;
 
   private constructor(
     private readonly plan: ComparisonPlan,
@@ -45,10 +53,7 @@ export class LocalComparison implements Comparison {
 
   static open(plan: ComparisonPlan, signal?: AbortSignal): Promise<Comparison> {
     return shown(async () => {
-      const settings = [
-        { name: "threads", value: THREADS },
-        { name: "preserve_insertion_order", value: "false" },
-      ];
+      const settings = [{ name: "threads", value: THREADS }];
       const database = await Database.open({ memoryLimit: MEMORY_LIMIT, settings });
       const session = await database.connect(signal).finally(() => database.close());
       await session.run(SET_UP);
@@ -56,29 +61,27 @@ export class LocalComparison implements Comparison {
     });
   }
 
-  add(side: Side, rows: readonly Row[]): Promise<void> {
-    return shown(() => this.session.appendText(TABLES[side], [rows.map((row) => this.pack(row, side))]));
+  async add(side: Side, rows: readonly Row[]): Promise<void> {
+    for (const row of rows) {
+      const packed = this.pack(row, side);
+      this.waiting[side].push(packed);
+      this.waitingLength += packed[0]!.length + packed[1]!.length;
+    }
+    if (this.waitingLength >= INSERT_LENGTH) await shown(() => this.insert());
   }
 
   read(wantsRows: boolean): Promise<BreakBatch> {
     return shown(async () => {
       const { batches, breaks } = (this.reading ??= await this.findSuspects());
       const rows: Row[] = [];
-      const examineLast = (): void => this.last && breaks.examine(this.last, wantsRows ? rows : undefined);
       const step = await batches.next();
-      if (step.done) {
-        examineLast();
-        return { rows, tally: breaks.tally };
-      }
-      for (const [key, side, cells, written] of step.value.rows) {
-        if (this.last?.key !== key) {
-          examineLast();
-          this.last = { key: key!, counts: [0, 0], cells: [], written: [] };
-        }
-        const at = Number(side) as Side;
-        this.last!.counts[at]++;
-        this.last!.cells[at] = cells!;
-        this.last!.written[at] = written;
+      if (step.done) return { rows, tally: breaks.tally };
+      for (const [key, ownRows, otherRows, ...stored] of step.value.rows) {
+        const counts = [Number(ownRows), Number(otherRows)] as const;
+        breaks.examine(
+          { key: key!, counts, cells: stored.slice(0, 2), written: stored.slice(2) },
+          wantsRows ? rows : undefined,
+        );
       }
       return { rows };
     });
@@ -102,10 +105,16 @@ export class LocalComparison implements Comparison {
     return [JSON.stringify(key), JSON.stringify(cells), isAsWritten ? null : JSON.stringify(row)];
   }
 
+  private async insert(): Promise<void> {
+    this.waitingLength = 0;
+    for (const side of [0, 1] as const) await this.session.appendText(TABLES[side], [this.waiting[side].splice(0)]);
+  }
+
   private async findSuspects(): Promise<NonNullable<LocalComparison["reading"]>> {
+    await this.insert();
     await this.session.run(FIND_SUSPECTS);
     const [[keys]] = (await this.session.rows("SELECT count(*) FROM keys")) as [[string]];
-    return { batches: this.session.stream(SUSPECTS_ROWS), breaks: new Breaks(this.plan, Number(keys)) };
+    return { batches: this.session.stream(READ_SUSPECTS), breaks: new Breaks(this.plan, Number(keys)) };
   }
 }
 
