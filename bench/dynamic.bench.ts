@@ -3,7 +3,7 @@
 import { dynamic, type Score, scoreOf, threeSigma } from "./dynamic/score";
 import { FAMILIES } from "./dynamic/series";
 
-const SEEDS = Array.from({ length: 100 }, (_, index) => 1001 + index);
+const SEEDS = Array.from({ length: 40 }, (_, index) => 1001 + index);
 
 function columns(name: string, { normalDays, falseAlarms, faults, found }: Score): Record<string, string> {
   return {

@@ -63,6 +63,14 @@ describe("save_failed_rows", () => {
     assert.equal(rowFiles(project).length, 0);
   });
 
+  it("does not replace a past date's rows with today's, where the rows do not depend on the date", async () => {
+    const project = new TestProject({ "t.csv": CSV, "rules.dqrule": rules(true).replace("  partition: day\n", "") });
+    await project.run({ nowMs: noon("2026-05-01") });
+    await project.write({ "t.csv": CSV.replace("Zelda", "Yves") }).run(BOTH_DAYS);
+    const names = rowFiles(project).map((path) => JSON.parse(readFileSync(path, "utf8")).rows[0][1]);
+    assert.deepEqual(names, ["Zelda", "Yves"]);
+  });
+
   it("stops at the cap, and says so", async () => {
     const rule = (name: string, query: string) => `  rule ${name}\n    failed_rows: ${query}\n`;
     const project = new TestProject({ "t.csv": CSV });

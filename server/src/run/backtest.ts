@@ -39,7 +39,9 @@ export async function backtest(
   reader.checkValid(rule);
   const recorder = new Recorder(history, reader);
   // The days before the first row are no missed loads.
-  const emptiness = period.map((date) => isPartitioned(rule.dataset) && recorder.isEmpty(date).catch(() => false));
+  const emptiness = period.map(
+    async (date) => isPartitioned(rule.dataset) && recorder.isEmpty(date).catch(() => false),
+  );
   const dates = period.slice((await Promise.all(emptiness)).indexOf(false));
 
   const baselines = new Baselines(recorder);

@@ -19,9 +19,11 @@ export async function saveFailedRows(
   date: DataDate,
   { failed }: Measurement,
 ): Promise<string[]> {
-  if (!rule.saveFailedRows || failed === null || run.options.record === false || !recorder.standsFor(rule, date))
-    return [];
+  if (!rule.saveFailedRows || failed === null || run.options.record === false) return [];
   const { history, reader } = recorder;
+  // Rows that are the same on any date are today's, and must not replace those that were saved on that date itself.
+  if (!recorder.standsFor(rule, date) && keptDates(history.store.folder, history.seriesOf(rule)).includes(date))
+    return [];
   const keep = (rows?: KeptRows): Promise<void> =>
     keepRows(history.store.folder, history.seriesOf(rule), date, rows, run.nowMs);
   try {
