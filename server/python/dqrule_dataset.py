@@ -98,7 +98,8 @@ class LastValues(Mapping[str, Metric]):
         return Metric(self._reader.read(answer["kind"], [answer["cell"]])[0])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._host.ask("metricNames")["names"])
+        names: list[str] = self._host.ask("metricNames")["names"]
+        return iter(names)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
