@@ -28,5 +28,9 @@ console.table({
   all: row(total(ours), total(plain)),
 });
 console.log(`${total(ours).faults} faults and ${total(ours).normalDays} normal days`);
-for (const sensitivity of ["low", "high"] as const)
-  console.log(columns(sensitivity, scoreOf(dynamic(sensitivity), FAMILIES, SEEDS)));
+for (const sensitivity of ["low", "high"] as const) {
+  console.log(
+    "On the first 10 seeds:",
+    columns(sensitivity, scoreOf(dynamic(sensitivity), FAMILIES, SEEDS.slice(0, 10))),
+  );
+}

@@ -89,6 +89,16 @@ describe("dqrule history", () => {
     assert.deepEqual([status, /needs the variable NOT_SET_HERE/.test(stderr)], [2, true]);
   });
 
+  it("gives no outcome to a date that was only a baseline, and whose own baselines it lacks", () => {
+    const rules = FILES["rules.dqrule"].replace("previous_cycle", "avg_7d");
+    const fresh = new TestProject({ "t.csv": FILES["t.csv"], "rules.dqrule": rules });
+    fresh.cli(["run"]);
+    assert.deepEqual(fresh.cli(["history", "t.steady"]).stdout.split("\n").slice(4, 6), [
+      "2026-05-03           24 rows, measured as a baseline",
+      "2026-05-05  PASS     17 rows, up 13% on the 7-day average of 15",
+    ]);
+  });
+
   it("backtests from the table's first row, and records nothing", () => {
     const fresh = new TestProject(FILES);
     const { rules } = JSON.parse(fresh.cli(["history", "--backtest", "--format", "json"]).stdout);

@@ -21,6 +21,8 @@ export interface Entry {
   readonly partial?: true;
   /** Measured on a partition with no rows. */
   readonly empty?: true;
+  /** Measured as a later date's baseline, and judged by no run. */
+  readonly backfilled?: true;
 }
 
 /** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */

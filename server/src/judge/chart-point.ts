@@ -8,6 +8,7 @@ import { inDeviations } from "./fluctuation";
 import { judge } from "./judge";
 import type { Comparison, Measurement, Sample } from "./types";
 import { samplesIn, windowsOf } from "./windows";
+import { measured } from "./wording";
 
 type Lines = Pick<ChartPoint, "baseline" | "warn" | "fail">;
 
@@ -31,6 +32,19 @@ export function chartPoint(
     ...{ date, value: measurement.value, outcome, message, ...lines },
     denoised: isDenoised(denoise, "sample", rule.id, rule, date),
     leftOut: isDenoised(denoise, "baseline", rule.id, rule, date),
+  };
+}
+
+/** A date that was measured only as a baseline has no outcome. It keeps a learned band, which needs no whole window. */
+export function baselinePoint(
+  ...[rule, denoise, date, measurement, samples]: Parameters<typeof chartPoint>
+): ChartPoint {
+  const point = chartPoint(rule, denoise, date, measurement, rule.judging.check === "auto" ? samples : []);
+  const { value } = measurement;
+  return {
+    ...point,
+    outcome: "skipped",
+    message: `${value === null ? "NULL" : measured(measurement, value)}, measured as a baseline`,
   };
 }
 

@@ -13,6 +13,7 @@ export interface Limits {
 export interface ChartPoint {
   readonly date: DataDate;
   readonly value: string | null;
+  /** `skipped` for a date that was measured only as a baseline. */
   readonly outcome: Outcome;
   readonly message: string;
   /** The outcome neither blocks nor deducts. */

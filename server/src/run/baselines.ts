@@ -90,7 +90,7 @@ export class Baselines {
   }
 
   private async measure(rule: Rule, date: DataDate): Promise<void> {
-    await this.recorder.record(rule, date, await this.recorder.reader.measure(rule, date));
+    await this.recorder.record(rule, date, await this.recorder.reader.measure(rule, date), true);
   }
 
   private explained<Result>(date: DataDate, work: Promise<Result>): Promise<Result> {

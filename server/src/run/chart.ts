@@ -1,5 +1,5 @@
 import { type Entry, measurementOf } from "../history/format";
-import { chartPoint } from "../judge/chart-point";
+import { baselinePoint, chartPoint } from "../judge/chart-point";
 import type { Chart } from "../judge/chart-types";
 import { windowsOf } from "../judge/windows";
 import { LIMITS } from "../limits";
@@ -28,8 +28,17 @@ export function chartOf(history: ProjectHistory, rule: Rule, period: Period): Ch
   const recorded = recordedEntries(history, rule, period);
   const windows = windowsOf(rule.judging.verify);
   const points = recorded.map(({ date, entry }) => {
-    const samples = windows.flatMap((window) => history.lookBack(rule, window, date).samples);
-    return chartPoint(rule, history.project.denoise, date, measurementOf(entry), samples);
+    const found = windows.map((window) => history.lookBack(rule, window, date));
+    const samples = found.flatMap((one) => one.samples);
+    // The table may hold the days that history lacks, so an outcome from the few that it has could be one that no run would give.
+    const isUnjudged = entry.backfilled && found.some(({ gaps }) => gaps.length > 0);
+    return (isUnjudged ? baselinePoint : chartPoint)(
+      rule,
+      history.project.denoise,
+      date,
+      measurementOf(entry),
+      samples,
+    );
   });
   const unit = recorded.at(-1)?.entry.unit ?? "number";
   return { unit, method: rule.judging.verify, points, problems: history.problems };

@@ -59,7 +59,7 @@ function dayLine({ date, outcome, message, value, denoised, leftOut }: ChartPoin
   const { label, colour } = LOOKS[outcome];
   const note = denoised ? "  denoised" : leftOut ? "  left out of baselines" : "";
   const text = printable(message || grouped(value ?? ""));
-  return `${colours.dim(date)}  ${colours[colour](label.padEnd(7))}  ${text}${colours.dim(note)}`.trimEnd();
+  return `${colours.dim(date)}  ${colours[colour]((outcome === "skipped" ? "" : label).padEnd(7))}  ${text}${colours.dim(note)}`.trimEnd();
 }
 
 /** A dot stands for a value that is no number. */

@@ -32,10 +32,10 @@ export class Recorder {
     return cached(this.emptiness, date, () => this.reader.isEmpty(date));
   }
 
-  async record(rule: Rule, date: DataDate, measurement: Measurement): Promise<void> {
+  async record(rule: Rule, date: DataDate, measurement: Measurement, backfilled?: true): Promise<void> {
     // A partition that could not be counted is marked too, so that it is measured again before it is trusted.
     const empty = this.history.seriesOf(rule).canBackfill && (await this.isEmpty(date).catch(() => true));
-    this.add(rule, date, { ...entryOf(measurement), empty: empty || undefined });
+    this.add(rule, date, { ...entryOf(measurement), empty: empty || undefined, backfilled });
   }
 
   recordMetrics(probe: Probe, date: DataDate, metrics: readonly { name: string; value: string | null }[]): void {
