@@ -32,7 +32,7 @@ rule breaks_late
 `;
 const FILES = { "rules.dqrule": RULES, "odd.csv": 'n,=note\n-3.50,=1+1\n2,"a\tb"\n9007199254740993,\n' };
 
-function open(tester: Tester, id: string, more: { date?: string; saved?: boolean } = {}) {
+function open(tester: Tester, id: string, more: { date?: string; saved?: boolean; isDateChosen?: boolean } = {}) {
   return tester.connection.sendRequest(protocol.OpenGridRequest, {
     grid,
     root: tester.root,
@@ -73,6 +73,20 @@ describe("the grid of failed rows", () => {
     await open(tester, "orders.positive", { date: "2026-03-01" });
     assert.deepEqual((await page(tester)).rows, [["2", "2026-03-01", "-7.5", null]]);
     await assert.rejects(open(tester, "orders.total"), /measures a value, so it has no failed rows/);
+  });
+
+  it("shows the rows that the run counted, where they depend on the time", async () => {
+    const rules = "rule timely\n  file: a.csv\n  partition: day\n  date: latest\n  use: not_in_future(seen)\n";
+    const csv = "day,seen\n2020-01-01,2020-01-05\n2020-01-01,2999-01-01\n";
+    const tester = await start({ "rules.dqrule": rules, "a.csv": csv });
+    for (const [date, failed] of [
+      [undefined, 1],
+      ["2020-01-01", 2],
+    ] as const) {
+      assert.equal((await tester.run(undefined, { date })).timely.failed, failed);
+      await open(tester, "timely", { date: "2020-01-01", isDateChosen: date !== undefined });
+      assert.equal((await page(tester)).total, failed);
+    }
   });
 
   it("pages, sorts, filters and exports over a million rows", async function () {

@@ -5,6 +5,7 @@ import {
   CopyGridRequest,
   type ExportFormat,
   ExportGridRequest,
+  type FailedRowsRef,
   type GridHeader,
   type GridPage,
   GridPageRequest,
@@ -14,7 +15,6 @@ import {
   OpenPreviewRequest,
   SavedDatesRequest,
 } from "../../../server/src/protocol/grid";
-import type { RuleRef } from "../../../server/src/protocol/runs";
 import type { TableRef } from "../../../server/src/protocol/sources";
 import { counted } from "../shared/outcomes";
 import { openPage } from "../shared/webview";
@@ -31,12 +31,15 @@ export interface GridApi {
 const FILE_TYPES = { csv: { CSV: ["csv"] }, jsonl: { "JSON Lines": ["jsonl"] } };
 
 /** Shows a rule's failed rows, or a table's first ones. */
-export function openGrid(context: ExtensionContext, client: LanguageClient, subject: RuleRef | TableRef): void {
+export function openGrid(context: ExtensionContext, client: LanguageClient, subject: FailedRowsRef | TableRef): void {
   const grid = crypto.randomUUID();
   const [id, heading] = "table" in subject ? [subject.table, "Preview"] : [subject.id, "Failed rows"];
   let date: string | undefined;
   const api: GridApi = {
-    about: async () => ({ id, savedDates: "table" in subject ? [] : await client.sendRequest(SavedDatesRequest, subject) }),
+    about: async () => ({
+      id,
+      savedDates: "table" in subject ? [] : await client.sendRequest(SavedDatesRequest, subject),
+    }),
     async open(savedDate) {
       if ("table" in subject) return client.sendRequest(OpenPreviewRequest, { ...subject, grid });
       const wanted = { ...subject, grid, date: savedDate ?? subject.date, saved: savedDate !== null };

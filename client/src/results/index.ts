@@ -11,7 +11,7 @@ export function registerResults(context: ExtensionContext, client: LanguageClien
   context.subscriptions.push(
     registerAction("openFailedRows", async (argument: RuleArgument) => {
       const rule = await chooseRule(tree, argument, "Rule whose failed rows to open");
-      if (rule) openGrid(context, client, { root: rule.root, id: rule.id, date: rule.date ?? date.chosen });
+      if (rule) openGrid(context, client, { ...rule, date: rule.date ?? date.chosen, isDateChosen: !!date.chosen });
     }),
     registerAction("showHistory", async (argument: RuleArgument) => {
       const rule = await chooseRule(tree, argument, "Rule whose history to show");

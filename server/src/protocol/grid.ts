@@ -11,6 +11,11 @@ export interface GridRef {
   readonly grid: string;
 }
 
+export interface FailedRowsRef extends RuleRef {
+  /** Runs are being given a data date, in place of each dataset's own. */
+  readonly isDateChosen?: boolean;
+}
+
 export interface GridColumn {
   readonly name: string;
   readonly kind: TypeKind;
@@ -48,7 +53,7 @@ export interface GridPage {
 }
 
 /** Answers once the first rows are in. The rest are read in the background. */
-export const OpenGridRequest = new RequestType<GridRef & RuleRef & { saved: boolean }, GridHeader, void>(
+export const OpenGridRequest = new RequestType<GridRef & FailedRowsRef & { saved: boolean }, GridHeader, void>(
   "dqrule/grid/open",
 );
 

@@ -30,14 +30,18 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     void grids.get(grid)?.close();
     grids.delete(grid);
   };
-  const modelOf = ({ root, cell }: RuleRef): Project => ((cell && workspace.documentAt(cell)?.view) || workspace.projectAt(root)).model;
+  const modelOf = ({ root, cell }: RuleRef): Project =>
+    ((cell && workspace.documentAt(cell)?.view) || workspace.projectAt(root)).model;
   connection.onNotification(protocol.CloseGridNotification, close);
 
   answer(connection, protocol.OpenPreviewRequest, async (params) => {
     close(params);
     const grid = grids.set(params.grid, new Grid()).get(params.grid)!;
     const project = workspace.projectAt(params.root);
-    return { columns: await grid.open(async (signal) => ({ batches: previewRows(project, params, signal) })), column: null };
+    return {
+      columns: await grid.open(async (signal) => ({ batches: previewRows(project, params, signal) })),
+      column: null,
+    };
   });
 
   answer(connection, protocol.OpenGridRequest, async (params) => {
@@ -50,8 +54,11 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     let { date } = params;
     const columns = await grid.open(async (signal) => {
       if (params.saved) return savedSource(model, project.root, rule, date!);
-      const session = new Session(model, sources, { signal, dates: date ? [date] : undefined });
-      const reader = new DatasetReader(session, rule.dataset, [rule]);
+      const readerOn = (dates?: string[]): DatasetReader =>
+        new DatasetReader(new Session(model, sources, { signal, dates }), rule.dataset, [rule]);
+      let reader = readerOn(params.isDateChosen && date ? [date] : undefined);
+      // A date that is given is read as of its end, and a dataset's own as of now, so the two can fail different rows.
+      if (date && date !== (await reader.dates())[0]) reader = readerOn([date]);
       [date] = await reader.dates();
       return { batches: failedRowsOn(reader, rule, date!) };
     });
