@@ -16,6 +16,7 @@ export function withoutKnockOn(diagnostics: Diagnostic[], tree: SyntaxTree): Dia
   const withBadValue = new Set(blocksWith(["bad-value"]));
   return diagnostics.filter(({ code, message, location }) => {
     const path = pathAt(tree, location.start);
+    if ((code === "missing-key" || code === "missing-table") && broken.has(path[0])) return false;
     if (code === "unfinished-day") return !broken.has(path[0]) && !withBadValue.has(path[0]);
     return !broken.has(path.at(-1)) || !(KNOCK_ON.test(code) || message.startsWith("date: latest needs"));
   });
