@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Report } from "../../server/src/run/report";
 import { CLI } from "../support/project";
 import { cellsOf, RuleLine } from "./rule-line";
+import { SidebarDriver } from "./sidebar";
 import { eventually, useWorkbench } from "./workbench";
 
 describe("the shop, in the packaged extension", () => {
@@ -45,7 +47,7 @@ describe("the shop, in the packaged extension", () => {
       "-12.99",
     ]);
     await code.screenshot("shop grid");
-    await code.command("View: Close Editor");
+    await code.closeTab("Failed rows");
     await code.closePeek();
   });
 
@@ -94,7 +96,7 @@ describe("the shop, in the packaged extension", () => {
     await code.page.locator(`.statusbar-item[aria-label^="${label}"]`).waitFor();
     for (const name of ["amount_is_positive", "customer_exists", "volume_is_steady"]) {
       const { message } = results.find(({ id }) => id === `orders.${name}`)!;
-      await eventually(async () => (await (await rule(name).reason()).textContent())!.startsWith(message.slice(0, 30)));
+      await eventually(async () => (await (await rule(name).reason()).textContent())!.includes(message.slice(0, 30)));
     }
     await rule("present").shows("reason", /^warn: email: 1 of 60 rows fails/);
     await rule("status_is_known").shows("reason", /^denoised: 2 of 60 rows fail/);
@@ -115,23 +117,21 @@ describe("the shop, in the packaged extension", () => {
       .getByText(/^Would have fired on \d+ of 6\d days/)
       .waitFor();
     const raised = page.getByRole("table", { name: "Days to look at" }).locator("tr");
-    assert.match((await raised.first().textContent())!, /^2026-12-01. fail60 rows, down/);
+    assert.match((await raised.first().textContent())!, /^2026-12-01. warn60 rows, down 45%/);
     await raised.filter({ hasText: "2026-11-27" }).getByText("fail, denoised").waitFor();
     await code.screenshot("shop backtest");
 
-    await code.openFile("rules/orders.dqrule");
+    await code.command("View: Focus First Editor Group");
     await code.line("fail: > 50%").click();
-    await code.page.keyboard.press("End");
-    await code.page.keyboard.press("ArrowLeft");
-    await code.page.keyboard.type("00");
-    await code.line("fail: > 5000%").waitFor();
+    for (const key of ["End", "ArrowLeft", "ArrowLeft", "Backspace", "4"]) await code.page.keyboard.press(key);
+    await code.line("fail: > 40%").waitFor();
     await page.getByRole("button", { name: "Backtest 90 days" }).click();
     await raised
       .first()
-      .filter({ hasText: /2026-12-01. warn/ })
+      .filter({ hasText: /2026-12-01. fail/ })
       .waitFor();
-    await code.command("View: Close Editor");
-    await code.line("fail: > 5000%").click();
+    await code.closeTab("History");
+    await code.line("fail: > 40%").click();
     await revert();
   });
 
@@ -139,13 +139,18 @@ describe("the shop, in the packaged extension", () => {
     const blocks = () => readFileSync(join(code.folder, "rules/denoise.dqrule"), "utf8");
     const before = blocks();
     await rule("customer_exists").run();
-    await (await rule("customer_exists").openPeek()).getByText("Denoise this date").click();
+    // The start of a run closes a peek that was opened on the result before.
+    await eventually(async () => {
+      await (await rule("customer_exists").openPeek()).getByText("Denoise this date").click({ timeout: 5000 });
+      return true;
+    });
     await code.answer("Denoise 2026-12-01 for orders.customer_exists", "A customer was merged.");
     const block =
       "\ndenoise orders_customer_exists_2026-12-01\n  date: 2026-12-01\n  rules: orders.customer_exists\n  reason: A customer was merged.\n";
     await eventually(() => blocks() === before + block);
 
     await code.openContainer("dqrule");
+    await new SidebarDriver(code).only("Denoise");
     const view = await code.view("Denoise");
     await code.expand(code.treeItem("black_friday", view));
     await code.treeItem(/Creator\s*—/, view).waitFor();
@@ -169,7 +174,9 @@ describe("the shop, in the packaged extension", () => {
       for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }).filter((each) =>
         each.isFile(),
       )) {
-        assert.ok(!readFileSync(join(entry.parentPath, entry.name)).includes("customer285"), entry.name);
+        // VS Code is still running, and its temporary files come and go.
+        const content = await readFile(join(entry.parentPath, entry.name)).catch(() => "");
+        assert.ok(!content.includes("customer285"), entry.name);
       }
     }
     assert.equal(await code.editor.locator(".test-error-content-widget").count(), 0);

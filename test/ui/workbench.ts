@@ -174,6 +174,12 @@ export class Workbench {
     return sorted.join("\n").replaceAll("\u00a0", " ");
   }
 
+  async closeTab(title: string): Promise<void> {
+    const tab = this.page.locator(".tabs-container .tab", { hasText: title });
+    await tab.click({ button: "middle" });
+    await tab.waitFor({ state: "detached" });
+  }
+
   async closePeek(): Promise<void> {
     const peek = this.page.locator(".zone-widget .peekview-actions");
     if (await peek.isVisible()) await peek.locator(".codicon-close").click();

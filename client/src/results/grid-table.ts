@@ -33,7 +33,10 @@ export class GridTable {
       columnDefaults: { headerSort: false, maxInitialWidth: 420 } as Partial<ColumnDefinition>,
       columns: this.allColumns.map((index) => this.columnAt(index)),
     });
-    this.built = new Promise((resolve) => this.table.on("tableBuilt", resolve));
+    this.built = new Promise<void>((resolve) => this.table.on("tableBuilt", resolve)).then(() => {
+      // A stop for Tab at which no key does anything.
+      holder.querySelector(".tabulator-header")?.removeAttribute("tabindex");
+    });
   }
 
   get view(): GridView {
