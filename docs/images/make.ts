@@ -23,8 +23,10 @@ async function main(): Promise<void> {
     await code.command("dqrule: Run All Rules");
     await new RuleLine(code, "dataset orders").shows("lens", /score/);
     await code.openContainer("Testing");
+    await code.command("dqrule: Run All Rules");
     await code.expand(code.treeItem("shop"));
     await code.expand(code.treeItem("orders"));
+    await new RuleLine(code, "dataset orders").hasIcon("failed");
     const peek = await new RuleLine(code, "rule amount_is_positive").openPeek();
     await peek.locator("tbody tr").first().waitFor();
     await save("failed-rows.png");

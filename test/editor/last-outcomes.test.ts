@@ -65,6 +65,14 @@ describe("last outcomes", () => {
     assert.equal(await isStaleAfter("project.dqrule", "connection db\n  type: sqlite\n  path: other.sqlite"), true);
   });
 
+  it("give a fluctuation's change", async () => {
+    const rule =
+      "rule steady\n  table: orders\n  partition: day\n  date: latest\n  metric: count(*)\n  verify: day_1\n  warn: > 50%";
+    const tester = await start({ "rules.dqrule": rule });
+    await tester.run();
+    assert.equal(await shown(tester, "steady"), "warn: 4, up 100%");
+  });
+
   it("do not show a pass on a rule that stands alone over an empty table", async () => {
     const tester = await start({ "rules.dqrule": "rule few\n  table: refunds\n  metric: count(*)\n  fail: > 5\n" });
     await tester.run();

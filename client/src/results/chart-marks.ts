@@ -28,13 +28,17 @@ export function drawLimits(plot: uPlot, points: Days): void {
     Math.round(Math.max(bbox.top, Math.min(bbox.top + bbox.height, plot.valToPos(value, "y", true))));
   const { min = 0, max = 0 } = plot.scales.y!;
   for (const level of ["warn", "fail"] as const) {
-    const [tint, line] = [themeColour(MARKS[level].colour, 10), themeColour(MARKS[level].colour, 70)];
+    const [tint, line] = [themeColour(MARKS[level].colour, 12), themeColour(MARKS[level].colour, 70)];
     for (const [index, point] of points.entries()) {
       const limits = point?.[level];
       if (!limits) continue;
       const [left, width] = columnAt(plot, index);
       ctx.fillStyle = tint;
-      for (const [from, to] of zonesOf(limits, min, max)) ctx.fillRect(left, y(to), width, y(from) - y(to));
+      // The two tints would mix into a third colour, so the warning's ends where the failure's begins.
+      const ends = level === "warn" && !point.fail?.inside ? point.fail : undefined;
+      for (const [from, to] of zonesOf(limits, ends?.low ?? min, ends?.high ?? max)) {
+        if (from < to) ctx.fillRect(left, y(to), width, y(from) - y(to));
+      }
       ctx.fillStyle = line;
       for (const limit of [limits.low, limits.high]) {
         if (limit !== undefined && min < limit && limit < max) ctx.fillRect(left, y(limit), width, devicePixelRatio);

@@ -7,8 +7,8 @@ import { counted, grouped } from "../../text/prose";
 /** A result in a few words. It is made from the numbers, because a message can quote a cell and this is stored. */
 export function summaryOf(result: RuleResult, subject: Rule | Probe): string {
   const { unknown, denoised } = result;
-  const measured = "measure" in subject ? measuredOf(result, subject) : "";
-  return [measured, unknown && `${grouped(unknown)} NULL`, denoised && "denoised"].filter(Boolean).join(", ");
+  const measured = "measure" in subject ? [measuredOf(result, subject), changeOf(result, subject)] : [];
+  return [...measured, unknown && `${grouped(unknown)} NULL`, denoised && "denoised"].filter(Boolean).join(", ");
 }
 
 function measuredOf({ value, failed, tested }: RuleResult, { measure }: Rule): string {
@@ -17,4 +17,12 @@ function measuredOf({ value, failed, tested }: RuleResult, { measure }: Rule): s
   if (failed !== null) return `${failed > 0 ? `${grouped(failed)} of ` : ""}${counted(tested!, noun)}`;
   if (value === null) return "";
   return measure?.kind === "age" ? `${duration(new Big(value))} old` : rounded(new Big(value), 6);
+}
+
+function changeOf({ comparisons }: RuleResult, { judging }: Rule): string {
+  const isPercent =
+    judging.check === "fluctuation" && judging.warn?.unit !== "number" && judging.fail?.unit !== "number";
+  const change = comparisons.length === 1 && isPercent ? Number(comparisons[0]!.change) : 0;
+  if (change === 0 || !Number.isFinite(change)) return "";
+  return `${change > 0 ? "up" : "down"} ${rounded(new Big(change).abs(), 2)}%`;
 }
