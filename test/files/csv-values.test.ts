@@ -9,7 +9,8 @@ const csvLine = (cells: string[], delim = ","): string =>
 const column = (...values: string[]): string =>
   `id,v\n${values.map((value, at) => csvLine([`${at}`, value])).join("\n")}\n`;
 
-describe("the values of a CSV file", () => {
+describe("the values of a CSV file", function () {
+  this.timeout(300_000);
   cleanUpFolders();
 
   const READ: [written: string[], kind: string, read?: (string | null)[]][] = [

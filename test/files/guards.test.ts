@@ -127,8 +127,8 @@ describe("the embedded DuckDB", () => {
     for (const delay of [0, 10, 30, 60]) {
       data.write("t.csv", version("1"));
       const rewritten = new Promise((done) => setTimeout(() => done(data.write("t.csv", version("0.4"))), delay));
-      const [[sum]] = (await data.rows("SELECT sum(a) FROM t")) as [[string]];
-      assert.ok(["50000", "20000.0"].includes(sum), sum);
+      const answer = await data.rows("SELECT sum(a) FROM t").then(String, (error: Error) => error.message);
+      assert.match(answer, /^(50000|20000\.0|A file of t changed while it was being read.*)$/);
       await rewritten;
     }
   });

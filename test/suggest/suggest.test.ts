@@ -108,7 +108,7 @@ describe("dqrule suggest", () => {
     assert.equal(status, 2);
     assert.match(stderr, /line 2: column day is ambiguous.* --options "dateformat='%d\/%m\/%Y'"/);
     assert.match(
-      project.cli(["suggest", "b.csv", "--options", "dateformat='%d/%m/%Y'"]).stdout,
+      project.cli(["suggest", "b.csv", "--now", "2026-11-27", "--options", "dateformat='%d/%m/%Y'"]).stdout,
       /The latest is 2026-05-01/,
     );
   });
