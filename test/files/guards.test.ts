@@ -46,7 +46,7 @@ describe("the embedded DuckDB", () => {
 
   it("keeps cells out of an error's message", async () => {
     const { message, details } = await csv("a\nann@example.com\n").error("SELECT a::INT FROM t");
-    assert.doesNotMatch(message, /ann/);
+    assert.equal(message, "A value of the column could not be converted to INTEGER.");
     assert.match(details.withCells!, /ann@example\.com/);
   });
 

@@ -29,15 +29,3 @@ export function writeDraft({ name, source, key = [], rules = [], preface = [], n
   ];
   return [...preface.map(comment), `dataset ${name}`, ...body.map((line) => line && `  ${line}`), ""].join("\n");
 }
-
-/** A name that a block can have, made from any text. */
-export function blockName(wanted: string, isTaken: (name: string) => boolean): string {
-  const plain =
-    wanted
-      .normalize()
-      .replace(/[^\p{L}\p{N}]+/gu, "_")
-      .replace(/^_|_$/g, "") || "data";
-  let name = plain;
-  for (let copy = 2; isTaken(name); copy++) name = `${plain}_${copy}`;
-  return name;
-}

@@ -1,7 +1,8 @@
 import type { Project } from "../model/types";
 import { writeName } from "../model/values";
 import type { TableRef } from "../sql/catalog";
-import { blockName, type Draft } from "./draft";
+import { blockName, freeName } from "../syntax/names";
+import type { Draft } from "./draft";
 
 export type SuggestTarget = {
   /** For the dataset; by default that of the table or file. */
@@ -17,7 +18,8 @@ export type SuggestTarget = {
 /** A dataset on the target with no rules yet, under a name that is free. */
 export function emptyDraft(target: SuggestTarget, project: Project): Draft {
   const taken = new Set(project.datasets.map(({ name }) => name.toLowerCase()));
-  const free = (wanted: string): string => blockName(target.name ?? wanted, (name) => taken.has(name.toLowerCase()));
+  const free = (wanted: string): string =>
+    freeName(blockName(target.name ?? wanted), (name) => taken.has(name.toLowerCase()));
   const lines = (keys: Record<string, string | undefined>): string[] =>
     Object.entries(keys).flatMap(([key, value]) => (value ? `${key}: ${value.replace(/\s*\n\s*/g, " ")}` : []));
   if ("file" in target) {

@@ -43,6 +43,10 @@ export function toEngineError(error: unknown, sql = "", safeText = ""): EngineEr
   if (ABOUT_THE_STATEMENT.has(error.type)) return new EngineError("sql", text, { position });
   if (error.type === "Out of Memory") return new EngineError("sql", error.message.split("\n")[0]!);
   if (error.type === "IO") return new EngineError("source", text);
+  // DuckDB moves a query's cast into its CSV reader, whose complaint quotes the whole row.
+  const [, cast, type] = /^CSV Error on Line.*(Could not convert string .* to '([A-Z][A-Z\d_(), ]*)')/.exec(text) ?? [];
+  if (cast)
+    return new EngineError("sql", `A value of the column could not be converted to ${type}.`, { withCells: cast });
   const { message, withCells } = redact(text, `${sql} ${safeText}`);
   return new EngineError(ABOUT_THE_SOURCE.has(error.type) ? "source" : "sql", message, { withCells, position });
 }

@@ -1,4 +1,4 @@
-import { blockName } from "../draft";
+import { blockName, freeName } from "../../syntax/names";
 import type { Profile } from "../profile";
 import type { Proposal } from "../proposal";
 import { proposeKeys, proposeReferences, type Neighbours } from "./keys";
@@ -30,7 +30,7 @@ export async function propose(
 function named(proposals: readonly Proposal[]): Proposal[] {
   const taken = new Set<string>();
   return proposals.map((proposal) => {
-    const name = blockName(proposal.name.toLowerCase(), (other) => taken.has(other));
+    const name = freeName(blockName(proposal.name.toLowerCase()), (other) => taken.has(other));
     taken.add(name);
     return { ...proposal, name };
   });
