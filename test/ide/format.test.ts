@@ -137,6 +137,7 @@ describe("the formatter", () => {
     assert.equal(formatted("dataset a\r\n\tkey:id"), "dataset a\r\n  key: id\r\n");
     assert.equal(formatted("dataset a\n  key id\n"), undefined);
     assert.equal(formatted(""), "");
+    assert.equal(formatted("rule \u00a0a"), "rule \u00a0a\n");
   });
 
   it("keeps comments, meaning and series, and changes nothing the second time", () => {
