@@ -18,8 +18,7 @@ const PROGRAMS = {
 };
 
 // Each of these is a bundle of its own, so that a run parses only the ones it uses.
-const LOADED_ON_USE =
-  /^(pg|mysql2|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-parse|csv-stringify)(\/|$)/;
+const LOADED_ON_USE = /^(pg|mysql2|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-stringify)(\/|$)/;
 
 const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
 const metafiles = [];

@@ -22,7 +22,7 @@ const PUNCTUATION = /^[()[\],=:'"]$/;
 export function readEntries(source: MappedText, findings: Findings): Entry[] | undefined {
   const tokens = [...source.text.matchAll(TOKEN)];
   let next = 0;
-  let expected = "";
+  let expected = `"("`;
   const take = (symbol: string): boolean => tokens[next]?.[0] === symbol && ++next > 0;
   const sliceFrom = (first: number): MappedText =>
     source.slice(tokens[first]!.index, tokens[next - 1]!.index + tokens[next - 1]![0].length);
@@ -65,7 +65,6 @@ export function readEntries(source: MappedText, findings: Findings): Entry[] | u
   }
 
   if (tokens.length === 0) return [];
-  expected = `"("`;
   const entries = take("(") ? listUntil(")", entry) : undefined;
   if (entries && next === tokens.length) return entries;
   next = Math.min(next + 1, tokens.length);
