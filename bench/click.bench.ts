@@ -41,6 +41,7 @@ const STOPWATCH = `window.elapsed = new Promise((resolve) => addEventListener("m
 
 async function clickTimes(code: Workbench, file: string, line: string): Promise<number[]> {
   await code.openFile(file);
+  if (file.endsWith(".dqrule")) await new RuleLine(code, line).lens();
   const times: number[] = [];
   while (times.length < WARM_UP + CLICKS) {
     const glyph = await new RuleLine(code, line).glyph();

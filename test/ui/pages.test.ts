@@ -18,9 +18,9 @@ const FILES = {
   partition: day
   date: latest
   rule million
-    column: n
+    column: amount
     failed_rows:
-      SELECT range AS n, CASE range % 3 WHEN 0 THEN '=1+' || range WHEN 1 THEN '${MARKUP}' END AS "${MARKUP}"
+      SELECT range AS amount, CASE range % 3 WHEN 0 THEN '=1+' || range WHEN 1 THEN '${MARKUP}' END AS "${MARKUP}"
       FROM range(1000000), \${tableName}
   rule small
     expect: amount < 100
@@ -110,6 +110,7 @@ describe("the grid and the chart in the packaged extension", () => {
     await keyboard.type("< 7");
     await page().getByText("1–7 of 7 rows, filtered from 1,000,000").waitFor();
     await startsWith("6", "5", "4");
+    await page().locator("[aria-sort=descending]", { hasText: "amount" }).waitFor();
     for (const key of ["Tab", "Tab", "Tab", "Shift+ArrowRight", "Shift+ArrowDown", "Control+c"])
       await keyboard.press(key);
     await eventually(async () => (await code.page.evaluate(() => navigator.clipboard.readText())) === "6\t'=1+6\n5\t");
@@ -119,21 +120,22 @@ describe("the grid and the chart in the packaged extension", () => {
   });
 
   it("exports what the filter leaves", async () => {
-    await page().getByRole("textbox", { name: "Filter n" }).fill("< 3");
+    await page().getByRole("textbox", { name: "Filter amount" }).fill("< 3");
     await startsWith("2", "1", "0");
     await page().getByRole("button", { name: "Export CSV" }).click();
     await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
     await code.notification("Exported 3 rows").waitFor();
     const path = join(code.folder, "sales.million-2026-02-28.csv");
     assert.ok(existsSync(path));
-    assert.equal(readFileSync(path, "utf8"), `n,${MARKUP}\n2,\n1,${MARKUP}\n0,'=1+0\n`);
+    assert.equal(readFileSync(path, "utf8"), `amount,${MARKUP}\n2,\n1,${MARKUP}\n0,'=1+0\n`);
   });
 
   it("shows the rows that were saved for a date", async () => {
+    await code.closeTab("sales.million");
     await code.openFile("rules.dqrule");
     const small = new RuleLine(code, "rule small");
     await small.run();
-    await (await small.lens()).getByText("Failed rows").click();
+    await small.clickLens("Failed rows", code.tab("sales.small"));
     await page().getByRole("heading", { name: "sales.small" }).waitFor();
     await page().getByRole("combobox").selectOption({ label: "Saved for 2026-02-28" });
     await eventually(async () => String(await firstRows()) === "2026-02-28,130");

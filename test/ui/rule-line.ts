@@ -10,8 +10,20 @@ export class RuleLine {
 
   /** Clicks the run icon in the gutter. */
   async run(): Promise<void> {
+    // The lenses push the lines down when they come, and a click that they move under is lost.
+    await this.lens();
     await eventually(async () => {
       await (await this.glyph()).click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  /** A lens is drawn anew after every change, which can lose a click, so this tries until `outcome` shows. */
+  async clickLens(title: string, outcome: Locator): Promise<void> {
+    await eventually(async () => {
+      if (await outcome.isVisible()) return true;
+      await (await this.lens()).getByText(title).click({ timeout: 5000 });
+      await outcome.waitFor({ timeout: 15_000 });
       return true;
     });
   }

@@ -174,8 +174,12 @@ export class Workbench {
     return sorted.join("\n").replaceAll("\u00a0", " ");
   }
 
+  tab(title: string): Locator {
+    return this.page.locator(".tabs-container .tab", { hasText: title });
+  }
+
   async closeTab(title: string): Promise<void> {
-    const tab = this.page.locator(".tabs-container .tab", { hasText: title });
+    const tab = this.tab(title);
     await tab.click({ button: "middle" });
     await tab.waitFor({ state: "detached" });
   }

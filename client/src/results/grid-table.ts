@@ -65,6 +65,8 @@ export class GridTable {
     await this.built;
     const focused = document.activeElement;
     await this.table.setData(rows.map((row, id) => ({ ...row, id })));
+    // Tabulator, which sorts nothing itself, has just marked every column as unsorted.
+    this.markSort();
     // New data takes the focus, which would cut off someone typing a filter.
     if (focused instanceof HTMLElement && focused.isConnected) focused.focus();
   }
@@ -106,11 +108,15 @@ export class GridTable {
   private sortBy(column: number): void {
     if (this.sort?.column !== column) this.sort = { column, descending: false };
     else this.sort = this.sort.descending ? undefined : { column, descending: true };
+    this.markSort();
+    this.onViewChange();
+  }
+
+  private markSort(): void {
     for (const [index, button] of this.sortButtons.entries()) {
       const order = this.sort?.column !== index ? "none" : this.sort.descending ? "descending" : "ascending";
       button.closest("[role=columnheader]")?.setAttribute("aria-sort", order);
     }
-    this.onViewChange();
   }
 }
 
