@@ -180,6 +180,15 @@ describe("a run", () => {
     );
   });
 
+  it("warns of 3 bad rows in 2 million, and does not show their share as zero", async () => {
+    const many = await TestProject.onSqlite(`
+      CREATE TABLE digits AS WITH RECURSIVE d (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM d WHERE n < 2000) SELECT n FROM d;
+      CREATE VIEW many AS SELECT (a.n - 1) * 2000 + b.n AS n FROM digits a, digits b WHERE a.n <= 1000`);
+    const results = await many.results("dataset many\n  rule r\n    expect: n > 3\n    warn: > 0%\n");
+    const { outcome, message } = results["many.r"];
+    assert.deepEqual([outcome, message], ["warn", "3 of 2,000,000 rows fail, 0.00015% (warn > 0%)"]);
+  });
+
   it("cuts a long cell in a sample", async () => {
     const { results } = await run("rule r\n  failed_rows: SELECT hex(zeroblob(50000))", { sampleRows: 1 });
     assert.equal(results[0]!.sample!.rows[0]![0], `${"0".repeat(LIMITS.sampleCellLength)}…`);

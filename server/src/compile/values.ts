@@ -1,5 +1,5 @@
 import type { Dialect, Literal, Operand } from "../dialects/dialect";
-import type { Argument, Bindings, TableName } from "../model/types";
+import type { Argument, Bindings, ColumnHome, TableName } from "../model/types";
 import type { Catalog, Column, Table } from "../sql/catalog";
 import { resolveColumn, resolveTable, tableSql } from "./names";
 
@@ -17,16 +17,17 @@ export function resolveArgument(
   own: Table | undefined,
   catalog: Catalog,
 ): Value {
-  const homes = (of: TableName | undefined): Table[] => {
+  const homes = (home: ColumnHome | undefined): Table[] => {
     const others = [...bindings.values()].flatMap((other) => (other.type === "table" ? other.table : []));
     const find = (name: TableName): Table => resolveTable(name, catalog);
-    return [...(of ? [find(of)] : []), ...(own ? [own] : []), ...others.map(find)];
+    const tables = [...(home?.table ? [find(home.table)] : []), ...(own ? [own] : []), ...others.map(find)];
+    return home?.isOnly ? tables.slice(0, 1) : tables;
   };
   switch (argument.type) {
     case "column":
-      return { type: "column", column: resolveColumn(argument.name, homes(argument.of)) };
+      return { type: "column", column: resolveColumn(argument.name, homes(argument.home)) };
     case "columns": {
-      const tables = homes(argument.of);
+      const tables = homes(argument.home);
       return { type: "columns", columns: argument.names.map((name) => resolveColumn(name, tables)) };
     }
     case "table":
@@ -71,7 +72,8 @@ export function toOperand(value: Value, dialect: Dialect): Operand {
 export function relationOf(names: readonly string[], rows: readonly (readonly Literal[])[], dialect: Dialect): string {
   const cells = rows.map((row) => row.map((cell) => dialect.literal(cell)).join(", "));
   // MySQL and MariaDB spell VALUES differently, and SQLite allows few UNIONs.
-  const body = dialect.name === "mysql" ? `SELECT ${cells.join(" UNION ALL SELECT ")}` : `VALUES (${cells.join("), (")})`;
+  const body =
+    dialect.name === "mysql" ? `SELECT ${cells.join(" UNION ALL SELECT ")}` : `VALUES (${cells.join("), (")})`;
   const header = names.map((name) => dialect.quoteName(name)).join(", ");
   return `(WITH dq_list (${header}) AS (${body}) SELECT * FROM dq_list)`;
 }

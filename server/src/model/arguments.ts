@@ -81,7 +81,9 @@ export function bindArguments(
     // Columns declared after a table are that table's.
     bindings.set(
       parameter.name,
-      argument.type === "column" || argument.type === "columns" ? { ...argument, of: table } : argument,
+      argument.type === "column" || argument.type === "columns"
+        ? { ...argument, home: { table, isOnly: template.builtIn } }
+        : argument,
     );
   }
   return bindings;

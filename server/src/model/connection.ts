@@ -32,9 +32,12 @@ export function readConnection(
   const written = forDialect(readFields(block, "connection", findings), undefined);
   const missingVariables: Name[] = [];
   const fill = (text: string, location: Location): string =>
-    text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
+    text.replace(VARIABLE, (whole, name: string, fallback: string | undefined) => {
       const value = environment[name] || (fallback ?? environment[name]);
-      if (value === undefined) missingVariables.push({ text: name, location });
+      // A CI system gives a variable that was never set as empty text, which as a schema would mean the default one.
+      const isBlank =
+        value === "" && fallback === undefined && whole === text && location === written.get("schema")?.location;
+      if (value === undefined || isBlank) missingVariables.push({ text: name, location });
       return value ?? "";
     });
   const filled = (field: Field, text = field.value.text): Field => {

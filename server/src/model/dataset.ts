@@ -1,4 +1,4 @@
-import type { DialectName } from "../sql/tokens";
+import { type DialectName, isWord, type Token } from "../sql/tokens";
 import { readsDate } from "../sql/variables";
 import type { Block } from "../syntax/tree";
 import type { Diagnostic } from "../text/location";
@@ -7,6 +7,7 @@ import { type Field, forDialect, readFields, withoutComments } from "./field";
 import { Fields } from "./fields";
 import { Findings } from "./findings";
 import { readHeader } from "./header";
+import { checkSettingsAfterRules } from "./indentation";
 import { holdsSql } from "./keys";
 import { readScript } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
@@ -67,6 +68,7 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
   };
   checkOwnCode(fields.byName.values(), policy, findings);
   checkWhole(dataset, own, fields);
+  if (!standalone) checkSettingsAfterRules(block, findings);
   problems.push(...findings.errors);
   diagnostics.push(...findings.all);
 
@@ -128,11 +130,19 @@ function readPartition(fields: Fields, dialect: DialectName | undefined): Partit
   if (!field) return undefined;
   const name = withoutComments(field.value, true);
   if (isName(name.text)) return { kind: "column", column: readName(name, fields.findings)! };
-  if (!readsDate(statementTokens(field.value.text, dialect))) {
+  const tokens = statementTokens(field.value.text, dialect);
+  if (!readsDate(tokens)) {
     const message = `"partition" takes a date column, or a condition with a date variable, as in ds = '$[yyyymmdd]'. For a fixed filter, use "where".`;
-    fields.findings.warning(field.location, "fixed-partition", message);
+    // Some engines take date(created_at) as true of every row, so that no day would ever be empty.
+    fields.findings[tokens.some(compares) ? "warning" : "error"](field.location, "fixed-partition", message);
   }
   return { kind: "predicate", predicate: readSql(field, { dialect, hasTable: true }, fields.findings)! };
+}
+
+function compares(token: Token): boolean {
+  return token.kind === "symbol"
+    ? /[<=>~]/.test(token.text)
+    : isWord(token, "in", "is", "between", "like", "ilike", "glob", "regexp");
 }
 
 function readTimezone(fields: Fields): string {

@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits";
-import type { DialectName } from "../sql/tokens";
+import { codeTokens, type DialectName } from "../sql/tokens";
 import { NAME_CHARACTERS } from "../syntax/parse";
 import type { Location } from "../text/location";
 import { MappedText } from "../text/mapped";
@@ -55,10 +55,12 @@ function expandLayer(written: readonly Field[], given: Bindings, step: Step, con
   if (each) {
     const columns = readEach(bind(each, given, findings), findings);
     if (!columns) return [finish(step, overlay(step.above, chosen), true)];
-    return columns.flatMap((eachColumn) => {
+    const expansions = columns.flatMap((eachColumn) => {
       const branch = { ...step, eachColumn, findings: new Findings(findings.all) };
       return expandLayer(written, withColumn(given, eachColumn), branch, context);
     });
+    if (!written.some(usesColumn)) expansions.forEach((expansion) => reportUnusedEach(chosen, expansion));
+    return expansions;
   }
 
   const column = given.has("column") ? undefined : chosen.get("column")?.value;
@@ -99,6 +101,20 @@ function readEach(field: Field, findings: Findings): Name[] | undefined {
   const columns = new Fields(new Map([["each", field]]), findings).names("each");
   if (!columns || columns.length <= LIMITS.eachColumns) return columns;
   return findings.error(field.location, "limit", `"each" takes at most ${grouped(LIMITS.eachColumns)} columns.`);
+}
+
+function reportUnusedEach(chosen: ReadonlyMap<string, Field>, { fields, incomplete }: Expansion): void {
+  const measure = [...chosen.values()].find(({ key }) => key.isMeasure);
+  if (!measure || incomplete) return;
+  const message = `This rule has "each" and never uses \${column}, so it would check one thing under every column's name.`;
+  fields.findings.error(measure.location, "unused-each", message);
+}
+
+function usesColumn({ key, value, setting }: Field): boolean {
+  if (!holdsSql(key)) return key.type !== "prose" && key.type !== "text" && value.text.includes("${column}");
+  return codeTokens(value.text, setting.suffix as DialectName | undefined).some(
+    ({ kind, text }) => kind === "variable" && /\bcolumn\b/.test(text),
+  );
 }
 
 function withColumn(bindings: Bindings, name: Name): Bindings {

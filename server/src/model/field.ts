@@ -4,7 +4,8 @@ import type { Location } from "../text/location";
 import { MappedText } from "../text/mapped";
 import { listOf } from "../text/prose";
 import { bare, type Findings } from "./findings";
-import { holdsSql, keepsHashes, type Key, type KeyPlace, KEYS, KEYS_IN, takesDialect } from "./keys";
+import { checkSwallowedLines } from "./indentation";
+import { keepsHashes, type Key, type KeyPlace, KEYS, KEYS_IN, takesDialect } from "./keys";
 import type { Bindings } from "./types";
 
 /** A setting whose key is known. */
@@ -19,7 +20,6 @@ export interface Field {
 }
 
 export const NO_BINDINGS: Bindings = new Map();
-const KEY_NAMES = new Set(KEYS.map((key) => key.name));
 export const QUOTING_TYPES = new Set(["call", "pairs", "column", "columns", "table"]);
 
 /** The settings of a block that may stand in it. The others are reported. */
@@ -35,7 +35,7 @@ export function readFields(block: Block, place: KeyPlace, findings: Findings): F
       continue;
     }
     seen.add(written);
-    warnOfSwallowedSettings(key, setting, findings);
+    checkSwallowedLines(key, setting, findings);
     const value = keepsHashes(key) ? setting.value : withoutComments(setting.value, QUOTING_TYPES.has(key.type));
     const isEmpty = value.text === "";
     if (isEmpty && key.type !== "prose") findings.error(setting.key, "missing-value", `"${key.name}" needs a value.`);
@@ -79,6 +79,8 @@ function keyOf(setting: Setting, place: KeyPlace, findings: Findings): Key | und
   const nameEnd = setting.key.start + (suffix === undefined ? setting.key.text.length : setting.key.text.indexOf("."));
   if (!key) {
     const at = { ...setting.key, end: nameEnd };
+    if (place === "dataset" && (name === "rule" || name === "probe"))
+      return findings.error(at, "stray-setting", `A header has no colon: write "${name} NAME".`);
     const here = place === "standalone" ? "rule" : place;
     const homes = [...new Set(KEYS.filter((other) => other.name === name).map((other) => `a ${other.block}`))];
     if (homes.length > 0)
@@ -99,16 +101,4 @@ function keyOf(setting: Setting, place: KeyPlace, findings: Findings): Key | und
     DIALECT_NAMES,
     `Use ${listOf(DIALECT_NAMES)}.`,
   );
-}
-
-function warnOfSwallowedSettings(key: Key, { value }: Setting, findings: Findings): void {
-  if (key.type === "python" || key.name === "example") return;
-  for (const match of value.text.matchAll(/(?<=\n[ \t]{0,80})([a-z_]+)(?:\.[a-z]+)?:(?![:=])/gi)) {
-    if (!KEY_NAMES.has(match[1]!.toLowerCase())) continue;
-    findings.warning(
-      value.locate(match.index, match.index + match[0].length)!,
-      "setting-in-value",
-      `This line is part of the ${holdsSql(key) ? "SQL" : "value"} of "${key.name}", because it is indented deeper. To make it a setting, line it up with that key.`,
-    );
-  }
 }

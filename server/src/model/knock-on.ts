@@ -3,7 +3,7 @@ import type { Diagnostic } from "../text/location";
 
 /** What can follow from a setting that is not there. */
 const KNOCK_ON =
-  /^(missing-(key|measure|threshold|method|connection|table)|threshold-form|meaningless-key|unknown-variable)$/;
+  /^(missing-(key|measure|threshold|method|connection|table)|threshold-form|meaningless-key|unknown-variable|unused-each)$/;
 
 /** A half-typed line is a setting that is not there yet. Until it is whole, it alone is marked and not what it lacks. */
 export function withoutKnockOn(diagnostics: Diagnostic[], tree: SyntaxTree): Diagnostic[] {

@@ -5,7 +5,7 @@ import type { Diagnostic } from "../text/location";
 import type { Environment } from "./connection";
 import { LazyFileModel } from "./file";
 import { Findings } from "./findings";
-import { isSharedBlock, type MemoryRows, readShared, type Shared } from "./shared";
+import { isSharedBlock, type MemoryRows, PROJECT_FILE, readShared, type Shared } from "./shared";
 import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "./types";
 
 /** A file's text, or the reason that it could not be read. */
@@ -31,7 +31,7 @@ export class ProjectBuilder {
     memoryRows = NO_ROWS,
   ): Project {
     const trees = [...contents.keys()].sort().map((file) => this.treeOf(file, contents.get(file)!));
-    const sharedTrees = trees.filter((tree) => tree.blocks.some(isSharedBlock));
+    const sharedTrees = trees.filter((tree) => tree.file === PROJECT_FILE || tree.blocks.some(isSharedBlock));
     const inputs = [environment, memoryRows, ...sharedTrees];
     if (
       this.last?.inputs.length !== inputs.length ||

@@ -57,6 +57,7 @@ export function readShared(trees: readonly SyntaxTree[], environment: Environmen
   const all = [...connections.values()];
   return {
     ...project,
+    problems: [...project.problems, ...trees.filter(({ file }) => file === PROJECT_FILE).flatMap(lostPolicies)],
     connections,
     defaultConnection: all.length === 1 ? all[0] : all.find((connection) => connection.isDefault),
     templates: readTemplates(ofKind(blocks, "template")),
@@ -65,6 +66,19 @@ export function readShared(trees: readonly SyntaxTree[], environment: Environmen
     memoryRows,
     diagnostics,
   };
+}
+
+/** A restriction that is not read as one, as under a broken header, must not leave everything allowed. */
+function lostPolicies({ file, text, blocks }: SyntaxTree): Diagnostic[] {
+  const read = new Set(blocks.filter(isSharedBlock).flatMap(({ settings }) => settings.map(({ key }) => key.start)));
+  const findings = new Findings();
+  for (const match of text.matchAll(/^(\uFEFF?[ \t]*)(custom_rules|denoise_files)[ \t]*:/gim)) {
+    const start = match.index + match[1]!.length;
+    if (read.has(start)) continue;
+    const message = `This "${match[2]}" is not a setting of a project or connection block, so what it allows is unknown. Mend the header or the indent above it.`;
+    findings.error({ file, start, end: start + match[2]!.length }, "custom-rules", message);
+  }
+  return findings.all;
 }
 
 function readProjectBlocks(

@@ -2,7 +2,7 @@ import { DIALECTS } from "../dialects";
 import { LIMITS } from "../limits";
 import { codeTokens, type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
 import { dateVariablesIn, readVariable } from "../sql/variables";
-import type { Location, Span } from "../text/location";
+import { type Location, replaceWith, type Span } from "../text/location";
 import type { Field } from "./field";
 import type { Findings } from "./findings";
 import type { Sql } from "./types";
@@ -36,10 +36,11 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
   if (!field) return undefined;
   const at = ({ start, end }: Span): Location => field.value.locate(start, end) ?? field.location;
   const tokens = statementTokens(field.value.text, context.dialect);
-  const fault = structureFault(tokens) ?? shapeFault(field, tokens);
+  const fault = structureFault(tokens) ?? shapeFault(field, tokens) ?? columnsFault(field, tokens, context);
   if (fault) findings.error(fault.token ? at(fault.token) : field.location, fault.code, fault.message);
   for (const token of tokens) {
     if (token.kind === "variable" && !token.unclosed) checkVariable(token, at(token), field, context, findings);
+    if (token.kind === "string" || token.kind === "quoted") warnOfQuotedVariable(token, at(token), field, findings);
     if (!token.text.includes("$[")) continue;
     for (const { start, end, fault } of dateVariablesIn(token.text)) {
       if (fault) findings.error(at({ start: token.start + start, end: token.start + end }), "bad-variable", fault);
@@ -74,11 +75,13 @@ function structureFault(tokens: readonly Token[]): Fault | undefined {
   return open.length > 0 ? { token: open.at(-1), code, message: "This parenthesis is never closed." } : undefined;
 }
 
-function shapeFault({ key }: Field, tokens: readonly Token[]): Fault | undefined {
+function shapeFault({ key, value }: Field, tokens: readonly Token[]): Fault | undefined {
   const code = "sql-shape";
   const [token] = tokens;
   if (!token) return { code, message: `"${key.name}" holds only a comment.` };
-  if (tokens.length === 1 && token.kind === "string")
+  if (/^[|>][+-]?[ \t]*\n/.test(value.text))
+    return { token, code, message: `SQL goes on over deeper lines by itself. Remove the ${token.text}.` };
+  if (tokens.length === 1 && (token.kind === "string" || (token.kind === "quoted" && key.type === "query")))
     return { code, message: "SQL is written as it is, with no quotes around it." };
   if (key.type === "query") {
     const isQuery = startsQuery(tokens) || isSymbol(token, "(") || token.kind === "variable";
@@ -104,6 +107,22 @@ function shapeFault({ key }: Field, tokens: readonly Token[]): Fault | undefined
       ? "A metric is one number. Give each its own rule."
       : "Join conditions with AND or OR, not with a comma.";
   return { code, message };
+}
+
+/** DuckDB repeats a condition for each of COLUMNS(...) and joins them with AND, so a row would have to fail them all. */
+function columnsFault({ key }: Field, tokens: readonly Token[], { dialect }: SqlContext): Fault | undefined {
+  if (dialect !== "duckdb" || (key.name !== "expect" && key.name !== "forbid")) return undefined;
+  const token = tokens.find((one, index) => isWord(one, "columns") && isSymbol(tokens[index + 1], "("));
+  const message = `COLUMNS would fail only the rows in which every column fails. List them in "each", and use \${column}.`;
+  return token && { token, code: "sql-columns", message };
+}
+
+function warnOfQuotedVariable({ text }: Token, at: Location, { bindings }: Field, findings: Findings): void {
+  const name = /^.\$\{(\w+)\}.$/.exec(text)?.[1];
+  if (name === undefined || !(bindings.has(name) || VARIABLES.includes(name))) return;
+  const variable = text.slice(1, -1);
+  const message = `${variable} is not filled in inside quotes. Remove them: it brings its own.`;
+  findings.warning(at, "quoted-variable", message, [replaceWith(at, variable)]);
 }
 
 function checkVariable(token: Token, at: Location, { bindings }: Field, context: SqlContext, findings: Findings): void {

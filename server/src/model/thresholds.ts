@@ -39,12 +39,10 @@ export function readThreshold(field: Field | undefined, findings: Findings): Thr
     const [, operator = "", rest = ""] = /^([<>=!]*) ?(.*)$/.exec(text.replace(/^["']|["']$|,(?=\d{3})/g, "")) ?? [];
     const guess = `${rest.includes("..") ? "outside" : (NEAR_OPERATORS[operator] ?? operator)} ${rest}`;
     const message = `"${field.key.name}" takes a condition: ${FORMS}, where n is a number, a percentage or a duration.`;
-    return findings.error(
-      field.location,
-      "bad-threshold",
-      message,
-      parseThreshold(guess) && [replaceWith(field.location, guess)],
-    );
+    if (!parseThreshold(guess)) return findings.error(field.location, "bad-threshold", message);
+    return findings.error(field.location, "bad-threshold", `${message} Did you mean ${guess}?`, [
+      replaceWith(field.location, guess),
+    ]);
   }
   if (threshold.upper === undefined || new Big(threshold.bound).lte(threshold.upper)) return threshold;
   const swapped = text.replace(/ (.+?) ?\.\. ?(.+)/, " $2..$1");

@@ -21,11 +21,18 @@ export interface TableName {
 export const PARAMETER_TYPES = ["column", "columns", "table", "number", "text", "value", "list", "duration"] as const;
 export type ParameterType = (typeof PARAMETER_TYPES)[number];
 
+/** Where a column argument is looked for first: a table argument, or with none the rule's own table. */
+export interface ColumnHome {
+  readonly table: TableName | undefined;
+  /** A project's template may declare its parameters in any order, so its other tables are tried too. */
+  readonly isOnly: boolean;
+}
+
 /** An optional parameter that was left out is the literal `null`. */
 export type Argument = { readonly location: Location } & (
   | Literal
-  | { readonly type: "column"; readonly name: Name; readonly of?: TableName }
-  | { readonly type: "columns"; readonly names: readonly Name[]; readonly of?: TableName }
+  | { readonly type: "column"; readonly name: Name; readonly home?: ColumnHome }
+  | { readonly type: "columns"; readonly names: readonly Name[]; readonly home?: ColumnHome }
   | { readonly type: "table"; readonly table: TableName }
   | { readonly type: "list"; readonly items: readonly Literal[] }
   | { readonly type: "duration"; readonly seconds: string }

@@ -49,11 +49,12 @@ export function readName(value: MappedText, findings: Findings): Name | undefine
   if (BARE_NAME.test(text)) return { text, location };
   if (QUOTED_NAME.test(text)) return { text: text.slice(1, -1).replaceAll('""', '"'), location };
   if (text === "") return findings.error(location, "bad-name", "A name is missing here.");
+  if (text.includes("\n")) return findings.error(location, "bad-name", "Put commas between names: email, country.");
   const quoted = writeName(text.replace(/^['`](.*)['`]$/, "$1"));
   return findings.error(
     location,
     "bad-name",
-    `${text} is not a name. Double quotes hold other characters: ${quoted}.`,
+    `${text} is not a name. ${quoted.startsWith('"') ? "Double quotes hold other characters:" : "Write"} ${quoted}.`,
     [{ title: `Change to ${quoted}`, edits: [{ location, text: quoted }] }],
   );
 }

@@ -7,6 +7,10 @@ import type { MappedText } from "../text/mapped";
 import { didYouMean } from "../text/names";
 import { counted } from "../text/prose";
 
+const MISPLACED_AGGREGATE =
+  /misuse of aggregate|aggregate functions are not allowed|cannot be nested|nest aggregations|contain aggregat|invalid use of group function/i;
+const ROW_BY_ROW = ` A condition is about one row at a time. To judge an aggregate, use "metric" with "warn" or "fail".`;
+
 /** An engine's error, traced to where its cause was written. */
 export class QueryError extends EngineError {
   constructor(
@@ -65,6 +69,7 @@ export class Queries {
     const unknown = unknownNameIn(error.message, sql.text, rows.dialect.name);
     const position = error.details.position ?? unknown?.token?.start;
     const location = position === undefined ? undefined : sql.locate(position, position + 1);
+    if (MISPLACED_AGGREGATE.test(error.message)) return new QueryError(error, location, ROW_BY_ROW);
     if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
     let hint =
       unknown.kind === "column" ? didYouMean(unknown.name, rows.table?.columns.map(({ name }) => name) ?? []) : "";

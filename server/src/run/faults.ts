@@ -28,17 +28,10 @@ export function placeOf({ file, start }: Location, project: Project): { file: st
   return { file, line: line + 1, column: character + 1 };
 }
 
-export function reportDiagnostic({ location, severity, code, message }: Diagnostic, project: Project): ReportedDiagnostic {
+export function reportDiagnostic(
+  { location, severity, code, message }: Diagnostic,
+  project: Project,
+): ReportedDiagnostic {
   const end = placeOf({ ...location, start: location.end }, project);
   return { ...placeOf(location, project), endLine: end.line, endColumn: end.column, severity, code, message };
-}
-
-/** The warnings of some files, and the errors that belong to no rule, such as a header that cannot be read. */
-export function looseDiagnostics(project: Project, files: readonly string[]): ReportedDiagnostic[] {
-  const keyOf = ({ location, message }: Diagnostic): string => `${location.file} ${location.start} ${message}`;
-  const found = files.flatMap((file) => project.diagnosticsOf(file)).filter(({ severity }) => severity !== "info");
-  const datasets = found.some(({ severity }) => severity === "error") ? project.datasets : [];
-  const subjects = datasets.flatMap((dataset) => [dataset, ...dataset.rules, ...dataset.probes]);
-  const carried = new Set(subjects.flatMap((subject) => project.problemsOf(subject).map(keyOf)));
-  return found.filter((diagnostic) => !carried.has(keyOf(diagnostic))).map((diagnostic) => reportDiagnostic(diagnostic, project));
 }

@@ -124,6 +124,7 @@ export class DatasetReader {
 
   /** Whether the dataset has no rows in scope. False for a query that is linked to no table. */
   async isEmpty(date: DataDate): Promise<boolean> {
+    this.checkValid(this.dataset);
     if (this.ownTable.length === 0) return false;
     const { rows, planner } = await this.reading(date);
     return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";

@@ -4,13 +4,13 @@ import type { Project } from "../model/types";
 import { cached } from "../text/groups";
 import { UserError } from "../text/location";
 import { runDataset } from "./dataset";
-import { looseDiagnostics } from "./faults";
 import { ProjectHistory } from "./history/project-history";
 import { saveHistory } from "./history/save";
+import { looseDiagnostics } from "./loose-diagnostics";
 import type { RunOptions } from "./options";
 import type { Report } from "./report";
 import type { Finished } from "./results";
-import { select, selectedFiles } from "./selection";
+import { select } from "./selection";
 import { Session } from "./session";
 import type { Sources } from "./sources";
 
@@ -22,7 +22,7 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   const { selection = {}, dates, signal, onResult, onProgress } = options;
   if (signal) setMaxListeners(0, signal);
   const selected = select(project, selection);
-  const diagnostics = selection.ids ? [] : looseDiagnostics(project, selectedFiles(project, selection));
+  const diagnostics = selection.ids ? [] : looseDiagnostics(project, selection, selected);
   if (selected.length === 0 && diagnostics.every(({ severity }) => severity !== "error")) {
     throw new UserError(
       project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`,

@@ -15,8 +15,13 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
     throw new UserError(message, missing.location);
   }
   if (problems[0]) throw new UserError(problems[0].message, problems[0].location);
+  if (!type || !(path ?? url)) {
+    const key = !type ? "type" : type === "sqlite" || type === "duckdb" ? "path" : "url";
+    const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
+    throw new UserError(message, connection.location);
+  }
   if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), schema, timeoutMs };
-  return { type: type!, url: url!, password: connection.password(), root, schema, timeoutMs };
+  return { type, url: url!, password: connection.password(), root, schema, timeoutMs };
 }
 
 export function isDated({ source }: Dataset): boolean {

@@ -146,9 +146,11 @@ class Parser {
       return this.report(block.keyword, "unknown-block", message, block, [replaceWith(block.keyword, meant)]);
     }
     const parent = this.open.at(-1);
-    const message = parent
-      ? `Expected "key: value" or a header. To continue the value above, indent this line deeper than its key.`
-      : `Expected a header: ${listOf(BLOCK_KINDS)}, then a name.`;
+    const message = /^\s/.test(line.content)
+      ? "This indent holds a no-break space or the like, as text copied from a page may. Use plain spaces or tabs."
+      : parent
+        ? `Expected "key: value" or a header. To continue the value above, indent this line deeper than its key.`
+        : `Expected a header: ${listOf(BLOCK_KINDS)}, then a name.`;
     // A line that hangs on to a block may be the rest of its SQL, so that block must not run without it.
     const startsHeader = BLOCK_KINDS.some((kind) => kind.startsWith(line.content.trim().toLowerCase()));
     const hangsOn = previous === parent || !isBlank(this.lines[this.next - 2] ?? line);
