@@ -16,6 +16,9 @@ export function createClient(context: ExtensionContext): LanguageClient {
       initializationOptions: () => ({ trusted: workspace.isTrusted, isExtension: true }),
     },
   );
-  context.subscriptions.push(outputChannel, workspace.onDidGrantWorkspaceTrust(() => client.sendNotification("dqrule/trustGranted")));
+  context.subscriptions.push(
+    outputChannel,
+    workspace.onDidGrantWorkspaceTrust(() => client.sendNotification("dqrule/trustGranted")),
+  );
   return client;
 }

@@ -45,8 +45,8 @@ describe("generating a template from a rule", () => {
           description: Each order has a customer.
           failed_rows:
             SELECT o.* FROM \${tableName} o -- amount
-            LEFT JOIN \${customers} ON \${customers}.\${id} = o.\${customer_id}
-            WHERE \${customers}.\${id} IS NULL AND o.\${day} <> 'amount'
+            LEFT JOIN \${customers} customers ON customers.\${id} = o.\${customer_id}
+            WHERE customers.\${id} IS NULL AND o.\${day} <> 'amount'
           warn: > 0
       `),
     );
@@ -85,26 +85,35 @@ describe("generating a template from a rule", () => {
 });
 
 /** With the count of failed rows, or the value, worked out by hand from the tables below. */
-const RULES: [settings: string, value: string][] = [
-  ["expect: amount > 0 AND sales.id > 0", "1"],
-  ["forbid: year > 2020 AND ${year(date)} > 0", "2"],
-  ["expect: ${column} > 1\n    column: id", "0"],
-  ["metric: sum(amount * year)", "58639"],
-  ["metric: SELECT count(*) FROM sales WHERE amount < 0", "2"],
-  ["failed_rows: SELECT s.id, s.amount AS year FROM ${tableName} s WHERE s.buyer NOT IN (SELECT id FROM buyers)", "1"],
+const RULES: [settings: string, ofDay: string, ofAll: string][] = [
+  ["expect: amount > 0 AND sales.id > 0", "1", "2"],
+  ["forbid: year > 2020 AND ${year(date)} > 0", "2", "2"],
+  ["expect: ${column} > 1\n    column: id", "0", "1"],
+  ["metric: sum(amount * year)", "58639", "48544"],
+  ["metric: SELECT count(*) FROM sales WHERE amount < 0", "2", "2"],
+  [
+    "failed_rows: SELECT s.id, s.amount AS year FROM ${tableName} s WHERE s.buyer NOT IN (SELECT id FROM buyers)",
+    "1",
+    "1",
+  ],
   [
     "failed_rows: WITH buyers AS (SELECT buyer AS id, amount FROM sales) SELECT * FROM buyers WHERE amount < 0 AND id > 0",
     "2",
+    "2",
   ],
-  ["failed_rows: SELECT sales.* FROM sales JOIN buyers USING (id)\n    tested_rows: SELECT count(*) FROM sales", "2"],
-  ["use: references(buyer, buyers, id)", "1"],
-  ["outliers: amount, year", "0"],
+  [
+    "failed_rows: SELECT sales.* FROM sales JOIN buyers USING (id)\n    tested_rows: SELECT count(*) FROM sales",
+    "2",
+    "2",
+  ],
+  ["use: references(buyer, buyers, id)", "1", "1"],
+  ["outliers: amount, year", "0", "0"],
 ];
 
 describeEngines("a generated template gives the result of its rule", (database) => {
   const start = useSidebars();
 
-  it("for predicates, queries, subqueries and templates", async () => {
+  before(async () => {
     await database.createTable("sales", {
       columns: { id: "integer", buyer: "integer", amount: "integer", year: "integer", date: "date" },
       rows: [
@@ -114,29 +123,34 @@ describeEngines("a generated template gives the result of its rule", (database) 
       ],
     });
     await database.createTable("buyers", { columns: { id: "integer" }, rows: [[1], [2]] });
-    const year = database.dialect === "sqlite" ? "strftime('%Y', date) + 0" : "extract(year FROM date)";
-    const blocks = RULES.map(
-      ([settings], index) => `  rule r${index}\n    ${settings.replace("${year(date)}", year)}\n    fail: != 12345\n`,
-    );
-    const rules = `dataset sales\n  partition: date\n  date: latest\n${blocks.join("")}`;
-    const project = new TestProject({ "project.dqrule": database.connection(), "rules.dqrule": rules });
-    const results = async () =>
-      (await project.run({ record: false, sampleRows: 9 })).results.map(({ id, outcome, value, tested, sample }) => ({
-        id,
-        outcome,
-        value,
-        tested,
-        rows: sample?.rows.toSorted(),
-      }));
-    const before = await results();
-    assert.deepEqual(
-      before.map(({ value }) => value),
-      RULES.map(([, value]) => value),
-    );
-
-    const sidebar = await start(project);
-    for (const index of RULES.keys()) await sidebar.submit("generate", { rule: `sales.r${index}` });
-    assert.equal(sidebar.read("rules.dqrule").match(/use: r\d\(/g)!.length, RULES.length);
-    assert.deepEqual(await results(), before);
   });
+
+  for (const scope of ["  partition: date\n  date: latest\n", ""]) {
+    it(`for predicates, queries, subqueries and templates, ${scope ? "with" : "without"} a partition`, async () => {
+      const year = database.dialect === "sqlite" ? "strftime('%Y', date) + 0" : "extract(year FROM date)";
+      const blocks = RULES.map(
+        ([settings], index) => `  rule r${index}\n    ${settings.replace("${year(date)}", year)}\n    fail: != 12345\n`,
+      );
+      const rules = `dataset sales\n${scope}${blocks.join("")}`;
+      const project = new TestProject({ "project.dqrule": database.connection(), "rules.dqrule": rules });
+      const results = async () =>
+        (await project.run({ record: false, sampleRows: 9 })).results.map(({ id, outcome, value, tested, sample }) => ({
+          id,
+          outcome,
+          value,
+          tested,
+          rows: sample?.rows.toSorted(),
+        }));
+      const before = await results();
+      assert.deepEqual(
+        before.map(({ value }) => value),
+        RULES.map(([, ofDay, ofAll]) => (scope ? ofDay : ofAll)),
+      );
+
+      const sidebar = await start(project);
+      for (const index of RULES.keys()) await sidebar.submit("generate", { rule: `sales.r${index}` });
+      assert.equal(sidebar.read("rules.dqrule").match(/use: r\d\(/g)!.length, RULES.length);
+      assert.deepEqual(await results(), before);
+    });
+  }
 });

@@ -25,7 +25,15 @@ describe("the Metrics view's server", () => {
     assert.ok((await connection.sendRequest(BuiltInMetricsRequest, ref)).includes("col_stats:SUM:amount"));
     const names = ["records:COUNT_RECORDS", "col_stats:SUM:amount", "col_stats:MIN:day", "col_stats:MAX:gone"];
     const measured = await connection.sendRequest(MeasureRequest, { ...ref, names });
-    assert.deepEqual(measured.map(({ value, isNumber }) => [value, isNumber]), [["2", true], ["29", true], ["2026-03-02", false], [null, false]]);
+    assert.deepEqual(
+      measured.map(({ value, isNumber }) => [value, isNumber]),
+      [
+        ["2", true],
+        ["29", true],
+        ["2026-03-02", false],
+        [null, false],
+      ],
+    );
     assert.match(measured[3]!.problem!, /no column "gone"/);
     const [earlier] = await connection.sendRequest(MeasureRequest, { ...ref, names: [names[1]!], date: "2026-03-01" });
     assert.equal(earlier!.value, "2.5");
@@ -36,9 +44,12 @@ describe("the Metrics view's server", () => {
     const probed = () => connection.sendRequest(ProbedMetricsRequest, { root, dataset: "orders" });
     assert.deepEqual(await probed(), { metrics: [], unrun: ["totals"] });
     await connection.sendRequest(RunRequest, { root, ids: ["orders.totals"], token: "t" });
-    assert.deepEqual((await probed()).metrics.map(({ name, value, date, isShown }) => [name, value, date, isShown]).sort(), [
-      ["note", "hi", "2026-03-02", false],
-      ["rows", "2", "2026-03-02", true],
-    ]);
+    assert.deepEqual(
+      (await probed()).metrics.map(({ name, value, date, isShown }) => [name, value, date, isShown]).sort(),
+      [
+        ["note", "hi", "2026-03-02", false],
+        ["rows", "2", "2026-03-02", true],
+      ],
+    );
   });
 });

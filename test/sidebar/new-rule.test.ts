@@ -37,6 +37,12 @@ describe("New rule", () => {
     assert.deepEqual(await failures(sidebar), { "orders.Unit_Price_in_range": 1 });
   });
 
+  it("is not swallowed by a setting that ends the dataset", async () => {
+    const sidebar = await shop({ "rules/orders.dqrule": "dataset orders\n    rule a\n      expect: id > 0\n  description: Last." });
+    await sidebar.submit("rule", { table: "orders", column: "id" });
+    assert.deepEqual(await failures(sidebar), { "orders.a": 0, "orders.id_not_null": 0 });
+  });
+
   it("makes a dataset for a table that has none, or only a filtered one, and keeps text as text", async () => {
     const sidebar = await shop({ "adults.dqrule": "dataset customers\n  where: age > 17\n" });
     await sidebar.submit("rule", {

@@ -17,16 +17,34 @@ describe("notebook cells", () => {
     const uri = editor.uri("checks.ipynb");
     const cells = texts.map((_, index) => `${uri.replace(/^file:\/*/, "vscode-notebook-cell:/")}#W${index}`);
     for (const [index, text] of texts.entries()) await editor.type(cells[index]!, text);
-    const order = (...indexes: number[]) => connection.sendNotification(NotebookCellsNotification, { notebook: uri, cells: indexes.map((index) => cells[index]!) });
+    const order = (...indexes: number[]) =>
+      connection.sendNotification(NotebookCellsNotification, {
+        notebook: uri,
+        cells: indexes.map((index) => cells[index]!),
+      });
     await order(...texts.keys());
-    return { sidebar, editor, connection, cells, order, run: (index: number) => connection.sendRequest(RunCellRequest, { cell: cells[index]! }) };
+    return {
+      sidebar,
+      editor,
+      connection,
+      cells,
+      order,
+      run: (index: number) => connection.sendRequest(RunCellRequest, { cell: cells[index]! }),
+    };
   }
 
   it("run only their own blocks, and see the cells above them and no others", async () => {
-    const { run, order, editor, cells } = await notebook([TEMPLATE, "dataset customers\n  rule r\n    use: adult(age)\n"], {}, { "r.dqrule": "dataset orders\n  rule r\n    expect: id > 0\n" });
+    const { run, order, editor, cells } = await notebook(
+      [TEMPLATE, "dataset customers\n  rule r\n    use: adult(age)\n    blocking: false\n"],
+      {},
+      { "r.dqrule": "dataset orders\n  rule r\n    expect: id > 0\n" },
+    );
     assert.deepEqual((await run(0)).defined, ["template adult"]);
     const { results, scores, succeeded } = await run(1);
-    assert.deepEqual([results.map(({ id, outcome, failed }) => [id, outcome, failed]), scores[0]!.score, succeeded], [[["customers.r", "fail", 1]], 50, false]);
+    assert.deepEqual(
+      [results.map(({ id, outcome, failed }) => [id, outcome, failed]), scores[0]!.score, succeeded],
+      [[["customers.r", "fail", 1]], 50, false],
+    );
     await order(1, 0);
     await editor.diagnostics(cells[1]!, (found) => found[0]?.code === "unknown-template");
     assert.equal((await run(1)).results[0]!.outcome, "error");
@@ -36,7 +54,10 @@ describe("notebook cells", () => {
     const { editor, connection, cells } = await notebook([TEMPLATE, ""]);
     const offers = (marked: string, label: string) =>
       until(async () => {
-        const found = (await connection.sendRequest(CompletionRequest.type, await editor.type(cells[1]!, marked))) as CompletionList;
+        const found = (await connection.sendRequest(
+          CompletionRequest.type,
+          await editor.type(cells[1]!, marked),
+        )) as CompletionList;
         return (found.items ?? found).some((item) => item.label === label);
       });
     await offers("dataset customers\n  rule r\n    use: ad$0", "adult");
@@ -44,14 +65,38 @@ describe("notebook cells", () => {
   });
 
   it("hold cells of data only for rules with save_failed_rows, and open the others' rows", async () => {
-    const rules = "dataset customers\n  rule private\n    expect: email IS NULL\n  rule kept\n    failed_rows: SELECT age FROM customers WHERE age < 0\n    save_failed_rows: true\n";
-    const broken = "dataset f\n  file: f.csv\n  rule cast\n    expect: CAST(t AS INTEGER) > 0\n    save_failed_rows: false\n";
-    const { run, connection, sidebar, cells } = await notebook([rules + broken], {}, { "f.csv": "t\nann@example.com\n" });
+    const rules =
+      "dataset customers\n  rule private\n    expect: email IS NULL\n  rule kept\n    failed_rows: SELECT age FROM customers WHERE age < 0\n    save_failed_rows: true\n";
+    const broken =
+      "dataset f\n  file: f.csv\n  rule cast\n    expect: CAST(t AS INTEGER) > 0\n    save_failed_rows: false\n";
+    const { run, connection, sidebar, cells } = await notebook(
+      [rules + broken],
+      {},
+      { "f.csv": "t\nann@example.com\n" },
+    );
     const report = await run(0);
-    assert.deepEqual(report.results.map(({ outcome, sample }) => [outcome, sample?.rows]), [["fail", undefined], ["fail", [["-4"]]], ["error", undefined]]);
+    assert.deepEqual(
+      report.results.map(({ outcome, sample }) => [outcome, sample?.rows]),
+      [
+        ["fail", undefined],
+        ["fail", [["-4"]]],
+        ["error", undefined],
+      ],
+    );
     assert.ok(!JSON.stringify(report).includes("ann@"));
-    await connection.sendRequest(OpenGridRequest, { root: sidebar.root, id: "customers.private", cell: cells[0], grid: "g", saved: false });
-    const { rows } = await connection.sendRequest(GridPageRequest, { grid: "g", view: { filters: [] }, offset: 0, limit: 9 });
+    await connection.sendRequest(OpenGridRequest, {
+      root: sidebar.root,
+      id: "customers.private",
+      cell: cells[0],
+      grid: "g",
+      saved: false,
+    });
+    const { rows } = await connection.sendRequest(GridPageRequest, {
+      grid: "g",
+      view: { filters: [] },
+      offset: 0,
+      limit: 9,
+    });
     assert.deepEqual(rows, [["1", "ann@example.com", "007", "31"]]);
   });
 
@@ -62,7 +107,11 @@ describe("notebook cells", () => {
 
   it("obey custom_rules and workspace trust", async () => {
     const cell = "dataset customers\n  rule r\n    expect: age > 0\n";
-    const guarded = await notebook([cell], {}, { "project.dqrule": "connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: stewards\n" });
+    const guarded = await notebook(
+      [cell],
+      {},
+      { "project.dqrule": "connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: stewards\n" },
+    );
     assert.match((await guarded.run(0)).results[0]!.message, /custom_rules does not let/);
     await assert.rejects((await notebook([cell], { trusted: false })).run(0), /trusted/);
   });

@@ -112,6 +112,7 @@ describe("the Sources view's server", () => {
     const sidebar = await start(new TestProject());
     const values = { host: "db.example.com", database: "my shop", user: "a@b", password: "hunter2" };
     const state = await sidebar.form("connection", values);
+    assert.ok(!JSON.stringify(state).includes("hunter2"));
     assert.equal(
       state.preview[0]!.text,
       "connection my_shop\n  type: postgres\n  url: postgres://a%40b@db.example.com:5432/my%20shop?sslmode=verify-full",

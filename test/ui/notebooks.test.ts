@@ -39,7 +39,7 @@ describe("notebooks and metrics in the packaged extension", () => {
     "checks.ipynb": JSON.stringify(NOTEBOOK),
     "staff.dqrule": PROBED,
   };
-  const code = useWorkbench({ files, viewport: { width: 1400, height: 1000 } });
+  const code = useWorkbench({ copy: "examples/atm", files, viewport: { width: 1400, height: 1000 } });
   const sidebar = new SidebarDriver(code);
 
   async function runAll(file: string) {
@@ -54,6 +54,15 @@ describe("notebooks and metrics in the packaged extension", () => {
       .click();
     return code.webview();
   }
+
+  it("runs the example's notebook", async () => {
+    const output = await runAll("atm.ipynb");
+    for (const line of [/^fail.*5 of 199/, /^fail.*2 of 200 keys/, /^warn.*2 of 199/]) {
+      await output.locator(".line", { hasText: line }).waitFor({ state: "attached" });
+    }
+    await code.screenshot("notebook atm");
+    await code.command("View: Revert and Close Editor");
+  });
 
   it("runs cells that see earlier ones, and shows rows only where they may be saved", async () => {
     const output = await runAll("checks.ipynb");
@@ -102,7 +111,7 @@ describe("notebooks and metrics in the packaged extension", () => {
     await code.command("dqrule: New Notebook");
     await code.page.locator(".notebook-editor .kernel-label", { hasText: "dqrule" }).waitFor();
     await code.page.locator(".notebook-editor .view-line").last().click();
-    await code.page.keyboard.insertText("rule counted\nmetric: SELECT count(*) FROM staff\nfail: < 3");
+    await code.page.keyboard.insertText("rule counted\nfile: people.csv\nmetric: count(*)\nfail: < 3");
     await code.command("Notebook: Run All");
     await code
       .webview()

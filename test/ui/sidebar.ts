@@ -12,6 +12,8 @@ export class SidebarDriver {
   /** One view, with the others closed so that all its rows are drawn. */
   async only(title: string): Promise<Locator> {
     await this.code.openContainer("dqrule");
+    // The tooltip of an icon that is under the mouse would cover a header.
+    await this.code.page.mouse.move(700, 500);
     const pane = await this.code.view(title);
     for (const other of VIEWS.filter((name) => name !== title)) {
       const header = this.code.page.locator(`.sidebar .pane-header[aria-label^="${other}"]`);
@@ -23,7 +25,11 @@ export class SidebarDriver {
   /** By its whole label. */
   row(label: string | RegExp): Locator {
     const { page } = this.code;
-    return page.locator(".sidebar").getByRole("treeitem").filter({ has: page.locator(".label-name").getByText(label, { exact: true }) }).first();
+    return page
+      .locator(".sidebar")
+      .getByRole("treeitem")
+      .filter({ has: page.locator(".label-name").getByText(label, { exact: true }) })
+      .first();
   }
 
   async open(...path: string[]): Promise<void> {

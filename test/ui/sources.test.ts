@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Relay } from "../engines/relay";
@@ -18,7 +19,9 @@ describeEngines(
       viewport: { width: 1400, height: 900 },
     });
     const sidebar = new SidebarDriver(code);
-    const server = () => database.spec as { url: string; password: string };
+    // An account of its own, so that its password can be in a file only by a leak.
+    const [username, password] = [`${database.name}_reader`, randomUUID()];
+    const url = () => Object.assign(new URL((database.spec as { url: string }).url), { username }).href;
     const write = (file: string, text: string) => writeFileSync(join(code.folder, file), text);
     let relay: Relay;
 
@@ -30,18 +33,19 @@ describeEngines(
           [2, null],
         ],
       });
-      relay = await new Relay(Number(new URL(server().url).port)).start();
+      await database.admin(`CREATE ROLE ${username} LOGIN PASSWORD '${password}' IN ROLE pg_read_all_data`);
+      relay = await new Relay(Number(new URL(url()).port)).start();
     });
-    after(() => relay.stop());
+    after(() => Promise.all([relay?.stop(), database.admin(`DROP ROLE IF EXISTS ${username}`)]));
 
-    async function fillConnection(password: string) {
-      const { hostname, username } = new URL(server().url);
+    async function fillConnection(typed: string) {
+      const { hostname } = new URL(url());
       const values = {
         Host: hostname,
         Port: String(relay.port),
         Database: database.name,
         User: username,
-        Password: password,
+        Password: typed,
         Name: "bank",
       };
       const form = await sidebar.fill("Add a connection", values);
@@ -60,7 +64,7 @@ describeEngines(
 
     it("connects to nothing until the workspace is trusted", async () => {
       await code.page.locator(".sidebar").getByRole("button", { name: "Add a Connection" }).click();
-      await (await fillConnection(server().password)).getByText("until this workspace is trusted").waitFor();
+      await (await fillConnection(password)).getByText("until this workspace is trusted").waitFor();
       assert.equal(relay.connections, 0);
       await sidebar.tidy();
       await code.grantTrust();
@@ -71,10 +75,10 @@ describeEngines(
       await code.command("dqrule: Add Connection");
       await (await fillConnection("wrong")).getByText("refused the password").waitFor();
       await code.screenshot("sidebar connection form");
-      await fillConnection(server().password);
+      await fillConnection(password);
       await sidebar.saved(
         "project.dqrule",
-        `connection bank\n  type: postgres\n  url: ${Object.assign(new URL(server().url), { port: relay.port })}\n`,
+        `connection bank\n  type: postgres\n  url: ${Object.assign(new URL(url()), { port: relay.port })}\n`,
       );
       await sidebar.only("Sources");
       await sidebar.open("bank", "payments");
@@ -88,7 +92,7 @@ describeEngines(
     });
 
     it("keeps the stored password from another port, and asks when a rule runs", async () => {
-      write(".env.direct", `BANK_PORT=${new URL(server().url).port}\n`);
+      write(".env.direct", `BANK_PORT=${new URL(url()).port}\n`);
       write(
         "project.dqrule",
         sidebar.read("project.dqrule")!.replace(`:${relay.port}/`, `:\${env:BANK_PORT:-${relay.port}}/`),
@@ -101,7 +105,7 @@ describeEngines(
 
       await code.command("dqrule: Run All Rules");
       await code.answer("Password for bank", "wrong");
-      await code.answer("The last one was refused", server().password);
+      await code.answer("The last one was refused", password);
       await code.page.locator('.statusbar-item[aria-label^="dqrule: 1 fail"]').waitFor();
       await sidebar.row("Enter the password…").waitFor({ state: "detached" });
     });
@@ -109,7 +113,7 @@ describeEngines(
     it("forgets a password, and takes it again in the tree", async () => {
       await code.contextAction(sidebar.row("bank"), "Forget Password");
       await sidebar.row("Enter the password…").click();
-      await code.answer("Password for bank", server().password);
+      await code.answer("Password for bank", password);
       await sidebar.row("Enter the password…").waitFor({ state: "detached" });
       await sidebar.row("payments").waitFor();
     });
@@ -123,7 +127,7 @@ describeEngines(
           );
       await eventually(() => texts().some(({ text }) => /Result: \{\s*"password": "…"/.test(text)));
       assert.deepEqual(
-        texts().flatMap(({ name, text }) => (text.includes(server().password) ? name : [])),
+        texts().flatMap(({ name, text }) => (text.includes(password) ? name : [])),
         [],
       );
     });

@@ -10,7 +10,8 @@ import { eventually, useWorkbench } from "./workbench";
 const SHARE = "templates/money/share_above.dqrule";
 
 function commitTwice(folder: string): void {
-  const git = (...args: string[]) => execFileSync("git", ["-c", "commit.gpgsign=false", "-c", "user.email=a@example.com", ...args], { cwd: folder });
+  const git = (...args: string[]) =>
+    execFileSync("git", ["-c", "commit.gpgsign=false", "-c", "user.email=a@example.com", ...args], { cwd: folder });
   const text = readFileSync(join(folder, SHARE), "utf8");
   writeFileSync(join(folder, SHARE), text.replace("> 20", "> 10"));
   git("init", "-q");
@@ -24,8 +25,16 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
   const code = useWorkbench({ copy: "examples/shop", prepare: commitTwice, viewport: { width: 1400, height: 900 } });
   const sidebar = new SidebarDriver(code);
   const resultsOf = (rule: string) => {
-    const { stdout } = spawnSync(process.execPath, [CLI, "run", "--format", "json", "--no-record", "--rule", rule], { cwd: code.folder, encoding: "utf8" });
-    return (JSON.parse(stdout) as Report).results.map(({ id, outcome, value, tested }) => ({ id, outcome, value, tested }));
+    const { stdout } = spawnSync(process.execPath, [CLI, "run", "--format", "json", "--no-record", "--rule", rule], {
+      cwd: code.folder,
+      encoding: "utf8",
+    });
+    return (JSON.parse(stdout) as Report).results.map(({ id, outcome, value, tested }) => ({
+      id,
+      outcome,
+      value,
+      tested,
+    }));
   };
   afterEach(() => sidebar.tidy());
 
@@ -48,7 +57,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     const page = await sidebar.page("share_above");
     await page.getByRole("row", { name: /orders.few_large_orders pass/ }).waitFor();
     await page.getByText(/Allow more large orders · Finance team/).waitFor();
-    assert.deepEqual(await page.locator("details[open] :is(.removed, .added)").allTextContents(), ["-  fail: > 10", "+  fail: > 20"]);
+    assert.deepEqual(await page.locator("details[open] :is(.removed, .added)").allTextContents(), [
+      "-  fail: > 10",
+      "+  fail: > 20",
+    ]);
     await code.screenshot("sidebar template");
     await page.getByRole("link", { name: "orders.few_large_orders" }).click();
     await code.line("use: share_above(amount").waitFor();
@@ -67,7 +79,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await code.page.keyboard.press("Escape");
     await code.screenshot("sidebar insert");
     await code.command("File: Save");
-    await sidebar.saved("rules/customers.dqrule", /unique\(email\)\n\n {2}rule not_blank\n {4}use: not_blank\(email\)\n\n {2}rule joined/);
+    await sidebar.saved(
+      "rules/customers.dqrule",
+      /unique\(email\)\n\n {2}rule not_blank\n {4}use: not_blank\(email\)\n\n {2}rule joined/,
+    );
     await sidebar.titleAction("Templates", "Clear Template Search");
   });
 
@@ -75,13 +90,21 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await sidebar.titleAction("Templates", "New Template Folder");
     await code.answer("New folder", "volume checks");
     await code.contextAction(sidebar.row("volume checks"), "New Template…");
-    const form = await sidebar.fill("New template", { Name: "steady_total", "The SQL is": "metric", SQL: "sum(${column})", Check: "auto" });
+    const form = await sidebar.fill("New template", {
+      Name: "steady_total",
+      "The SQL is": "metric",
+      SQL: "sum(${column})",
+      Check: "auto",
+    });
     assert.deepEqual(await form.getByLabel("Verification").locator("option").allTextContents(), ["dynamic"]);
     await sidebar.fill("New template", { Check: "fluctuation", Verification: "avg_7d", "Fail when": "> 50" });
     await form.getByText("verify: avg_7d takes > n%").waitFor();
     await code.screenshot("sidebar template form");
     await sidebar.submit("New template", { "Fail when": "> 50%" });
-    await sidebar.saved("templates/volume checks/steady_total.dqrule", "template steady_total(column: column)\n  metric: sum(${column})\n  verify: avg_7d\n  fail: > 50%\n");
+    await sidebar.saved(
+      "templates/volume checks/steady_total.dqrule",
+      "template steady_total(column: column)\n  metric: sum(${column})\n  verify: avg_7d\n  fail: > 50%\n",
+    );
     await code.line("template steady_total").waitFor();
     await sidebar.reaches("steady_total", 3);
   });
@@ -141,7 +164,11 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await sidebar.reaches("totals", 3);
     await code.contextAction(sidebar.row("totals"), "Delete");
     await sidebar.row("totals").waitFor({ state: "detached" });
-    await eventually(() => ["volume checks", "totals", "money/totals"].every((folder) => !existsSync(join(code.folder, "templates", folder))));
+    await eventually(() =>
+      ["volume checks", "totals", "money/totals"].every(
+        (folder) => !existsSync(join(code.folder, "templates", folder)),
+      ),
+    );
   });
 
   it("generates a template from a rule, whose result is unchanged", async () => {
@@ -151,7 +178,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await sidebar.fill("Generate a template from customer_exists", { Name: "has_parent" });
     await code.screenshot("sidebar generate");
     await sidebar.submit("Generate a template from customer_exists");
-    await sidebar.saved("rules/orders.dqrule", /rule customer_exists\n {4}use: has_parent\(customer_id, customers, id\)\n\n/);
+    await sidebar.saved(
+      "rules/orders.dqrule",
+      /rule customer_exists\n {4}use: has_parent\(customer_id, customers, id\)\n\n/,
+    );
     assert.deepEqual([resultsOf("orders.customer_exists"), before[0]!.value], [before, "1"]);
   });
 
@@ -164,7 +194,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await code.screenshot("sidebar batch");
     await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
     await sidebar.submit("Batch create: share_above", { Limit: "1000", Library: "money/limits" });
-    assert.deepEqual(resultsOf("*.share_above.*").map(({ id, outcome }) => `${id} ${outcome}`), ["deliveries.share_above.weight_kg pass", "orders.share_above.amount pass"]);
+    assert.deepEqual(
+      resultsOf("*.share_above.*").map(({ id, outcome }) => `${id} ${outcome}`),
+      ["deliveries.share_above.weight_kg pass", "orders.share_above.amount pass"],
+    );
     await sidebar.only("Rules");
     await sidebar.titleAction("Rules", "Group Rules by Library");
     await sidebar.open("money", "limits");
@@ -174,7 +207,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
   it("previews a table, and starts a new rule from one of its columns", async () => {
     await sidebar.only("Sources");
     await sidebar.open("shop", "orders", "Files", "deliveries");
-    await sidebar.row("weight_kg").getByText(/DECIMAL/i).waitFor();
+    await sidebar
+      .row("weight_kg")
+      .getByText(/DECIMAL/i)
+      .waitFor();
     await code.inlineAction(sidebar.row("customers"), "Preview Rows");
     await (await sidebar.page("customers")).getByText("customer1@example.com").waitFor();
     await code.screenshot("sidebar sources");
@@ -190,7 +226,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await code.command("dqrule: New Rule");
     const sql = "SELECT *\nFROM customers\nWHERE email NOT LIKE '%@%'";
     const form = await sidebar.fill("New rule", { Kind: "custom", SQL: sql, "Save failed rows": true, Name: "no_at" });
-    assert.deepEqual([await form.getByLabel("Linked table").inputValue(), await form.getByLabel("Linked column").inputValue()], ["customers", "email"]);
+    assert.deepEqual(
+      [await form.getByLabel("Linked table").inputValue(), await form.getByLabel("Linked column").inputValue()],
+      ["customers", "email"],
+    );
     await code.screenshot("sidebar custom rule form");
     await sidebar.submit("New rule");
     await code.line("rule no_at").waitFor();

@@ -3,6 +3,9 @@ on:
   schedule:
     - cron: "30 6 * * *"
   workflow_dispatch:
+concurrency: data-quality
+permissions:
+  contents: read
 env:
   PROJECT: "."
 jobs:
@@ -13,14 +16,14 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      # dqrule must be among the dependencies in package.json.
-      - run: npm ci
+      # Commit this package: `npm pack` builds it in a clone of dqrule.
+      - run: npm install --global ./tools/dqrule.tgz
       - uses: actions/cache/restore@v4
         with:
           path: ${{ env.PROJECT }}/.dqrule
           key: dqrule-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: dqrule-
-      - run: npx --no-install dqrule run --format github "$PROJECT"
+      - run: dqrule run --format github "$PROJECT"
         # For a connection with password: ${env:WAREHOUSE_PASSWORD}
         env:
           WAREHOUSE_PASSWORD: ${{ secrets.WAREHOUSE_PASSWORD }}

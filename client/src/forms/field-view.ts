@@ -18,7 +18,8 @@ export class FieldView {
     const id = `field-${++lastId}`;
     const control = (this.control = controlOf(kind));
     Object.assign(control, { id, spellcheck: false });
-    control.oninput = () => onInput(control.type === "checkbox" ? String((control as HTMLInputElement).checked) : control.value);
+    control.oninput = () =>
+      onInput(control.type === "checkbox" ? String((control as HTMLInputElement).checked) : control.value);
     control.setAttribute("aria-describedby", (this.help.id = `${id}-help`));
     if (kind === "text") control.setAttribute("list", (this.suggestions.id = `${id}-suggestions`));
     this.label.htmlFor = id;
@@ -27,17 +28,23 @@ export class FieldView {
   }
 
   /** `isTouched` says that the user has given it a value, which may be newer than this. */
-  show({ kind, label, value, choices = [], placeholder = "", help = "", isRequired = false }: FormField, isTouched: boolean): void {
+  show(
+    { kind, label, value, choices = [], placeholder = "", help = "", isRequired = false }: FormField,
+    isTouched: boolean,
+  ): void {
     const { control } = this;
     this.label.textContent = label;
     this.help.textContent = help;
     control.required = isRequired;
     if ("placeholder" in control) control.placeholder = placeholder;
     const asText = JSON.stringify(choices);
-    if (asText !== this.shownChoices) (kind === "choice" ? control : this.suggestions).replaceChildren(...optionsOf(choices));
+    if (asText !== this.shownChoices)
+      (kind === "choice" ? control : this.suggestions).replaceChildren(...optionsOf(choices));
     this.shownChoices = asText;
+    if (kind === "password") return;
     if (kind === "check") (control as HTMLInputElement).checked = value === "true";
-    else if (control.value !== value && (kind === "choice" || !isTouched || document.activeElement !== control)) control.value = value;
+    else if (control.value !== value && (kind === "choice" || !isTouched || document.activeElement !== control))
+      control.value = value;
   }
 }
 
@@ -52,7 +59,8 @@ function optionsOf(choices: NonNullable<FormField["choices"]>): HTMLElement[] {
   const groups = new Map<string, HTMLElement>();
   for (const { value, label = value, group } of choices) {
     const option = element("option", { value }, label);
-    if (group !== undefined && !groups.has(group)) nodes.push(groups.set(group, element("optgroup", { label: group })).get(group)!);
+    if (group !== undefined && !groups.has(group))
+      nodes.push(groups.set(group, element("optgroup", { label: group })).get(group)!);
     if (group === undefined) nodes.push(option);
     else groups.get(group)!.append(option);
   }

@@ -1,6 +1,12 @@
 import { CancellationTokenSource, type ExtensionContext } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { type FormName, FormRequest, type FormState, type FormValues, SubmitFormRequest } from "../../../server/src/protocol/forms";
+import {
+  type FormName,
+  FormRequest,
+  type FormState,
+  type FormValues,
+  SubmitFormRequest,
+} from "../../../server/src/protocol/forms";
 import type { Changes } from "../shared/changes";
 import { showError } from "../shared/commands";
 import { chooseProject } from "../shared/projects";
@@ -26,7 +32,8 @@ export class FormPanels {
     const { client } = this;
     const root = givenRoot ?? (await chooseProject(client));
     if (!root) return;
-    const state = (values: FormValues): Promise<FormState> => client.sendRequest(FormRequest, { root, form, values: { ...first, ...values } });
+    const state = (values: FormValues): Promise<FormState> =>
+      client.sendRequest(FormRequest, { root, form, values: { ...first, ...values } });
     const closing = new CancellationTokenSource();
     const api: FormApi = {
       state,

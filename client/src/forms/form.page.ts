@@ -20,7 +20,12 @@ const messages = element("div", { role: "alert" });
 const hint = element("span", { className: "quiet", role: "status" });
 const submit = element("button", { className: "primary", hidden: true, onclick: () => void send() });
 const cancel = element("button", { onclick: () => void api.cancel() }, "Cancel");
-const main = element("main", {}, element("div", {}, fields, messages, element("div", { className: "toolbar" }, submit, cancel, hint)), preview);
+const main = element(
+  "main",
+  {},
+  element("div", {}, fields, messages, element("div", { className: "toolbar" }, submit, cancel, hint)),
+  preview,
+);
 
 /** One request at a time, and only the answer to the latest values is drawn. */
 async function update(): Promise<void> {
@@ -56,14 +61,18 @@ function draw(state: FormState): void {
   });
   // Moving a node takes the focus from it, so only those out of place are touched.
   for (const child of [...fields.children]) if (!nodes.includes(child as HTMLElement)) child.remove();
-  nodes.forEach((node, index) => fields.children[index] === node || fields.insertBefore(node, fields.children[index] ?? null));
+  nodes.forEach(
+    (node, index) => fields.children[index] === node || fields.insertBefore(node, fields.children[index] ?? null),
+  );
 
   title.textContent = state.title;
   Object.assign(submit, { textContent: state.action, hidden: false });
   submit.disabled = isSubmitting || state.missing.length + state.errors.length > 0;
   if (!isSubmitting) hint.textContent = state.missing.length > 0 ? `Still needed: ${state.missing.join(", ")}` : "";
   showMessages(state.errors, state.warnings);
-  preview.replaceChildren(...state.preview.flatMap(({ file, text }) => [element("h2", {}, file), element("pre", {}, text)]));
+  preview.replaceChildren(
+    ...state.preview.flatMap(({ file, text }) => [element("h2", {}, file), element("pre", {}, text)]),
+  );
   const controls = [...views.values()].map(({ control }) => control);
   if (isFirst) (controls.find(({ required, value }) => required && !value) ?? controls[0])?.focus();
 }

@@ -1,5 +1,13 @@
 import { commands, ProgressLocation, type QuickPickItem, QuickPickItemKind, window } from "vscode";
-import { BuiltInMetricsRequest, type DatasetEntry, DatasetsRequest, MeasureRequest, type MetricValue, type ProbedMetric, ProbedMetricsRequest } from "../../../server/src/protocol/metrics";
+import {
+  BuiltInMetricsRequest,
+  type DatasetEntry,
+  DatasetsRequest,
+  MeasureRequest,
+  type MetricValue,
+  type ProbedMetric,
+  ProbedMetricsRequest,
+} from "../../../server/src/protocol/metrics";
 import { shownCell } from "../shared/cells";
 import { registerAction } from "../shared/commands";
 import { rowsByProject } from "../shared/projects";
@@ -17,7 +25,9 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   const store = new MetricStore(context.workspaceState);
   const datasetRow = (subject: DatasetEntry): Row =>
     new Row(subject.dataset, { icon: "table", contextValue: "dataset", subject, children: () => metricRows(subject) });
-  const tree = new RowTree("dqrule.metrics", () => rowsByProject(client, async (root) => (await client.sendRequest(DatasetsRequest, { root })).map(datasetRow)));
+  const tree = new RowTree("dqrule.metrics", () =>
+    rowsByProject(client, async (root) => (await client.sendRequest(DatasetsRequest, { root })).map(datasetRow)),
+  );
 
   async function metricRows(dataset: DatasetEntry): Promise<Row[]> {
     const { metrics, unrun } = await client.sendRequest(ProbedMetricsRequest, dataset);
@@ -25,17 +35,26 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
       new Row(name, { icon, description: "click to measure", command: action("measureMetrics", { subject: dataset }) });
     const builtIn = store.builtIn(dataset).map((name) => {
       const found = store.valueOf(dataset, name);
-      if (found?.problem) return new Row(labelOf(name), { icon: "warning", description: found.problem, tooltip: found.problem });
+      if (found?.problem)
+        return new Row(labelOf(name), { icon: "warning", description: found.problem, tooltip: found.problem });
       return found ? valueRow(labelOf(name), found, "dashboard", name) : unmeasured(labelOf(name), "dashboard");
     });
     const probed = metrics.filter((metric) => store.shows(dataset, metric));
-    return [...builtIn, ...probed.map((metric) => valueRow(metric.name, metric, "beaker", `From the probe ${metric.probe}`)), ...unrun.map((name) => unmeasured(name, "beaker"))];
+    return [
+      ...builtIn,
+      ...probed.map((metric) => valueRow(metric.name, metric, "beaker", `From the probe ${metric.probe}`)),
+      ...unrun.map((name) => unmeasured(name, "beaker")),
+    ];
   }
 
   /** `ids` are the probes and rules to run as well. They run as tests, which records them. */
   async function measure(dataset: DatasetEntry, ids: readonly string[]): Promise<void> {
     const params = { ...dataset, names: store.builtIn(dataset), date: date.chosen };
-    const progress = { location: ProgressLocation.Notification, title: `Measuring ${dataset.dataset}`, cancellable: true };
+    const progress = {
+      location: ProgressLocation.Notification,
+      title: `Measuring ${dataset.dataset}`,
+      cancellable: true,
+    };
     const builtIn = window.withProgress(progress, async (_, token) => {
       try {
         await store.record(dataset, await client.sendRequest(MeasureRequest, params, token));
@@ -44,22 +63,46 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
       }
       tree.refresh();
     });
-    await Promise.all([builtIn, ids.length > 0 && commands.executeCommand("dqrule.runRules", { root: dataset.root, ids })]);
+    await Promise.all([
+      builtIn,
+      ids.length > 0 && commands.executeCommand("dqrule.runRules", { root: dataset.root, ids }),
+    ]);
   }
 
   async function choose(dataset: DatasetEntry): Promise<void> {
-    const [names, { metrics }] = await Promise.all([client.sendRequest(BuiltInMetricsRequest, dataset), client.sendRequest(ProbedMetricsRequest, dataset)]);
+    const [names, { metrics }] = await Promise.all([
+      client.sendRequest(BuiltInMetricsRequest, dataset),
+      client.sendRequest(ProbedMetricsRequest, dataset),
+    ]);
     const heading = (label: string): QuickPickItem => ({ label, kind: QuickPickItemKind.Separator });
     const choices: (QuickPickItem & { name?: string; metric?: ProbedMetric })[] = [
       heading("Probed"),
-      ...metrics.map((metric) => ({ label: metric.name, description: metric.probe, picked: store.shows(dataset, metric), metric })),
+      ...metrics.map((metric) => ({
+        label: metric.name,
+        description: metric.probe,
+        picked: store.shows(dataset, metric),
+        metric,
+      })),
       heading("Built in"),
-      ...names.map((name) => ({ label: labelOf(name), description: name, picked: store.builtIn(dataset).includes(name), name })),
+      ...names.map((name) => ({
+        label: labelOf(name),
+        description: name,
+        picked: store.builtIn(dataset).includes(name),
+        name,
+      })),
     ];
-    const chosen = await window.showQuickPick(choices, { title: `Metrics to show for ${dataset.dataset}`, canPickMany: true, matchOnDescription: true });
+    const chosen = await window.showQuickPick(choices, {
+      title: `Metrics to show for ${dataset.dataset}`,
+      canPickMany: true,
+      matchOnDescription: true,
+    });
     if (!chosen) return;
     const builtIn = names.filter((name) => chosen.some((choice) => choice.name === name));
-    await store.choose(dataset, builtIn, metrics.filter((metric) => chosen.some((choice) => choice.metric === metric) !== metric.isShown));
+    await store.choose(
+      dataset,
+      builtIn,
+      metrics.filter((metric) => chosen.some((choice) => choice.metric === metric) !== metric.isShown),
+    );
     tree.refresh();
     if (builtIn.some((name) => !store.valueOf(dataset, name))) await measure(dataset, []);
   }
@@ -75,7 +118,12 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
 
 function valueRow(label: string, { value, date }: MetricValue, icon: string, origin: string): Row {
   const shown = value === null ? "NULL" : shownCell(value, LONGEST_VALUE);
-  return new Row(`${label}: ${shown}`, { key: label, icon, description: date, tooltip: `${value ?? "NULL"}\n${origin}` });
+  return new Row(`${label}: ${shown}`, {
+    key: label,
+    icon,
+    description: `on ${date}`,
+    tooltip: `${value ?? "NULL"}\n${origin}`,
+  });
 }
 
 /** `col_stats:COUNT_NULL:email` reads as "count null of email". The tooltip has the name that a script asks for. */

@@ -31,7 +31,10 @@ export class MetricStore {
   }
 
   choose(dataset: DatasetEntry, builtIn: readonly string[], toggled: readonly ProbedMetric[]): Thenable<void> {
-    return this.write(dataset, { builtIn, probed: Object.fromEntries(toggled.map((metric) => [nameOf(metric), !metric.isShown])) });
+    return this.write(dataset, {
+      builtIn,
+      probed: Object.fromEntries(toggled.map((metric) => [nameOf(metric), !metric.isShown])),
+    });
   }
 
   record(dataset: DatasetEntry, values: readonly MeasuredMetric[]): Thenable<void> {

@@ -1,4 +1,14 @@
-import { type NotebookCell, NotebookCellData, NotebookCellKind, NotebookControllerAffinity, NotebookData, type NotebookDocument, notebooks, window, workspace } from "vscode";
+import {
+  type NotebookCell,
+  NotebookCellData,
+  NotebookCellKind,
+  NotebookControllerAffinity,
+  NotebookData,
+  type NotebookDocument,
+  notebooks,
+  window,
+  workspace,
+} from "vscode";
 import { State } from "vscode-languageclient/node";
 import { CellRootRequest, type CellReport, NotebookCellsNotification } from "../../../server/src/protocol/notebooks";
 import { openGrid } from "../results/grid-panel";
@@ -10,7 +20,10 @@ import { type OpenRows, REPORT_MIME } from "./output";
 
 const NOTEBOOK_TYPE = "jupyter-notebook";
 const FIRST_CELL = "# A cell holds whole blocks. It sees the project, and the cells above it.\n";
-const METADATA = { kernelspec: { name: "dqrule", display_name: "dqrule", language: "dqrule" }, language_info: { name: "dqrule" } };
+const METADATA = {
+  kernelspec: { name: "dqrule", display_name: "dqrule", language: "dqrule" },
+  language_info: { name: "dqrule" },
+};
 
 /** A kernel for VS Code's own Jupyter notebooks. It needs no Jupyter, since the language server runs the cells. */
 export function registerNotebooks({ context, client }: Sidebar, date: DataDate): void {
@@ -28,10 +41,17 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
 
   /** An output holds no path of this machine, so its cell is found by the id. */
   async function openRows(notebook: NotebookDocument, { id, date: day }: OpenRows): Promise<void> {
-    const cell = ruleCells(notebook).find((each) => reportsOf(each).some(({ results }) => results.some((result) => result.id === id)));
+    const cell = ruleCells(notebook).find((each) =>
+      reportsOf(each).some(({ results }) => results.some((result) => result.id === id)),
+    );
     if (!cell) throw new Error(`No cell has ${id} now. Run it again.`);
     const uri = cell.document.uri.toString();
-    openGrid(context, client, { root: await client.sendRequest(CellRootRequest, { cell: uri }), id, date: day, cell: uri });
+    openGrid(context, client, {
+      root: await client.sendRequest(CellRootRequest, { cell: uri }),
+      id,
+      date: day,
+      cell: uri,
+    });
   }
 
   async function newNotebook(): Promise<void> {
@@ -40,7 +60,8 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
     await window.showNotebookDocument(await workspace.openNotebookDocument(NOTEBOOK_TYPE, data));
   }
 
-  const sendAll = (isForced = false): void => workspace.notebookDocuments.forEach((notebook) => sendCells(notebook, isForced));
+  const sendAll = (isForced = false): void =>
+    workspace.notebookDocuments.forEach((notebook) => sendCells(notebook, isForced));
   context.subscriptions.push(
     kernel,
     client.onDidChangeState(() => sendAll(true)),
@@ -49,7 +70,9 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
     workspace.onDidChangeNotebookDocument(({ notebook }) => sendCells(notebook)),
     // A cell whose language is changed opens anew.
     workspace.onDidOpenTextDocument(({ uri }) => uri.scheme === "vscode-notebook-cell" && sendAll()),
-    notebooks.createRendererMessaging("dqrule.report").onDidReceiveMessage(({ editor, message }) => openRows(editor.notebook, message as OpenRows).catch(showError)),
+    notebooks
+      .createRendererMessaging("dqrule.report")
+      .onDidReceiveMessage(({ editor, message }) => openRows(editor.notebook, message as OpenRows).catch(showError)),
     registerAction("newNotebook", newNotebook),
   );
 }

@@ -1,4 +1,11 @@
-import { type Disposable, type NotebookCell, type NotebookCellExecution, NotebookCellOutput, NotebookCellOutputItem, type NotebookController } from "vscode";
+import {
+  type Disposable,
+  type NotebookCell,
+  type NotebookCellExecution,
+  NotebookCellOutput,
+  NotebookCellOutputItem,
+  type NotebookController,
+} from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { RunCellRequest } from "../../../server/src/protocol/notebooks";
 import { messageOf } from "../shared/errors";
@@ -38,9 +45,16 @@ export class Kernel implements Disposable {
     execution.start(Date.now());
     try {
       await execution.clearOutput();
-      const report = await this.client.sendRequest(RunCellRequest, { cell: cell.document.uri.toString(), date: this.date.chosen }, token);
+      const report = await this.client.sendRequest(
+        RunCellRequest,
+        { cell: cell.document.uri.toString(), date: this.date.chosen },
+        token,
+      );
       const text = plainText(report);
-      if (text) await execution.replaceOutput(new NotebookCellOutput([NotebookCellOutputItem.json(report, REPORT_MIME), NotebookCellOutputItem.text(text)]));
+      if (text)
+        await execution.replaceOutput(
+          new NotebookCellOutput([NotebookCellOutputItem.json(report, REPORT_MIME), NotebookCellOutputItem.text(text)]),
+        );
       succeeded = report.succeeded;
     } catch (error) {
       if (token.isCancellationRequested) return;

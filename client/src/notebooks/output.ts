@@ -13,7 +13,10 @@ export interface OpenRows {
 
 export function footerOf({ defined, scores }: CellReport): string[] {
   return [
-    ...scores.map(({ dataset, date, score, blocks }) => `${dataset} scores ${score}${blocks ? ", below its min_score," : ""} on ${date}`),
+    ...scores.map(
+      ({ dataset, date, score, blocks }) =>
+        `${dataset} scores ${score}${blocks ? ", below its min_score," : ""} on ${date}`,
+    ),
     ...defined.map((block) => `Defined ${block}`),
   ];
 }

@@ -17,7 +17,9 @@ export function activate(host: Host): { renderOutputItem(item: { json(): CellRep
   return {
     renderOutputItem(item, holder) {
       const report = item.json();
-      const metrics = report.metrics.map(({ dataset, name, value }) => line("metric", "", `${dataset}, ${name}`, value ?? "NULL"));
+      const metrics = report.metrics.map(({ dataset, name, value }) =>
+        line("metric", "", `${dataset}, ${name}`, value ?? "NULL"),
+      );
       const parts = [
         ...report.problems.map((problem) => element("div", { className: "error" }, problem)),
         ...report.results.flatMap((result) => resultOf(result, host)),
@@ -29,23 +31,41 @@ export function activate(host: Host): { renderOutputItem(item: { json(): CellRep
   };
 }
 
-function resultOf({ id, date, outcome, denoised, message, failed, sample, output }: CellResult, host: Host): HTMLElement[] {
+function resultOf(
+  { id, date, outcome, denoised, message, failed, sample, output }: CellResult,
+  host: Host,
+): HTMLElement[] {
   const head = line(OUTCOMES[outcome].word, outcome, id, message + (denoised ? " (denoised)" : ""));
   if (failed && host.postMessage) {
     const label = `Open ${counted(failed, "failed row")}`;
-    head.lastElementChild!.append(element("button", { role: "link", onclick: () => host.postMessage!({ id, date }) }, label));
+    head.lastElementChild!.append(
+      element("button", { role: "link", onclick: () => host.postMessage!({ id, date }) }, label),
+    );
   }
   return [head, ...(sample ? [tableOf(sample)] : []), ...(output ? [element("pre", {}, output)] : [])];
 }
 
 function line(word: string, className: string, name: string, text: string): HTMLElement {
-  return element("div", { className: "line" }, element("span", { className }, word), element("span", {}, element("b", {}, name), text));
+  return element(
+    "div",
+    { className: "line" },
+    element("span", { className }, word),
+    element("span", {}, element("b", {}, name), text),
+  );
 }
 
 function tableOf({ columns, kinds, rows }: ShownRows): HTMLElement {
   const aligned = (index: number): string => (isNumberKind(kinds[index]) ? "number" : "");
   const cellOf = (cell: string | null, index: number): HTMLElement =>
-    element("td", { className: aligned(index) }, cell === null ? element("i", { className: "quiet" }, "NULL") : shownCell(cell, LONGEST_CELL));
+    element(
+      "td",
+      { className: aligned(index) },
+      cell === null ? element("i", { className: "quiet" }, "NULL") : shownCell(cell, LONGEST_CELL),
+    );
   const head = element("tr", {}, ...columns.map((name, index) => element("th", { className: aligned(index) }, name)));
-  return element("div", { className: "rows" }, element("table", {}, head, ...rows.map((row) => element("tr", {}, ...row.map(cellOf)))));
+  return element(
+    "div",
+    { className: "rows" },
+    element("table", {}, head, ...rows.map((row) => element("tr", {}, ...row.map(cellOf)))),
+  );
 }

@@ -18,7 +18,9 @@ const GROUPING = "dqrule.rulesGrouping";
 /** The Rules view, by `library` or by `owner`. */
 export function registerRules({ context, client }: Sidebar): void {
   const grouping = (): Grouping => context.workspaceState.get(GROUPING, "library");
-  const tree = new RowTree("dqrule.rules", () => rowsByProject(client, async (root) => rowsOf(await client.sendRequest(RulesRequest, { root }), grouping())));
+  const tree = new RowTree("dqrule.rules", () =>
+    rowsByProject(client, async (root) => rowsOf(await client.sendRequest(RulesRequest, { root }), grouping())),
+  );
 
   async function groupBy(wanted: Grouping): Promise<void> {
     await context.workspaceState.update(GROUPING, wanted);
@@ -47,8 +49,11 @@ function rowsOf(rules: readonly RuleEntry[], grouping: Grouping): Row[] {
   // An owner's name is whole, whatever it holds.
   const pathOf = (rule: RuleEntry): string =>
     grouping === "library" ? rule.library!.split("/").filter(Boolean).join("/") : encodeURIComponent(rule.owner!);
-  const grouped = nested(rules.filter((rule) => rule[grouping]), pathOf, ruleRow, (name, _, inside, children) =>
-    group(grouping === "library" ? name : inside[0]!.owner!, inside, children),
+  const grouped = nested(
+    rules.filter((rule) => rule[grouping]),
+    pathOf,
+    ruleRow,
+    (name, _, inside, children) => group(grouping === "library" ? name : inside[0]!.owner!, inside, children),
   );
   const rest = rules.filter((rule) => !rule[grouping]);
   if (grouped.length === 0 || rest.length === 0) return [...grouped, ...rest.map(ruleRow)];

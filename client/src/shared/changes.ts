@@ -1,11 +1,18 @@
 import { type TextEditor, Uri, window, workspace } from "vscode";
 import type { LanguageClient, Location } from "vscode-languageclient/node";
-import { ChangeMadeNotification, type PreparedChange, type Undo, UndoRequest } from "../../../server/src/protocol/changes";
+import {
+  ChangeMadeNotification,
+  type PreparedChange,
+  type Undo,
+  UndoRequest,
+} from "../../../server/src/protocol/changes";
 import { showError } from "./commands";
 
 export function reveal(client: LanguageClient, { uri, range }: Location): Thenable<TextEditor> {
   const { start } = client.protocol2CodeConverter.asRange(range);
-  return window.showTextDocument(Uri.parse(uri), { selection: client.protocol2CodeConverter.asRange({ start, end: start }) });
+  return window.showTextDocument(Uri.parse(uri), {
+    selection: client.protocol2CodeConverter.asRange({ start, end: start }),
+  });
 }
 
 /**
@@ -26,7 +33,9 @@ export class Changes {
     if (done === undefined) return;
     // A notification makes a link of [text](target), which a folder's name could spell.
     const offer = window.showInformationMessage(done.replaceAll("](", "] ("), "Undo");
-    Promise.resolve(offer).then((choice) => choice && this.undo(change.undo)).catch(showError);
+    Promise.resolve(offer)
+      .then((choice) => choice && this.undo(change.undo))
+      .catch(showError);
   }
 
   async undo(undo = this.undos.at(-1)): Promise<void> {
@@ -42,7 +51,9 @@ export class Changes {
       throw new Error("The files could not be changed.");
     }
     const toSave = new Set(touched.flatMap(({ before, after }) => (dirty.has(before) ? [] : after)));
-    for (const document of workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && toSave.has(uri.toString()))) {
+    for (const document of workspace.textDocuments.filter(
+      ({ isDirty, uri }) => isDirty && toSave.has(uri.toString()),
+    )) {
       await document.save();
     }
     for (const folder of vacated.map((uri) => Uri.parse(uri))) {

@@ -11,7 +11,9 @@ export function listProjects(client: LanguageClient): Promise<ProjectEntry[]> {
 export async function rowsByProject(client: LanguageClient, rowsOf: (root: string) => Promise<Row[]>): Promise<Row[]> {
   const projects = await listProjects(client);
   if (projects.length < 2) return projects[0] ? rowsOf(projects[0].root) : [];
-  return projects.map(({ root, name }) => new Row(name, { key: root, icon: "root-folder", isOpen: true, children: () => rowsOf(root) }));
+  return projects.map(
+    ({ root, name }) => new Row(name, { key: root, icon: "root-folder", isOpen: true, children: () => rowsOf(root) }),
+  );
 }
 
 /** The root of the only project, else of the one that the user picks. */

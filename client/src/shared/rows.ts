@@ -21,7 +21,18 @@ export class Row<Subject = unknown> extends TreeItem {
   readonly key: string;
 
   constructor(label: string, options: RowOptions<Subject> = {}) {
-    const { icon, colour, subject, children, isOpen, key = label, description, tooltip, contextValue, command } = options;
+    const {
+      icon,
+      colour,
+      subject,
+      children,
+      isOpen,
+      key = label,
+      description,
+      tooltip,
+      contextValue,
+      command,
+    } = options;
     const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
     super(label, children ? (isOpen ? Expanded : Collapsed) : None);
     Object.assign(this, { description, tooltip, contextValue, command });
@@ -34,7 +45,14 @@ export class Row<Subject = unknown> extends TreeItem {
   /** All that VS Code keeps a copy of. */
   get looks(): string {
     const { label, description, iconPath, tooltip, contextValue, command } = this;
-    return JSON.stringify([label, description, iconPath, typeof tooltip === "object" ? tooltip.value : tooltip, contextValue, command]);
+    return JSON.stringify([
+      label,
+      description,
+      iconPath,
+      typeof tooltip === "object" ? tooltip.value : tooltip,
+      contextValue,
+      command,
+    ]);
   }
 }
 
@@ -63,7 +81,9 @@ export function nested<Item>(
   }
   const folders = [...byName].filter(([name]) => name !== "").sort(([a], [b]) => a.localeCompare(b));
   return [
-    ...folders.map(([name, inside]) => folder(name, prefix + name, inside, () => nested(inside, pathOf, leaf, folder, paths, `${prefix}${name}/`))),
+    ...folders.map(([name, inside]) =>
+      folder(name, prefix + name, inside, () => nested(inside, pathOf, leaf, folder, paths, `${prefix}${name}/`)),
+    ),
     ...(byName.get("") ?? []).map(leaf),
   ];
 }

@@ -1,4 +1,11 @@
-import { type Disposable, EventEmitter, type TreeDataProvider, type TreeView, type TreeViewOptions, window } from "vscode";
+import {
+  type Disposable,
+  EventEmitter,
+  type TreeDataProvider,
+  type TreeView,
+  type TreeViewOptions,
+  window,
+} from "vscode";
 import { messageOf } from "./errors";
 import { problemRow, type Row, type Rows } from "./rows";
 

@@ -28,7 +28,10 @@ export function showEnvironment({ context, client }: Sidebar): void {
     const all = await Promise.all(projects.map(({ root }) => restored(root)));
     choosable = all.filter(({ names, chosen }) => names.length > 0 || chosen !== undefined);
     item.text = `$(server-environment) ${[...new Set(choosable.map(({ chosen }) => chosen ?? DEFAULT))].join(", ")}`;
-    item.tooltip = ["The environment of dqrule's connections", ...choosable.map(({ root, chosen }) => fileOf(root, chosen))].join("\n");
+    item.tooltip = [
+      "The environment of dqrule's connections",
+      ...choosable.map(({ root, chosen }) => fileOf(root, chosen)),
+    ].join("\n");
     if (choosable.length > 0) item.show();
     else item.hide();
   }
@@ -42,14 +45,21 @@ export function showEnvironment({ context, client }: Sidebar): void {
       description: `${name ? `.env.${name}, then .env` : ".env alone"}${name === chosen ? " · in use" : ""}`,
       name,
     }));
-    const picked = await window.showQuickPick(choices, { title: "Environment", placeHolder: "Each file .env.NAME in the project's root is one" });
+    const picked = await window.showQuickPick(choices, {
+      title: "Environment",
+      placeHolder: "Each file .env.NAME in the project's root is one",
+    });
     if (!picked) return;
     await context.workspaceState.update(keyOf(root), picked.name);
     await client.sendRequest(ChooseEnvironmentRequest, { root, name: picked.name });
     await update();
   }
 
-  context.subscriptions.push(item, registerAction("chooseEnvironment", choose), onRulesChanged(client)(() => update().catch(showError)));
+  context.subscriptions.push(
+    item,
+    registerAction("chooseEnvironment", choose),
+    onRulesChanged(client)(() => update().catch(showError)),
+  );
 }
 
 function fileOf(root: string, name: string | undefined): string {

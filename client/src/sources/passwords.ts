@@ -24,7 +24,11 @@ export class Passwords {
       const password = await window.showInputBox({
         title: `Password for ${connection}`,
         // A prompt makes a link of [text](target), and a URL can spell one.
-        prompt: `${wasRefused ? "The last one was refused. " : ""}For ${user && `${user}@`}${host}:${port}/${database}, kept in secret storage.`.replaceAll("](", "] ("),
+        prompt:
+          `${wasRefused ? "The last one was refused. " : ""}For ${user && `${user}@`}${host}:${port}/${database}, kept in secret storage.`.replaceAll(
+            "](",
+            "] (",
+          ),
         password: true,
         ignoreFocusOut: true,
       });

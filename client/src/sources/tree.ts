@@ -1,5 +1,14 @@
 import type { LanguageClient } from "vscode-languageclient/node";
-import { type ColumnEntry, ColumnsRequest, type SourceEntry, type SourceProblem, SourcesRequest, type TableEntry, type TableRef, TablesRequest } from "../../../server/src/protocol/sources";
+import {
+  type ColumnEntry,
+  ColumnsRequest,
+  type SourceEntry,
+  type SourceProblem,
+  SourcesRequest,
+  type TableEntry,
+  type TableRef,
+  TablesRequest,
+} from "../../../server/src/protocol/sources";
 import { isNumberKind } from "../shared/cells";
 import { action, problemRow, Row } from "../shared/rows";
 
@@ -43,7 +52,10 @@ async function schemaRows(client: LanguageClient, source: SourceEntry): Promise<
   const schemas = [...new Set(tables.flatMap(({ schema }) => schema ?? []))].sort();
   return [
     ...(problem ? problemRows(problem, source) : tables.length === 0 ? [new Row("No tables")] : []),
-    ...schemas.map((schema) => new Row(schema, { icon: "symbol-namespace", isOpen: schema === defaultSchema, children: () => rowsIn(schema) })),
+    ...schemas.map(
+      (schema) =>
+        new Row(schema, { icon: "symbol-namespace", isOpen: schema === defaultSchema, children: () => rowsIn(schema) }),
+    ),
     ...rowsIn(undefined),
   ];
 }
@@ -55,7 +67,13 @@ function tableRow(client: LanguageClient, source: SourceEntry, { name, table, ki
     return [...(problem ? problemRows(problem, source) : []), ...columns.map((column) => columnRow(subject, column))];
   };
   const description = path ?? (kind === "view" ? kind : undefined);
-  return new Row(name, { icon: TABLE_ICONS[kind], description, contextValue: kind === "folder" ? kind : "table", subject, children });
+  return new Row(name, {
+    icon: TABLE_ICONS[kind],
+    description,
+    contextValue: kind === "folder" ? kind : "table",
+    subject,
+    children,
+  });
 }
 
 function columnRow(table: Place, { name, column, type, kind, isKey, references }: ColumnEntry): Row {
@@ -70,5 +88,12 @@ function columnRow(table: Place, { name, column, type, kind, isKey, references }
 function problemRows({ message, needs }: SourceProblem, source: SourceEntry): Row[] {
   if (needs === "trust") return [problemRow(message, { command: "workbench.trust.manage", title: "Manage trust" })];
   if (needs !== "password") return [problemRow(message, source.location && action("reveal", source.location))];
-  return [new Row("Enter the password…", { icon: "key", description: message, tooltip: message, command: action("setPassword", { subject: source }) })];
+  return [
+    new Row("Enter the password…", {
+      icon: "key",
+      description: message,
+      tooltip: message,
+      command: action("setPassword", { subject: source }),
+    }),
+  ];
 }

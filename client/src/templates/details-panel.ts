@@ -1,6 +1,12 @@
 import { commands, type ExtensionContext, type WebviewPanel } from "vscode";
 import type { LanguageClient, Location } from "vscode-languageclient/node";
-import { type TemplateDetails, TemplateDetailsRequest, type TemplateLog, TemplateLogRequest, type TemplateRef } from "../../../server/src/protocol/templates";
+import {
+  type TemplateDetails,
+  TemplateDetailsRequest,
+  type TemplateLog,
+  TemplateLogRequest,
+  type TemplateRef,
+} from "../../../server/src/protocol/templates";
 import { reveal } from "../shared/changes";
 import { openPage, refreshPage } from "../shared/webview";
 
@@ -49,7 +55,8 @@ export class DetailsPanel {
       log: () => client.sendRequest(TemplateLogRequest, this.template),
       reveal: async (location) => void (await reveal(client, location)),
       act: ({ action, name }) => {
-        if (ACTIONS.includes(action)) void commands.executeCommand(`dqrule.${action}`, { root: this.template.root, name });
+        if (ACTIONS.includes(action))
+          void commands.executeCommand(`dqrule.${action}`, { root: this.template.root, name });
       },
     };
     const panel = openPage(this.context, { name: "template", title: "Template", api, preserveFocus: true });

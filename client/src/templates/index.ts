@@ -23,15 +23,19 @@ export function registerTemplates(sidebar: Sidebar): void {
   const details = new DetailsPanel(context, client);
   let search = "";
 
-  const tree = new RowTree("dqrule.templates", () =>
-    rowsByProject(client, async (root) => {
-      const { templates, folders } = await client.sendRequest(TemplatesRequest, { root });
-      const rows = templateRows(root, matching(templates, search), folders, search);
-      return rows.length > 0 ? rows : [new Row("No template matches.")];
-    }), {
-    canSelectMany: true,
-    dragAndDropController: dragging((dragged, target) => manager.move(dragged, target).catch(showError)),
-  });
+  const tree = new RowTree(
+    "dqrule.templates",
+    () =>
+      rowsByProject(client, async (root) => {
+        const { templates, folders } = await client.sendRequest(TemplatesRequest, { root });
+        const rows = templateRows(root, matching(templates, search), folders, search);
+        return rows.length > 0 ? rows : [new Row("No template matches.")];
+      }),
+    {
+      canSelectMany: true,
+      dragAndDropController: dragging((dragged, target) => manager.move(dragged, target).catch(showError)),
+    },
+  );
   const { view } = tree;
 
   function searchFor(text: string): void {
@@ -43,7 +47,11 @@ export function registerTemplates(sidebar: Sidebar): void {
 
   async function askSearch(): Promise<void> {
     await commands.executeCommand("dqrule.templates.focus");
-    const box = Object.assign(window.createInputBox(), { title: "Search templates", placeholder: "Words of a name or description", value: search });
+    const box = Object.assign(window.createInputBox(), {
+      title: "Search templates",
+      placeholder: "Words of a name or description",
+      value: search,
+    });
     box.onDidChangeValue(searchFor);
     box.onDidAccept(() => box.hide());
     box.onDidHide(() => box.dispose());
@@ -63,12 +71,14 @@ export function registerTemplates(sidebar: Sidebar): void {
     return template && act({ root: template.root, name: template.name });
   };
   /** A key has no row to give, so its binding asks for the selection. */
-  const onRows = (act: (subjects: (TemplateEntry | Folder)[]) => unknown) => (row?: TemplateRow | "selection", rows?: TemplateRow[]) => {
-    const chosen = row === "selection" ? (view.selection as TemplateRow[]) : (rows ?? [row]);
- const subjects = chosen.flatMap((each) => each?.subject ?? []);
-    const changeable = subjects.filter((subject) => "name" in subject || subject.folder !== "");
-    return changeable.length > 0 && act(changeable);
-  };
+  const onRows =
+    (act: (subjects: (TemplateEntry | Folder)[]) => unknown) =>
+    (row?: TemplateRow | "selection", rows?: TemplateRow[]) => {
+      const chosen = row === "selection" ? (view.selection as TemplateRow[]) : (rows ?? [row]);
+      const subjects = chosen.flatMap((each) => each?.subject ?? []);
+      const changeable = subjects.filter((subject) => "name" in subject || subject.folder !== "");
+      return changeable.length > 0 && act(changeable);
+    };
   const inFolder = (act: (folder: Folder) => unknown) => async (row?: TemplateRow) => {
     const subject = row?.subject;
     const root = subject?.root ?? (await chooseProject(client));
@@ -89,16 +99,42 @@ export function registerTemplates(sidebar: Sidebar): void {
     }),
     registerAction("searchTemplates", askSearch),
     registerAction("clearTemplateSearch", () => searchFor("")),
-    registerAction("showTemplate", onTemplate((template) => details.show(template))),
-    registerAction("insertRule", onTemplate((template) => use.insertRule(template))),
-    registerAction("batchCreate", onTemplate((template) => use.batchCreate(template))),
-    registerAction("copyTemplate", onTemplate(({ root, name }) => openForm("copy", root, { template: name }))),
+    registerAction(
+      "showTemplate",
+      onTemplate((template) => details.show(template)),
+    ),
+    registerAction(
+      "insertRule",
+      onTemplate((template) => use.insertRule(template)),
+    ),
+    registerAction(
+      "batchCreate",
+      onTemplate((template) => use.batchCreate(template)),
+    ),
+    registerAction(
+      "copyTemplate",
+      onTemplate(({ root, name }) => openForm("copy", root, { template: name })),
+    ),
     registerAction("editTemplate", ({ subject }: Row<TemplateEntry>) => reveal(client, subject.location)),
-    registerAction("generateTemplate", (row: unknown) => use.generateTemplate(row instanceof Row ? (row.subject as RuleEntry[])[0] : undefined)),
-    registerAction("newTemplate", inFolder(({ root, folder }) => openForm("template", root, { folder }))),
-    registerAction("newTemplateFolder", inFolder((folder) => manager.createFolder(folder))),
-    registerAction("moveTemplates", onRows((subjects) => manager.chooseFolderFor(subjects))),
-    registerAction("deleteTemplates", onRows((subjects) => manager.delete(subjects))),
+    registerAction("generateTemplate", (row: unknown) =>
+      use.generateTemplate(row instanceof Row ? (row.subject as RuleEntry[])[0] : undefined),
+    ),
+    registerAction(
+      "newTemplate",
+      inFolder(({ root, folder }) => openForm("template", root, { folder })),
+    ),
+    registerAction(
+      "newTemplateFolder",
+      inFolder((folder) => manager.createFolder(folder)),
+    ),
+    registerAction(
+      "moveTemplates",
+      onRows((subjects) => manager.chooseFolderFor(subjects)),
+    ),
+    registerAction(
+      "deleteTemplates",
+      onRows((subjects) => manager.delete(subjects)),
+    ),
     registerAction(
       "renameTemplate",
       onRows(async ([subject]) => {

@@ -1,5 +1,10 @@
 import { window } from "vscode";
-import { type TemplateAction, TemplateActionRequest, type TemplateEntry, TemplatesRequest } from "../../../server/src/protocol/templates";
+import {
+  type TemplateAction,
+  TemplateActionRequest,
+  type TemplateEntry,
+  TemplatesRequest,
+} from "../../../server/src/protocol/templates";
 import { counted } from "../shared/outcomes";
 import type { Sidebar } from "../shared/sidebar-context";
 import type { Folder } from "./tree";
@@ -11,7 +16,10 @@ export class TemplateManager {
   constructor(private readonly sidebar: Sidebar) {}
 
   async createFolder({ root, folder: parent }: Folder): Promise<void> {
-    const name = await window.showInputBox({ title: `New folder in ${placeOf(parent)}`, prompt: "Its name, with / between levels." });
+    const name = await window.showInputBox({
+      title: `New folder in ${placeOf(parent)}`,
+      prompt: "Its name, with / between levels.",
+    });
     if (name?.trim()) await this.act(root, { kind: "createFolder", folder: inside(parent, name.trim()) });
   }
 
@@ -46,7 +54,11 @@ export class TemplateManager {
     const done = (what: string): string => `Moved ${what} to ${placeOf(folder)}.`;
     if (names.length > 0) await this.act(root, { kind: "move", names, folder }, done(described(names)));
     for (const moved of folders.filter((each) => parentOf(each) !== folder && each !== folder)) {
-      await this.act(root, { kind: "moveFolder", folder: moved, to: inside(folder, nameOf(moved)) }, done(nameOf(moved)));
+      await this.act(
+        root,
+        { kind: "moveFolder", folder: moved, to: inside(folder, nameOf(moved)) },
+        done(nameOf(moved)),
+      );
     }
   }
 
@@ -61,12 +73,16 @@ export class TemplateManager {
     const { users } = await this.sidebar.client.sendRequest(TemplateActionRequest, { root, action });
     const more = users.length > LISTED_USERS ? [`and ${counted(users.length - LISTED_USERS, "other")}`] : [];
     const detail = ["It is in use by:", ...users.slice(0, LISTED_USERS), ...more].join("\n");
-    const isSure = users.length === 0 || (await window.showWarningMessage(`Delete ${what}?`, { modal: true, detail }, "Delete"));
+    const isSure =
+      users.length === 0 || (await window.showWarningMessage(`Delete ${what}?`, { modal: true, detail }, "Delete"));
     if (isSure) await this.act(root, action, `Deleted ${what}.`);
   }
 
   private async act(root: string, action: TemplateAction, done?: string): Promise<void> {
-    await this.sidebar.changes.apply(await this.sidebar.client.sendRequest(TemplateActionRequest, { root, action }), done);
+    await this.sidebar.changes.apply(
+      await this.sidebar.client.sendRequest(TemplateActionRequest, { root, action }),
+      done,
+    );
   }
 }
 

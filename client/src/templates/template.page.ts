@@ -37,19 +37,50 @@ function detailsOf(details: TemplateDetails): Content[] {
   const { name, builtIn, parameters, settings, rules, builtUpon, example, problem } = details;
   const button = (label: string, action: "insertRule" | "batchCreate" | "copyTemplate", className = ""): HTMLElement =>
     element("button", { className, onclick: () => void api.act({ action, name }) }, label);
-  const open = element("button", { onclick: () => void api.reveal(details.location) }, builtIn ? "View Source" : "Edit");
-  const others = builtUpon.flatMap((other) => [" ", link(other, () => api.act({ action: "showTemplate", name: other }))]);
+  const open = element(
+    "button",
+    { onclick: () => void api.reveal(details.location) },
+    builtIn ? "View Source" : "Edit",
+  );
+  const others = builtUpon.flatMap((other) => [
+    " ",
+    link(other, () => api.act({ action: "showTemplate", name: other })),
+  ]);
   return [
-    element("header", { className: "toolbar" }, element("h1", { className: "grows" }, name), button("Insert Rule", "insertRule", "primary"), button("Batch Create…", "batchCreate"), button("Copy…", "copyTemplate"), open),
+    element(
+      "header",
+      { className: "toolbar" },
+      element("h1", { className: "grows" }, name),
+      button("Insert Rule", "insertRule", "primary"),
+      button("Batch Create…", "batchCreate"),
+      button("Copy…", "copyTemplate"),
+      open,
+    ),
     quiet(builtIn ? `Built in · ${details.folder}` : details.file),
     element("p", { className: "prose" }, details.description ?? ""),
     element("p", { className: "problem" }, problem ?? ""),
-    section("Parameters", parameters.length === 0 ? quiet("None.") : table(["Name", "Type", "Default"], parameters.map((each) => [code(each.name), each.type, defaultOf(each.default)]))),
-    section("Settings", table([], settings.map(({ key, value }) => [key, code(value)]))),
+    section(
+      "Parameters",
+      parameters.length === 0
+        ? quiet("None.")
+        : table(
+            ["Name", "Type", "Default"],
+            parameters.map((each) => [code(each.name), each.type, defaultOf(each.default)]),
+          ),
+    ),
+    section(
+      "Settings",
+      table(
+        [],
+        settings.map(({ key, value }) => [key, code(value)]),
+      ),
+    ),
     ...(example ? [section("Example", element("pre", {}, example))] : []),
     section(
       "Application list",
-      rules.length === 0 ? quiet("No rule uses it yet.") : table(["Rule", "Last outcome", "Data date", "Owner"], rules.map(ruleCells)),
+      rules.length === 0
+        ? quiet("No rule uses it yet.")
+        : table(["Rule", "Last outcome", "Data date", "Owner"], rules.map(ruleCells)),
       ...(others.length > 0 ? [element("p", {}, "Templates made from it:", ...others)] : []),
     ),
     ...(builtIn ? [] : [section("Log", log)]),
@@ -69,8 +100,15 @@ function logOf(found: TemplateLog | null): Content[] {
   if (!found) return [quiet("The log is read from git once this workspace is trusted.")];
   const commits = found.commits.map(({ author, time, subject, hash, patch }, index) => {
     const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const summary = element("summary", {}, subject, element("span", { className: "quiet" }, ` · ${author} · ${when} · ${hash.slice(0, 8)}`));
-    const lines = patch.split("\n").map((line) => element("div", { className: { "+": "added", "-": "removed" }[line[0] ?? ""] ?? "" }, line));
+    const summary = element(
+      "summary",
+      {},
+      subject,
+      element("span", { className: "quiet" }, ` · ${author} · ${when} · ${hash.slice(0, 8)}`),
+    );
+    const lines = patch
+      .split("\n")
+      .map((line) => element("div", { className: { "+": "added", "-": "removed" }[line[0] ?? ""] ?? "" }, line));
     return element("details", { open: index === 0 }, summary, element("pre", {}, ...lines));
   });
   if (found.hasUncommittedChanges) return [quiet("It has changes that are not committed yet."), ...commits];
@@ -82,8 +120,14 @@ function section(title: string, ...content: Content[]): HTMLElement {
 }
 
 function table(names: readonly string[], rows: readonly Content[][]): HTMLElement {
-  const head = names.length > 0 ? [element("tr", {}, ...names.map((name) => element("th", { scope: "col" }, name)))] : [];
-  return element("table", {}, ...head, ...rows.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
+  const head =
+    names.length > 0 ? [element("tr", {}, ...names.map((name) => element("th", { scope: "col" }, name)))] : [];
+  return element(
+    "table",
+    {},
+    ...head,
+    ...rows.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))),
+  );
 }
 
 function link(label: string, follow: () => Promise<void>): HTMLElement {

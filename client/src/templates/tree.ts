@@ -15,20 +15,44 @@ const MIME = "application/vnd.code.tree.dqrule.templates";
 
 export function matching(templates: readonly TemplateEntry[], search: string): TemplateEntry[] {
   const words = search.toLowerCase().split(/\s+/);
-  return templates.filter(({ name, description = "" }) => words.every((word) => `${name} ${description}`.toLowerCase().includes(word)));
+  return templates.filter(({ name, description = "" }) =>
+    words.every((word) => `${name} ${description}`.toLowerCase().includes(word)),
+  );
 }
 
 /** The project's own templates, then the built-in ones. A search opens every folder that it leaves. */
-export function templateRows(root: string, templates: readonly TemplateEntry[], folders: readonly string[], search: string): Row[] {
+export function templateRows(
+  root: string,
+  templates: readonly TemplateEntry[],
+  folders: readonly string[],
+  search: string,
+): Row[] {
   const section = (label: string, builtIn: boolean): Row[] => {
     const entries = templates.filter((entry) => entry.builtIn === builtIn).sort((a, b) => a.name.localeCompare(b.name));
     if (search && entries.length === 0) return [];
-    const own = (folder: string, contextValue: string): object => (builtIn ? {} : { contextValue, subject: { root, folder } });
+    const own = (folder: string, contextValue: string): object =>
+      builtIn ? {} : { contextValue, subject: { root, folder } };
     const folderRow = (name: string, path: string, _: unknown, children: () => Row[]): Row =>
-      new Row(name, { icon: "folder", key: `${name} ${search}`, children, isOpen: !builtIn || search !== "", ...own(path, "folder") });
-    const children = (): Row[] => nested(entries, ({ folder }) => folder, templateRow, folderRow, builtIn || search ? [] : folders);
+      new Row(name, {
+        icon: "folder",
+        key: `${name} ${search}`,
+        children,
+        isOpen: !builtIn || search !== "",
+        ...own(path, "folder"),
+      });
+    const children = (): Row[] =>
+      nested(entries, ({ folder }) => folder, templateRow, folderRow, builtIn || search ? [] : folders);
     const icon = builtIn ? "library" : "root-folder";
-    return [new Row(label, { icon, key: `${label} ${search}`, description: builtIn ? String(entries.length) : undefined, isOpen: true, children, ...own("", "project") })];
+    return [
+      new Row(label, {
+        icon,
+        key: `${label} ${search}`,
+        description: builtIn ? String(entries.length) : undefined,
+        isOpen: true,
+        children,
+        ...own("", "project"),
+      }),
+    ];
   };
   return [...section("This project", false), ...section("Built in", true)];
 }
@@ -38,7 +62,9 @@ function templateRow(entry: TemplateEntry): Row {
   return new Row(name, {
     icon: problem ? "error" : "symbol-method",
     colour: problem && "errorForeground",
-    description: [ruleCount > 0 && counted(ruleCount, "rule"), description.replace(/\s+/g, " ")].filter(Boolean).join(" · "),
+    description: [ruleCount > 0 && counted(ruleCount, "rule"), description.replace(/\s+/g, " ")]
+      .filter(Boolean)
+      .join(" · "),
     tooltip: new MarkdownString().appendCodeblock(`template ${signature}`, "dqrule").appendText(problem ?? description),
     contextValue: builtIn ? "builtInTemplate" : "template",
     subject: entry,
@@ -47,7 +73,9 @@ function templateRow(entry: TemplateEntry): Row {
 }
 
 /** A drop on a template goes to that template's folder. */
-export function dragging(onDrop: (dragged: readonly (TemplateEntry | Folder)[], target: Folder) => Promise<void>): TreeDragAndDropController<Row> {
+export function dragging(
+  onDrop: (dragged: readonly (TemplateEntry | Folder)[], target: Folder) => Promise<void>,
+): TreeDragAndDropController<Row> {
   return {
     dragMimeTypes: [MIME],
     dropMimeTypes: [MIME],

@@ -1,4 +1,13 @@
-import { type Disposable, type Position, QuickPickItemKind, SnippetString, TabInputText, type TextDocument, type TextEditor, window } from "vscode";
+import {
+  type Disposable,
+  type Position,
+  QuickPickItemKind,
+  SnippetString,
+  TabInputText,
+  type TextDocument,
+  type TextEditor,
+  window,
+} from "vscode";
 import { RuleAtRequest, RulesRequest } from "../../../server/src/protocol/rules";
 import type { RuleRef } from "../../../server/src/protocol/runs";
 import { BatchTargetsRequest, RuleSnippetRequest, type TemplateRef } from "../../../server/src/protocol/templates";
@@ -20,7 +29,9 @@ export class TemplateUse implements Disposable {
     remember(window.activeTextEditor);
     this.listeners = [
       window.onDidChangeActiveTextEditor(remember),
-      window.onDidChangeTextEditorSelection(({ textEditor }) => textEditor === window.activeTextEditor && remember(textEditor)),
+      window.onDidChangeTextEditorSelection(
+        ({ textEditor }) => textEditor === window.activeTextEditor && remember(textEditor),
+      ),
     ];
   }
 
@@ -36,7 +47,11 @@ export class TemplateUse implements Disposable {
     if (!edit) return openForm("rule", root, { template: name });
     const editor = await window.showTextDocument(last!.document, last!.column);
     const stops = { undoStopBefore: true, undoStopAfter: true, keepWhitespace: true };
-    await editor.insertSnippet(new SnippetString(edit.newText), client.protocol2CodeConverter.asRange(edit.range), stops);
+    await editor.insertSnippet(
+      new SnippetString(edit.newText),
+      client.protocol2CodeConverter.asRange(edit.range),
+      stops,
+    );
   }
 
   async batchCreate({ root, name }: TemplateRef): Promise<void> {
@@ -45,13 +60,21 @@ export class TemplateUse implements Disposable {
       if (targets.length === 0) throw new Error(problems[0] ?? `No source has a table or column that suits ${name}.`);
       problems.forEach(showError);
       return targets.flatMap(({ source, label, detail, key }, index) => [
-        ...(source === targets[index - 1]?.source ? [] : [{ label: source, kind: QuickPickItemKind.Separator, key: "" }]),
+        ...(source === targets[index - 1]?.source
+          ? []
+          : [{ label: source, kind: QuickPickItemKind.Separator, key: "" }]),
         { label, description: detail, key },
       ]);
     });
     const title = `Create rules from ${name} for`;
-    const chosen = await window.showQuickPick(choices, { title, canPickMany: true, matchOnDescription: true, ignoreFocusOut: true });
-    if (chosen?.length) await openForm("batch", root, { template: name, targets: JSON.stringify(chosen.map(({ key }) => key)) });
+    const chosen = await window.showQuickPick(choices, {
+      title,
+      canPickMany: true,
+      matchOnDescription: true,
+      ignoreFocusOut: true,
+    });
+    if (chosen?.length)
+      await openForm("batch", root, { template: name, targets: JSON.stringify(chosen.map(({ key }) => key)) });
   }
 
   async generateTemplate(given: RuleRef | undefined): Promise<void> {
@@ -67,14 +90,20 @@ export class TemplateUse implements Disposable {
     const { client } = this.sidebar;
     const editor = window.activeTextEditor;
     if (!editor) return null;
-    return client.sendRequest(RuleAtRequest, client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active));
+    return client.sendRequest(
+      RuleAtRequest,
+      client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active),
+    );
   }
 
   private async pickRule(): Promise<RuleRef | undefined> {
     const root = await chooseProject(this.sidebar.client);
     if (!root) return undefined;
     const rules = await this.sidebar.client.sendRequest(RulesRequest, { root });
-    const id = await window.showQuickPick(rules.map((rule) => rule.id), { title: "Rule to generate a template from" });
+    const id = await window.showQuickPick(
+      rules.map((rule) => rule.id),
+      { title: "Rule to generate a template from" },
+    );
     return id === undefined ? undefined : { root, id };
   }
 }

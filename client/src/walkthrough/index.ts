@@ -12,14 +12,22 @@ export function registerWalkthrough({ context, client }: Sidebar): void {
 
   /** A copy, since runs write history and an update of the extension replaces its folder. */
   async function openExample(): Promise<void> {
-    const options = { title: `Folder to put ${EXAMPLE} in`, openLabel: "Copy the Example Here", canSelectFiles: false, canSelectFolders: true };
+    const options = {
+      title: `Folder to put ${EXAMPLE} in`,
+      openLabel: "Copy the Example Here",
+      canSelectFiles: false,
+      canSelectFolders: true,
+    };
     const [parent] = (await window.showOpenDialog(options)) ?? [];
     if (!parent) return;
     const copy = Uri.joinPath(parent, EXAMPLE);
     if (!(await exists(copy))) await workspace.fs.copy(shipped("examples/shop"), copy);
     const isInUse = workspace.getWorkspaceFolder(copy) !== undefined;
     if (isInUse) await window.showTextDocument(Uri.joinPath(copy, "rules/orders.dqrule"));
-    else await commands.executeCommand("vscode.openFolder", copy, { forceNewWindow: workspace.workspaceFolders !== undefined });
+    else
+      await commands.executeCommand("vscode.openFolder", copy, {
+        forceNewWindow: workspace.workspaceFolders !== undefined,
+      });
   }
 
   async function addToCi(): Promise<void> {
@@ -28,17 +36,23 @@ export function registerWalkthrough({ context, client }: Sidebar): void {
     const folder = workspace.getWorkspaceFolder(Uri.parse(root))?.uri ?? Uri.parse(root);
     const workflow = Uri.joinPath(folder, WORKFLOW);
     if (!(await exists(workflow))) {
-      const recipe = new TextDecoder().decode(await workspace.fs.readFile(shipped("client/media/walkthrough/github.yml")));
+      const recipe = new TextDecoder().decode(
+        await workspace.fs.readFile(shipped("client/media/walkthrough/github.yml")),
+      );
       const project = `.${Uri.parse(root).path.slice(folder.path.length)}`;
       const edit = new WorkspaceEdit();
-      edit.createFile(workflow, { contents: new TextEncoder().encode(recipe.replace('PROJECT: "."', () => `PROJECT: ${JSON.stringify(project)}`)) });
+      edit.createFile(workflow, {
+        contents: new TextEncoder().encode(recipe.replace('PROJECT: "."', () => `PROJECT: ${JSON.stringify(project)}`)),
+      });
       await workspace.applyEdit(edit);
     }
     await window.showTextDocument(workflow);
   }
 
   context.subscriptions.push(
-    registerAction("openWalkthrough", () => commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`)),
+    registerAction("openWalkthrough", () =>
+      commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    ),
     registerAction("openExample", openExample),
     registerAction("addToCi", addToCi),
   );

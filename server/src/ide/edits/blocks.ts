@@ -15,13 +15,19 @@ export interface BlockDraft {
 /** Every line of a value goes deeper than its key, so that none can be read as a setting or a block. */
 function settingLines([key, value]: SettingDraft, step = "  "): string[] {
   if (!value || value.trim() === "") return [];
-  const lines = value.replace(/^\s*\n/, "").trimEnd().split(/\r\n?|\n/);
+  const lines = value
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split(/\r\n?|\n/);
   return lines.length === 1 ? [`${key}: ${value.trim()}`] : [`${key}:`, ...indented(lines, step)];
 }
 
 function blockLines({ header, settings, children = [] }: BlockDraft, step = "  "): string[] {
   const own = settings.flatMap((setting) => settingLines(setting, step));
-  const below = children.flatMap((child, index) => [...(index > 0 || own.length > 0 ? [""] : []), ...blockLines(child, step)]);
+  const below = children.flatMap((child, index) => [
+    ...(index > 0 || own.length > 0 ? [""] : []),
+    ...blockLines(child, step),
+  ]);
   return [header, ...indented([...own, ...below], step)];
 }
 
@@ -45,7 +51,8 @@ export function appendLines(project: Project, file: string, lines: readonly stri
   const lineEnds = text.slice(text.trimEnd().length).split("\n").length - 1;
   const gap = Array<string>(text.trim() === "" ? 0 : Math.max(0, 2 - lineEnds)).fill("");
   // Spaces left on the last line would indent the header.
-  const start = text.trim() === "" ? 0 : /[ \t]$/.test(text) ? text.replace(/(?<![ \t])[ \t]+$/, "").length : text.length;
+  const start =
+    text.trim() === "" ? 0 : /[ \t]$/.test(text) ? text.replace(/(?<![ \t])[ \t]+$/, "").length : text.length;
   return { location: { file, start, end: text.length }, text: [...gap, ...lines, ""].join("\n") };
 }
 
@@ -55,10 +62,20 @@ export function appendBlocks(project: Project, file: string, drafts: readonly Bl
 }
 
 /** Adds blocks inside a dataset, after one of its members or else at its end. */
-export function appendMembers(tree: SyntaxTree, parent: Block, drafts: readonly BlockDraft[], after = parent): TextEdit {
+export function appendMembers(
+  tree: SyntaxTree,
+  parent: Block,
+  drafts: readonly BlockDraft[],
+  after = parent,
+): TextEdit {
   const step = stepOf(tree);
-  const indent = (parent.children.at(-1) ?? parent.settings[0])?.indent ?? parent.indent + step;
-  const lines = indented(drafts.flatMap((draft) => ["", ...blockLines(draft, step)]), indent);
+  // Anything deeper than what it follows would become part of that.
+  const above = [...parent.settings, ...parent.children].filter(({ location }) => location.end <= after.location.end);
+  const indent = above.sort((a, b) => a.location.end - b.location.end).at(-1)?.indent ?? parent.indent + step;
+  const lines = indented(
+    drafts.flatMap((draft) => ["", ...blockLines(draft, step)]),
+    indent,
+  );
   return insertion(tree.file, after.location.end, ["", ...lines].join("\n"));
 }
 

@@ -66,11 +66,14 @@ export function newDiagnostics(before: Project, after: Project, files: readonly 
 
 /** Refuses a change that would stop a rule from running, as when a template leaves the files that may hold SQL. */
 export function keepingRules(project: Project, rebuild: Rebuild, change: Change): Change {
-  const rulesOf = ({ datasets }: Project): Project["datasets"][number]["rules"] => datasets.flatMap(({ rules }) => rules);
+  const rulesOf = ({ datasets }: Project): Project["datasets"][number]["rules"] =>
+    datasets.flatMap(({ rules }) => rules);
   const valid = new Set(rulesOf(project).flatMap(({ id, problems }) => (problems.length === 0 ? id : [])));
   const after = rebuild(textsAfter(project, change));
   const broken = rulesOf(after).filter(({ id, problems }) => problems.length > 0 && valid.has(id));
   if (!broken[0]) return change;
   const others = broken.length > 1 ? ` and ${counted(broken.length - 1, "other rule")}` : "";
-  throw new UserError(`Nothing was changed, since it would break ${broken[0].id}${others}. ${broken[0].problems[0]!.message}`);
+  throw new UserError(
+    `Nothing was changed, since it would break ${broken[0].id}${others}. ${broken[0].problems[0]!.message}`,
+  );
 }

@@ -43,7 +43,9 @@ export function moveFolder(project: Project, files: readonly string[], folder: s
 /** Only templates go. Other blocks and other files stay where they are. */
 export function deleteFolder(project: Project, files: readonly string[], folder: string): Change {
   const { edits, deletions = [] } = deleteTemplates(project, templatesUnder(project, folder));
-  const markers = files.filter((file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`));
+  const markers = files.filter(
+    (file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`),
+  );
   if (edits.length + deletions.length + markers.length > 0) return { edits, deletions: [...deletions, ...markers] };
   throw new UserError(`The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`);
 }
@@ -56,17 +58,23 @@ function freeFolder(project: Project, files: readonly string[], folder: string, 
   const path = templateFolderPath(folder);
   const name = path.slice(TEMPLATES_FOLDER.length + 1);
   if (name === "") throw new UserError("A folder needs a name.");
-  const isSame = (other: string): boolean => (other === replaced ? other === name : other.toLowerCase() === name.toLowerCase());
+  const isSame = (other: string): boolean =>
+    other === replaced ? other === name : other.toLowerCase() === name.toLowerCase();
   if (templateFolders(project, files).some(isSame)) throw new UserError(`There is a folder ${name} already.`);
   return path;
 }
 
 function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] {
-  const settings = [...project.files.values()].flatMap(({ tree }) => allBlocks(tree.blocks)).flatMap((block) => block.settings);
+  const settings = [...project.files.values()]
+    .flatMap(({ tree }) => allBlocks(tree.blocks))
+    .flatMap((block) => block.settings);
   return settings
     .filter(({ name }) => PATH_KEYS.has(name))
     .flatMap(({ value }) => {
-      const written = value.text.replace(/\s#.*/, "").trim().replace(/^["']?(\.\/)?|["']$/g, "");
+      const written = value.text
+        .replace(/\s#.*/, "")
+        .trim()
+        .replace(/^["']?(\.\/)?|["']$/g, "");
       const move = moves.find(({ from }) => from === written);
       const at = value.text.indexOf(written);
       return move ? { location: value.locate(at, at + written.length)!, text: move.to } : [];

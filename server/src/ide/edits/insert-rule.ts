@@ -8,7 +8,12 @@ import { neededThreshold } from "./template-traits";
 const WRAPPERS: Partial<Record<ParameterType, [string, string]>> = { text: ["'", "'"], list: ["[", "]"] };
 
 /** A snippet for a rule that uses a template, in the dataset at the cursor. Undefined when there is none. */
-export function ruleSnippet(project: Project, tree: SyntaxTree, offset: number, template: Template): TextEdit | undefined {
+export function ruleSnippet(
+  project: Project,
+  tree: SyntaxTree,
+  offset: number,
+  template: Template,
+): TextEdit | undefined {
   const datasets = tree.blocks.filter(({ kind }) => kind === "dataset");
   const dataset = datasets.findLast(({ location }) => location.start <= offset) ?? datasets[0];
   if (!dataset) return undefined;

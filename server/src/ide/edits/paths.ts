@@ -15,7 +15,9 @@ export function cleanPath(typed: string): string {
   const parts = typed.trim().split(/[\\/]/).filter(Boolean);
   const bad = parts.find((part) => BAD_PART.test(part));
   if (bad === undefined) return parts.join("/");
-  throw new UserError(`"${bad}" cannot be part of a path here. Start it with a letter or a digit, and leave out < > : " | ? *.`);
+  throw new UserError(
+    `"${bad}" cannot be part of a path here. Start it with a letter or a digit, and leave out < > : " | ? *.`,
+  );
 }
 
 export function ruleFilePath(typed: string): string {

@@ -12,7 +12,8 @@ import { freeFile } from "./paths";
 export const FILES = "";
 
 export function fileDatasets(project: Project): Dataset[] {
-  const readsFiles = ({ source, standalone }: Dataset): boolean => !standalone && (source?.kind === "file" || source?.kind === "folder");
+  const readsFiles = ({ source, standalone }: Dataset): boolean =>
+    !standalone && (source?.kind === "file" || source?.kind === "folder");
   return project.datasets.filter((dataset) => readsFiles(dataset) && project.datasetNamed(dataset.name) === dataset);
 }
 
@@ -65,7 +66,10 @@ export class Source {
     if (!connection) return this.schema.fileDataset(namePartsIn(table)[0] ?? "");
     this.byTable ??= new Map(
       this.project.datasets
-        .filter(({ source, standalone, where }) => source?.kind === "table" && source.connection === connection && !standalone && !where)
+        .filter(
+          ({ source, standalone, where }) =>
+            source?.kind === "table" && source.connection === connection && !standalone && !where,
+        )
         .map((dataset) => [Schema.of(dataset, this.project, this.knowledge).own, dataset] as const)
         .filter(([own]) => own)
         .reverse(),
@@ -82,7 +86,10 @@ export class Source {
   }
 
   linkTo(table: string | undefined): SettingDraft[] {
-    return [["connection", this.project.connections.size > 1 && this.name], ["table", table]];
+    return [
+      ["connection", this.project.connections.size > 1 && this.name],
+      ["table", table],
+    ];
   }
 }
 

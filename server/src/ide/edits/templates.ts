@@ -59,7 +59,9 @@ export function renameTemplate(context: FileContext, template: Template, name: s
 export function usersOf(project: Project, templates: readonly Template[]): string[] {
   const byTemplate = rulesByTemplate(project);
   const rules = templates.flatMap((template) => byTemplate.get(template) ?? []).map(({ id }) => id);
-  const others = templates.flatMap((template) => builtUpon(project, template)).filter((other) => !templates.includes(other));
+  const others = templates
+    .flatMap((template) => builtUpon(project, template))
+    .filter((other) => !templates.includes(other));
   return [...new Set([...rules, ...others.map(({ name }) => `${name} (template)`)])];
 }
 

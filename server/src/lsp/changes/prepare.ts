@@ -25,14 +25,17 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
   }
   for (const file of edits.keys()) {
     const content = project.disk.get(file);
-    if (typeof content === "object" && !project.unsaved.has(file)) throw new UserError(`${file}: ${content.unreadable}`);
+    if (typeof content === "object" && !project.unsaved.has(file))
+      throw new UserError(`${file}: ${content.unreadable}`);
   }
 
   const uriAfter = (file: string): string => project.uriOf(pathAfter(change, file));
   const textEdits = [...edits].flatMap(([file, inFile]) => {
     // A new file that stays empty is not opened for an edit.
     const real = inFile.filter(({ location, text }) => text !== "" || location.end > 0);
-    return Object.values(project.editOf(real).changes!).map((replacements) => lsp.TextDocumentEdit.create({ uri: uriAfter(file), version: null }, replacements));
+    return Object.values(project.editOf(real).changes!).map((replacements) =>
+      lsp.TextDocumentEdit.create({ uri: uriAfter(file), version: null }, replacements),
+    );
   });
   const documentChanges = [
     ...moves.map(({ from, to }) => lsp.RenameFile.create(project.uriOf(from), project.uriOf(to))),

@@ -37,8 +37,15 @@ export function registerForms(connection: Connection, workspace: Workspace): voi
   });
 }
 
-async function fill(project: OpenProject, { form, values }: FormParams): Promise<Filled & Partial<ReturnType<typeof connectionForm>>> {
-  const contextNow = (): FormContext => ({ project: project.model, rebuild: rebuilderOf(project), knowledge: knowledgeOf(project) });
+async function fill(
+  project: OpenProject,
+  { form, values }: FormParams,
+): Promise<Filled & Partial<ReturnType<typeof connectionForm>>> {
+  const contextNow = (): FormContext => ({
+    project: project.model,
+    rebuild: rebuilderOf(project),
+    knowledge: knowledgeOf(project),
+  });
   switch (form) {
     case "template":
       return templateForm(contextNow(), values);
@@ -53,10 +60,17 @@ async function fill(project: OpenProject, { form, values }: FormParams): Promise
       const name = names.find((each) => each === values.source) ?? names[0];
       const source = name === undefined ? undefined : sourceOf(project, name);
       // A file is read only once it is chosen, or a query may name it.
-      const isWanted = ({ name: own }: { name: string }): boolean => Object.values(values).some((value) => value?.includes(own));
-      const problems = await loadCatalogs(project, source?.owners.filter((owner) => name !== FILES || isWanted(owner)) ?? []);
+      const isWanted = ({ name: own }: { name: string }): boolean =>
+        Object.values(values).some((value) => value?.includes(own));
+      const problems = await loadCatalogs(
+        project,
+        source?.owners.filter((owner) => name !== FILES || isWanted(owner)) ?? [],
+      );
       const filled = await ruleForm(contextNow(), values);
-      return { ...filled, state: { ...filled.state, warnings: [...problems.map(({ message }) => message), ...filled.state.warnings] } };
+      return {
+        ...filled,
+        state: { ...filled.state, warnings: [...problems.map(({ message }) => message), ...filled.state.warnings] },
+      };
     }
     case "generate": {
       const { dataset } = findRule(project.model, values.rule ?? "");
@@ -64,11 +78,16 @@ async function fill(project: OpenProject, { form, values }: FormParams): Promise
       const context = contextNow();
       const rule = findRule(context.project, values.rule ?? "");
       const schema = Schema.of(rule.dataset, context.project, context.knowledge);
-      if (rule.problems.length > 0 || (schema.ownName === undefined ? !schema.connection || schema.catalog : schema.own)) {
+      if (
+        rule.problems.length > 0 ||
+        (schema.ownName === undefined ? !schema.connection || schema.catalog : schema.own)
+      ) {
         return generateForm(context, values, rule);
       }
       const [problem] = await loadCatalogs(project, [schema.connection ?? rule.dataset]);
-      throw new UserError(`Its columns are not known, so they cannot become parameters. ${problem?.message ?? `There is no table ${schema.ownName}.`}`);
+      throw new UserError(
+        `Its columns are not known, so they cannot become parameters. ${problem?.message ?? `There is no table ${schema.ownName}.`}`,
+      );
     }
   }
 }

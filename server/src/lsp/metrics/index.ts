@@ -47,7 +47,13 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
       .map((probe) => ({ probe, found: recordedMetrics(history, { ...probe, show: undefined }, { days: 1 }) }));
     return {
       metrics: latest.flatMap(({ probe, found }) =>
-        found.map(({ name, value, date }) => ({ name, value, date, probe: probe.name, isShown: probe.show?.includes(name) ?? true })),
+        found.map(({ name, value, date }) => ({
+          name,
+          value,
+          date,
+          probe: probe.name,
+          isShown: probe.show?.includes(name) ?? true,
+        })),
       ),
       unrun: latest.flatMap(({ probe, found }) => (found.length === 0 ? probe.name : [])),
     };
@@ -63,7 +69,10 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
 
   answer(connection, protocol.MeasureRequest, async (params, signal) => {
     const [{ model, sources }, dataset] = find(params);
-    const reader = new DatasetReader(new Session(model, sources, { signal, dates: params.date ? [params.date] : undefined }), dataset);
+    const reader = new DatasetReader(
+      new Session(model, sources, { signal, dates: params.date ? [params.date] : undefined }),
+      dataset,
+    );
     const [date = ""] = await reader.dates();
     const reading = await reader.reading(date);
     const measured = params.names.map(async (name): Promise<protocol.MeasuredMetric> => {

@@ -50,7 +50,8 @@ export async function runCell(
   });
   return {
     ...unrun,
-    succeeded: exitCodeOf(report) === 0,
+    // A tick beside a failure would read as a pass, even where it blocks nothing.
+    succeeded: exitCodeOf(report) === 0 && report.results.every(({ outcome }) => outcome !== "fail"),
     results: await Promise.all(results),
     metrics: report.metrics.map(({ dataset, name, value, date: day }) => ({ dataset, name, value, date: day })),
     scores: report.datasets.flatMap(({ name, date: day, score, blocks }) =>

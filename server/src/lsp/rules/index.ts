@@ -28,7 +28,9 @@ export function registerRules(connection: Connection, workspace: Workspace): voi
     if (!document) return null;
     const offset = document.tree.lines.offsetAt(position);
     const rules = document.project.model.files.get(document.file)?.datasets.flatMap((dataset) => dataset.rules);
-    const rule = rules?.find(({ block: { location, indent } }) => touches({ ...location, start: location.start - indent.length }, offset));
+    const rule = rules?.find(({ block: { location, indent } }) =>
+      touches({ ...location, start: location.start - indent.length }, offset),
+    );
     return rule ? { root: document.project.uri, id: rule.id } : null;
   });
 }

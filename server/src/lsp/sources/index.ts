@@ -58,7 +58,10 @@ function sourceEntry(project: OpenProject, source: string): protocol.SourceEntry
   return { root: project.uri, source, type, place, location: project.locationOf(location), login: loginOf(connection) };
 }
 
-function tableEntry(source: Source, ref: TableRef & Partial<Table>): Omit<protocol.TableEntry, keyof protocol.SourceRef> {
+function tableEntry(
+  source: Source,
+  ref: TableRef & Partial<Table>,
+): Omit<protocol.TableEntry, keyof protocol.SourceRef> {
   const table = source.schema.settingName(ref);
   const own = source.name === FILES ? source.datasetOf(table)?.source : undefined;
   const place = own?.kind === "file" || own?.kind === "folder" ? { kind: own.kind, path: own.path } : undefined;

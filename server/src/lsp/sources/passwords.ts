@@ -32,8 +32,11 @@ export function registerPasswords(editor: lsp.Connection, workspace: Workspace):
     const login = loginOf(connection);
     if (!login) return undefined;
     // Another editor does not know this request.
-    const given = await editor.sendRequest(PasswordRequest, { connection: connection.name, login, ...need }).catch(() => null);
-    if (given && !need.inBackground) project.catalogs.refresh((owner) => "url" in owner && owner.url === connection.url);
+    const given = await editor
+      .sendRequest(PasswordRequest, { connection: connection.name, login, ...need })
+      .catch(() => null);
+    if (given && !need.inBackground)
+      project.catalogs.refresh((owner) => "url" in owner && owner.url === connection.url);
     return given?.password;
   };
 }

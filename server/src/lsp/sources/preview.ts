@@ -16,6 +16,9 @@ export async function* previewRows(project: OpenProject, ref: TableRef, signal: 
   const [problem] = owner && !source.find(ref.table) ? await loadCatalogs(project, [owner]) : [];
   const table = source.find(ref.table);
   if (!owner || !table) throw new UserError(problem?.message ?? `There is no table ${ref.table}.`);
-  const engine = "rules" in owner ? sources.forFiles(model, calendarDateOf(owner, Date.now()), owner) : sources.forConnection(owner);
-  yield* engine.query(`SELECT * FROM ${tableSql(table, DIALECTS[source.schema.dialect])} LIMIT ${LIMITS.previewRows}`, { signal });
+  const engine =
+    "rules" in owner ? sources.forFiles(model, calendarDateOf(owner, Date.now()), owner) : sources.forConnection(owner);
+  yield* engine.query(`SELECT * FROM ${tableSql(table, DIALECTS[source.schema.dialect])} LIMIT ${LIMITS.previewRows}`, {
+    signal,
+  });
 }

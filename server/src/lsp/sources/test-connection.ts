@@ -5,7 +5,12 @@ import { UserError } from "../../text/location";
 import type { OpenProject } from "../open-project";
 
 /** Connects once, apart from the project's own engines, so that only the password given here is tried. */
-export async function testConnection(project: OpenProject, connection: Connection, password: string | undefined, signal: AbortSignal): Promise<void> {
+export async function testConnection(
+  project: OpenProject,
+  connection: Connection,
+  password: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const sources = new Sources({ root: project.sources.root, isolate: true });
   try {
     await sources.forConnection({ ...connection, password: () => password || undefined }).catalog(undefined, signal);

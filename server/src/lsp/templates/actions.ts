@@ -2,7 +2,14 @@ import { glob } from "tinyglobby";
 import { type Change, keepingRules } from "../../ide/edits/change";
 import { createFolder, deleteFolder, moveFolder, templatesUnder } from "../../ide/edits/folders";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
-import { deleteTemplates, moveTemplates, ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edits/templates";
+import {
+  deleteTemplates,
+  moveTemplates,
+  ownTemplateNamed,
+  renameTemplate,
+  treeOf,
+  usersOf,
+} from "../../ide/edits/templates";
 import type { Template } from "../../model/types";
 import type { PreparedChange } from "../../protocol/changes";
 import type { TemplateAction } from "../../protocol/templates";
@@ -16,7 +23,10 @@ export function templateFiles({ root }: OpenProject): Promise<string[]> {
   return glob(`${TEMPLATES_FOLDER}/**`, { cwd: root, dot: true, ignore, followSymbolicLinks: false });
 }
 
-export async function prepareAction(project: OpenProject, action: TemplateAction): Promise<PreparedChange & { users: string[] }> {
+export async function prepareAction(
+  project: OpenProject,
+  action: TemplateAction,
+): Promise<PreparedChange & { users: string[] }> {
   const files = await templateFiles(project);
   const { model } = project;
   const named = (names: readonly string[]): Template[] => names.map((name) => ownTemplateNamed(model, name));

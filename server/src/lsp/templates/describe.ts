@@ -23,7 +23,11 @@ export function templateDetails(project: OpenProject, template: Template): Templ
     ...templateEntry(project, template, rules.length),
     file: template.location.file,
     example: template.example,
-    parameters: template.parameters.map(({ name, type, default: given }) => ({ name, type, default: given && writeArgument(given) })),
+    parameters: template.parameters.map(({ name, type, default: given }) => ({
+      name,
+      type,
+      default: given && writeArgument(given),
+    })),
     settings: settings.map(({ key, value }) => ({ key: key.text, value: value.text })),
     rules: rules.map((rule) => ruleEntry(project, rule)),
     builtUpon: builtUpon(project.model, template).map(({ name }) => name),

@@ -19,7 +19,9 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
     const files = await templateFiles(project);
     const { model } = project;
     const rules = rulesByTemplate(model);
-    const templates = [...model.templates.values()].map((each) => templateEntry(project, each, rules.get(each)?.length ?? 0));
+    const templates = [...model.templates.values()].map((each) =>
+      templateEntry(project, each, rules.get(each)?.length ?? 0),
+    );
     return { templates, folders: templateFolders(model, files) };
   });
 
@@ -44,7 +46,9 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
     return edit ? { range: view.rangeOf(edit.location), newText: edit.text } : null;
   });
 
-  answer(connection, protocol.TemplateActionRequest, ({ root, action }) => prepareAction(workspace.projectAt(root), action));
+  answer(connection, protocol.TemplateActionRequest, ({ root, action }) =>
+    prepareAction(workspace.projectAt(root), action),
+  );
 
   answer(connection, protocol.BatchTargetsRequest, async ({ root, name }) => {
     const project = workspace.projectAt(root);

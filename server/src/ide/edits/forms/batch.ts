@@ -41,7 +41,13 @@ export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild"
       if (!subjectOf(template)) return target([name, table], found?.isView && name ? "view" : "", ruled.length > 0);
       return (found ? dataColumns(found) : [])
         .filter((column) => fits(template, column, source.schema.dialect))
-        .map((column) => target([name, table, writeName(column.name)], column.type, ruled.some((rule) => rule.column?.text === column.name)));
+        .map((column) =>
+          target(
+            [name, table, writeName(column.name)],
+            column.type,
+            ruled.some((rule) => rule.column?.text === column.name),
+          ),
+        );
     });
   });
 }
@@ -67,14 +73,19 @@ export function batchForm(context: FormContext, values: FormValues): Filled {
       [...tables].map(([table, chosen]): TextEdit => {
         const dataset = source.datasetOf(table);
         const names = new Set(dataset?.block.children.map((child) => child.name?.text));
-        const texts = new Set(source.find(table)?.columns.flatMap((column) => (column.kind === "text" ? writeName(column.name) : [])));
+        const texts = new Set(
+          source.find(table)?.columns.flatMap((column) => (column.kind === "text" ? writeName(column.name) : [])),
+        );
         // Columns share a rule unless their values are spelt differently.
         const groups = groupBy(chosen, ([, , column = ""]) => call.write("${column}", texts.has(column)));
         const rules = [...groups].map(([shared, members]): BlockDraft => {
           const columns = members.flatMap(([, , column]) => column ?? []);
           const own = freeName(name, (wanted) => names.has(wanted));
           names.add(own);
-          return { header: `rule ${own}`, settings: [["each", columns.join(", ")], ["use", shared], ...judging, ["library", library]] };
+          return {
+            header: `rule ${own}`,
+            settings: [["each", columns.join(", ")], ["use", shared], ...judging, ["library", library]],
+          };
         });
         if (dataset) return appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, rules);
         const draft = source.newDataset(table, rules, taken);

@@ -24,16 +24,24 @@ const SERVERS = {
 const VARIABLE = /^\$\{env:\w+(:-[\w.-]*)?\}$/;
 
 /** The password is never part of the change. */
-export function connectionForm(context: FormContext, values: FormValues): Filled & { addsConnection: { name: string; isTested: boolean } } {
+export function connectionForm(
+  context: FormContext,
+  values: FormValues,
+): Filled & { addsConnection: { name: string; isTested: boolean } } {
   const { project } = context;
   const form = new Form("Add a connection", "Add Connection", values);
   const type = form.choice("type", "Type", TYPES) as DialectName;
   const place = type === "sqlite" || type === "duckdb" ? askFile(form) : askServer(form, SERVERS[type]);
-  const name = form.name("Name", freeName(blockName(place.likelyName || type), (wanted) => project.connections.has(wanted)));
+  const name = form.name(
+    "Name",
+    freeName(blockName(place.likelyName || type), (wanted) => project.connections.has(wanted)),
+  );
   const isTested = form.check("test", "Test it first", true);
   const filled = form.finish(context, () => {
     if (project.connections.has(name)) throw new UserError(`There is a connection named ${name} already.`);
-    const shown = appendBlocks(project, PROJECT_FILE, [{ header: `connection ${name}`, settings: [["type", type], place.setting()] }]);
+    const shown = appendBlocks(project, PROJECT_FILE, [
+      { header: `connection ${name}`, settings: [["type", type], place.setting()] },
+    ]);
     return { edits: [...keepDefault(project, project.defaultConnection), shown], shown };
   });
   return { ...filled, addsConnection: { name, isTested } };
@@ -45,7 +53,10 @@ interface Place {
 }
 
 function askFile(form: Form): Place {
-  const path = form.text("path", "File", { isRequired: true, help: "From the project's root, or a full path. It is only read." });
+  const path = form.text("path", "File", {
+    isRequired: true,
+    help: "From the project's root, or a full path. It is only read.",
+  });
   return { likelyName: /([^\\/.]*)[^\\/]*$/.exec(path)![1]!, setting: () => ["path", path] };
 }
 
@@ -53,7 +64,7 @@ function askServer(form: Form, server: (typeof SERVERS)[keyof typeof SERVERS]): 
   const host = form.text("host", "Host", { initial: "localhost", isRequired: true });
   const port = form.text("port", "Port", { initial: server.port, isRequired: true });
   const path = form.text("database", server.path, { isRequired: true });
-  const user = form.text("user", "User", { isRequired: true, help: "Best an account that can only read." });
+  const user = form.text("user", "User", { isRequired: true, help: "An account that can only read is safest." });
   form.password("Password", "Kept in VS Code's secret storage, never in a file.");
   const isLocal = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
   const [scheme, query] = form.check("tls", "Use TLS, and verify the server", !isLocal) ? server.secure : server.plain;
@@ -63,8 +74,10 @@ function askServer(form: Form, server: (typeof SERVERS)[keyof typeof SERVERS]): 
     setting() {
       const isAddress = /^\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?$/i.test(host);
       // Neither message repeats the text, which could be a pasted URL with its password.
-      if (!VARIABLE.test(host) && !isAddress && /[\s:/@?#\\]/.test(host)) throw new UserError("The host is a name or an address alone, such as db.example.com.");
-      if (!VARIABLE.test(port) && !(/^\d+$/.test(port) && +port > 0 && +port < 65_536)) throw new UserError("The port is a number from 1 to 65535.");
+      if (!VARIABLE.test(host) && !isAddress && /[\s:/@?#\\]/.test(host))
+        throw new UserError("The host is a name or an address alone, such as db.example.com.");
+      if (!VARIABLE.test(port) && !(/^\d+$/.test(port) && +port > 0 && +port < 65_536))
+        throw new UserError("The port is a number from 1 to 65535.");
       const where = isAddress ? `[${host.replace(/[[\]]/g, "")}]` : host;
       return ["url", `${scheme}://${encoded(user)}@${where}:${port}/${path.split("/").map(encoded).join("/")}${query}`];
     },

@@ -49,7 +49,9 @@ export interface Filled {
   readonly change: Change | undefined;
 }
 
-type Options = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & { readonly initial?: string };
+type Options = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & {
+  readonly initial?: string;
+};
 
 /** A form is a function that asks for its fields in order and makes a change of the answers. It runs again at each key. */
 export class Form {
@@ -64,7 +66,9 @@ export class Form {
   ) {}
 
   text(name: string, label: string, options: Options = {}): string {
-    return this.add("text", name, label, options).replace(/[\r\n]+/g, " ").trim();
+    return this.add("text", name, label, options)
+      .replace(/[\r\n]+/g, " ")
+      .trim();
   }
 
   /** The name of a block. */
@@ -78,8 +82,9 @@ export class Form {
     return this.add("code", name, label, options);
   }
 
-  password(label: string, help: string): string {
-    return this.add("password", "password", label, { help });
+  /** What was typed is not sent back. */
+  password(label: string, help: string): void {
+    this.fields.push({ kind: "password", name: "password", label, help, value: "" });
   }
 
   /** A value that is no longer among the choices gives way to the initial one, or else the first. */
@@ -97,7 +102,9 @@ export class Form {
   /** Tries the change on the project, so that the language's own validation judges what was typed. */
   finish({ project, rebuild }: FormContext, make: () => Change): Filled {
     const { title, action, fields, errors, warnings } = this;
-    const missing = fields.filter(({ isRequired, value }) => isRequired && value.trim() === "").map(({ label }) => label);
+    const missing = fields
+      .filter(({ isRequired, value }) => isRequired && value.trim() === "")
+      .map(({ label }) => label);
     let change: Change | undefined;
     try {
       if (missing.length + errors.length === 0) change = make();
@@ -110,8 +117,19 @@ export class Form {
       (severity === "error" ? errors : warnings).push(message);
     }
     const written = change?.edits.filter(({ text }) => text.trim() !== "") ?? [];
-    const preview = written.map(({ location, text }) => ({ file: location.file, text: text.replace(/^\s*\n/, "").trimEnd() }));
-    const state = { title, action, fields, preview, missing, errors: [...new Set(errors)], warnings: [...new Set(warnings)] };
+    const preview = written.map(({ location, text }) => ({
+      file: location.file,
+      text: text.replace(/^\s*\n/, "").trimEnd(),
+    }));
+    const state = {
+      title,
+      action,
+      fields,
+      preview,
+      missing,
+      errors: [...new Set(errors)],
+      warnings: [...new Set(warnings)],
+    };
     return { state, change: errors.length === 0 ? change : undefined };
   }
 

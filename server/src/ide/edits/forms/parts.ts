@@ -29,8 +29,18 @@ export function askSql(form: Form, initial: SqlMeasure, examples: Record<SqlMeas
   const sql = form.code("sql", "SQL", { isRequired: true, placeholder: examples[measure], help });
   const tested =
     measure === "failed_rows" &&
-    form.code("tested", "Tested rows", { placeholder: "SELECT count(*) FROM ${tableName}", help: helpOf("tested_rows") });
-  return { measure, sql, settings: [[measure, sql], ["tested_rows", tested]] };
+    form.code("tested", "Tested rows", {
+      placeholder: "SELECT count(*) FROM ${tableName}",
+      help: helpOf("tested_rows"),
+    });
+  return {
+    measure,
+    sql,
+    settings: [
+      [measure, sql],
+      ["tested_rows", tested],
+    ],
+  };
 }
 
 export interface JudgingOptions {
@@ -41,20 +51,43 @@ export interface JudgingOptions {
 
 /** A check, then only the verification methods and the threshold forms that fit it. */
 export function askJudging(form: Form, { inherited, isAge }: JudgingOptions = {}): SettingDraft[] {
-  const check = form.choice("check", "Check", CHECKS.map((value) => ({ value, label: CHECK_LABELS[value] })));
+  const check = form.choice(
+    "check",
+    "Check",
+    CHECKS.map((value) => ({ value, label: CHECK_LABELS[value] })),
+  );
   const methods = methodsOf(check);
   const wanted = methods.find(({ name }) => name === form.values.verify) ?? methods[0]!;
-  form.choice("verify", "Verification", methods.map(({ name }) => ({ value: name })), { help: wanted.help });
+  form.choice(
+    "verify",
+    "Verification",
+    methods.map(({ name }) => ({ value: name })),
+    { help: wanted.help },
+  );
   const verify: SettingDraft = ["verify", check !== "numeric" && wanted.name];
   if (wanted.thresholds === "none") return [verify];
-  const examples = { any: isAge ? ["> 24h", "> 3d"] : ["> 0", "> 100"], percent: ["> 10%", "> 50%"], deviations: ["> 2", "> 3"] };
+  const examples = {
+    any: isAge ? ["> 24h", "> 3d"] : ["> 0", "> 100"],
+    percent: ["> 10%", "> 50%"],
+    deviations: ["> 2", "> 3"],
+  };
   return [verify, ...askThresholds(form, examples[wanted.thresholds], check === "numeric" ? inherited : undefined)];
 }
 
-export function askThresholds(form: Form, [mild, severe]: readonly string[], inherited: string | undefined): SettingDraft[] {
+export function askThresholds(
+  form: Form,
+  [mild, severe]: readonly string[],
+  inherited: string | undefined,
+): SettingDraft[] {
   return [
     ["warn", form.text("warn", "Warn when", { placeholder: `such as ${mild}` })],
-    ["fail", form.text("fail", "Fail when", { placeholder: `such as ${severe}`, help: inherited && `With neither: ${inherited}` })],
+    [
+      "fail",
+      form.text("fail", "Fail when", {
+        placeholder: `such as ${severe}`,
+        help: inherited && `With neither: ${inherited}`,
+      }),
+    ],
   ];
 }
 

@@ -25,13 +25,20 @@ export function templateForm(context: FormContext, values: FormValues): Filled {
   const name = form.name("Name");
   const folder = askFolder(form, project);
   const description = form.text("description", "Description");
-  const { measure, sql, settings } = askSql(form, "expect", EXAMPLES, "Write ${name} for a parameter, and ${tableName} for the rule's rows.");
+  const { measure, sql, settings } = askSql(
+    form,
+    "expect",
+    EXAMPLES,
+    "Write ${name} for a parameter, and ${tableName} for the rule's rows.",
+  );
   const parameters = form.text("parameters", "Parameters", {
     initial: parametersIn(`${sql}\n${measure === "failed_rows" ? (values.tested ?? "") : ""}`),
     help: `Each is name: type, with the type ${listOf(PARAMETER_TYPES)}.`,
   });
   const set = form.text("set", "Set", { help: helpOf("set") });
-  const judging = askJudging(form, { inherited: measure === "metric" ? "each rule gives its own." : "one bad row fails." });
+  const judging = askJudging(form, {
+    inherited: measure === "metric" ? "each rule gives its own." : "one bad row fails.",
+  });
   return form.finish(context, () => {
     const header = `template ${newTemplateName(project, name)}${parameters && `(${parameters})`}`;
     const draft = { header, settings: [["description", description], ...settings, ["set", set], ...judging] } as const;
@@ -44,7 +51,10 @@ export function copyForm(context: FormContext, values: FormValues): Filled {
   const { project } = context;
   const template = templateNamed(project, values.template ?? "");
   const form = new Form(`Copy ${template.name}`, "Copy Template", values);
-  const name = form.name("Name", freeName(`${template.name}_copy`, (wanted) => project.templates.has(wanted)));
+  const name = form.name(
+    "Name",
+    freeName(`${template.name}_copy`, (wanted) => project.templates.has(wanted)),
+  );
   const folder = askFolder(form, project, template.folder);
   return form.finish(context, () => copyTemplate(project, template, newTemplateName(project, name), folder));
 }
@@ -72,7 +82,13 @@ function parametersIn(sql: string): string {
     const previous = tokens[index - 1]?.text === "(" ? tokens[index - 2] : tokens[index - 1];
     const named = PARAMETER_TYPES.find((type) => name.toLowerCase().split(/[_\d]/).includes(type));
     const isCompared = /^(<|>|=|!=|between$|like$)/i.test(previous?.text ?? "") || isWord(tokens[index - 3], "between");
-    const placed = isWord(previous, "from", "join") ? "table" : isWord(previous, "in") ? "list" : isCompared ? "value" : "column";
+    const placed = isWord(previous, "from", "join")
+      ? "table"
+      : isWord(previous, "in")
+        ? "list"
+        : isCompared
+          ? "value"
+          : "column";
     types.set(name, named ?? placed);
   }
   return [...types].map(([name, type]) => `${name}: ${type}`).join(", ");
