@@ -104,6 +104,11 @@ describeEngines("measures", (database) => {
     ["metric: count(DISTINCT a)\nwhere: d = 1\nfail: between 3..4", { outcome: "fail", number: "3" }],
     ["metric: SELECT count(*) FROM ${tableName} o WHERE o.a = 0;\nfail: >= 3", { outcome: "fail", number: "3" }],
     ["metric: WITH x AS (SELECT 2 AS n) SELECT n FROM x\nfail: > 2", { outcome: "pass", number: "2" }],
+    [
+      "metric: (SELECT count(*) FROM ${tableName}) - (SELECT count(*) FROM customers)\nfail: > 2",
+      { outcome: "fail", number: "3" },
+    ],
+    ["metric: 2 * (SELECT count(*) FROM ${tableName})\nwhere: id > 99\nfail: < 1", { outcome: "fail", number: "0" }],
     ["metric: max(b)\nwhere: id = 2\nfail: > 0", { outcome: "no_data", value: null }],
     ["metric: SELECT id FROM orders\nfail: > 0", { outcome: "error", message: /row/ }],
     ["metric: SELECT 1, 2\nfail: > 0", { outcome: "error", message: /column/ }],

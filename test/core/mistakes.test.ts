@@ -23,6 +23,7 @@ describe("an ordinary mistake", () => {
     "a header with a colon": [`dataset orders\n  rule: b\n    ${BAD}`, /A header has no colon/],
     "an unknown connection on a dataset with no rules": ["dataset orders\n  connection: bd\n", /no connection "bd"/],
     "a partition that is an expression": ["dataset orders\n  partition: date(day)\n", /takes a date column/],
+    "a date variable with no quotes": [`${GOOD}    where: day < $[yyyy-mm-dd]\n`, /Write '\$\[yyyy-mm-dd\]'/],
     "an each that is never used": [`${GOOD}    each: id, amount\n`, /never uses \$\{column\}/],
     "a no-break space in an indent": [`dataset orders\n\u00a0\u00a0rule b\n`, /no-break space/],
   } as const;
@@ -116,6 +117,25 @@ describe("an ordinary mistake", () => {
           fail: "> 1"
                 ^^^^^ error: Did you mean > 1?
     `);
+  });
+
+  it("warns that not_null cannot fail on the partition column", () => {
+    checkDiagnostics(`
+      dataset d
+        partition: day
+        rule a
+          each: id, Day
+          use: not_null(\${column})
+               ^^^^^^^^ warning: A row with no Day is in no day's partition
+        rule b
+          use: not_null(day)
+          scope: table
+    `);
+  });
+
+  it("refuses a folder as the report's file", () => {
+    const { status, stderr } = project.write({ "rules.dqrule": GOOD }).cli(["run", "--output", "reports/"]);
+    assert.deepEqual([status, stderr], [2, "dqrule: reports/ is a folder. Give the name of a file.\n"]);
   });
 
   it("warns of a variable in quotes, and of a rule's setting that has become the dataset's", () => {

@@ -189,6 +189,12 @@ describe("a run", () => {
     assert.deepEqual([outcome, message], ["warn", "3 of 2,000,000 rows fail, 0.00015% (warn > 0%)"]);
   });
 
+  it("invents no baseline for arithmetic on subqueries that ignore the partition", async () => {
+    const rules = "dataset orders\n  partition: day\n  rule r\n    metric: 2 * (SELECT count(*) FROM orders)\n";
+    const [result] = (await run(`${rules}    verify: day_1\n    fail: > 1%`, { dates: ["2026-11-26"] })).results;
+    assert.deepEqual([result!.value, result!.outcome], ["8", "no_data"]);
+  });
+
   it("cuts a long cell in a sample", async () => {
     const { results } = await run("rule r\n  failed_rows: SELECT hex(zeroblob(50000))", { sampleRows: 1 });
     assert.equal(results[0]!.sample!.rows[0]![0], `${"0".repeat(LIMITS.sampleCellLength)}…`);

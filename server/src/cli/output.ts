@@ -1,13 +1,16 @@
 import { createWriteStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { replaceFile } from "../project/replace-file";
+import { UserError } from "../text/location";
 
 /** Writes to standard output, or to a file that is replaced only once all of the text is there. */
 export async function writeOutput(text: string | AsyncIterable<string>, file?: string): Promise<void> {
   if (file === undefined) return toStandardOutput(text);
   const chunks = typeof text === "string" ? [text] : text;
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats?.isDirectory() || /[\\/]$/.test(file)) throw new UserError(`${file} is a folder. Give the name of a file.`);
   // A device or a pipe cannot be replaced.
-  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return pipeline(chunks, createWriteStream(file));
+  if (stats?.isFile() === false) return pipeline(chunks, createWriteStream(file));
   await replaceFile(file, chunks);
 }
 

@@ -1,11 +1,12 @@
 import type { RowsSql } from "../compile/rows-sql";
 import { plainNumber } from "../dialects/literals";
 import { EngineError } from "../engines/engine";
-import { startsQuery, statementTokens } from "../model/sql";
+import { combinesSubqueries, startsQuery, statementTokens } from "../model/sql";
 import type { Sql } from "../model/types";
 import type { Aggregated } from "../plan/planner";
 import { isNumeric } from "../sql/catalog";
 import { isWord, splitAtCommas } from "../sql/tokens";
+import { mapped } from "../text/mapped";
 import type { Reading, Statement } from "./kind";
 
 const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
@@ -13,6 +14,7 @@ const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** How to get one number from an aggregate or a query. `SELECT aggregate FROM ${tableName}` shares the scan too. */
 export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: RowsSql): Statement {
   const tokens = statementTokens(sql.source.text, rows.dialect.name);
+  if (combinesSubqueries(tokens)) return { purpose, query: mapped`SELECT ${rows.expand(sql)}` };
   if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [rows.expand(sql)] } };
   const isPlainSelect =
     tokens.length > 3 &&

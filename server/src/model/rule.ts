@@ -10,7 +10,7 @@ import { MEASURE_KEYS } from "./keys";
 import { measureField, readMeasure } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions, type RuleDefaults } from "./rule-options";
-import { readSql, startsQuery, statementTokens } from "./sql";
+import { readSql, standsAlone, statementTokens } from "./sql";
 import type { Dataset, Measure, Rule } from "./types";
 
 export interface RuleContext extends ExpansionContext, CodePolicy {
@@ -86,7 +86,7 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
   const at = field.setting.key;
   const query = measure.kind === "failed_rows" ? measure.query : measure.kind === "metric" ? measure.metric : undefined;
   const tokens = query ? statementTokens(query.source.text, dataset.dialect) : [];
-  const isQuery = measure.kind === "failed_rows" || startsQuery(tokens);
+  const isQuery = measure.kind === "failed_rows" || standsAlone(tokens);
   const isPartitioned = dataset.partition !== undefined && rule.scope === "partition";
 
   if (!hasTable(dataset) && (!isQuery || rule.where)) {
@@ -107,10 +107,19 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
     const message = `This query ignores "partition" and "where". Use \${tableName} for the rule's rows, or a date variable.`;
     findings.warning(at, "unscoped-query", message);
   }
+  if (isPartitioned && asksForPartitionValue(rule)) {
+    const message = `A row with no ${rule.column!.text} is in no day's partition, so this rule can never fail. Add scope: table.`;
+    findings.warning(rule.uses[0]!.location, "never-raised", message);
+  }
   if (rule.judging.check !== "numeric" && isPartitioned && measure.kind !== "age" && readsUnfinishedDay(dataset)) {
     const message = "This compares today, which is not over, with whole days. Give the dataset date: yesterday.";
     findings.warning(rule.location, "unfinished-day", message, [useYesterday(dataset.block)]);
   }
+}
+
+function asksForPartitionValue({ uses: [use], column, dataset: { partition } }: Rule): boolean {
+  if (partition?.kind !== "column" || column?.text.toLowerCase() !== partition.column.text.toLowerCase()) return false;
+  return use?.template.builtIn === true && ["not_null", "not_blank", "null_count"].includes(use.template.name);
 }
 
 function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {

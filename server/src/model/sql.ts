@@ -1,6 +1,14 @@
 import { DIALECTS } from "../dialects";
 import { LIMITS } from "../limits";
-import { codeTokens, type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
+import {
+  closingParenthesis,
+  codeTokens,
+  type DialectName,
+  isSymbol,
+  isWord,
+  splitAtCommas,
+  type Token,
+} from "../sql/tokens";
 import { dateVariablesIn, readVariable } from "../sql/variables";
 import { type Location, replaceWith, type Span } from "../text/location";
 import type { Field } from "./field";
@@ -24,6 +32,26 @@ export function startsQuery(tokens: readonly Token[]): boolean {
   return isWord(tokens[0], "select", "with", "values", "from", "table");
 }
 
+/** Whether an expression is arithmetic on subqueries alone, and so is not an aggregate over the rule's rows. */
+export function combinesSubqueries(tokens: readonly Token[]): boolean {
+  let hasSubquery = false;
+  for (let at = 0; at < tokens.length; at++) {
+    const token = tokens[at]!;
+    if (isSymbol(token, "(") && startsQuery(tokens.slice(at + 1, at + 2))) {
+      at = closingParenthesis(tokens, at);
+      if (at < 0) return false;
+      hasSubquery = true;
+    } else if (isWord(token, "abs", "round", "coalesce", "nullif") || isSymbol(tokens[at - 1], "::")) continue;
+    else if (token.kind !== "symbol" && token.kind !== "number") return false;
+  }
+  return hasSubquery;
+}
+
+/** Whether a metric is a query of its own, and not an aggregate over the rule's rows. */
+export function standsAlone(tokens: readonly Token[]): boolean {
+  return startsQuery(tokens) || combinesSubqueries(tokens);
+}
+
 /** A fragment's tokens, without comments or the semicolons at its end. */
 export function statementTokens(text: string, dialect: DialectName | undefined): Token[] {
   const tokens = codeTokens(text, dialect);
@@ -42,6 +70,11 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
     if (token.kind === "variable" && !token.unclosed) checkVariable(token, at(token), field, context, findings);
     if (token.kind === "string" || token.kind === "quoted") warnOfQuotedVariable(token, at(token), field, findings);
     if (!token.text.includes("$[")) continue;
+    if (token.kind === "dateVariable" && /[-/](yyyy|mm|dd)/.test(token.text)) {
+      const quoted = `'${token.text}'`;
+      const message = `Outside quotes this date is arithmetic, as 2026-11-27 is 1988. Write ${quoted}.`;
+      findings.error(at(token), "bad-variable", message, [replaceWith(at(token), quoted)]);
+    }
     for (const { start, end, fault } of dateVariablesIn(token.text)) {
       if (fault) findings.error(at({ start: token.start + start, end: token.start + end }), "bad-variable", fault);
     }

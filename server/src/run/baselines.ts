@@ -1,7 +1,7 @@
 import { EngineError } from "../engines/engine";
 import type { Sample } from "../judge/types";
 import { type Window, windowsOf } from "../judge/windows";
-import { startsQuery, statementTokens } from "../model/sql";
+import { standsAlone, statementTokens } from "../model/sql";
 import type { Rule } from "../model/types";
 import { cached } from "../text/groups";
 import { UserError } from "../text/location";
@@ -109,5 +109,5 @@ export class Baselines {
 function sharesScan({ measure, dataset }: Rule): boolean {
   if (hasDatedPath(dataset)) return false;
   if (measure?.kind !== "metric") return measure?.kind === "predicate";
-  return !startsQuery(statementTokens(measure.metric.source.text, dataset.dialect));
+  return !standsAlone(statementTokens(measure.metric.source.text, dataset.dialect));
 }

@@ -1,3 +1,4 @@
+import { standsAlone, statementTokens } from "../../model/sql";
 import type { Dataset, Probe, Project, Rule, Sql } from "../../model/types";
 import { hasDateVariable } from "../../sql/variables";
 import { isDated as hasDatedPath } from "../specs";
@@ -5,7 +6,6 @@ import { fragmentOf } from "./fragments";
 
 /** The variables and macros whose value follows the data date. On a past date, "now" is the end of that day. */
 const DATED_WORDS = ["${date}", "${after_now}", "${is_recent}"];
-const QUERY_STARTS = ["select", "with", "values", "from", "table"];
 
 /** Whether each data date has rows of its own, which are still there to be measured later. */
 export function isPartitioned(dataset: Dataset): boolean {
@@ -26,7 +26,8 @@ export function dependsOnDate(subject: Rule | Probe, project: Project): boolean 
   if (readsDate(sql ?? (measure?.kind === "predicate" ? measure.predicate : undefined), dataset)) return true;
   const words = sql ? fragmentOf(sql, dataset.dialect).words : [];
   // A query that names the table itself reaches all of it, whatever the partition.
-  const isQuery = measure?.kind === "failed_rows" || QUERY_STARTS.includes(words.find((word) => word !== "(") ?? "");
+  const isQuery =
+    measure?.kind === "failed_rows" || standsAlone(statementTokens(sql?.source.text ?? "", dataset.dialect));
   return (!isQuery || words.includes("${tableName}")) && hasDatedRows(dataset, subject);
 }
 
