@@ -1,5 +1,6 @@
 import { build } from "esbuild";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { buildDeclarations } from "./.config/declarations.mjs";
 import { noticesFor } from "./client/packaging/notices.mjs";
@@ -7,7 +8,8 @@ import { noticesFor } from "./client/packaging/notices.mjs";
 process.chdir(import.meta.dirname);
 
 const PROGRAMS = {
-  cli: "server/src/cli/main.ts",
+  cli: "server/src/cli/launch.ts",
+  commands: "server/src/cli/main.ts",
   api: "server/src/api.ts",
   server: "server/src/lsp/main.ts",
   "engine-host": "server/src/engines/host/main.ts",
@@ -18,7 +20,11 @@ const PROGRAMS = {
 };
 
 // Each of these is a bundle of its own, so that a run parses only the ones it uses.
-const LOADED_ON_USE = /^(pg|mysql2|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-stringify)(\/|$)/;
+const LOADED_ON_USE =
+  /^(@duckdb\/node-api|pg|mysql2|sql\.js|sql-formatter|node-sql-parser|read-excel-file|csv-stringify)(\/|$)/;
+// Most runs are in UTC, and never touch it.
+const LAZY_TEMPORAL = `export const Temporal = new Proxy({}, { get: (_, name) => require("./lib/temporal.js").Temporal[name] });`;
+const CACHED_CODE = ["commands", "lib/duckdb-node-api", "lib/pg", "lib/sql-js"].map((name) => `dist/${name}.js`);
 
 const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
 const metafiles = [];
@@ -30,7 +36,7 @@ const forNode = {
   supported: { "dynamic-import": false },
   // Libraries hand this to createRequire, which takes a path as well.
   define: { "import.meta.url": "__filename" },
-  external: ["vscode", "@duckdb/node-api", "pg-native", "dqrule/package.json"],
+  external: ["vscode", "@duckdb/node-bindings", "pg-native", "dqrule/package.json"],
 };
 
 async function bundle(options) {
@@ -51,20 +57,29 @@ function embedTemplates() {
 }
 
 async function buildPrograms() {
-  const libraries = {};
+  const libraries = { "lib/temporal": "temporal-polyfill" };
   const splitLibraries = {
     name: "split-libraries",
     setup(bundler) {
       bundler.onResolve({ filter: LOADED_ON_USE }, ({ path }) => {
-        const name = `lib/${path.replace(/\W+/g, "-")}`;
+        const name = `lib/${path.replace("@", "").replace(/\W+/g, "-")}`;
         libraries[name] = path;
         return { path: `./${name}.js`, external: true };
       });
+      bundler.onResolve({ filter: /^temporal-polyfill$/ }, ({ path }) => ({ path, namespace: "lazy" }));
+      bundler.onResolve({ filter: /./, namespace: "lazy" }, () => ({ external: true }));
+      bundler.onLoad({ filter: /./, namespace: "lazy" }, () => ({ contents: LAZY_TEMPORAL }));
     },
   };
+  for (const path of CACHED_CODE) rmSync(`${path}.cache`, { force: true });
   const entryPoints = Object.fromEntries(Object.entries(PROGRAMS).filter(([, path]) => existsSync(path)));
   await bundle({ ...forNode, entryPoints, plugins: [splitLibraries] });
-  await bundle({ ...forNode, entryPoints: libraries });
+  // Without a navigator, pg probes for Cloudflare by loading all of fetch.
+  const define = { ...forNode.define, navigator: JSON.stringify({ userAgent: "Node.js" }) };
+  await bundle({ ...forNode, define, entryPoints: libraries });
+  // In a process of its own, whose V8 has the same flags as the command line's.
+  const { outputFiles } = await build({ ...forNode, entryPoints: [".config/code-cache.ts"], write: false });
+  execFileSync(process.execPath, ["-", ...CACHED_CODE], { input: outputFiles[0].text });
 }
 
 /** A webview's script is any `NAME.page.ts` under the client; it becomes `dist/pages/NAME.js`, with its CSS. */

@@ -7,6 +7,7 @@ import { removeFolder, temporaryFolder } from "../test/hosts/vscode/code-server"
 import { writeFiles } from "../test/hosts/vscode/projects";
 import { RuleLine } from "../test/ui/rule-line";
 import { Workbench } from "../test/ui/workbench";
+import { percentile } from "./support/measure";
 
 const WARM_UP = 3;
 const CLICKS = 20;
@@ -68,8 +69,7 @@ async function main(): Promise<void> {
       "a rule on SQLite": await clickTimes(code, "rules/orders.dqrule", "rule amount_is_positive"),
       "a rule on CSV": await clickTimes(code, "rules/deliveries.dqrule", "rule sent_before_delivered"),
     };
-    const rank = (times: number[], share: number) =>
-      times.slice(WARM_UP).sort((a, b) => a - b)[Math.floor(CLICKS * share)];
+    const rank = (times: number[], share: number) => percentile(times.slice(WARM_UP), share);
     const rows = Object.entries(cases).map(([name, times]) => ({
       name,
       "first, ms": Math.round(times[0]),

@@ -6,6 +6,7 @@ import { loadProject } from "../server/src/project/load";
 import type { Report } from "../server/src/run/report";
 import { addDays } from "../server/src/time/dates";
 import { TestProject } from "../test/support/project";
+import { median } from "./support/measure";
 
 const TODAY = "2026-12-01";
 const ROUNDS = Number(process.argv[2] ?? 9);
@@ -53,7 +54,7 @@ function seconds(project: TestProject, variants: readonly string[][]): number[] 
       );
     });
   }
-  return times.map((all) => all.sort((a, b) => a - b)[ROUNDS >> 1]!);
+  return times.map(median);
 }
 
 async function main(): Promise<void> {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as lsp from "vscode-languageserver-protocol";
 import { Editor } from "../test/lsp/editor";
 import { TestProject } from "../test/support/project";
+import { percentile } from "./support/measure";
 
 const RULES_IN_A_FILE = 20;
 const COLUMNS = Array.from({ length: 12 }, (_, index) => `column_${index}`);
@@ -76,8 +77,11 @@ async function main(): Promise<void> {
       }
     }
   }
-  const percentile = (index: number, kind: number, share: number): number =>
-    times[index]!.map((pair) => pair[kind]!).sort((a, b) => a - b)[Math.floor(times[index]!.length * share)]!;
+  const rank = (index: number, kind: number, share: number): number =>
+    percentile(
+      times[index]!.map((pair) => pair[kind]!),
+      share,
+    );
   const row = (small: number, large: number) => ({
     "100 rules": +small.toFixed(1),
     "10,000 rules": +large.toFixed(1),
@@ -86,10 +90,10 @@ async function main(): Promise<void> {
   const megabytes = ({ server }: Editor): number =>
     Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.pid)])) / 1024;
   console.table({
-    "diagnostics, median ms": row(percentile(0, 0, 0.5), percentile(1, 0, 0.5)),
-    "diagnostics, p95 ms": row(percentile(0, 0, 0.95), percentile(1, 0, 0.95)),
-    "completion, median ms": row(percentile(0, 1, 0.5), percentile(1, 1, 0.5)),
-    "completion, p95 ms": row(percentile(0, 1, 0.95), percentile(1, 1, 0.95)),
+    "diagnostics, median ms": row(rank(0, 0, 0.5), rank(1, 0, 0.5)),
+    "diagnostics, p95 ms": row(rank(0, 0, 0.95), rank(1, 0, 0.95)),
+    "completion, median ms": row(rank(0, 1, 0.5), rank(1, 1, 0.5)),
+    "completion, p95 ms": row(rank(0, 1, 0.95), rank(1, 1, 0.95)),
     "server memory, MB": row(megabytes(editors[0]!), megabytes(editors[1]!)),
   });
   await Promise.all(editors.map((editor) => editor.close()));

@@ -1,19 +1,17 @@
 // `match` between two Parquet files at two sizes, as whole processes: time should grow as the rows do, and memory not.
 // Usage: match.bench.ts [rows] [csv]
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { onDuckdb } from "../test/support/admin";
-import { CLI, TestProject } from "../test/support/project";
+import { TestProject } from "../test/support/project";
+import { RAN, RUN } from "./peers/dqrule";
+import { rounded, usageOf } from "./support/measure";
 
 const ROWS = Number(process.argv[2] ?? 5_000_000);
 const FORMAT = process.argv[3] ?? "parquet";
-// Loaded into the measured process. DuckDB runs inside it, so this counts everything.
-const USAGE = `process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())));`;
 
 /** The second side is in another order and has other types. One key in `every` differs, and one is missing. */
 async function measure(rows: number, every: number) {
   const project = new TestProject({
-    "usage.cjs": USAGE,
     "rules.dqrule": `dataset a\n  file: a.${FORMAT}\n  key: id\n  rule same\n    match: b\ndataset b\n  file: b.${FORMAT}\n`,
   });
   const rest = `'user' || i || '@example.com' AS email, ['paid', 'sent', 'open'][i % 3 + 1] AS status,
@@ -24,28 +22,26 @@ async function measure(rows: number, every: number) {
      COPY (SELECT i::INTEGER AS id, i % 50000 / 100 + (i % ${every} = 0)::INTEGER * 1000 AS total, ${rest}
        WHERE i <> 1 ORDER BY hash(i)) TO '${project.path(`b.${FORMAT}`)}'`,
   );
-  const startedAt = performance.now();
-  const args = ["--require", "./usage.cjs", CLI, "run", "--format", "json", "--rows", "5", "--no-record"];
-  const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: project.root, encoding: "utf8" });
-  const seconds = (performance.now() - startedAt) / 1000;
+  const { stdout, ...usage } = await usageOf([...RUN, "--rows", "5", "--no-record"], {
+    cwd: project.root,
+    statuses: RAN,
+  });
   const [{ failed, tested, sample, message }] = JSON.parse(stdout).results;
   assert.deepEqual([failed, tested, sample?.rows.length], [every === 1 ? rows : rows / every + 1, rows, 5], message);
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split("\n").at(-1)!);
-  return { rows, breaks: failed, seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMB: maxRSS / 1024 };
+  return { rows, breaks: failed, ...usage };
 }
 
 async function main() {
   const small = await measure(ROWS / 10, 1_000);
   const runs = [small, await measure(ROWS, 1_000), await measure(ROWS, 1)];
-  const round = (value: number) => Number(value.toFixed(1));
   console.table(
     runs.map(({ rows, breaks, seconds, cpuSeconds, peakMB }) => ({
       "rows a side": rows,
       breaks,
-      seconds: round(seconds),
-      "times the first": round(seconds / small.seconds),
-      "CPU seconds": round(cpuSeconds),
-      "peak MB": Math.round(peakMB),
+      seconds: rounded(seconds),
+      "times the first": rounded(seconds / small.seconds),
+      "CPU seconds": rounded(cpuSeconds),
+      "peak MB": peakMB,
     })),
   );
 }

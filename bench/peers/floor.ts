@@ -6,8 +6,10 @@ import type { Contender, Place, Workload } from "./contender";
 import { aggregateOf, failsWhere } from "./sql";
 
 export function fusedQuery({ place, table, rules }: Workload): string {
+  // Where there is count_if, it is much the quicker.
+  const count = place.engine === "postgres" || place.engine === "sqlite" ? "count(*) FILTER (WHERE " : "count_if(";
   const columns = rules.map((rule) =>
-    rule.kind === "aggregate" ? aggregateOf(rule) : `count(*) FILTER (WHERE ${failsWhere(rule, place.engine)})`,
+    rule.kind === "aggregate" ? aggregateOf(rule) : `${count}${failsWhere(rule, place.engine)})`,
   );
   return `SELECT ${columns.join(", ")} FROM ${place.engine === "csv" || place.engine === "parquet" ? `'${place.path}'` : table}`;
 }

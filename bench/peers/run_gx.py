@@ -32,7 +32,11 @@ def file_batch() -> Any:
 
 
 def expectation(name: str, kind: str, settings: dict[str, Any]) -> Any:
-    dates = {key: datetime.fromisoformat(text) for key, text in settings.items() if key.endswith("_value") and isinstance(text, str)}
+    dates = {
+        key: datetime.fromisoformat(text)
+        for key, text in settings.items()
+        if key.endswith("_value") and isinstance(text, str)
+    }
     return getattr(gx.expectations, kind)(**settings | dates, meta={"name": name})
 
 

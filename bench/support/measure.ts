@@ -13,6 +13,9 @@ export interface Launch {
   readonly statuses?: readonly number[];
 }
 
+/** Node reads the certificates at every start, which would treble `node -e ""` and flatter each ratio to it. */
+const SAME_EVERYWHERE = { NODE_EXTRA_CA_CERTS: undefined };
+
 export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]!;
 }
@@ -30,7 +33,7 @@ export async function timed<T>(work: () => T | Promise<T>): Promise<{ result: T;
 
 /** Gives the standard output. */
 export function execute([program, ...args]: Command, { cwd, env, input, statuses = [0] }: Launch = {}): string {
-  const options = { cwd, env: { ...process.env, ...env }, input, maxBuffer: Infinity };
+  const options = { cwd, env: { ...process.env, ...SAME_EVERYWHERE, ...env }, input, maxBuffer: Infinity };
   const { status, stdout, stderr, error } = spawnSync(program, args, { ...options, encoding: "utf8" });
   if (error) throw error;
   assert(

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dependencies } from "../../package.json";
 
-const FOR_EVERY_PLATFORM = ["@duckdb/node-api", "@duckdb/node-bindings", "detect-libc"];
+const FOR_EVERY_PLATFORM = ["@duckdb/node-bindings", "detect-libc"];
 
 /** Copies DuckDB, with the native library of one platform, from the project's packages to another `node_modules`. */
 export function copyDuckDb(installed: string, modules: string, target: string): void {
@@ -20,7 +20,7 @@ export function copyDuckDb(installed: string, modules: string, target: string): 
   if (existsSync(join(installed, native))) return copy(installed, native);
   const folder = mkdtempSync(join(tmpdir(), "dqrule-duckdb-"));
   try {
-    download(`${native}@${dependencies["@duckdb/node-api"]}`, folder);
+    download(`${native}@${dependencies["@duckdb/node-bindings"]}`, folder);
     copy(join(folder, "node_modules"), native);
   } finally {
     rmSync(folder, { recursive: true, force: true });

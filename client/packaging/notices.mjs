@@ -10,7 +10,8 @@ export function noticesFor(builds) {
   const inputs = builds.flatMap((build) => Object.keys(build.inputs));
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   const notices = new Set([...folders].filter((folder) => existsSync(folder)).map(noticeOf));
-  const preface = "dqrule bundles these packages. DuckDB is not bundled, and its licence is in its own package.";
+  const preface =
+    "dqrule bundles these packages. DuckDB's native library is not bundled, and its licence is in its own package.";
   return [preface, ...[...notices].sort()].join(`\n\n${"=".repeat(80)}\n\n`) + "\n";
 }
 

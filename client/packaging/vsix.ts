@@ -9,7 +9,7 @@ export const THIS_TARGET = `${process.platform}-${process.arch}`;
 const ROOT = join(__dirname, "..", "..");
 const SHIPPED = ["dist", "syntaxes", "snippets", "client/media", "examples/shop", "CHANGELOG.md"];
 // The command line and the library ship in the npm package. What a run left in the example may hold data or secrets.
-const LEFT_OUT = /^(cli\.js|api\.js|types|make-data\.mjs|__pycache__|\..*)$/;
+const LEFT_OUT = /^(cli\.js|commands\.js|.*\.cache|api\.js|types|make-data\.mjs|__pycache__|\..*)$/;
 const ONLY_FOR_NPM = ["bin", "types", "files", "scripts", "mocha", "prettier", "dependencies", "devDependencies"];
 
 /** Lays out the built extension as it will be installed, but for DuckDB. */

@@ -45,6 +45,8 @@ export interface Dialect {
   readonly maxColumns: number;
   /** Whether aggregates take `FILTER (WHERE ...)`. */
   readonly hasAggregateFilter: boolean;
+  /** Whether it has `count_if`. Such an engine works on columns, and a FILTER costs it several times as much. */
+  readonly hasCountIf?: true;
   /** Whether a subquery is refused when two of its columns share a name. */
   readonly needsDistinctColumnNames: boolean;
   quoteName(name: string): string;

@@ -34,6 +34,7 @@ const spelling: Spelling = {
   hasShortDecimals: true,
   toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
   widen: (integer) => `CAST(${integer} AS DECIMAL(38, 0))`,
+  widensSums: true,
   notANumber: `error(${NOT_A_NUMBER_MESSAGE})`,
   toWallClock: (seconds, zone) => `epoch(timezone(${singleQuoted(zone)}, to_timestamp(${seconds})))`,
 };
@@ -43,6 +44,7 @@ export const duckdb: Dialect = {
   // DuckDB states no limit; planning slows past a few thousand.
   maxColumns: 2_000,
   hasAggregateFilter: true,
+  hasCountIf: true,
   needsDistinctColumnNames: false,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("duckdb"),

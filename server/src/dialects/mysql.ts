@@ -28,6 +28,7 @@ const { times, ...timeReading } = typedTimes({
 const spelling: Spelling = {
   ...STANDARD,
   ...timeReading,
+  hasZeroDates: true,
   literal: literalWriter(textLiteral),
   toText: ({ sql }) => `(${toText(sql)} COLLATE utf8mb4_bin)`,
   // Even utf8mb4_bin ignores trailing spaces.

@@ -54,6 +54,7 @@ const spelling: Spelling = {
   toDouble: (sql) => `CAST(${sql} AS double precision)`,
   toSingle: (sql) => `CAST(${sql} AS real)`,
   widen: (integer) => `CAST(${integer} AS numeric)`,
+  widensSums: true,
   notANumber: "CAST('NaN' AS numeric)",
   toWallClock: (seconds, zone) => `extract(epoch FROM to_timestamp(${seconds}) AT TIME ZONE ${singleQuoted(zone)})`,
 };

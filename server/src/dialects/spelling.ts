@@ -40,14 +40,20 @@ export interface Spelling {
   toSingle?(sql: string): string;
   /** An integer in a type whose sums and differences do not overflow. */
   widen(integer: string): string;
+  /** Whether `sum` and `avg` widen an integer by themselves. */
+  readonly widensSums?: true;
   /** A number that was worked out in floats, where the engine has no decimals, less its rounding noise. */
   tidy?(sql: string): string;
   averageExactly(exact: string): string;
   /** A value, in place of a number, that makes a metric an error. */
   readonly notANumber: string;
 
+  /** Whether a date column may hold a day that no calendar has, such as `0000-00-00`. */
+  readonly hasZeroDates?: true;
   /** Undefined for a column whose type makes it a date or a timestamp. */
   isoText(operand: Operand): IsoText | undefined;
+  /** Where dates are stored as text: whether the value is a real day as `YYYY-MM-DD`, with nothing else. */
+  isPlainDay?(sql: string): string;
   /** Seconds since 1970 of a column with such a type. */
   typedSeconds(operand: Operand): string;
   /** Moves seconds since 1970 to what a zone's clocks show. `nowMs` bounds any table of offsets. */

@@ -52,6 +52,7 @@ const spelling: Spelling = {
     `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
   notANumber: "'NaN'",
   isoText: ({ sql }) => isoText(sql),
+  isPlainDay: (sql) => `${sql} = date(${sql}) COLLATE BINARY AND ${sql} >= '0001-'`,
   typedSeconds: ({ sql }) => isoText(sql).seconds,
   toWallClock(seconds, zone, nowMs) {
     const table = zoneOffsets(zone, nowMs);

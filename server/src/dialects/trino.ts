@@ -56,6 +56,7 @@ export const trino: Dialect = {
   // Trino compiles a projection to one Java method, whose size is limited.
   maxColumns: 500,
   hasAggregateFilter: true,
+  hasCountIf: true,
   needsDistinctColumnNames: false,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("trino"),

@@ -1,6 +1,7 @@
 import { LIMITS } from "../limits";
 import { codeTokens, type DialectName } from "../sql/tokens";
 import { NAME_CHARACTERS } from "../syntax/parse";
+import { LetterPattern } from "../text/letters";
 import type { Location } from "../text/location";
 import { MappedText } from "../text/mapped";
 import { grouped, listOf } from "../text/prose";
@@ -36,7 +37,7 @@ interface Step extends Omit<Expansion, "fields" | "incomplete"> {
   readonly findings: Findings;
 }
 
-const TEMPLATE_NAME = new RegExp(`^[${NAME_CHARACTERS}]*`, "u");
+const TEMPLATE_NAME = new LetterPattern(`^[${NAME_CHARACTERS}]*`);
 
 export function expandRule(
   own: readonly Field[],
@@ -162,7 +163,7 @@ function applyTemplate(
   { templates }: ExpansionContext,
 ): { template: TemplateDefinition; location: Location; inner: Bindings | undefined } | undefined {
   if (use.value.text === "") return undefined;
-  const [name] = TEMPLATE_NAME.exec(use.value.text)!;
+  const [name] = TEMPLATE_NAME.for(use.value.text).exec(use.value.text)!;
   const location = name ? use.value.locate(0, name.length)! : use.location;
   // A project's template that takes a built-in's name must not change the other built-in ones.
   const template = uses.at(-1)?.template.builtIn ? builtInTemplate(name) : templates.get(name);

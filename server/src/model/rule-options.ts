@@ -33,13 +33,14 @@ export function readRuleDefaults(fields: Fields, defaults = UNSET): RuleDefaults
 }
 
 export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOptions {
+  const inherited = readRuleDefaults(fields, defaults);
   return {
-    ...readRuleDefaults(fields, defaults),
     scope: fields.keyword<"table">("scope") ?? "partition",
     title: fields.text("title"),
     description: fields.text("description"),
     points: fields.amount("points") ?? "1",
     per: readPer(fields) ?? "1",
+    ...inherited,
   };
 }
 

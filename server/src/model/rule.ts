@@ -39,9 +39,9 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
   const measure = incomplete ? undefined : readMeasure(fields, sqlContext);
   const base = dataset.standalone ? header.name : `${dataset.name}.${header.name}`;
   const problems: Diagnostic[] = [];
+  const options = readRuleOptions(fields, context.defaults);
+  // V8 gives an object that starts with a spread a shape of its own, which thousands of rules pay for in time and memory.
   const rule: Rule = {
-    ...header,
-    ...readRuleOptions(fields, context.defaults),
     id: eachColumn ? `${base}.${eachColumn.text}` : base,
     dataset,
     measure,
@@ -51,6 +51,8 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
     column: fields.name("column") ?? expansion.firstColumn ?? eachColumn,
     where: readSql(fields.get("where"), sqlContext, findings),
     problems,
+    ...header,
+    ...options,
   };
   checkOwnCode(fields.byName.values(), context, findings);
   if (measure) checkAgainstDataset(rule, measure, measureField(fields)!, findings);

@@ -13,12 +13,14 @@ const AGGREGATES = words(`count sum total avg min max stddev stddev_samp stddev_
   quantile_cont quantile_disc approx_count_distinct approx_distinct approx_percentile approx_quantile`);
 
 // What may come before a parenthesis between aggregates. Any other word might be an aggregate that we cannot narrow.
-const HARMLESS = words(`case when then else and or not in between is as from cast try_cast convert coalesce nullif ifnull
+const HARMLESS =
+  words(`case when then else and or not in between is as from cast try_cast convert coalesce nullif ifnull
   iif if abs round floor ceil ceiling trunc sign sqrt pow power exp ln log log10 mod greatest least min max typeof printf
   length extract epoch julianday unixepoch datediff date_diff timestampdiff now isnan isinf isfinite is_nan is_finite
   error fail decimal numeric float char varchar binary timestamp datetime`);
 
 interface Call {
+  readonly name: string;
   readonly open: number;
   readonly close: number;
   /** The `(` and `)` of its own FILTER. */
@@ -30,7 +32,11 @@ interface Call {
  * Rewrites an expression of aggregates so that it sees only the rows where `filter` holds, and can share a scan.
  * Undefined when that cannot be done for certain, or when it is not plainly such an expression.
  */
-export function narrowAggregates(expression: MappedText, filter: MappedText | undefined, dialect: Dialect): MappedText | undefined {
+export function narrowAggregates(
+  expression: MappedText,
+  filter: MappedText | undefined,
+  dialect: Dialect,
+): MappedText | undefined {
   const tokens = codeTokens(expression.text, dialect.name);
   const calls = aggregateCalls(tokens, filter === undefined);
   if (!calls || calls.length === 0) return undefined;
@@ -43,12 +49,15 @@ export function narrowAggregates(expression: MappedText, filter: MappedText | un
     parts.push(expression.slice(copied, tokens[first]!.start), onlyWhere(filter, inner.text === "*" ? "1" : inner));
     copied = tokens[last]!.end;
   };
-  for (const { open, close, filter: own, last } of calls) {
+  for (const { name, open, close, filter: own, last } of calls) {
+    const hasOneArgument = close > open + 1 && splitAtCommas(tokens.slice(open + 1, close)).length === 1;
+    // Such an engine works out an argument on the rows that a FILTER leaves out too.
+    const needsCase = dialect.hasCountIf && hasOneArgument && (name === "count" || name === "count_if");
     if (own) wrap(own[0] + 2, own[1] - 1);
-    else if (dialect.hasAggregateFilter) {
+    else if (dialect.hasAggregateFilter && !needsCase) {
       parts.push(expression.slice(copied, tokens[last]!.end), mapped` FILTER (WHERE ${filter})`);
       copied = tokens[last]!.end;
-    } else if (close === open + 1 || splitAtCommas(tokens.slice(open + 1, close)).length > 1) return undefined;
+    } else if (!hasOneArgument) return undefined;
     else wrap(open + (isWord(tokens[open + 1], "distinct", "all") ? 2 : 1), close - 1);
   }
   return MappedText.join([...parts, expression.slice(copied)]);
@@ -81,5 +90,5 @@ function readCall(tokens: readonly Token[], open: number, name: string): Call | 
   const hasFilter = isWord(tokens[end + 1], "filter") && isWord(tokens[end + 3], "where");
   const last = hasFilter ? closingParenthesis(tokens, end + 2) : end;
   if (Math.min(close, end, last) < 0) return undefined;
-  return { open, close, filter: hasFilter ? [end + 2, last] : undefined, last };
+  return { name, open, close, filter: hasFilter ? [end + 2, last] : undefined, last };
 }

@@ -29,15 +29,18 @@ export function exportRows(batches: AsyncIterable<RowBatch>, format: ExportForma
 }
 
 /** NULL is an empty field, and empty text is `""`. */
-async function* toCsv(batches: AsyncIterable<RowBatch>): AsyncIterable<string> {
-  const { stringify } = await import("csv-stringify/sync");
-  const safe = (row: readonly Cell[]): Cell[] => row.map((cell) => cell && spreadsheetSafe(cell));
+function csvField(cell: Cell): string {
+  if (cell === null) return "";
+  const text = spreadsheetSafe(cell);
   // Where a spreadsheet splits on semicolons or tabs, a formula could start after one.
-  const options = { quoted_match: /^$|[;\t\r]/ };
+  return text === "" || /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+async function* toCsv(batches: AsyncIterable<RowBatch>): AsyncIterable<string> {
   let header: Cell[][] | undefined;
   for await (const { columns, rows } of batches) {
     header = header ? [] : [columns.map(({ name }) => name)];
-    yield stringify([...header, ...rows].map(safe), options);
+    yield [...header, ...rows].map((row) => `${row.map(csvField).join(",")}\n`).join("");
   }
 }
 

@@ -4,6 +4,7 @@ import { DEFAULT_TIMEOUT_MS } from "../model/connection";
 import type { Connection, Dataset, Project } from "../model/types";
 import { expandDateVariables, hasDateVariable } from "../sql/variables";
 import { cached } from "../text/groups";
+import { LetterPattern } from "../text/letters";
 import { UserError } from "../text/location";
 import type { DataDate } from "../time/dates";
 
@@ -70,8 +71,10 @@ function textOf(dataset: Dataset, project: Project): string {
   return texts.join("\n");
 }
 
+const WORDS = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_]+`, "g");
+
 function wordsIn(text: string): string[] {
-  return text.toLowerCase().match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+  return text.toLowerCase().match(WORDS.for(text)) ?? [];
 }
 
 export function relationOf(dataset: Dataset, date: DataDate): FileRelation[] {

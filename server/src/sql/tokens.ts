@@ -1,3 +1,5 @@
+import { LetterPattern } from "../text/letters";
+
 export const DIALECT_NAMES = ["sqlite", "duckdb", "postgres", "mysql", "trino"] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
 
@@ -26,13 +28,19 @@ export interface Token {
 
 export const DATE_VARIABLE = /\$\[((?:yyyy|mm|dd)[^\]\n]{0,40})\]/;
 
-const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*/uy;
+const WORD = new LetterPattern(String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*`, "y");
+const VARIABLE_NAME = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_:-]*`, "y");
 const NUMBER = /0x[\da-f]+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?/iy;
 const OPERATOR = /<=>|->>|<=|>=|<>|!=|==|\|\||::|:=|->|=>|[^]/uy;
-const DOLLAR_TAG = /\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$/uy;
+const DOLLAR_TAG = new LetterPattern(String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$`, "y");
 const DATE_VARIABLE_HERE = new RegExp(DATE_VARIABLE.source, "y");
 const SPACE = /\s*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
+
+// A template's SQL is split several times for each rule that uses it.
+const REMEMBERED_LENGTH = 400;
+const REMEMBERED_TEXTS = 1_000;
+const remembered = new Map<string, readonly Token[]>();
 
 /** Splits SQL as the dialect's engine would, leaving out white space. Any text is accepted, half-typed too. */
 export function tokenize(text: string, dialect?: DialectName): Token[] {
@@ -50,7 +58,13 @@ export function tokenize(text: string, dialect?: DialectName): Token[] {
 
 /** The tokens that mean something to the engine. */
 export function codeTokens(text: string, dialect?: DialectName): Token[] {
-  return tokenize(text, dialect).filter((token) => token.kind !== "comment");
+  const key = text.length <= REMEMBERED_LENGTH ? `${dialect} ${text}` : undefined;
+  const known = key && remembered.get(key);
+  if (known) return [...known];
+  const tokens = tokenize(text, dialect).filter((token) => token.kind !== "comment");
+  if (remembered.size >= REMEMBERED_TEXTS) remembered.clear();
+  if (key) remembered.set(key, [...tokens]);
+  return tokens;
 }
 
 export function isWord(token: Token | undefined, ...lowerCaseWords: readonly string[]): boolean {
@@ -112,10 +126,10 @@ function scan(text: string, at: number, dialect: DialectName | undefined): [Toke
   if (first === "$") {
     const variable = skip(DATE_VARIABLE_HERE, text, at);
     if (variable > at) return ["dateVariable", variable];
-    const tag = postgresLike ? skip(DOLLAR_TAG, text, at) : at;
+    const tag = postgresLike ? skip(DOLLAR_TAG.unicode, text, at) : at;
     if (tag > at) return ["string", endAfter(text, text.slice(at, tag), tag)];
   }
-  const word = skip(WORD, text, at);
+  const word = skipLetters(WORD, text, at);
   if (word > at) return ["word", word];
   const number = skip(NUMBER, text, at);
   return number > at ? ["number", number] : ["symbol", skip(OPERATOR, text, at)];
@@ -124,6 +138,11 @@ function scan(text: string, at: number, dialect: DialectName | undefined): [Toke
 function skip(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;
+}
+
+function skipLetters(pattern: LetterPattern, text: string, at: number): number {
+  const end = skip(pattern.ascii, text, at);
+  return text.charCodeAt(end) > 0x7f ? skip(pattern.unicode, text, at) : end;
 }
 
 function endAfter(text: string, closer: string, from: number): number {
@@ -155,7 +174,7 @@ function blockCommentEnd(text: string, at: number, nests: boolean): number {
 
 /** A macro's arguments are SQL, so a brace inside one of their strings does not close it. */
 function variableEnd(text: string, at: number, dialect: DialectName | undefined): number {
-  const afterName = skip(/[\p{L}\p{M}\p{N}_:-]*/uy, text, at + 2);
+  const afterName = skipLetters(VARIABLE_NAME, text, at + 2);
   if (text[afterName] === "}") return afterName + 1;
   // A half-typed `${tab` ends with its name, so the SQL after it is still read.
   if (text[afterName] !== "(") return afterName;

@@ -71,7 +71,7 @@ function key(writer: Writer, operand: Operand, other = operand): string {
   return domain === "unknown" ? itself(writer, operand) : exactText(writer, operand);
 }
 
-function compare(writer: Writer, a: Operand, operator: string, b: Operand): string {
+export function compare(writer: Writer, a: Operand, operator: string, b: Operand): string {
   const sides = (write: (operand: Operand, other: Operand) => string): string =>
     `${write(a, b)} ${operator} ${write(b, a)}`;
   switch (sharedDomain(a, b)) {
@@ -99,8 +99,16 @@ function compare(writer: Writer, a: Operand, operator: string, b: Operand): stri
   }
 }
 
-function isIn(writer: Writer, value: Operand, list: readonly Literal[]): string {
-  const items = list.filter((item) => item.type !== "null");
+export function operatorArgument(operator: Operand): string {
+  const symbol = textArgument(operator);
+  if (!OPERATORS.includes(symbol)) throw new UserError(`'${symbol}' is not one of ${OPERATORS.join(" ")}.`);
+  return symbol;
+}
+
+/** NULL for a value that is NULL or cannot be read, unless the list is empty. */
+export function isIn(writer: Writer, value: Operand, { sql, items: list, literal }: Operand): string {
+  if (list === undefined && literal === undefined) throw new UserError(`Expected a list, but got ${sql}.`);
+  const items = (list ?? [literal!]).filter((item) => item.type !== "null");
   const among = (sql: string, members: readonly string[]): string[] =>
     members.length === 0 ? [] : [`${sql} IN (${members.join(", ")})`];
   const texts = items.map(({ type, value }) => (type === "number" ? plainNumber(value) : String(value)));
@@ -132,26 +140,19 @@ function isIn(writer: Writer, value: Operand, list: readonly Literal[]): string 
   } else if (domain === "number") {
     tests = asNumber();
   }
-  return tests.length === 0 ? "FALSE" : surely(tests.join(" OR "));
+  return tests.length === 0 ? "FALSE" : tests.join(" OR ");
 }
 
 export const COMPARISON_MACROS: Macros = {
   compare: {
     takes: ["a", "operator", "b"],
     help: "Compares by `'='`, `'<'` and so on: as times if either is one, else as numbers, else by code point. Never NULL.",
-    write(writer, a, operator, b) {
-      const symbol = textArgument(operator);
-      if (!OPERATORS.includes(symbol)) throw new UserError(`'${symbol}' is not one of ${OPERATORS.join(" ")}.`);
-      return surely(compare(writer, a, symbol, b));
-    },
+    write: (writer, a, operator, b) => surely(compare(writer, a, operatorArgument(operator), b)),
   },
   is_in: {
     takes: ["value", "list"],
     help: "Whether the value equals a member of a list, or one literal. Never NULL.",
-    write(writer, value, { sql, items, literal }) {
-      if (items === undefined && literal === undefined) throw new UserError(`Expected a list, but got ${sql}.`);
-      return isIn(writer, value, items ?? [literal!]);
-    },
+    write: (writer, value, list) => surely(isIn(writer, value, list)),
   },
   key: {
     takes: ["column", "other?"],

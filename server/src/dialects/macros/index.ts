@@ -7,12 +7,14 @@ import { COMPARISON_MACROS } from "./comparison";
 import type { Macros } from "./definition";
 import { MULTIPLE_MACROS } from "./multiples";
 import { NUMBER_MACROS } from "./numbers";
+import { OR_NULL_MACROS } from "./or-null";
 import { TEXT_MACROS } from "./text";
 import { TIME_MACROS } from "./time";
 
 /** Every dialect has all of these. Their help is also the reference page's. */
 export const MACROS: Macros = {
   ...COMPARISON_MACROS,
+  ...OR_NULL_MACROS,
   ...TEXT_MACROS,
   ...CHECKSUM_MACROS,
   ...NUMBER_MACROS,

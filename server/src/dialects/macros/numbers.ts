@@ -48,8 +48,14 @@ export function amount(writer: Writer, operand: Operand): string {
   }
   if (kind === "integer") return writer.widen(sql);
   if (kind !== "float" && writer.isNaN(operand) === undefined) return value;
+  // A decimal with a precision holds no infinity.
+  if (kind === "decimal" && /\(\d/.test(operand.type ?? "")) return value;
   const finite = `${sql} BETWEEN -${LARGEST_DOUBLE} AND ${LARGEST_DOUBLE}`;
   return `CASE WHEN ${finite} THEN ${kind === "float" ? writer.toDouble(sql) : sql} END`;
+}
+
+function addend(writer: Writer, column: Operand): string {
+  return column.kind === "integer" && writer.widensSums ? column.sql : amount(writer, column);
 }
 
 export function rounding(writer: Writer, operand: Operand): string {
@@ -84,6 +90,14 @@ export const NUMBER_MACROS: Macros = {
     help: "How far arithmetic on the value may be off: a few units of a float's last place, and 0 for an exact number.",
     write: rounding,
   },
+  between: {
+    takes: ["number", "min", "max"],
+    help: "Whether a number is within inclusive bounds. A `max` that is NULL is no bound.",
+    write(_, { sql }, min, max) {
+      if (max.literal?.type === "null") return `(${sql} >= ${min.sql})`;
+      return min.sql === max.sql ? `(${sql} = ${min.sql})` : `(${sql} BETWEEN ${min.sql} AND ${max.sql})`;
+    },
+  },
   is_numeral: {
     takes: ["value"],
     help: "Whether the value, as text, is a decimal number.",
@@ -92,13 +106,13 @@ export const NUMBER_MACROS: Macros = {
   total: {
     takes: ["column"],
     help: "The sum of a column's amounts.",
-    write: (writer, column) => tidy(writer, `sum(${amount(writer, column)})`),
+    write: (writer, column) => tidy(writer, `sum(${addend(writer, column)})`),
   },
   mean: {
     takes: ["column"],
     help: "The average of a column's amounts, to at least 15 digits.",
     write(writer, column) {
-      const value = amount(writer, column);
+      const value = addend(writer, column);
       return tidy(writer, column.kind === "float" ? `avg(${value})` : writer.averageExactly(value));
     },
   },
@@ -118,8 +132,13 @@ export const NUMBER_MACROS: Macros = {
     write(writer, column, aggregate) {
       const certain = !writer.storedAs && ["integer", "decimal"].includes(column.kind ?? "") && !writer.isNaN(column);
       if (certain) return aggregate.sql;
-      const strays = `count(${column.sql}) > count(${amount(writer, column)})`;
-      return `CASE WHEN ${strays} THEN ${writer.notANumber} ELSE ${aggregate.sql} END`;
+      const [value, isNaN] = [amount(writer, column), writer.isNaN(column)];
+      // Where NaN is the only stray, the aggregate counts only without one, and so needs no guard of its own.
+      const [strays, measured] =
+        isNaN && value === number(writer, column)
+          ? [`count(CASE WHEN ${isNaN} THEN 1 END) > 0`, aggregate.sql.replaceAll(value, () => column.sql)]
+          : [`count(${column.sql}) > count(${value})`, aggregate.sql];
+      return `CASE WHEN ${strays} THEN ${writer.notANumber} ELSE ${measured} END`;
     },
   },
 };

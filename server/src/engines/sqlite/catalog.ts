@@ -13,14 +13,17 @@ interface Listed {
 export function readCatalog(connection: Connection, only?: TableRef): Catalog {
   const isElsewhere = only?.schema !== undefined && only.schema.toLowerCase() !== "main";
   const wanted = only?.name.toLowerCase();
-  const listed = isElsewhere ? [] : listTables(connection);
+  const listed = isElsewhere ? [] : listTables(connection, wanted);
   const tables = listed.filter(({ name }) => wanted === undefined || name.toLowerCase() === wanted);
   return { defaultSchemas: [], tables: tables.map((table) => readTable(connection, table)) };
 }
 
-export function listTables(connection: Connection): Listed[] {
+/** With `near`, leaves out most of the tables that do not have that name. */
+export function listTables(connection: Connection, near?: string): Listed[] {
+  // SQLite knows letter case only in ASCII.
+  const filter = near !== undefined && /^\w+$/.test(near) ? ` AND name = '${near}' COLLATE NOCASE` : "";
   return connection
-    .all("SELECT name, type FROM main.sqlite_schema WHERE type = 'table' OR type = 'view'")
+    .all(`SELECT name, type FROM main.sqlite_schema WHERE type IN ('table', 'view')${filter}`)
     .map(([name, type]) => ({ name: name!, isView: type === "view" }))
     .filter(({ name }) => !name.startsWith("sqlite_"))
     .sort((left, right) => (left.name < right.name ? -1 : 1));
