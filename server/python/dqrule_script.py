@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import linecache
 import os
+import re
 import sys
 import traceback
 import types
@@ -57,6 +58,7 @@ def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
     if isinstance(error, ContractError):
         return {"message": str(error)}
     trace = traceback.TracebackException.from_exception(error)
+    origin = trace.stack[-1]
     trace.stack[:] = [frame for frame in trace.stack if os.path.dirname(frame.filename) != OWN_FOLDER]
     line = next((frame.lineno for frame in reversed(trace.stack) if frame.filename == file), None)
     kind = "KeyError" if isinstance(error, KeyError) else type(error).__name__
@@ -67,7 +69,30 @@ def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
         return {"message": _install_advice(error.name.split(".")[0]), "line": line}
     if isinstance(error, SystemExit):
         message = "The script exited before process returned."
-    return {"message": message, "line": line, "traceback": "".join(trace.format())}
+    failure = {"message": message, "line": line, "traceback": "".join(trace.format())}
+    if _may_quote_a_cell(error, origin, file):
+        # The errors that led to this one are left out too, since they quote the same value.
+        short = f"{kind}: {_before_value(str(error))}"
+        stack = "".join(trace.stack.format())
+        failure["withoutCells"] = {"message": short, "traceback": f"Traceback (most recent call last):\n{stack}{short}"}
+    return failure
+
+
+def _may_quote_a_cell(error: BaseException, origin: traceback.FrameSummary, file: str) -> bool:
+    """Python and pandas quote the value that they could not convert or find. A script's own words are its affair."""
+    if origin.filename == file and re.search(r"\braise\b", origin.line or ""):
+        return False
+    if isinstance(error, KeyError):
+        is_ours = os.path.dirname(origin.filename) == OWN_FOLDER
+        return not is_ours and not re.search(
+            f"['\"]{re.escape(str(error)[1:-1])}['\"]", "".join(linecache.getlines(file))
+        )
+    return isinstance(error, ValueError) or (isinstance(error, TypeError) and "convert" in str(error))
+
+
+def _before_value(message: str) -> str:
+    cut = re.search(r"(?<=: )|(?<!\w)['\"\[(]|(?<=Could not convert )", message)
+    return f"{message[: cut.start()]}…" if cut else ("…" if " " not in message else message)
 
 
 def _install_advice(module: str) -> str:

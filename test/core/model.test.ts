@@ -144,10 +144,26 @@ describe("the model", () => {
       });
     }
 
+    it("lets no file outside the globs replace a built-in template under a reviewed rule", () => {
+      const lax = "template not_null(column: column)\n  use: row_count\n  fail: < 0";
+      const rule = { "stewards/r.dqrule": "dataset d\n  rule r\n    use: not_null(a)" };
+      const codesWith = (file: string) => errorCodes(build({ ...guarded, ...rule, [file]: lax }), "stewards/r.dqrule");
+      assert.deepEqual([codesWith("lax.dqrule"), codesWith("stewards/lax.dqrule")], [["custom-rules"], []]);
+    });
+
     it("lets any file use built-in and trusted templates, and a partition column", () => {
       assert.deepEqual(
         codesOf("dataset d\n  partition: day\n  rule r\n    use: positive(a)\n  rule s\n    use: unique(a)"),
         [],
+      );
+    });
+
+    it("takes no .env file as a dataset, by name or by glob", async () => {
+      const project = new TestProject({ ".env": "A=1\nB=2", ".env.prod": "A=3\nB=4" });
+      const results = await project.results("dataset a\n  file: .env\ndataset b\n  file: .env.p*");
+      assert.deepEqual(
+        Object.values(results).map(({ outcome, message }) => `${outcome}: ${message}`),
+        [".env", ".env.prod"].map((name) => `error: ${name} holds secrets, so it cannot be a dataset.`),
       );
     });
 

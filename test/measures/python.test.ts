@@ -79,6 +79,24 @@ describe("Python with no pandas", () => {
     );
   });
 
+  it("quotes the value in an exception only where rows are shown", async () => {
+    const cell = "'se' + 'cret'";
+    const bodies = [`int(${cell})`, `{}[${cell}]`, "{}['mine']", `raise ValueError('no: ' + 'mine')`];
+    const rules = HEAD + bodies.map((body, index) => block(`rule r${index}`, `def process():\n    ${body}`)).join("");
+    const hidden = Object.values(await project.results(rules));
+    assert.deepEqual(
+      hidden.map(({ message }) => message.replace(/ \(rules.*/, "")),
+      [
+        "ValueError: invalid literal for int() with base 10: …",
+        "KeyError: …",
+        "KeyError: 'mine'",
+        "ValueError: no: mine",
+      ],
+    );
+    assert.doesNotMatch(JSON.stringify(hidden), /secret/);
+    assert.match((await project.results(rules, { sampleRows: 5 }))["t.r0"].message, /'secret'/);
+  });
+
   it("points at the line in the rule file, and shows what was printed and warned of", async () => {
     const code =
       "import os, warnings\ndef check():\n    warnings.warn('old', DeprecationWarning)\n\n    os.system('echo child')\n    return 1 / 0\ndef process():\n    print('first')\n    check()";

@@ -18,6 +18,8 @@ export class ScriptError extends UserError {
     message: string,
     location: Location | undefined,
     readonly output: string,
+    /** For a run that shows rows, the same with any value that the exception quoted. */
+    readonly withCells?: ScriptError,
   ) {
     super(message, location);
   }
@@ -47,9 +49,12 @@ export async function callScript<Role extends keyof Returns>(
   const run = await runScript(job, inputs, { root, interpreter: script.interpreter, timeoutMs, signal });
   if (run.type === "returned") return { result: run.result as Returns[Role], output: run.output };
   if (run.type === "error") throw run.error;
-  const { message, line, output, traceback = "" } = run;
+  const { message, line, output, traceback, withoutCells } = run;
   const where = line ? ` (${file}:${line})` : "";
-  throw new ScriptError(message + where, placeOfLine(line), [output, traceback.trimEnd()].filter(Boolean).join("\n"));
+  const errorWith = (text: string, trace = "", withCells?: ScriptError): ScriptError =>
+    new ScriptError(text + where, placeOfLine(line), [output, trace.trimEnd()].filter(Boolean).join("\n"), withCells);
+  const whole = errorWith(message, traceback);
+  throw withoutCells ? errorWith(withoutCells.message, withoutCells.traceback, whole) : whole;
 }
 
 interface Loadable extends Pick<Job, "file" | "code"> {

@@ -106,7 +106,8 @@ function readEach(field: Field, findings: Findings): Name[] | undefined {
 
 function reportUnusedEach(chosen: ReadonlyMap<string, Field>, { fields, incomplete }: Expansion): void {
   const measure = [...chosen.values()].find(({ key }) => key.isMeasure);
-  if (!measure || incomplete) return;
+  // A script finds its column in `dataset.column`.
+  if (!measure || incomplete || fields.byName.has("python")) return;
   const message = `This rule has "each" and never uses \${column}, so it would check one thing under every column's name.`;
   fields.findings.error(measure.location, "unused-each", message);
 }

@@ -11,6 +11,7 @@ import { measureField, readMeasure } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions, type RuleDefaults } from "./rule-options";
 import { readSql, standsAlone, statementTokens } from "./sql";
+import { builtInTemplate } from "./template";
 import type { Dataset, Measure, Rule } from "./types";
 
 export interface RuleContext extends ExpansionContext, CodePolicy {
@@ -55,6 +56,7 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
     ...options,
   };
   checkOwnCode(fields.byName.values(), context, findings);
+  checkReplacedBuiltIns(uses, context, findings);
   if (measure) checkAgainstDataset(rule, measure, measureField(fields)!, findings);
   // A misspelt measure has been reported already, and says more than this would.
   else if (findings.errors.length === 0 && dataset.dialect) {
@@ -67,6 +69,16 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
     if (diagnostic.severity === "error") problems.push(diagnostic);
   }
   return rule;
+}
+
+/** Otherwise any file could switch off every `not_null` of the reviewed ones, by defining its own. */
+function checkReplacedBuiltIns(uses: Rule["uses"], { allowsSql }: CodePolicy, findings: Findings): void {
+  for (const { template, location } of uses) {
+    const { file } = template.location;
+    if (template.builtIn || allowsSql(file) || !builtInTemplate(template.name)) continue;
+    const message = `custom_rules does not let ${file} replace the built-in template ${template.name} for this source. Rename that template, or move it to a file that is allowed.`;
+    findings.error(location, "custom-rules", message);
+  }
 }
 
 /** A fault inside a template is shown on the rule that meets it, with a link to the template. */

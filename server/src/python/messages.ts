@@ -53,4 +53,11 @@ export type Answer =
 
 export type Ending =
   | { readonly type: "returned"; readonly result: Returns[keyof Returns] }
-  | { readonly type: "failed"; readonly message: string; readonly line?: number | null; readonly traceback?: string };
+  | {
+      readonly type: "failed";
+      readonly message: string;
+      readonly line?: number | null;
+      readonly traceback?: string;
+      /** The same, less a value from the data that the exception may quote. */
+      readonly withoutCells?: { readonly message: string; readonly traceback: string };
+    };

@@ -20,7 +20,17 @@ export interface Listing {
   readonly version: string;
 }
 
+const ENVIRONMENT_FILE = /^\.env(\.|$)/i;
+
 export function locate(root: string, relation: FileRelation): Listing {
+  const found = find(root, relation);
+  // A dataset needs no SQL, so any rule file could otherwise have the project's passwords shown as rows.
+  const secrets = relation.kind === "file" && found.files.find(({ path }) => ENVIRONMENT_FILE.test(basename(path)));
+  if (secrets) throw new EngineError("source", `${secrets.label} holds secrets, so it cannot be a dataset.`);
+  return found;
+}
+
+function find(root: string, relation: FileRelation): Listing {
   if (relation.kind === "rows") return listing([], root, false);
   const path = resolve(root, relation.path);
   const stats = statOf(path);
