@@ -24,7 +24,7 @@ export interface Spelling {
   /** For text that is known to consist of JSON's tokens. */
   nestsAsJson(text: string): string;
 
-  /** Where a column may hold values of any type: whether this one is stored as a number, a float or text. */
+  /** Where a column may hold values of any type: whether this one is stored as a number, a float or text. Of NULL, it is never true. */
   storedAs?(sql: string, type: "number" | "float" | "text"): string;
   /** Undefined when the operand's type has no NaN. */
   isNaN(operand: Operand): string | undefined;

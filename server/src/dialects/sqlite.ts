@@ -43,8 +43,9 @@ const spelling: Spelling = {
   regex: JAVASCRIPT,
   matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
   nestsAsJson: (text) => `json_valid(${text})`,
+  // Only numbers sort before '', which is far quicker to ask than typeof. The plus takes off the column's affinity.
   storedAs: (sql, type) =>
-    `typeof(${sql}) ${{ number: "IN ('integer', 'real')", float: "= 'real'", text: "= 'text'" }[type]}`,
+    type === "number" ? `+(${sql}) < ''` : `typeof(${sql}) = '${type === "float" ? "real" : "text"}'`,
   toInteger: (sql) => `CAST(${sql} AS INTEGER)`,
   toDecimal: (text) => `CAST(${text} AS NUMERIC)`,
   widen: (integer) => integer,
@@ -52,7 +53,7 @@ const spelling: Spelling = {
     `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
   notANumber: "'NaN'",
   isoText: ({ sql }) => isoText(sql),
-  isPlainDay: (sql) => `${sql} = date(${sql}) COLLATE BINARY AND ${sql} >= '0001-'`,
+  isPlainDay: (sql) => `+${sql} = date(${sql}) COLLATE BINARY AND +${sql} >= '0001'`,
   typedSeconds: ({ sql }) => isoText(sql).seconds,
   toWallClock(seconds, zone, nowMs) {
     const table = zoneOffsets(zone, nowMs);

@@ -58,8 +58,9 @@ class Parser {
     const sibling = parent?.settings.at(-1) ?? parent?.children.at(-1);
     if (sibling && isUnclear(line.indent, sibling.indent)) return this.rejectMixedIndent(line);
 
-    const setting = SETTING.for(line.content).exec(line.content);
-    const header = HEADER.for(line.content).exec(line.content);
+    const [beforeValue = ""] = line.content.split(":", 1);
+    const setting = SETTING.for(beforeValue).exec(line.content);
+    const header = HEADER.for(beforeValue).exec(line.content);
     const kind = BLOCK_KINDS.find((candidate) => candidate === header?.[1]!.toLowerCase());
     if (setting && parent) this.readSetting(line, setting, parent);
     else if (setting) this.rejectStraySetting(line, setting[1]!, previous);

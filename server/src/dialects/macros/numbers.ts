@@ -65,6 +65,14 @@ export function rounding(writer: Writer, operand: Operand): string {
   return operand.kind === "float" ? slack : "0";
 }
 
+/** True for a value that is no finite number. Undefined unless `amount` leaves every other value as it is. */
+function strayTest(writer: Writer, column: Operand): string | undefined {
+  if (!isNumeric(column.kind)) return undefined;
+  // In SQLite these bounds are infinite, and text sorts above them.
+  if (writer.storedAs) return `+${column.sql} <= -9e999 OR +${column.sql} >= 9e999`;
+  return amount(writer, column) === number(writer, column) ? writer.isNaN(column) : undefined;
+}
+
 function tidy(writer: Writer, sql: string): string {
   return writer.tidy?.(sql) ?? sql;
 }
@@ -132,13 +140,15 @@ export const NUMBER_MACROS: Macros = {
     write(writer, column, aggregate) {
       const certain = !writer.storedAs && ["integer", "decimal"].includes(column.kind ?? "") && !writer.isNaN(column);
       if (certain) return aggregate.sql;
-      const [value, isNaN] = [amount(writer, column), writer.isNaN(column)];
-      // Where NaN is the only stray, the aggregate counts only without one, and so needs no guard of its own.
-      const [strays, measured] =
-        isNaN && value === number(writer, column)
-          ? [`count(CASE WHEN ${isNaN} THEN 1 END) > 0`, aggregate.sql.replaceAll(value, () => column.sql)]
-          : [`count(${column.sql}) > count(${value})`, aggregate.sql];
-      return `CASE WHEN ${strays} THEN ${writer.notANumber} ELSE ${measured} END`;
+      const isStray = strayTest(writer, column);
+      if (!isStray) {
+        const strays = `count(${column.sql}) > count(${amount(writer, column)})`;
+        return `CASE WHEN ${strays} THEN ${writer.notANumber} ELSE ${aggregate.sql} END`;
+      }
+      // The aggregate counts only when there is no stray, so it needs no guards of its own.
+      const guards = [amount(writer, column), number(writer, column)];
+      const bare = guards.reduce((sql, guard) => sql.replaceAll(guard, () => column.sql), aggregate.sql);
+      return `CASE WHEN count(*) FILTER (WHERE ${isStray}) > 0 THEN ${writer.notANumber} ELSE ${bare} END`;
     },
   },
 };

@@ -14,6 +14,12 @@ function falseIfUnreadable(condition: string, ...operands: Operand[]): string {
   return `coalesce(${condition}, CASE WHEN ${given.join(" AND ") || "TRUE"} THEN FALSE END)`;
 }
 
+/** In SQLite, the plus keeps a column's affinity from trying text as a number. */
+function asStored(writer: Writer, a: Operand, operator: string, b: Operand): string {
+  const value = ({ sql, literal }: Operand): string => (writer.storedAs && !literal ? `+${sql}` : sql);
+  return `${value(a)} ${operator} ${value(b)}`;
+}
+
 function dayIn({ literal }: Operand): string | undefined {
   return literal?.type === "text" && isDate(literal.value) ? literal.value : undefined;
 }
@@ -29,13 +35,12 @@ function numbersInOrder(writer: Writer, a: Operand, operator: string, b: Operand
   const isNumber = (side: Operand): boolean =>
     side.literal ? side.literal.type === "number" : isNumeric(side.kind) && !isSingle(writer, side);
   if (!/^[<>]=?$/.test(operator) || !isNumber(a) || !isNumber(b)) return undefined;
-  // In SQLite, the plus keeps a column's affinity from turning text into a number, and only numbers sort before ''.
-  const value = ({ sql, literal }: Operand): string => (writer.storedAs && !literal ? `+${sql}` : sql);
   const [lesser, greater] = operator.startsWith("<") ? [a, b] : [b, a];
-  const isStray = greater.literal ? undefined : writer.storedAs ? `${value(greater)} >= ''` : writer.isNaN(greater);
-  const comparison = `${value(a)} ${operator} ${value(b)}`;
-  if (!isStray) return comparison;
-  return `${comparison} AND (NOT (${isStray})${lesser.literal ? "" : ` OR ${lesser.sql} IS NULL`})`;
+  const isNaN = writer.isNaN(greater);
+  const guard = writer.storedAs?.(greater.sql, "number") ?? (isNaN && `NOT (${isNaN})`);
+  const comparison = asStored(writer, a, operator, b);
+  if (!guard || greater.literal) return comparison;
+  return `${comparison} AND (${guard}${lesser.literal ? "" : ` OR ${lesser.sql} IS NULL`})`;
 }
 
 /** Where dates are stored as text, plain days are in the order of their text, which is far quicker to find. */
@@ -52,7 +57,7 @@ function compareOrNull(writer: Writer, a: Operand, operator: string, b: Operand)
   if (unguarded) return `(${unguarded})`;
   const guarded = falseIfUnreadable(exact, a, b);
   const areDays = bothPlainDays(writer, a, b);
-  return areDays ? `CASE WHEN ${areDays} THEN ${asWritten} ELSE ${guarded} END` : guarded;
+  return areDays ? `CASE WHEN ${areDays} THEN ${asStored(writer, a, operator, b)} ELSE ${guarded} END` : guarded;
 }
 
 export const OR_NULL_MACROS: Macros = {
