@@ -89,6 +89,11 @@ function meaningOf(text: string) {
 }
 
 describe("the formatter", () => {
+  it("leaves quoted text alone after a variable that is never closed", () => {
+    const text = "rule r\n  use: matches(${colum '^a{1}b{0,61}$')\n";
+    assert.equal(formatted(text), text);
+  });
+
   it("lays a file out", () => {
     const before = `
       # About orders.

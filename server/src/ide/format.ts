@@ -24,7 +24,7 @@ export function formatFile(tree: SyntaxTree): string | undefined {
 }
 
 function respace(text: string): string {
-  const parts = text.match(/'[^']*'?|"[^"]*"?|\$\{[^}]*\}?|[()[\],=:]|\s+|[^]/g) ?? [];
+  const parts = text.match(/'[^']*'?|"[^"]*"?|\$\{[^}'"]*\}?|[()[\],=:]|\s+|[^]/g) ?? [];
   const isMark = (part: string | undefined): boolean => /^[()[\],=:]$/.test(part ?? "");
   return parts
     .map((part, at) =>
