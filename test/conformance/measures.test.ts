@@ -46,6 +46,16 @@ describeEngines("measures", (database) => {
     ["forbid: b <= a\nnulls: fail", { outcome: "fail", failed: 1, ids: [2] }],
   ]);
 
+  scenario(database, "predicates that settle their own NULLs", { dataset: "table: orders" }, [
+    ["expect: coalesce(b > a, TRUE)", { failed: 1, unknown: 0, ids: [4] }],
+    ["forbid: coalesce(b > a, TRUE)", { failed: 4, unknown: 0, ids: [1, 2, 3, 5] }],
+    ["expect: coalesce(b > a, FALSE)", { failed: 2, unknown: 0, ids: [2, 4] }],
+    ["expect: coalesce(b > a, a < 0, TRUE)", { failed: 2, unknown: 0, ids: [2, 4] }],
+    ["expect: coalesce(a >= 0, TRUE) AND b > a AND coalesce(a >= 0, TRUE)", { failed: 1, unknown: 1 }],
+    [`expect: ${database.quote("id")} IS NOT NULL AND b > a`, { failed: 1, unknown: 1 }],
+    ["expect: coalesce(6 / a > 2, TRUE)\nwhere: a <> 0", { failed: 1, tested: 2, ids: [2] }],
+  ]);
+
   scenario(database, "where, each and scope", { dataset: "table: orders\npartition: d = $[dd]", date: "2026-11-01" }, [
     ["expect: amount > 0\nwhere: a > 0 OR b > 0", { failed: 1, tested: 3, ids: [2] }],
     ["failed_rows: SELECT * FROM ${tableName} WHERE amount < 0\nwhere: a > 0 OR b > 0", { failed: 1, ids: [2] }],
