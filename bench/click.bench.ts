@@ -10,7 +10,7 @@ import { Workbench } from "../test/ui/workbench";
 import { percentile } from "./support/measure";
 
 const WARM_UP = 3;
-const CLICKS = 20;
+const CLICKS = Number(process.argv[2] ?? 20);
 const REASON = ".test-error-content-widget";
 
 const FLOOR = {
@@ -48,10 +48,12 @@ async function clickTimes(code: Workbench, file: string, line: string): Promise<
     const glyph = await new RuleLine(code, line).glyph();
     await code.page.evaluate(STOPWATCH);
     await glyph.click();
+    await code.page.locator(REASON).waitFor();
     times.push(await code.page.evaluate<number>("window.elapsed"));
     await code.command("Test: Clear All Results");
     await code.page.locator(REASON).waitFor({ state: "detached" });
   }
+  console.error(`${file}: ${times.map(Math.round).join(" ")}`);
   return times;
 }
 

@@ -92,13 +92,17 @@ describe("the language server over a long day", () => {
       await tester.editor.type("rules.dqrule", `rule slow\n${source}  metric: ${ENDLESS}\n  fail: < 0\n`);
       let results: Awaited<ReturnType<Tester["run"]>> | undefined;
       void tester.run().then((finished) => (results = finished));
+      const killed = new Set<number>();
       // A process that is killed before the query reaches it is only replaced.
       await until(() => {
         if (results) return true;
-        for (const pid of engines()) killIfRunning(pid);
+        for (const pid of engines()) {
+          killIfRunning(pid);
+          killed.add(pid);
+        }
       });
       assert.equal(results!.slow.outcome, "error");
-      await until(() => engines().length === 0);
+      await until(() => engines().every((pid) => !killed.has(pid)));
       await editAndRun(4, 6);
     });
   }
