@@ -1,5 +1,6 @@
 import { NAME_CHARACTERS } from "../syntax/parse";
 import type { Block, Setting } from "../syntax/tree";
+import type { Location } from "../text/location";
 import type { Findings } from "./findings";
 import { holdsSql, type Key, KEYS, KEYS_IN } from "./keys";
 
@@ -11,15 +12,16 @@ const HEADER_AT_END = new RegExp(String.raw`^[ \t]*((?:dataset|rule|probe)[ \t]+
 export function checkSwallowedLines(key: Key, { value }: Setting, findings: Findings): void {
   if (key.type === "python" || key.name === "example" || !value.text.includes("\n")) return;
   const part = `part of the ${holdsSql(key) ? "SQL" : "value"} of "${key.name}", because it is indented deeper`;
+  let header: Location | undefined;
   for (const match of value.text.matchAll(SETTING_LINE)) {
-    if (!KEY_NAMES.has(match[1]!.toLowerCase())) continue;
+    const name = match[1]!.toLowerCase();
+    if (!KEY_NAMES.has(name)) continue;
     const before = value.text.slice(0, match.index).trimEnd();
-    const header = HEADER_AT_END.exec(before.slice(before.lastIndexOf("\n") + 1))?.[1];
-    // A warning would let the run pass without the block's rules.
-    if (header !== undefined) {
-      const at = value.locate(before.length - header.length, before.length)!;
-      return findings.error(at, "block-in-value", `This block is ${part}, so it would never run. Indent it less.`);
-    }
+    const words = HEADER_AT_END.exec(before.slice(before.lastIndexOf("\n") + 1))?.[1];
+    if (words !== undefined) header = value.locate(before.length - words.length, before.length);
+    // A header and a measure are a whole rule, and a warning would let the run pass without it.
+    if (header && KEYS_IN.rule.get(name)?.isMeasure)
+      return findings.error(header, "block-in-value", `This block is ${part}, so it would never run. Indent it less.`);
     findings.warning(
       value.locate(match.index, match.index + match[0].length)!,
       "setting-in-value",
