@@ -69,7 +69,7 @@ def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
         return {"message": _install_advice(error.name.split(".")[0]), "line": line}
     if isinstance(error, SystemExit):
         message = "The script exited before process returned."
-    failure = {"message": message, "line": line, "traceback": "".join(trace.format())}
+    failure: dict[str, Any] = {"message": message, "line": line, "traceback": "".join(trace.format())}
     if _may_quote_a_cell(error, origin, file):
         # The errors that led to this one are left out too, since they quote the same value.
         short = f"{kind}: {_before_value(str(error))}"
