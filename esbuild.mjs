@@ -1,6 +1,6 @@
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { buildDeclarations } from "./.config/declarations.mjs";
 import { noticesFor } from "./client/packaging/notices.mjs";
@@ -44,7 +44,7 @@ async function bundle(options) {
 }
 
 function filesUnder(folder, ending) {
-  const paths = existsSync(folder) ? readdirSync(folder, { recursive: true }) : [];
+  const paths = readdirSync(folder, { recursive: true });
   return paths.filter((path) => path.endsWith(ending)).sort();
 }
 
@@ -72,8 +72,7 @@ async function buildPrograms() {
     },
   };
   for (const path of CACHED_CODE) rmSync(`${path}.cache`, { force: true });
-  const entryPoints = Object.fromEntries(Object.entries(PROGRAMS).filter(([, path]) => existsSync(path)));
-  await bundle({ ...forNode, entryPoints, plugins: [splitLibraries] });
+  await bundle({ ...forNode, entryPoints: PROGRAMS, plugins: [splitLibraries] });
   // Without a navigator, pg probes for Cloudflare by loading all of fetch.
   const define = { ...forNode.define, navigator: JSON.stringify({ userAgent: "Node.js" }) };
   await bundle({ ...forNode, define, entryPoints: libraries });

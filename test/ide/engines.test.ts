@@ -84,6 +84,10 @@ describeEngines("checking SQL", (database) => {
     });
   }
 
+  it("lets a query's rule be about a column that only the query gives", async () => {
+    assert.deepEqual(await check(folder, inRule("failed_rows: SELECT amount AS due FROM orders", "column: due")), []);
+  });
+
   it("flags no valid SQL, with the engine or without", async () => {
     const rules = [...VALID, ...VALID_ON[database.dialect]].map(
       (sql, index) => `  rule r${index}\n    failed_rows: ${sql}\n`,

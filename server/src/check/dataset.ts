@@ -90,7 +90,10 @@ export class DatasetCheck {
       const found = await this.checkSql(sql, schema, measureLocation(rule), rule, isNumber);
       if (found.length > 0) return found;
     }
-    const isOwnColumn = rule.block.settings.some(({ name }) => name === "column" || name === "each");
+    // A query's `column` may be one that only the query gives.
+    const isOwnColumn = rule.block.settings.some(
+      ({ name }) => name === "each" || (name === "column" && rule.measure!.kind !== "failed_rows"),
+    );
     if (own && rule.column && isOwnColumn) resolveColumn(rule.column, [own]);
     if (rule.measure!.kind === "match") await this.checkOtherSide(rule.measure!, catalog);
     return [];
