@@ -8,10 +8,9 @@ import { floor } from "./peers/floor";
 import { ORDER_COLUMNS, ordersInFile, ordersInPostgres, ordersInSqlite } from "./peers/orders";
 import { assertSame, SMALL } from "./peers/race";
 import { withDatabase } from "./support/hosts";
-import { execute, median, rounded, usageOf } from "./support/measure";
+import { execute, rounded, usageOf } from "./support/measure";
 
 const [FEW, MANY] = [50, 500];
-const ROUNDS = 3;
 
 const tableNames = (count: number): string[] => Array.from({ length: count }, (_, index) => `orders_${index}`);
 
@@ -27,17 +26,13 @@ async function measure(orders: Workload, tables: number): Promise<{ seconds: num
       [`rules/${table}.dqrule`]: `dataset ${table}\n${file ? `  file: ${file}\n` : ""}${ruleBlocks(rules)}`,
     });
   }
-  const runs = [];
-  while (runs.length < ROUNDS) {
-    const usage = await usageOf(RUN, { cwd: project.root, statuses: RAN });
-    const { results } = JSON.parse(usage.stdout) as Report;
-    assert.equal(results.length, tables * rules.length);
-    for (let at = 0; at < results.length; at += rules.length) {
-      assertSame("dqrule", workload, findingsIn(results.slice(at, at + rules.length)), expected);
-    }
-    runs.push(usage);
+  const usage = await usageOf(RUN, { cwd: project.root, statuses: RAN });
+  const { results } = JSON.parse(usage.stdout) as Report;
+  assert.equal(results.length, tables * rules.length);
+  for (let at = 0; at < results.length; at += rules.length) {
+    assertSame("dqrule", workload, findingsIn(results.slice(at, at + rules.length)), expected);
   }
-  return { seconds: median(runs.map(({ seconds }) => seconds)), peakMB: Math.max(...runs.map(({ peakMB }) => peakMB)) };
+  return usage;
 }
 
 async function compare(orders: Workload): Promise<object> {
