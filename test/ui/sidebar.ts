@@ -55,6 +55,7 @@ export class SidebarDriver {
   }
 
   async titleAction(view: string, title: string): Promise<void> {
+    await this.only(view);
     const header = this.code.page.locator(`.sidebar .pane-header[aria-label^="${view}"]`);
     await header.hover();
     await header.locator(`.action-label[aria-label^="${title}"]`).click();

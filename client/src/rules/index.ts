@@ -3,7 +3,7 @@ import type { Location } from "vscode-languageclient/node";
 import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
 import { reveal } from "../shared/changes";
 import { registerAction } from "../shared/commands";
-import { OUTCOMES } from "../shared/outcomes";
+import { counted, OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
@@ -66,7 +66,7 @@ function ruleRow(rule: RuleEntry): Row {
     icon: last ? OUTCOMES[last.outcome].icon : "circle-large-outline",
     colour: last && OUTCOME_COLOURS[last.outcome],
     description: last ? outcomeText(last) : title,
-    tooltip: [id, title, description].filter(Boolean).join("\n"),
+    tooltip: [id, title, description, last && outcomeText(last)].filter(Boolean).join("\n"),
     contextValue: "rule",
     subject: [rule],
     command: action("reveal", location),
@@ -78,5 +78,5 @@ function tallyOf(rules: readonly RuleEntry[]): string {
     const count = rules.filter(({ last }) => last?.outcome === outcome).length;
     return count > 0 ? `${count} ${outcome}` : [];
   });
-  return [rules.length, ...troubles].join(" · ");
+  return [counted(rules.length, "rule"), ...troubles].join(" · ");
 }

@@ -21,14 +21,14 @@ export function reveal(client: LanguageClient, { uri, range }: Location): Thenab
  */
 export class Changes {
   private readonly undos: Undo[] = [];
+  private making: Promise<unknown> | undefined;
 
   constructor(private readonly client: LanguageClient) {}
 
   /** With `done`, says so in a notification that offers Undo. */
   async apply(change: PreparedChange, done?: string): Promise<void> {
     if (!change.edit.documentChanges?.length) return;
-    await this.make(change);
-    this.undos.push(change.undo);
+    await (this.making = this.make(change).then(() => this.undos.push(change.undo)));
     if (change.shown) await reveal(this.client, change.shown);
     if (done === undefined) return;
     // A notification makes a link of [text](target), which a folder's name could spell.
@@ -38,7 +38,10 @@ export class Changes {
       .catch(showError);
   }
 
-  async undo(undo = this.undos.at(-1)): Promise<void> {
+  async undo(wanted?: Undo): Promise<void> {
+    // A change shows before it is finished, and must not be passed over for the one before it.
+    await Promise.allSettled([this.making]);
+    const undo = wanted ?? this.undos.at(-1);
     if (!undo || !this.undos.includes(undo)) throw new Error("There is no change from the sidebar to undo.");
     await this.make(await this.client.sendRequest(UndoRequest, undo));
     this.undos.splice(this.undos.indexOf(undo), 1);
