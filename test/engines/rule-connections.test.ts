@@ -159,13 +159,22 @@ describeEngines(
       const search = dialect === "trino" ? "SSLVerification=NONE" : "";
       const keys = { url: urlOf(database, { protocol, port: String(relay.port), search }), password: "wrong" };
       const rules = [...Array(20).keys()].map((at) => dataset(`t${at}`, { r: "expect: a = 1" }));
-      const results = await projectOn(database, keys).results(rules.join("")).finally(() => relay.stop());
+      const results = await projectOn(database, keys)
+        .results(rules.join(""))
+        .finally(() => relay.stop());
       assert.equal(Object.values(results).filter(({ message }) => message.includes("refused the password")).length, 20);
       assert.equal(relay.connections, 1);
     });
 
     it("puts no password and no stack trace in any output, or in history", () => {
-      const commands = [["run"], ["run", "--format", "json", "--rows", "5"], ["compile"], ["check"], ["suggest", "t", "--connection", "password"], ["rows", "password.a"]];
+      const commands = [
+        ["run"],
+        ["run", "--format", "json", "--rows", "5"],
+        ["compile"],
+        ["check"],
+        ["suggest", "t", "--connection", "password"],
+        ["rows", "password.a"],
+      ];
       const texts = commands.map((args) => {
         const { status, stdout, stderr } = project.cli(args);
         assert.equal(status, 2, args.join(" "));

@@ -38,7 +38,9 @@ describe("New rule", () => {
   });
 
   it("is not swallowed by a setting that ends the dataset", async () => {
-    const sidebar = await shop({ "rules/orders.dqrule": "dataset orders\n    rule a\n      expect: id > 0\n  description: Last." });
+    const sidebar = await shop({
+      "rules/orders.dqrule": "dataset orders\n    rule a\n      expect: id > 0\n  description: Last.",
+    });
     await sidebar.submit("rule", { table: "orders", column: "id" });
     assert.deepEqual(await failures(sidebar), { "orders.a": 0, "orders.id_not_null": 0 });
   });

@@ -18,7 +18,10 @@ process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive:
 export function dedent(text: string): string {
   if (!text.startsWith("\n")) return text;
   const indent = /^\n+([ ]*)/.exec(text)![1]!;
-  return text.slice(1).replace(new RegExp(`^${indent}`, "gm"), "").replace(/[ ]+$/, "");
+  return text
+    .slice(1)
+    .replace(new RegExp(`^${indent}`, "gm"), "")
+    .replace(/[ ]+$/, "");
 }
 
 /** A project in a temporary folder, which goes when the process ends. */
@@ -32,7 +35,10 @@ export class TestProject {
 
   /** A project whose connection `db` is a SQLite file that `sql` fills. */
   static async onSqlite(sql: string, files: Record<string, string> = {}): Promise<TestProject> {
-    const project = new TestProject({ "project.dqrule": "connection db\n  type: sqlite\n  path: db.sqlite\n", ...files });
+    const project = new TestProject({
+      "project.dqrule": "connection db\n  type: sqlite\n  path: db.sqlite\n",
+      ...files,
+    });
     await onSqlite(project.path("db.sqlite"), sql);
     return project;
   }
@@ -75,7 +81,10 @@ export class TestProject {
 
   /** As `cli`, for a test that must act while it runs. */
   start(args: readonly string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.root, env: { ...process.env, NO_COLOR: "1", ...env } });
+    const child = spawn(process.execPath, [CLI, ...args], {
+      cwd: this.root,
+      env: { ...process.env, NO_COLOR: "1", ...env },
+    });
     const output = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));

@@ -33,7 +33,8 @@ export function openPaths(given: readonly string[], environment: string | undefi
   const project = loadProject(root, environment);
   const paths = places.map(({ path }) => projectPath(root, path));
   for (const [index, path] of given.length > 0 ? paths.entries() : []) {
-    if (selectedFiles(project, { paths: [path] }).length === 0) throw new UserError(`${given[index]} holds no rule file of the project at ${root}.`);
+    if (selectedFiles(project, { paths: [path] }).length === 0)
+      throw new UserError(`${given[index]} holds no rule file of the project at ${root}.`);
   }
   return { root, project, paths: given.length > 0 ? paths : undefined };
 }

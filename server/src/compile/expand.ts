@@ -58,7 +58,10 @@ class Expansion implements Expanding {
     let length = 0;
     const replace = (start: number, end: number, replacement: MappedText | string): void => {
       const isMapped = typeof replacement !== "string";
-      parts.push(source.slice(copied, start), isMapped ? replacement : MappedText.standingFor(replacement, source.locate(start, end)));
+      parts.push(
+        source.slice(copied, start),
+        isMapped ? replacement : MappedText.standingFor(replacement, source.locate(start, end)),
+      );
       checkLength((length += isMapped ? replacement.text.length : replacement.length));
       copied = end;
     };
@@ -67,7 +70,8 @@ class Expansion implements Expanding {
       const gap = source.text.slice(gapStart, token.start);
       if (gap.trim() !== "") replace(gapStart, token.start, /\n[ \t]*$/.exec(gap)?.[0] ?? " ");
       if (token.kind === "variable") replace(token.start, token.end, this.variable(source, tokens, index));
-      else if (hasDateVariable(token.text)) replace(token.start, token.end, expandDateVariables(token.text, this.target.date));
+      else if (hasDateVariable(token.text))
+        replace(token.start, token.end, expandDateVariables(token.text, this.target.date));
     });
     return MappedText.join([...parts, source.slice(copied, tokens.at(-1)?.end ?? 0)]);
   }
@@ -76,7 +80,8 @@ class Expansion implements Expanding {
     if (/^-?\d+(\.\d+)?$/.test(text)) return { type: "number", value: text };
     const [token, more] = codeTokens(text, this.dialect.name);
     if (!token || more) return undefined;
-    if (token.text.startsWith("'")) return { type: "text", value: expandDateVariables(unquote(token), this.target.date) };
+    if (token.text.startsWith("'"))
+      return { type: "text", value: expandDateVariables(unquote(token), this.target.date) };
     return this.valueNamed(token.kind === "variable" ? token.text.slice(2, -1) : token.text);
   }
 
@@ -110,7 +115,10 @@ class Expansion implements Expanding {
     if (Object.hasOwn(STRUCTURAL, name)) return STRUCTURAL[name]!(operands, this);
     if (!Object.hasOwn(this.dialect.macros, name)) throw new UserError(`There is no macro "${name}".`);
     const { date, timezone, now } = this.target;
-    return this.dialect.macros[name]!(operands.map((operand) => this.operand(operand)), { date, timezone, now });
+    return this.dialect.macros[name]!(
+      operands.map((operand) => this.operand(operand)),
+      { date, timezone, now },
+    );
   }
 
   /** A parameter keeps its type, behind an alias too, so that a macro can choose SQL to suit it. */
@@ -130,7 +138,10 @@ class Expansion implements Expanding {
     if (table && name === "allColumns") return toOperand({ type: "columns", columns: table.columns }, dialect).sql;
     if (!table || name !== "tableColumns") throw new UserError(`\${${name}} has no value here.`);
     const text = (value: string): Literal => ({ type: "text", value });
-    const rows = dataColumns(table).map((column, index) => [...[column.name, column.type, column.kind].map(text), positionLiteral(index)]);
+    const rows = dataColumns(table).map((column, index) => [
+      ...[column.name, column.type, column.kind].map(text),
+      positionLiteral(index),
+    ]);
     return relationOf(["name", "type", "kind", "position"], rows, dialect);
   }
 

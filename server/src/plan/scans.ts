@@ -90,7 +90,10 @@ function fuse(members: readonly Fusable[], write: Writer): Scan[] {
   for (const { request, columns: wanted } of members) {
     if (columns.length + wanted.length >= request.rows.dialect.maxColumns) finish();
     for (const column of wanted) if (!known.has(column.text)) known.set(column.text, columns.push(column) - 1);
-    places.set(request, wanted.map(({ text }) => known.get(text)!));
+    places.set(
+      request,
+      wanted.map(({ text }) => known.get(text)!),
+    );
   }
   finish();
   return scans;
@@ -100,7 +103,8 @@ function plainScan(columns: MappedText[], places: Scan["places"]): Scan {
   const all = [...places.keys()].map(({ rows }) => rows);
   const { from, datasetFilter } = all[0]!;
   const partitions = [...new Map(all.map(({ partitionFilter }) => [partitionFilter?.text, partitionFilter])).values()];
-  const partition = partitions.length > 1 ? mapped`(${MappedText.join(partitions as MappedText[], " OR ")})` : partitions[0];
+  const partition =
+    partitions.length > 1 ? mapped`(${MappedText.join(partitions as MappedText[], " OR ")})` : partitions[0];
   return { sql: selectSql(columns, from, [datasetFilter, partition]), width: columns.length, places };
 }
 
@@ -112,7 +116,13 @@ function scanDates(members: readonly Fusable[]): Scan[] {
     return { request, columns: narrow(request, allOf([partitionFilter, ruleFilter])) };
   });
   const unfit = narrowed.filter(({ columns }) => !columns).map(({ request }) => scanAlone(request));
-  return [...fuse(narrowed.filter((member): member is Fusable & typeof member => Boolean(member.columns)), plainScan), ...unfit];
+  return [
+    ...fuse(
+      narrowed.filter((member): member is Fusable & typeof member => Boolean(member.columns)),
+      plainScan,
+    ),
+    ...unfit,
+  ];
 }
 
 function groupedScan(columns: MappedText[], places: Scan["places"]): Scan {
@@ -120,7 +130,8 @@ function groupedScan(columns: MappedText[], places: Scan["places"]): Scan {
   const { rows } = requests[0]!;
   const dates = [...new Set(requests.map((request) => request.rows.date))].sort();
   if (dates.length === 1) return plainScan(columns, places);
-  const during = (first: number, last: number): string => rows.during(rows.partitionColumn!, dates[first]!, dates[last]!);
+  const during = (first: number, last: number): string =>
+    rows.during(rows.partitionColumn!, dates[first]!, dates[last]!);
   // A binary search with the very condition that selects one day, so that the two cannot disagree.
   const indexOf = (first: number, last: number): string => {
     if (first === last) return String(first);
@@ -129,7 +140,10 @@ function groupedScan(columns: MappedText[], places: Scan["places"]): Scan {
   };
   const starts = dates.flatMap((date, index) => (dates[index - 1] === addDays(date, -1) ? [] : index));
   const runs = starts.map((start, index) => during(start, (starts[index + 1] ?? dates.length) - 1));
-  const select = selectSql([indexOf(0, dates.length - 1), ...columns], rows.from, [rows.datasetFilter, `(${runs.join(" OR ")})`]);
+  const select = selectSql([indexOf(0, dates.length - 1), ...columns], rows.from, [
+    rows.datasetFilter,
+    `(${runs.join(" OR ")})`,
+  ]);
   return {
     sql: mapped`${select}\nGROUP BY 1`,
     width: columns.length + 1,

@@ -40,6 +40,8 @@ export interface MeasuredMetric extends MetricValue {
 }
 
 /** Computes built-in metrics in the engine, in one scan. */
-export const MeasureRequest = new RequestType<DatasetRef & { names: readonly string[]; date?: string }, MeasuredMetric[], void>(
-  "dqrule/metrics/measure",
-);
+export const MeasureRequest = new RequestType<
+  DatasetRef & { names: readonly string[]; date?: string },
+  MeasuredMetric[],
+  void
+>("dqrule/metrics/measure");

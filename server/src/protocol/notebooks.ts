@@ -29,7 +29,12 @@ export interface CellReport {
   readonly defined: readonly string[];
   readonly results: readonly CellResult[];
   readonly metrics: readonly (MetricValue & { readonly dataset: string })[];
-  readonly scores: readonly { readonly dataset: string; readonly date: string; readonly score: number; readonly blocks: boolean }[];
+  readonly scores: readonly {
+    readonly dataset: string;
+    readonly date: string;
+    readonly score: number;
+    readonly blocks: boolean;
+  }[];
 }
 
 /** Runs one cell's blocks against the project and the cells above it. */

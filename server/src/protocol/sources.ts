@@ -98,4 +98,6 @@ export const ChooseEnvironmentRequest = new RequestType<ProjectRef & { name?: st
 );
 
 /** Profiles a table, or the data file at a URI, and drafts its rules. */
-export const SuggestRulesRequest = new RequestType<TableRef | { uri: string }, PreparedChange, void>("dqrule/suggestRules");
+export const SuggestRulesRequest = new RequestType<TableRef | { uri: string }, PreparedChange, void>(
+  "dqrule/suggestRules",
+);

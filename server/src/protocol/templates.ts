@@ -47,9 +47,11 @@ export interface TemplateLog {
 export const TemplateLogRequest = new RequestType<TemplateRef, TemplateLog | null, void>("dqrule/templates/log");
 
 /** Snippet text for a rule in the dataset at a place. Null when that file has no dataset. */
-export const RuleSnippetRequest = new RequestType<{ name: string; uri: string; position: Position }, TextEdit | null, void>(
-  "dqrule/templates/snippet",
-);
+export const RuleSnippetRequest = new RequestType<
+  { name: string; uri: string; position: Position },
+  TextEdit | null,
+  void
+>("dqrule/templates/snippet");
 
 export type TemplateAction =
   | { readonly kind: "rename"; readonly name: string; readonly to: string }

@@ -25,11 +25,17 @@ export class RunCatalog {
 
   async holding(names: readonly TableName[]): Promise<Catalog> {
     const refs = names.map(refOf);
-    const found = await Promise.all(refs.map((ref) => cached(this.lookups, JSON.stringify(ref), () => this.lookUp(ref))));
+    const found = await Promise.all(
+      refs.map((ref) => cached(this.lookups, JSON.stringify(ref), () => this.lookUp(ref))),
+    );
     // The nearest name can only be found in the whole.
     if (found.some((catalog, index) => matchTables(refs[index]!, catalog).length === 0)) return this.whole();
     if (found.length < 2) return found[0] ?? NO_TABLES;
-    const tables = new Map(found.flatMap(({ tables }) => tables).map((table) => [JSON.stringify([table.catalog, table.schema, table.name]), table]));
+    const tables = new Map(
+      found
+        .flatMap(({ tables }) => tables)
+        .map((table) => [JSON.stringify([table.catalog, table.schema, table.name]), table]),
+    );
     return { defaultSchemas: found[0]!.defaultSchemas, tables: [...tables.values()] };
   }
 

@@ -40,23 +40,40 @@ export function select(project: Project, selection: Selection): Selected[] {
   const isSelected = (id: string, library: string | undefined, aliases: readonly string[]): boolean => {
     const byGlob = globs?.filter(({ glob, matches }) => aliases.includes(glob) || matches(id)).map(({ glob }) => glob);
     const byLibrary = selection.libraries?.filter((name) => `${library ?? ""}/`.startsWith(name.replace(/\/*$/, "/")));
-    const verdicts = [anyOf(selection.rules, byGlob ?? []), anyOf(selection.libraries, byLibrary ?? []), ids?.has(id) ?? true];
+    const verdicts = [
+      anyOf(selection.rules, byGlob ?? []),
+      anyOf(selection.libraries, byLibrary ?? []),
+      ids?.has(id) ?? true,
+    ];
     return verdicts.every(Boolean);
   };
 
   const selected = datasets.flatMap((dataset) => {
     const { name, library } = dataset;
-    const rules = dataset.rules.filter((rule) => isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`]));
+    const rules = dataset.rules.filter((rule) =>
+      isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`]),
+    );
     const probes = dataset.probes.filter((probe) => isSelected(probe.id, library, [name]));
-    const isWanted = rules.length + probes.length > 0 || (!dataset.standalone && isSelected(`${name}.${IF_EMPTY}`, library, [name]));
+    const isWanted =
+      rules.length + probes.length > 0 || (!dataset.standalone && isSelected(`${name}.${IF_EMPTY}`, library, [name]));
     return isWanted ? { dataset, rules, probes } : [];
   });
   const rules = datasets.flatMap((dataset) => dataset.rules);
   for (const glob of selection.rules?.filter((name) => !used.has(name)) ?? []) {
-    throw new UserError(`No rule matches "${glob}".${didYouMean(glob, rules.map(({ id }) => id))}`);
+    throw new UserError(
+      `No rule matches "${glob}".${didYouMean(
+        glob,
+        rules.map(({ id }) => id),
+      )}`,
+    );
   }
   for (const library of selection.libraries?.filter((name) => !used.has(name)) ?? []) {
-    throw new UserError(`No rule is in the library "${library}".${didYouMean(library, rules.flatMap((rule) => rule.library ?? []))}`);
+    throw new UserError(
+      `No rule is in the library "${library}".${didYouMean(
+        library,
+        rules.flatMap((rule) => rule.library ?? []),
+      )}`,
+    );
   }
   return selected;
 }

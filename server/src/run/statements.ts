@@ -18,5 +18,8 @@ export interface RuleStatement {
 export function statementsOf(rule: Rule, catalog: Catalog, when: When): RuleStatement[] {
   return kindOf(rule.measure!)
     .statements(rule.measure!, new RowsSql(rule, catalog, when), rule)
-    .map((statement) => ({ purpose: statement.purpose, sql: "scan" in statement ? scanAlone(statement.scan).sql : statement.query }));
+    .map((statement) => ({
+      purpose: statement.purpose,
+      sql: "scan" in statement ? scanAlone(statement.scan).sql : statement.query,
+    }));
 }

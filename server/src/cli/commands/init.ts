@@ -30,7 +30,9 @@ dataset sample
 };
 
 export function main(folder = "."): number {
-  const taken = Object.keys(FILES).map((name) => join(folder, name)).find((path) => existsSync(path));
+  const taken = Object.keys(FILES)
+    .map((name) => join(folder, name))
+    .find((path) => existsSync(path));
   if (taken) throw new UserError(`${taken} is there already, so nothing was written.`);
   for (const [name, text] of Object.entries(FILES)) {
     const path = join(folder, name);
@@ -38,6 +40,8 @@ export function main(folder = "."): number {
     writeFileSync(path, text, { flag: "wx" });
     process.stdout.write(`Wrote ${printable(path)}\n`);
   }
-  process.stdout.write(`\nNext, in that folder: dqrule run\nTo draft rules from your own data: dqrule suggest FILE_OR_TABLE\n`);
+  process.stdout.write(
+    `\nNext, in that folder: dqrule run\nTo draft rules from your own data: dqrule suggest FILE_OR_TABLE\n`,
+  );
   return 0;
 }

@@ -20,10 +20,18 @@ export function tableLines(sample: RowSample, marked: string | null, width: numb
   const all = sample.columns.map((name, index) => {
     const cells = sample.rows.map((row) => row[index]!);
     const size = cells.reduce((most, cell) => Math.max(most, show(cell).length), show(name).length);
-    return { name, cells, size, isMarked: name.toLowerCase() === marked?.toLowerCase(), isNumber: isNumeric(sample.kinds[index]) };
+    return {
+      name,
+      cells,
+      size,
+      isMarked: name.toLowerCase() === marked?.toLowerCase(),
+      isNumber: isNumeric(sample.kinds[index]),
+    };
   });
   let room = width + GAP.length - all.reduce((sum, { isMarked, size }) => sum + (isMarked ? size + GAP.length : 0), 0);
-  const columns = all.filter(({ isMarked, size }, index) => isMarked || (room -= size + GAP.length) >= 0 || index === 0);
+  const columns = all.filter(
+    ({ isMarked, size }, index) => isMarked || (room -= size + GAP.length) >= 0 || index === 0,
+  );
   const line = (cellOf: (column: (typeof all)[number]) => Cell, isHeader = false): string => {
     const cells = columns.map((column) => {
       const cell = cellOf(column);

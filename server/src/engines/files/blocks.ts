@@ -62,9 +62,7 @@ export function textOf(block: Buffer, start: Place): string {
 async function* readChunks(file: DataFile, encoding: string | undefined): AsyncGenerator<Buffer, void> {
   const decoder = isUtf8Name(encoding) ? undefined : decoderFor(encoding!);
   const stored = createReadStream(file.path, { highWaterMark: Math.min(BLOCK_BYTES, Number(file.stats.size) + 1) });
-  const bytes = isCompressed(file)
-    ? pipeline(stored, createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
-    : stored;
+  const bytes = isCompressed(file) ? pipeline(stored, createGunzip({ chunkSize: BLOCK_BYTES }), () => {}) : stored;
   try {
     for await (const chunk of bytes as AsyncIterable<Buffer>) {
       yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;

@@ -43,7 +43,7 @@ export function skimRange(range: LineRange, pattern: string): number | undefined
   const encoding = isAscii(bytes) ? "latin1" : "utf8";
   if (encoding === "utf8" && !isUtf8(bytes)) return undefined;
   let lines = 0;
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(LINE_FEED, start + SLICE_BYTES) + 1 || bytes.length;
     const text = bytes.toString(encoding, start, end);
     for (row.lastIndex = 0; row.lastIndex < text.length; lines++) if (!row.test(text)) return undefined;

@@ -38,7 +38,12 @@ export async function* skimAhead(
   }
 }
 
-async function* skimRanges(file: DataFile, start: number, signal: AbortSignal, pattern: () => string): AsyncGenerator<Skimmed, void> {
+async function* skimRanges(
+  file: DataFile,
+  start: number,
+  signal: AbortSignal,
+  pattern: () => string,
+): AsyncGenerator<Skimmed, void> {
   const size = Number(file.stats.size);
   const handle = await open(file.path);
   const wanted = Math.min(Math.floor(size / BYTES_PER_THREAD), availableParallelism(), MOST_THREADS);
@@ -53,7 +58,8 @@ async function* skimRanges(file: DataFile, start: number, signal: AbortSignal, p
         if (!bytes) throw lineTooLong(file, range.longestLine);
         return bytes;
       };
-      const lines = threads[index % threads.length]?.skim(range, pattern()) ?? setImmediate(skimRange(range, pattern()));
+      const lines =
+        threads[index % threads.length]?.skim(range, pattern()) ?? setImmediate(skimRange(range, pattern()));
       ahead.push(lines.then((lines) => ({ lines, read })));
       if (ahead.length > threads.length * RANGES_PER_THREAD) yield await ahead.shift()!;
     }
