@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parse } from "../../server/src/syntax/parse";
 import { dedent } from "../support/project";
-import { checkDiagnostics } from "./check";
+import { build, checkDiagnostics } from "./check";
 
 const shape = (text: string) => {
   const { blocks, errors } = parse("a.dqrule", dedent(text));
@@ -92,6 +92,12 @@ describe("syntax", () => {
           expect: a > 1
           ^^^^^^ error: set twice
     `);
+  });
+
+  it("places a name that is missing between two lines", () => {
+    const project = build({ "r.dqrule": "dataset d\n  key: a,\n    , b\n" });
+    const found = project.diagnosticsOf("r.dqrule").map(({ message, location }) => [message, location.start]);
+    assert.deepEqual(found, [["A name is missing here.", 24]]);
   });
 
   it("refuses an indent whose depth is unclear", () => {

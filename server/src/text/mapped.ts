@@ -39,18 +39,21 @@ export class MappedText {
   }
 
   slice(start: number, end = this.text.length): MappedText {
+    const text = this.text.slice(start, end);
+    // The line break between two pieces belongs to neither, so white space takes its place from those that it touches.
+    const isBlank = text.trim() === "";
     const pieces: Piece[] = [];
     for (let index = this.pieceIndexAt(start); index < this.pieces.length; index++) {
       const piece = this.pieces[index]!;
       if (piece.at > end) break;
       const from = Math.max(start, piece.at);
       const to = Math.min(end, piece.at + piece.length);
-      if (from > to || (from === to && start < end)) continue;
+      if (from > to || (from === to && !isBlank)) continue;
       const shift = piece.origin.start - piece.at;
       const origin = piece.verbatim ? { file: piece.origin.file, start: from + shift, end: to + shift } : piece.origin;
       pieces.push({ at: from - start, length: to - from, origin, verbatim: piece.verbatim });
     }
-    return new MappedText(this.text.slice(start, end), pieces);
+    return new MappedText(text, pieces);
   }
 
   trim(): MappedText {

@@ -26,7 +26,9 @@ class Thread {
   private settle: ((reply: Reply) => void) | undefined;
 
   constructor(path: string, onChange: () => void) {
-    this.worker = new Worker(distPath("sqlite-worker.js"), { workerData: path, execArgv: [], env: {} });
+    // Rows leave a batch at a time, so a larger nursery would only hold garbage.
+    const resourceLimits = { maxYoungGenerationSizeMb: 3 };
+    this.worker = new Worker(distPath("sqlite-worker.js"), { workerData: path, execArgv: [], env: {}, resourceLimits });
     this.worker.on("message", (message: FromWorker) => {
       if (message === "ready") {
         this.isReady = true;
