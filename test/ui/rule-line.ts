@@ -37,7 +37,9 @@ export class RuleLine {
     return this.nearest(".test-error-content-widget .inner", 0);
   }
 
-  lens(): Promise<Locator> {
+  async lens(): Promise<Locator> {
+    // VS Code drops a pending update of the lenses when the editor loses focus, and starts it again on its return.
+    await this.code.editor.locator(".native-edit-context, textarea.inputarea").first().focus();
     return this.nearest(".codelens-decoration", -1);
   }
 

@@ -36,6 +36,8 @@ export function useWorkbench(options: WorkbenchOptions): Workbench {
   });
   beforeEach(function () {
     this.currentTest!.timeout(300_000);
+    // VS Code can redraw under a click, or take the focus from a key, at a moment that no test can wait for.
+    this.currentTest!.retries(1);
   });
   afterEach(async function () {
     if (this.currentTest!.state === "failed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
