@@ -43,7 +43,7 @@ function contrastOf(colours: string[]): number {
 }
 
 describe("the grid and the chart in the packaged extension", () => {
-  const code = useWorkbench({ files: FILES });
+  const code = useWorkbench({ files: FILES, onStart: watchPages });
   const requested: string[] = [];
   const complaints: string[] = [];
   const page = (): FrameLocator => code.webview();
@@ -75,14 +75,14 @@ describe("the grid and the chart in the packaged extension", () => {
     }
   }
 
-  before(async () => {
+  async function watchPages() {
     await code.statusItem("dqrule").waitFor();
     code.page.on("request", (request) => request.frame().parentFrame() && requested.push(request.url()));
     code.page.on(
       "console",
       (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()),
     );
-  });
+  }
 
   it("pages through a million rows, holding few of them", async () => {
     await open("Open All Failed Rows", "sales.million");

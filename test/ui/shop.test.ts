@@ -159,8 +159,14 @@ describe("the shop, in the packaged extension", () => {
     const added = code.treeItem("orders_customer_exists", view);
     await added.getByRole("checkbox").click();
     await eventually(() => blocks() === `${before + block}  active: false\n`);
-    await code.inlineAction(added, "Delete");
-    await eventually(() => blocks() === before);
+    // While the view redraws the switch, its rows' actions do nothing.
+    await eventually(async () => {
+      if (blocks() === before) return true;
+      await added.hover({ timeout: 2000 });
+      await added.locator('.action-label[aria-label^="Delete"]').click({ timeout: 2000 });
+      await added.waitFor({ state: "detached", timeout: 5000 });
+      return false;
+    });
   });
 
   it("keeps outcomes and scores over a reload, and no failed row anywhere", async () => {

@@ -22,7 +22,12 @@ function commitTwice(folder: string): void {
 }
 
 describe("templates and rules in the sidebar of the packaged extension", () => {
-  const code = useWorkbench({ copy: "examples/shop", prepare: commitTwice, viewport: { width: 1400, height: 900 } });
+  const code = useWorkbench({
+    copy: "examples/shop",
+    prepare: commitTwice,
+    tidy: () => sidebar.tidy(),
+    viewport: { width: 1400, height: 900 },
+  });
   const sidebar = new SidebarDriver(code);
   const resultsOf = (rule: string) => {
     const { stdout } = spawnSync(process.execPath, [CLI, "run", "--format", "json", "--no-record", "--rule", rule], {
@@ -36,7 +41,6 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
       tested,
     }));
   };
-  afterEach(() => sidebar.tidy());
 
   it("browses rules by owner, and runs a group", async () => {
     await code.openContainer("dqrule");

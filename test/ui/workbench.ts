@@ -21,6 +21,10 @@ export interface WorkbenchOptions extends HostOptions {
   files?: Record<string, string | Uint8Array>;
   /** Called with the folder before VS Code opens it. */
   prepare?: (folder: string) => void | Promise<void>;
+  /** Called once the window is open. */
+  onStart?: () => Promise<void>;
+  /** Called after each test that passes. */
+  tidy?: () => Promise<void>;
 }
 
 const THEMES = { dark: "Dark Modern", light: "Light Modern", contrast: "Dark High Contrast" };
@@ -29,18 +33,38 @@ const THEME_CLASSES = { dark: "vs-dark", light: "vs", contrast: "hc-black" };
 /** Call it inside `describe`. The tests there share one VS Code, with the packaged extension, on a temporary folder. */
 export function useWorkbench(options: WorkbenchOptions): Workbench {
   const workbench = new Workbench();
+  // Mocha lets go of a test's function once it has run.
+  const bodies = new Map<string, Mocha.Func>();
   before(async function () {
+    for (const { title, fn } of this.test!.parent!.tests) bodies.set(title, fn!);
     this.timeout(900_000);
     skipWithoutCodeServer(this);
     await workbench.start(options);
   });
-  beforeEach(function () {
-    this.currentTest!.timeout(300_000);
-    // VS Code can redraw under a click, or take the focus from a key, at a moment that no test can wait for.
-    this.currentTest!.retries(1);
+  // VS Code can redraw under a click at a moment that no test can wait for. So a test that fails gets a second try, in
+  // a new VS Code on a new folder, after the tests that it builds on.
+  beforeEach(async function () {
+    const test = this.currentTest!;
+    this.timeout(900_000);
+    test.timeout(300_000);
+    test.retries(1);
+    if (test.currentRetry() === 0) return;
+    console.log(`    Trying again from the start: ${test.title}`);
+    await workbench.stop();
+    await workbench.start(options);
+    const { tests } = test.parent!;
+    const earlier = tests.slice(
+      0,
+      tests.findIndex(({ title }) => title === test.title),
+    );
+    for (const { title } of earlier.filter(({ state }) => state === "passed")) {
+      await bodies.get(title)!.call(this);
+      await options.tidy?.();
+    }
   });
   afterEach(async function () {
-    if (this.currentTest!.state === "failed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
+    if (this.currentTest!.state !== "passed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
+    else await options.tidy?.();
   });
   after(() => workbench.stop());
   return workbench;
@@ -63,6 +87,7 @@ export class Workbench {
     this.page = this.host.page;
     await this.page.goto(`http://${this.host.authority}/?${new URLSearchParams({ folder: this.folder })}`);
     await this.page.locator(".explorer-folders-view").waitFor();
+    await options.onStart?.();
   }
 
   async stop(): Promise<void> {
