@@ -198,7 +198,7 @@ export function calendarDateOf({ timezone, date }: Dataset, nowMs: number): Data
   return addDays(dateAt(nowMs, timezone), date === "yesterday" ? -1 : 0);
 }
 
-export function emptinessRequest(rows: RowsSql): ScanRequest {
+function emptinessRequest(rows: RowsSql): ScanRequest {
   const alone = mapped`SELECT count(*) FROM (${rows.select(["1 AS one"])}\nLIMIT 1) dq_first`;
   return { rows, aggregates: [mapped`count(*)`], alone };
 }

@@ -6,7 +6,7 @@ import type { DataDate } from "../time/dates";
 import { type PasswordNeed, PooledEngine } from "./pooled-engine";
 import { connectionSpec, filesSpec } from "./specs";
 
-export const DEFAULT_JOBS = 4;
+const DEFAULT_JOBS = 4;
 // An editor makes a new spec with each edit of a path, and a run one for each date of a dated file.
 const KEPT_IDLE = 12;
 
