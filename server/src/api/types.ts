@@ -30,6 +30,7 @@ export interface DatasetKeys extends RuleDefaults, ForDialects<"where" | "partit
   readonly timezone?: string;
   readonly key?: Columns;
   readonly if_empty?: "fail" | "warn" | "pass";
+  readonly recheck?: number;
   readonly min_score?: number;
   readonly description?: string;
 }

@@ -1,7 +1,12 @@
 import Big from "big.js";
-import type { Rule } from "../model/types";
+import type { Dataset, Rule } from "../model/types";
 import { roundedQuotient, sumOf } from "./decimals";
 import type { Measurement, Outcome } from "./types";
+
+/** A score is shown only to those who use it: "score 100" beside a failed rule would mislead the others. */
+export function usesScore({ minScore, rules }: Dataset): boolean {
+  return minScore !== undefined || rules.some(({ isWeighted }) => isWeighted);
+}
 
 export function deductionOf(
   { points, per }: Pick<Rule, "points" | "per">,

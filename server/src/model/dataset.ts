@@ -1,3 +1,4 @@
+import { LIMITS } from "../limits";
 import { type DialectName, isWord, type Token } from "../sql/tokens";
 import { readsDate } from "../sql/variables";
 import type { Block } from "../syntax/tree";
@@ -58,10 +59,12 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
     timezone: readTimezone(fields),
     key: fields.names("key") ?? [],
     ifEmpty: fields.keyword<"fail">("if_empty") ?? "fail",
+    recheck: readRecheck(fields),
     minScore: minScore === undefined ? undefined : Number(minScore),
     owner: defaults?.owner,
     library: defaults?.library,
     active: defaults?.active ?? true,
+    settings: defaults?.settings ?? [],
     rules,
     probes,
     problems,
@@ -143,6 +146,15 @@ function compares(token: Token): boolean {
   return token.kind === "symbol"
     ? /[<=>~]/.test(token.text)
     : isWord(token, "in", "is", "between", "like", "ilike", "glob", "regexp");
+}
+
+function readRecheck(fields: Fields): number {
+  const field = fields.get("recheck");
+  if (!field) return 3;
+  const { text } = field.value;
+  if (/^\d+$/.test(text) && Number(text) <= LIMITS.baselineDays) return Number(text);
+  const message = `"recheck" takes a whole number of days from 0 to ${LIMITS.baselineDays}.`;
+  return fields.findings.error(field.location, "bad-value", message) ?? 0;
 }
 
 function readTimezone(fields: Fields): string {

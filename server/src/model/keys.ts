@@ -119,6 +119,7 @@ const DATASET: Entry[] = [
   { name: "timezone", type: "timezone", default: "UTC", help: "Decides what today is, where a day ends, and the zone of timestamps that have none." },
   { name: "key", type: "columns", help: "The columns that identify a row." },
   { name: "if_empty", type: "keyword", values: ["fail", "warn", "pass"], default: "fail", help: "The outcome of the extra result that a dataset gets when it has no rows in scope." },
+  { name: "recheck", type: "number", default: "3", help: "How many days before the data date are checked again when their count of rows has changed. `0` for none." },
   { name: "min_score", type: "number", help: "The run is blocked when the dataset scores below this, from 0 to 100." },
   { name: "description", type: "prose", help: "What the data is." },
   ...RULE_DEFAULTS,

@@ -8,7 +8,8 @@ export type RuleDefaults = Pick<
   Rule,
   "owner" | "library" | "active" | "blocking" | "nulls" | "saveFailedRows" | "settings"
 >;
-export type RuleOptions = RuleDefaults & Pick<Rule, "scope" | "title" | "description" | "points" | "per">;
+export type RuleOptions = RuleDefaults &
+  Pick<Rule, "scope" | "title" | "description" | "points" | "per" | "isWeighted">;
 
 const UNSET: RuleDefaults = {
   owner: undefined,
@@ -40,6 +41,7 @@ export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOp
     description: fields.text("description"),
     points: fields.amount("points") ?? "1",
     per: readPer(fields) ?? "1",
+    isWeighted: fields.byName.has("points") || fields.byName.has("per"),
     ...inherited,
   };
 }

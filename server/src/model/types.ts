@@ -97,10 +97,14 @@ export interface Dataset extends Declared {
   readonly timezone: string;
   readonly key: readonly Name[];
   readonly ifEmpty: "fail" | "warn" | "pass";
+  /** How many days before the data date are watched for late rows. */
+  readonly recheck: number;
   readonly minScore: number | undefined;
   readonly owner: string | undefined;
   readonly library: string | undefined;
   readonly active: boolean;
+  /** Its `set`, for the queries that belong to no rule. */
+  readonly settings: Rule["settings"];
   readonly rules: readonly Rule[];
   readonly probes: readonly Probe[];
 }
@@ -152,6 +156,8 @@ export interface Rule extends Declared {
   /** Exact decimals; `per` is in percent. */
   readonly points: string;
   readonly per: string;
+  /** Whether `points` or `per` is written. */
+  readonly isWeighted: boolean;
   readonly saveFailedRows: boolean;
   readonly settings: readonly { readonly name: string; readonly value: string }[];
 }
