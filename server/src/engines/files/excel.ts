@@ -2,7 +2,8 @@ import { readFile } from "node:fs/promises";
 import { LIMITS } from "../../limits";
 import { matchName } from "../../text/names";
 import { grouped, listOf } from "../../text/prose";
-import { EngineError, type Cell, type Row } from "../engine";
+import { EngineError, type Cell } from "../engine";
+import type { SourceCell } from "./cell";
 import { findHeader, isBlank, looksLikeData, NO_HEADER } from "./header";
 import type { DataFile } from "./locate";
 import { placed, type Part } from "./part";
@@ -38,7 +39,7 @@ export async function surveyExcel(
   }
 
   const columns = survey.indexesOf(header);
-  const rows: Row[] = [];
+  const rows: SourceCell[][] = [];
   for (let index = options.header === false ? at : at + 1; index < grid.length; index++) {
     if (isBlank(grid[index]!)) continue;
     const row = placed(grid[index]!, columns);
@@ -50,7 +51,7 @@ export async function surveyExcel(
     rows.push(row);
   }
   survey.rows += rows.length;
-  return { label: file.label, rows: () => [rows] };
+  return { label: file.label, columns, rows: () => [rows] };
 }
 
 async function readSheets(file: DataFile): Promise<readonly Sheet[]> {

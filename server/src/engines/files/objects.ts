@@ -48,6 +48,7 @@ export async function surveyObjects(
   };
   return {
     label: origin.label,
+    columns: [...new Set(indexes.values())],
     async *rows(signal) {
       for await (const batch of read(signal)) yield batch.map(rowOf);
     },

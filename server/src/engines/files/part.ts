@@ -1,10 +1,12 @@
-import type { Row } from "../engine";
+import type { Batches, SourceCell } from "./cell";
 
 /** One surveyed file of a dataset, or its rows in memory. */
 export interface Part {
   readonly label: string;
-  /** Reads the rows again, as text, each cell at its column's index in the survey. */
-  rows(signal: AbortSignal): AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
+  /** The index in the survey of each column that this file has. */
+  readonly columns: readonly number[];
+  /** Reads the rows again, each cell at its column's index in the survey. */
+  rows(signal: AbortSignal): Batches<readonly SourceCell[]>;
   /** Set when DuckDB's own reader, which is much quicker, gives the same rows. */
   readonly native?: NativeCsv;
 }
@@ -18,8 +20,8 @@ export interface NativeCsv {
   readonly hasEmptyRows: boolean;
 }
 
-export function placed(cells: Row, columns: readonly number[]): Row {
-  const row: Row[number][] = [];
+export function placed(cells: readonly SourceCell[], columns: readonly number[]): SourceCell[] {
+  const row: SourceCell[] = [];
   columns.forEach((column, index) => (row[column] = cells[index] ?? null));
   return row;
 }

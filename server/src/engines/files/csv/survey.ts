@@ -1,6 +1,6 @@
 import { quoteText } from "../../duckdb/text";
-import type { Row } from "../../engine";
 import { isUtf8Name, readBlocks, textOf } from "../blocks";
+import type { SourceCell } from "../cell";
 import type { DataFile } from "../locate";
 import type { ReaderOptions } from "../options";
 import { placed, type Part } from "../part";
@@ -39,6 +39,7 @@ export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSig
   const isNative = reader.isRegular && suitsDuckDb(layout, top, options);
   return {
     label: file.label,
+    columns,
     native: isNative
       ? { path: file.path, columns, dialect: dialectOf(layout, options), hasEmptyRows: reader.hasEmptyRows }
       : undefined,
@@ -46,7 +47,7 @@ export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSig
       const again = new RowReader(layout, origin, options);
       for await (const block of readBlocks(file, options.encoding, signal)) {
         again.records.feed(textOf(block, { origin, line: again.records.nextBlockLine }));
-        const rows: Row[] = [];
+        const rows: SourceCell[][] = [];
         for (let row = again.next(); row; row = again.next()) rows.push(placed(row.cells, columns));
         yield rows;
       }

@@ -1,8 +1,10 @@
 import { LIMITS } from "../../../limits";
 import { grouped } from "../../../text/prose";
 import { EngineError, type Cell, type Row } from "../../engine";
+import type { SourceCell } from "../cell";
 import { columnNames } from "../header";
 import type { ReaderOptions } from "../options";
+import type { Origin } from "../place";
 import { dateForms } from "./dates";
 import type { Form } from "./form";
 import { numberForms, usesDecimalComma } from "./numbers";
@@ -59,7 +61,16 @@ export class Survey {
     return [...(this.options.types ?? [])].find(([column]) => column.toLowerCase() === name.toLowerCase())?.[1];
   }
 
-  valueOf(cell: Cell | undefined): Cell {
+  add(column: number, cell: SourceCell, origin: Origin, line: number): void {
+    const [profile, text] = [this.columns[column], this.valueOf(cell)];
+    if (!profile || text === null) return;
+    if (typeof cell === "object" && cell?.kind === "number") profile.noteNumber(text);
+    if (typeof cell === "object" && cell?.kind === "nested") profile.hasNesting = true;
+    profile.add(text, origin, line);
+  }
+
+  valueOf(cell: SourceCell): Cell {
+    if (cell && typeof cell === "object") return this.valueOf(cell.kind === "number" ? this.numberText(cell.text) : cell.text);
     return cell === undefined || cell === null || this.options.nullstr?.includes(cell.trim()) ? null : cell;
   }
 }
