@@ -7,6 +7,9 @@ export interface PageCall {
   readonly argument: unknown;
 }
 
+/** `failure` is the message of an error that the page did not catch. */
+export type MessageFromPage = PageCall | { readonly failure: string };
+
 export type MessageToPage =
   | { readonly kind: "result"; readonly id: number; readonly result: unknown }
   | { readonly kind: "error"; readonly id: number; readonly message: string }

@@ -1,6 +1,7 @@
 import { type ExtensionContext, Uri, ViewColumn, type Webview, type WebviewPanel, window } from "vscode";
 import { messageOf } from "./errors";
-import type { MessageToPage, PageApi, PageCall } from "./page-messages";
+import { showError } from "./messages";
+import type { MessageFromPage, MessageToPage, PageApi, PageCall } from "./page-messages";
 
 export interface PageOptions<Api> {
   /** The script is `NAME.page.ts`. It must import `shared/page`, which brings the styles. */
@@ -22,8 +23,9 @@ export function openPage<Api extends PageApi<Api>>(context: ExtensionContext, op
   );
   panel.iconPath = Uri.joinPath(context.extensionUri, "client", "media", "icon.svg");
   const { webview } = panel;
-  const calls = webview.onDidReceiveMessage(async (call: PageCall) => {
-    await webview.postMessage(await answer(options.api, call));
+  const calls = webview.onDidReceiveMessage(async (message: MessageFromPage) => {
+    if ("failure" in message) showError(message.failure);
+    else await webview.postMessage(await answer(options.api, message));
   });
   panel.onDidDispose(() => calls.dispose());
   webview.html = shellOf(webview, pages, options.name);
