@@ -63,9 +63,10 @@ async function main(): Promise<void> {
   const ours = readdirSync(installed).find((name) => name.startsWith("dqrule"))!;
   cpSync(join(installed, ours), join(extensions, ours), { recursive: true });
   writeFiles(extensions, FLOOR);
-  const code = new Workbench();
+  const code = new Workbench({ copy: "examples/shop", files: { "floor.txt": "a test\n" }, extensions });
   try {
-    await code.start({ copy: "examples/shop", files: { "floor.txt": "a test\n" }, extensions });
+    await code.start();
+    await code.openNewFolder();
     const cases = {
       "VS Code alone": await clickTimes(code, "floor.txt", "a test"),
       "a rule on SQLite": await clickTimes(code, "rules/orders.dqrule", "rule amount_is_positive"),

@@ -10,7 +10,12 @@ const SETTINGS = {
 };
 
 async function main(): Promise<void> {
-  const code = new Workbench();
+  const code = new Workbench({
+    copy: "examples/shop",
+    settings: SETTINGS,
+    viewport: { width: 1280, height: 800 },
+    scale: 1.5,
+  });
   const save = async (name: string) => {
     await code.page.mouse.move(0, 0);
     const top = (await code.page.locator(".part.editor").boundingBox())!.y;
@@ -18,7 +23,8 @@ async function main(): Promise<void> {
     await code.page.screenshot({ path: join(__dirname, name), clip: { x: 0, y: top, width, height: height - top } });
   };
   try {
-    await code.start({ copy: "examples/shop", settings: SETTINGS, viewport: { width: 1280, height: 800 }, scale: 1.5 });
+    await code.start();
+    await code.openNewFolder();
     await code.openFile("rules/orders.dqrule");
     await code.command("dqrule: Run All Rules");
     await new RuleLine(code, "dataset orders").shows("lens", /score/);

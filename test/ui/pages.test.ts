@@ -43,7 +43,8 @@ function contrastOf(colours: string[]): number {
 }
 
 describe("the grid and the chart in the packaged extension", () => {
-  const code = useWorkbench({ files: FILES, onStart: watchPages });
+  const code = useWorkbench({ files: FILES });
+  before(watchPages);
   const requested: string[] = [];
   const complaints: string[] = [];
   const page = (): FrameLocator => code.webview();
@@ -75,8 +76,7 @@ describe("the grid and the chart in the packaged extension", () => {
     }
   }
 
-  async function watchPages() {
-    await code.statusItem("dqrule").waitFor();
+  function watchPages() {
     code.page.on("request", (request) => request.frame().parentFrame() && requested.push(request.url()));
     code.page.on(
       "console",
@@ -135,7 +135,7 @@ describe("the grid and the chart in the packaged extension", () => {
     await code.openFile("rules.dqrule");
     const small = new RuleLine(code, "rule small");
     await small.run();
-    await small.clickLens("Failed rows", code.tab("sales.small"));
+    await small.clickLens("Failed rows");
     await page().getByRole("heading", { name: "sales.small" }).waitFor();
     await page().getByRole("combobox").selectOption({ label: "Saved for 2026-02-28" });
     await eventually(async () => String(await firstRows()) === "2026-02-28,130");

@@ -12,20 +12,12 @@ export class RuleLine {
   async run(): Promise<void> {
     // The lenses push the lines down when they come, and a click that they move under is lost.
     await this.lens();
-    await eventually(async () => {
-      await (await this.glyph()).click({ timeout: 5000 });
-      return true;
-    });
+    await (await this.glyph()).click();
   }
 
-  /** A lens is drawn anew after every change, which can lose a click, so this tries until `outcome` shows. */
-  async clickLens(title: string, outcome: Locator): Promise<void> {
-    await eventually(async () => {
-      if (await outcome.isVisible()) return true;
-      await (await this.lens()).getByText(title).click({ timeout: 5000 });
-      await outcome.waitFor({ timeout: 15_000 });
-      return true;
-    });
+  async clickLens(title: string): Promise<void> {
+    await this.shows("lens", new RegExp(title));
+    await (await this.lens()).getByText(title).click();
   }
 
   glyph(): Promise<Locator> {
@@ -58,11 +50,8 @@ export class RuleLine {
 
   async openPeek(): Promise<Locator> {
     const peek = this.code.page.locator(".zone-widget.test-output-peek, .zone-widget .test-output-peek").first();
-    await eventually(async () => {
-      if (!(await peek.isVisible())) await (await this.reason()).click({ timeout: 5000, position: { x: 8, y: 8 } });
-      await peek.waitFor({ timeout: 5000 });
-      return true;
-    });
+    if (!(await peek.isVisible())) await (await this.reason()).click({ position: { x: 8, y: 8 } });
+    await peek.waitFor();
     return peek;
   }
 

@@ -42,7 +42,7 @@ describe("running rules in the packaged extension", () => {
 
   it("runs nothing until the workspace is trusted", async () => {
     await code.openFile("rules.dqrule");
-    await rule("is_fine").clickLens("Run", code.editor.locator(".test-error-content-widget"));
+    await rule("is_fine").clickLens("Run");
     await rule("is_fine").shows("reason", /trust/i);
     assert.ok(!existsSync(join(code.folder, ".dqrule")));
     await code.screenshot("untrusted");

@@ -108,7 +108,7 @@ describe("the shop, in the packaged extension", () => {
   });
 
   it("backtests a rule, and again with a threshold that is not saved", async () => {
-    await rule("volume_is_steady").clickLens("History", code.tab("History"));
+    await rule("volume_is_steady").clickLens("History");
     const page = code.webview();
     await page.getByText(/days? recorded/).waitFor();
     await page.getByRole("button", { name: "Backtest 90 days" }).click();

@@ -25,7 +25,6 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
   const code = useWorkbench({
     copy: "examples/shop",
     prepare: commitTwice,
-    tidy: () => sidebar.tidy(),
     viewport: { width: 1400, height: 900 },
   });
   const sidebar = new SidebarDriver(code);

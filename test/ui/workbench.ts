@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 import { installedExtensions } from "../hosts/vscode/built";
@@ -9,6 +9,8 @@ import {
   skipWithoutCodeServer,
   startCodeServer,
   temporaryFolder,
+  VIEWPORT,
+  writeSettings,
 } from "../hosts/vscode/code-server";
 import { CACHE, ROOT } from "../hosts/vscode/install";
 import { copyProject, eventually, writeFiles } from "../hosts/vscode/projects";
@@ -21,50 +23,29 @@ export interface WorkbenchOptions extends HostOptions {
   files?: Record<string, string | Uint8Array>;
   /** Called with the folder before VS Code opens it. */
   prepare?: (folder: string) => void | Promise<void>;
-  /** Called once the window is open. */
-  onStart?: () => Promise<void>;
-  /** Called after each test that passes. */
-  tidy?: () => Promise<void>;
 }
 
 const THEMES = { dark: "Dark Modern", light: "Light Modern", contrast: "Dark High Contrast" };
 const THEME_CLASSES = { dark: "vs-dark", light: "vs", contrast: "hc-black" };
 
-/** Call it inside `describe`. The tests there share one VS Code, with the packaged extension, on a temporary folder. */
+/**
+ * Call it inside `describe`. The tests there share one VS Code with the packaged extension, but each gets a new window
+ * on a new folder. VS Code keeps editors, results and trust by folder, so no test sees what another did.
+ */
 export function useWorkbench(options: WorkbenchOptions): Workbench {
-  const workbench = new Workbench();
-  // Mocha lets go of a test's function once it has run.
-  const bodies = new Map<string, Mocha.Func>();
+  const workbench = new Workbench(options);
   before(async function () {
-    for (const { title, fn } of this.test!.parent!.tests) bodies.set(title, fn!);
     this.timeout(900_000);
     skipWithoutCodeServer(this);
-    await workbench.start(options);
+    await workbench.start();
   });
-  // VS Code can redraw under a click at a moment that no test can wait for. So a test that fails gets a second try, in
-  // a new VS Code on a new folder, after the tests that it builds on.
   beforeEach(async function () {
-    const test = this.currentTest!;
-    this.timeout(900_000);
-    test.timeout(300_000);
-    test.retries(1);
-    if (test.currentRetry() === 0) return;
-    console.log(`    Trying again from the start: ${test.title}`);
-    await workbench.stop();
-    await workbench.start(options);
-    const { tests } = test.parent!;
-    const earlier = tests.slice(
-      0,
-      tests.findIndex(({ title }) => title === test.title),
-    );
-    for (const { title } of earlier.filter(({ state }) => state === "passed")) {
-      await bodies.get(title)!.call(this);
-      await options.tidy?.();
-    }
+    this.timeout(300_000);
+    this.currentTest!.timeout(300_000);
+    await workbench.openNewFolder();
   });
   afterEach(async function () {
-    if (this.currentTest!.state !== "passed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
-    else await options.tidy?.();
+    if (this.currentTest!.state === "failed") await workbench.screenshot(`failed ${this.currentTest!.title}`);
   });
   after(() => workbench.stop());
   return workbench;
@@ -74,30 +55,49 @@ export class Workbench {
   folder!: string;
   host!: Host;
   page!: Page;
-  private parent: string | undefined;
+  private readonly parents: string[] = [];
 
-  async start(options: WorkbenchOptions): Promise<void> {
-    this.parent = temporaryFolder("ui");
-    this.folder = join(this.parent, basename(options.copy ?? "project"));
-    mkdirSync(this.folder);
-    if (options.copy) copyProject(join(ROOT, options.copy), this.folder);
-    writeFiles(this.folder, options.files ?? {});
-    await options.prepare?.(this.folder);
-    this.host = await startCodeServer({ extensions: installedExtensions(), ...options });
+  constructor(private readonly options: WorkbenchOptions) {}
+
+  async start(): Promise<void> {
+    this.host = await startCodeServer({ extensions: installedExtensions(), ...this.options });
     this.page = this.host.page;
+  }
+
+  async openNewFolder(): Promise<void> {
+    const { copy, files = {}, prepare, settings = {}, viewport = VIEWPORT } = this.options;
+    const parent = temporaryFolder("ui");
+    this.parents.push(parent);
+    this.folder = join(parent, basename(copy ?? "project"));
+    mkdirSync(this.folder);
+    if (copy) copyProject(join(ROOT, copy), this.folder);
+    writeFiles(this.folder, files);
+    await prepare?.(this.folder);
+    await this.page.goto("about:blank");
+    writeSettings(this.host.home, settings);
+    await this.page.setViewportSize(viewport);
     await this.page.goto(`http://${this.host.authority}/?${new URLSearchParams({ folder: this.folder })}`);
     await this.page.locator(".explorer-folders-view").waitFor();
-    await options.onStart?.();
+    await this.activated();
   }
 
   async stop(): Promise<void> {
     await this.host?.stop();
-    if (this.parent) removeFolder(this.parent);
+    this.parents.forEach(removeFolder);
   }
 
   async reload(): Promise<void> {
     await this.page.reload();
-    await this.page.locator(".statusbar-item").first().waitFor();
+    await this.activated();
+  }
+
+  /** The palette lists the commands that exist as the text is typed, and ours come with the rules. */
+  private async activated(): Promise<void> {
+    const paths = readdirSync(this.folder, { recursive: true, encoding: "utf8" });
+    const hasRules = paths
+      .filter((path) => /[^/]\.dqrule$/.test(path))
+      .some((path) => /^(dataset|rule) /m.test(readFileSync(join(this.folder, path), "utf8")));
+    await (hasRules ? this.statusItem("dqrule:") : this.page.locator('.activitybar a[aria-label^="dqrule"]')).waitFor();
   }
 
   /** Runs a command by its title in the palette: `dqrule: Choose Data Date`. */
@@ -115,16 +115,9 @@ export class Workbench {
     await this.choose(`:${line}:${column}`, `line ${line}`);
   }
 
-  // The list is made when the text is typed, so what is still being registered needs another try.
   private async choose(typed: string, label: string): Promise<void> {
-    const input = this.page.locator(".quick-input-widget input[type=text]");
-    await eventually(async () => {
-      if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 5000 });
-      await input.fill("", { timeout: 5000 });
-      await input.fill(typed, { timeout: 5000 });
-      await this.quickPickRow(label).waitFor({ timeout: 5000 });
-      return true;
-    });
+    await this.page.locator(".command-center-center").click();
+    await this.page.locator(".quick-input-widget input[type=text]").fill(typed);
     await this.quickPickRow(label).click();
   }
 

@@ -26,6 +26,8 @@ export interface Host {
   stop(): Promise<void>;
 }
 
+export const VIEWPORT = { width: 1400, height: 900 };
+
 const NEEDS = "These tests need Linux, and Chromium on PATH or its path in CHROMIUM.";
 
 const QUIET_SETTINGS = {
@@ -132,7 +134,7 @@ export async function startCodeServer(options: HostOptions): Promise<Host> {
   try {
     const [authority, browser] = await Promise.all([listening, launching]);
     const page = await browser.newPage({
-      viewport: options.viewport ?? { width: 1400, height: 900 },
+      viewport: options.viewport ?? VIEWPORT,
       deviceScaleFactor: options.scale,
       permissions: ["clipboard-read", "clipboard-write"],
     });
