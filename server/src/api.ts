@@ -25,5 +25,8 @@ export async function openProject(folder: string = ".", options: OpenOptions = {
   const here = realpathSync(folder);
   const root = findRoot(here) ?? here;
   const additions = new Additions(readRuleFiles(root), loadEnvironment(root, options.env));
-  return new OpenProject(additions, new Sources({ root, jobs: wholeNumber("jobs", options.jobs, 1, 64) }));
+  return new OpenProject(
+    additions,
+    new Sources({ root, isGuest: true, jobs: wholeNumber("jobs", options.jobs, 1, 64) }),
+  );
 }

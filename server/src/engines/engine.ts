@@ -44,6 +44,8 @@ export interface DatabaseFileSpec {
   readonly type: "sqlite" | "duckdb";
   /** Absolute. */
   readonly path: string;
+  /** The project's folder. The database's own views may read the data files under it. */
+  readonly root?: string;
   readonly schema?: string;
   readonly timeoutMs: number;
 }

@@ -1,6 +1,6 @@
 import type { LimitFunction } from "p-limit";
 import { type Engine, EngineError, type EngineSpec, type QueryOptions, type RowBatch } from "../engines/engine";
-import { openEngine } from "../engines/open";
+import { openEngine, type OpenOptions } from "../engines/open";
 import type { Catalog, Column, TableRef } from "../sql/catalog";
 
 export interface PasswordNeed {
@@ -10,8 +10,7 @@ export interface PasswordNeed {
   readonly inBackground: boolean;
 }
 
-export interface PoolOptions {
-  readonly isolate: boolean;
+export interface PoolOptions extends OpenOptions {
   /** Shared by the engines of one connection. */
   readonly limit: LimitFunction;
   readonly askPassword: ((need: PasswordNeed) => Promise<string | undefined>) | undefined;
@@ -78,7 +77,7 @@ export class PooledEngine implements Engine {
         const tried = this.answer;
         const whole = tried === undefined ? spec : { ...spec, password: tried };
         try {
-          return await use(await (this.opened ??= openEngine(whole, { isolate: options.isolate })));
+          return await use(await (this.opened ??= openEngine(whole, options)));
         } catch (error) {
           // Another call may have got a password meanwhile, and closed this engine for one that has it.
           if (this.answer !== tried) continue;

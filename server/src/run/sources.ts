@@ -15,6 +15,8 @@ export interface SourcesOptions {
   readonly root: string;
   /** Runs embedded engines in a child process. */
   readonly isolate?: boolean;
+  /** This process is another program's, which may hold locks on database files. */
+  readonly isGuest?: boolean;
   /** The most queries at once on each connection. Files count as one connection. */
   readonly jobs?: number;
   /** Called when a server wants a password and the connection has none. */
@@ -72,6 +74,7 @@ export class Sources {
     const make = (): PooledEngine =>
       new PooledEngine(spec, {
         isolate: this.isolate,
+        isGuest: this.options.isGuest,
         limit: cached(this.limits, connection?.name, () => pLimit(this.jobs)),
         askPassword: connection && askPassword && ((need) => askPassword(connection, need)),
         onUse: (engine) => this.markUsed(engine, key),

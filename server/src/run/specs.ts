@@ -21,7 +21,7 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
     const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
     throw new UserError(message, connection.location);
   }
-  if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), schema, timeoutMs };
+  if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), root, schema, timeoutMs };
   return { type, url: url!, password: connection.password(), root, schema, timeoutMs };
 }
 

@@ -5,11 +5,14 @@ import { Session } from "./session";
 import { settingStatement } from "./settings";
 import { SpillFolder } from "./spill";
 import { textList } from "./text";
+import { filesOfViews } from "./view-files";
 
 export interface DatabaseOptions {
   /** A database file, opened read-only. Without it the database is in memory. */
   readonly path?: string;
-  /** The only files that SQL can read. */
+  /** The folder whose data files the views in `path` may read. */
+  readonly root?: string;
+  /** The only other files that SQL can read. */
   readonly readableFiles?: readonly string[];
   /** As `512MB`. Past it, work spills to a private folder. */
   readonly memoryLimit?: string;
@@ -51,7 +54,7 @@ export class Database {
     });
     const database = new Database(instance, spill);
     try {
-      await database.lockDown(settings, options.readableFiles ?? []);
+      await database.lockDown(settings, options);
       return database;
     } catch (error) {
       database.close();
@@ -76,7 +79,10 @@ export class Database {
     this.isClosed = true;
   }
 
-  private async lockDown(settings: readonly string[], readableFiles: readonly string[]): Promise<void> {
+  private async lockDown(
+    settings: readonly string[],
+    { path, root, readableFiles = [] }: DatabaseOptions,
+  ): Promise<void> {
     const session = await this.connect();
     try {
       for (const statement of settings) {
@@ -84,11 +90,12 @@ export class Database {
           throw new EngineError("sql", `\`set\` is not valid: ${error.message}`);
         });
       }
+      const viewFiles = path && root ? await filesOfViews(session, path, root) : [];
       await session.run(`
         SET GLOBAL TimeZone = 'UTC';
         SET GLOBAL Calendar = 'gregorian';
         SET GLOBAL enable_external_file_cache = false;
-        SET allowed_paths = ${textList(readableFiles)};
+        SET allowed_paths = ${textList([...readableFiles, ...viewFiles])};
         SET allowed_configs = ['errors_as_json', 'search_path'];
         SET enable_external_access = false;
         SET lock_configuration = true`);

@@ -38,7 +38,9 @@ export function toEngineError(error: unknown, sql = "", safeText = ""): EngineEr
   const position = isPlaced ? bytes.subarray(0, error.offset).toString().length : undefined;
   const text = error.message.trim().replace(/\s*\n\s*/g, " ");
   if (error.type === "Permission") {
-    return new EngineError("refused", "A rule reads only its source: no other file, and no network.", { position });
+    const views = "A database's views may read data files under the project.";
+    const message = `A rule reads only its source: no other file, and no network. ${views}`;
+    return new EngineError("refused", message, { position });
   }
   if (ABOUT_THE_STATEMENT.has(error.type)) return new EngineError("sql", text, { position });
   if (error.type === "Out of Memory") return new EngineError("sql", error.message.split("\n")[0]!);

@@ -1,0 +1,41 @@
+import { existsSync, realpathSync } from "node:fs";
+import { cached } from "../../text/groups";
+import { messageOf } from "../../text/prose";
+import { EngineError, type DatabaseFileSpec, type NamedValue } from "../engine";
+import { Database } from "./database";
+import { missingPath } from "./missing";
+
+interface OpenFile {
+  /** Settings and readable files hold for a whole instance, so each set of them has its own. */
+  readonly instances: Map<string, Promise<Database>>;
+  calls: number;
+}
+
+const openFiles = new Map<string, OpenFile>();
+
+/**
+ * Keeps a database file open until `call` aborts. Closing one instance drops the whole process's lock on the file, so
+ * they all close together, after the last call.
+ */
+export async function holdFile(
+  { path, root }: DatabaseFileSpec,
+  settings: readonly NamedValue[],
+  call: AbortSignal,
+): Promise<Database> {
+  if (!existsSync(path)) throw missingPath("DuckDB database", path);
+  const realPath = realpathSync(path);
+  const file = cached(openFiles, realPath, (): OpenFile => ({ instances: new Map(), calls: 0 }));
+  file.calls++;
+  call.addEventListener("abort", () => {
+    if (--file.calls > 0) return;
+    openFiles.delete(realPath);
+    for (const instance of file.instances.values()) instance.then((opened) => opened.close()).catch(() => undefined);
+  });
+  const key = JSON.stringify([root, settings]);
+  return cached(file.instances, key, () => Database.open({ path, root, settings })).catch((error: unknown) => {
+    if (error instanceof EngineError) throw error;
+    const isLocked = /lock on file|used by another process/i.test(messageOf(error));
+    const cause = isLocked ? "another program has it open for writing." : messageOf(error).split("\n")[0];
+    throw new EngineError("source", `Cannot open the DuckDB database ${path}: ${cause}`);
+  });
+}
