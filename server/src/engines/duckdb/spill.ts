@@ -1,17 +1,21 @@
+import { randomUUID } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { cached } from "../../text/groups";
+import { removeAfterExit } from "./janitor";
 
 const NAME = /^dqrule-spill-(\d+)-/;
 const STALE_MS = 3_600_000;
 const inUse = new Set<string>();
+const prefixes = new Map<string, string>();
 
 process.once("exit", () => inUse.forEach(remove));
 
 /** Where DuckDB puts what does not fit in memory. Only this user can read it. */
 export class SpillFolder {
   private static hasSwept = false;
-  readonly path = mkdtempSync(join(tmpdir(), `dqrule-spill-${process.pid}-`));
+  readonly path = mkdtempSync(cached(prefixes, tmpdir(), watchedPrefix));
 
   constructor() {
     inUse.add(this.path);
@@ -25,7 +29,13 @@ export class SpillFolder {
   }
 }
 
-/** Removes what killed processes left. The wait covers a container that shares the folder but not the process ids. */
+function watchedPrefix(): string {
+  const prefix = join(tmpdir(), `dqrule-spill-${process.pid}-${randomUUID()}-`);
+  removeAfterExit(prefix);
+  return prefix;
+}
+
+/** Removes what a power cut left. The wait covers a container that shares the folder but not the process ids. */
 function sweep(): void {
   try {
     for (const name of readdirSync(tmpdir())) {
