@@ -38,6 +38,18 @@ export interface EpochSeconds {
   readonly wallClock?: string;
 }
 
+/** How an engine's `/` loses digits without a word. */
+export interface LossyDivision {
+  /** The number 1, in a type that makes a quotient keep its fraction. */
+  readonly one: string;
+  /** Kinds of number, besides integers, whose quotient may be cut short though no one could mean that. */
+  readonly alsoCuts: readonly TypeKind[];
+  /** The kind of a literal such as `1.0`. */
+  readonly fractionKind: TypeKind;
+  /** Whether the sum of 64-bit integers is a decimal. */
+  readonly sumsToDecimal?: true;
+}
+
 /** All that generated SQL needs to know of an engine. Pure text in, text out. */
 export interface Dialect {
   readonly name: DialectName;
@@ -49,6 +61,10 @@ export interface Dialect {
   readonly hasCountIf?: true;
   /** Whether a subquery is refused when two of its columns share a name. */
   readonly needsDistinctColumnNames: boolean;
+  /** Set where one integer divided by another is an integer. */
+  readonly lossyDivision?: LossyDivision;
+  /** True where a numeric column holds NaN, or text. Undefined when its type rules that out. */
+  strayNumber(column: Operand): string | undefined;
   quoteName(name: string): string;
   /** Whether a person writing this name in SQL must quote it. */
   needsQuotes(name: string): boolean;

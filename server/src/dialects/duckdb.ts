@@ -46,6 +46,7 @@ export const duckdb: Dialect = {
   hasAggregateFilter: true,
   hasCountIf: true,
   needsDistinctColumnNames: false,
+  strayNumber: spelling.isNaN,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("duckdb"),
   literal: spelling.literal,

@@ -62,6 +62,7 @@ export const mysql: Dialect = {
   maxColumns: 1_000,
   hasAggregateFilter: false,
   needsDistinctColumnNames: true,
+  strayNumber: spelling.isNaN,
   quoteName: quoteWith("`"),
   needsQuotes: quotingTest("mysql"),
   literal: spelling.literal,

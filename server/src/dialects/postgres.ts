@@ -64,6 +64,8 @@ export const postgres: Dialect = {
   maxColumns: 1_664,
   hasAggregateFilter: true,
   needsDistinctColumnNames: false,
+  lossyDivision: { one: "1.0", alsoCuts: [], fractionKind: "decimal", sumsToDecimal: true },
+  strayNumber: spelling.isNaN,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("postgres"),
   literal: spelling.literal,

@@ -67,6 +67,9 @@ export const sqlite: Dialect = {
   maxColumns: 2_000,
   hasAggregateFilter: true,
   needsDistinctColumnNames: false,
+  // A NUMERIC column stores 5.00 as the integer 5.
+  lossyDivision: { one: "1.0", alsoCuts: ["decimal", "other"], fractionKind: "float" },
+  strayNumber: ({ sql }) => `+${sql} >= ''`,
   // In double quotes, a name that SQLite does not know silently becomes a string.
   quoteName: quoteWith("`"),
   needsQuotes: quotingTest("sqlite"),

@@ -2,6 +2,7 @@ import Big from "big.js";
 import { isNumeric, isTemporal, type TypeKind } from "../../sql/catalog";
 import { UserError } from "../../text/location";
 import { listOf } from "../../text/prose";
+import { isTypeNamed } from "../type-names";
 import { type Macros, numberArgument, textArgument } from "./definition";
 
 const KINDS: ReadonlyMap<string, (kind: TypeKind | undefined) => boolean> = new Map([
@@ -73,10 +74,6 @@ export const ARGUMENT_MACROS: Macros = {
   has_type: {
     takes: ["column", "type"],
     help: "Whether the column has a type, as in `column_type`.",
-    write(_, column, type) {
-      const plain = (text: string): string => text.toLowerCase().replace(/\s+/g, "");
-      const [actual, wanted] = [plain(column.type ?? ""), plain(textArgument(type))];
-      return truth(actual === wanted || actual.replace(/\(.*\)/, "") === wanted);
-    },
+    write: (_, column, type) => truth(isTypeNamed(column.type ?? "", textArgument(type))),
   },
 };
