@@ -21,9 +21,9 @@ def main() -> None:
             result: object = metrics_of(call_process(job, arguments))
         else:
             last_values = LastValues(host, facts["timezone"])
-            result = verdict_of(call_process(job, {"last_values": last_values, **arguments}))
+            result = verdict_of(call_process(job, {"last_values": last_values, **arguments}), job)
     except BaseException as error:
-        host.tell("failed", **describe_failure(error, job["file"]))
+        host.tell("failed", **describe_failure(error, job))
     else:
         host.tell("returned", result=result)
 

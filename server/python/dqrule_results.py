@@ -9,6 +9,8 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
+from dqrule_disclosure import may_show
+
 OUTCOMES = {"OK": "pass", "WARNING": "warn", "ERROR": "fail", "EMPTY": "no_data"}
 RULE_ADVICE = "Return 'OK', 'WARNING', 'ERROR' or 'EMPTY', alone or with a message."
 PROBE_ADVICE = "Return a dict of numbers and text, or one such value."
@@ -18,13 +20,16 @@ class ContractError(Exception):
     """The script ran, but is not what dqrule can use. A traceback would add nothing."""
 
 
-def verdict_of(returned: Any) -> dict[str, str]:
+def verdict_of(returned: Any, job: dict[str, Any]) -> dict[str, str]:
     is_sequence = isinstance(returned, (tuple, list)) and len(returned) in (1, 2)
     word, message = (*returned, None)[:2] if is_sequence else (returned, None)
     name = word.strip().upper() if isinstance(word, str) else None
     if name not in OUTCOMES:
-        raise ContractError(f"process returned {_described(word)}. {RULE_ADVICE}")
+        described = "other text" if isinstance(word, str) and not may_show(word, job) else _described(word)
+        raise ContractError(f"process returned {described}. {RULE_ADVICE}")
     text = "" if message is None else str(message).strip()
+    if text and not may_show(text, job):
+        text = f"the script returned {name}; its message may quote the data, so it takes save_failed_rows: true"
     return {"outcome": OUTCOMES[name], "message": text or f"the script returned {name}"}
 
 

@@ -5,17 +5,16 @@ from __future__ import annotations
 import inspect
 import linecache
 import os
-import re
 import sys
 import traceback
 import types
 import warnings
 from typing import Any
 
+from dqrule_disclosure import OWN_FOLDER, exception_words
 from dqrule_results import ContractError
 
 MODULE = "dqrule_user_script"
-OWN_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
 def call_process(job: dict[str, Any], arguments: dict[str, Any]) -> Any:
@@ -54,7 +53,8 @@ def _load(file: str, code: str | None) -> types.ModuleType:
     return module
 
 
-def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
+def describe_failure(error: BaseException, job: dict[str, Any]) -> dict[str, Any]:
+    file = job["file"]
     if isinstance(error, ContractError):
         return {"message": str(error)}
     trace = traceback.TracebackException.from_exception(error)
@@ -69,30 +69,13 @@ def describe_failure(error: BaseException, file: str) -> dict[str, Any]:
         return {"message": _install_advice(error.name.split(".")[0]), "line": line}
     if isinstance(error, SystemExit):
         message = "The script exited before process returned."
-    failure: dict[str, Any] = {"message": message, "line": line, "traceback": "".join(trace.format())}
-    if _may_quote_a_cell(error, origin, file):
+    elif (words := exception_words(error, origin, job)) != str(error):
         # The errors that led to this one are left out too, since they quote the same value.
-        short = f"{kind}: {_before_value(str(error))}"
+        message = f"{kind}: {words}"
         stack = "".join(trace.stack.format())
-        failure["withoutCells"] = {"message": short, "traceback": f"Traceback (most recent call last):\n{stack}{short}"}
-    return failure
-
-
-def _may_quote_a_cell(error: BaseException, origin: traceback.FrameSummary, file: str) -> bool:
-    """Python and pandas quote the value that they could not convert or find. A script's own words are its affair."""
-    if origin.filename == file and re.search(r"\braise\b", origin.line or ""):
-        return False
-    if isinstance(error, KeyError):
-        is_ours = os.path.dirname(origin.filename) == OWN_FOLDER
-        return not is_ours and not re.search(
-            f"['\"]{re.escape(str(error)[1:-1])}['\"]", "".join(linecache.getlines(file))
-        )
-    return isinstance(error, ValueError) or (isinstance(error, TypeError) and "convert" in str(error))
-
-
-def _before_value(message: str) -> str:
-    cut = re.search(r"(?<=: )|(?<!\w)['\"\[(]|(?<=Could not convert )", message)
-    return f"{message[: cut.start()]}…" if cut else ("…" if " " not in message else message)
+        return {"message": message, "line": line, "traceback": f"Traceback (most recent call last):\n{stack}{message}"}
+    whole = "".join(trace.format(chain=job["disclosure"] != "none"))
+    return {"message": message, "line": line, "traceback": whole}
 
 
 def _install_advice(module: str) -> str:

@@ -13,11 +13,15 @@ type Judged = Pick<Rule, "judging" | "nulls">;
 /** `samples` may hold any dates, in any order: each method takes those that it compares with. */
 export function judge(rule: Judged, measurement: Measurement, date: DataDate, samples: readonly Sample[]): Verdict {
   const { outcome, message, comparisons } = judgeValue(rule, measurement, date, samples);
-  const { unknown, notes = [] } = measurement;
-  const nulls = unknown ? [unknownRows(unknown, rule.nulls)] : [];
+  const { unknown, strays = 0, doubts = [], notes = [] } = measurement;
+  const nulls = [
+    unknownRows((unknown ?? 0) - strays, "NULL", rule.nulls),
+    unknownRows(strays, "not a number", rule.nulls),
+  ];
+  const isInDoubt = doubts.length > 0 || (Boolean(unknown) && rule.nulls === "warn");
   return {
-    outcome: outcome === "pass" && unknown && rule.nulls === "warn" ? "warn" : outcome,
-    message: [message, ...nulls, ...notes].filter((clause) => clause !== "").join("; "),
+    outcome: outcome === "pass" && isInDoubt ? "warn" : outcome,
+    message: [message, ...nulls, ...notes, ...doubts].filter((clause) => clause !== "").join("; "),
     comparisons,
   };
 }
@@ -56,6 +60,7 @@ function noData(message: string): Verdict {
   return { outcome: "no_data", message, comparisons: [] };
 }
 
-function unknownRows(count: number, nulls: Rule["nulls"]): string {
-  return `${grouped(count)} ${nulls === "fail" ? "of them " : ""}${count === 1 ? "is" : "are"} NULL`;
+function unknownRows(count: number, what: string, nulls: Rule["nulls"]): string {
+  if (count === 0) return "";
+  return `${grouped(count)} ${nulls === "fail" ? "of them " : ""}${count === 1 ? "is" : "are"} ${what}`;
 }

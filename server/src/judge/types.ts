@@ -6,12 +6,16 @@ export type Outcome = "pass" | "warn" | "fail" | "no_data" | "error" | "skipped"
 export interface Measurement {
   /** A finite number as a plain decimal; null when there is none. */
   readonly value: string | null;
-  /** How the value reads in a message: failed rows or keys, a count of rows, an age in seconds, or a bare number. */
-  readonly unit: "failed rows" | "failed keys" | "rows" | "seconds" | "number";
+  /** How the value reads in a message: failed rows, keys or columns, a count of rows, an age in seconds, or a bare number. */
+  readonly unit: "failed rows" | "failed keys" | "failed columns" | "rows" | "seconds" | "number";
   /** With `nulls: fail`, this and `value` already hold the unknown rows. */
   readonly failed: number | null;
   readonly tested: number | null;
   readonly unknown: number | null;
+  /** How many of the unknown rows hold NaN or text for a number. The others are NULL. */
+  readonly strays?: number;
+  /** Clauses about what could not be read, compared or placed. They turn a pass into a warning. */
+  readonly doubts?: readonly string[];
   /** Clauses for the end of the message: "2 values are later than now". */
   readonly notes?: readonly string[];
   /** An outcome that the measure settled itself, so that no threshold applies. */

@@ -38,7 +38,8 @@ export function measured({ unit, failed, tested }: Measurement, value: string, b
   if (unit === "number") return rounded(new Big(value), 10, bounds);
   if (unit === "rows") return `${grouped(value)} ${value === "1" ? "row" : "rows"}`;
   const count = failed ?? Number(value);
-  const [noun, verb] = unit === "failed keys" ? ["key", "break"] : ["row", "fail"];
+  const [noun, verb] =
+    unit === "failed keys" ? ["key", "break"] : [unit === "failed columns" ? "column" : "row", "fail"];
   const subject = tested === null ? counted(count, noun) : `${grouped(count)} of ${counted(tested, noun)}`;
   return `${subject} ${count === 1 || tested === 1 ? `${verb}s` : verb}`;
 }

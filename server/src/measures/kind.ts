@@ -5,6 +5,7 @@ import type { Dataset, Measure, Probe, Project, Rule } from "../model/types";
 import type { Planner } from "../plan/planner";
 import type { Queries } from "../plan/queries";
 import type { ScanRequest } from "../plan/scans";
+import type { Disclosure } from "../text/disclosure";
 import type { MappedText } from "../text/mapped";
 import type { ProbeRun } from "./probe";
 
@@ -25,6 +26,7 @@ export interface Surroundings {
   /** Whether heavy work belongs in a child process. */
   readonly isolate: boolean;
   readonly signal: AbortSignal | undefined;
+  readonly disclosure: Disclosure;
 }
 
 /** There is one for each rule and data date in a run, so a measure can keep something under it. */

@@ -18,8 +18,6 @@ export class ScriptError extends UserError {
     message: string,
     location: Location | undefined,
     readonly output: string,
-    /** For a run that shows rows, the same with any value that the exception quoted. */
-    readonly withCells?: ScriptError,
   ) {
     super(message, location);
   }
@@ -37,24 +35,22 @@ export async function callScript<Role extends keyof Returns>(
   { role, script, column, metrics }: ScriptCall<Role>,
   context: Reading & Surroundings,
 ): Promise<{ result: Returns[Role]; output: string }> {
-  const { root, signal, project, rows } = context;
+  const { root, signal, project, rows, disclosure } = context;
   const { name, source, timezone } = rows.dataset;
   const { file, code, placeOfLine } = script.kind === "inline" ? inline(script.code, project) : inFile(script, root);
   const folder = source?.kind === "folder" ? resolve(root, expandDateVariables(source.path, rows.date)) : undefined;
-  const job: Job = { role, file, code, dataset: { name, date: rows.date, timezone, column, folder } };
+  const job: Job = { role, file, code, disclosure, dataset: { name, date: rows.date, timezone, column, folder } };
   const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection.timeoutMs : DEFAULT_TIMEOUT_MS);
   const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(context, ...asked) };
 
   const { runScript } = await import("../python/run");
   const run = await runScript(job, inputs, { root, interpreter: script.interpreter, timeoutMs, signal });
-  if (run.type === "returned") return { result: run.result as Returns[Role], output: run.output };
+  const output = disclosure === "none" ? "" : run.output;
+  if (run.type === "returned") return { result: run.result as Returns[Role], output };
   if (run.type === "error") throw run.error;
-  const { message, line, output, traceback, withoutCells } = run;
+  const { message, line, traceback = "" } = run;
   const where = line ? ` (${file}:${line})` : "";
-  const errorWith = (text: string, trace = "", withCells?: ScriptError): ScriptError =>
-    new ScriptError(text + where, placeOfLine(line), [output, trace.trimEnd()].filter(Boolean).join("\n"), withCells);
-  const whole = errorWith(message, traceback);
-  throw withoutCells ? errorWith(withoutCells.message, withoutCells.traceback, whole) : whole;
+  throw new ScriptError(message + where, placeOfLine(line), [output, traceback.trimEnd()].filter(Boolean).join("\n"));
 }
 
 interface Loadable extends Pick<Job, "file" | "code"> {

@@ -1,5 +1,6 @@
 import type { Cell } from "../engines/engine";
 import type { Column, TypeKind } from "../sql/catalog";
+import type { Disclosure } from "../text/disclosure";
 
 /** The first message to the interpreter. The other side of all these is in server/python. */
 export interface Job {
@@ -7,6 +8,8 @@ export interface Job {
   /** Relative to the root: the script, or the rule file that holds `code`. */
   readonly file: string;
   readonly code: string | undefined;
+  /** What the script's message, or that of its exception, may quote. */
+  readonly disclosure: Disclosure;
   readonly dataset: {
     readonly name: string;
     readonly date: string;
@@ -58,6 +61,4 @@ export type Ending =
       readonly message: string;
       readonly line?: number | null;
       readonly traceback?: string;
-      /** The same, less a value from the data that the exception may quote. */
-      readonly withoutCells?: { readonly message: string; readonly traceback: string };
     };

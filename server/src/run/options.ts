@@ -16,8 +16,6 @@ export interface ResultOrigin {
 
 export interface RunOptions extends SessionOptions {
   readonly selection?: Selection;
-  /** How many failed rows a warning or a failure carries. At 0, the default, no cell of data reaches the report. */
-  readonly sampleRows?: number;
   /** Default true. */
   readonly record?: boolean;
   /** Absolute. Left out, `DQRULE_HISTORY` or the root's `.dqrule`. */

@@ -91,7 +91,7 @@ export class DatasetReader {
   contextFor(rule: Rule, date: DataDate): Promise<MeasureContext> {
     return this.contexts.once(rule, date, async () => ({
       ...(await this.reading(date, rule)),
-      ...this.surroundings,
+      ...this.surroundingsOf(rule),
       rule,
       counterpart: (other) => this.counterpart(other, date, rule),
       probed: (probe) => this.probe(probe, date),
@@ -103,7 +103,7 @@ export class DatasetReader {
   probe(probe: Probe, date: DataDate): Promise<ProbeRun> {
     return this.probeRuns.once(probe, date, async () => {
       this.checkValid(probe);
-      return measureProbe(probe, { ...(await this.reading(date)), ...this.surroundings });
+      return measureProbe(probe, { ...(await this.reading(date)), ...this.surroundingsOf(probe) });
     });
   }
 
@@ -130,9 +130,10 @@ export class DatasetReader {
     return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";
   }
 
-  private get surroundings(): Surroundings {
+  private surroundingsOf(subject: Rule | Probe): Surroundings {
     const { project, sources, options } = this.session;
-    return { project, root: sources.root, isolate: sources.isolate, signal: options.signal };
+    const disclosure = this.session.disclosureOf(subject);
+    return { project, root: sources.root, isolate: sources.isolate, signal: options.signal, disclosure };
   }
 
   /** Another dataset is read on the same data date, unless the run gives none and it names its own. */

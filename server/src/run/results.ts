@@ -51,9 +51,8 @@ export function resultOf(
   return { result, subject, cause: undefined };
 }
 
-export function errorOf(run: Run, of: Dataset | Rule | Probe, date: DataDate, thrown: unknown): Finished {
-  const showsCells = Boolean(run.options.sampleRows);
-  const error = (showsCells && thrown instanceof ScriptError && thrown.withCells) || thrown;
+export function errorOf(run: Run, of: Dataset | Rule | Probe, date: DataDate, error: unknown): Finished {
+  const showsCells = run.disclosureOf(of) === "cells";
   const { message, cause } = faultOf(error, showsCells, "measure" in of ? of : undefined);
   const { result, subject } = resultOf(run, of, date, { outcome: "error", message });
   const output = error instanceof ScriptError && error.output;

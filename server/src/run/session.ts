@@ -1,5 +1,6 @@
 import type { Engine } from "../engines/engine";
-import type { Dataset, Project } from "../model/types";
+import type { Dataset, Probe, Project, Rule } from "../model/types";
+import type { Disclosure } from "../text/disclosure";
 import { cached } from "../text/groups";
 import type { DataDate } from "../time/dates";
 import { RunCatalog } from "./catalogs";
@@ -11,6 +12,10 @@ export interface SessionOptions {
   /** Stands in for the clock. */
   readonly nowMs?: number;
   readonly signal?: AbortSignal;
+  /** How many failed rows a warning or a failure carries. At 0, the default, no cell of data reaches the report. */
+  readonly sampleRows?: number;
+  /** What each result's message may quote. Left out, it follows `sampleRows`. */
+  readonly disclosure?: (subject: Dataset | Rule | Probe) => Disclosure;
   /** Told how far a rule that takes long has come, and with no text when it is done. */
   readonly onNote?: (ruleId: string, text: string | undefined) => void;
 }
@@ -26,6 +31,11 @@ export class Session<Options extends SessionOptions = SessionOptions> {
     readonly options: Options,
   ) {
     this.nowMs = options.nowMs ?? Date.now();
+  }
+
+  disclosureOf(subject: Dataset | Rule | Probe): Disclosure {
+    const { disclosure, sampleRows } = this.options;
+    return disclosure?.(subject) ?? (sampleRows ? "cells" : "authored");
   }
 
   sourceOf(dataset: Dataset, date: DataDate): { engine: Engine; catalog: RunCatalog } {

@@ -11,8 +11,8 @@ import type { Sources } from "../../run/sources";
 import type { RuleDocument } from "../workspace";
 
 /**
- * A notebook is saved with its outputs, and shared. So the run itself keeps no cell of data, in rows or in messages,
- * and rows are fetched afterwards for just the rules that may keep them.
+ * A notebook is saved with its outputs, and shared. So only a rule with `save_failed_rows` may quote a cell in its
+ * message, and rows are fetched afterwards for just those rules.
  */
 export async function runCell(
   { project, view, file, tree }: RuleDocument,
@@ -37,7 +37,12 @@ export async function runCell(
   } as const;
   if (datasets.length === 0) return { ...unrun, results: [], metrics: [], scores: [] };
 
-  const report = await runRules(model, sources, { selection, dates: date ? [date] : undefined, signal });
+  const report = await runRules(model, sources, {
+    selection,
+    dates: date ? [date] : undefined,
+    signal,
+    disclosure: (subject) => ("measure" in subject && subject.saveFailedRows ? "cells" : "none"),
+  });
   signal.throwIfAborted();
   const saving = new Map(
     datasets.flatMap(({ rules }) => rules.flatMap((rule) => (rule.saveFailedRows ? [[rule.id, rule] as const] : []))),
