@@ -23,6 +23,9 @@ export class OpenProject extends ProjectView {
   readonly catalogs: Catalogs;
   readonly checker: Checker;
   private readonly pool: Sources;
+  private readonly closing = new AbortController();
+  /** Aborted before the engines close, so that a job can tell that from a fault of its own. */
+  readonly closed = this.closing.signal;
   /** The last content of files that left the disk. VS Code can keep one open, with no tab, long after a move. */
   private readonly vanished = new Map<string, FileContent>();
   private readonly builder = new ProjectBuilder();
@@ -129,6 +132,7 @@ export class OpenProject extends ProjectView {
   }
 
   close(): Promise<void> {
+    this.closing.abort();
     this.catalogs.close();
     return this.pool.close();
   }

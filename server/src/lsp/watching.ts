@@ -51,7 +51,7 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
       } else if (/^\.env($|\.)/.test(name) && dirname(path) === project.root) {
         project.reloadEnvironment();
         touched.add(project);
-      }
+      } else if (name.endsWith(".py")) touched.add(project);
     }
     if (isReshaped) workspace.rescan();
     else for (const project of touched) workspace.changed(project);

@@ -10,6 +10,10 @@ export interface ResultOrigin {
   readonly subject: Rule | Probe | undefined;
   /** For an error, where its cause was written. It may be in a template, the dataset or its connection. */
   readonly cause: Location | undefined;
+  /** It is for an earlier date than the run's, which was checked again because its rows changed. */
+  readonly isRecheck?: boolean;
+  /** For a result of the dataset's own other than `if_empty`, a few words that quote no cell: "rows with no date". */
+  readonly brief?: string;
   /** All that a probe yielded, shown or not. */
   readonly metrics?: readonly ProbeMetric[];
 }

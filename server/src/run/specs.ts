@@ -73,7 +73,7 @@ function textOf(dataset: Dataset, project: Project): string {
 
 const WORDS = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_]+`, "g");
 
-function wordsIn(text: string): string[] {
+export function wordsIn(text: string): string[] {
   return text.toLowerCase().match(WORDS.for(text)) ?? [];
 }
 
