@@ -36,6 +36,8 @@ const forNode = {
   supported: { "dynamic-import": false },
   // Libraries hand this to createRequire, which takes a path as well.
   define: { "import.meta.url": "__filename" },
+  // Its default entry loads its parts in a way that a bundle cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   external: ["vscode", "@duckdb/node-bindings", "pg-native", "dqrule/package.json"],
 };
 

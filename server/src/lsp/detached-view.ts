@@ -24,19 +24,30 @@ export class DetachedView extends ProjectView {
     const inputs = [this.project.model, ...documents.flatMap((document) => [document.uri, document.getText()])];
     if (inputs.length === this.inputs.length && inputs.every((input, index) => input === this.inputs[index])) return;
     this.inputs = inputs;
-    this.uris = new Map(documents.map(({ uri }) => [this.fileOf(uri), uri]));
-    const texts = new Map(documents.map((document) => [this.fileOf(document.uri), document.getText()]));
-    this.model = this.project.modelWith(texts, this.builder);
+    const named = new Map(documents.map((document, index) => [this.nameOf(document.uri, index), document]));
+    this.uris = new Map([...named].map(([file, { uri }]) => [file, uri]));
+    const texts = new Map([...named].map(([file, document]) => [file, document.getText()]));
+    this.model = this.project.overlaid(this.project.model, texts, this.builder);
   }
 
-  /** A cell goes by its notebook's path, so that the globs of `custom_rules` apply to it. */
+  /** Its name in the model, for one of the documents that were last shown. */
   fileOf(uri: DocumentUri): string {
-    const { scheme, fsPath, fragment } = URI.parse(uri);
-    if (scheme === "untitled") return `untitled:${fsPath}`;
-    return projectPath(this.root, fsPath) + (scheme === "file" ? "" : `#${fragment}`);
+    return this.nameOf(uri, [...this.uris.values()].indexOf(uri));
   }
 
   uriOf(file: string): DocumentUri {
     return this.uris.get(file) ?? this.project.uriOf(file);
   }
+
+  private nameOf(uri: DocumentUri, index: number): string {
+    const { scheme, fsPath } = URI.parse(uri);
+    if (scheme === "untitled") return `untitled:${fsPath}`;
+    const path = projectPath(this.root, fsPath);
+    return scheme === "file" ? path : cellName(path, index);
+  }
+}
+
+/** A cell is filed under its notebook's path, so that the globs of `custom_rules` apply to it. */
+export function cellName(notebook: string, index: number): string {
+  return `${notebook}/cell ${index + 1}`;
 }

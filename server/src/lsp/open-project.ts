@@ -10,6 +10,7 @@ import type { Project } from "../model/types";
 import { loadEnvironment } from "../project/environment";
 import { readRuleFile, readRuleFiles } from "../project/files";
 import type { Sources } from "../run/sources";
+import type { SyntaxTree } from "../syntax/tree";
 import { UserError } from "../text/location";
 import { openSources, type SourcesHost } from "./project-sources";
 import { ProjectView } from "./project-view";
@@ -117,7 +118,13 @@ export class OpenProject extends ProjectView {
     this.built = undefined;
   }
 
-  /** The project with some texts that are not part of it, such as a notebook's cells. */
+  /** A model with other texts for some files. New ones, such as a notebook's cells, come last and so take no name from it. */
+  overlaid(model: Project, texts: ReadonlyMap<string, string>, builder = this.forkBuilder()): Project {
+    const trees = [...model.files].map(([file, { tree }]) => [file, tree] as const);
+    return builder.buildInOrder(new Map<string, FileContent | SyntaxTree>([...trees, ...texts]), this.environment);
+  }
+
+  /** The project as it would be with these texts in its files. */
   modelWith(extras: ReadonlyMap<string, string>, builder: ProjectBuilder): Project {
     return builder.build(new Map([...this.contents(), ...extras]), this.environment);
   }

@@ -30,7 +30,16 @@ export class ProjectBuilder {
     environment = NO_ENVIRONMENT,
     memoryRows = NO_ROWS,
   ): Project {
-    const trees = [...contents.keys()].sort().map((file) => this.treeOf(file, contents.get(file)!));
+    return this.buildInOrder(new Map([...contents].sort(([a], [b]) => (a < b ? -1 : 1))), environment, memoryRows);
+  }
+
+  /** As `build`, with the files in the order given. Of two blocks with one name, the earlier one has it. */
+  buildInOrder(
+    contents: ReadonlyMap<string, FileContent | SyntaxTree>,
+    environment = NO_ENVIRONMENT,
+    memoryRows = NO_ROWS,
+  ): Project {
+    const trees = [...contents].map(([file, content]) => this.treeOf(file, content));
     const sharedTrees = trees.filter((tree) => tree.file === PROJECT_FILE || tree.blocks.some(isSharedBlock));
     const inputs = [environment, memoryRows, ...sharedTrees];
     if (
