@@ -70,7 +70,8 @@ export class Survey {
   }
 
   valueOf(cell: SourceCell): Cell {
-    if (cell && typeof cell === "object") return this.valueOf(cell.kind === "number" ? this.numberText(cell.text) : cell.text);
+    if (cell && typeof cell === "object")
+      return this.valueOf(cell.kind === "number" ? this.numberText(cell.text) : cell.text);
     return cell === undefined || cell === null || this.options.nullstr?.includes(cell.trim()) ? null : cell;
   }
 }
