@@ -44,6 +44,9 @@ export function fixture(text: string, others: Record<string, string> = {}): { co
     entriesIn: (folder) => (folder === "data/" ? ["drops.csv"] : ["data/"]),
     variableNames: () => ["SHOP_PASSWORD"],
     recordedMetrics: () => ["Recorded"],
+    scriptText: (path) => others[path],
+    overlaid: ({ files }, texts) =>
+      new ProjectBuilder().build(new Map([...files].map(([name, { tree }]) => [name, texts.get(name) ?? tree]))),
   };
   return { context: { project, tree: project.files.get(file)!.tree, knowledge }, offset: withCursor.indexOf("$0") };
 }

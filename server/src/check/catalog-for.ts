@@ -1,9 +1,12 @@
 import { matchTables, refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
 import type { Engine } from "../engines/engine";
 import { catalogOwnerOf } from "../ide/context";
+import { fileDatasetNamed } from "../ide/file-datasets";
 import type { Dataset, Project, Rule } from "../model/types";
 import type { Catalog } from "../sql/catalog";
-import { codeTokens, unquote } from "../sql/tokens";
+import { sameName } from "../sql/scopes/resolve";
+import { flatTokens } from "../sql/scopes/token-list";
+import { unquote } from "../sql/tokens";
 import type { Catalogs } from "./catalogs";
 
 export interface DatasetAccess {
@@ -51,20 +54,25 @@ export async function catalogFor(
   return { catalog: { ...catalog, tables: [...added.values(), ...others] }, engine };
 }
 
-/** Reads the dataset's own file, and those of the datasets that its text names. */
+/** Reads the dataset's own file, and those of the datasets that its text or its templates name. */
 async function filesFor(
   catalogs: Catalogs,
   project: Project,
   dataset: Dataset,
   given: readonly string[],
 ): Promise<DatasetAccess> {
-  const { file, start, end } = dataset.block.location;
-  const words = codeTokens(project.files.get(file)!.tree.text.slice(start, end), "duckdb").map(unquote);
-  const named = [...new Set([...given, ...words])].flatMap((name) => project.datasetNamed(name) ?? []);
+  const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
+  const words = [dataset, ...templates].flatMap(({ block: { location } }) => {
+    const text = project.files.get(location.file)?.tree.text.slice(location.start, location.end) ?? "";
+    return flatTokens(text, "duckdb").map(unquote);
+  });
+  const named = [...new Set([...given, ...words].flatMap((name) => fileDatasetNamed(project, name) ?? []))];
   const owners = named.filter((each) => catalogOwnerOf(each) === each && each.problems.length === 0);
   const states = await Promise.all(owners.map((owner) => catalogs.load(project, owner)));
   const own = states[owners.indexOf(dataset)];
-  const isKnown = given.every((name) => !owners.some((owner, at) => owner.name === name && !states[at]!.catalog));
+  const isKnown = given.every(
+    (name) => !owners.some((owner, at) => sameName(owner.name, name) && !states[at]!.catalog),
+  );
   return {
     catalog: isKnown
       ? { defaultSchemas: [], tables: states.flatMap(({ catalog }) => catalog?.tables ?? []) }

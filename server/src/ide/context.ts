@@ -14,6 +14,10 @@ export interface Knowledge {
   variableNames(): readonly string[];
   /** The names that a dataset's probes have recorded. */
   recordedMetrics(dataset: Dataset): readonly string[];
+  /** The code in a script's file, by its path from the root. */
+  scriptText(path: string): string | undefined;
+  /** What a model would be with other texts for some of its files. */
+  overlaid(model: Project, texts: ReadonlyMap<string, string>): Project;
 }
 
 /** One file of a project, as every feature takes it. */

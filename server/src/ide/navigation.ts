@@ -1,59 +1,55 @@
-import { bare } from "../model/findings";
+import type { Project } from "../model/types";
 import type { Table } from "../sql/catalog";
 import { sameName } from "../sql/scopes/resolve";
+import type { SyntaxTree } from "../syntax/tree";
+import { groupBy } from "../text/groups";
 import type { Location } from "../text/location";
 import type { FileContext } from "./context";
 import { mentionAt, mentionsIn } from "./mentions";
-import { identityOf, type Mention, nameOf, type Target } from "./mentions/targets";
+import { declarationOf, isSamePlace } from "./mentions/declarations";
+import { identityOf, type Mention, ownNameOf, type Target } from "./mentions/targets";
 import { Schema } from "./schema";
 
 /** A table has no text of its own, so it leads to the datasets about it. A path leads to the start of that file. */
 export function definitionsAt(context: FileContext, offset: number): Location[] {
-  const { project } = context;
   const target = mentionAt(context, offset)?.target;
-  const found = (location: Location | undefined): Location[] => (location ? [bare(location)] : []);
-  switch (target?.kind) {
-    case "template":
-      return found(project.templates.get(target.name)?.location);
-    case "connection":
-      return found(project.connections.get(target.name)?.location);
-    case "dataset":
-      return found(project.datasetNamed(target.name)?.location);
-    case "rule": {
-      const [first = "", second] = target.name.split(".");
-      const dataset = project.datasetNamed(first);
-      return found(
-        second ? dataset?.block.children.find(({ name }) => name?.text === second)?.name : dataset?.location,
-      );
-    }
-    case "parameter":
-      return found(
-        project.templates.get(target.template)?.parameters.find(({ name }) => name === target.name)?.location,
-      );
-    case "local":
-      return [target.definition];
-    case "table":
-      return datasetsAbout(context, target.source, target.table);
-    case "path":
-      return /[*?{$]/.test(target.name) ? [] : [{ file: target.name, start: 0, end: 0 }];
-    default:
-      return [];
-  }
+  if (target?.kind === "table") return datasetsAbout(context, target.source, target.table);
+  if (target?.kind === "path") return /[*?{$]/.test(target.name) ? [] : [{ file: target.name, start: 0, end: 0 }];
+  const declaration = target && declarationOf(context.project, target);
+  return declaration ? [declaration] : [];
 }
 
-/** Every mention of a target in the project, or in this file alone. */
-export function mentionsOf(context: FileContext, target: Target, isInFileOnly = false): Mention[] {
+/** Every mention of a target in some models: the project, and the project with each notebook's cells. */
+export function mentionsOf(
+  context: FileContext,
+  target: Target,
+  models: readonly Project[] = [context.project],
+): Mention[] {
+  if (target.kind === "local") return mentionsInFile(context, target);
+  const declaration = declarationOf(context.project, target);
+  const searched = new Set<SyntaxTree>();
+  const found = models
+    .filter((project) => isSamePlace(declarationOf(project, target), declaration))
+    .flatMap((project) =>
+      [...project.files.values()].flatMap(({ tree }) => {
+        // Only a template reads differently in another model, which gives it other rules.
+        if (searched.has(tree) && !tree.blocks.some(({ kind }) => kind === "template")) return [];
+        searched.add(tree);
+        return mentionsInFile({ ...context, project, tree }, target);
+      }),
+    );
+  const byPlace = groupBy(found, ({ location }) => JSON.stringify([location.file, location.start]));
+  return [...byPlace.values()].flatMap((alike) => alike.find(({ doubt }) => doubt) ?? alike.slice(0, 1));
+}
+
+export function mentionsInFile(context: FileContext, target: Target): Mention[] {
   const identity = identityOf(target);
-  if (identity === undefined) return [];
-  const word = (target.kind === "rule" ? target.name.split(".").at(-1)! : nameOf(target)!).split('"')[0]!.toLowerCase();
-  const trees =
-    isInFileOnly || target.kind === "local"
-      ? [context.tree]
-      : [...context.project.files.values()].map(({ tree }) => tree);
-  return trees
-    .filter(({ text }) => text.toLowerCase().includes(word))
-    .flatMap((tree) => mentionsIn({ ...context, tree }).sort((a, b) => a.location.start - b.location.start))
-    .filter((mention) => identityOf(mention.target) === identity);
+  // A quote in a name is written twice.
+  const [word = ""] = (ownNameOf(target) ?? "").toLowerCase().split('"');
+  if (identity === undefined || !context.tree.text.toLowerCase().includes(word)) return [];
+  return mentionsIn(context, "table" in target ? target.table.name : undefined)
+    .filter((mention) => identityOf(mention.target) === identity)
+    .sort((a, b) => a.location.start - b.location.start);
 }
 
 function datasetsAbout({ project, knowledge }: FileContext, source: string, table: Table): Location[] {

@@ -8,6 +8,7 @@ import { DIALECT_NAMES, type DialectName } from "../sql/tokens";
 import type { Setting } from "../syntax/tree";
 import { cached } from "../text/groups";
 import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
+import { fileDatasetNamed, holdsFiles } from "./file-datasets";
 
 const schemaNames = new WeakMap<Catalog, string[]>();
 
@@ -71,8 +72,7 @@ export class Schema implements Tables {
 
   /** The dataset that a table's name stands for, in SQL on files. */
   fileDataset(name: string): Dataset | undefined {
-    const dataset = this.connection ? undefined : this.project.datasetNamed(name);
-    return dataset && holdsFiles(dataset) ? dataset : undefined;
+    return this.connection || this.dialect !== "duckdb" ? undefined : fileDatasetNamed(this.project, name);
   }
 
   /** Every table, without reading any file for its columns. */
@@ -109,8 +109,4 @@ export class Schema implements Tables {
     const { catalog } = this;
     return catalog && matchTables(ref, catalog)[0];
   }
-}
-
-function holdsFiles({ source }: Dataset): boolean {
-  return source?.kind === "file" || source?.kind === "folder" || source?.kind === "rows";
 }

@@ -34,8 +34,8 @@ export class Workspace implements SourcesHost {
   readonly documents = new TextDocuments(TextDocument);
   /** What the editor said of itself in the handshake. */
   client: InitializationOptions & { readonly capabilities: ClientCapabilities } = { capabilities: {} };
-  /** Set by the notebook feature: the dqrule cells above this one, in order. */
-  cellsBefore: (cell: DocumentUri) => readonly DocumentUri[] = () => [];
+  /** Kept by the notebook feature: the dqrule cells of each open notebook, in order. */
+  readonly notebooks = new Map<string, readonly DocumentUri[]>();
   /** Set by the feature that keeps passwords. */
   askPassword: SourcesHost["askPassword"] = () => Promise.resolve(undefined);
   private readonly catalogChanges = new Emitter<OpenProject>();
@@ -85,7 +85,8 @@ export class Workspace implements SourcesHost {
   documentAt(uri: DocumentUri): RuleDocument | undefined {
     const home = this.homes.get(uri);
     if (home instanceof DetachedView) {
-      home.show([...this.cellsBefore(uri), uri].flatMap((each) => this.documents.get(each) ?? []));
+      const cells = [...this.notebooks.values()].find((each) => each.includes(uri)) ?? [uri];
+      home.show(cells.slice(0, cells.indexOf(uri) + 1).flatMap((each) => this.documents.get(each) ?? []));
       const file = home.fileOf(uri);
       return { project: home.project, view: home, file, tree: home.model.files.get(file)!.tree };
     }

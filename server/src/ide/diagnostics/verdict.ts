@@ -1,6 +1,7 @@
 import type { EngineError } from "../../engines/engine";
 import type { Dataset, Rule } from "../../model/types";
 import { outlineOf } from "../../sql/scopes/read";
+import { sameName } from "../../sql/scopes/resolve";
 import { unquote } from "../../sql/tokens";
 import type { Diagnostic, Location } from "../../text/location";
 import type { MappedText } from "../../text/mapped";
@@ -39,6 +40,6 @@ function isAboutOwnFile({ message }: EngineError, sql: MappedText, { name, sourc
   );
   return (
     (source?.kind === "file" && message.includes(source.path)) ||
-    tables.every(({ parts }) => unquote(parts.at(-1)!) === name)
+    tables.every(({ parts }) => sameName(unquote(parts.at(-1)!), name))
   );
 }

@@ -1,9 +1,11 @@
+import { isNull } from "../../model/arguments";
 import { readEntries } from "../../model/call";
 import { withoutComments } from "../../model/field";
 import { bare, Findings } from "../../model/findings";
 import { holdsSql, keepsHashes, type Key, METHODS } from "../../model/keys";
-import { isName, splitAt, splitList } from "../../model/values";
+import { isName, splitAt, splitList, writeName } from "../../model/values";
 import type { Table } from "../../sql/catalog";
+import { NAME_CHARACTERS } from "../../syntax/parse";
 import { pathAt, type Setting } from "../../syntax/tree";
 import { touches } from "../../text/location";
 import type { MappedText } from "../../text/mapped";
@@ -11,28 +13,50 @@ import { matchName } from "../../text/names";
 import { namePartsIn, parameterFor, tableParameterOf } from "../calls";
 import { type BlockPath, blockPaths, type FileContext } from "../context";
 import { keyOf, rawValue } from "../place";
-import { Schema } from "../schema";
+import type { Schema } from "../schema";
 import { templateAt } from "../variables";
+import { declarationOf, isSamePlace } from "./declarations";
+import { mergeReadings, type Reading, readingsAt, readingsOf } from "./readings";
 import { sqlMentions, tableTarget } from "./sql";
 import type { Mention, Target } from "./targets";
 
-/** Every word of the file that stands for something. Hover, navigation, renaming and colours all read these. */
-export function mentionsIn(context: FileContext): Mention[] {
+const USE_IN_EXAMPLE = /^([ \t]*)(use|match)[ \t]*:\s*(.*(?:\n\1[ \t].*)*)/gim;
+const PROBE_IN_METRIC = new RegExp(`\\bpython:.*?:([${NAME_CHARACTERS}]+)(?=['"])`, "gu");
+
+/**
+ * Every word of the file that stands for something. Hover, navigation, renaming and colours all read these. A word in
+ * a template is there once for each thing that its rules take it for. Its columns are looked for only in the tables that
+ * it names, and in `tableName`.
+ */
+export function mentionsIn(context: FileContext, tableName?: string): Mention[] {
   return blockPaths(context.tree.blocks).flatMap((path) => {
-    const reader = new BlockMentions(context, path);
-    return [...reader.ofHeader(), ...path.at(-1)!.settings.flatMap((setting) => reader.ofSetting(setting))];
+    const readings = readingsAt(context, path, tableName);
+    return [undefined, ...path.at(-1)!.settings].flatMap((setting) => mentionsOn(context, path, setting, readings));
   });
 }
 
 export function mentionAt(context: FileContext, offset: number): Mention | undefined {
   const path = pathAt(context.tree, offset);
   if (path.length === 0) return undefined;
-  const reader = new BlockMentions(context, path);
   const setting = path.at(-1)!.settings.find(({ location }) => touches(location, offset));
-  const touching = (setting ? reader.ofSetting(setting) : reader.ofHeader()).filter(({ location }) =>
+  const touching = mentionsOn(context, path, setting, readingsAt(context, path)).filter(({ location }) =>
     touches(location, offset),
   );
   return touching.find(({ location }) => offset < location.end) ?? touching[0];
+}
+
+/** Those of one setting, or with none of the header. */
+function mentionsOn(
+  context: FileContext,
+  path: BlockPath,
+  setting: Setting | undefined,
+  readings: readonly Reading[],
+): Mention[] {
+  if (!setting) return mergeReadings(readings, (reading) => new BlockMentions(context, path, reading).ofHeader());
+  const taking = readingsOf(setting, path.at(-1)?.settings ?? [], readings);
+  // No rule runs an example, so none can disagree about it.
+  const own = setting.name === "example" ? taking.map(({ schema }) => ({ schema, rules: [] })) : taking;
+  return mergeReadings(own, (reading) => new BlockMentions(context, path, reading).ofSetting(setting));
 }
 
 class BlockMentions {
@@ -41,26 +65,34 @@ class BlockMentions {
   constructor(
     private readonly context: FileContext,
     private readonly path: BlockPath,
+    private readonly reading: Reading,
   ) {
-    this.schema = Schema.at(context, path);
+    this.schema = reading.schema;
   }
 
   ofHeader(): Mention[] {
-    const { path } = this;
-    const { kind, keyword, name } = path.at(-1)!;
+    const { context, path } = this;
+    const { kind, keyword, name, signature } = path.at(-1)!;
     const mentions: Mention[] = [{ location: bare(keyword), target: { kind: "block", block: kind } }];
     if (!name || kind === "project" || kind === "denoise") return mentions;
-    const target: Target =
+    const named: Target =
       kind === "rule" || kind === "probe"
         ? { kind: "rule", name: path.map((block) => block.name?.text).join(".") }
         : { kind, name: name.text };
-    const parameters = path.length === 1 ? (templateAt(this.context, path)?.parameters ?? []) : [];
+    const target = isSamePlace(declarationOf(context.project, named), name) ? named : { ...named, repeatedAt: name };
+    const parameters = path.length === 1 ? (templateAt(context, path)?.parameters ?? []) : [];
     const declared = parameters.map(({ name: each, location }) => ({
       location,
       target: this.variable(each),
       isDeclaration: true,
     }));
-    return [...mentions, { location: bare(name), target, isDeclaration: true }, ...declared];
+    const entries = parameters.length > 0 ? readEntries(withoutComments(signature, true), new Findings()) : [];
+    const defaults = (entries ?? []).flatMap(({ type, value }) =>
+      value && type?.text.toLowerCase() === "table" && !isNull(value.source)
+        ? (this.matched(value.source) ?? this.table(value.source))
+        : [],
+    );
+    return [...mentions, { location: bare(name), target, isDeclaration: true }, ...declared, ...defaults];
   }
 
   ofSetting(setting: Setting): Mention[] {
@@ -83,8 +115,9 @@ class BlockMentions {
     const { text } = value;
     switch (key.type) {
       case "connection":
-      case "dataset":
         return mention(value, { kind: key.type, name: text });
+      case "dataset":
+        return this.dataset(value);
       case "column":
       case "columns":
         return splitList(value).flatMap((item) => this.column(item, this.schema.own));
@@ -96,10 +129,10 @@ class BlockMentions {
         return key.name === "confidence" ? [] : mention(value, { kind: "threshold" });
       case "path":
       case "python":
-        return key.name === "file" || /^[^\n]*\.py$/.test(text) ? mention(value, { kind: "path", name: text }) : [];
+        if (key.name === "file" || /^[^\n]*\.py$/.test(text)) return mention(value, { kind: "path", name: text });
+        return key.type === "python" ? this.probes(value) : [];
     }
-    if (key.name === "example")
-      return this.call(value.slice(/^use:[ \t]*/m.exec(text)?.[0].length ?? text.length)).slice(0, 1);
+    if (key.name === "example") return this.example(value);
     if (key.name === "types") return splitList(value).flatMap((item) => this.template(item));
     if (key.name === "rules") return splitList(value).flatMap((item) => this.ruleId(item));
     const method = key.name === "verify" ? METHODS.find(({ name }) => name === text.toLowerCase()) : undefined;
@@ -117,6 +150,8 @@ class BlockMentions {
       const label = entry.name
         ? mention(entry.name, { kind: "parameter", template: template!.name, name: parameter.name })
         : [];
+      const matched = this.matched(entry.value.source);
+      if (matched) return [...label, ...matched];
       if (parameter.type === "table") return [...label, ...this.table(entry.value.source)];
       if (parameter.type !== "column" && parameter.type !== "columns") return label;
       const owner = tableParameterOf(template!, parameter);
@@ -133,7 +168,42 @@ class BlockMentions {
 
   private table(value: MappedText): Mention[] {
     const target = tableTarget(this.schema, namePartsIn(value.text));
-    return target ? mention(splitAt(value, ".").at(-1)!, target) : [];
+    return target ? mention(splitAt(value, ".").at(-1)!, target, writeName) : [];
+  }
+
+  private dataset(value: MappedText): Mention[] {
+    const [name] = isName(value.text) ? namePartsIn(value.text) : [];
+    return name === undefined ? [] : mention(value, { kind: "dataset", name }, writeName);
+  }
+
+  /** An argument that its template hands to `match` is a dataset, whatever the rule's source. */
+  private matched(argument: MappedText): Mention[] | undefined {
+    const at = argument.locate();
+    const rule = this.reading.rules.find(
+      ({ measure }) => measure?.kind === "match" && isSamePlace(measure.other.location, at),
+    );
+    if (!rule) return undefined;
+    const isTableToo = [...(rule.where?.bindings ?? [])].some(
+      ([name, { location }]) => isSamePlace(location, at) && rule.where?.source.text.includes(`\${${name}}`),
+    );
+    const doubt = isTableToo && this.schema.connection ? "The template takes it for a table as well." : undefined;
+    return this.dataset(argument).map((each) => ({ ...each, doubt }));
+  }
+
+  private example(value: MappedText): Mention[] {
+    return [...value.text.matchAll(USE_IN_EXAMPLE)].flatMap(({ 0: line, 2: key = "", 3: written = "", index }) => {
+      const rest = withoutComments(value.slice(index + line.length - written.length, index + line.length), true);
+      return key.toLowerCase() === "use" ? this.call(rest) : this.dataset(rest);
+    });
+  }
+
+  /** The probe in `last_values['python:METRIC:PROBE']`. */
+  private probes(code: MappedText): Mention[] {
+    return [...code.text.matchAll(PROBE_IN_METRIC)].flatMap(({ 0: whole, 1: name = "", index }) => {
+      const probe = this.schema.dataset?.probes.find((each) => each.name === name);
+      const end = index + whole.length;
+      return probe ? mention(code.slice(end - name.length, end), { kind: "rule", name: probe.id }) : [];
+    });
   }
 
   private column(item: MappedText, table: Table | undefined): Mention[] {
@@ -148,7 +218,8 @@ class BlockMentions {
     const dataset = this.context.project.datasetNamed(first!.text);
     if (!dataset) return [];
     const own = mention(first!, { kind: dataset.standalone ? "rule" : "dataset", name: dataset.name });
-    const isRule = !dataset.standalone && dataset.rules.some(({ name }) => name === second?.text);
+    const isRule =
+      !dataset.standalone && [...dataset.rules, ...dataset.probes].some(({ name }) => name === second?.text);
     return isRule ? [...own, ...mention(second!, { kind: "rule", name: `${dataset.name}.${second!.text}` })] : own;
   }
 
@@ -168,7 +239,7 @@ class BlockMentions {
   }
 }
 
-function mention(text: MappedText, target: Target): Mention[] {
+function mention(text: MappedText, target: Target, spell?: Mention["spell"]): Mention[] {
   const location = text.locate();
-  return location ? [{ location, target }] : [];
+  return location ? [{ location, target, spell }] : [];
 }

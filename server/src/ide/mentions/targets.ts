@@ -11,9 +11,14 @@ export type Target =
   | { readonly kind: "key"; readonly key: Key }
   | { readonly kind: "method"; readonly method: VerificationMethod }
   | { readonly kind: "threshold" }
-  | { readonly kind: "template" | "dataset" | "connection" | "variable" | "macro" | "path"; readonly name: string }
-  /** The name is the id, without the column that `each` adds. A probe is one too. */
-  | { readonly kind: "rule"; readonly name: string }
+  | { readonly kind: "variable" | "macro" | "path"; readonly name: string }
+  | {
+      readonly kind: "template" | "dataset" | "connection" | "rule";
+      /** For a rule its id, without the column that `each` adds. A probe is one too. */
+      readonly name: string;
+      /** The header of a block that repeats an earlier one's name. No use stands for it. */
+      readonly repeatedAt?: Location;
+    }
   | { readonly kind: "parameter"; readonly template: string; readonly name: string }
   | { readonly kind: "table"; readonly source: string; readonly table: Table }
   | { readonly kind: "column"; readonly source: string; readonly table: Table; readonly column: Column }
@@ -32,6 +37,10 @@ export interface Mention {
   readonly target: Target;
   readonly isDeclaration?: boolean;
   readonly isInSql?: boolean;
+  /** How another name is written in this place, where it may need quotes. */
+  readonly spell?: (name: string) => string;
+  /** Why the word may stand for something else, as a sentence. */
+  readonly doubt?: string;
 }
 
 /** Equal for two mentions of one thing. Undefined for what is part of the language, and so has no uses to find. */
@@ -41,7 +50,9 @@ export function identityOf(target: Target): string | undefined {
     case "dataset":
     case "connection":
     case "rule":
-      return JSON.stringify([target.kind, target.name]);
+      if (target.repeatedAt) return JSON.stringify([target.repeatedAt.file, target.repeatedAt.start]);
+      // A rule that stands alone is a dataset too.
+      return JSON.stringify([target.kind === "rule" ? "dataset" : target.kind, target.name]);
     case "parameter":
       return JSON.stringify([target.kind, target.template, target.name]);
     case "table":
@@ -59,8 +70,10 @@ export function identityOf(target: Target): string | undefined {
   }
 }
 
-export function nameOf(target: Target): string | undefined {
+/** The word that names a target, without the dataset of a rule. */
+export function ownNameOf(target: Target): string | undefined {
   if (target.kind === "column") return target.column.name;
   if (target.kind === "table") return target.table.name;
+  if (target.kind === "rule") return target.name.split(".").at(-1);
   return "name" in target ? target.name : undefined;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
@@ -40,6 +40,11 @@ export function editingOf(document: RuleDocument): Editing {
             recordedMetrics(new ProjectHistory(model, project.root), { ...probe, show: undefined }, { days: 1 }),
           )
           .map(({ name }) => name),
+      scriptText(path) {
+        const absolute = resolve(project.root, path);
+        return existsSync(absolute) ? readFileSync(absolute, "utf8") : undefined;
+      },
+      overlaid: (base, texts) => project.overlaid(base, texts),
     },
   };
   return { ...document, context, awaited };

@@ -1,15 +1,18 @@
 import * as lsp from "vscode-languageserver";
 import { hover } from "../../ide/hover";
 import { mentionAt } from "../../ide/mentions";
-import type { Mention } from "../../ide/mentions/targets";
-import { definitionsAt, mentionsOf } from "../../ide/navigation";
+import { definitionsAt, mentionsInFile, mentionsOf } from "../../ide/navigation";
 import { renamableAt, rename } from "../../ide/rename";
 import { BUILT_IN_FILES } from "../../model/template";
 import { BuiltInTextRequest } from "../../protocol/workspace";
+import { UserError } from "../../text/location";
 import { answer } from "../answer";
+import { NameUsers } from "../notebooks/uses";
 import { builtInFileOf } from "../project-view";
 import type { Workspace } from "../workspace";
-import { answerOn, type Editing } from "./context";
+import { answerOn, withCatalogs } from "./context";
+
+const PATIENCE_MS = 20_000;
 
 export function registerNavigation(connection: lsp.Connection, workspace: Workspace): void {
   answerOn(connection, workspace, lsp.HoverRequest.type, ({ context, view }, offset) => {
@@ -28,28 +31,38 @@ export function registerNavigation(connection: lsp.Connection, workspace: Worksp
       .map((location) => view.locationOf(location)),
   );
 
-  answerOn(connection, workspace, lsp.ReferencesRequest.type, (editing, offset, { context }) =>
-    mentionsLike(editing, offset, false)
-      .filter(({ isDeclaration }) => context.includeDeclaration || !isDeclaration)
-      .map(({ location }) => editing.view.locationOf(location)),
-  );
+  answerOn(connection, workspace, lsp.ReferencesRequest.type, async (editing, offset, asked) => {
+    const { context, project } = editing;
+    const target = mentionAt(context, offset)?.target;
+    if (!target) return [];
+    const users = await NameUsers.of(workspace, project);
+    return mentionsOf(context, target, users.models)
+      .filter(({ isDeclaration }) => asked.context.includeDeclaration || !isDeclaration)
+      .map(({ location }) => users.locationOf(location));
+  });
 
-  answerOn(connection, workspace, lsp.DocumentHighlightRequest.type, (editing, offset) =>
-    mentionsLike(editing, offset, true).map(({ location }) => ({ range: editing.view.rangeOf(location) })),
-  );
+  answerOn(connection, workspace, lsp.DocumentHighlightRequest.type, ({ context, view }, offset) => {
+    const target = mentionAt(context, offset)?.target;
+    return (target ? mentionsInFile(context, target) : []).map(({ location }) => ({ range: view.rangeOf(location) }));
+  });
 
   answerOn(connection, workspace, lsp.PrepareRenameRequest.type, ({ context, view }, offset) =>
     view.rangeOf(renamableAt(context, offset).location),
   );
 
-  answerOn(connection, workspace, lsp.RenameRequest.type, ({ context, view }, offset, { newName }) =>
-    view.editOf(rename(context, offset, newName)),
-  );
+  answerOn(connection, workspace, lsp.RenameRequest.type, async (editing, offset, { newName }) => {
+    const { context, project, file, tree } = editing;
+    // Whether a word is a column's name or the one that is renamed can depend on a catalog.
+    const { target } = renamableAt(context, offset);
+    await withCatalogs(editing, PATIENCE_MS, () => mentionsOf(context, target));
+    const users = await NameUsers.of(workspace, project);
+    const [fault] = target.kind === "local" ? [] : users.faults;
+    if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);
+    const model = users.models.find(({ files }) => files.get(file)?.tree.text === tree.text);
+    const current = model?.files.get(file)?.tree;
+    if (!model || !current) throw new UserError("The text changed during the rename. Try it again.");
+    return users.editOf(rename({ ...context, project: model, tree: current }, offset, newName, users.models));
+  });
 
   answer(connection, BuiltInTextRequest, ({ uri }) => BUILT_IN_FILES.get(builtInFileOf(uri)) ?? "");
-}
-
-function mentionsLike({ context }: Editing, offset: number, isInFileOnly: boolean): Mention[] {
-  const mention = mentionAt(context, offset);
-  return mention ? mentionsOf(context, mention.target, isInFileOnly) : [];
 }

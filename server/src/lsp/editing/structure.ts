@@ -49,7 +49,8 @@ export function registerStructure(connection: lsp.Connection, workspace: Workspa
 
   answerOn(connection, workspace, lsp.SemanticTokensRequest.type, ({ context, view }) => {
     const builder = new lsp.SemanticTokensBuilder();
-    for (const mention of mentionsIn(context).sort((a, b) => a.location.start - b.location.start)) {
+    const byWord = new Map(mentionsIn(context).map((mention) => [mention.location.start, mention]));
+    for (const mention of [...byWord.values()].sort((a, b) => a.location.start - b.location.start)) {
       const type = TOKEN_TYPES.indexOf(tokenTypeOf(mention) ?? "");
       const { start, end } = view.rangeOf(mention.location);
       if (type >= 0 && start.line === end.line)

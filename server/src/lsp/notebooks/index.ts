@@ -7,16 +7,11 @@ import { runCell } from "./run-cell";
 
 /** Cells reach the server as documents of their own. The editor adds only their order. */
 export function registerNotebooks(connection: Connection, workspace: Workspace): void {
-  const notebooks = new Map<string, readonly string[]>();
+  const { notebooks } = workspace;
   const documentOf = (cell: string): RuleDocument => {
     const document = workspace.documentAt(cell);
     if (!document) throw new UserError("This cell's language must be dqrule.");
     return document;
-  };
-
-  workspace.cellsBefore = (cell) => {
-    const cells = [...notebooks.values()].find((each) => each.includes(cell)) ?? [cell];
-    return cells.slice(0, cells.indexOf(cell));
   };
 
   connection.onNotification(NotebookCellsNotification, ({ notebook, cells }) => {

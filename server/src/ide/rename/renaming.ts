@@ -1,0 +1,30 @@
+import type { Dataset, Project } from "../../model/types";
+import { type Location, UserError } from "../../text/location";
+import type { FileContext } from "../context";
+import { isSamePlace } from "../mentions/declarations";
+import type { Mention, Target } from "../mentions/targets";
+
+export interface Renaming {
+  readonly context: FileContext;
+  /** The project, then the project with each notebook's cells. */
+  readonly models: readonly Project[];
+  readonly target: Target;
+  readonly declaration: Location;
+  readonly mentions: readonly Mention[];
+  readonly from: string;
+  readonly to: string;
+}
+
+export function datasetDeclaredAt(project: Project, declaration: Location): Dataset | undefined {
+  return project.files.get(declaration.file)?.datasets.find(({ location }) => isSamePlace(location, declaration));
+}
+
+export function refusal({ models, from }: Renaming, { file, start }: Location, reason: string): UserError {
+  const line = models
+    .find(({ files }) => files.has(file))
+    ?.files.get(file)
+    ?.tree.lines.positionAt(start).line;
+  return new UserError(
+    `${from} was not renamed, because of ${line === undefined ? file : `line ${line + 1} of ${file}`}. ${reason}`,
+  );
+}

@@ -1,0 +1,82 @@
+import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
+import type * as lsp from "vscode-languageserver";
+import type { Project } from "../../model/types";
+import { LineIndex } from "../../text/lines";
+import { type Location, type TextEdit, UserError } from "../../text/location";
+import { cellName } from "../detached-view";
+import type { OpenProject } from "../open-project";
+import { ProjectView } from "../project-view";
+
+const JSON_CHARACTER = /\\u....|\\.|[^]/g;
+
+/** The project with the cells of a notebook that is not open. Places in a cell are given as places in the JSON file. */
+export class SavedNotebook extends ProjectView {
+  readonly model: Project;
+  private readonly lines: LineIndex;
+  /** Each cell's source, as the JSON strings that it is saved in. */
+  private readonly cells: ReadonlyMap<string, readonly Node[]>;
+
+  /** `path` is relative to the root. Throws a `UserError` when the text is not JSON. */
+  constructor(
+    private readonly project: OpenProject,
+    private readonly path: string,
+    private readonly json: string,
+  ) {
+    super(project.root);
+    const errors: ParseError[] = [];
+    const root = parseTree(json, errors);
+    if (!root || errors.length > 0) throw new UserError(`${path} is not valid JSON.`);
+    this.lines = new LineIndex(json);
+    this.cells = new Map(ruleSources(root).map((strings, index) => [cellName(path, index), strings]));
+    const texts = [...this.cells].map(([file, strings]) => [file, strings.map(textOf).join("")] as const);
+    this.model = project.overlaid(project.model, new Map(texts));
+  }
+
+  uriOf(file: string): lsp.DocumentUri {
+    return this.project.uriOf(this.cells.has(file) ? this.path : file);
+  }
+
+  override rangeOf(location: Location, model = this.model): lsp.Range {
+    const strings = this.cells.get(location.file);
+    if (!strings) return super.rangeOf(location, model);
+    const start = this.offsetInJson(strings, location.start, location.start === location.end);
+    const end = this.offsetInJson(strings, location.end, true);
+    return { start: this.lines.positionAt(start), end: this.lines.positionAt(end) };
+  }
+
+  override editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
+    const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+    return super.editOf(
+      edits.map((edit) => (this.cells.has(edit.location.file) ? { ...edit, text: escaped(edit.text) } : edit)),
+    );
+  }
+
+  /** Between two strings, an end belongs to the first and a start to the second. */
+  private offsetInJson(strings: readonly Node[], offset: number, isEnd: boolean): number {
+    let left = offset;
+    for (const node of strings) {
+      const { length } = textOf(node);
+      if (left < length || (isEnd && left === length)) {
+        const characters = this.json.slice(node.offset + 1, node.offset + node.length - 1).match(JSON_CHARACTER) ?? [];
+        return node.offset + 1 + characters.slice(0, left).join("").length;
+      }
+      left -= length;
+    }
+    throw new RangeError(`${this.path} has no cell that long.`);
+  }
+}
+
+/** A cell has the notebook's language, unless VS Code has noted another on it. */
+function ruleSources(root: Node): Node[][] {
+  const at = (node: Node, ...path: string[]): unknown => findNodeAtLocation(node, path)?.value;
+  const language = at(root, "metadata", "language_info", "name") ?? at(root, "metadata", "kernelspec", "language");
+  return (findNodeAtLocation(root, ["cells"])?.children ?? [])
+    .filter((cell) => at(cell, "cell_type") === "code")
+    .filter((cell) => (at(cell, "metadata", "vscode", "languageId") ?? language) === "dqrule")
+    .map((cell) => findNodeAtLocation(cell, ["source"]))
+    .map((source) => (source ? (source.children ?? [source]) : []).filter(({ type }) => type === "string"));
+}
+
+function textOf({ value }: Node): string {
+  return String(value);
+}
