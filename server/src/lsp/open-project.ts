@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
 import type { Catalogs } from "../check/catalogs";
@@ -8,10 +8,11 @@ import type { Environment } from "../model/connection";
 import { type FileContent, ProjectBuilder } from "../model/project";
 import type { Project } from "../model/types";
 import { loadEnvironment } from "../project/environment";
-import { readRuleFile, readRuleFiles } from "../project/files";
+import { isRuleFileName, readRuleFile, readRuleFiles } from "../project/files";
 import type { Sources } from "../run/sources";
 import type { SyntaxTree } from "../syntax/tree";
 import { UserError } from "../text/location";
+import { messageOf } from "../text/prose";
 import { openSources, type SourcesHost } from "./project-sources";
 import { ProjectView } from "./project-view";
 
@@ -34,6 +35,7 @@ export class OpenProject extends ProjectView {
   /** The one file that has changed since the last model, if nothing else has. */
   private typedIn: string | undefined;
   private loaded: Environment | undefined;
+  private environmentFault: FileContent | undefined;
   private chosenEnvironment: string | undefined;
 
   /** A loose project is only the open files of a folder that is in no project and no workspace folder. */
@@ -77,6 +79,7 @@ export class OpenProject extends ProjectView {
   /** Throws a `UserError` when there is no such `.env.NAME`. Use the workspace's, which tells the features. */
   setEnvironment(name: string | undefined): void {
     this.loaded = loadEnvironment(this.root, name);
+    this.environmentFault = undefined;
     this.chosenEnvironment = name;
     this.invalidate();
   }
@@ -101,7 +104,8 @@ export class OpenProject extends ProjectView {
   reread(file: string): void {
     const path = join(this.root, file);
     const before = this.disk.get(file);
-    if (!this.isLoose && statSync(path, { throwIfNoEntry: false })?.isFile()) this.disk.set(file, readRuleFile(path));
+    const isRuleFile = !this.isLoose && isRuleFileName(basename(path));
+    if (isRuleFile && statSync(path, { throwIfNoEntry: false })?.isFile()) this.disk.set(file, readRuleFile(path));
     else if (this.disk.delete(file)) this.vanished.set(file, before!);
     this.invalidate();
   }
@@ -146,6 +150,8 @@ export class OpenProject extends ProjectView {
 
   private contents(): Map<string, FileContent> {
     const contents = new Map(this.disk);
+    this.loaded ??= this.readEnvironment();
+    if (this.environmentFault) contents.set(".env", this.environmentFault);
     for (const [file, { text }] of this.unsaved) {
       if (this.disk.has(file) || this.vanished.get(file) !== text) contents.set(file, text);
     }
@@ -153,9 +159,11 @@ export class OpenProject extends ProjectView {
   }
 
   private readEnvironment(): Environment {
+    this.environmentFault = undefined;
     try {
       return loadEnvironment(this.root, this.chosenEnvironment);
-    } catch {
+    } catch (error) {
+      this.environmentFault = { unreadable: messageOf(error) };
       // With the chosen file gone, `.env` would point the rules at another database. No variables is the safe state.
       return {};
     }

@@ -12,7 +12,7 @@ import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { interruption, printable } from "../terminal";
 
-const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|json|jsonl|ndjson|xlsx|gz)$/i;
+const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|json|geojson|jsonl|ndjson|xlsx|gz)$/i;
 
 interface Options {
   readonly connection?: string;
@@ -24,6 +24,11 @@ interface Options {
 }
 
 export async function main(given: string, options: Options): Promise<number> {
+  const { output } = options;
+  // Rules that were edited by hand cannot be drafted again.
+  if (output !== undefined && statSync(output, { throwIfNoEntry: false })?.isFile()) {
+    throw new UserError(`${output} is there already. Give --output a new name.`);
+  }
   const { root, project } = openPaths([], options.env);
   const sources = new Sources({ root });
   const environment = loadEnvironment(root, options.env);
@@ -36,7 +41,7 @@ export async function main(given: string, options: Options): Promise<number> {
       nowMs: options.now,
       signal: interruption(),
     });
-    await writeOutput(printable(block), options.output);
+    await writeOutput(printable(block), output);
     return 0;
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
