@@ -26,4 +26,10 @@ export const LIMITS = {
   fileRowBytes: 32_000_000,
   wholeFileBytes: 250_000_000,
   workbookBytes: 50_000_000,
+  workbookParts: 20_000,
+  workbookPacking: 200,
+  workbookStrings: 10_000_000,
+  sheetBytes: 1_000_000_000,
+  sheetCells: 50_000_000,
+  sheetCharacters: 500_000_000,
 } as const;

@@ -2,13 +2,7 @@ import assert from "node:assert/strict";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import writeWorkbook from "write-excel-file/node";
-import { onDuckdb } from "../support/admin";
-import { cleanUpFolders, failure, file, fileRelation, Folder } from "./support";
-
-const writeParquet = (data: Folder, path: string, query: string): Promise<unknown> => {
-  data.write(path, "");
-  return onDuckdb(":memory:", `COPY (${query}) TO '${join(data.root, path)}' (FORMAT parquet)`);
-};
+import { cleanUpFolders, failure, file, fileRelation, Folder, writeParquet } from "./support";
 
 describe("file formats", () => {
   cleanUpFolders();
@@ -143,9 +137,8 @@ describe("file formats", () => {
         "in/b.csv": "Title here\nN;ID;extra\n0.5;2;x\n",
         "in/c[1].csv": "id,n\n3,7\n",
         "in/c1.csv": "id,n\n",
-        "in/d.csv": "",
       };
-      const data = new Folder(files, [fileRelation("in/*.csv")]);
+      const data = new Folder(files, [fileRelation("in/*.csv", { options: "union_by_name=true" })]);
       assert.equal((await data.table()).fileColumn, "filename");
       assert.deepEqual(await data.rows("SELECT * FROM t ORDER BY id"), [
         ["1", "5.0", null, "in/a.csv"],
@@ -155,7 +148,7 @@ describe("file formats", () => {
     });
 
     it("unites Parquet files, with the columns that their folders name", async () => {
-      const data = new Folder({}, [fileRelation("**/*.parquet")]);
+      const data = new Folder({}, [fileRelation("**/*.parquet", { options: "union_by_name=true" })]);
       await writeParquet(data, "day=1/a.parquet", "SELECT 1 id, 'own' filename");
       await writeParquet(data, "day=2/a.parquet", "SELECT 2 id");
       assert.equal((await data.table()).fileColumn, "_filename");

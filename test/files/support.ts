@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { EngineError, takeRows, type Engine, type FileRelation, type Row } from "../../server/src/engines/engine";
 import { openEngine } from "../../server/src/engines/files";
 import type { Table } from "../../server/src/sql/catalog";
+import { onDuckdb } from "../support/admin";
 
 type FileKeys = Partial<Extract<FileRelation, { kind: "file" }>>;
 
@@ -68,6 +69,11 @@ export function file(path: string, content: string | Buffer, keys: FileKeys = {}
 }
 
 export const csv = (content: string | Buffer, options?: string): Folder => file("t.csv", content, { options });
+
+export function writeParquet(data: Folder, path: string, query: string): Promise<unknown> {
+  data.write(path, "");
+  return onDuckdb(":memory:", `COPY (${query}) TO '${join(data.root, path)}' (FORMAT parquet)`);
+}
 
 export async function failure(work: Promise<unknown>): Promise<EngineError> {
   const error = await work.then(

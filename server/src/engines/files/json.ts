@@ -6,45 +6,72 @@ import { readBlocks, textOf } from "./blocks";
 import type { DataFile } from "./locate";
 import { surveyObjects, type NumberedValue } from "./objects";
 import type { Part } from "./part";
-import { malformed, type Origin } from "./place";
+import { malformed, type Origin, type Place } from "./place";
+import { recordsAt, recordsIn } from "./records";
 import type { Survey } from "./values/survey";
 
 /** A float holds any number of up to 15 digits. Text with a longer one needs the slower, exact parser. */
 const LONG_NUMBER = /[:,[]\s*-?[\d.]{16}/;
 const BATCH = 10_000;
 
-/** An array of objects, or one object on each line, whatever the file's name ends in. */
-export async function surveyJson(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part> {
-  const { encoding } = survey.options;
+/** An array of objects, an object that holds one, or one object on each line. Undefined for a file with no text. */
+export async function surveyJson(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
+  const { encoding, records } = survey.options;
   const lines: Origin = { label: file.label, unit: "line" };
   const blocks = (signal: AbortSignal): AsyncIterable<Buffer> =>
     readBlocks(file, encoding, signal, LIMITS.wholeFileBytes);
-  if (await isJsonLines(blocks(signal), lines, /\.(jsonl|ndjson)\b/i.test(file.label))) {
-    return surveyObjects(lines, (signal) => readLines(blocks(signal), lines), survey, signal);
+  const [first, second] = await firstLines(blocks(signal), lines);
+  if (first === undefined) return undefined;
+  const isNamedLines = /\.(jsonl|ndjson)(\.gz)?$/i.test(file.label);
+  if (first.startsWith("{") && (isNamedLines || (second !== undefined && isJson(first)))) {
+    return surveyObjects(lines, (signal) => readLines(blocks(signal), lines, records), survey, signal);
   }
-  return surveyObjects({ ...lines, unit: "object" }, (signal) => readWhole(blocks(signal), lines), survey, signal);
+  const objects: Origin = { ...lines, unit: "object" };
+  return surveyObjects(objects, (signal) => readWhole(blocks(signal), lines, records), survey, signal);
 }
 
-async function isJsonLines(blocks: AsyncIterable<Buffer>, origin: Origin, isNamedSo: boolean): Promise<boolean> {
+/** The first two that are not blank. */
+async function firstLines(blocks: AsyncIterable<Buffer>, origin: Origin): Promise<string[]> {
+  const found: string[] = [];
   for await (const block of blocks) {
-    const first = textOf(block, { origin, line: 1 }).trimStart().split("\n", 1)[0]!.trimEnd();
-    if (first !== "") return first.startsWith("{") && (isNamedSo || first.endsWith("}"));
+    for (const [text] of textOf(block, { origin, line: 1 }).matchAll(/\S[^\n]*/g)) {
+      if (found.push(text) === 2) return found;
+    }
   }
-  return true;
+  return found;
 }
 
-async function* readLines(blocks: AsyncIterable<Buffer>, origin: Origin): AsyncGenerator<NumberedValue[], void> {
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function* readLines(
+  blocks: AsyncIterable<Buffer>,
+  origin: Origin,
+  records = "",
+): AsyncGenerator<NumberedValue[], void> {
   let first = 1;
   for await (const block of blocks) {
     const texts = textOf(block, { origin, line: first }).split("\n");
-    yield texts.flatMap((text, at) =>
-      text.trim() ? [{ line: first + at, value: read(text, origin, first + at) }] : [],
-    );
+    yield texts.flatMap((text, at) => {
+      const line = first + at;
+      const values = text.trim() ? recordsAt(read(text, origin, line), records, { origin, line }) : [];
+      return values.map((value) => ({ line, value }));
+    });
     first += texts.length - 1;
   }
 }
 
-async function* readWhole(blocks: AsyncIterable<Buffer>, origin: Origin): AsyncGenerator<NumberedValue[], void> {
+async function* readWhole(
+  blocks: AsyncIterable<Buffer>,
+  origin: Origin,
+  records: string | undefined,
+): AsyncGenerator<NumberedValue[], void> {
   const held: Buffer[] = [];
   let bytes = 0;
   for await (const block of blocks) {
@@ -57,10 +84,16 @@ async function* readWhole(blocks: AsyncIterable<Buffer>, origin: Origin): AsyncG
       );
     }
   }
-  const values = [read(textOf(Buffer.concat(held.splice(0)), { origin, line: 1 }), origin, 1)].flat();
+  const start = { origin, line: 1 };
+  const values = rowsOf(read(textOf(Buffer.concat(held.splice(0)), start), origin, 1), records, start);
   for (let from = 0; from < values.length; from += BATCH) {
     yield values.slice(from, from + BATCH).map((value, at) => ({ line: from + at + 1, value }));
   }
+}
+
+function rowsOf(document: unknown, records: string | undefined, start: Place): readonly unknown[] {
+  if (records !== undefined) return [document].flat().flatMap((value) => recordsAt(value, records, start));
+  return Array.isArray(document) ? document : recordsIn(document, start);
 }
 
 function read(text: string, origin: Origin, firstLine: number): unknown {

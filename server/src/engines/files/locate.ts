@@ -1,8 +1,9 @@
-import { statSync, type BigIntStats } from "node:fs";
-import { basename, isAbsolute, relative, resolve, sep } from "node:path";
-import { globSync, isDynamicPattern } from "tinyglobby";
+import type { BigIntStats } from "node:fs";
+import { basename, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { missingPath } from "../duckdb/missing";
 import { EngineError, type FileRelation } from "../engine";
+import { statOf } from "./disk";
+import { searchFor, splitGlob, walk } from "./glob";
 
 export interface DataFile {
   /** Absolute. */
@@ -20,7 +21,11 @@ export interface Listing {
   readonly version: string;
 }
 
+/** Spark, Dask and Arrow write a table as a folder that is named like one file. */
+const TABLE_FOLDER = /\.(parquet|parq|pq|csv|json)$/i;
 const ENVIRONMENT_FILE = /^\.env(\.|$)/i;
+/** What programs keep beside their data: Excel's lock file, and the work in progress and the records of Spark. */
+const NOT_DATA = /(^|\/)(~\$.*|_(temporary|SUCCESS|(common_|spark_)?metadata|delta_log|(started|committed)_\w+))$/;
 
 export function locate(root: string, relation: FileRelation): Listing {
   const found = find(root, relation);
@@ -37,27 +42,45 @@ function find(root: string, relation: FileRelation): Listing {
   if (relation.kind === "folder") {
     if (!stats && !relation.dated) throw missingPath("folder", path);
     if (stats?.isFile()) throw new EngineError("source", `${path} is a file. Use \`file\` to check its rows.`);
-    return listing(stats ? matches("**", path) : [], path, false);
+    return listing(walk(path, searchFor("**")), path, false);
   }
   if (stats?.isDirectory()) {
-    const hint = `Use \`folder\` to list its files, or a glob such as ${relation.path.replace(/\/?$/, "/*.csv")}.`;
-    throw new EngineError("source", `${path} is a folder. ${hint}`);
+    if (TABLE_FOLDER.test(path)) return listing(partsOf(path), root, true);
+    throw new EngineError("source", `${path} is a folder. ${folderHint(path, relation.path)}`);
   }
-  // Parentheses are common in the names of real files, so they alone do not turn a missing file into an empty glob.
-  if (stats || !isDynamicPattern(relation.path.replace(/[()\\]/g, ""))) {
+  if (stats && !stats.isFile()) throw new EngineError("source", `${path} is a pipe or a device, not a file.`);
+  const glob = stats ? undefined : splitGlob(root, relation.path);
+  if (!glob) {
     if (!stats && !relation.dated) throw missingPath("file", path);
     return listing([path], root, false);
   }
-  const pattern = relative(root, path).replaceAll(sep, "/").replace(/[()]/g, "\\$&");
-  // Excel keeps a lock file named `~$...` beside a workbook that is open.
-  const paths = matches(pattern, root).filter((match) => !basename(match).startsWith("~$"));
-  return listing(paths, root, true);
+  const paths = dataUnder(glob.base, glob.pattern).flatMap((match) =>
+    TABLE_FOLDER.test(match) && statOf(match)?.isDirectory() ? partsOf(match) : match,
+  );
+  return listing([...new Set(paths)], root, true);
 }
 
-function matches(pattern: string, cwd: string): string[] {
-  return globSync(pattern, { cwd, absolute: true, expandDirectories: false })
-    .map((path) => resolve(path))
-    .sort();
+function dataUnder(base: string, pattern: string): string[] {
+  const { matches, leadsOn } = searchFor(pattern);
+  return walk(base, {
+    matches: (path) => !NOT_DATA.test(path) && matches(path),
+    leadsOn: (path) => !NOT_DATA.test(path) && leadsOn(path),
+  });
+}
+
+function partsOf(folder: string): string[] {
+  if (statOf(join(folder, "_delta_log"))) {
+    throw new EngineError("source", `${folder} is a Delta table, whose files include rows that were deleted.`);
+  }
+  const ending = extname(folder).slice(1);
+  return dataUnder(folder, /\.(csv|json)$/i.test(folder) ? `**/*.{${ending},${ending}.gz}` : "**/*.{parquet,parq,pq}");
+}
+
+function folderHint(folder: string, written: string): string {
+  const file = dataUnder(folder, "*.*").find((path) => statOf(path)?.isFile());
+  const sample = file ?? dataUnder(folder, "**/*.*").find((path) => statOf(path)?.isFile());
+  const glob = `${sample && !file ? "**/" : ""}*${/\.\w+(\.gz)?$/i.exec(sample ?? "")?.[0] ?? ".csv"}`;
+  return `Use \`folder\` to list its files, or a glob such as ${written.replace(/\/?$/, "/")}${glob}.`;
 }
 
 function listing(paths: readonly string[], base: string, isGlob: boolean): Listing {
@@ -68,8 +91,4 @@ function listing(paths: readonly string[], base: string, isGlob: boolean): Listi
   });
   const versions = files.map(({ path, stats }) => [path, stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs]);
   return { files, isGlob, version: versions.join("\n") };
-}
-
-function statOf(path: string): BigIntStats | undefined {
-  return statSync(path, { bigint: true, throwIfNoEntry: false });
 }

@@ -1,6 +1,6 @@
 import { LosslessNumber, stringify } from "lossless-json";
 import { cached } from "../../text/groups";
-import type { Cell, Row } from "../engine";
+import type { Batches, SourceCell } from "./cell";
 import { malformed, type Origin } from "./place";
 import type { Part } from "./part";
 import type { Survey } from "./values/survey";
@@ -10,12 +10,10 @@ export interface NumberedValue {
   readonly value: unknown;
 }
 
-type Batches = AsyncIterable<readonly NumberedValue[]> | Iterable<readonly NumberedValue[]>;
-
 /** Surveys rows that are objects, from JSON or from a program. `read` is called once more to load them. */
 export async function surveyObjects(
   origin: Origin,
-  read: (signal: AbortSignal) => Batches,
+  read: (signal: AbortSignal) => Batches<NumberedValue>,
   survey: Survey,
   signal: AbortSignal,
 ): Promise<Part> {
@@ -29,21 +27,14 @@ export async function surveyObjects(
         const index = indexOf(key);
         if (seen.has(index)) throw malformed({ origin, line }, `two keys name the column ${key}.`);
         seen.add(index);
-        const [profile, cell] = [survey.columns[index]!, survey.valueOf(cellOf(value, survey))];
-        if (cell === null) continue;
-        if (isNumber(value)) profile.noteNumber(cell);
-        profile.hasNesting ||= isNested(value);
-        profile.add(cell, origin, line);
+        survey.add(index, cellOf(value), origin, line);
       }
       survey.rows++;
     }
   }
-  const rowOf = ({ value: object }: NumberedValue): Row => {
-    const row: Cell[] = [];
-    for (const [key, value] of Object.entries(object as object)) {
-      const index = indexOf(key);
-      row[index] = survey.columns[index]?.hasNesting ? jsonOf(value) : cellOf(value, survey);
-    }
+  const rowOf = ({ value: object }: NumberedValue): SourceCell[] => {
+    const row: SourceCell[] = [];
+    for (const [key, value] of Object.entries(object as object)) row[indexOf(key)] = cellOf(value);
     return row;
   };
   return {
@@ -66,13 +57,9 @@ function isNested(value: unknown): value is object {
   return Array.isArray(value) || typeof toString !== "function" || toString === Object.prototype.toString;
 }
 
-function jsonOf(value: unknown): Cell {
-  return value === null ? null : (stringify(value) ?? null);
-}
-
-function cellOf(value: unknown, survey: Survey): Cell {
+function cellOf(value: unknown): SourceCell {
   if (value === null || value === undefined) return null;
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString();
-  if (isNumber(value)) return survey.numberText(String(value));
-  return isNested(value) ? jsonOf(value) : String(value);
+  if (isNumber(value)) return { kind: "number", text: String(value) };
+  return isNested(value) ? { kind: "nested", text: stringify(value) ?? "null" } : String(value);
 }

@@ -25,6 +25,8 @@ export interface ReaderOptions {
   readonly thousands?: string;
   readonly all_varchar?: boolean;
   readonly types?: ReadonlyMap<string, string>;
+  readonly records?: string;
+  readonly union_by_name?: boolean;
   readonly hive_partitioning?: boolean;
   readonly binary_as_string?: boolean;
 }
@@ -71,6 +73,8 @@ const OPTIONS: Readonly<Record<keyof ReaderOptions, Option>> = {
   thousands: { formats: UNTYPED, example: "','", read: text(/^[.,' ]$/) },
   all_varchar: { formats: UNTYPED, example: "true", read: flag },
   types: { formats: UNTYPED, example: "{'zip': 'VARCHAR'}", read: types },
+  records: { formats: ["json"], example: "'results'", read: text(/^/) },
+  union_by_name: { formats: [...UNTYPED, "parquet"], example: "true", read: flag },
   hive_partitioning: { formats: ["parquet"], example: "false", read: flag },
   binary_as_string: { formats: ["parquet"], example: "true", read: flag },
 };
@@ -84,15 +88,7 @@ const SYNONYMS = new Map([
   ["timestamp_format", "timestampformat"],
 ]);
 /** These steer DuckDB's guesses from a sample. Here every row is looked at, so they have nothing to change. */
-const WITHOUT_EFFECT = [
-  "sample_size",
-  "auto_detect",
-  "union_by_name",
-  "compression",
-  "new_line",
-  "format",
-  "max_line_size",
-];
+const WITHOUT_EFFECT = ["sample_size", "auto_detect", "compression", "new_line", "format", "max_line_size"];
 const DROPPING_ROWS = ["ignore_errors", "store_rejects", "strict_mode"];
 
 export function readOptions(source: string, format: Format): ReaderOptions {

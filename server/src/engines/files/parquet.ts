@@ -1,7 +1,10 @@
+import { groupBy } from "../../text/groups";
 import { DuckDbError } from "../duckdb/errors";
+import type { Session } from "../duckdb/session";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import { EngineError } from "../engine";
-import type { Listing } from "./locate";
+import { refuseUnlike, type Heading } from "./alike";
+import type { DataFile, Listing } from "./locate";
 import type { ReaderOptions } from "./options";
 import { fileColumnName, labelOf, literalPath, type Loading, type Reading } from "./reading";
 
@@ -10,8 +13,9 @@ export async function readParquet(
   options: ReaderOptions,
   { session }: Loading,
 ): Promise<Reading> {
+  const paths = textList(files.map(({ path }) => literalPath(path)));
   const reader = [
-    `read_parquet(${textList(files.map(({ path }) => literalPath(path)))}`,
+    `read_parquet(${paths}`,
     `union_by_name = ${isGlob}`,
     `hive_partitioning = ${options.hive_partitioning ?? (isGlob && files.every(({ label }) => /=.*\//.test(label)))}`,
     `binary_as_string = ${options.binary_as_string ?? false}`,
@@ -20,8 +24,26 @@ export async function readParquet(
     throw error instanceof DuckDbError ? new EngineError("source", `Cannot read Parquet: ${error.message}`) : error;
   });
   if (!isGlob) return { sql: `FROM ${reader})` };
+  if (!options.union_by_name) refuseUnlike(await headingsOf(files, paths, session));
   const fileColumn = fileColumnName(columns.map(({ name }) => name));
   const name = quoteName(fileColumn);
   const rows = `${reader}, filename = ${quoteText(fileColumn)})`;
   return { sql: `SELECT * EXCLUDE (${name}), ${labelOf(name, files)} AS ${name} FROM ${rows}`, fileColumn };
+}
+
+async function headingsOf(files: readonly DataFile[], paths: string, session: Session): Promise<Heading[]> {
+  const fields = await session.rows(
+    `SELECT ${labelOf("file_name", files)}, name, num_children FROM parquet_schema(${paths}) ORDER BY file_name, column_id`,
+  );
+  return [...groupBy(fields, ([label]) => label ?? "")].map(([label, [, ...underRoot]]) => {
+    // A schema is a tree in which each field comes before its children.
+    const names: string[] = [];
+    let descendants = 0;
+    for (const [, name, children] of underRoot) {
+      if (descendants === 0) names.push(name ?? "");
+      else descendants--;
+      descendants += Number(children);
+    }
+    return { label, names };
+  });
 }

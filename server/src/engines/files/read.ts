@@ -1,7 +1,7 @@
 import { EngineError, type FileRelation } from "../engine";
+import { refuseBlank, refuseUnlike } from "./alike";
 import { assemble } from "./assemble";
 import { surveyCsv } from "./csv/survey";
-import { surveyExcel } from "./excel";
 import { readFolder } from "./folder";
 import { surveyJson } from "./json";
 import type { DataFile, Listing } from "./locate";
@@ -14,7 +14,7 @@ import { Survey } from "./values/survey";
 
 const FORMATS: readonly (readonly [RegExp, Format])[] = [
   [/\.(parquet|parq|pq)$/i, "parquet"],
-  [/\.(json|jsonl|ndjson)(\.gz)?$/i, "json"],
+  [/\.(json|geojson|jsonl|ndjson)(\.gz)?$/i, "json"],
   [/\.xls[xm]?$/i, "excel"],
 ];
 
@@ -39,19 +39,26 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
   }
   const options = readOptions(relation.options ?? "", format);
   if (files.length === 0) return { sql: undefined, typeless: true };
+  if (files.some(({ stats }) => stats.size > 0)) refuseBlank(files.filter(({ stats }) => stats.size === 0n));
   if (format === "parquet") return readParquet(listing, options, loading);
 
   const survey = new Survey(options);
-  const surveyFile = (file: DataFile): Promise<Part | undefined> => {
-    if (format === "excel") return surveyExcel(file, relation.sheet, survey);
+  const surveyFile = async (file: DataFile): Promise<Part | undefined> => {
+    if (format === "excel") return (await import("./excel")).surveyExcel(file, relation.sheet, survey, signal);
     return (format === "json" ? surveyJson : surveyCsv)(file, survey, signal);
   };
   const parts: Part[] = [];
+  const blank: DataFile[] = [];
   for (const file of files) {
     signal.throwIfAborted();
     const part = await surveyFile(file);
     if (part) parts.push(part);
+    else blank.push(file);
   }
+  if (parts.length > 0) refuseBlank(blank);
+  const namesOf = ({ columns }: Part): string[] =>
+    columns.flatMap((index) => (survey.isLeftover(index) ? [] : (survey.columns[index]?.name ?? [])));
+  if (!options.union_by_name) refuseUnlike(parts.map((part) => ({ label: part.label, names: namesOf(part) })));
   return assemble(parts, survey, { isGlob, knowsNumbers: format === "json" }, loading);
 }
 

@@ -1,0 +1,49 @@
+import { matchName } from "../../../text/names";
+import { listOf } from "../../../text/prose";
+import { EngineError } from "../../engine";
+import type { SourceRow } from "../cell";
+import { surveyGrid } from "../grid";
+import type { DataFile } from "../locate";
+import type { Part } from "../part";
+import type { Survey } from "../values/survey";
+import { Archive, damaged } from "./archive";
+import { hasCells, originOf, readSheet } from "./sheet";
+import { readWorkbook, type Sheet, type Workbook } from "./workbook";
+
+export async function surveyExcel(
+  file: DataFile,
+  wanted: string | undefined,
+  survey: Survey,
+  signal: AbortSignal,
+): Promise<Part | undefined> {
+  const open = async (signal: AbortSignal): Promise<Workbook> => readWorkbook(await Archive.open(file, signal));
+  // It is let go after the survey, so that a glob holds one workbook at a time.
+  let opened: Workbook | undefined = await open(signal);
+  const sheet = await chooseSheet(opened, wanted);
+  const origin = originOf(opened, sheet);
+  async function* rows(signal: AbortSignal): AsyncGenerator<SourceRow[], void> {
+    const workbook = opened ?? (await open(signal));
+    opened = undefined;
+    yield* readSheet(workbook, sheet);
+  }
+  return surveyGrid({ label: file.label, origin, rows }, survey, signal);
+}
+
+async function chooseSheet(workbook: Workbook, wanted: string | undefined): Promise<Sheet> {
+  const { sheets, archive } = workbook;
+  const [first] = sheets;
+  if (!first) throw damaged(archive.label);
+  const found =
+    wanted === undefined ? await filledSheets(workbook) : matchName(wanted, sheets, ({ name }) => name.trim());
+  if (found.length === 1 || (wanted === undefined && found.length === 0)) return found[0] ?? first;
+  const names = listOf((wanted === undefined ? found : sheets).map(({ name }) => name.trim()));
+  const cause = wanted === undefined ? "has several sheets" : `has no sheet ${wanted}`;
+  throw new EngineError("source", `${archive.label} ${cause}. Set \`sheet\` to ${names}.`);
+}
+
+async function filledSheets(workbook: Workbook): Promise<readonly Sheet[]> {
+  if (workbook.sheets.length === 1) return workbook.sheets;
+  const filled: Sheet[] = [];
+  for (const sheet of workbook.sheets) if (await hasCells(workbook, sheet)) filled.push(sheet);
+  return filled;
+}

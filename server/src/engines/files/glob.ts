@@ -1,0 +1,69 @@
+import { readdirSync, realpathSync, type Dirent } from "node:fs";
+import nodePath, { join, type PlatformPath } from "node:path";
+import picomatch from "picomatch";
+import { onPath, statOf } from "./disk";
+
+/** Parentheses are common in the names of real files, so they are never part of a glob. */
+const escaped = (pattern: string): string => pattern.replace(/[()]/g, "\\$&");
+
+export interface Glob {
+  /** The folder that the glob starts in. Absolute. */
+  readonly base: string;
+  readonly pattern: string;
+}
+
+export interface Search {
+  /** Both take a path from the base, with `/` on every system. */
+  readonly matches: (path: string) => boolean;
+  readonly leadsOn: (path: string) => boolean;
+}
+
+/** Undefined for a plain path. The base goes through no glob library, which would make `//server/share` local. */
+export function splitGlob(root: string, written: string, system: PlatformPath = nodePath): Glob | undefined {
+  const steps = written.split(system.sep === "/" ? "/" : /[\\/]/);
+  const at = steps.findIndex((step) => /[*?]|\[.+\]|\{/.test(step));
+  if (at < 0 || !picomatch.scan(escaped(steps.slice(at).join("/"))).isGlob) return undefined;
+  const base = system.resolve(
+    root,
+    steps
+      .slice(0, at)
+      .map((step) => `${step}/`)
+      .join(""),
+  );
+  return { base, pattern: nodePath.posix.normalize(steps.slice(at).join("/")) };
+}
+
+/** Hidden names match only when the dot is written. An ending matches in any case, as `.CSV` does `.csv`. */
+export function searchFor(pattern: string): Search {
+  const inLowerCase = (path: string): string =>
+    path.replace(/\.(\w+(\.gz)?|\{[\w,.]+\})$/i, (end) => end.toLowerCase());
+  const options = { posix: true, nonegate: true };
+  const isMatch = picomatch([pattern, inLowerCase(pattern)].map(escaped), options);
+  const { parts = [] } = picomatch.scan(escaped(pattern), { parts: true, nonegate: true });
+  // Braces that hold a `/` can match at any depth.
+  const steps = (parts.length > 0 ? parts : [pattern]).map((part) => (part.includes("/") ? "**" : part));
+  const folders = steps.at(-1) === "**" ? steps : steps.slice(0, -1);
+  const ways = folders.map((_, at) => folders.slice(0, at + 1).join("/"));
+  return { matches: (path) => isMatch(path) || isMatch(inLowerCase(path)), leadsOn: picomatch(ways, options) };
+}
+
+/** The files and folders that match. Glob libraries pass over what they cannot read; here that is an error. */
+export function walk(base: string, search: Search): string[] {
+  const found: string[] = [];
+  const visit = (folder: string, prefix: string, above: readonly string[]): void => {
+    const real = onPath(folder, () => realpathSync(folder));
+    if (real === undefined || above.includes(real)) return;
+    for (const entry of entriesOf(folder)) {
+      const [path, label] = [join(folder, entry.name), prefix + entry.name];
+      if (search.matches(label)) found.push(path);
+      if (entry.isFile() || !search.leadsOn(label)) continue;
+      if (statOf(path)?.isDirectory()) visit(path, `${label}/`, [...above, real]);
+    }
+  };
+  if (statOf(base)?.isDirectory()) visit(base, "", []);
+  return found.sort();
+}
+
+function entriesOf(folder: string): Dirent[] {
+  return onPath(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
