@@ -59,6 +59,10 @@ export class DatasetCheck {
       catalogOf: (each) => ("rules" in each ? checker.catalogs.stateOf(each).catalog : catalog),
     });
 
+    for (const message of schema.own?.notes ?? []) {
+      found.push({ location: dataset.location, severity: "info", code: "skipped-lines", message });
+    }
+
     const own = await this.attempt(dataset.location, () => this.checkOwnKeys(catalog, schema));
     // A fault in the dataset's own keys would be found again in every rule.
     if (own.length > 0) return [...found, ...own];

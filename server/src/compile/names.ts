@@ -1,7 +1,7 @@
 import type { Dialect } from "../dialects/dialect";
 import type { Dataset, Name, Rule, Sql, TableName } from "../model/types";
 import { writeName } from "../model/values";
-import type { Catalog, Column, Table, TableRef } from "../sql/catalog";
+import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../sql/catalog";
 import { cached, groupBy } from "../text/groups";
 import { replaceWith, UserError } from "../text/location";
 import { matchName, nearest } from "../text/names";
@@ -82,10 +82,7 @@ export function resolveColumn(name: Name, tables: readonly Table[]): Column {
   }
   const [table] = tables;
   if (!table) return { name: name.text, type: "", kind: "other" };
-  const meant = nearest(
-    name.text,
-    table.columns.map((column) => column.name),
-  );
+  const meant = nearest(name.text, namesToSuggest(table));
   throw unknown(`${table.name} has no column "${name.text}".`, name, meant && writeName(meant));
 }
 

@@ -21,6 +21,8 @@ const spelling: Spelling = {
   ...timeReading,
   literal: literalWriter(singleQuoted),
   toText: ({ sql }) => `CAST(${sql} AS VARCHAR)`,
+  // The files engine answers a cast to this name of VARCHAR with the cell as written.
+  toWrittenText: ({ sql }) => `CAST(${sql} AS STRING)`,
   byCodePoint: (text) => `(${text} COLLATE "binary")`,
   regex: { ...PERL, hasAsciiBoundary: true, cannotBacktrack: "DuckDB" },
   matches: (text, pattern) => `regexp_matches(${text}, ${pattern})`,

@@ -8,6 +8,8 @@ export interface Spelling {
 
   /** Any value as text that string functions and regular expressions read case-sensitively. */
   toText(operand: Operand): string;
+  /** As `toText`, where a cell can have a text of its own, as `1,234.50` in a file has. For macros that test text. */
+  toWrittenText?(operand: Operand): string;
   /** The result of `toText`, made to compare and sort by code point. */
   byCodePoint(text: string): string;
   /** A stand-in for long text, where the engine groups or indexes only a prefix of it. */

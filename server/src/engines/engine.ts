@@ -22,6 +22,8 @@ export interface QueryOptions {
   readonly signal?: AbortSignal;
   /** In force for this query alone. */
   readonly settings?: readonly NamedValue[];
+  /** The columns that `*` takes from a file hold the text of its cells, in place of their values. */
+  readonly asWritten?: boolean;
   /** A description for diagnostics: it does not wait behind a run's queries, and prompts for no password. */
   readonly inBackground?: boolean;
 }

@@ -7,12 +7,19 @@ import type { MeasureKind, MeasureOf } from "./kind";
 
 type Predicate = MeasureOf<"predicate">;
 
-function countingOf({ predicate, failsWhen }: Predicate, rows: RowsSql): Counting {
-  return counting(rows.expand(predicate), failsWhen, rows.dialect);
+/** A row of a file fails if the predicate needs the value of a cell that has none. */
+function testOf({ predicate, failsWhen }: Predicate, rows: RowsSql): MappedText {
+  const [test, isOdd] = [rows.expand(predicate), rows.table?.oddCellTest];
+  return isOdd ? mapped`CASE WHEN ${isOdd} THEN ${failsWhen ? "TRUE" : "FALSE"} ELSE (${test}) END` : test;
 }
 
-function rowsQuery({ predicate, failsWhen }: Predicate, rows: RowsSql, { nulls }: Rule): MappedText {
-  const test = mapped`(${rows.expand(predicate)})`;
+function countingOf(measure: Predicate, rows: RowsSql): Counting {
+  return counting(testOf(measure, rows), measure.failsWhen, rows.dialect);
+}
+
+function rowsQuery(measure: Predicate, rows: RowsSql, { nulls }: Rule): MappedText {
+  const { failsWhen } = measure;
+  const test = mapped`(${testOf(measure, rows)})`;
   const fails = failsWhen ? test : mapped`(NOT ${test})`;
   const condition = nulls === "fail" ? mapped`(${fails} OR ${test} IS NULL)` : fails;
   return rows.select(["*"], onlyWhere(allOf([rows.datasetFilter, rows.ruleFilter]), condition));

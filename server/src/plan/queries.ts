@@ -1,7 +1,7 @@
 import type { RowsSql } from "../compile/rows-sql";
 import { unknownNameIn } from "../compile/unknown-name";
 import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
-import type { Catalog, Column } from "../sql/catalog";
+import { type Catalog, type Column, namesToSuggest } from "../sql/catalog";
 import { type Location, UserError } from "../text/location";
 import type { MappedText } from "../text/mapped";
 import { didYouMean } from "../text/names";
@@ -31,7 +31,13 @@ export class Queries {
     /** Read only to suggest a name. */
     private readonly wholeCatalog: () => Promise<Catalog>,
     private readonly signal: AbortSignal | undefined,
+    private readonly asWritten?: true,
   ) {}
+
+  /** For rows that a person will read: a file's cells come as they were written. */
+  forShowing(): Queries {
+    return new Queries(this.engine, this.wholeCatalog, this.signal, true);
+  }
 
   /** `stop` ends this query alone. */
   async *stream(sql: MappedText, rows: RowsSql, stop?: AbortSignal): AsyncIterable<RowBatch> {
@@ -61,7 +67,7 @@ export class Queries {
   }
 
   private options({ scope }: RowsSql): QueryOptions {
-    return { signal: this.signal, settings: scope.settings };
+    return { signal: this.signal, settings: scope.settings, ...(this.asWritten && { asWritten: true }) };
   }
 
   private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {
@@ -71,13 +77,12 @@ export class Queries {
     const location = position === undefined ? undefined : sql.locate(position, position + 1);
     if (MISPLACED_AGGREGATE.test(error.message)) return new QueryError(error, location, ROW_BY_ROW);
     if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
-    let hint =
-      unknown.kind === "column" ? didYouMean(unknown.name, rows.table?.columns.map(({ name }) => name) ?? []) : "";
+    let hint = unknown.kind === "column" ? didYouMean(unknown.name, namesToSuggest(rows.table)) : "";
     if (hint === "") {
       const { tables } = await this.wholeCatalog().catch(() => rows.catalog);
       const named = tables.filter((table) => sql.text.toLowerCase().includes(table.name.toLowerCase()));
-      const candidates = unknown.kind === "table" ? tables : named.flatMap((table) => table.columns);
-      const names = candidates.map(({ name }) => name).filter((name) => name !== unknown.name);
+      const candidates = unknown.kind === "table" ? tables.map(({ name }) => name) : named.flatMap(namesToSuggest);
+      const names = candidates.filter((name) => name !== unknown.name);
       hint = didYouMean(unknown.name, names);
     }
     return new QueryError(error, location, hint);

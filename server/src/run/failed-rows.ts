@@ -35,7 +35,9 @@ export async function* failedRowsOn(
   const kind = kindOf(rule.measure!);
   if (!kind.failedRows) throw new UserError(`${rule.id} measures a value, so it has no failed rows.`, rule.location);
   const { table } = context.rows;
+  // `match` reads both sides again to compare their values.
+  const shown = rule.measure?.kind === "match" ? context : { ...context, queries: context.queries.forShowing() };
   if (table?.typeless && !kind.needsNoTypes && !(await reader.measure(rule, date)).failed)
     yield { columns: table.columns, rows: [] };
-  else yield* kind.failedRows(rule.measure!, context, limit);
+  else yield* kind.failedRows(rule.measure!, shown, limit);
 }

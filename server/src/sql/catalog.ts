@@ -43,6 +43,15 @@ export interface Table extends TableRef {
   readonly typeless?: true;
   /** On a glob, the last column: it is not in the data, and names the file that each row came from. */
   readonly fileColumn?: string;
+  /** Nothing shows that the file's first line is a header, so the names of the columns may be someone's data. */
+  readonly namesMayBeCells?: true;
+  /**
+   * On a file in which some cell has no value, as `Pending` among dates. As the first condition of a CASE, this SQL is
+   * true for a row in which the rest of the CASE would need such a cell's value.
+   */
+  readonly oddCellTest?: string;
+  /** What a user should know of how a file was read, such as the lines that were skipped. They quote no cell. */
+  readonly notes?: readonly string[];
 }
 
 /** Plain data, so that it can cross a process and be cached as JSON. */
@@ -50,6 +59,11 @@ export interface Catalog {
   /** Where unqualified names are looked for, in order. Empty when tables have no schema. */
   readonly defaultSchemas: readonly string[];
   readonly tables: readonly Table[];
+}
+
+/** The names of columns that a message may offer or list. */
+export function namesToSuggest(table: Table | undefined): string[] {
+  return !table || table.namesMayBeCells ? [] : table.columns.map(({ name }) => name);
 }
 
 export function isNumeric(kind: TypeKind | undefined): boolean {

@@ -23,6 +23,8 @@ export const MACROS: Macros = {
   ...ARGUMENT_MACROS,
 };
 
+const TESTS_OF_TEXT = new Set([...Object.keys({ ...TEXT_MACROS, ...CHECKSUM_MACROS }), "is_numeral"]);
+
 export function macrosFor(spelling: Spelling): Readonly<Record<string, Macro>> {
   const macros = Object.entries(MACROS).map(([name, { takes, write }]): [string, Macro] => [
     name,
@@ -31,7 +33,8 @@ export function macrosFor(spelling: Spelling): Readonly<Record<string, Macro>> {
       if (operands.length < required || operands.length > takes.length) {
         throw new UserError(`The macro is called as ${name}(${takes.join(", ")}).`);
       }
-      return write({ ...spelling, ...context }, ...operands);
+      const toText = (TESTS_OF_TEXT.has(name) && spelling.toWrittenText) || spelling.toText;
+      return write({ ...spelling, toText, ...context }, ...operands);
     },
   ]);
   return Object.fromEntries(macros);

@@ -1,4 +1,5 @@
 import { Temporal } from "temporal-polyfill";
+import { isTemporal } from "../../sql/catalog";
 import { UserError } from "../../text/location";
 import { DAY_MS } from "../../time/dates";
 import { instantOfWallClock, UTC } from "../../time/zones";
@@ -153,7 +154,8 @@ export const TIME_MACROS: Macros = {
     takes: ["value"],
     help: "Whether the value is a date with a time of day, by its type or as ISO 8601 text. Never NULL.",
     write(writer, value) {
-      const { seconds, isDay } = read(writer, value);
+      const written = (value.kind === "text" || isTemporal(value.kind)) && writer.toWrittenText?.(value);
+      const { seconds, isDay } = read(writer, written ? { sql: written, kind: "text" } : value);
       return surely(choose(isDay, "FALSE", `${seconds} IS NOT NULL`));
     },
   },

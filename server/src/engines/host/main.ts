@@ -36,7 +36,7 @@ async function answer(call: Call, request: Request): Promise<unknown> {
   const { signal } = call.controller;
   if (request.call === "catalog") return engine.catalog(request.only, signal);
   if (request.call !== "next") {
-    const options = { signal, settings: request.settings };
+    const options = { signal, settings: request.settings, asWritten: request.asWritten };
     if (request.call === "describe") return engine.describe(request.sql, options);
     call.batches = engine.query(request.sql, options)[Symbol.asyncIterator]();
   }

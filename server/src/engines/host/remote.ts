@@ -2,11 +2,11 @@ import type { Catalog, Column, TableRef } from "../../sql/catalog";
 import { messageOf } from "../../text/prose";
 import { Deadline } from "../deadline";
 import { EngineError } from "../engine";
-import type { Engine, EngineErrorDetails, EngineErrorKind, NamedValue, QueryOptions, RowBatch } from "../engine";
+import type { Engine, EngineErrorDetails, EngineErrorKind, QueryOptions, RowBatch } from "../engine";
 
 export type Request =
   | { readonly call: "catalog"; readonly only?: TableRef }
-  | { readonly call: "describe" | "query"; readonly sql: string; readonly settings?: readonly NamedValue[] }
+  | ({ readonly call: "describe" | "query"; readonly sql: string } & Pick<QueryOptions, "settings" | "asWritten">)
   /** Asks for the open query's next batch. */
   | { readonly call: "next" };
 
@@ -63,7 +63,7 @@ export class RemoteEngine implements Engine {
   async *query(sql: string, options: QueryOptions = {}): AsyncIterable<RowBatch> {
     const call = this.begin(options.signal);
     try {
-      let step = await call.ask<Step>({ call: "query", sql, settings: options.settings });
+      let step = await call.ask<Step>({ call: "query", sql, settings: options.settings, asWritten: options.asWritten });
       for (; !step.done; step = await call.ask<Step>({ call: "next" })) yield step.batch!;
       call.end();
       if (step.batch) yield step.batch;

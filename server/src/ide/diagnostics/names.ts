@@ -68,7 +68,7 @@ function strangeColumn(
   const { kind, token, within, candidates, isCertain } = unknown;
   const name = unquote(token);
   const describe = (): Diagnostic | undefined => {
-    const meant = nearest(name, candidates);
+    const meant = schema.own?.namesMayBeCells ? undefined : nearest(name, candidates);
     const spelt = meant && schema.sqlName(meant);
     if (kind === "qualifier") return diagnose(sql, token, "unknown-table", `No table here goes by "${name}".`, spelt);
     return diagnose(sql, token, "unknown-column", missingColumn(token, [...new Set(within)]), spelt);
