@@ -2,7 +2,6 @@ import type { ExtensionContext } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { createClient } from "./client";
 import { registerEditing } from "./editing";
-import { registerDenoise } from "./denoise";
 import { registerResults } from "./results";
 import { registerSidebar } from "./sidebar";
 import { registerTesting } from "./testing";
@@ -14,7 +13,6 @@ export async function activate(context: ExtensionContext): Promise<void> {
   registerEditing(context, client);
   const testing = registerTesting(context, client);
   registerResults(context, client, testing);
-  registerDenoise(context, client, testing);
   registerSidebar(context, client, testing);
   await client.start();
 }

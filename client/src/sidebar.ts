@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { registerDenoise } from "./denoise";
 import { FormPanels } from "./forms/form-panel";
 import { registerMetrics } from "./metrics";
 import { registerNotebooks } from "./notebooks";
@@ -14,16 +15,21 @@ import { registerTemplates } from "./templates";
 import type { Testing } from "./testing";
 import { registerWalkthrough } from "./walkthrough";
 
-export function registerSidebar(context: ExtensionContext, client: LanguageClient, { date }: Testing): void {
+export function registerSidebar(context: ExtensionContext, client: LanguageClient, testing: Testing): void {
+  const { date } = testing;
   const changes = new Changes(client);
   const passwords = new Passwords(context.secrets, client);
   const forms = new FormPanels(context, client, changes, passwords);
   const sidebar: Sidebar = { context, client, changes, openForm: (...wanted) => forms.open(...wanted) };
-  context.subscriptions.push(registerAction("undoChange", () => changes.undo()));
+  context.subscriptions.push(
+    changes,
+    registerAction("undoChange", () => changes.undo()),
+  );
   registerRules(sidebar);
   registerTemplates(sidebar);
   registerSources(sidebar, passwords);
   showEnvironment(sidebar);
+  registerDenoise(sidebar, testing);
   registerMetrics(sidebar, date);
   registerNotebooks(sidebar, date);
   registerWalkthrough(sidebar);

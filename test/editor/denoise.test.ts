@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import type { TextDocumentEdit } from "vscode-languageserver-protocol";
 import type { PreparedChange } from "../../server/src/protocol/changes";
 import * as protocol from "../../server/src/protocol/denoise";
 import { type Tester, useTesters } from "./support";
@@ -16,12 +15,9 @@ function add(tester: Tester, id = "orders.positive", date = "2026-03-02") {
 }
 
 /** Makes the edit in the unsaved text, and gives that text. */
-async function apply({ editor }: Tester, { edit }: PreparedChange): Promise<string> {
-  const { textDocument, edits } = edit.documentChanges!.at(-1) as TextDocumentEdit;
-  const { uri } = textDocument;
-  const text = editor.edited(uri, edits);
-  await editor.type(uri, text);
-  return text;
+async function apply({ editor }: Tester, { files: [{ after }] }: PreparedChange): Promise<string> {
+  await editor.type(after!.uri, after!.text);
+  return after!.text!;
 }
 
 describe("denoising in the editor", () => {
@@ -51,6 +47,13 @@ describe("denoising in the editor", () => {
     assert.deepEqual([outcome, denoised, denoiseId], ["fail", true, undefined]);
   });
 
+  it("writes no second block for a date that an active one excuses", async () => {
+    const tester = await start({ "rules.dqrule": RULES, "d.dqrule": OUTAGE });
+    await assert.rejects(add(tester), /2026-03-02 is denoised for orders.positive already, by outage/);
+    await tester.editor.type("d.dqrule", OUTAGE.replace("true", "false"));
+    assert.match(await apply(tester, await add(tester)), /denoise orders_positive_2026-03-02/);
+  });
+
   it("excuses a missed load", async () => {
     const tester = await start({ "rules.dqrule": RULES });
     await tester.editor.type("rules.dqrule");
@@ -69,8 +72,8 @@ describe("denoising in the editor", () => {
     };
     for (const [globs, file] of Object.entries(HOMES)) {
       await tester.editor.type("project.dqrule", `project\n  denoise_files: ${globs}\n`);
-      const { edit } = await add(tester);
-      assert.deepEqual(edit.documentChanges![0], { kind: "create", uri: tester.editor.uri(file) });
+      const [{ before, after }] = (await add(tester)).files;
+      assert.deepEqual([before, after?.uri], [undefined, tester.editor.uri(file)]);
     }
     await tester.editor.type("project.dqrule", "project\n  denoise_files: ../*.dqrule\n");
     await assert.rejects(add(tester), /No file may hold a denoise block/);

@@ -1,15 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
-import type { TextEdit } from "vscode-languageserver-protocol";
-import { TextDocument } from "vscode-languageserver-textdocument";
-import { URI } from "vscode-uri";
-import { ChangeMadeNotification, type PreparedChange, UndoRequest } from "../../server/src/protocol/changes";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { FileChangeType } from "vscode-languageserver-protocol";
+import { CommitRequest, type PreparedChange, reversed } from "../../server/src/protocol/changes";
 import { type FormName, FormRequest, type FormValues, SubmitFormRequest } from "../../server/src/protocol/forms";
 import { type TemplateAction, TemplateActionRequest } from "../../server/src/protocol/templates";
 import { Editor, type EditorOptions } from "../lsp/editor";
 import type { TestProject } from "../support/project";
 
-/** The built language server on a project, with its changes made on disk as an editor would make them. */
+/** The built language server on a project, as the sidebar drives it. */
 export class Sidebar {
   private constructor(
     readonly project: TestProject,
@@ -50,7 +48,7 @@ export class Sidebar {
 
   async write(files: Record<string, string>) {
     this.project.write(files);
-    await this.connection.sendNotification(ChangeMadeNotification);
+    for (const file of Object.keys(files)) await this.editor.reportChange(file, FileChangeType.Created);
   }
 
   form(form: FormName, values: FormValues = {}) {
@@ -71,27 +69,12 @@ export class Sidebar {
     return this.apply(await this.connection.sendRequest(TemplateActionRequest, { root: this.root, action }));
   }
 
-  async undo({ undo }: PreparedChange) {
-    await this.apply(await this.connection.sendRequest(UndoRequest, undo));
+  async undo(change: PreparedChange) {
+    await this.apply(reversed(change));
   }
 
   async apply<Change extends PreparedChange>(change: Change) {
-    const pathOf = (uri: string) => URI.parse(uri).fsPath;
-    const fresh = (uri: string) => {
-      if (existsSync(pathOf(uri))) throw new Error(`${uri} exists`);
-      mkdirSync(dirname(pathOf(uri)), { recursive: true });
-      return pathOf(uri);
-    };
-    for (const step of change.edit.documentChanges!) {
-      if ("edits" in step) {
-        const path = pathOf(step.textDocument.uri);
-        const document = TextDocument.create("", "", 0, readFileSync(path, "utf8"));
-        writeFileSync(path, TextDocument.applyEdits(document, step.edits as TextEdit[]));
-      } else if (step.kind === "create") writeFileSync(fresh(step.uri), "");
-      else if (step.kind === "rename") renameSync(pathOf(step.oldUri), fresh(step.newUri));
-      else rmSync(pathOf(step.uri));
-    }
-    await this.connection.sendNotification(ChangeMadeNotification);
+    await this.connection.sendRequest(CommitRequest, change);
     return change;
   }
 }

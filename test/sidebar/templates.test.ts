@@ -190,7 +190,7 @@ describe("managing templates", () => {
     const sidebar = await shop();
     const change = await sidebar.act({ kind: "rename", name: "above", to: "over" });
     await sidebar.write({ "rules/orders.dqrule": `${sidebar.read("rules/orders.dqrule")}# More.\n` });
-    await assert.rejects(sidebar.undo(change), /rules\/orders.dqrule has changed since/);
+    await assert.rejects(sidebar.undo(change), /rules\/orders.dqrule has been edited in the meantime/);
   });
 
   for (const lineEnd of ["\n", "\r\n"]) {
@@ -273,7 +273,7 @@ describe("managing templates", () => {
     assert.match(sidebar.read("templates/finance/cash/mixed.dqrule"), /python: templates\/finance\/cash\/check.py\n/);
 
     const before = sidebar.files();
-    const change = await sidebar.act({ kind: "deleteFolder", folder: "finance" });
+    const change = await sidebar.act({ kind: "delete", folders: ["finance"] });
     assert.deepEqual(templateFiles(), ["templates/finance/cash/check.py", "templates/finance/cash/mixed.dqrule"]);
     assert.equal(sidebar.read("templates/finance/cash/mixed.dqrule"), "dataset customers\n");
     await sidebar.undo(change);

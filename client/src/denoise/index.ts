@@ -1,26 +1,23 @@
-import { type ExtensionContext, Range, TreeItem, TreeItemCheckboxState, Uri, window, workspace } from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import { Range, TreeItemCheckboxState, Uri, window } from "vscode";
 import {
   AddDenoiseRequest,
   DeleteDenoiseRequest,
   type DenoiseEntry,
   SwitchDenoiseRequest,
 } from "../../../server/src/protocol/denoise";
-import { Changes } from "../shared/changes";
-import { registerAction, showError } from "../shared/commands";
+import { registerAction, registerRowAction } from "../shared/commands";
+import { start } from "../shared/messages";
+import type { Row } from "../shared/rows";
 import { onRulesChanged } from "../shared/rules-changed";
+import type { Sidebar } from "../shared/sidebar-context";
+import { RowTree } from "../shared/tree";
 import type { Testing } from "../testing";
 import { chooseRule, type RuleArgument } from "../testing/choose-rule";
 import { askForDate } from "../testing/data-date";
-import { DenoiseView } from "./view";
+import { checkboxOf, denoiseRows } from "./view";
 
-export function registerDenoise(context: ExtensionContext, client: LanguageClient, testing: Testing): void {
-  const provider = new DenoiseView(client);
-  const view = window.createTreeView("dqrule.denoise", {
-    treeDataProvider: provider,
-    manageCheckboxStateManually: true,
-  });
-  const changes = new Changes(client);
+export function registerDenoise({ context, client, changes }: Sidebar, testing: Testing): void {
+  const tree = new RowTree("dqrule.denoise", () => denoiseRows(client), { manageCheckboxStateManually: true });
 
   async function denoiseDate(argument: RuleArgument): Promise<void> {
     const rule = await chooseRule(testing.tree, argument, "Rule to denoise");
@@ -34,30 +31,31 @@ export function registerDenoise(context: ExtensionContext, client: LanguageClien
       validateInput: (text) => (text.trim() ? undefined : "Give a reason, for whoever reads this later."),
     });
     if (!reason) return;
-    await changes.apply(await client.sendRequest(AddDenoiseRequest, { ...rule, date, reason }));
+    await changes.apply(() => client.sendRequest(AddDenoiseRequest, { ...rule, date, reason }));
   }
 
-  async function setActive(entry: DenoiseEntry, active: boolean): Promise<void> {
-    await changes.apply(await client.sendRequest(SwitchDenoiseRequest, { ...entry, active }));
+  async function setActive(row: Row<DenoiseEntry>, active: boolean): Promise<void> {
+    // The box shows the click already. A redraw to say the same would swallow a click on the row's actions.
+    row.checkboxState = checkboxOf(active);
+    await changes
+      .apply(() => client.sendRequest(SwitchDenoiseRequest, { ...row.subject, active }))
+      .finally(() => tree.refresh());
   }
 
   context.subscriptions.push(
-    view,
-    onRulesChanged(client)(() => provider.refresh()),
-    workspace.onDidGrantWorkspaceTrust(() => provider.refresh()),
-    view.onDidChangeCheckboxState(async ({ items }) => {
-      for (const [row, state] of items) {
-        if (!(row instanceof TreeItem)) await setActive(row, state === TreeItemCheckboxState.Checked).catch(showError);
-      }
-      provider.refresh();
+    tree,
+    onRulesChanged(client)(() => tree.refresh()),
+    tree.view.onDidChangeCheckboxState(({ items }) => {
+      for (const [row, state] of items)
+        start(() => setActive(row as Row<DenoiseEntry>, state === TreeItemCheckboxState.Checked));
     }),
     registerAction("denoiseDate", denoiseDate),
-    registerAction("refreshDenoise", () => provider.refresh()),
-    registerAction("editDenoise", ({ uri, line }: DenoiseEntry) =>
+    registerAction("refreshDenoise", () => tree.refresh()),
+    registerRowAction<DenoiseEntry>("editDenoise", ({ uri, line }) =>
       window.showTextDocument(Uri.parse(uri), { selection: new Range(line, 0, line, 0) }),
     ),
-    registerAction("deleteDenoise", async (entry: DenoiseEntry) =>
-      changes.apply(await client.sendRequest(DeleteDenoiseRequest, entry), `Deleted the denoise block ${entry.name}.`),
+    registerRowAction<DenoiseEntry>("deleteDenoise", (entry) =>
+      changes.apply(() => client.sendRequest(DeleteDenoiseRequest, entry), `Deleted the denoise block ${entry.name}.`),
     ),
   );
 }

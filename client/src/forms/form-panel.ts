@@ -42,7 +42,7 @@ export class FormPanels {
         const { change, login } = await client.sendRequest(SubmitFormRequest, params, closing.token);
         if (closing.token.isCancellationRequested) return;
         if (login && values.password) await this.passwords.store(login, values.password);
-        await this.changes.apply(change);
+        await this.changes.apply(() => change);
         // After the answer, which a closed page could not be sent.
         setTimeout(() => panel.dispose());
       },

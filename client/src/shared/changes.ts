@@ -1,67 +1,114 @@
-import { type TextEditor, Uri, window, workspace } from "vscode";
-import type { LanguageClient, Location } from "vscode-languageclient/node";
-import {
-  ChangeMadeNotification,
-  type PreparedChange,
-  type Undo,
-  UndoRequest,
-} from "../../../server/src/protocol/changes";
-import { showError } from "./commands";
+import { commands, type Disposable, type TextDocument, TextDocumentChangeReason, window, workspace } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { CommitRequest, isSameText, type PreparedChange, reversed } from "../../../server/src/protocol/changes";
+import { followFiles, revealWritten, typeInto, unsavedIn } from "./editors";
+import { inform, start } from "./messages";
 
-export function reveal(client: LanguageClient, { uri, range }: Location): Thenable<TextEditor> {
-  const { start } = client.protocol2CodeConverter.asRange(range);
-  return window.showTextDocument(Uri.parse(uri), {
-    selection: client.protocol2CodeConverter.asRange({ start, end: start }),
+export { reveal } from "./editors";
+
+type Prepare = () => PreparedChange | Promise<PreparedChange>;
+
+const SAVE = "Save and Continue";
+
+/** Makes the sidebar's changes, each whole or not at all, and keeps the way back. A window has one. */
+export class Changes implements Disposable {
+  private readonly made: PreparedChange[] = [];
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly listener = workspace.onDidChangeTextDocument(({ document, reason }) => {
+    if (reason === TextDocumentChangeReason.Undo) start(() => this.inTurn(() => this.followUndo(document)));
   });
-}
-
-/**
- * Makes the server's changes as workspace edits, which Undo in an editor takes back. A file that was moved or deleted
- * may have no editor, so the way back is kept here too.
- */
-export class Changes {
-  private readonly undos: Undo[] = [];
-  private making: Promise<unknown> | undefined;
 
   constructor(private readonly client: LanguageClient) {}
 
-  /** With `done`, says so in a notification that offers Undo. */
-  async apply(change: PreparedChange, done?: string): Promise<void> {
-    if (!change.edit.documentChanges?.length) return;
-    await (this.making = this.make(change).then(() => this.undos.push(change.undo)));
-    if (change.shown) await reveal(this.client, change.shown);
-    if (done === undefined) return;
-    // A notification makes a link of [text](target), which a folder's name could spell.
-    const offer = window.showInformationMessage(done.replaceAll("](", "] ("), "Undo");
-    Promise.resolve(offer)
-      .then((choice) => choice && this.undo(change.undo))
-      .catch(showError);
+  /** `prepare` is called once the earlier changes are made. With `done`, says so in a notification that offers Undo. */
+  async apply(prepare: Prepare, done?: string): Promise<void> {
+    const change = await this.inTurn(async () => {
+      const made = await this.make(prepare);
+      if (made.files.length > 0) this.made.push(made);
+      return made;
+    });
+    if (done !== undefined && change.files.length > 0) inform(done, { Undo: () => this.undo(change) });
+    await revealWritten(this.client, change);
   }
 
-  async undo(wanted?: Undo): Promise<void> {
-    // A change shows before it is finished, and must not be passed over for the one before it.
-    await Promise.allSettled([this.making]);
-    const undo = wanted ?? this.undos.at(-1);
-    if (!undo || !this.undos.includes(undo)) throw new Error("There is no change from the sidebar to undo.");
-    await this.make(await this.client.sendRequest(UndoRequest, undo));
-    this.undos.splice(this.undos.indexOf(undo), 1);
+  undo(wanted?: PreparedChange): Promise<void> {
+    return this.inTurn(async () => {
+      const change = wanted ?? this.made.at(-1);
+      if (!change) throw new Error("There is no change from the sidebar to undo.");
+      if (!this.made.includes(change)) throw new Error("This change has been undone already.");
+      await this.make(() => reversed(change));
+      this.made.splice(this.made.indexOf(change), 1);
+    });
   }
 
-  /** Files are saved, unless that would also save the user's own edits. */
-  private async make({ edit, touched, vacated }: PreparedChange): Promise<void> {
-    const dirty = new Set(workspace.textDocuments.flatMap(({ isDirty, uri }) => (isDirty ? uri.toString() : [])));
-    if (!(await workspace.applyEdit(await this.client.protocol2CodeConverter.asWorkspaceEdit(edit)))) {
-      throw new Error("The files could not be changed.");
-    }
-    const toSave = new Set(touched.flatMap(({ before, after }) => (dirty.has(before) ? [] : after)));
-    for (const document of workspace.textDocuments.filter(
-      ({ isDirty, uri }) => isDirty && toSave.has(uri.toString()),
-    )) {
-      await document.save();
-    }
-    for (const folder of vacated.map((uri) => Uri.parse(uri))) {
-      if ((await workspace.fs.readDirectory(folder)).length === 0) await workspace.fs.delete(folder);
-    }
-    await this.client.sendNotification(ChangeMadeNotification);
+  dispose(): void {
+    this.listener.dispose();
   }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work, work);
+    this.queue = result;
+    return result;
+  }
+
+  private async make(prepare: Prepare): Promise<PreparedChange> {
+    let change = await prepare();
+    if (await typeIntoUnsaved(change)) return change;
+    // Saving can format a file.
+    if (await saveFirst(change)) change = await prepare();
+    await this.commit(change);
+    return change;
+  }
+
+  private async commit(change: PreparedChange): Promise<void> {
+    await this.client.sendRequest(CommitRequest, change);
+    await followFiles(change);
+  }
+
+  /** Undo in an editor takes back one file's part of the last change. The other files must go back with it. */
+  private async followUndo(document: TextDocument): Promise<void> {
+    const change = this.made.at(-1);
+    const uri = document.uri.toString();
+    const text = change?.files.find(({ before, after }) => before?.uri === uri && after?.uri === uri)?.before?.text;
+    const isUndone = (): boolean => text !== undefined && isSameText(document.getText(), text);
+    if (!change || !isUndone()) return;
+    if (change.files.length > 1) {
+      await saveFirst(change, document);
+      await this.commit(reversed(change));
+      // It reads as its file does again, but VS Code would take a save for a conflict.
+      if (window.activeTextEditor?.document === document && isUndone())
+        await commands.executeCommand("workbench.action.files.revert");
+      inform("The sidebar's last change is undone in all its files.");
+    }
+    this.made.pop();
+  }
+}
+
+/** A change that is all in one file with unsaved work joins that work, which is not ours to save. */
+async function typeIntoUnsaved(change: PreparedChange): Promise<boolean> {
+  const [document] = unsavedIn(change);
+  const { before, after } = change.files[0] ?? {};
+  if (change.files.length > 1 || !document || !("getText" in document)) return false;
+  if (after?.text === undefined || before?.text === undefined || before.uri !== after.uri) return false;
+  const name = workspace.asRelativePath(document.uri);
+  if (!isSameText(document.getText(), before.text))
+    throw new Error(`Nothing was changed, since ${name} has been edited in the meantime.`);
+  if (!(await typeInto(document, after.text))) throw new Error(`Nothing was changed, since ${name} is read-only.`);
+  inform(`${name} holds unsaved work of yours, so it is changed in its editor only.`);
+  return true;
+}
+
+/** Asks before it saves the user's work. Says whether there was any. */
+async function saveFirst(change: PreparedChange, except?: TextDocument): Promise<boolean> {
+  const unsaved = unsavedIn(change).filter((document) => document !== except);
+  if (unsaved.length === 0) return false;
+  const names = unsaved.map(({ uri }) => workspace.asRelativePath(uri));
+  const detail = ["This change is written to all its files at once. Not yet saved:", ...names].join("\n");
+  if (!(await window.showWarningMessage("Save your work first?", { modal: true, detail }, SAVE)))
+    throw new Error(`Nothing was changed, since there is unsaved work in ${names.join(", ")}.`);
+  for (const document of unsaved) {
+    if (!(await document.save()) && document.isDirty)
+      throw new Error(`Nothing was changed, since ${workspace.asRelativePath(document.uri)} could not be saved.`);
+  }
+  return true;
 }

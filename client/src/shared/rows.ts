@@ -2,10 +2,15 @@ import { type Command, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState
 
 export type Rows = readonly Row[] | Promise<readonly Row[]>;
 
-export interface RowOptions<Subject> extends Pick<TreeItem, "description" | "tooltip" | "contextValue" | "command"> {
+export interface RowOptions<Subject> extends Pick<
+  TreeItem,
+  "description" | "tooltip" | "contextValue" | "command" | "checkboxState"
+> {
   /** A codicon's name, and a theme colour for it. */
   readonly icon?: string;
   readonly colour?: string;
+  /** For a screen reader. Left out, the label and the description. */
+  readonly spoken?: string;
   /** What its commands act on. */
   readonly subject?: Subject;
   readonly children?: () => Rows;
@@ -32,10 +37,14 @@ export class Row<Subject = unknown> extends TreeItem {
       tooltip,
       contextValue,
       command,
+      checkboxState,
+      // VS Code would read out the tooltip alone.
+      spoken = [label, description].filter((part) => typeof part === "string" && part !== "").join(", "),
     } = options;
     const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
     super(label, children ? (isOpen ? Expanded : Collapsed) : None);
-    Object.assign(this, { description, tooltip, contextValue, command });
+    Object.assign(this, { description, tooltip, contextValue, command, checkboxState });
+    this.accessibilityInformation = { label: spoken };
     this.iconPath = icon ? new ThemeIcon(icon, colour ? new ThemeColor(colour) : undefined) : undefined;
     this.subject = subject as Subject;
     this.children = children;
@@ -44,7 +53,8 @@ export class Row<Subject = unknown> extends TreeItem {
 
   /** All that VS Code keeps a copy of. */
   get looks(): string {
-    const { label, description, iconPath, tooltip, contextValue, command } = this;
+    const { label, description, iconPath, tooltip, contextValue, command, checkboxState, accessibilityInformation } =
+      this;
     return JSON.stringify([
       label,
       description,
@@ -52,6 +62,8 @@ export class Row<Subject = unknown> extends TreeItem {
       typeof tooltip === "object" ? tooltip.value : tooltip,
       contextValue,
       command,
+      checkboxState,
+      accessibilityInformation,
     ]);
   }
 }

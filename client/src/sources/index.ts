@@ -46,7 +46,7 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
           if (!token.isCancellationRequested) throw error;
         }),
     );
-    if (change) await changes.apply(change, "These rules hold today. Keep those that should always hold.");
+    if (change) await changes.apply(() => change, "These rules hold today. Keep those that should always hold.");
   }
 
   context.subscriptions.push(

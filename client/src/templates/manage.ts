@@ -3,6 +3,7 @@ import {
   type TemplateAction,
   TemplateActionRequest,
   type TemplateEntry,
+  type TemplateSelection,
   TemplatesRequest,
 } from "../../../server/src/protocol/templates";
 import { counted } from "../shared/outcomes";
@@ -50,26 +51,15 @@ export class TemplateManager {
     if (subjects.some((subject) => subject.root !== root)) throw new Error("Templates move only within their project.");
     const builtIn = subjects.find((subject) => "name" in subject && subject.builtIn) as TemplateEntry | undefined;
     if (builtIn) return this.sidebar.openForm("copy", root, { template: builtIn.name, folder });
-    const { names, folders } = split(subjects);
-    const done = (what: string): string => `Moved ${what} to ${placeOf(folder)}.`;
-    if (names.length > 0) await this.act(root, { kind: "move", names, folder }, done(described(names)));
-    for (const moved of folders.filter((each) => parentOf(each) !== folder && each !== folder)) {
-      await this.act(
-        root,
-        { kind: "moveFolder", folder: moved, to: inside(folder, nameOf(moved)) },
-        done(nameOf(moved)),
-      );
-    }
+    const chosen = split(subjects);
+    await this.act(root, { kind: "move", ...chosen, folder }, `Moved ${described(chosen)} to ${placeOf(folder)}.`);
   }
 
   async delete(subjects: readonly (TemplateEntry | Folder)[]): Promise<void> {
     const { root } = subjects[0]!;
-    const { names, folders } = split(subjects.filter((subject) => subject.root === root));
-    if (names.length > 0) await this.confirmed(root, { kind: "delete", names }, described(names));
-    for (const folder of folders) await this.confirmed(root, { kind: "deleteFolder", folder }, `the folder ${folder}`);
-  }
-
-  private async confirmed(root: string, action: TemplateAction, what: string): Promise<void> {
+    if (subjects.some((subject) => subject.root !== root)) throw new Error("Delete from one project at a time.");
+    const chosen = split(subjects);
+    const [action, what] = [{ kind: "delete", ...chosen } as const, described(chosen)];
     const { users } = await this.sidebar.client.sendRequest(TemplateActionRequest, { root, action });
     const more = users.length > LISTED_USERS ? [`and ${counted(users.length - LISTED_USERS, "other")}`] : [];
     const detail = ["It is in use by:", ...users.slice(0, LISTED_USERS), ...more].join("\n");
@@ -78,16 +68,14 @@ export class TemplateManager {
     if (isSure) await this.act(root, action, `Deleted ${what}.`);
   }
 
-  private async act(root: string, action: TemplateAction, done?: string): Promise<void> {
-    await this.sidebar.changes.apply(
-      await this.sidebar.client.sendRequest(TemplateActionRequest, { root, action }),
-      done,
-    );
+  private act(root: string, action: TemplateAction, done?: string): Promise<void> {
+    const { changes, client } = this.sidebar;
+    return changes.apply(() => client.sendRequest(TemplateActionRequest, { root, action }), done);
   }
 }
 
 /** What is inside a chosen folder goes with it. */
-function split(subjects: readonly (TemplateEntry | Folder)[]): { names: string[]; folders: string[] } {
+function split(subjects: readonly (TemplateEntry | Folder)[]): Required<TemplateSelection> {
   const chosen = subjects.flatMap((subject) => ("name" in subject || subject.folder === "" ? [] : subject.folder));
   const isCovered = (path: string): boolean => chosen.some((folder) => `${path}/`.startsWith(`${folder}/`));
   return {
@@ -96,8 +84,12 @@ function split(subjects: readonly (TemplateEntry | Folder)[]): { names: string[]
   };
 }
 
-function described(names: readonly string[]): string {
-  return names.length === 1 ? names[0]! : counted(names.length, "template");
+function described({ names, folders }: Required<TemplateSelection>): string {
+  const parts = [
+    names.length > 1 ? counted(names.length, "template") : names[0],
+    folders.length > 1 ? counted(folders.length, "folder") : folders[0] && `the folder ${folders[0]}`,
+  ];
+  return parts.filter(Boolean).join(" and ");
 }
 
 function placeOf(folder: string): string {

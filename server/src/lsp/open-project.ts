@@ -30,6 +30,8 @@ export class OpenProject extends ProjectView {
   readonly closed = this.closing.signal;
   /** The last content of files that left the disk. VS Code can keep one open, with no tab, long after a move. */
   private readonly vanished = new Map<string, FileContent>();
+  /** The texts of open documents whose files were written under them, until the editor has read those again. */
+  private readonly outdated = new Map<string, string>();
   private readonly builder = new ProjectBuilder();
   private built: Project | undefined;
   /** The one file that has changed since the last model, if nothing else has. */
@@ -112,9 +114,19 @@ export class OpenProject extends ProjectView {
 
   /** Lays an open document's text over its file. */
   type(file: string, uri: lsp.DocumentUri, text: string): void {
+    if (this.outdated.get(file) === text) return;
+    this.outdated.delete(file);
     this.unsaved.set(file, { uri, text });
     this.typedIn = this.built || this.typedIn === file ? file : undefined;
     this.built = undefined;
+  }
+
+  /** Says that a file's open document, if it has one, holds no work and may be behind the disk. */
+  preferDisk(file: string): void {
+    const open = this.unsaved.get(file);
+    if (open) this.outdated.set(file, open.text);
+    this.unsaved.delete(file);
+    this.invalidate();
   }
 
   private invalidate(): void {

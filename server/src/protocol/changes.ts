@@ -1,26 +1,32 @@
-import { type Location, NotificationType0, RequestType, type WorkspaceEdit } from "vscode-languageserver-protocol";
-import type { Change } from "../ide/edits/change";
+import { type Location, RequestType } from "vscode-languageserver-protocol";
 
-/** The way back from a change. The client only keeps it. */
-export interface Undo {
-  readonly root: string;
-  readonly change: Change;
-  /** The texts that the change left. They must be so still. */
-  readonly expected: readonly { readonly file: string; readonly text: string }[];
+export interface FileState {
+  readonly uri: string;
+  /** Left out of a file that only moves, which may hold anything. */
+  readonly text?: string;
 }
 
-/** A change to a project's files, for the editor to make. */
+/** With no `before` the file is created, and with no `after` it is deleted. */
+export interface FileChange {
+  readonly before?: FileState;
+  readonly after?: FileState;
+}
+
+/** A change that is worked out and not yet made. Its two sides, swapped, are the way back. */
 export interface PreparedChange {
-  readonly edit: WorkspaceEdit;
-  /** Each file that is edited or moved, by its URI before and after. */
-  readonly touched: readonly { readonly before: string; readonly after: string }[];
-  /** The folders that may be left empty, the deepest first. */
-  readonly vacated: readonly string[];
+  readonly root: string;
+  readonly files: readonly FileChange[];
   readonly shown?: Location;
-  readonly undo: Undo;
 }
 
-export const UndoRequest = new RequestType<Undo, PreparedChange, void>("dqrule/changes/undo");
+/** Writes all of a change to disk, or fails and writes none of it. No file of it may hold unsaved work. */
+export const CommitRequest = new RequestType<PreparedChange, null, void>("dqrule/changes/commit");
 
-/** A change has been made. File watchers tell of it later, and not at all of some moves. */
-export const ChangeMadeNotification = new NotificationType0("dqrule/changes/made");
+export function reversed({ root, files }: PreparedChange): PreparedChange {
+  return { root, files: files.map(({ before, after }) => ({ before: after, after: before })) };
+}
+
+/** An editor gives a file one kind of line end as it opens it. */
+export function isSameText(one: string, other: string): boolean {
+  return one.replace(/\r\n?/g, "\n") === other.replace(/\r\n?/g, "\n");
+}

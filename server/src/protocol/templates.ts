@@ -53,13 +53,17 @@ export const RuleSnippetRequest = new RequestType<
   void
 >("dqrule/templates/snippet");
 
+export interface TemplateSelection {
+  readonly names?: readonly string[];
+  readonly folders?: readonly string[];
+}
+
 export type TemplateAction =
   | { readonly kind: "rename"; readonly name: string; readonly to: string }
-  | { readonly kind: "move"; readonly names: readonly string[]; readonly folder: string }
-  | { readonly kind: "delete"; readonly names: readonly string[] }
+  | ({ readonly kind: "move"; readonly folder: string } & TemplateSelection)
+  | ({ readonly kind: "delete" } & TemplateSelection)
   | { readonly kind: "createFolder"; readonly folder: string }
-  | { readonly kind: "moveFolder"; readonly folder: string; readonly to: string }
-  | { readonly kind: "deleteFolder"; readonly folder: string };
+  | { readonly kind: "moveFolder"; readonly folder: string; readonly to: string };
 
 export const TemplateActionRequest = new RequestType<
   ProjectRef & { action: TemplateAction },

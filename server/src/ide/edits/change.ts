@@ -14,6 +14,8 @@ export interface Change {
   readonly edits: readonly TextEdit[];
   readonly moves?: readonly Move[];
   readonly deletions?: readonly string[];
+  /** Whole texts, for files that are no rule files, such as notebooks. */
+  readonly rewrites?: readonly { readonly file: string; readonly before: string; readonly after: string }[];
   /** The edit that the user should be taken to. */
   readonly shown?: TextEdit;
 }
@@ -42,6 +44,18 @@ export function editedText(text: string, edits: readonly TextEdit[]): string {
     copied = location.end;
   }
   return parts.join("") + text.slice(copied);
+}
+
+/** Several changes as one. Each was worked out alone, so they must keep out of each other's way. */
+export function together(changes: readonly Change[]): Change {
+  const edits = changes.flatMap((change) => change.edits);
+  const deletions = changes.flatMap((change) => change.deletions ?? []);
+  for (const [file, inFile] of groupBy(edits, ({ location }) => location.file)) {
+    const places = inFile.map(({ location }) => location).sort((a, b) => a.start - b.start);
+    if (deletions.includes(file) || places.some(({ start }, index) => start < (places[index - 1]?.end ?? 0)))
+      throw new UserError(`Nothing was changed, since these overlap in ${file}. Take them one at a time.`);
+  }
+  return { edits, moves: changes.flatMap((change) => change.moves ?? []), deletions };
 }
 
 /** The text of each rule file that the change touches. */

@@ -3,9 +3,15 @@ import type { Project, Template } from "../../model/types";
 import { allBlocks } from "../../syntax/tree";
 import { type TextEdit, UserError } from "../../text/location";
 import { insertion } from "./blocks";
-import type { Change, Move } from "./change";
+import { type Change, type Move, together } from "./change";
 import { TEMPLATES_FOLDER, templateFolderPath } from "./paths";
-import { deleteTemplates } from "./templates";
+import { deleteTemplates, moveTemplates } from "./templates";
+
+/** What is selected in the view. Nothing in it lies inside one of its folders. */
+export interface Chosen {
+  readonly templates: readonly Template[];
+  readonly folders: readonly string[];
+}
 
 /** Git keeps no empty folder. */
 const MARKER = ".gitkeep";
@@ -21,7 +27,7 @@ export function templateFolders(project: Project, files: readonly string[] = [])
   return [...new Set(all)].filter(Boolean).sort();
 }
 
-export function templatesUnder(project: Project, folder: string): Template[] {
+function templatesUnder(project: Project, folder: string): Template[] {
   return ownTemplates(project).filter((template) => `${template.folder}/`.startsWith(`${folder}/`));
 }
 
@@ -40,14 +46,31 @@ export function moveFolder(project: Project, files: readonly string[], folder: s
   return { edits: pathEdits(project, moves), moves };
 }
 
-/** Only templates go. Other blocks and other files stay where they are. */
-export function deleteFolder(project: Project, files: readonly string[], folder: string): Change {
-  const { edits, deletions = [] } = deleteTemplates(project, templatesUnder(project, folder));
-  const markers = files.filter(
-    (file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`),
-  );
-  if (edits.length + deletions.length + markers.length > 0) return { edits, deletions: [...deletions, ...markers] };
-  throw new UserError(`The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`);
+/** Moves templates and folders into a folder, in one change. */
+export function moveInto(project: Project, files: readonly string[], chosen: Chosen, target: string): Change {
+  const placeOf = (folder: string): string => [target, ...folder.split("/").slice(-1)].filter(Boolean).join("/");
+  const leaving = chosen.folders.filter((folder) => folder !== target && placeOf(folder) !== folder);
+  return together([
+    moveTemplates(project, chosen.templates, target),
+    ...leaving.map((folder) => moveFolder(project, files, folder, placeOf(folder))),
+  ]);
+}
+
+export function templatesIn(project: Project, { templates, folders }: Chosen): Template[] {
+  return [...new Set([...templates, ...folders.flatMap((folder) => templatesUnder(project, folder))])];
+}
+
+/** From a folder only templates go. Other blocks and other files stay where they are. */
+export function deleteChosen(project: Project, files: readonly string[], chosen: Chosen): Change {
+  const { edits, deletions = [] } = deleteTemplates(project, templatesIn(project, chosen));
+  const markers = chosen.folders.flatMap((folder) => {
+    const own = files.filter(
+      (file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`),
+    );
+    if (own.length + templatesUnder(project, folder).length > 0) return own;
+    throw new UserError(`The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`);
+  });
+  return { edits, deletions: [...deletions, ...markers] };
 }
 
 function ownTemplates(project: Project): Template[] {

@@ -1,4 +1,5 @@
 import type { Connection } from "vscode-languageserver";
+import { isDenoised } from "../../judge/denoise";
 import { IF_EMPTY } from "../../model/dataset";
 import type { Denoise } from "../../model/types";
 import * as protocol from "../../protocol/denoise";
@@ -13,7 +14,7 @@ import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
 import { addDenoise, deleteDenoise, switchDenoise } from "./edits";
 
-/** Serves the Denoise view. Every change is an edit that the editor applies, so that it can be undone. */
+/** Serves the Denoise view. A change is only prepared here, and the editor has it made. */
 export function registerDenoise(connection: Connection, workspace: Workspace): void {
   function find({ root, uri, name, line }: protocol.DenoiseRef): [OpenProject, SyntaxTree, Denoise] {
     const project = workspace.projectAt(root);
@@ -50,6 +51,12 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
     const project = workspace.projectAt(root);
     const { model } = project;
     const owner = id.endsWith(`.${IF_EMPTY}`) ? model.datasetNamed(id.split(".")[0]!) : undefined;
+    const rule = owner ? undefined : findRule(model, id);
+    const valid = blocksOf(project).filter(({ problems }) => problems.length === 0);
+    const [asSample, asBaseline] = (["sample", "baseline"] as const).map((as) =>
+      valid.find((block) => isDenoised([block], as, id, rule, date)),
+    );
+    if (asSample && asBaseline) throw new UserError(`${date} is denoised for ${id} already, by ${asSample.name}.`);
     const ruleFile = (owner ?? findRule(model, id)).location.file;
     const edit = addDenoise(model, { ruleId: id, ruleFile, date, reason });
     return prepare(project, { edits: [edit], shown: edit });

@@ -1,18 +1,10 @@
 import { glob } from "tinyglobby";
 import { type Change, keepingRules } from "../../ide/edits/change";
-import { createFolder, deleteFolder, moveFolder, templatesUnder } from "../../ide/edits/folders";
+import { type Chosen, createFolder, deleteChosen, moveFolder, moveInto, templatesIn } from "../../ide/edits/folders";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
-import {
-  deleteTemplates,
-  moveTemplates,
-  ownTemplateNamed,
-  renameTemplate,
-  treeOf,
-  usersOf,
-} from "../../ide/edits/templates";
-import type { Template } from "../../model/types";
+import { ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edits/templates";
 import type { PreparedChange } from "../../protocol/changes";
-import type { TemplateAction } from "../../protocol/templates";
+import type { TemplateAction, TemplateSelection } from "../../protocol/templates";
 import { prepare, rebuilderOf } from "../changes/prepare";
 import { editingOf } from "../editing/context";
 import type { OpenProject } from "../open-project";
@@ -28,8 +20,13 @@ export async function prepareAction(
   action: TemplateAction,
 ): Promise<PreparedChange & { users: string[] }> {
   const files = await templateFiles(project);
+  // A use in a file that no watcher has told of yet would be left behind.
+  project.rescan();
   const { model } = project;
-  const named = (names: readonly string[]): Template[] => names.map((name) => ownTemplateNamed(model, name));
+  const chosenBy = ({ names = [], folders = [] }: TemplateSelection): Chosen => ({
+    templates: names.map((name) => ownTemplateNamed(model, name)),
+    folders,
+  });
   const harmless = (change: Change): PreparedChange & { users: string[] } => ({
     ...prepare(project, keepingRules(model, rebuilderOf(project), change)),
     users: [],
@@ -42,18 +39,15 @@ export async function prepareAction(
       return harmless(renameTemplate(context, template, action.to));
     }
     case "move":
-      return harmless(moveTemplates(model, named(action.names), action.folder));
+      return harmless(moveInto(model, files, chosenBy(action), action.folder));
     case "createFolder":
       return harmless(createFolder(model, files, action.folder));
     case "moveFolder":
       return harmless(moveFolder(model, files, action.folder, action.to));
     case "delete": {
-      const templates = named(action.names);
-      return { ...prepare(project, deleteTemplates(model, templates)), users: usersOf(model, templates) };
-    }
-    case "deleteFolder": {
-      const users = usersOf(model, templatesUnder(model, action.folder));
-      return { ...prepare(project, deleteFolder(model, files, action.folder)), users };
+      const chosen = chosenBy(action);
+      const users = usersOf(model, templatesIn(model, chosen));
+      return { ...prepare(project, deleteChosen(model, files, chosen)), users };
     }
   }
 }

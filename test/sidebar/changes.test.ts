@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { chmodSync, lstatSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { type TemplateAction, TemplateActionRequest, TemplatesRequest } from "../../server/src/protocol/templates";
+import { TestProject } from "../support/project";
+import { type Sidebar, useSidebars } from "./support";
+
+const ABOVE = "template above(column: column)\n  expect: ${column} > 0\n";
+const RULES = "dataset orders\n  file: orders.csv\n  rule paid\n    use: above(amount)\n";
+const FILES = { "templates/money/above.dqrule": ABOVE, "rules/orders.dqrule": RULES, "orders.csv": "amount\n1\n" };
+const RENAME: TemplateAction = { kind: "rename", name: "above", to: "over" };
+
+const prepared = ({ connection, root }: Sidebar, action: TemplateAction) =>
+  connection.sendRequest(TemplateActionRequest, { root, action });
+
+async function ownTemplates({ connection, root }: Sidebar) {
+  const { templates } = await connection.sendRequest(TemplatesRequest, { root });
+  return templates.filter(({ builtIn }) => !builtIn).map((each) => `${each.folder}/${each.name} ${each.ruleCount}`);
+}
+
+describe("a change from the sidebar", () => {
+  const start = useSidebars();
+  const shop = (files: Record<string, string> = {}) => start(new TestProject({ ...FILES, ...files }));
+
+  it("is whole on disk, and in the project, while the editor's documents lag behind it", async () => {
+    const sidebar = await shop();
+    await sidebar.editor.type("templates/money/above.dqrule");
+    await sidebar.editor.type("rules/orders.dqrule");
+    const move = await sidebar.act({ kind: "move", names: ["above"], folder: "core" });
+    await sidebar.editor.type("templates/core/above.dqrule");
+    const rename = await sidebar.act(RENAME);
+    assert.deepEqual(sidebar.files(), {
+      "orders.csv": FILES["orders.csv"],
+      "rules/orders.dqrule": RULES.replace("above", "over"),
+      "templates/core/over.dqrule": ABOVE.replace("above", "over"),
+    });
+    assert.deepEqual(await ownTemplates(sidebar), ["core/over 1"]);
+    await sidebar.undo(rename);
+    await sidebar.undo(move);
+    assert.deepEqual(sidebar.files(), FILES);
+    assert.deepEqual(readdirSync(sidebar.project.path("templates")), ["money"]);
+    assert.deepEqual(await ownTemplates(sidebar), ["money/above 1"]);
+  });
+
+  it("follows the editor again once it has caught up, even back to the old text", async () => {
+    const sidebar = await shop();
+    await sidebar.editor.type("rules/orders.dqrule");
+    await sidebar.act(RENAME);
+    await sidebar.editor.type("rules/orders.dqrule");
+    await sidebar.editor.type("rules/orders.dqrule", RULES);
+    assert.deepEqual(await ownTemplates(sidebar), ["money/over 0"]);
+  });
+
+  const OBSTACLES: Record<string, (project: TestProject) => unknown> = {
+    "rules/orders.dqrule is read-only": (project) => chmodSync(project.path("rules/orders.dqrule"), 0o444),
+    "rules/orders.dqrule is no longer there": (project) => rmSync(project.path("rules/orders.dqrule")),
+    "rules/orders.dqrule has been edited in the meantime": (project) =>
+      project.write({ "rules/orders.dqrule": `# Mine.\n${RULES}` }),
+    "there is a file templates/money/over.dqrule already": (project) =>
+      project.write({ "templates/money/over.dqrule": "# Mine.\n" }),
+  };
+  for (const [cause, obstruct] of Object.entries(OBSTACLES)) {
+    it(`changes nothing when ${cause}`, async () => {
+      const sidebar = await shop();
+      const change = await prepared(sidebar, RENAME);
+      obstruct(sidebar.project);
+      const before = sidebar.files();
+      await assert.rejects(sidebar.apply(change), { message: `Nothing was changed, since ${cause}.` });
+      assert.deepEqual(sidebar.files(), before);
+    });
+  }
+
+  it("takes back the files that it has written when a later one fails", async () => {
+    const sidebar = await shop({ "templates/more/a.dqrule": "template a\n  metric: 1\n\ntemplate b\n  metric: 2\n" });
+    const first = await prepared(sidebar, RENAME);
+    const second = await prepared(sidebar, { kind: "move", names: ["b"], folder: "new/deep" });
+    const blocked = { after: { uri: sidebar.editor.uri("orders.csv/inside.dqrule"), text: "" } };
+    const before = sidebar.files();
+    await assert.rejects(
+      sidebar.apply({ ...first, files: [...first.files, ...second.files, blocked] }),
+      /^Error: Nothing was changed, since a file could not be written/,
+    );
+    assert.deepEqual(sidebar.files(), before);
+    assert.deepEqual(readdirSync(sidebar.project.path("templates")).sort(), ["money", "more"]);
+  });
+
+  it("renames a use that no watcher has told of", async () => {
+    const sidebar = await shop();
+    await ownTemplates(sidebar);
+    sidebar.project.write({ "rules/more.dqrule": RULES.replace("dataset orders", "dataset more") });
+    await sidebar.act(RENAME);
+    assert.match(sidebar.read("rules/more.dqrule"), /use: over\(amount\)/);
+  });
+
+  it("writes through a link, and keeps a byte order mark and line ends", async () => {
+    const text = `\uFEFF${RULES.replaceAll("\n", "\r\n")}`;
+    const project = new TestProject({ ...FILES, "rules/orders.dqrule": text });
+    renameSync(project.path("rules/orders.dqrule"), project.path("shared.txt"));
+    symlinkSync(project.path("shared.txt"), project.path("rules/orders.dqrule"));
+    const sidebar = await start(project);
+    const change = await sidebar.act(RENAME);
+    assert.equal(sidebar.read("shared.txt"), text.replace("above", "over"));
+    await sidebar.undo(change);
+    assert.equal(sidebar.read("shared.txt"), text);
+    assert.ok(lstatSync(project.path("rules/orders.dqrule")).isSymbolicLink());
+  });
+
+  it("moves or deletes a selection of templates and folders as one", async () => {
+    const sidebar = await shop({ "templates/a.dqrule": "template a\n  metric: 1\n", "templates/empty/.gitkeep": "" });
+    const before = sidebar.files();
+    const chosen = { names: ["a"], folders: ["money", "empty"] };
+    const inTemplates = () => Object.keys(sidebar.files()).filter((file) => file.startsWith("templates/"));
+    const move = await sidebar.act({ kind: "move", ...chosen, folder: "all" });
+    assert.deepEqual(
+      inTemplates(),
+      ["a.dqrule", "empty/.gitkeep", "money/above.dqrule"].map((file) => `templates/all/${file}`),
+    );
+    await sidebar.undo(move);
+    const deletion = await sidebar.act({ kind: "delete", ...chosen });
+    assert.deepEqual(inTemplates(), []);
+    await sidebar.undo(deletion);
+    assert.deepEqual(sidebar.files(), before);
+  });
+});
