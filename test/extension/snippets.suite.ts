@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { ProjectBuilder } from "../../server/src/model/project";
 import snippets from "../../snippets/dqrule.json";
+import { addProject, eventually, open } from "./support";
 
 const CONNECTION = "connection shop\n  type: sqlite\n  path: shop.db\n";
 const DATASET = "dataset source\n  key: id\n\ndataset sales\n  key: id\n\n  ";
@@ -9,18 +10,27 @@ const DATASET = "dataset source\n  key: id\n\ndataset sales\n  key: id\n\n  ";
 describe("a snippet, as VS Code expands it,", () => {
   afterEach(() => vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor"));
 
-  for (const [name, { prefix }] of Object.entries(snippets)) {
+  for (const { prefix } of Object.values(snippets)) {
     it(`gives a valid file: ${prefix}`, async () => {
       const content = /^(rule|probe)/.test(prefix) ? DATASET : "";
-      const document = await vscode.workspace.openTextDocument({ language: "dqrule", content });
+      const file = /^(project|connection)/.test(prefix) ? "project.dqrule" : "rules.dqrule";
+      const { document } = await open(addProject(`snippet-${prefix}`, { [file]: content }), file);
       const end = document.positionAt(content.length);
-      await vscode.window.showTextDocument(document, { selection: new vscode.Range(end, end) });
-      await vscode.commands.executeCommand("editor.action.insertSnippet", { langId: "dqrule", name });
+      const editor = await vscode.window.showTextDocument(document, { selection: new vscode.Range(end, end) });
+      const { insertText } = await eventually(async () => {
+        const { items } = await vscode.commands.executeCommand<vscode.CompletionList>(
+          "vscode.executeCompletionItemProvider",
+          document.uri,
+          end,
+        );
+        const labelOf = ({ label }: vscode.CompletionItem) => (typeof label === "string" ? label : label.label);
+        return items.find((item) => item.kind === vscode.CompletionItemKind.Snippet && labelOf(item) === prefix);
+      });
+      await editor.insertSnippet(insertText as vscode.SnippetString);
       await vscode.commands.executeCommand("leaveSnippet");
       const text = document.getText();
       assert.match(text.slice(content.length), new RegExp(`^${prefix.split("-")[0]}\\b`));
 
-      const file = /^(project|connection)/.test(prefix) ? "project.dqrule" : "rules.dqrule";
       const files = new Map([
         ["project.dqrule", CONNECTION],
         [file, text],

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { fixesFor, nullFixes } from "../../server/src/ide/actions/fixes";
 import { linksFor } from "../../server/src/ide/actions/link";
 import { carryOver } from "../../server/src/ide/diagnostics/merge";
 import { namedObjects, parsedObjects } from "../../server/src/sql/objects";
 import { pathAt } from "../../server/src/syntax/tree";
+import { TestProject } from "../support/project";
+import { check } from "./checking";
 import { applied, fixture, inRule } from "./fixture";
 
 describe("quick fixes", () => {
@@ -28,6 +31,14 @@ describe("quick fixes", () => {
     ["a setting inside a value", inRule("expect: true", "  warn: > 0", "fail: > 5"), inRule("expect: true", "warn: > 0", "fail: > 5")],
     ["SQL in quotes", inRule("expect: 'email <> '''''"), inRule("expect: email <> ''")],
     ["a query as a condition", inRule("forbid: SELECT 1"), inRule("failed_rows: SELECT 1")],
+    ["an age with no unit", inRule("age: placed", "fail: > 24 # late"), inRule("age: placed", "fail: > 24h # late")],
+    ["a template's age with no unit", inRule("use: freshness(placed)", "fail: outside 1..2"), inRule("use: freshness(placed)", "fail: outside 1h..2h")],
+    ["a drop, in its direction", inRule("metric: count(*)", "verify: avg_7d", "fail: < 50%"), inRule("metric: count(*)", "verify: avg_7d", "fail: > 50%", "direction: down")],
+    ["a drop to a share", inRule("metric: count(*)", "verify: day_1", "direction: both", "fail: <= 80%"), inRule("metric: count(*)", "verify: day_1", "direction: down", "fail: >= 20%")],
+    ["a drop by a negative amount", inRule("metric: count(*)", "verify: variance_7d", "warn: < -3"), inRule("metric: count(*)", "verify: variance_7d", "warn: > 3", "direction: down")],
+    ["a rule inside a rule", inRule("expect: true", "rule s", "  failed_rows:", "    SELECT 1"), `${inRule("expect: true")}  rule s\n    failed_rows:\n      SELECT 1\n`],
+    ["a rule inside a query", inRule("failed_rows:", "  SELECT 1", "  rule s", "    expect: true"), `${inRule("failed_rows:", "  SELECT 1")}  rule s\n    expect: true\n`],
+    ["a dataset inside a rule", inRule("expect: true", "dataset customers", "  key: id"), `${inRule("expect: true")}dataset customers\n  key: id\n`],
     ["match with no key", `${inRule("match: customers")}dataset customers\n`, `${inRule("match: customers").replace("\n", "\n  key: id\n")}dataset customers\n`],
   ];
   for (const [title, before, after] of CASES) {
@@ -72,6 +83,28 @@ describe("quick fixes", () => {
       [0, 8],
     );
   });
+});
+
+describe("quick fixes on files", () => {
+  const folder = new TestProject({ "data/o.csv": "id\n1\n", "people.csv": "id\n1\n" });
+  const rules = (line: string) =>
+    `dataset people\n  file: people.csv\ndataset o\n  file: data/o.csv\n  rule r\n    ${line}\n`;
+  const JOINED = rules("failed_rows: SELECT 1 FROM o JOIN people p ON p.id = o.id");
+  for (const [title, right, word, wrong] of [
+    ["a dataset in a query", JOINED, "JOIN people", "JOIN peple"],
+    ["a dataset as an argument", rules("use: references(id, people, id)"), "id, people", "id, peple"],
+    ["a file", JOINED, "o.csv", "o.cvs"],
+    ["a folder on the way to a file", JOINED, "data/", "dta/"],
+  ]) {
+    it(`mend ${title}`, async () => {
+      const text = right.replace(word, wrong);
+      const found = await check(folder, text);
+      const { context } = fixture(text);
+      const entriesIn = (path: string) => readdirSync(folder.path(path));
+      const [fix] = fixesFor({ ...context, knowledge: { ...context.knowledge, entriesIn } }, found[0]);
+      assert.equal(applied(context, fix.edits), right);
+    });
+  }
 });
 
 describe("suggested objects", () => {

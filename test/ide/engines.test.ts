@@ -130,6 +130,15 @@ describeEngines("checking SQL", (database) => {
     );
   });
 
+  if (database.dialect === "postgres" || database.dialect === "mysql") {
+    it("spells a table in the case that the engine needs", async () => {
+      await database.createTable("Supplier", { columns: { id: "integer" } });
+      const [written, meant] = database.dialect === "postgres" ? ["Supplier", '"Supplier"'] : ["supplier", "Supplier"];
+      const { fixes } = await marks(inRule(`failed_rows: SELECT 1 FROM «${written}» s`));
+      assert.equal(fixes?.[0].edits[0].text, meant);
+    });
+  }
+
   it("wants one number of a metric", async () => {
     assert.match(
       (await marks(inRule("metric: «SELECT min(id), max(id) FROM customers»", "fail: > 1"))).message,

@@ -1,7 +1,7 @@
 import { type QuickPickItem, QuickPickItemKind, ThemeIcon, window, workspace } from "vscode";
 import type { LanguageClient, TextDocumentPositionParams } from "vscode-languageclient/node";
 import { type LinkChoice, LinkChoicesRequest } from "../../../server/src/protocol/editing";
-import { showError } from "../shared/commands";
+import { showError } from "../shared/messages";
 
 type Item = QuickPickItem & { readonly choice?: LinkChoice };
 
@@ -25,8 +25,6 @@ export async function linkObject(client: LanguageClient, place: TextDocumentPosi
         choices.filter((each) => !each.isSuggested),
       ),
     ];
-    if (choices.length === 0 && text === "")
-      throw new Error("The tables of this rule's source are not known. Check its connection.");
   };
   const update = (text: string): Promise<void> =>
     search(text).catch((error: unknown) => {
@@ -42,7 +40,9 @@ export async function linkObject(client: LanguageClient, place: TextDocumentPosi
     void update("");
   });
   picker.dispose();
-  if (choice) await workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(choice.edit));
+  if (!choice) return;
+  const edit = await client.protocol2CodeConverter.asWorkspaceEdit(choice.edit);
+  if (!(await workspace.applyEdit(edit))) throw new Error("The rule could not be changed.");
 }
 
 function group(label: string, choices: readonly LinkChoice[]): Item[] {

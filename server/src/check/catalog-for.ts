@@ -1,9 +1,9 @@
 import { matchTables, refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
 import type { Engine } from "../engines/engine";
 import { catalogOwnerOf } from "../ide/context";
-import { fileDatasetNamed } from "../ide/file-datasets";
+import { fileDatasetNamed, holdsFiles } from "../ide/file-datasets";
 import type { Dataset, Project, Rule } from "../model/types";
-import type { Catalog } from "../sql/catalog";
+import type { Catalog, Table } from "../sql/catalog";
 import { sameName } from "../sql/scopes/resolve";
 import { flatTokens } from "../sql/scopes/token-list";
 import { unquote } from "../sql/tokens";
@@ -73,10 +73,14 @@ async function filesFor(
   const isKnown = given.every(
     (name) => !owners.some((owner, at) => sameName(owner.name, name) && !states[at]!.catalog),
   );
+  // The nearest name to a misspelt one is among them all, and no file need be read to find it.
+  const isMisspelt = given.some((name) => !fileDatasetNamed(project, name));
+  const unread = (isMisspelt ? project.datasets : [])
+    .filter((each) => holdsFiles(each) && !named.includes(each))
+    .map(({ name }): Table => ({ name, isView: false, columns: [], primaryKey: [], foreignKeys: [] }));
+  const tables = [...states.flatMap(({ catalog }) => catalog?.tables ?? []), ...unread];
   return {
-    catalog: isKnown
-      ? { defaultSchemas: [], tables: states.flatMap(({ catalog }) => catalog?.tables ?? []) }
-      : undefined,
+    catalog: isKnown ? { defaultSchemas: [], tables } : undefined,
     engine: own?.isLive === false ? undefined : catalogs.engineOf(project, dataset),
   };
 }

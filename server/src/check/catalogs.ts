@@ -7,6 +7,7 @@ import { calendarDateOf } from "../run/reader";
 import type { Sources } from "../run/sources";
 import type { Catalog } from "../sql/catalog";
 import { cached } from "../text/groups";
+import { messageOf } from "../text/prose";
 import { CatalogStore } from "./catalog-store";
 
 const FRESH_MS = 300_000;
@@ -37,6 +38,8 @@ export interface CatalogsOptions {
   readonly root: string;
   /** Undefined for a source that must not be contacted. */
   readonly sourcesFor: (owner: CatalogOwner) => Sources | undefined;
+  /** Why `sourcesFor` gives nothing, if it does not. */
+  readonly whyClosed?: (owner: CatalogOwner) => string | undefined;
   /** Told when a state has changed, or is due to be loaded again. */
   readonly onChange?: () => void;
 }
@@ -56,6 +59,13 @@ export class Catalogs {
   /** What is known now. Contacts nothing. */
   stateOf(owner: CatalogOwner): CatalogState {
     return this.entryOf(owner).state;
+  }
+
+  /** For the user, when a source's catalog is needed and there is none. */
+  whyUnknown(owner: CatalogOwner): string {
+    const { fault } = this.stateOf(owner);
+    const unread = `The tables of ${owner.name} have not been read yet.`;
+    return this.options.whyClosed?.(owner) ?? (fault === undefined ? unread : messageOf(fault));
   }
 
   /** Asks the source, unless it has just answered or is being left alone after a failure. Never rejects. */

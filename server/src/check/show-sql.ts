@@ -23,12 +23,7 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   const [fault] = project.problemsOf(rules.length === 1 ? rules[0]! : dataset);
   if (fault) throw new UserError(fault.message);
   const { catalog } = await catalogFor(catalogs, project, dataset, rules);
-  if (!catalog) {
-    const cause = catalogs.stateOf(catalogOwnerOf(dataset) ?? dataset).fault;
-    throw new UserError(
-      cause === undefined ? "The SQL depends on the table's columns, which have not been read yet." : messageOf(cause),
-    );
-  }
+  if (!catalog) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
   const when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() };
   const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
   const { format } = await import("sql-formatter");

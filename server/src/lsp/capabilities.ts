@@ -15,6 +15,7 @@ export const CAPABILITIES: ServerCapabilities = {
   workspaceSymbolProvider: true,
   foldingRangeProvider: true,
   documentFormattingProvider: true,
+  documentOnTypeFormattingProvider: { firstTriggerCharacter: " ", moreTriggerCharacter: ["\n"] },
   semanticTokensProvider: { legend: { tokenTypes: TOKEN_TYPES, tokenModifiers: [] }, full: true },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };

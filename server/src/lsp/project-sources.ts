@@ -28,9 +28,14 @@ export function openSources(project: OpenProject, host: SourcesHost): { sources:
     isolate: true,
     askPassword: (connection, need) => host.askPassword(project, connection, need),
   });
+  const whyClosed = (owner: CatalogOwner): string | undefined => {
+    if (!host.isTrusted) return "The tables are not known, since nothing connects until this workspace is trusted.";
+    return isBeingTyped(owner, project) ? `${owner.name} is not contacted until ${PROJECT_FILE} is saved.` : undefined;
+  };
   const catalogs = new Catalogs({
     root,
-    sourcesFor: (owner) => (host.isTrusted && !isBeingTyped(owner, project) ? sources : undefined),
+    sourcesFor: (owner) => (whyClosed(owner) === undefined ? sources : undefined),
+    whyClosed,
     onChange: () => host.catalogsChanged(project),
   });
   return { sources, checker: new Checker(catalogs, root) };

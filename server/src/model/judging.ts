@@ -140,10 +140,10 @@ function changeFault({ operator, bound, unit }: Threshold, method: VerificationM
   const forms = sign ? "> n% or >= n%" : "> n or >= n, in standard deviations";
   const hint =
     isRise && !bound.startsWith("-") ? "" : " n is the size of the change; for drops alone, add direction: down.";
-  return [
-    `verify: ${method.name} takes ${forms}.${hint}`,
-    `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`,
-  ];
+  const message = `verify: ${method.name} takes ${forms}.${hint}`;
+  // A drop needs "direction" too, which the editor's fix adds.
+  const isDrop = operator.startsWith("<") || (isRise && bound.startsWith("-"));
+  return isDrop ? [message] : [message, `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`];
 }
 
 function rejectKey(fields: Fields, key: string, message: string): void {

@@ -5,12 +5,15 @@ import { writeName } from "../../model/values";
 import { outlineOf } from "../../sql/scopes/read";
 import { Resolver, sameName } from "../../sql/scopes/resolve";
 import { unquote } from "../../sql/tokens";
-import { pathAt, type Block, type Setting } from "../../syntax/tree";
+import { BLOCK_KINDS, pathAt, type Block, type Setting } from "../../syntax/tree";
 import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../text/location";
+import { nearest } from "../../text/names";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
+import { homeIndent, reindent } from "../nesting";
 import { keyOf, rawValue, settingNamed } from "../place";
 import { Schema } from "../schema";
 import { addKey, removeKey, setKey } from "./settings";
+import { thresholdFixes } from "./thresholds";
 
 interface Site {
   readonly context: FileContext;
@@ -46,7 +49,12 @@ const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
       fix(`Set connection: ${name}`, addKey(tree, block, "connection", name)),
     ),
   "missing-key": primaryKey,
-  "threshold-form": testedRows,
+  "threshold-form": (site) => [...testedRows(site), ...threshold(site)],
+  "misplaced-block": moveOut,
+  "block-in-value": moveOut,
+  "unreadable-data": nearestPath,
+  "missing-file": nearestPath,
+  connection: nearestPath,
   "setting-in-value": lineUp,
   "sql-shape": reshape,
   "unscoped-query": scopeQuery,
@@ -110,6 +118,37 @@ function testedRows({ context, diagnostic, path, block }: Site): Fix[] {
     settingNamed(block, "failed_rows") ?? block.settings.at(-1),
   );
   return [fix("Count the rule's rows as tested", edit)];
+}
+
+function threshold({ context, path, setting }: Site): Fix[] {
+  const [rule] = rulesAt(context, path);
+  return rule && setting ? thresholdFixes(context.tree, rule, setting) : [];
+}
+
+/** A block that is indented into another, or into a value, which it then shares its end with. */
+function moveOut({ context: { tree }, diagnostic: { location }, path, block, setting }: Site): Fix[] {
+  const [keyword] = tree.text.slice(location.start, location.end).toLowerCase().split(/\s/);
+  const kind = BLOCK_KINDS.find((each) => each === keyword);
+  const home = kind && homeIndent(setting ? path : path.slice(0, -1), kind);
+  const indent = tree.text.slice(location.start - tree.lines.positionAt(location.start).character, location.start);
+  if (home === undefined || home === indent) return [];
+  const lines = { start: location.start, end: (setting ?? block).location.end };
+  return [fix(`Move this ${kind} out`, ...reindent(tree, lines, indent, home))];
+}
+
+/** The first part of a path that its folder does not hold, as the nearest name there. */
+function nearestPath({ context: { knowledge }, setting }: Site): Fix[] {
+  if (!setting || !["file", "folder", "path", "python"].includes(setting.name)) return [];
+  const written = withoutComments(setting.value, false);
+  for (const { 0: part, index } of written.text.matchAll(/[^/]+/g)) {
+    if (/[*?{$]/.test(part)) break;
+    const names = knowledge.entriesIn(written.text.slice(0, index)).map((entry) => entry.replace(/\/$/, ""));
+    if (part.startsWith(".") || names.includes(part)) continue;
+    const meant = nearest(part, names);
+    const location = written.locate(index, index + part.length);
+    return meant && location ? [replaceWith(location, meant)] : [];
+  }
+  return [];
 }
 
 function lineUp({ context: { tree }, diagnostic: { location }, setting }: Site): Fix[] {

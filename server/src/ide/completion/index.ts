@@ -1,6 +1,7 @@
 import { holdsSql, keepsHashes } from "../../model/keys";
 import type { FileContext } from "../context";
 import { keyOf, type Place, placeAt, rawValue, type RawValue } from "../place";
+import { withBlocks } from "./blocks";
 import { completeCall } from "./call";
 import { type Completions, type Item, spanAround } from "./items";
 import { completeHeader, completeLineStart } from "./keys";
@@ -17,7 +18,7 @@ export async function complete(context: FileContext, offset: number): Promise<Co
   if (!setting) return completeLineStart(context, place.isHeader ? { ...place, path: path.slice(0, -1) } : place);
   const key = keyOf(path, setting);
   if (!key || (!keepsHashes(key) && /(^|\s)#/.test(place.before))) return undefined;
-  const completions = await completeSetting(context, place, rawValue(tree, setting, offset));
+  const completions = withBlocks(tree, place, await completeSetting(context, place, rawValue(tree, setting, offset)));
   // A quote that was left open on an earlier line is no part of the word here.
   if (!completions || /[\r\n]/.test(tree.text.slice(completions.span.start, completions.span.end))) return undefined;
   // Straight after the colon, whatever is accepted brings its own space.

@@ -14,6 +14,8 @@ export type ItemKind =
   | "function"
   | "variable"
   | "join"
+  /** Its text is in the snippet syntax of the language protocol. */
+  | "snippet"
   | "file"
   | "folder";
 

@@ -1,12 +1,12 @@
 import { type Key, KEYS_IN, METHODS, takesDialect } from "../../model/keys";
-import { PROJECT_FILE } from "../../model/shared";
 import { PARAMETER_TYPES } from "../../model/types";
 import { DIALECT_NAMES } from "../../sql/tokens";
-import type { Block, BlockKind } from "../../syntax/tree";
+import type { Block } from "../../syntax/tree";
 import { type FileContext, rulesAt } from "../context";
-import { BLOCK_HELP, keyHelp } from "../help";
+import { keyHelp } from "../help";
 import { keyPlaceOf, type Place, settingNamed } from "../place";
 import { Schema } from "../schema";
+import { blockItems } from "./blocks";
 import {
   bestMatches,
   type Completions,
@@ -23,19 +23,13 @@ const FREE_TEXT = ["threshold", "query", "prose", "text", "number", "percentage"
 
 /** At the start of a line: the keys that the block can still take, and the blocks that can open there. */
 export function completeLineStart(context: FileContext, place: Place): Completions | undefined {
-  const { text, file } = context.tree;
+  const { text } = context.tree;
   const { path, before, offset } = place;
   const span = spanAround(text, offset, NAME_CHARACTER);
   const block = path.at(-1);
   const [, name, dot] = /^([\p{L}\p{N}_-]*)(\.\w*)?$/u.exec(before) ?? [];
   if (name === undefined) return undefined;
-  if (!block) {
-    const kinds: BlockKind[] = ["dataset", "rule", "template", "denoise"];
-    return {
-      span,
-      items: (file === PROJECT_FILE ? (["connection", "project", ...kinds] as const) : kinds).map(blockItem),
-    };
-  }
+  if (!block) return { span, items: blockItems(context.tree, place) };
 
   const colon = /^[ \t]*[.:]/.test(text.slice(span.end, span.end + 20)) ? "" : ": ";
   const known = KEYS_IN[keyPlaceOf(path)];
@@ -53,13 +47,8 @@ export function completeLineStart(context: FileContext, place: Place): Completio
       const next = colon && !FREE_TEXT.includes(key.type) ? "completion" : undefined;
       return { label: key.name, kind: "key", insert: key.name + colon, documentation: keyHelp(key), next };
     });
-  if (path[0]!.kind !== "dataset" || colon === "") return { span, items };
-
-  // After a rule's last setting the cursor is too deep for the next rule, so accepting one moves it out.
-  const indent = { file, start: span.start - place.indent.length, end: span.start };
-  const alsoEdit = path[1] && { location: indent, text: path[1].indent };
-  const members = (["rule", "probe"] as const).map((kind) => ({ ...blockItem(kind), alsoEdit }));
-  return { span, items: path[1] ? [...items, ...members] : [...members, ...items] };
+  const blocks = colon === "" ? [] : blockItems(context.tree, place);
+  return { span, items: block.kind === "dataset" ? [...blocks, ...items] : [...items, ...blocks] };
 }
 
 /** After a header's keyword: a dataset is usually named after a table, and a template's parameters have types. */
@@ -78,17 +67,6 @@ export function completeHeader(context: FileContext, place: Place): Completions 
     .filter((table) => schema.settingName(table) === table.name && isFree(table.name))
     .map((table) => tableItem(table, table.name));
   return { span, items, isCut: tables.length >= MOST_TABLES };
-}
-
-function blockItem(kind: BlockKind): Item {
-  const next = kind === "dataset" ? "completion" : undefined;
-  return {
-    label: kind,
-    kind: "keyword",
-    insert: kind === "project" ? kind : `${kind} `,
-    documentation: BLOCK_HELP[kind],
-    next,
-  };
 }
 
 /** Leaves out the keys that would be an error beside those that are set. */

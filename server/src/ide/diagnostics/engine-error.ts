@@ -104,6 +104,13 @@ function advise(
         fixes: [replaceWith(at, meant)],
       };
   }
+  // An engine may fold a bare name, or tell cases apart, and then does not find `Customer`.
+  const table = reference?.role === "table" && MISSING.test(message) ? schema.find(reference.parts.map(unquote)) : undefined;
+  if (reference && table) {
+    const spelt = schema.sqlName(...(reference.parts.length > 1 && table.schema ? [table.schema] : []), table.name);
+    const isOther = spelt !== reference.parts.map(({ text }) => text).join(".");
+    return { message, fixes: isOther && reference.parts.length < 3 ? [replaceWith(at, spelt)] : undefined };
+  }
   if (reference?.role !== "column") return { message };
   const resolver = new Resolver(schema);
   if (/ambiguous/i.test(message)) {

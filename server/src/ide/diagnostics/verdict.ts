@@ -24,6 +24,9 @@ export function diagnoseVerdict(
     const fixes = isAboutOwnFile(error, sql, schema.dataset!) ? optionFixes(schema.dataset!.block, error) : undefined;
     return [{ ...found, code: "unreadable-data", fixes }];
   }
+  // Among files, we know every table that there is.
+  const strangers = schema.connection ? [] : checkNames(sql, schema);
+  if (found.code === "sql-error" && strangers.some(({ code }) => code === "unknown-table")) return strangers;
   // An engine stops at the first name that it does not know.
   return found.code.startsWith("unknown-") ? [found, ...checkNames(sql, schema)] : [found];
 }

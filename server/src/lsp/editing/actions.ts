@@ -3,6 +3,7 @@ import { showSql } from "../../check/show-sql";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
 import { datasetAt, rulesAt } from "../../ide/context";
+import { Schema } from "../../ide/schema";
 import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
 import { pathAt } from "../../syntax/tree";
 import { UserError } from "../../text/location";
@@ -74,6 +75,11 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
     const path = pathAt(editing.tree, offset);
     if (!canLink(path)) throw new UserError("Put the cursor in a rule that has SQL of its own, and no column yet.");
     const links = await withCatalogs(editing, PATIENCE_MS, () => linksFor(editing.context, path, search));
+    if (links.length === 0 && search === "") {
+      const { connection: source, dataset } = Schema.at(editing.context, path);
+      const owner = source ?? dataset;
+      throw new UserError(owner ? editing.project.catalogs.whyUnknown(owner) : "This rule has no source.");
+    }
     return links.map(({ edits, ...link }) => ({ ...link, edit: editing.view.editOf(edits) }));
   });
 

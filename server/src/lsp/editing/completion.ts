@@ -19,6 +19,7 @@ const KINDS: Readonly<Record<ItemKind, lsp.CompletionItemKind>> = {
   function: Kind.Method,
   variable: Kind.Constant,
   join: Kind.Reference,
+  snippet: Kind.Snippet,
   file: Kind.File,
   folder: Kind.Folder,
 };
@@ -91,12 +92,13 @@ function toList(
       // The editor matches what was typed against this, and an opening quote or a dollar sign is part of that.
       filterText: opening ? opening + label : undefined,
       textEdit: { range, newText: isSnippet ? `${escape(insert)}$1${escape(after)}` : insert },
-      insertTextFormat: isSnippet ? lsp.InsertTextFormat.Snippet : undefined,
+      insertTextFormat: isSnippet || kind === "snippet" ? lsp.InsertTextFormat.Snippet : undefined,
       additionalTextEdits: alsoEdit && view.editOf([alsoEdit]).changes![view.uriOf(file)],
       command: next && client.isExtension ? { title: "", command: COMMANDS[next] } : undefined,
     };
   };
-  return { isIncomplete: isCut === true || awaited.length > 0, items: items.map(toItem) };
+  const usable = items.filter(({ kind }) => kind !== "snippet" || editor?.snippetSupport);
+  return { isIncomplete: isCut === true || awaited.length > 0, items: usable.map(toItem) };
 }
 
 function markdown(value: string | undefined): lsp.MarkupContent | undefined {

@@ -2,6 +2,7 @@ import * as lsp from "vscode-languageserver";
 import { formatFile } from "../../ide/format";
 import { mentionsIn } from "../../ide/mentions";
 import type { Mention } from "../../ide/mentions/targets";
+import { moveOutOnType } from "../../ide/nesting";
 import { findBlocks, foldsOf, summaryOf } from "../../ide/outline";
 import type { Block, BlockKind } from "../../syntax/tree";
 import { answer } from "../answer";
@@ -45,6 +46,10 @@ export function registerStructure(connection: lsp.Connection, workspace: Workspa
   answerOn(connection, workspace, lsp.DocumentFormattingRequest.type, ({ tree, view, file }) => {
     const newText = formatFile(tree) ?? tree.text;
     return newText === tree.text ? [] : [{ range: view.rangeOf({ file, start: 0, end: tree.text.length }), newText }];
+  });
+
+  answerOn(connection, workspace, lsp.DocumentOnTypeFormattingRequest.type, ({ tree, view, file }, offset) => {
+    return view.editOf(moveOutOnType(tree, offset)).changes?.[view.uriOf(file)];
   });
 
   answerOn(connection, workspace, lsp.SemanticTokensRequest.type, ({ context, view }) => {
