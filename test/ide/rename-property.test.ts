@@ -99,7 +99,13 @@ describe("any rename", () => {
 
   async function resultsOf(project: Project) {
     const { results } = await runRules(project, sources, { dates: [DATE], record: false });
-    return results.map(({ outcome, value, failed, tested, denoised }) => ({ outcome, value, failed, tested, denoised }));
+    return results.map(({ outcome, value, failed, tested, denoised }) => ({
+      outcome,
+      value,
+      failed,
+      tested,
+      denoised,
+    }));
   }
 
   /** Undefined when the rename is refused. */
@@ -129,7 +135,10 @@ describe("any rename", () => {
     const property = fc.asyncProperty(projects, renames, async ({ "a.dqrule": text, ...others }, steps) => {
       let { context } = fixture(text, others);
       const expected = await resultsOf(context.project);
-      assert.deepEqual(expected.filter(({ outcome }) => outcome === "error"), []);
+      assert.deepEqual(
+        expected.filter(({ outcome }) => outcome === "error"),
+        [],
+      );
       for (const [index, [choice, name]] of steps.entries()) {
         const project = renamed(context, choice, name);
         counts[project ? "made" : "refused"]++;

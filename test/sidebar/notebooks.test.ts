@@ -11,10 +11,10 @@ const TEMPLATE = "template adult(column: column)\n  expect: ${column} >= 18\n";
 describe("notebook cells", () => {
   const start = useSidebars();
 
-  async function notebook(texts: string[], options = {}, files = {}) {
+  async function notebook(texts: string[], options = {}, files = {}, name = "checks.ipynb") {
     const sidebar = await start(TestProject.onSqlite(SHOP, files), options);
     const { editor, connection } = sidebar;
-    const uri = editor.uri("checks.ipynb");
+    const uri = editor.uri(name);
     const cells = texts.map((_, index) => `${uri.replace(/^file:\/*/, "vscode-notebook-cell:/")}#W${index}`);
     for (const [index, text] of texts.entries()) await editor.type(cells[index]!, text);
     const order = (...indexes: number[]) =>
@@ -35,7 +35,7 @@ describe("notebook cells", () => {
 
   it("run only their own blocks, and see the cells above them and no others", async () => {
     const { run, order, editor, cells } = await notebook(
-      [TEMPLATE, "dataset customers\n  rule r\n    use: adult(age)\n    blocking: false\n"],
+      [TEMPLATE, "dataset customers\n  rule r\n    use: adult(age)\n    points: 1\n    blocking: false\n"],
       {},
       { "r.dqrule": "dataset orders\n  rule r\n    expect: id > 0\n" },
     );
@@ -98,6 +98,64 @@ describe("notebook cells", () => {
       limit: 9,
     });
     assert.deepEqual(rows, [["1", "ann@example.com", "007", "31"]]);
+  });
+
+  it("show the very rows that were counted", async () => {
+    const soon = new Date(Date.now() + 2 * 86_400_000).toISOString();
+    const rules =
+      "dataset e\n  file: e.csv\n  partition: day\n  date: latest\n  rule r\n    use: not_in_future(due)\n    save_failed_rows: true\n";
+    const files = { "e.csv": `id,day,due\n1,2020-01-01,2020-06-01T00:00:00Z\n2,2020-01-01,${soon}\n` };
+    const [{ failed, sample }] = (await (await notebook([rules], {}, files)).run(0)).results;
+    assert.deepEqual([failed, sample?.rows.map(([id]) => id)], [1, ["2"]]);
+  });
+
+  it("keep no cell that a group, a script or a probe quotes", async () => {
+    const script = (body: string) =>
+      `    python:\n      def process(last_values, dataset):\n          email = next(iter(dataset.iter_rows()))['email']\n          ${body}\n`;
+    const rules = [
+      "dataset m\n  file: m.csv\n  rule odd\n    outliers: n\n    by: email\n",
+      `  rule raises\n${script("raise ValueError(email)")}`,
+      `  rule says\n${script("return 'WARNING', f'saw {email}'")}`,
+      `  rule prints\n${script("print(email); return 'OK'")}`,
+      `  probe yields\n${script("print(email); return {'first': email, 'size': 5}").replace("last_values, ", "")}`,
+      `  probe breaks\n${script("raise KeyError(email)").replace("last_values, ", "")}`,
+    ];
+    const rows = [10, 10, 10, 10, 9999].map((n) => `ann@example.com,${n}\n`).join("");
+    const report = await (await notebook([rules.join("")], {}, { "m.csv": `email,n\n${rows}` })).run(0);
+    assert.deepEqual(report.results.map(({ id }) => id).sort(), [
+      "m.breaks",
+      "m.odd",
+      "m.prints",
+      "m.raises",
+      "m.says",
+    ]);
+    assert.equal(report.metrics.find(({ name }) => name === "size")?.value, "5");
+    assert.doesNotMatch(JSON.stringify(report), /ann@/);
+  });
+
+  it("leave a name with the project, or with the cell above, whatever the notebook is called", async () => {
+    const rules = "dataset customers\n  rule r\n    expect: id > 0\n";
+    for (const name of ["a.ipynb", "z.ipynb"]) {
+      const { results } = await (await notebook([rules], {}, { "m.dqrule": rules }, name)).run(0);
+      assert.match(results[0].message, /named customers already, in m\.dqrule/);
+    }
+    const { run, order } = await notebook([rules, rules]);
+    await order(1, 0);
+    assert.equal((await run(1)).results[0].outcome, "pass");
+    assert.match((await run(0)).results[0].message, /already, in checks\.ipynb\/cell 1/);
+  });
+
+  it("go by their notebook's path in custom_rules", async () => {
+    const outcomeUnder = async (globs: string) => {
+      const project = `connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: ${globs}\n`;
+      const { run } = await notebook(
+        ["dataset customers\n  rule r\n    expect: id > 0\n"],
+        {},
+        { "project.dqrule": project },
+      );
+      return (await run(0)).results[0].outcome;
+    };
+    assert.deepEqual([await outcomeUnder("*.ipynb"), await outcomeUnder("**, !*.ipynb")], ["pass", "error"]);
   });
 
   it("fail on a fault that no rule carries", async () => {

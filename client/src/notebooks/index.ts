@@ -12,7 +12,8 @@ import {
 import { State } from "vscode-languageclient/node";
 import { CellRootRequest, type CellReport, NotebookCellsNotification } from "../../../server/src/protocol/notebooks";
 import { openGrid } from "../results/grid-panel";
-import { registerAction, showError } from "../shared/commands";
+import { registerAction } from "../shared/commands";
+import { showError } from "../shared/messages";
 import type { Sidebar } from "../shared/sidebar-context";
 import type { DataDate } from "../testing/data-date";
 import { Kernel } from "./kernel";
@@ -40,7 +41,7 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
   }
 
   /** An output holds no path of this machine, so its cell is found by the id. */
-  async function openRows(notebook: NotebookDocument, { id, date: day }: OpenRows): Promise<void> {
+  async function openRows(notebook: NotebookDocument, { id, date: day, chosenDate }: OpenRows): Promise<void> {
     const cell = ruleCells(notebook).find((each) =>
       reportsOf(each).some(({ results }) => results.some((result) => result.id === id)),
     );
@@ -50,6 +51,7 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
       root: await client.sendRequest(CellRootRequest, { cell: uri }),
       id,
       date: day,
+      isDateChosen: chosenDate !== undefined,
       cell: uri,
     });
   }

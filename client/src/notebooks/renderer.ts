@@ -4,7 +4,7 @@ import type { ShownRows } from "../../../server/src/protocol/runs";
 import { isNumberKind, shownCell } from "../shared/cells";
 import { element } from "../shared/element";
 import { counted, OUTCOMES } from "../shared/outcomes";
-import { footerOf, LONGEST_CELL, type OpenRows } from "./output";
+import { footerOf, LONGEST_CELL, type OpenRows, sentenceOf } from "./output";
 import styles from "./renderer.css";
 
 interface Host {
@@ -22,7 +22,7 @@ export function activate(host: Host): { renderOutputItem(item: { json(): CellRep
       );
       const parts = [
         ...report.problems.map((problem) => element("div", { className: "error" }, problem)),
-        ...report.results.flatMap((result) => resultOf(result, host)),
+        ...report.results.flatMap((result) => resultOf(result, report, host)),
         ...metrics,
         ...footerOf(report).map((text) => element("div", { className: "quiet" }, text)),
       ];
@@ -31,15 +31,17 @@ export function activate(host: Host): { renderOutputItem(item: { json(): CellRep
   };
 }
 
-function resultOf(
-  { id, date, outcome, denoised, message, failed, sample, output }: CellResult,
-  host: Host,
-): HTMLElement[] {
-  const head = line(OUTCOMES[outcome].word, outcome, id, message + (denoised ? " (denoised)" : ""));
+function resultOf(result: CellResult, report: CellReport, host: Host): HTMLElement[] {
+  const { id, date, outcome, failed, sample, output } = result;
+  const head = line(OUTCOMES[outcome].word, outcome, id, sentenceOf(result, report));
   if (failed && host.postMessage) {
     const label = `Open ${counted(failed, "failed row")}`;
     head.lastElementChild!.append(
-      element("button", { role: "link", onclick: () => host.postMessage!({ id, date }) }, label),
+      element(
+        "button",
+        { role: "link", onclick: () => host.postMessage?.({ id, date, chosenDate: report.chosenDate }) },
+        label,
+      ),
     );
   }
   return [head, ...(sample ? [tableOf(sample)] : []), ...(output ? [element("pre", {}, output)] : [])];

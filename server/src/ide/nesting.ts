@@ -17,7 +17,10 @@ export function homeIndent([top, member]: BlockPath, kind: BlockKind): string | 
 export function mayStartBlock(tree: SyntaxTree, { offset, setting, path }: Place): boolean {
   if (!setting) return true;
   const { line } = tree.lines.positionAt(offset);
-  const above = tree.text.slice(tree.lines.offsetAt({ line: line - 1, character: 0 }), tree.lines.offsetAt({ line, character: 0 }));
+  const above = tree.text.slice(
+    tree.lines.offsetAt({ line: line - 1, character: 0 }),
+    tree.lines.offsetAt({ line, character: 0 }),
+  );
   return above.trim() === "" && keyOf(path, setting)?.type !== "prose";
 }
 

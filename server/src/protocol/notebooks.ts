@@ -27,6 +27,8 @@ export interface CellReport {
   readonly problems: readonly string[];
   /** The blocks that have nothing to run: `template share_above`. */
   readonly defined: readonly string[];
+  /** The data date that the run was given, in place of each dataset's own. */
+  readonly chosenDate?: string;
   readonly results: readonly CellResult[];
   readonly metrics: readonly (MetricValue & { readonly dataset: string })[];
   readonly scores: readonly {

@@ -32,7 +32,7 @@ export async function runRule(
     const finished = resultOf(run, rule, date, verdict, measurement);
     const { sampleRows = 0 } = run.options;
     const isRaised = verdict.outcome === "warn" || verdict.outcome === "fail";
-    if (sampleRows === 0 || !isRaised || !measurement.failed) return finished;
+    if (sampleRows === 0 || run.disclosureOf(rule) !== "cells" || !isRaised || !measurement.failed) return finished;
     const extra = await readSample(reader, rule, date, sampleRows).then(
       (sample) => ({ sample }),
       (error: unknown) => ({

@@ -7,13 +7,21 @@ import { CACHE, ROOT } from "./install";
 export async function runInExtensionHost(hook: Mocha.Context, script: string, workspace: string): Promise<void> {
   const desktop = await desktopVsCode();
   if (!desktop) skipWithoutCodeServer(hook);
+  console.log(
+    `    In ${desktop ? "desktop VS Code" : "code-server. Desktop VS Code is not tried in CI, or with no screen"}.`,
+  );
   await (desktop ? runOnDesktop(desktop, script, workspace) : runInCodeServer(script, workspace));
 }
 
 async function desktopVsCode(): Promise<string | undefined> {
   const hasScreen = process.platform !== "linux" || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   if (process.env.CI === "true" || !hasScreen) return undefined;
-  return downloadAndUnzipVSCode({ cachePath: join(CACHE, "vscode") }).catch(() => undefined);
+  try {
+    return await downloadAndUnzipVSCode({ cachePath: join(CACHE, "vscode") });
+  } catch (error) {
+    const advice = "To test in code-server instead, set CI=true.";
+    throw new Error(`Desktop VS Code could not be downloaded: ${String(error)}\n${advice}`, { cause: error });
+  }
 }
 
 async function runOnDesktop(vscodeExecutablePath: string, script: string, workspace: string): Promise<void> {

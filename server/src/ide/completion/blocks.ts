@@ -18,7 +18,8 @@ export function blockItems({ file }: SyntaxTree, { path, offset, before, indent 
   const whole: Item[] = [];
   for (const kind of kinds.filter((each) => path.length === 0 || each !== "project")) {
     const home = homeIndent(path, kind);
-    const alsoEdit = home === undefined ? undefined : { location: { file, start: start - indent.length, end: start }, text: home };
+    const alsoEdit =
+      home === undefined ? undefined : { location: { file, start: start - indent.length, end: start }, text: home };
     keywords.push({
       label: kind,
       kind: "keyword",

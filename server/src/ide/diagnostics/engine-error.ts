@@ -105,7 +105,8 @@ function advise(
       };
   }
   // An engine may fold a bare name, or tell cases apart, and then does not find `Customer`.
-  const table = reference?.role === "table" && MISSING.test(message) ? schema.find(reference.parts.map(unquote)) : undefined;
+  const table =
+    reference?.role === "table" && MISSING.test(message) ? schema.find(reference.parts.map(unquote)) : undefined;
   if (reference && table) {
     const spelt = schema.sqlName(...(reference.parts.length > 1 && table.schema ? [table.schema] : []), table.name);
     const isOther = spelt !== reference.parts.map(({ text }) => text).join(".");

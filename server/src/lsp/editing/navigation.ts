@@ -55,6 +55,8 @@ export function registerNavigation(connection: lsp.Connection, workspace: Worksp
     // Whether a word is a column's name or the one that is renamed can depend on a catalog.
     const { target } = renamableAt(context, offset);
     await withCatalogs(editing, PATIENCE_MS, () => mentionsOf(context, target));
+    // A use in a file that no watcher has told of yet would be left behind.
+    project.rescan();
     const users = await NameUsers.of(workspace, project);
     const [fault] = target.kind === "local" ? [] : users.faults;
     if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);

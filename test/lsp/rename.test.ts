@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as lsp from "vscode-languageserver-protocol";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { NotebookCellsNotification } from "../../server/src/protocol/notebooks";
+import { Editor } from "./editor";
+
+const PARCELS = "dataset parcels\n  file: p.csv\n";
+const AT_NAME = PARCELS.replace("parcels", "parcels$0");
+const reading = (table: string) => `rule r\n  # é😀\t\\\n  failed_rows: FROM ${table}\n`;
+
+function saved(cells: string[], language = "dqrule"): string {
+  const code = cells.map((text) => ({ cell_type: "code", metadata: {}, outputs: [], source: text.split(/(?<=\n)/) }));
+  const notebook = {
+    cells: [{ cell_type: "markdown", metadata: {}, source: "FROM parcels" }, ...code],
+    metadata: { language_info: { name: language } },
+  };
+  return JSON.stringify(notebook, null, 1).replaceAll("é", "\\u00e9");
+}
+
+describe("a rename over the protocol", () => {
+  let editor: Editor;
+  afterEach(() => editor.close());
+  const start = async (files: Record<string, string>) =>
+    (editor = await Editor.start({ "p.csv": "sku\na\n", "a.dqrule": PARCELS, ...files }));
+
+  async function open(name: string, texts: string[]) {
+    const uri = editor.uri(name);
+    const cells = texts.map((_, index) => `${uri.replace(/^file:\/*/, "vscode-notebook-cell:/")}#W${index}`);
+    for (const [index, text] of texts.entries()) await editor.type(cells[index], text);
+    await editor.connection.sendNotification(NotebookCellsNotification, { notebook: uri, cells });
+    return cells;
+  }
+
+  async function rename(file: string, marked: string, newName: string) {
+    const edit = await editor.connection.sendRequest(lsp.RenameRequest.type, {
+      ...(await editor.type(file, marked)),
+      newName,
+    });
+    const changes = edit!.changes!;
+    return {
+      uris: Object.keys(changes).sort(),
+      opened: (name: string) => editor.edited(name, changes[editor.uri(name)]),
+      onDisk(name: string) {
+        const document = TextDocument.create("", "json", 1, readFileSync(join(editor.root, name), "utf8"));
+        return TextDocument.applyEdits(document, changes[editor.uri(name)]);
+      },
+    };
+  }
+
+  it("reaches the cells of closed notebooks, and of open ones as they are typed", async () => {
+    await start({
+      "n/closed.ipynb": saved(["# First.", reading("PARCELS")]),
+      "open.ipynb": saved([reading("parcels")]),
+      "python.ipynb": saved([reading("parcels"), '"dqrule"'], "python"),
+      "other/project.dqrule": "",
+      "other/theirs.ipynb": saved([reading("parcels")]),
+    });
+    const cells = await open("open.ipynb", ["# Not saved.", reading("Parcels"), "# Last."]);
+    const { uris, opened, onDisk } = await rename("a.dqrule", AT_NAME, "day-1");
+    assert.deepEqual(uris, [editor.uri("a.dqrule"), editor.uri("n/closed.ipynb"), cells[1]].sort());
+    assert.equal(opened(cells[1]), reading('"day-1"'));
+    assert.equal(onDisk("n/closed.ipynb"), saved(["# First.", reading('"day-1"')]));
+
+    const found = await editor.connection.sendRequest(lsp.ReferencesRequest.type, {
+      ...(await editor.type("a.dqrule", AT_NAME)),
+      context: { includeDeclaration: false },
+    });
+    assert.deepEqual(found!.map(({ uri }) => uri).sort(), [editor.uri("n/closed.ipynb"), cells[1]].sort());
+  });
+
+  it("of a cell's own block reaches the cells below, and no other notebook", async () => {
+    const texts = (name: string) => [`dataset ${name}\n  file: p.csv\n`, reading(name)];
+    await start({ "twin.ipynb": saved(texts("own")) });
+    const cells = await open("open.ipynb", texts("own"));
+    const { uris, opened } = await rename(cells[0], texts("own$0")[0], "mine");
+    assert.deepEqual([uris, cells.map(opened)], [cells, texts("mine")]);
+  });
+
+  it("is refused when a notebook has the new name, would capture it, or cannot be read", async () => {
+    await start({
+      "n.ipynb": saved(["dataset vans\n  file: p.csv\n", reading("(WITH boxes AS (SELECT 1) FROM parcels)")]),
+    });
+    await assert.rejects(rename("a.dqrule", AT_NAME, "vans"), /taken/);
+    await assert.rejects(rename("a.dqrule", AT_NAME, "boxes"), /line 3 of n\.ipynb\/cell 2/);
+    await editor.changeOnDisk("n.ipynb", `<<<<<<< HEAD\n${saved([reading("parcels")])}`);
+    await assert.rejects(rename("a.dqrule", AT_NAME, "fresh"), /n\.ipynb is not valid JSON/);
+  });
+});
