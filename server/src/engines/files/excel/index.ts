@@ -1,12 +1,13 @@
 import { matchName } from "../../../text/names";
 import { listOf } from "../../../text/prose";
 import { EngineError } from "../../engine";
-import type { SourceRow } from "../cell";
+import type { Batches, SourceRow } from "../cell";
 import { surveyGrid } from "../grid";
 import type { DataFile } from "../locate";
 import type { Part } from "../part";
 import type { Survey } from "../values/survey";
 import { Archive, damaged } from "./archive";
+import { packRows, unpackRows } from "./packed-rows";
 import { hasCells, originOf, readSheet } from "./sheet";
 import { readWorkbook, type Sheet, type Workbook } from "./workbook";
 
@@ -16,17 +17,11 @@ export async function surveyExcel(
   survey: Survey,
   signal: AbortSignal,
 ): Promise<Part | undefined> {
-  const open = async (signal: AbortSignal): Promise<Workbook> => readWorkbook(await Archive.open(file, signal));
-  // It is let go after the survey, so that a glob holds one workbook at a time.
-  let opened: Workbook | undefined = await open(signal);
-  const sheet = await chooseSheet(opened, wanted);
-  const origin = originOf(opened, sheet);
-  async function* rows(signal: AbortSignal): AsyncGenerator<SourceRow[], void> {
-    const workbook = opened ?? (await open(signal));
-    opened = undefined;
-    yield* readSheet(workbook, sheet);
-  }
-  return surveyGrid({ label: file.label, origin, rows }, survey, signal);
+  const workbook = await readWorkbook(await Archive.open(file, signal));
+  const sheet = await chooseSheet(workbook, wanted);
+  const packs = await packRows(readSheet(workbook, sheet));
+  const rows = (signal: AbortSignal): Batches<SourceRow> => unpackRows(packs, signal);
+  return surveyGrid({ label: file.label, origin: originOf(workbook, sheet), rows }, survey, signal);
 }
 
 async function chooseSheet(workbook: Workbook, wanted: string | undefined): Promise<Sheet> {

@@ -8,7 +8,7 @@ import { storedTimeText, timeText } from "./times";
 import type { Sheet, Workbook } from "./workbook";
 import type { Attributes, XmlListener } from "./xml";
 
-const BATCH_CELLS = 20_000;
+const BATCH_CELLS = 5_000;
 
 export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
   return { label: `${archive.label}, sheet ${sheet.name}`, unit: "row" };
@@ -18,7 +18,9 @@ export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
 export async function* readSheet(workbook: Workbook, sheet: Sheet): AsyncGenerator<SourceRow[], void> {
   const reader = new SheetReader(workbook, originOf(workbook, sheet));
   for await (const isOver of workbook.archive.stream(sheet.part, reader, LIMITS.sheetBytes)) {
-    if (reader.rows.length * reader.width >= (isOver ? 1 : BATCH_CELLS)) yield reader.rows.splice(0);
+    while (reader.rows.length * reader.width >= (isOver ? 1 : BATCH_CELLS)) {
+      yield reader.rows.splice(0, Math.ceil(BATCH_CELLS / reader.width));
+    }
   }
 }
 
