@@ -27,7 +27,7 @@ async function main(): Promise<void> {
     await code.openNewFolder();
     await code.openFile("rules/orders.dqrule");
     await code.command("dqrule: Run All Rules");
-    await new RuleLine(code, "dataset orders").shows("lens", /score/);
+    await new RuleLine(code, "dataset orders").shows("lens", /\d fail/);
     await code.openContainer("Testing");
     await code.command("dqrule: Run All Rules");
     await code.expand(code.treeItem("shop"));

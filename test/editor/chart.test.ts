@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { CancellationTokenSource, LSPErrorCodes } from "vscode-languageserver-protocol";
 import { type ChartMode, ChartRequest } from "../../server/src/protocol/chart";
 import { ENDLESS, type Tester, useTesters } from "./support";
@@ -19,7 +18,7 @@ describe("a rule's chart in the editor", () => {
     assert.deepEqual(await days(tester, "backtest"), ["fail < 5", "2026-03-01 2.5 fail", "2026-03-02 67 pass"]);
     await tester.editor.type("rules.dqrule", RULES.replace("fail: < 5", "warn: > 50"));
     assert.deepEqual(await days(tester, "backtest"), ["warn > 50", "2026-03-01 2.5 pass", "2026-03-02 67 warn"]);
-    assert.ok(!existsSync(tester.project.path(".dqrule")));
+    assert.deepEqual(await days(tester, "recorded"), ["warn > 50"]);
   });
 
   it("shows what the editor's runs recorded", async () => {

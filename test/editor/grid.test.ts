@@ -32,7 +32,7 @@ rule breaks_late
 `;
 const FILES = { "rules.dqrule": RULES, "odd.csv": 'n,=note\n-3.50,=1+1\n2,"a\tb"\n9007199254740993,\n' };
 
-function open(tester: Tester, id: string, more: { date?: string; saved?: boolean; isDateChosen?: boolean } = {}) {
+function open(tester: Tester, id: string, more: { date?: string; saved?: boolean; chosenDate?: string } = {}) {
   return tester.connection.sendRequest(protocol.OpenGridRequest, {
     grid,
     root: tester.root,
@@ -84,9 +84,36 @@ describe("the grid of failed rows", () => {
       ["2020-01-01", 2],
     ] as const) {
       assert.equal((await tester.run(undefined, { date })).timely.failed, failed);
-      await open(tester, "timely", { date: "2020-01-01", isDateChosen: date !== undefined });
+      await tester.restart();
+      await open(tester, "timely");
       assert.equal((await page(tester)).total, failed);
     }
+  });
+
+  it("opens the date that was counted, whatever date runs are given now", async () => {
+    const tester = await start(FILES);
+    assert.equal((await open(tester, "orders.positive", { chosenDate: "2026-03-09" })).date, "2026-03-09");
+    await tester.run(["orders.positive"], { date: "2026-03-01" });
+    await tester.restart();
+    for (const chosenDate of [undefined, "2026-03-02"]) {
+      assert.equal((await open(tester, "orders.positive", { chosenDate })).date, "2026-03-01");
+      assert.deepEqual((await page(tester)).rows, [["2", "2026-03-01", "-7.5", null]]);
+    }
+  });
+
+  it("reads the rows as of the moment of their run", async () => {
+    const rules = "rule timely\n  file: a.csv\n  use: not_in_future(seen)\n";
+    const tester = await start({ "rules.dqrule": rules, "a.csv": "seen\n2021-01-01\n2999-01-01\n" });
+    await tester.run();
+    // As if the run had been in 2020.
+    const stored = readFileSync(tester.project.path(".dqrule/editor.json"), "utf8");
+    const aged = stored
+      .replace(/"at":\d+/, `"at":${Date.UTC(2020, 5, 1)}`)
+      .replace(/"date":"[\d-]+"/, '"date":"2020-06-01"');
+    tester.project.write({ ".dqrule/editor.json": aged });
+    await tester.restart();
+    await open(tester, "timely");
+    assert.equal((await page(tester)).total, 2);
   });
 
   it("pages, sorts, filters and exports over a million rows", async function () {

@@ -40,7 +40,7 @@ describe("last outcomes", () => {
   it("give no score until every rule has run, and then follow a rule that runs alone", async () => {
     const tester = await start({ "rules.dqrule": RULES });
     await tester.run(["orders.total"]);
-    assert.equal(await shown(tester, "orders"), "pass: 1 of 4 rules run");
+    assert.equal(await shown(tester, "orders"), "pass: 1 pass, 3 not run");
     await tester.run();
     await tester.editor.type("rules.dqrule", RULES.replace("warn: > 0", "warn: > 2"));
     assert.equal(await shown(tester, "orders"), "stale fail: score 62, below 70");
@@ -63,6 +63,16 @@ describe("last outcomes", () => {
     assert.equal(await isStaleAfter("rules.dqrule", RULES.replace("< 0", "< 100")), true);
     assert.equal(await isStaleAfter("rules.dqrule", RULES.replace("min_score: 70", "where: id > 1")), true);
     assert.equal(await isStaleAfter("project.dqrule", "connection db\n  type: sqlite\n  path: other.sqlite"), true);
+  });
+
+  it("count a dataset's outcomes when it uses no score, and keep its worst when one rule runs alone", async () => {
+    const tester = await start({
+      "rules.dqrule": RULES.replace("  min_score: 70\n", "").replace("    per: 10%\n", ""),
+    });
+    await tester.run();
+    assert.equal(await shown(tester, "orders"), "fail: 1 fail, 1 warn, 2 pass");
+    await tester.run(["orders.total"], { date: "2026-03-01" });
+    assert.equal(await shown(tester, "orders"), "fail: 1 fail, 1 warn, 2 pass, on 2 dates");
   });
 
   it("give a fluctuation's change", async () => {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { CancellationTokenSource, LSPErrorCodes } from "vscode-languageserver-protocol";
-import { TestFilesRequest } from "../../server/src/protocol/runs";
+import { RulesChangedNotification, TestFilesRequest } from "../../server/src/protocol/runs";
 import { TrustGrantedNotification } from "../../server/src/protocol/workspace";
+import { until } from "../lsp/editor";
 import { ENDLESS, useTesters } from "./support";
 
 const RULES = `dataset orders
@@ -125,6 +126,26 @@ describe("running rules in the editor", () => {
     assert.equal((await tester.nodes()).slow.last!.outcome, "pass");
     await tester.editor.type("rules.dqrule", RULES);
     assert.equal((await tester.run(["alone"])).alone.outcome, "fail");
+  });
+
+  it("announces and saves what a slow run has finished, and keeps the rest's outcomes when the window closes", async () => {
+    const quick = "rule quick\n  file: a.csv\n  expect: a > 0\n";
+    const slow = (metric: string) => `${quick}rule slow\n  metric: ${metric}\n  fail: > 5\n`;
+    const tester = await start({ "rules.dqrule": slow("SELECT 1"), "a.csv": "a\n-1\n" });
+    await tester.run(["slow"]);
+    await tester.editor.changeOnDisk("rules.dqrule", slow(ENDLESS));
+    await tester.restart();
+    let announced = 0;
+    const running = tester.run(["slow", "quick"], {
+      onResult: () => tester.connection.onNotification(RulesChangedNotification, () => announced++),
+    });
+    await until(() => announced > 0);
+    assert.equal((await tester.nodes()).quick.last?.outcome, "fail");
+    await tester.connection.sendRequest("shutdown");
+    assert.deepEqual(Object.keys(await running), ["quick"]);
+    await tester.restart();
+    const { quick: after, slow: kept } = await tester.nodes();
+    assert.deepEqual([after.last?.outcome, kept.last?.outcome], ["fail", "pass"]);
   });
 
   it("lists rules and runs nothing until the workspace is trusted", async () => {

@@ -32,8 +32,8 @@ describe("running rules", () => {
     assert.deepEqual(await run(good.root), ["sales.positive pass 0", "sales.present pass 0"]);
     assert.deepEqual(await run(bad.root, ["sales.positive"]), ["sales.positive fail 2"]);
     await eventually(async () => {
-      assert.deepEqual(await lensesOf(good.document), ["0 score 100", "2 pass: 2 rows", "4 pass: 2 rows"]);
-      assert.deepEqual(await lensesOf(bad.document), ["0 1 of 2 rules run", "2 fail: 2 of 4 rows", "4 Run"]);
+      assert.deepEqual(await lensesOf(good.document), ["0 2 pass", "2 pass: 2 rows", "4 pass: 2 rows"]);
+      assert.deepEqual(await lensesOf(bad.document), ["0 1 fail, 1 not run", "2 fail: 2 of 4 rows", "4 Run"]);
       return true;
     });
   });

@@ -42,7 +42,7 @@ describe("the Metrics view's server", () => {
   it("reads a probe's metrics from history, those that it does not show too", async () => {
     const { connection, root } = await start(TestProject.onSqlite(SHOP, { "r.dqrule": RULES }));
     const probed = () => connection.sendRequest(ProbedMetricsRequest, { root, dataset: "orders" });
-    assert.deepEqual(await probed(), { metrics: [], unrun: ["totals"] });
+    assert.deepEqual(await probed(), { metrics: [], unrun: ["totals"], failed: [] });
     await connection.sendRequest(RunRequest, { root, ids: ["orders.totals"], token: "t" });
     assert.deepEqual(
       (await probed()).metrics.map(({ name, value, date, isShown }) => [name, value, date, isShown]).sort(),

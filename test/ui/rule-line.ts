@@ -48,6 +48,12 @@ export class RuleLine {
     await eventually(async () => (await (await this.glyph()).getAttribute("class", { timeout: 1000 }))!.includes(icon));
   }
 
+  /** VS Code dims the icon of a result that is out of date. */
+  async isDimmed(wanted: boolean): Promise<void> {
+    const classes = async () => (await (await this.glyph()).getAttribute("class", { timeout: 1000 })) ?? "";
+    await eventually(async () => (await classes()).includes("retired") === wanted);
+  }
+
   async openPeek(): Promise<Locator> {
     const peek = this.code.page.locator(".zone-widget.test-output-peek, .zone-widget .test-output-peek").first();
     if (!(await peek.isVisible())) await (await this.reason()).click({ position: { x: 8, y: 8 } });

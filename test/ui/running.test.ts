@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ENDLESS } from "../editor/support";
 import { cellsOf, RuleLine } from "./rule-line";
-import { eventually, useWorkbench } from "./workbench";
+import { useWorkbench } from "./workbench";
 
 const MARKUP = "[x](command:a) <b>|`$(bug)`";
 const FILES = {
@@ -36,38 +36,41 @@ const FILES = {
     "dataset daily\n  file: notes.csv\n  partition: day\n  date: latest\n  rule late\n    expect: id > 3\n",
 };
 
-describe("running rules in the packaged extension", () => {
+describe("an untrusted folder in the packaged extension", () => {
   const code = useWorkbench({ files: FILES, trusted: false });
-  const rule = (name: string) => new RuleLine(code, `rule ${name}`);
 
-  it("runs nothing until the workspace is trusted", async () => {
+  it("runs nothing until it is trusted", async () => {
+    const rule = new RuleLine(code, "rule is_fine");
     await code.openFile("rules.dqrule");
-    await rule("is_fine").clickLens("Run");
-    await rule("is_fine").shows("reason", /trust/i);
+    await rule.clickLens("Run");
+    await code.notification(/until this workspace is trusted/).waitFor();
     assert.ok(!existsSync(join(code.folder, ".dqrule")));
-    await code.screenshot("untrusted");
     await code.grantTrust();
     await code.openFile("rules.dqrule");
-    await rule("is_fine").run();
-    await rule("is_fine").shows("reason", /^3 of 4 rows fail/);
+    await rule.run();
+    await rule.shows("reason", /^3 of 4 rows fail/);
   });
+});
+
+describe("running rules in the packaged extension", () => {
+  const code = useWorkbench({ files: FILES });
+  const rule = (name: string) => new RuleLine(code, `rule ${name}`);
 
   it("tells NULL from text in the peek, and keeps a cell's markup as text", async () => {
+    await code.openFile("rules.dqrule");
+    await rule("is_fine").run();
     const peek = await rule("is_fine").openPeek();
     await peek.locator("tbody tr").first().waitFor();
     const notes = (await cellsOf(peek.locator("tbody tr"), "td")).map((row) => row[2].replaceAll("\u00a0", " "));
     assert.deepEqual(notes, ["NULL", '"NULL"', MARKUP]);
     assert.deepEqual(await peek.locator("tbody :is(code, a, b, .codicon)").allTextContents(), ["NULL"]);
-    await code.closePeek();
   });
 
-  it("shows no_data as not passed", async () => {
+  it("shows no_data as not passed, a probe's metrics, and what a script printed", async () => {
+    await code.openFile("rules.dqrule");
     await rule("nothing_tested").run();
     await rule("nothing_tested").hasIcon("skipped");
     await rule("nothing_tested").shows("lens", /no data/);
-  });
-
-  it("shows what a script printed, and a probe's metrics", async () => {
     await new RuleLine(code, "probe counted").run();
     await code
       .line("probe counted")
@@ -77,10 +80,10 @@ describe("running rules in the packaged extension", () => {
     await rule("scripted").shows("reason", /^warn: too few/);
     await (await rule("scripted").openPeek()).getByText("looked at <4> rows").first().waitFor();
     await code.screenshot("script");
-    await code.closePeek();
   });
 
   it("puts an error in a template's SQL on the rule and on the template", async () => {
+    await code.openFile("rules.dqrule");
     await rule("from_template").run();
     await rule("from_template").shows("reason", /^error: In the template long: .*lmit/);
     await code.screenshot("outcomes");
@@ -100,7 +103,6 @@ describe("running rules in the packaged extension", () => {
   it("runs on the data date that is chosen", async () => {
     await code.openFile("daily.dqrule");
     await code.statusItem("Data date").click();
-    await code.pick("Another date");
     await code.answer("Data date of runs", "2026-03-01");
     await code.statusItem("2026-03-01").waitFor();
     await rule("late").run();
@@ -112,15 +114,15 @@ describe("running rules in the packaged extension", () => {
   });
 
   it("marks a result as out of date on an edit, and in a continuous run runs it on save", async () => {
+    await code.openFile("daily.dqrule");
+    await rule("late").run();
+    await rule("late").shows("lens", /pass/);
     await code.command("Test: Start Continuous Run");
     await code.line("expect: id > 3").click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.type("0");
     await rule("late").shows("lens", /Changed since its last run/);
-    await eventually(async () => {
-      await code.page.keyboard.press("Control+s");
-      return (await (await rule("late").lens()).textContent())!.includes("fail");
-    });
+    await code.page.keyboard.press("Control+s");
     await rule("late").shows("reason", /^1 of 1 row fails/);
   });
 });

@@ -17,10 +17,9 @@ describe("the shop, in the packaged extension", () => {
     settings: { "editor.fontSize": 12, "editor.stickyScroll.enabled": false },
   });
   const rule = (name: string) => new RuleLine(code, `rule ${name}`);
-  const revert = () => code.command("File: Revert File");
+  beforeEach(() => code.openFile("rules/orders.dqrule"));
 
-  it("runs a rule from the gutter, and shows its reason on the line and its rows in the peek", async () => {
-    await code.openFile("rules/orders.dqrule");
+  it("runs a rule from the gutter, and shows its reason on the line, its rows in the peek, and all of them in a grid", async () => {
     await rule("amount_is_positive").run();
     await rule("amount_is_positive").shows("reason", /^3 of 60 rows fail/);
     await rule("amount_is_positive").hasIcon("failed");
@@ -36,10 +35,7 @@ describe("the shop, in the packaged extension", () => {
       ],
     );
     await code.screenshot("shop peek");
-  });
-
-  it("opens all the failed rows from the peek", async () => {
-    await (await rule("amount_is_positive").openPeek()).getByText("Open all failed rows").click();
+    await peek.getByText("Open all failed rows").click();
     await code.webview().getByText("1–3 of 3 rows").waitFor();
     assert.deepEqual(await code.webview().locator(".tabulator-cell.marked").allTextContents(), [
       "-35.5",
@@ -47,41 +43,21 @@ describe("the shop, in the packaged extension", () => {
       "-12.99",
     ]);
     await code.screenshot("shop grid");
-    await code.closeTab("Failed rows");
-    await code.closePeek();
   });
 
-  it("completes a column", async () => {
+  it("completes a column, and flags a threshold that the method does not take", async () => {
     await code.line("expect: amount > 0").click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.type(" AND custom");
-    await eventually(async () => {
-      await code.page.keyboard.press("Control+Space");
-      await code.page
-        .locator(".suggest-widget.visible .monaco-list-row", { hasText: "customer_id" })
-        .first()
-        .click({ timeout: 5000 });
-      return true;
-    });
+    await code.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: "customer_id" }).first().click();
     await code.line("expect: amount > 0 AND customer_id").waitFor();
-    await revert();
-  });
 
-  it("flags a threshold that the method does not take", async () => {
     await code.line("warn: > 25%").click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.press("Backspace");
     await code.editor.locator(".squiggly-error").first().waitFor();
     await code.command("Go to Next Problem (Error, Warning, Info)");
     await code.page.locator(".marker-widget", { hasText: /avg_7d.*%/ }).waitFor();
-    await code.page.keyboard.press("Escape");
-    await revert();
-  });
-
-  it("lists the templates in the sidebar", async () => {
-    await code.openContainer("dqrule");
-    const templates = await code.view("Templates");
-    await code.treeItem(/money/i, templates).waitFor();
   });
 
   it("runs everything, with the results that the command line gives", async () => {
@@ -90,7 +66,7 @@ describe("the shop, in the packaged extension", () => {
       cwd: code.folder,
       encoding: "utf8",
     });
-    const { results, datasets }: Report = JSON.parse(stdout);
+    const { results }: Report = JSON.parse(stdout);
     const count = (outcome: string) => results.filter((result) => result.outcome === outcome).length;
     const label = `dqrule: ${count("fail")} fail, ${count("warn")} warn, ${count("pass")} pass`;
     await code.page.locator(`.statusbar-item[aria-label^="${label}"]`).waitFor();
@@ -101,16 +77,19 @@ describe("the shop, in the packaged extension", () => {
     await rule("present").shows("reason", /^warn: email: 1 of 60 rows fails/);
     await rule("status_is_known").shows("reason", /^denoised: 2 of 60 rows fail/);
     await rule("id_is_a_key").hasIcon("passed");
-    const { score } = datasets.find(({ name }) => name === "orders")!;
-    await new RuleLine(code, "dataset orders").shows("lens", new RegExp(`score ${score} · 2026-12-01`));
+    const own = results.filter(({ dataset }) => dataset === "orders");
+    const tally = ["fail", "warn", "pass"].map(
+      (word) => `${own.filter(({ outcome }) => outcome === word).length} ${word}`,
+    );
+    await new RuleLine(code, "dataset orders").shows("lens", new RegExp(`${tally.join(", ")} · 2026-12-01`));
     await code.openContainer("Testing");
     await code.screenshot("shop results");
   });
 
-  it("backtests a rule, and again with a threshold that is not saved", async () => {
+  it("backtests a rule, and follows a threshold that is not saved", async () => {
     await rule("volume_is_steady").clickLens("History");
     const page = code.webview();
-    await page.getByText(/days? recorded/).waitFor();
+    await page.getByText("Nothing is recorded yet").waitFor();
     await page.getByRole("button", { name: "Backtest 90 days" }).click();
     await page
       .getByRole("status")
@@ -125,29 +104,28 @@ describe("the shop, in the packaged extension", () => {
     await code.line("fail: > 50%").click();
     for (const key of ["End", "ArrowLeft", "ArrowLeft", "Backspace", "4"]) await code.page.keyboard.press(key);
     await code.line("fail: > 40%").waitFor();
-    await page.getByRole("button", { name: "Backtest 90 days" }).click();
     await raised
       .first()
       .filter({ hasText: /2026-12-01. fail/ })
       .waitFor();
-    await code.closeTab("History");
-    await code.line("fail: > 40%").click();
-    await revert();
+
+    await code.line("metric: count(*)").click();
+    for (const key of ["End", "Space", "+", "1"]) await code.page.keyboard.press(key);
+    await page.getByText("The rule has changed since this backtest").waitFor();
+    await code.screenshot("shop backtest outdated");
   });
 
   it("denoises a date from the peek, and switches the block off and deletes it in the Denoise view", async () => {
     const blocks = () => readFileSync(join(code.folder, "rules/denoise.dqrule"), "utf8");
     const before = blocks();
     await rule("customer_exists").run();
-    // The start of a run closes a peek that was opened on the result before.
-    await eventually(async () => {
-      await (await rule("customer_exists").openPeek()).getByText("Denoise this date").click({ timeout: 5000 });
-      return true;
-    });
+    await (await rule("customer_exists").openPeek()).getByText("Denoise this date").click();
     await code.answer("Denoise 2026-12-01 for orders.customer_exists", "A customer was merged.");
     const block =
       "\ndenoise orders_customer_exists_2026-12-01\n  date: 2026-12-01\n  rules: orders.customer_exists\n  reason: A customer was merged.\n";
     await eventually(() => blocks() === before + block);
+    await code.closePeek();
+    await rule("customer_exists").shows("lens", /Changed since its last run/);
 
     await code.openContainer("dqrule");
     await new SidebarDriver(code).only("Denoise");
@@ -159,22 +137,18 @@ describe("the shop, in the packaged extension", () => {
     const added = code.treeItem("orders_customer_exists", view);
     await added.getByRole("checkbox").click();
     await eventually(() => blocks() === `${before + block}  active: false\n`);
-    // While the view redraws the switch, its rows' actions do nothing.
-    await eventually(async () => {
-      if (blocks() === before) return true;
-      await added.hover({ timeout: 2000 });
-      await added.locator('.action-label[aria-label^="Delete"]').click({ timeout: 2000 });
-      await added.waitFor({ state: "detached", timeout: 5000 });
-      return false;
-    });
+    await code.inlineAction(added, "Delete");
+    await eventually(() => blocks() === before);
   });
 
-  it("keeps outcomes and scores over a reload, and no failed row anywhere", async () => {
+  it("keeps outcomes over a reload, and no failed row anywhere", async () => {
+    await new RuleLine(code, "dataset orders").run();
+    await new RuleLine(code, "dataset orders").shows("lens", /\d pass · /);
     await code.command("View: Close All Editors");
     await code.reload();
     await code.openFile("rules/orders.dqrule");
     await rule("amount_is_positive").shows("lens", /fail: 3 of 60 rows · 2026-12-01/);
-    await new RuleLine(code, "dataset orders").shows("lens", /score \d+/);
+    await new RuleLine(code, "dataset orders").shows("lens", /\d pass · /);
     await code.screenshot("shop reloaded");
     for (const folder of [code.host.home, join(code.folder, ".dqrule")]) {
       for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }).filter((each) =>

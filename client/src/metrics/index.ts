@@ -8,8 +8,10 @@ import {
   type ProbedMetric,
   ProbedMetricsRequest,
 } from "../../../server/src/protocol/metrics";
+import { OUTCOME_COLOURS } from "../rules/outcome";
 import { shownCell } from "../shared/cells";
 import { registerAction } from "../shared/commands";
+import { OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
@@ -30,19 +32,19 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   );
 
   async function metricRows(dataset: DatasetEntry): Promise<Row[]> {
-    const { metrics, unrun } = await client.sendRequest(ProbedMetricsRequest, dataset);
+    const { metrics, unrun, failed } = await client.sendRequest(ProbedMetricsRequest, dataset);
     const unmeasured = (name: string, icon: string): Row =>
       new Row(name, { icon, description: "click to measure", command: action("measureMetrics", { subject: dataset }) });
     const builtIn = store.builtIn(dataset).map((name) => {
       const found = store.valueOf(dataset, name);
-      if (found?.problem)
-        return new Row(labelOf(name), { icon: "warning", description: found.problem, tooltip: found.problem });
+      if (found?.problem) return failedRow(labelOf(name), found.problem);
       return found ? valueRow(labelOf(name), found, "dashboard", name) : unmeasured(labelOf(name), "dashboard");
     });
     const probed = metrics.filter((metric) => store.shows(dataset, metric));
     return [
       ...builtIn,
       ...probed.map((metric) => valueRow(metric.name, metric, "beaker", `From the probe ${metric.probe}`)),
+      ...failed.map(({ probe, message }) => failedRow(probe, message)),
       ...unrun.map((name) => unmeasured(name, "beaker")),
     ];
   }
@@ -116,14 +118,24 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   );
 }
 
-function valueRow(label: string, { value, date }: MetricValue, icon: string, origin: string): Row {
+function valueRow(
+  label: string,
+  { value, date, isStale }: MetricValue & { isStale?: boolean },
+  icon: string,
+  origin: string,
+): Row {
   const shown = value === null ? "NULL" : shownCell(value, LONGEST_VALUE);
   return new Row(`${label}: ${shown}`, {
     key: label,
-    icon,
-    description: `on ${date}`,
+    icon: isStale ? "history" : icon,
+    description: isStale ? `changed since ${date}` : `on ${date}`,
     tooltip: `${value ?? "NULL"}\n${origin}`,
   });
+}
+
+function failedRow(label: string, message: string): Row {
+  const [description] = message.split("\n");
+  return new Row(label, { icon: OUTCOMES.error.icon, colour: OUTCOME_COLOURS.error, description, tooltip: message });
 }
 
 /** `col_stats:COUNT_NULL:email` reads as "count null of email". The tooltip has the name that a script asks for. */

@@ -4,11 +4,14 @@ import { type ChartMode, ChartRequest, type RuleChart } from "../../../server/sr
 import type { RuleRef } from "../../../server/src/protocol/runs";
 import { onRulesChanged } from "../shared/rules-changed";
 import { openPage, refreshPage } from "../shared/webview";
+import { type RuleChange, RuleWatch } from "./rule-watch";
 
 export interface ChartApi {
   about(): Promise<{ id: string; mode: ChartMode }>;
   /** Stops any earlier one that is still running. */
   chart(mode: ChartMode): Promise<RuleChart>;
+  /** Since the last chart was asked for. */
+  change(): Promise<RuleChange>;
   stop(): void;
   denoise(date: string): Promise<void>;
 }
@@ -26,14 +29,17 @@ export class ChartPanels {
     const key = `${root} ${id}`;
     const column = this.open.get(key)?.viewColumn ?? ViewColumn.Beside;
     const earlier = this.open.get(key);
+    const watch = new RuleWatch(this.client, { root, id });
     let running = new CancellationTokenSource();
     const api: ChartApi = {
       about: async () => ({ id, mode }),
       chart: (wanted) => {
         running.cancel();
         running = new CancellationTokenSource();
+        watch.reading();
         return this.client.sendRequest(ChartRequest, { root, id, mode: wanted }, running.token);
       },
+      change: () => watch.change(),
       stop: () => running.cancel(),
       denoise: async (date) => commands.executeCommand("dqrule.denoiseDate", { root, id, date }),
     };

@@ -31,11 +31,15 @@ export function keyOf({ points, method }: Chart): HTMLElement {
 }
 
 /** Newest first. The days that passed are folded away. */
-export function daysTable(points: readonly ChartPoint[], denoise: (date: string) => unknown): HTMLElement {
+export function daysTable(points: readonly ChartPoint[], denoise: (date: string) => Promise<unknown>): HTMLElement {
   const rowOf = (point: ChartPoint): HTMLElement => {
     const { date, outcome, denoised, message } = point;
     const canDenoise = (outcome === "warn" || outcome === "fail") && !denoised;
-    const button = element("button", { ariaLabel: `Denoise ${date}`, onclick: () => denoise(date) }, "Denoise");
+    const button = element("button", { ariaLabel: `Denoise ${date}` }, "Denoise");
+    button.onclick = () => {
+      button.disabled = true;
+      return denoise(date).finally(() => (button.disabled = false));
+    };
     const cells = [outcomeLabel(point), message, canDenoise ? button : ""].map((cell) => element("td", {}, cell));
     return element("tr", {}, element("th", { scope: "row" }, date), ...cells);
   };

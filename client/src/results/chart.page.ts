@@ -8,8 +8,10 @@ import { plot } from "./chart-plot";
 import { daysTable, keyOf, outcomeLabel } from "./chart-text";
 import "./chart.css";
 
-// A backtest queries the source, so only recorded history follows the typing.
-const api = connect<ChartApi>(() => mode === "recorded" && void load(mode));
+const TYPING_PAUSE_MS = 700;
+
+const api = connect<ChartApi>(() => void follow());
+let pause: number | undefined;
 let mode: ChartMode | undefined;
 let chart: RuleChart | undefined;
 let drawn: uPlot | undefined;
@@ -25,28 +27,58 @@ modes.backtest.title = "Judges the last 90 days by the rule as it is in the edit
 const stop = element("button", { hidden: true, onclick: () => api.stop() }, "Stop");
 const judging = element("div", { className: "quiet" });
 const status = element("div", { role: "status" });
+const outdated = element("div", { className: "outdated", role: "alert", hidden: true });
 const problem = element("div", { className: "problem", role: "alert" });
 const figure = element("div", { className: "plot", role: "img" });
 const readout = element("div", { className: "readout" });
 const details = element("div");
 
-async function load(wanted: ChartMode): Promise<void> {
+/** A backtest queries the source, so it follows a threshold or a denoise block, but not SQL that is being typed. */
+async function follow(): Promise<void> {
+  if (mode === "recorded") return load(mode);
+  const mine = latest;
+  const change = await api.change();
+  if (mine !== latest || mode !== "backtest") return;
+  clearTimeout(pause);
+  if (change === "measure") markOutdated("The rule has changed since this backtest. Backtest again to see its days.");
+  else if (change === "judging") {
+    markOutdated("Judging the days again…");
+    pause = window.setTimeout(() => load("backtest", true), TYPING_PAUSE_MS);
+  } else if (stop.hidden) markOutdated("");
+}
+
+/** Days that may no longer hold are dimmed, and cannot be denoised. */
+function markOutdated(text: string): void {
+  outdated.textContent = text;
+  outdated.hidden = !text;
+  details.inert = Boolean(text);
+  document.body.classList.toggle("is-outdated", Boolean(text));
+}
+
+async function load(wanted: ChartMode, keepsOld = wanted === "recorded" && wanted === mode): Promise<void> {
   const mine = ++latest;
-  if (wanted !== mode || wanted === "backtest") show(undefined);
+  clearTimeout(pause);
+  if (!keepsOld) {
+    show(undefined);
+    markOutdated("");
+  }
   mode = wanted;
   for (const [name, button] of Object.entries(modes)) {
     button.ariaPressed = String(name === wanted);
     button.classList.toggle("primary", name === wanted);
   }
   stop.hidden = wanted !== "backtest";
-  if (wanted === "backtest") status.textContent = "Measuring the last 90 days…";
+  if (wanted === "backtest" && !keepsOld) status.textContent = "Measuring the last 90 days…";
   const found = await api.chart(wanted).catch((error: unknown) => messageOf(error));
   if (mine !== latest) return;
   stop.hidden = true;
+  const shown = typeof found === "string" ? undefined : found;
   // Drawing the same again would take the focus from someone in the table.
-  if (typeof found !== "string" && JSON.stringify(found) !== JSON.stringify(chart)) show(found);
-  if (!chart) status.textContent = "";
+  if (!shown || JSON.stringify(shown) !== JSON.stringify(chart)) show(shown);
   problem.textContent = typeof found === "string" ? found : found.problems.join("\n");
+  markOutdated("");
+  // The rule may have changed while it was measured.
+  if (wanted === "backtest") await follow();
 }
 
 function show(found: RuleChart | undefined): void {
@@ -86,7 +118,7 @@ function draw(): void {
 
 document.body.append(
   element("header", { className: "toolbar" }, title, stop, modes.recorded, modes.backtest),
-  ...[judging, status, problem, figure, readout, details],
+  ...[outdated, judging, status, problem, figure, readout, details],
 );
 new ResizeObserver(() => drawn?.setSize({ width: figure.clientWidth, height: drawn.height })).observe(figure);
 // VS Code writes the theme's colours into this attribute.

@@ -16,13 +16,18 @@ import {
   SavedDatesRequest,
 } from "../../../server/src/protocol/grid";
 import type { TableRef } from "../../../server/src/protocol/sources";
+import { inform } from "../shared/messages";
 import { counted } from "../shared/outcomes";
-import { openPage } from "../shared/webview";
+import { onRulesChanged } from "../shared/rules-changed";
+import { openPage, refreshPage } from "../shared/webview";
+import { type RuleChange, RuleWatch } from "./rule-watch";
 
 export interface GridApi {
   about(): Promise<{ id: string; savedDates: string[] }>;
   /** Reads the rows that were saved for a date, or with none, those that the source has now. */
   open(savedDate: string | null): Promise<GridHeader>;
+  /** Since the rows were read. A table's rows and a notebook's have none. */
+  change(): Promise<RuleChange>;
   page(slice: GridSlice): Promise<GridPage>;
   copy(cells: GridSlice & { columns: number[]; names?: string[] }): Promise<void>;
   export(wanted: { view: GridView; format: ExportFormat }): Promise<void>;
@@ -34,6 +39,8 @@ const FILE_TYPES = { csv: { CSV: ["csv"] }, jsonl: { "JSON Lines": ["jsonl"] } }
 export function openGrid(context: ExtensionContext, client: LanguageClient, subject: FailedRowsRef | TableRef): void {
   const grid = crypto.randomUUID();
   const [id, heading] = "table" in subject ? [subject.table, "Preview"] : [subject.id, "Failed rows"];
+  const watch = "table" in subject || subject.cell ? undefined : new RuleWatch(client, subject);
+  let asked = "table" in subject ? undefined : subject.date;
   let date: string | undefined;
   const api: GridApi = {
     about: async () => ({
@@ -42,11 +49,15 @@ export function openGrid(context: ExtensionContext, client: LanguageClient, subj
     }),
     async open(savedDate) {
       if ("table" in subject) return client.sendRequest(OpenPreviewRequest, { ...subject, grid });
-      const wanted = { ...subject, grid, date: savedDate ?? subject.date, saved: savedDate !== null };
+      // Once the rule has run again, Refresh shows the rows of that run.
+      if (await watch?.hasRun()) asked = undefined;
+      watch?.reading();
+      const wanted = { ...subject, grid, date: savedDate ?? asked, saved: savedDate !== null };
       const header = await client.sendRequest(OpenGridRequest, wanted);
       date = header.date;
       return header;
     },
+    change: async () => (await watch?.change()) ?? null,
     page: (slice) => client.sendRequest(GridPageRequest, { ...slice, grid }),
     copy: async (cells) => env.clipboard.writeText(await client.sendRequest(CopyGridRequest, { ...cells, grid })),
     async export({ view, format }) {
@@ -58,9 +69,13 @@ export function openGrid(context: ExtensionContext, client: LanguageClient, subj
         { location: ProgressLocation.Notification, title: "Exporting rows", cancellable: true },
         (_, token) => client.sendRequest(ExportGridRequest, { grid, view, format, uri: uri.toString() }, token),
       );
-      void window.showInformationMessage(`Exported ${counted(count, "row")} to ${uri.fsPath}`);
+      inform(`Exported ${counted(count, "row")} to ${uri.fsPath}`);
     },
   };
   const panel = openPage(context, { name: "grid", title: `${heading}: ${id}`, api });
-  panel.onDidDispose(() => client.sendNotification(CloseGridNotification, { grid }));
+  const changes = onRulesChanged(client)(() => refreshPage(panel));
+  panel.onDidDispose(() => {
+    changes.dispose();
+    return client.sendNotification(CloseGridNotification, { grid });
+  });
 }

@@ -7,7 +7,13 @@ import { element } from "../shared/page";
 
 const LONGEST_CELL = 300;
 const TYPING_PAUSE_MS = 300;
-const FILTER_HELP = "Text to contain, a comparison (= x, != x, > 5, <= 5), null, or not null";
+const FILTER_HELP = "Text to contain, a comparison (= x, != x, > 5, <= 2026-11-27), null, or not null";
+
+/** A view, with the names of the columns that it was made for. */
+export interface Arrangement {
+  readonly view: GridView;
+  readonly names: readonly string[];
+}
 
 /** Shows one page of rows, and says how the user wants all of them sorted and filtered. */
 export class GridTable {
@@ -21,6 +27,7 @@ export class GridTable {
   constructor(
     holder: HTMLElement,
     private readonly header: GridHeader,
+    earlier: Arrangement | undefined,
     private readonly onViewChange: () => void,
   ) {
     this.table = new TabulatorFull(holder, {
@@ -33,6 +40,7 @@ export class GridTable {
       columnDefaults: { headerSort: false, maxInitialWidth: 420 } as Partial<ColumnDefinition>,
       columns: this.allColumns.map((index) => this.columnAt(index)),
     });
+    if (earlier) this.restore(earlier);
     this.built = new Promise<void>((resolve) => this.table.on("tableBuilt", resolve)).then(() => {
       // A stop for Tab at which no key does anything.
       holder.querySelector(".tabulator-header")?.removeAttribute("tabindex");
@@ -42,6 +50,10 @@ export class GridTable {
   get view(): GridView {
     const filters = this.filters.map((input, column) => ({ column, text: input.value.trim() }));
     return { sort: this.sort, filters: filters.filter((filter) => filter.text !== "") };
+  }
+
+  get arrangement(): Arrangement {
+    return { view: this.view, names: this.names };
   }
 
   get names(): string[] {
@@ -74,6 +86,17 @@ export class GridTable {
   destroy(): void {
     clearTimeout(this.typing);
     this.table.destroy();
+  }
+
+  /** A column that has moved takes its filter with it. */
+  private restore({ view: { sort, filters }, names }: Arrangement): void {
+    const placeOf = (column: number): number =>
+      this.names[column] === names[column] ? column : this.names.findIndex((name) => name === names[column]);
+    if (sort && placeOf(sort.column) >= 0) this.sort = { ...sort, column: placeOf(sort.column) };
+    for (const { column, text } of filters) {
+      const input = this.filters[placeOf(column)];
+      if (input) input.value = text;
+    }
   }
 
   private columnAt(index: number): ColumnDefinition {

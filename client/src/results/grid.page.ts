@@ -3,14 +3,16 @@ import { messageOf } from "../shared/errors";
 import { counted } from "../shared/outcomes";
 import { connect, element } from "../shared/page";
 import type { GridApi } from "./grid-panel";
-import { GridTable } from "./grid-table";
+import { type Arrangement, GridTable } from "./grid-table";
 import "./grid.css";
 
 const PAGE_ROWS = 200;
 const POLL_MS = 400;
 
-const api = connect<GridApi>();
+const api = connect<GridApi>(() => void markOutdated());
 let table: GridTable | undefined;
+/** The sort and the filters, while the rows are read again. */
+let arrangement: Arrangement | undefined;
 let page = 1;
 /** Counts requests, so that an answer which a later one has overtaken is dropped. */
 let latest = 0;
@@ -22,6 +24,7 @@ const title = element("h1", { className: "grows" });
 const live = element("option", { value: "" }, "From the source");
 const source = element("select", { ariaLabel: "Rows to show", onchange: () => attempt(open) }, live);
 const problem = element("div", { className: "problem", role: "alert" });
+const outdated = element("div", { className: "outdated", role: "alert", hidden: true });
 const holder = element("main", { id: "rows" });
 const status = element("span", { className: "quiet grows", role: "status" });
 const pageInput = element("input", { type: "number", min: "1", ariaLabel: "Page", className: "page" });
@@ -49,7 +52,15 @@ async function newest<T>(answer: Promise<T>): Promise<T | undefined> {
   return answer;
 }
 
+async function markOutdated(): Promise<void> {
+  const change = source.value ? null : await api.change();
+  outdated.hidden = !change;
+  outdated.textContent = `The rule has ${change === "run" ? "run" : "changed"} since these rows were read. Refresh reads them again.`;
+}
+
 async function open(): Promise<void> {
+  arrangement = table?.arrangement ?? arrangement;
+  outdated.hidden = true;
   table?.destroy();
   table = undefined;
   holder.replaceChildren();
@@ -58,7 +69,7 @@ async function open(): Promise<void> {
   const header = await newest(api.open(source.value || null));
   if (!header) return;
   if (!source.value) live.textContent = header.date ? `From the source, ${header.date}` : "The first rows";
-  table = new GridTable(holder.appendChild(element("div")), header, () => attempt(() => turnTo(1)));
+  table = new GridTable(holder.appendChild(element("div")), header, arrangement, () => attempt(() => turnTo(1)));
   await turnTo(1);
 }
 
@@ -118,6 +129,7 @@ holder.addEventListener("keydown", (event) => {
 
 document.body.append(
   element("header", { className: "toolbar" }, title, source, button("Refresh", open), ...actions),
+  outdated,
   problem,
   holder,
   element("footer", { className: "toolbar" }, status, ...back, pageInput, pageCount, ...forward),

@@ -11,7 +11,7 @@ export function registerResults(context: ExtensionContext, client: LanguageClien
   context.subscriptions.push(
     registerAction("openFailedRows", async (argument: RuleArgument) => {
       const rule = await chooseRule(tree, argument, "Rule whose failed rows to open");
-      if (rule) openGrid(context, client, { ...rule, date: rule.date ?? date.chosen, isDateChosen: !!date.chosen });
+      if (rule) openGrid(context, client, { ...rule, chosenDate: date.chosen });
     }),
     registerAction("showHistory", async (argument: RuleArgument) => {
       const rule = await chooseRule(tree, argument, "Rule whose history to show");

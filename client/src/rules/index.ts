@@ -3,6 +3,7 @@ import type { Location } from "vscode-languageclient/node";
 import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
 import { reveal } from "../shared/changes";
 import { registerAction } from "../shared/commands";
+import { start } from "../shared/messages";
 import { counted, OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
@@ -29,7 +30,7 @@ export function registerRules({ context, client }: Sidebar): void {
     tree.refresh();
   }
 
-  void groupBy(grouping());
+  start(() => groupBy(grouping()));
   context.subscriptions.push(
     tree,
     onRulesChanged(client)(() => tree.refresh()),
@@ -63,8 +64,8 @@ function rowsOf(rules: readonly RuleEntry[], grouping: Grouping): Row[] {
 function ruleRow(rule: RuleEntry): Row {
   const { id, title, description, last, location } = rule;
   return new Row(id, {
-    icon: last ? OUTCOMES[last.outcome].icon : "circle-large-outline",
-    colour: last && OUTCOME_COLOURS[last.outcome],
+    icon: !last ? "circle-large-outline" : last.isStale ? "history" : OUTCOMES[last.outcome].icon,
+    colour: last && !last.isStale ? OUTCOME_COLOURS[last.outcome] : undefined,
     description: last ? outcomeText(last) : title,
     tooltip: [id, title, description, last && outcomeText(last)].filter(Boolean).join("\n"),
     contextValue: "rule",
@@ -74,8 +75,8 @@ function ruleRow(rule: RuleEntry): Row {
 }
 
 function tallyOf(rules: readonly RuleEntry[]): string {
-  const troubles = (["error", "fail", "warn"] as const).flatMap((outcome) => {
-    const count = rules.filter(({ last }) => last?.outcome === outcome).length;
+  const troubles = ["error", "fail", "warn", "changed"].flatMap((outcome) => {
+    const count = rules.filter(({ last }) => (last?.isStale ? "changed" : last?.outcome) === outcome).length;
     return count > 0 ? `${count} ${outcome}` : [];
   });
   return [counted(rules.length, "rule"), ...troubles].join(" · ");

@@ -9,6 +9,7 @@ export const OUTCOME_COLOURS: Readonly<Partial<Record<Outcome, string>>> = {
   pass: "testing.iconPassed",
 };
 
-export function outcomeText({ outcome, summary, isStale }: LastSeen): string {
-  return [OUTCOMES[outcome].word, summary, isStale && "changed since"].filter(Boolean).join(" · ");
+export function outcomeText({ outcome, summary, date, outcomeDate = date, isStale }: LastSeen): string {
+  if (isStale) return "changed since its last run";
+  return [OUTCOMES[outcome].word, summary, outcomeDate === date && date].filter(Boolean).join(" · ");
 }

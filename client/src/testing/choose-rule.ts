@@ -23,8 +23,8 @@ export async function chooseRule(
     : argument && "children" in argument
       ? argument
       : itemAtCursor(tree);
-  // A dataset's `if_empty` result is not in the tree.
-  if (given && !start) return given;
+  // A dataset's `if_empty` result is not in the tree, nor is a notebook's rule, which may share an id with one that is.
+  if (given && (!start || given.cell)) return given;
 
   const all = tree.leaves(start && [start]).filter(({ node }) => node.kind === "rule");
   // A date comes with a result, and of the rules that one `each` makes, it is about those that had failed rows.
@@ -32,7 +32,14 @@ export async function chooseRule(
   const rules = failing.length > 0 ? failing : all;
   if (rules.length === 0) throw new Error("There is no rule to choose. Write one in a .dqrule file first.");
   const rule = rules.length === 1 ? rules[0] : (await window.showQuickPick(rules.map(choiceOf), { title }))?.test;
-  return rule && { ...given, root: rule.root, id: rule.node.id, lastDate: rule.node.last?.date };
+  return (
+    rule && {
+      ...given,
+      root: rule.root,
+      id: rule.node.id,
+      lastDate: rule.node.last?.outcomeDate ?? rule.node.last?.date,
+    }
+  );
 }
 
 function itemAtCursor(tree: TestTree): TestItem | undefined {
@@ -45,5 +52,6 @@ function itemAtCursor(tree: TestTree): TestItem | undefined {
 
 function choiceOf(test: Test): { label: string; description?: string; test: Test } {
   const { id, last } = test.node;
-  return { label: `$(${last ? OUTCOMES[last.outcome].icon : "blank"}) ${id}`, description: last?.summary, test };
+  if (!last || last.isStale) return { label: `$(blank) ${id}`, test };
+  return { label: `$(${OUTCOMES[last.outcome].icon}) ${id}`, description: last.summary, test };
 }

@@ -1,21 +1,24 @@
 import { type CancellationToken, CancellationTokenSource, TestRunRequest, type Uri, workspace } from "vscode";
+import { reporting } from "../shared/messages";
 import type { Runner } from "./runner";
 import type { Test, TestTree } from "./tree";
 
 /** Until the token is cancelled, runs the requested rules that each saved file can affect. */
 export function runOnSave(request: TestRunRequest, token: CancellationToken, tree: TestTree, runner: Runner): void {
   const running = new Map<string, CancellationTokenSource>();
-  const saves = workspace.onDidSaveTextDocument(async ({ uri }) => {
-    if (!/\.(dqrule|py)$/.test(uri.path)) return;
-    const stop = new CancellationTokenSource();
-    running.get(uri.path)?.cancel();
-    running.set(uri.path, stop);
-    await tree.sync();
-    const items = tree.leaves(request.include, request.exclude).filter(affectedBy(uri, tree));
-    if (items.length === 0 || stop.token.isCancellationRequested) return;
-    const include = items.map((test) => test.item);
-    await runner.run(new TestRunRequest(include, undefined, request.profile, true, true), stop.token);
-  });
+  const saves = workspace.onDidSaveTextDocument(
+    reporting(async ({ uri }) => {
+      if (!/\.(dqrule|py)$/.test(uri.path)) return;
+      const stop = new CancellationTokenSource();
+      running.get(uri.path)?.cancel();
+      running.set(uri.path, stop);
+      await tree.sync();
+      const items = tree.leaves(request.include, request.exclude).filter(affectedBy(uri, tree));
+      if (items.length === 0 || stop.token.isCancellationRequested) return;
+      const include = items.map((test) => test.item);
+      await runner.run(new TestRunRequest(include, undefined, request.profile, true, true), stop.token);
+    }),
+  );
   token.onCancellationRequested(() => {
     saves.dispose();
     for (const stop of running.values()) stop.cancel();

@@ -1,4 +1,4 @@
-import { type Disposable, StatusBarAlignment, ThemeColor, window } from "vscode";
+import { type Disposable, type QuickPickItem, StatusBarAlignment, ThemeColor, window } from "vscode";
 
 const DAYS_OFFERED = 7;
 
@@ -37,9 +37,27 @@ export class DataDate implements Disposable {
         description: ["today", "yesterday"][daysAgo] ?? day.toLocaleDateString("en", { weekday: "long" }),
       };
     });
-    const picked = await window.showQuickPick([own, ...recent, other], { title: "Data date of runs" });
+    const picker = Object.assign(window.createQuickPick(), {
+      title: "Data date of runs",
+      placeholder: "Choose a date, or type one as yyyy-mm-dd",
+      items: [own, ...recent, other],
+    });
+    picker.onDidChangeValue((text) => {
+      const isNew = isDate(text.trim()) && recent.every(({ label }) => label !== text.trim());
+      picker.items = [...(isNew ? [{ label: text.trim(), alwaysShow: true }] : []), own, ...recent, other];
+    });
+    const picked = await new Promise<QuickPickItem | undefined>((resolve) => {
+      picker.onDidAccept(() => resolve(picker.selectedItems[0] ?? other));
+      picker.onDidHide(() => resolve(undefined));
+      picker.show();
+    });
+    const typed = picker.value.trim();
+    picker.dispose();
+    if (!picked) return;
+    // Enter can come before the list has followed the typing.
+    if (isDate(typed)) return this.set(typed);
     if (picked === own) return this.set(undefined);
-    const date = picked === other ? await askForDate("Data date of runs", this.chosen) : picked?.label;
+    const date = picked === other ? await askForDate(picker.title, typed || this.chosen) : picked.label;
     if (date) this.set(date);
   }
 
@@ -48,8 +66,11 @@ export class DataDate implements Disposable {
   }
 }
 
+function isDate(text: string): boolean {
+  return new Date(text).toJSON()?.slice(0, 10) === text;
+}
+
 export async function askForDate(title: string, value?: string): Promise<string | undefined> {
-  const isDate = (text: string): boolean => new Date(text).toJSON()?.slice(0, 10) === text;
   const typed = await window.showInputBox({
     title,
     value,

@@ -1,13 +1,24 @@
-import { commands, type ExtensionContext, languages, TestRunProfileKind, TestRunRequest, tests } from "vscode";
+import {
+  commands,
+  type ExtensionContext,
+  languages,
+  type TestRunProfile,
+  TestRunProfileKind,
+  TestRunRequest,
+  tests,
+} from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { registerAction } from "../shared/commands";
+import { reporting } from "../shared/messages";
 import { onRulesChanged } from "../shared/rules-changed";
 import { runOnSave } from "./continuous";
 import { DataDate } from "./data-date";
+import { Gutter } from "./gutter";
 import { outcomeLenses } from "./lenses";
 import { Runner } from "./runner";
 import { showSummary } from "./summary";
 import { TestTree } from "./tree";
+import { markWarnings } from "./warning-marks";
 
 export interface Testing {
   readonly tree: TestTree;
@@ -18,8 +29,9 @@ export function registerTesting(context: ExtensionContext, client: LanguageClien
   const controller = tests.createTestController("dqrule", "dqrule");
   const tree = new TestTree(controller, client);
   const date = new DataDate();
-  const runner = new Runner(client, tree, date);
-  const profile = controller.createRunProfile("Run", TestRunProfileKind.Run, async (request, token) => {
+  const gutter = new Gutter(client, tree, () => profile);
+  const runner = new Runner(client, tree, gutter, date);
+  const profile: TestRunProfile = controller.createRunProfile("Run", TestRunProfileKind.Run, async (request, token) => {
     if (request.continuous) runOnSave(request, token, tree, runner);
     else await runner.run(request, token);
   });
@@ -28,7 +40,7 @@ export function registerTesting(context: ExtensionContext, client: LanguageClien
 
   // A server that is down says so in its own way, and the tree is fetched again when it is back.
   const sync = (): Promise<void> => tree.sync().catch(() => undefined);
-  controller.refreshHandler = sync;
+  controller.refreshHandler = reporting(() => tree.sync());
 
   /** With no argument, everything. An id may be a dataset's, or an `each` rule's. */
   async function runRules(wanted?: { root?: string; ids?: readonly string[] }): Promise<unknown> {
@@ -45,9 +57,11 @@ export function registerTesting(context: ExtensionContext, client: LanguageClien
     controller,
     date,
     showSummary(tree),
+    markWarnings(tree),
     languages.registerCodeLensProvider("dqrule", outcomeLenses(tree)),
     onRulesChanged(client)(sync),
     tree.onDidChange(() => {
+      gutter.catchUp();
       date.setVisible(controller.items.size > 0);
       void commands.executeCommand("setContext", "dqrule.hasRules", controller.items.size > 0);
     }),

@@ -29,7 +29,7 @@ function commandsOf({ root, node }: Test): Command[] {
     commands.push({
       title: "Failed rows",
       command: "dqrule.openFailedRows",
-      arguments: [{ root, id, date: last.date }],
+      arguments: [{ root, id, date: last.outcomeDate ?? last.date }],
     });
   }
   if (kind === "rule" || kind === "each") {
@@ -38,12 +38,12 @@ function commandsOf({ root, node }: Test): Command[] {
   return commands;
 }
 
-function titleOf({ outcome, summary, date, isStale }: LastSeen, isDataset: boolean): string {
+function titleOf({ outcome, summary, date, outcomeDate = date, isStale }: LastSeen, isDataset: boolean): string {
   const { icon, word } = OUTCOMES[outcome];
   const result = [!isDataset && word, summary].filter(Boolean).join(": ");
-  return isStale
-    ? labelled("history", `Changed since its last run (${result})`)
-    : labelled(icon, `${result} · ${date}`);
+  if (isStale) return labelled("history", `Changed since its last run (${result})`);
+  // A rule's summary names the dates itself when its outcome is an earlier one's.
+  return labelled(icon, isDataset || outcomeDate === date ? `${result} · ${date}` : result);
 }
 
 // A plain space after an icon is dropped.

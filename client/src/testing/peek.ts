@@ -9,9 +9,9 @@ const LONGEST_CELL = 40;
 const GAP = "&emsp;";
 
 /** What shows on the rule's line. */
-export function headlineOf({ outcome, denoised, eachColumn, message }: TestResult): string {
+export function headlineOf({ outcome, denoised, eachColumn, message, isRecheck, date }: TestResult): string {
   const marks = [outcome !== "fail" && outcome !== "pass" && OUTCOMES[outcome].word, denoised && "denoised"];
-  return [marks.filter(Boolean).join(", "), eachColumn, message].filter(Boolean).join(": ");
+  return [marks.filter(Boolean).join(", "), isRecheck && date, eachColumn, message].filter(Boolean).join(": ");
 }
 
 /** The peek, as Markdown. Everything that came from a user or a source is escaped. */

@@ -11,12 +11,15 @@ export function showSummary(tree: TestTree): Disposable {
     const nodes = tree.all().map((test) => test.node);
     if (nodes.length === 0) return item.hide();
     // A dataset counts when it is empty or scores too low, which no rule of it need show.
-    const outcomes = nodes
-      .filter(({ kind, last }) => kind !== "each" && (kind !== "dataset" || last?.isOwnFault))
-      .map(({ last }) => (last && !last.isStale ? last.outcome : undefined));
+    const outcomes = nodes.flatMap(({ kind, last }) => {
+      const outcome = kind === "dataset" ? last?.ownOutcome : last?.outcome;
+      if (kind === "each" || (kind === "dataset" && !outcome)) return [];
+      return last?.isStale ? "changed" : outcome;
+    });
     const countOf = (wanted: string | undefined): number => outcomes.filter((outcome) => outcome === wanted).length;
     const kinds = [
       ...Object.entries(OUTCOMES).map(([outcome, look]) => ({ ...look, count: countOf(outcome) })),
+      { icon: "history", word: "changed", count: countOf("changed") },
       { icon: "circle-large-outline", word: "not run", count: countOf(undefined) },
     ].filter((kind) => kind.count > 0);
     const hasRun = countOf(undefined) < outcomes.length;

@@ -95,7 +95,6 @@ export class TestTree {
       item.range = this.client.protocol2CodeConverter.asRange(node.range);
       item.description = descriptionOf(node);
       if (!item.parent) siblings.add(item);
-      if (node.last?.isStale && node.children.length === 0) this.controller.invalidateTestResults(item);
       return [{ root, node, item }, ...this.place(node.children, item.children, root, uri)];
     });
   }
@@ -107,7 +106,10 @@ function pathOf(item: TestItem): string {
 
 // VS Code has no icon for `warn` or `no_data`, so the word stands beside the name.
 function descriptionOf({ kind, last }: TestNode): string | undefined {
-  if (!last || last.isStale) return undefined;
-  if (kind === "dataset") return last.summary;
-  return last.outcome === "pass" ? undefined : [OUTCOMES[last.outcome].word, last.summary].filter(Boolean).join(": ");
+  if (!last) return undefined;
+  if (last.isStale) return "changed since its last run";
+  const sign = last.outcome === "warn" ? "⚠ " : "";
+  if (kind === "dataset") return sign + last.summary;
+  if (last.outcome === "pass") return undefined;
+  return sign + [OUTCOMES[last.outcome].word, last.summary].filter(Boolean).join(": ");
 }

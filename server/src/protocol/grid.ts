@@ -12,8 +12,8 @@ export interface GridRef {
 }
 
 export interface FailedRowsRef extends RuleRef {
-  /** Runs are being given a data date, in place of each dataset's own. */
-  readonly isDateChosen?: boolean;
+  /** The data date that runs are being given. It serves when the rule has no result to take a date from. */
+  readonly chosenDate?: string;
 }
 
 export interface GridColumn {

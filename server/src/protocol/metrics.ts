@@ -25,12 +25,19 @@ export interface ProbedMetric extends MetricValue {
   readonly probe: string;
   /** Whether the probe's `show` lets it be seen. */
   readonly isShown: boolean;
+  /** The probe, or something that it depends on, has changed since. */
+  readonly isStale: boolean;
 }
 
-/** The latest recorded values of a dataset's probes. No query is sent. */
-export const ProbedMetricsRequest = new RequestType<DatasetRef, { metrics: ProbedMetric[]; unrun: string[] }, void>(
-  "dqrule/metrics/probed",
-);
+export interface ProbedMetrics {
+  readonly metrics: readonly ProbedMetric[];
+  /** Names of probes. */
+  readonly unrun: readonly string[];
+  readonly failed: readonly { readonly probe: string; readonly message: string }[];
+}
+
+/** What each of a dataset's probes gave when it last ran. No query is sent. */
+export const ProbedMetricsRequest = new RequestType<DatasetRef, ProbedMetrics, void>("dqrule/metrics/probed");
 
 export const BuiltInMetricsRequest = new RequestType<DatasetRef, string[], void>("dqrule/metrics/builtIn");
 

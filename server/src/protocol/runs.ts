@@ -24,13 +24,16 @@ export interface LastSeen {
   readonly outcome: Outcome;
   /** A few words with no cell of data: "3 of 1,000 rows". */
   readonly summary: string;
+  /** The data date of its run. */
   readonly date: string;
-  /** When it ran, in milliseconds since the epoch. */
+  /** Set when earlier dates were checked again and did not pass: the date that `outcome` is about. */
+  readonly outcomeDate?: string;
+  /** When its run began, in milliseconds since the epoch. */
   readonly at: number;
   readonly hasFailedRows: boolean;
-  /** For a dataset: it was empty, or scored below its `min_score`. */
-  readonly isOwnFault?: boolean;
-  /** The text or the environment has changed since. */
+  /** For a dataset, what no rule of it need show: it is empty, has stray rows, or scores below its `min_score`. */
+  readonly ownOutcome?: Outcome;
+  /** Something that it depended on has changed since. */
   readonly isStale: boolean;
 }
 
@@ -59,6 +62,17 @@ export const TestFilesRequest = new RequestType<{ known: readonly string[] }, Te
 /** Rule files or last outcomes have changed. */
 export const RulesChangedNotification = new NotificationType0("dqrule/rulesChanged");
 
+/** Two of these tell a page whether what it shows of a rule still holds. */
+export interface RuleVersion {
+  /** Changes with all that decides its values and its failed rows. */
+  readonly measure: string;
+  /** Changes with its thresholds and its denoise blocks too. */
+  readonly whole: string;
+  readonly ranAt?: number;
+}
+
+export const RuleVersionRequest = new RequestType<RuleRef, RuleVersion, void>("dqrule/ruleVersion");
+
 export interface RunParams {
   readonly root: string;
   /** Of rules, of probes, and of datasets that have neither. */
@@ -81,6 +95,8 @@ export interface TestResult {
   readonly outcome: Outcome;
   readonly message: string;
   readonly date: string;
+  /** Its date is an earlier one, which was checked again because its rows changed. */
+  readonly isRecheck?: boolean;
   /** The name in the block's header. */
   readonly location: Location;
   /** For an error, where its cause was written, when that is outside the block. `place` is `file:line`. */
@@ -101,5 +117,5 @@ export interface TestResult {
 /** A note says how far a long rule has come. */
 export const RunProgress = new ProgressType<{ results: TestResult[]; note?: string }>();
 
-/** Runs the text as it is in the editor. Cancelling the request stops the queries. The warnings are about the history. */
+/** Runs the text as it is in the editor. Cancelling the request stops the queries. The warnings are about what is stored. */
 export const RunRequest = new RequestType<RunParams, { warnings: string[] }, void>("dqrule/run");

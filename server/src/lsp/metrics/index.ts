@@ -3,20 +3,20 @@ import { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../../compile/
 import { catalogOwnerOf } from "../../ide/context";
 import { Schema } from "../../ide/schema";
 import { readBuiltInMetric } from "../../measures/built-in-metrics";
+import type { Reading } from "../../measures/kind";
 import type { Dataset } from "../../model/types";
 import * as protocol from "../../protocol/metrics";
-import { recordedMetrics } from "../../run/chart";
 import { faultOf } from "../../run/faults";
-import { ProjectHistory } from "../../run/history/project-history";
 import { DatasetReader } from "../../run/reader";
 import { Session } from "../../run/session";
 import { isNumeric } from "../../sql/catalog";
 import { UserError } from "../../text/location";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import { fingerprintOf } from "../runs/fingerprint";
+import { resultsOf } from "../runs/project-results";
 import { knowledgeOf, loadCatalogs } from "../sources/catalogs";
 import type { Workspace } from "../workspace";
+import { probedMetricsOf } from "./probed";
 
 export function registerMetrics(connection: Connection, workspace: Workspace): void {
   function find({ root, dataset: name }: protocol.DatasetRef): [OpenProject, Dataset] {
@@ -27,37 +27,20 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
   }
 
   answer(connection, protocol.DatasetsRequest, ({ root }) => {
-    const { model } = workspace.projectAt(root);
+    const { fingerprints } = resultsOf(workspace.projectAt(root));
+    const { model } = fingerprints;
     return model.datasets
       .filter((dataset) => !dataset.standalone && model.datasetNamed(dataset.name) === dataset)
       .map((dataset) => ({
         root,
         dataset: dataset.name,
-        fingerprint: fingerprintOf(dataset),
+        fingerprint: fingerprints.ofMeasure(dataset),
         probeIds: dataset.probes.map(({ id }) => id),
         defaults: dataset.source?.kind === "folder" ? FOLDER_METRICS : [RECORD_COUNT],
       }));
   });
 
-  answer(connection, protocol.ProbedMetricsRequest, (ref) => {
-    const [{ model, root }, { probes }] = find(ref);
-    const history = new ProjectHistory(model, root);
-    const latest = probes
-      .filter((probe) => probe.active && model.problemsOf(probe).length === 0)
-      .map((probe) => ({ probe, found: recordedMetrics(history, { ...probe, show: undefined }, { days: 1 }) }));
-    return {
-      metrics: latest.flatMap(({ probe, found }) =>
-        found.map(({ name, value, date }) => ({
-          name,
-          value,
-          date,
-          probe: probe.name,
-          isShown: probe.show?.includes(name) ?? true,
-        })),
-      ),
-      unrun: latest.flatMap(({ probe, found }) => (found.length === 0 ? probe.name : [])),
-    };
-  });
+  answer(connection, protocol.ProbedMetricsRequest, (ref) => probedMetricsOf(...find(ref)));
 
   answer(connection, protocol.BuiltInMetricsRequest, async (ref) => {
     const [project, dataset] = find(ref);
@@ -73,11 +56,16 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
       new Session(model, sources, { signal, dates: params.date ? [params.date] : undefined }),
       dataset,
     );
-    const [date = ""] = await reader.dates();
-    const reading = await reader.reading(date);
+    let date = params.date ?? reader.calendarDate;
+    let reading: Promise<Reading> | undefined;
+    const read = async (): Promise<Reading> => {
+      [date = date] = await reader.dates();
+      return reader.reading(date);
+    };
+    // A dataset that cannot be read is each metric's problem, so that no old value stays in view.
     const measured = params.names.map(async (name): Promise<protocol.MeasuredMetric> => {
       try {
-        const { cell, kind } = (await readBuiltInMetric(name, reading))!;
+        const { cell, kind } = (await readBuiltInMetric(name, await (reading ??= read())))!;
         return { name, date, value: cell, isNumber: isNumeric(kind) };
       } catch (error) {
         signal.throwIfAborted();

@@ -15,6 +15,7 @@ import { Session } from "../../run/session";
 import { UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { answer } from "../answer";
+import { resultsOf } from "../runs/project-results";
 import { previewRows } from "../sources/preview";
 import type { Workspace } from "../workspace";
 import { Grid, type GridSource } from "./grid";
@@ -51,12 +52,15 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     const rule = findRule(model, params.id);
     const grid = new Grid();
     grids.set(params.grid, grid);
-    let { date } = params;
+    // The rows of a result are read as its run read them: on its date, and as of its moment.
+    const counted = params.cell ? undefined : resultsOf(project).resultOf(rule, params.date);
+    let date = counted?.date ?? params.date ?? params.chosenDate;
+    const isPastDate = counted ? counted.isPastDate : params.chosenDate !== undefined;
     const columns = await grid.open(async (signal) => {
       if (params.saved) return savedSource(model, project.root, rule, date!);
       const readerOn = (dates?: string[]): DatasetReader =>
-        new DatasetReader(new Session(model, sources, { signal, dates }), rule.dataset, [rule]);
-      let reader = readerOn(params.isDateChosen && date ? [date] : undefined);
+        new DatasetReader(new Session(model, sources, { signal, dates, nowMs: counted?.at }), rule.dataset, [rule]);
+      let reader = readerOn(isPastDate && date ? [date] : undefined);
       // A date that is given is read as of its end, and a dataset's own as of now, so the two can fail different rows.
       if (date && date !== (await reader.dates())[0]) reader = readerOn([date]);
       [date] = await reader.dates();

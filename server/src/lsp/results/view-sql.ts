@@ -1,8 +1,11 @@
 import { quoteText } from "../../engines/duckdb/text";
 import type { GridColumn, GridView } from "../../protocol/grid";
 import { isNumeric } from "../../sql/catalog";
+import { UserError } from "../../text/location";
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const MOMENT = /^\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d){0,2})?)?)?$/;
+const TIME = /^\d\d(:\d\d){0,2}$/;
 
 /** The query for a view of the table `failed`, whose columns `c0`, `c1`... hold exact text. */
 export function viewSql({ sort, filters }: GridView, columns: readonly GridColumn[]): string {
@@ -28,16 +31,37 @@ function numberKeysOf(cell: string): string[] {
 
 function conditionOf(cell: string, column: GridColumn, filter: string): string {
   if (/^(not )?null$/i.test(filter)) return `${cell} IS ${filter}`;
-  const [, sign, rest = ""] = /^(<=|>=|!=|<>|<|>|=)?\s*(.*)$/s.exec(filter)!;
-  const wanted = rest.replace(/^"(.*)"$/s, "$1");
-  const operator = sign ?? "=";
-  const isEquality = ["=", "!=", "<>"].includes(operator);
-  if (NUMBER.test(rest) && (!isEquality || (sign ? mayHoldNumbers(column) : isNumeric(column.kind)))) {
-    return numberCondition(cell, operator, quoteText(rest));
-  }
+  const [, sign, rest = ""] = /^(<=|>=|!=|<>|<|>|=)?\s*(.*)$/s.exec(filter) ?? [];
   // A comparison that is still being typed.
   if (sign && rest === "") return "true";
-  return sign ? `${cell} ${sign} ${quoteText(wanted)}` : `contains(lower(${cell}), lower(${quoteText(wanted)}))`;
+  if (sign === "!=" || sign === "<>") return `(${comparisonOf(cell, column, "=", rest)}) IS NOT TRUE`;
+  if (sign) return comparisonOf(cell, column, sign, rest);
+  if (isNumeric(column.kind) && NUMBER.test(rest)) return comparisonOf(cell, column, "=", rest);
+  return `contains(lower(${cell}), lower(${quoteText(unquoted(rest))}))`;
+}
+
+function comparisonOf(cell: string, column: GridColumn, operator: string, wanted: string): string {
+  const { name, kind } = column;
+  const isOrder = operator !== "=";
+  const isDated = kind === "date" || kind === "timestamp" || kind === "timestamptz";
+  if (MOMENT.test(wanted) && (isDated || wanted.length >= "yyyy-mm-dd".length)) {
+    // The cell is cut to what was typed, so that a day stands for all of it. SQLite keeps its times as text.
+    const whole = `CASE WHEN length(${cell}) = 10 THEN ${cell} || ' 00:00:00' ELSE replace(${cell}, 'T', ' ') END`;
+    return `left(${whole}, ${wanted.length}) ${operator} ${quoteText(wanted.replace("T", " "))}`;
+  }
+  if (kind === "time" && TIME.test(wanted)) return `left(${cell}, ${wanted.length}) ${operator} ${quoteText(wanted)}`;
+  if (isDated && unquoted(wanted) === wanted && !/^(\d{4}-\d\d-\d\d |-?infinity$)/i.test(wanted)) {
+    throw new UserError(`To filter ${name}, write a date as 2026-11-27, or a time as 2026-11-27 08:00.`);
+  }
+  if (NUMBER.test(wanted) && (isOrder || mayHoldNumbers(column))) {
+    return numberCondition(cell, operator, quoteText(wanted.replaceAll(",", "")));
+  }
+  if (isOrder && isNumeric(kind)) throw new UserError(`To filter ${name}, write a number as 1,200.5 or 1200.5.`);
+  return `${cell} ${operator} ${quoteText(unquoted(wanted))}`;
+}
+
+function unquoted(text: string): string {
+  return text.replace(/^"(.*)"$/s, "$1");
 }
 
 function numberCondition(cell: string, operator: string, number: string): string {

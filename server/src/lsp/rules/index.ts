@@ -5,7 +5,7 @@ import { ProjectsRequest, RuleAtRequest, type RuleEntry, RulesRequest } from "..
 import { touches } from "../../text/location";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import { testsOf } from "../runs/project-tests";
+import { resultsOf } from "../runs/project-results";
 import type { Workspace } from "../workspace";
 
 export function registerRules(connection: Connection, workspace: Workspace): void {
@@ -38,5 +38,14 @@ export function registerRules(connection: Connection, workspace: Workspace): voi
 export function ruleEntry(project: OpenProject, rule: Rule): RuleEntry {
   const { id, title, description, library, owner } = rule;
   const location = project.locationOf(rule.location);
-  return { root: project.uri, id, location, title, description, library, owner, last: testsOf(project).lastOf(rule) };
+  return {
+    root: project.uri,
+    id,
+    location,
+    title,
+    description,
+    library,
+    owner,
+    last: resultsOf(project).standings.ofRule(rule),
+  };
 }

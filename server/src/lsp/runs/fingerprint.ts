@@ -1,29 +1,121 @@
 import { hash } from "node:crypto";
-import type { Dataset, Probe, Rule } from "../../model/types";
+import { IF_EMPTY } from "../../model/dataset";
+import type { Dataset, Probe, Project, Rule, Script } from "../../model/types";
+import { wordsIn } from "../../run/specs";
 import type { Block } from "../../syntax/tree";
-import { cached } from "../../text/groups";
+import { cached, groupBy } from "../../text/groups";
+import type { DataDate } from "../../time/dates";
+import { ScriptFiles } from "./script-files";
+
+export type Subject = Dataset | Rule | Probe;
 
 // None of these changes an outcome, so editing one does not put a result out of date.
-const IGNORED = new Set(["title", "description", "owner", "library", "min_score"]);
+const PROSE = new Set(["title", "description", "owner", "library", "min_score"]);
+// These change what is made of a value, and not the value.
+const JUDGING = new Set(["check", "verify", "direction", "sensitivity", "warn", "fail", "blocking", "points", "per"]);
 
-const known = new WeakMap<object, string>();
+interface Written {
+  readonly measuring: string;
+  readonly judging: string;
+  /** Any of them may name another dataset. */
+  readonly words: ReadonlySet<string>;
+}
 
-/** Changes when a rule's text, its templates, its dataset or the place it connects to does. */
-export function fingerprintOf(subject: Dataset | Rule | Probe): string {
-  return cached(known, subject, () => {
-    const { source, block } = "dataset" in subject ? subject.dataset : subject;
-    const connection = source?.kind === "table" ? source.connection : undefined;
-    const templates = "uses" in subject ? subject.uses.map(({ template }) => template.block) : [];
-    const blocks = [block, subject.block, ...templates].map(meaningOf);
-    return digestOf([connection?.type, connection?.path, connection?.url, connection?.schema, blocks]);
-  });
+// A subject lives until its file or a shared one is edited, so this outlasts most keystrokes.
+const written = new WeakMap<Subject, Written>();
+
+/** Tells whether anything that a result depended on has changed. It holds for one model, and one state of the disk. */
+export class Fingerprints {
+  private readonly scripts: ScriptFiles;
+  private byFirstWord: Map<string | undefined, Dataset[]> | undefined;
+
+  constructor(
+    readonly model: Project,
+    root: string,
+  ) {
+    this.scripts = new ScriptFiles(root);
+  }
+
+  /** All that decides the outcome on a date, or with none on any date. */
+  of(subject: Subject, date?: DataDate): string {
+    const problems = this.model.problemsOf(subject).map(({ code }) => code);
+    const judging = [writtenOf(subject).judging, ...problems, ...this.denoiseOf(subject, date)];
+    return `${this.ofMeasure(subject)} ${judging.join()}`;
+  }
+
+  /** All that decides the value: the text, the templates, the connection, the scripts and the datasets it names. */
+  ofMeasure(subject: Subject): string {
+    // A script can ask for the metrics of its dataset's probes.
+    const probes = "measure" in subject && scriptOf(subject) ? subject.dataset.probes : [];
+    const parts = new Set<Subject>([subject, ...probes]);
+    for (const part of parts) for (const named of this.datasetsNamedBy(part)) parts.add(named);
+    return [...parts]
+      .map((part) => {
+        const script = scriptOf(part);
+        return writtenOf(part).measuring + (script ? digestOf(this.scripts.readBy(script, part.location.file)) : "");
+      })
+      .join();
+  }
+
+  private datasetsNamedBy(subject: Subject): Dataset[] {
+    const { words } = writtenOf(subject);
+    const own = "dataset" in subject ? subject.dataset : subject;
+    const index = (this.byFirstWord ??= groupBy(
+      this.model.datasets.filter(({ standalone }) => !standalone),
+      ({ name }) => wordsIn(name)[0],
+    ));
+    return [...words]
+      .flatMap((word) => index.get(word) ?? [])
+      .filter((other) => other !== own && wordsIn(other.name).every((word) => words.has(word)));
+  }
+
+  /** A block for another date matters only to a rule that looks back to it. */
+  private denoiseOf(subject: Subject, date: DataDate | undefined): string[] {
+    const rule = "measure" in subject ? subject : undefined;
+    const id = "dataset" in subject ? subject.id : `${subject.name}.${IF_EMPTY}`;
+    const looksBack = rule !== undefined && rule.judging.check !== "numeric";
+    const effects = this.model.denoise
+      .filter((block) => block.active && block.covers(id, rule))
+      .flatMap(({ dates, asSample, asBaseline }) =>
+        dates.flatMap(({ first, last }) => [
+          ...(asSample && (!date || (first <= date && date <= last)) ? [`sample ${date ?? first + last}`] : []),
+          ...(asBaseline && looksBack && (!date || first < date) ? [`baseline ${first + last}`] : []),
+        ]),
+      );
+    return effects.length > 0 ? [digestOf([...new Set(effects)].sort())] : [];
+  }
 }
 
 export function digestOf(value: unknown): string {
   return hash("sha256", JSON.stringify(value), "base64url").slice(0, 22);
 }
 
-function meaningOf({ signature, settings }: Block): unknown {
-  const meaningful = settings.filter(({ name }) => !IGNORED.has(name));
-  return [signature.text, meaningful.map(({ name, suffix, value }) => [name, suffix, value.text])];
+function writtenOf(subject: Subject): Written {
+  return cached(written, subject, () => {
+    const { source, block, timezone } = "dataset" in subject ? subject.dataset : subject;
+    const connection = source?.kind === "table" ? source.connection : undefined;
+    const path = source && "path" in source ? source.path : connection?.path;
+    const place = [connection?.type, path, connection?.url, connection?.schema, timezone];
+    const templates = "uses" in subject ? subject.uses.map(({ template }) => template) : [];
+    const blocks = [block, subject.block, ...templates.map((template) => template.block)];
+    const measuring = blocks.map((each) => textsOf(each, (key) => !PROSE.has(key) && !JUDGING.has(key)));
+    // A built-in template names no dataset, and its SQL would match any that is called "count".
+    const own = [block, subject.block, ...templates.flatMap((template) => (template.builtIn ? [] : template.block))];
+    const values = own.flatMap(({ settings }) => settings.filter(({ name }) => !PROSE.has(name)));
+    return {
+      measuring: digestOf([place, measuring, scriptOf(subject)?.interpreter]),
+      judging: digestOf(blocks.map((each) => textsOf(each, (key) => JUDGING.has(key)))),
+      words: new Set(values.flatMap(({ value }) => wordsIn(value.text))),
+    };
+  });
+}
+
+function textsOf({ signature, settings }: Block, isWanted: (key: string) => boolean): unknown {
+  const wanted = settings.filter(({ name }) => isWanted(name));
+  return [signature.text, wanted.map(({ name, suffix, value }) => [name, suffix, value.text])];
+}
+
+function scriptOf(subject: Subject): Script | undefined {
+  if ("script" in subject) return subject.script;
+  return "measure" in subject && subject.measure?.kind === "python" ? subject.measure.script : undefined;
 }

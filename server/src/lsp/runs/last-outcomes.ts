@@ -7,54 +7,101 @@ import type { LastSeen } from "../../protocol/runs";
 const FILE = "editor.json";
 const VERSION = 1;
 
-export interface Kept extends Omit<LastSeen, "isStale"> {
-  /** Of the text that ran. */
+/** One result, on one data date. */
+export interface Kept extends Pick<LastSeen, "outcome" | "summary" | "date" | "at" | "hasFailedRows"> {
+  /** Of all that it depended on. */
   readonly fingerprint: string;
   readonly deduction: number;
+  /** Its date was read as of its end, and not as of the moment of the run. */
+  readonly isPastDate?: boolean;
+  /** For a dataset's own result: it has no rows, or cannot be read. */
+  readonly voidsScore?: boolean;
 }
 
-/** The last outcome of each id, kept between sessions of the editor. It holds counts and measured values, never a message. */
+interface Stored {
+  readonly version: number;
+  readonly outcomes: [string, Kept][];
+  readonly rechecks?: [string, Kept[]][];
+}
+
+/**
+ * The last outcome of each id, and those of earlier dates that were checked again with it. They are kept between
+ * sessions of the editor, so they hold counts and measured values, never a message.
+ */
 export class LastOutcomes {
   private readonly folder: string;
-  private readonly kept: Map<string, Kept>;
+  private readonly outcomes: Map<string, Kept>;
+  private readonly rechecks: Map<string, Kept[]>;
   private saving: Promise<void> = Promise.resolve();
 
   constructor(root: string) {
     this.folder = historyFolder(root);
-    this.kept = read(join(this.folder, FILE));
+    const stored = read(join(this.folder, FILE));
+    this.outcomes = new Map(stored?.outcomes);
+    this.rechecks = new Map(stored?.rechecks);
   }
 
   get(id: string): Kept | undefined {
-    return this.kept.get(id);
+    return this.outcomes.get(id);
   }
 
-  set(id: string, kept: Kept | undefined): void {
-    if (kept) this.kept.set(id, kept);
-    else this.kept.delete(id);
+  rechecksOf(id: string): readonly Kept[] {
+    return this.rechecks.get(id) ?? [];
   }
 
-  /** Drops the ids that the project no longer has. */
+  set(id: string, kept: Kept): void {
+    if (this.isOvertaken(id, kept.at)) return;
+    this.outcomes.set(id, kept);
+    this.keepRechecks(id, ({ date }) => date !== kept.date);
+  }
+
+  setRecheck(id: string, kept: Kept): void {
+    if (this.isOvertaken(id, kept.at)) return;
+    this.rechecks.set(id, [...this.rechecksOf(id).filter(({ date }) => date !== kept.date), kept]);
+  }
+
+  /** The run of this moment has said all that it will of an id, so what it did not repeat no longer holds. */
+  settle(id: string, at: number): void {
+    if (this.isOvertaken(id, at)) return;
+    if (this.get(id)?.at !== at) this.outcomes.delete(id);
+    this.keepRechecks(id, (kept) => kept.at === at);
+  }
+
+  /** The other ids stay in memory, for a rule that was cut and will be pasted. */
   save(isCurrent: (id: string) => boolean): Promise<void> {
-    for (const id of this.kept.keys()) if (!isCurrent(id)) this.kept.delete(id);
     const write = async (): Promise<void> => {
+      const current = <Value>(map: Map<string, Value>): [string, Value][] => [...map].filter(([id]) => isCurrent(id));
+      const stored: Stored = { version: VERSION, outcomes: current(this.outcomes), rechecks: current(this.rechecks) };
       prepareFolder(this.folder);
-      await replaceFile(join(this.folder, FILE), [JSON.stringify({ version: VERSION, outcomes: [...this.kept] })]);
+      await replaceFile(join(this.folder, FILE), [JSON.stringify(stored)]);
     };
     return (this.saving = this.saving.then(write, write));
+  }
+
+  /** A slow run must not replace what a later one has found. A moment still to come is from a clock that was wrong. */
+  private isOvertaken(id: string, at: number): boolean {
+    const known = this.get(id)?.at ?? at;
+    return known > at && known <= Date.now();
+  }
+
+  private keepRechecks(id: string, holds: (kept: Kept) => boolean): void {
+    const left = this.rechecksOf(id).filter(holds);
+    if (left.length > 0) this.rechecks.set(id, left);
+    else this.rechecks.delete(id);
   }
 }
 
 /** With a file that is missing, damaged or newer, every rule shows as not yet run. */
-function read(path: string): Map<string, Kept> {
+function read(path: string): Stored | undefined {
+  const isSound = ({ outcome, summary, date, deduction }: Kept): boolean =>
+    /^(pass|warn|fail|no_data|error|skipped)$/.test(outcome) &&
+    [summary, date].every((text) => typeof text === "string") &&
+    deduction >= 0;
   try {
-    const { version, outcomes } = JSON.parse(readFileSync(path, "utf8")) as {
-      version: number;
-      outcomes: [string, Kept][];
-    };
-    const isSound = ([, { outcome, summary, deduction }]: [string, Kept]): boolean =>
-      /^(pass|warn|fail|no_data|error|skipped)$/.test(outcome) && typeof summary === "string" && deduction >= 0;
-    return new Map(version === VERSION ? outcomes.filter(isSound) : []);
+    const stored = JSON.parse(readFileSync(path, "utf8")) as Stored;
+    const all = [...stored.outcomes, ...(stored.rechecks ?? [])].flatMap(([, kept]) => kept);
+    return stored.version === VERSION && all.every(isSound) ? stored : undefined;
   } catch {
-    return new Map();
+    return undefined;
   }
 }

@@ -1,72 +1,118 @@
-import { scoreOf } from "../../judge/score";
+import { scoreOf, usesScore } from "../../judge/score";
 import { IF_EMPTY } from "../../model/dataset";
 import type { Dataset, Probe, Rule } from "../../model/types";
 import type { LastSeen, Outcome } from "../../protocol/runs";
-import { counted } from "../../text/prose";
-import { fingerprintOf } from "./fingerprint";
+import { cached } from "../../text/groups";
+import { counted, grouped } from "../../text/prose";
+import type { Fingerprints, Subject } from "./fingerprint";
 import type { Kept, LastOutcomes } from "./last-outcomes";
 
 const WORST_FIRST: readonly Outcome[] = ["error", "fail", "warn", "no_data", "pass", "skipped"];
 
 type Seen = Kept & LastSeen;
 
-export function ownIdOf({ name }: Dataset): string {
-  return `${name}.${IF_EMPTY}`;
+/** What a result is kept under. A dataset's own result is that it is empty, cannot be read, or has stray rows. */
+export function idOf(subject: Subject): string {
+  return "dataset" in subject ? subject.id : `${subject.name}.${IF_EMPTY}`;
 }
 
-/** A rule that stands alone also answers for its table being empty. */
-export function standingOfRule(subject: Rule | Probe, outcomes: LastOutcomes): Seen | undefined {
-  const last = seen(subject.id, subject, outcomes);
-  const empty = subject.dataset.standalone ? emptinessOf(subject.dataset, outcomes) : undefined;
-  return last && empty ? worstOf([last, empty]) : last;
+export function isWorse(outcome: Outcome, than: Outcome): boolean {
+  return WORST_FIRST.indexOf(outcome) < WORST_FIRST.indexOf(than);
 }
 
-/** The rules that one `each` makes. */
-export function standingOfGroup(rules: readonly Rule[], outcomes: LastOutcomes): LastSeen | undefined {
-  const all = rules.flatMap((rule) => standingOfRule(rule, outcomes) ?? []);
-  const worst = worstOf(all);
-  if (!worst) return undefined;
-  const count = all.filter(({ outcome }) => outcome === worst.outcome).length;
-  const summary = `${count < rules.length ? `${count} of ` : ""}${counted(rules.length, "column")}`;
-  return { ...together(worst, all), summary };
+/** What to show for each block, from the results that are kept. It holds until they or the project change. */
+export class Standings {
+  private readonly known = new Map<Subject, Seen | undefined>();
+
+  constructor(
+    private readonly outcomes: LastOutcomes,
+    private readonly fingerprints: Fingerprints,
+  ) {}
+
+  /** A rule that stands alone also answers for its table. */
+  ofRule(subject: Rule | Probe): LastSeen | undefined {
+    const last = this.seen(subject);
+    const own = subject.dataset.standalone ? this.seen(subject.dataset) : undefined;
+    const worst = last && own && isWorse(own.outcome, last.outcome) ? { ...own, isStale: last.isStale } : last;
+    return worst && { ...together(worst, [worst]), summary: worst.summary };
+  }
+
+  /** The rules that one `each` makes. */
+  ofGroup(rules: readonly Rule[]): LastSeen | undefined {
+    const all = rules.flatMap((rule) => this.ofRule(rule) ?? []);
+    const worst = worstOf(all);
+    if (!worst) return undefined;
+    const count = all.filter(({ outcome }) => outcome === worst.outcome).length;
+    const summary = `${count < rules.length ? `${count} of ` : ""}${counted(rules.length, "column")}`;
+    return { ...together(worst, all), summary };
+  }
+
+  /** It comes from each rule's last outcome, so it follows a rule that is run alone. */
+  ofDataset(dataset: Dataset): LastSeen | undefined {
+    const own = this.seen(dataset);
+    const all = [...dataset.rules, ...dataset.probes, dataset].flatMap((subject) => this.seen(subject) ?? []);
+    const worst = worstOf(all);
+    if (!worst) return undefined;
+    const base = { ...together(worst, all), hasFailedRows: false };
+    const score = own?.voidsScore || worst.outcome === "skipped" ? null : this.scoreOn(dataset, base.date);
+    const isTooLow = score !== null && score < (dataset.minScore ?? 0);
+    const rules =
+      score === null ? this.tallyOf(dataset) : `score ${score}${isTooLow ? `, below ${dataset.minScore}` : ""}`;
+    const summary = [own?.summary, rules].filter(Boolean).join("; ") || wordFor(worst.outcome);
+    if (isTooLow) return { ...base, outcome: "fail", summary, ownOutcome: "fail" };
+    return { ...base, summary, ownOutcome: own && isWorse(own.outcome, "pass") ? own.outcome : undefined };
+  }
+
+  /** A score needs every rule, on one date. */
+  private scoreOn(dataset: Dataset, date: string): number | null {
+    if (!usesScore(dataset)) return null;
+    const active = dataset.rules.filter((rule) => rule.active);
+    const scored = active.flatMap(({ id }) => this.outcomes.get(id) ?? []).filter((kept) => kept.date === date);
+    return scored.length === active.length ? scoreOf(scored, false) : null;
+  }
+
+  private tallyOf({ rules, probes }: Dataset): string {
+    const members = [...rules, ...probes].map((subject) => this.seen(subject));
+    const counts = [...WORST_FIRST, undefined].flatMap((outcome) => {
+      const count = members.filter((member) => member?.outcome === outcome).length;
+      return count > 0 ? `${grouped(count)} ${outcome ? wordFor(outcome) : "not run"}` : [];
+    });
+    const dates = new Set(members.flatMap((member) => (member && member.outcome !== "skipped" ? member.date : [])));
+    return counts.join(", ") + (dates.size > 1 ? `, on ${dates.size} dates` : "");
+  }
+
+  /** The last result, unless an earlier date that was checked again did worse. */
+  private seen(subject: Subject): Seen | undefined {
+    return cached(this.known, subject, () => {
+      const current = this.outcomes.get(idOf(subject));
+      const raised = this.outcomes.rechecksOf(idOf(subject)).filter(({ outcome }) => isWorse(outcome, "no_data"));
+      const all = [...(current ? [current] : []), ...raised];
+      const worst = worstOf(all);
+      if (!worst) return undefined;
+      const isStale = all.some(({ fingerprint, date }) => fingerprint !== this.fingerprints.of(subject, date));
+      if (raised.length === 0) return { ...worst, isStale };
+      const first = worst === current ? worst.summary : `${worst.summary} on ${worst.date}`.trim();
+      const others = all.filter((kept) => kept !== worst).map((kept) => `${wordFor(kept.outcome)} on ${kept.date}`);
+      const summary = [first, ...others].filter(Boolean).join("; ");
+      return { ...worst, isStale, summary, date: (current ?? worst).date, outcomeDate: worst.date };
+    });
+  }
 }
 
-/** The score comes from each rule's last outcome, so it follows a rule that is run alone. It needs all, on one date. */
-export function standingOfDataset(dataset: Dataset, outcomes: LastOutcomes): LastSeen | undefined {
-  const subjects = [...dataset.rules, ...dataset.probes];
-  const members = subjects.flatMap((subject) => seen(subject.id, subject, outcomes) ?? []);
-  const empty = emptinessOf(dataset, outcomes);
-  const all = [...members, ...(empty ? [empty] : [])];
-  const worst = worstOf(all);
-  if (!worst) return undefined;
-  const base = { ...together(worst, all), hasFailedRows: false };
-  if (empty?.summary) return { ...base, summary: empty.summary, isOwnFault: empty.outcome !== "pass" };
-
-  const active = dataset.rules.filter((rule) => rule.active);
-  const scored = active.flatMap((rule) => seen(rule.id, rule, outcomes) ?? []).filter(({ date }) => date === base.date);
-  if (scored.length < active.length)
-    return { ...base, summary: `${scored.length} of ${counted(active.length, "rule")} run` };
-  const score = worst.outcome === "skipped" ? null : scoreOf(scored, false);
-  if (score === null) return { ...base, summary: "no score" };
-  if (score >= (dataset.minScore ?? 0)) return { ...base, summary: `score ${score}` };
-  return { ...base, outcome: "fail", summary: `score ${score}, below ${dataset.minScore}`, isOwnFault: true };
+function wordFor(outcome: Outcome): string {
+  return outcome.replace("_", " ");
 }
 
-function emptinessOf(dataset: Dataset, outcomes: LastOutcomes): Seen | undefined {
-  return seen(ownIdOf(dataset), dataset, outcomes);
+function worstOf<Result extends Pick<LastSeen, "outcome">>(all: readonly Result[]): Result | undefined {
+  return all.reduce<Result | undefined>(
+    (worst, each) => (!worst || isWorse(each.outcome, worst.outcome) ? each : worst),
+    undefined,
+  );
 }
 
-function seen(id: string, subject: Dataset | Rule | Probe, outcomes: LastOutcomes): Seen | undefined {
-  const kept = outcomes.get(id);
-  return kept && { ...kept, isStale: kept.fingerprint !== fingerprintOf(subject) };
-}
-
-function worstOf(all: readonly Seen[]): Seen | undefined {
-  return all.toSorted((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome))[0];
-}
-
-function together({ outcome }: Seen, all: readonly Seen[]): Omit<LastSeen, "summary"> {
-  const { date, at } = all.reduce((newest, each) => (each.at > newest.at ? each : newest));
+function together(worst: LastSeen, all: readonly LastSeen[]): Omit<LastSeen, "summary"> {
+  const { date, at } = all.reduce((newest, each) => (each.at > newest.at ? each : newest), worst);
   const any = (flag: "isStale" | "hasFailedRows"): boolean => all.some((each) => each[flag]);
-  return { outcome, date, at, isStale: any("isStale"), hasFailedRows: any("hasFailedRows") };
+  const { outcome, outcomeDate } = worst;
+  return { outcome, date, outcomeDate, at, isStale: any("isStale"), hasFailedRows: any("hasFailedRows") };
 }

@@ -1,5 +1,5 @@
 import { contains } from "../../model/findings";
-import type { Dataset, Probe, Project, Rule } from "../../model/types";
+import type { Dataset, Project } from "../../model/types";
 import type { RunParams, TestResult } from "../../protocol/runs";
 import { placeOf } from "../../run/faults";
 import type { ResultOrigin } from "../../run/options";
@@ -8,58 +8,91 @@ import { runRules } from "../../run/run";
 import { type Location, UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { isDate } from "../../time/dates";
-import type { ProjectTests } from "./project-tests";
-import { ownIdOf } from "./standing";
+import type { Fingerprints, Subject } from "./fingerprint";
+import type { ProjectResults } from "./project-results";
+import { idOf } from "./standing";
+import { summaryOf } from "./summary";
 
 const PEEK_ROWS = 20;
 
 /** One run of some tests, on the text as it is at the start. */
 export class TestRun {
   private readonly model: Project;
-  /** The datasets that had a result of their own: they were empty, or could not be read. */
-  private readonly answered = new Set<Dataset>();
+  private readonly fingerprints: Fingerprints;
+  private readonly at = Date.now();
+  private readonly finished = new Set<Subject>();
 
   constructor(
-    private readonly tests: ProjectTests,
+    private readonly results: ProjectResults,
+    private readonly params: RunParams,
     private readonly send: (result: TestResult) => void,
     private readonly sendNote: (note: string) => void,
   ) {
-    this.model = tests.project.model;
+    results.rereadScripts();
+    this.fingerprints = results.fingerprints;
+    this.model = this.fingerprints.model;
   }
 
   /** Gives what went wrong with the history. */
-  async run({ ids, date }: RunParams, signal: AbortSignal): Promise<string[]> {
+  async run(stop: AbortSignal): Promise<string[]> {
+    const { ids, date } = this.params;
     if (date !== undefined && !isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
-    const named = ids.flatMap((id) => this.model.datasetNamed(id) ?? []);
-    const report = await runRules(this.model, this.tests.project.sources, {
-      selection: { ids: [...ids, ...named.map(ownIdOf)] },
+    const { sources, closed } = this.results.project;
+    const signal = AbortSignal.any([stop, closed]);
+    const wanted = new Set([...ids, ...ids.flatMap((id) => this.model.datasetNamed(id) ?? []).map(idOf)]);
+    // Scripts are read now, so that one which is saved during the run puts its result out of date.
+    for (const { rules, probes } of this.model.datasets) {
+      for (const subject of [...rules, ...probes]) if (wanted.has(subject.id)) this.fingerprints.ofMeasure(subject);
+    }
+    const report = await runRules(this.model, sources, {
+      selection: { ids: [...wanted] },
       dates: date === undefined ? undefined : [date],
+      nowMs: this.at,
       sampleRows: PEEK_ROWS,
       signal,
       onProgress: ({ note }) => note && this.sendNote(note),
-      // After Stop the rest come as errors, which would wipe out their last real outcomes.
+      // After Stop, or as the window closes, the rest come as errors, which would wipe out their last real outcomes.
       onResult: (result, origin) => signal.aborted || this.finish(result, origin),
     });
-    if (!signal.aborted) for (const summary of report.datasets) this.finishDataset(summary);
+    if (!signal.aborted) {
+      this.results.settle(this.finished, this.at);
+      const byDate = report.datasets.toSorted((a, b) => a.date.localeCompare(b.date));
+      for (const newest of new Map(byDate.map((day) => [day.name, day])).values()) this.finishDataset(newest);
+    }
     return report.diagnostics.map(({ message }) => message);
   }
 
-  private finish(result: RuleResult, { subject, cause }: ResultOrigin): void {
+  private finish(result: RuleResult, origin: ResultOrigin): void {
+    const { subject, cause, isRecheck } = origin;
     const of = subject ?? this.datasetOf(result);
-    if (!("dataset" in of)) this.answered.add(of);
-    this.tests.record(of, result);
+    this.record(of, result, origin);
     const { outcome, message, date, denoised, failed, sample, output } = result;
     const [column] = result.column && sample ? matchName(result.column, sample.columns, (name) => name) : [];
     const canDenoise = (outcome === "warn" || outcome === "fail") && !denoised;
     this.send({
-      ...{ outcome, message, date, denoised, failed, column, sample, output },
+      ...{ outcome, message, date, denoised, failed, column, sample, output, isRecheck },
       kind: !subject ? "dataset" : "measure" in subject ? "rule" : "probe",
       id: subject?.id ?? of.name,
-      location: this.tests.project.locationOf(of.location, this.model),
+      location: this.results.project.locationOf(of.location, this.model),
       eachColumn: "eachColumn" in of ? of.eachColumn?.text : undefined,
       cause: cause && this.causeOf(cause, of),
       denoiseId: canDenoise ? result.id : undefined,
     });
+  }
+
+  private record(subject: Subject, result: RuleResult, { isRecheck, brief, metrics = [] }: ResultOrigin): void {
+    const { outcome, date, deduction, message } = result;
+    const ownSummary = outcome === "error" ? "cannot be read" : (brief ?? "no rows");
+    const kept = {
+      ...{ outcome, date, deduction, at: this.at },
+      summary: "dataset" in subject ? summaryOf(result, subject) : ownSummary,
+      hasFailedRows: "measure" in subject && Boolean(result.failed),
+      fingerprint: this.fingerprints.of(subject, date),
+      isPastDate: isRecheck || this.params.date !== undefined,
+      voidsScore: !("dataset" in subject) && !isRecheck && (outcome === "error" || !brief),
+    };
+    this.results.record(subject, kept, isRecheck, "script" in subject ? { message, metrics } : undefined);
+    this.finished.add(subject);
   }
 
   /** A repeated name is an error, which belongs on the block that repeats it. */
@@ -68,27 +101,41 @@ export class TestRun {
     return named.find(({ location }) => placeOf(location, this.model).line === line)!;
   }
 
-  private causeOf(cause: Location, subject: Dataset | Rule | Probe): TestResult["cause"] {
+  private causeOf(cause: Location, subject: Subject): TestResult["cause"] {
     if (contains(subject.block.location, cause) || !this.model.files.has(cause.file)) return undefined;
     const isInTemplate =
       "uses" in subject && subject.uses.some(({ template }) => contains(template.block.location, cause));
     const { file, line } = placeOf(cause, this.model);
-    return { location: this.tests.project.locationOf(cause, this.model), place: `${file}:${line}`, isInTemplate };
+    return { location: this.results.project.locationOf(cause, this.model), place: `${file}:${line}`, isInTemplate };
   }
 
   private finishDataset({ name, date, score, minScore, blocks }: DatasetResult): void {
     const dataset = this.model.datasetNamed(name);
-    if (!dataset || this.answered.has(dataset)) return;
-    const location = this.tests.project.locationOf(dataset.location, this.model);
+    if (!dataset) return;
+    this.results.settle([dataset], this.at);
+    if (this.finished.has(dataset) && !blocks) return;
+    const location = this.results.project.locationOf(dataset.location, this.model);
     const own = { kind: "dataset", id: name, date, location } as const;
     if (dataset.rules.length + dataset.probes.length === 0) {
-      const outcome = dataset.active ? "pass" : "skipped";
-      this.tests.record(dataset, { outcome, date });
-      return this.send({ ...own, outcome, message: dataset.active ? "has rows" : "not active" });
+      const [outcome, summary] = dataset.active
+        ? (["pass", "has rows"] as const)
+        : (["skipped", "not active"] as const);
+      const fingerprint = this.fingerprints.of(dataset, date);
+      this.results.record(dataset, {
+        outcome,
+        summary,
+        date,
+        at: this.at,
+        hasFailedRows: false,
+        deduction: 0,
+        fingerprint,
+      });
+      return this.send({ ...own, outcome, message: summary });
     }
-    this.tests.forgetOwnResult(dataset);
-    const standing = this.tests.standingOf(dataset);
-    if (standing?.isOwnFault && !standing.isStale) this.send({ ...own, outcome: "fail", message: standing.summary });
+    // The score that counts is that of all its rules, and this run may have had only some.
+    const standing = this.results.standings.ofDataset(dataset);
+    if (standing?.ownOutcome === "fail" && !standing.isStale)
+      this.send({ ...own, outcome: "fail", message: standing.summary });
     else if (blocks) this.send({ ...own, outcome: "fail", message: `score ${score}, below ${minScore}` });
   }
 }

@@ -1,0 +1,73 @@
+import { Location, MarkdownString, type TestItem, TestMessage, type TestRun } from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import type { Outcome, TestResult } from "../../../server/src/protocol/runs";
+import { OUTCOMES } from "../shared/outcomes";
+import { headlineOf, PEEK_COMMANDS, peekOf } from "./peek";
+import type { Test } from "./tree";
+
+/** VS Code's icons. Within one run a test can only move towards the end of this list. */
+const ICONS = ["passed", "skipped", "failed", "errored"] as const;
+export type Icon = (typeof ICONS)[number];
+
+export const ICON_OF: Readonly<Record<Outcome, Icon>> = {
+  pass: "passed",
+  skipped: "skipped",
+  no_data: "skipped",
+  warn: "failed",
+  fail: "failed",
+  error: "errored",
+};
+
+/** One of VS Code's test runs, which is the only way to put an icon in the gutter or a reason on a line. */
+export class MarkedRun {
+  readonly icons = new Map<TestItem, Icon>();
+  readonly reasons = new Map<TestItem, TestResult[]>();
+
+  constructor(
+    readonly run: TestRun,
+    private readonly client: LanguageClient,
+  ) {}
+
+  /** A script's output must not be able to send control sequences. */
+  log(text: string, item?: TestItem): void {
+    const safe = `${text.trimEnd().replace(/[^\P{Cc}\n\t]/gu, "")}\n`.replaceAll("\n", "\r\n");
+    this.run.appendOutput(safe, item && headerOf(item), item);
+  }
+
+  show({ item, root }: Test, result: TestResult): void {
+    const { outcome, id, message, output = "", date, isRecheck, cause } = result;
+    const icon = ICON_OF[outcome];
+    this.log(`${OUTCOMES[outcome].word.padEnd(8)}${id}${isRecheck ? ` on ${date}` : ""}  ${message}\n${output}`);
+    const isQuiet = icon === "passed" || icon === "skipped";
+    if (isQuiet && isRecheck) return;
+    this.reasons.set(item, [...(this.reasons.get(item) ?? []), result]);
+    if (isQuiet) {
+      // Output with a location is the only way to put words on the line of a test that has not failed.
+      if (outcome === "no_data" || result.kind === "probe" || output) this.log(headlineOf(result), item);
+      return this.mark(item, icon);
+    }
+    const markdown = new MarkdownString(peekOf(result, root));
+    markdown.isTrusted = { enabledCommands: PEEK_COMMANDS };
+    const messages = [located(markdown, headerOf(item))];
+    if (cause?.isInTemplate) {
+      messages.push(located(`${id}: ${message}`, this.client.protocol2CodeConverter.asLocation(cause.location)));
+    }
+    this.mark(item, icon, messages);
+  }
+
+  mark(item: TestItem, icon: Icon, messages: TestMessage[] = []): void {
+    const earlier = this.icons.get(item) ?? icon;
+    this.icons.set(item, ICONS.indexOf(earlier) > ICONS.indexOf(icon) ? earlier : icon);
+    if (icon === "failed" || icon === "errored") this.run[icon](item, messages);
+    else this.run[icon](item);
+  }
+}
+
+function located(text: string | MarkdownString, location: Location | undefined): TestMessage {
+  return Object.assign(new TestMessage(text), { location });
+}
+
+/** A rule that `each` makes has the line of its block. */
+function headerOf({ uri, range, parent }: TestItem): Location | undefined {
+  return uri && range ? new Location(uri, range.start) : parent && headerOf(parent);
+}

@@ -1,0 +1,24 @@
+import { Disposable, Range, ThemeColor, window } from "vscode";
+import type { TestTree } from "./tree";
+
+/** VS Code's gutter has one cross for a warning and a failure, so a block that only warns is marked beside it. */
+export function markWarnings(tree: TestTree): Disposable {
+  const amber = new ThemeColor("editorWarning.foreground");
+  const line = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new ThemeColor("dqrule.warningLineBackground"),
+    borderColor: amber,
+    borderStyle: "solid",
+    borderWidth: "0 0 0 4px",
+    after: { contentText: "⚠", color: amber, margin: "0 0 0 1ch", fontWeight: "bold" },
+  });
+  const draw = (): void => {
+    for (const editor of window.visibleTextEditors) {
+      const headers = tree.inFile(editor.document.uri).flatMap(({ item: { range }, node: { last } }) => {
+        return range && last?.outcome === "warn" && !last.isStale ? new Range(range.start, range.start) : [];
+      });
+      editor.setDecorations(line, headers);
+    }
+  };
+  return Disposable.from(line, tree.onDidChange(draw), window.onDidChangeVisibleTextEditors(draw));
+}

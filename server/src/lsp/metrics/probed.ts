@@ -1,0 +1,47 @@
+import type { Dataset, Probe } from "../../model/types";
+import type { MetricValue, ProbedMetric, ProbedMetrics } from "../../protocol/metrics";
+import { recordedMetrics } from "../../run/chart";
+import { ProjectHistory } from "../../run/history/project-history";
+import type { OpenProject } from "../open-project";
+import { resultsOf } from "../runs/project-results";
+
+/** Each probe's last result in the editor, or with none, its newest values in the history. */
+export function probedMetricsOf(project: OpenProject, { probes }: Dataset): ProbedMetrics {
+  const { model, root } = project;
+  const results = resultsOf(project);
+  const history = new ProjectHistory(model, root);
+
+  function valuesOf(probe: Probe): readonly MetricValue[] {
+    const kept = results.resultOf(probe);
+    const details = kept && results.detailsOf(kept);
+    if (details) return details.metrics.map(({ name, value }) => ({ name, value, date: kept.date }));
+    const recorded = recordedMetrics(history, { ...probe, show: undefined }, { days: 1, until: kept?.date });
+    return recorded.filter(({ date }) => !kept || date === kept.date);
+  }
+
+  function problemOf(probe: Probe): string | undefined {
+    const [invalid] = model.problemsOf(probe);
+    if (invalid) return invalid.message;
+    const kept = results.resultOf(probe);
+    if (kept?.outcome !== "error") return undefined;
+    if (results.standings.ofRule(probe)?.isStale) return "Its last run failed, and it has changed since.";
+    return results.detailsOf(kept)?.message ?? "Its last run failed. Measure again to see why.";
+  }
+
+  const found = probes
+    .filter(({ active }) => active)
+    .map((probe) => {
+      const message = problemOf(probe);
+      return { probe, message, values: message === undefined ? valuesOf(probe) : [] };
+    });
+  return {
+    metrics: found.flatMap(({ probe, values }) =>
+      values.map(({ name, value, date }): ProbedMetric => {
+        const isStale = results.standings.ofRule(probe)?.isStale ?? false;
+        return { name, value, date, probe: probe.name, isShown: probe.show?.includes(name) ?? true, isStale };
+      }),
+    ),
+    unrun: found.flatMap(({ probe, message, values }) => (!message && values.length === 0 ? probe.name : [])),
+    failed: found.flatMap(({ probe, message }) => (message ? { probe: probe.name, message } : [])),
+  };
+}

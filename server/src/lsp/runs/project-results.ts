@@ -1,0 +1,95 @@
+import type { Probe, Rule } from "../../model/types";
+import type { ProbeMetric } from "../../python/messages";
+import { cached } from "../../text/groups";
+import type { OpenProject } from "../open-project";
+import { Fingerprints, type Subject } from "./fingerprint";
+import { type Kept, LastOutcomes } from "./last-outcomes";
+import { idOf, isWorse, Standings } from "./standing";
+
+/** A message can quote a cell, so this lasts only as long as the server. */
+export interface ProbeDetails {
+  readonly message: string;
+  readonly metrics: readonly ProbeMetric[];
+}
+
+const byProject = new WeakMap<OpenProject, ProjectResults>();
+
+export function resultsOf(project: OpenProject): ProjectResults {
+  return cached(byProject, project, () => new ProjectResults(project));
+}
+
+/** The one owner of a project's results. Every view of them, in the editor or the sidebar, is drawn from here. */
+export class ProjectResults {
+  private readonly outcomes: LastOutcomes;
+  private readonly details = new WeakMap<Kept, ProbeDetails>();
+  private knownFingerprints: Fingerprints | undefined;
+  private knownStandings: Standings | undefined;
+
+  constructor(readonly project: OpenProject) {
+    this.outcomes = new LastOutcomes(project.root);
+  }
+
+  get fingerprints(): Fingerprints {
+    const { model, root } = this.project;
+    if (this.knownFingerprints?.model !== model) {
+      this.knownFingerprints = new Fingerprints(model, root);
+      this.knownStandings = undefined;
+    }
+    return this.knownFingerprints;
+  }
+
+  get standings(): Standings {
+    const { fingerprints } = this;
+    return (this.knownStandings ??= new Standings(this.outcomes, fingerprints));
+  }
+
+  /** A script can change while the model does not. */
+  rereadScripts(): void {
+    this.knownFingerprints = undefined;
+  }
+
+  /** The result for a date, or with none the one whose outcome is shown. */
+  resultOf(subject: Rule | Probe, date?: string): Kept | undefined {
+    const last = this.standings.ofRule(subject);
+    const wanted = date ?? last?.outcomeDate ?? last?.date;
+    return [this.outcomes.get(subject.id), ...this.outcomes.rechecksOf(subject.id)].find(
+      (kept) => kept?.date === wanted,
+    );
+  }
+
+  detailsOf(kept: Kept): ProbeDetails | undefined {
+    return this.details.get(kept);
+  }
+
+  record(subject: Subject, kept: Kept, isRecheck = false, details?: ProbeDetails): void {
+    const id = idOf(subject);
+    // A dataset can have several results of its own in one run.
+    const earlier = "dataset" in subject ? [] : [this.outcomes.get(id), ...this.outcomes.rechecksOf(id)];
+    const twin = earlier.find((other) => other?.at === kept.at && other.date === kept.date);
+    const whole = twin ? merged(twin, kept) : kept;
+    if (isRecheck) this.outcomes.setRecheck(id, whole);
+    else this.outcomes.set(id, whole);
+    if (details) this.details.set(whole, details);
+    this.knownStandings = undefined;
+  }
+
+  /** For a run that was not stopped. */
+  settle(subjects: Iterable<Subject>, at: number): void {
+    for (const subject of subjects) this.outcomes.settle(idOf(subject), at);
+    this.knownStandings = undefined;
+  }
+
+  save(): Promise<void> {
+    const subjects = this.project.model.datasets.flatMap((dataset) => [dataset, ...dataset.rules, ...dataset.probes]);
+    const ids = new Set(subjects.map(idOf));
+    return this.outcomes.save((id) => ids.has(id));
+  }
+}
+
+function merged(first: Kept, second: Kept): Kept {
+  return {
+    ...(isWorse(second.outcome, first.outcome) ? second : first),
+    summary: [...new Set([first.summary, second.summary])].join(", "),
+    voidsScore: first.voidsScore || second.voidsScore,
+  };
+}

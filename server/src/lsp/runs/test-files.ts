@@ -1,0 +1,54 @@
+import type { Dataset, FileModel, Probe, Rule } from "../../model/types";
+import type { TestFile, TestNode } from "../../protocol/runs";
+import { groupBy } from "../../text/groups";
+import type { OpenProject } from "../open-project";
+import { digestOf } from "./fingerprint";
+import { resultsOf } from "./project-results";
+import type { Standings } from "./standing";
+
+// A result can go out of date through another file, so a description holds only while its results read the same.
+const described = new WeakMap<FileModel, { readonly results: string; readonly file: TestFile }>();
+
+/** A project's datasets, rules and probes as a tree of tests, each with its last outcome. */
+export function testFilesOf(project: OpenProject): TestFile[] {
+  const { standings } = resultsOf(project);
+  return [...project.model.files].flatMap(([path, model]) => {
+    if (model.datasets.length === 0) return [];
+    const uri = project.uriOf(path);
+    const results = uri + model.datasets.map((dataset) => resultsIn(dataset, standings)).join();
+    const known = described.get(model);
+    if (known?.results === results) return known.file;
+    const nodes = model.datasets.flatMap((dataset) => nodesOf(dataset, project, standings));
+    const file = { root: project.uri, uri, nodes, hash: digestOf([project.uri, uri, nodes]) };
+    described.set(model, { results, file });
+    return file;
+  });
+}
+
+function resultsIn(dataset: Dataset, standings: Standings): string {
+  const members = [...dataset.rules, ...dataset.probes].map((subject) => standings.ofRule(subject));
+  return JSON.stringify([standings.ofDataset(dataset), members]);
+}
+
+function nodesOf(dataset: Dataset, project: OpenProject, standings: Standings): TestNode[] {
+  const leafOf = (subject: Rule | Probe, label: string): TestNode => {
+    const kind = "measure" in subject ? "rule" : "probe";
+    return { kind, id: subject.id, label, children: [], last: standings.ofRule(subject) };
+  };
+  const blocks = [...groupBy([...dataset.rules, ...dataset.probes], ({ block }) => block)];
+  const children = blocks
+    .sort(([a], [b]) => a.location.start - b.location.start)
+    .flatMap(([block, [first, ...rest]]): TestNode | [] => {
+      const range = project.rangeOf(block.location);
+      if (!first) return [];
+      if (!("measure" in first) || !first.eachColumn) return { ...leafOf(first, first.title ?? first.name), range };
+      const rules = [first, ...rest] as Rule[];
+      const id = dataset.standalone ? first.name : `${dataset.name}.${first.name}`;
+      const leaves = rules.map((rule) => leafOf(rule, rule.eachColumn?.text ?? rule.name));
+      return { kind: "each", id, label: first.name, range, children: leaves, last: standings.ofGroup(rules) };
+    });
+  if (dataset.standalone) return children;
+  const { name, block } = dataset;
+  const range = project.rangeOf(block.location);
+  return [{ kind: "dataset", id: name, label: name, range, children, last: standings.ofDataset(dataset) }];
+}

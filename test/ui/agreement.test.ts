@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeFiles } from "../hosts/vscode/projects";
+import { RuleLine } from "./rule-line";
+import { SidebarDriver } from "./sidebar";
+import { eventually, useWorkbench } from "./workbench";
+
+const RULES = `dataset sales
+  file: sales.csv
+  partition: day
+  date: latest
+  rule positive
+    expect: amount > 0
+  rule small
+    expect: amount < 100
+  rule plenty
+    metric: count(*)
+    warn: < 2
+  probe counted
+    python: counted.py
+`;
+const FILES = {
+  "rules.dqrule": RULES,
+  "sales.csv": "day,amount\n2026-03-01,-5\n2026-03-01,7\n2026-03-02,9\n",
+  "counted.py": "def process(dataset):\n    return {'rows': len(list(dataset.iter_rows()))}\n",
+};
+
+describe("the views of a result, in the packaged extension", () => {
+  const code = useWorkbench({ files: FILES });
+  const sidebar = new SidebarDriver(code);
+  const rule = (name: string) => new RuleLine(code, `rule ${name}`);
+  const dataset = new RuleLine(code, "dataset sales");
+  const status = (text: string) => code.page.locator(`.statusbar-item[aria-label^="dqrule: ${text}"]`).waitFor();
+  beforeEach(() => code.openFile("rules.dqrule"));
+
+  async function chooseDate(date: string): Promise<void> {
+    await code.statusItem("Data date").click();
+    await code.answer("Data date of runs", date);
+    await code.statusItem(date).waitFor();
+  }
+
+  async function typeAfter(line: string, text: string): Promise<void> {
+    await code.line(line).click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.type(text);
+  }
+
+  it("agree after a gutter run that passes, a Run All that fails, and a reload", async () => {
+    await rule("positive").run();
+    await rule("positive").hasIcon("passed");
+    await chooseDate("2026-03-01");
+    await code.command("dqrule: Run All Rules");
+    await status("1 fail, 3 pass");
+    await code.reload();
+    await status("1 fail, 3 pass");
+    await rule("positive").shows("lens", /fail: 1 of 2 rows · 2026-03-01/);
+    await rule("positive").hasIcon("failed");
+    await rule("small").hasIcon("passed");
+    await dataset.hasIcon("failed");
+
+    await rule("small").run();
+    await dataset.shows("lens", /1 fail, 3 pass, on 2 dates/);
+    await dataset.hasIcon("failed");
+    await code.contextAction(await rule("positive").glyph(), "Open All Failed Rows");
+    await code.webview().getByText("1–1 of 1 row").waitFor();
+    await code.webview().getByText("-5", { exact: true }).waitFor();
+  });
+
+  it("agree after an edit and its undo, in both halves of a narrow split editor", async () => {
+    await code.page.setViewportSize({ width: 1100, height: 800 });
+    await dataset.run();
+    await status("1 warn, 3 pass");
+    await code.command("View: Split Editor Right");
+    await eventually(async () => (await code.page.locator(".editor-group-container .view-lines").count()) === 2);
+    await rule("plenty").shows("lens", /warn: 1/);
+    await typeAfter("warn: < 2", "0");
+    await status("3 pass, 1 changed");
+    await rule("plenty").shows("lens", /Changed since its last run/);
+    await rule("plenty").isDimmed(true);
+    await code.command("View: Focus First Editor Group");
+    await code.page.keyboard.press("Control+z");
+    await status("1 warn, 3 pass");
+    await rule("plenty").shows("lens", /warn: 1 · 2026-03-02/);
+    await rule("plenty").isDimmed(false);
+    await rule("plenty").shows("reason", /^warn: /);
+    await code.screenshot("split");
+  });
+
+  it("follow a slow run, and keep a last result through Stop and through a reload", async () => {
+    await dataset.run();
+    await status("1 warn, 3 pass");
+    writeFiles(code.folder, { "counted.py": "import time\n\ndef process(dataset):\n    time.sleep(3600)\n" });
+    await status("1 warn, 2 pass, 1 changed");
+    await chooseDate("2026-03-01");
+    await dataset.run();
+    await status("1 fail, 2 pass, 1 changed");
+    await rule("positive").shows("lens", /fail: 1 of 2 rows/);
+    await code.command("Test: Cancel Test Run");
+    const probe = new RuleLine(code, "probe counted");
+    await probe.hasIcon("passed");
+    await probe.isDimmed(true);
+
+    await probe.run();
+    await code.editor.locator(".testing-run-glyph.codicon-loading").first().waitFor();
+    await code.reload();
+    await probe.shows("lens", /Changed since its last run \(pass\)/);
+    await probe.hasIcon("passed");
+  });
+
+  it("run a trial edit from the lens without saving it", async () => {
+    await typeAfter("amount > 0", "99");
+    await rule("positive").clickLens("Run");
+    await rule("positive").shows("lens", /fail: 1 of 1 row/);
+    assert.equal(readFileSync(join(code.folder, "rules.dqrule"), "utf8"), RULES);
+    await rule("positive").run();
+    await sidebar.saved("rules.dqrule", /amount > 099/);
+  });
+
+  it("tell a warning from a failure, and show a probe's error among the metrics, in every theme", async () => {
+    writeFiles(code.folder, { "counted.py": "import no_such_package\n" });
+    await typeAfter("amount > 0", "99");
+    await code.command("dqrule: Run All Rules");
+    await status("1 error, 1 fail, 1 warn, 1 pass");
+    const marked = () =>
+      code.editor
+        .locator(".view-line")
+        .evaluateAll((lines) =>
+          lines
+            .filter((line) =>
+              [...line.querySelectorAll("span")].some((span) =>
+                getComputedStyle(span, "::after").content.includes("⚠"),
+              ),
+            )
+            .map((line) => line.textContent?.replaceAll("\u00a0", " ").trim()),
+        );
+    await eventually(async () => String(await marked()) === "rule plenty");
+    await sidebar.only("Metrics");
+    await sidebar.open("sales");
+    await code.treeItem(/counted.*no_such_package/).waitFor();
+    await code.treeItem(/sales\.plenty.*warn · 1 · 2026-03-02/, await code.view("Rules")).waitFor();
+    for (const theme of ["light", "contrast", "dark"] as const) {
+      await code.setTheme(theme);
+      await code.screenshot(`results ${theme}`);
+    }
+    await code.openContainer("Testing");
+    await code.expand(code.treeItem("project"));
+    await code.expand(code.treeItem("sales"));
+    await code.treeItem(/plenty.*⚠ warn: 1/).waitFor();
+    await code.screenshot("results testing");
+  });
+});
