@@ -7,7 +7,7 @@ export const TARGETS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64"
 export const THIS_TARGET = `${process.platform}-${process.arch}`;
 
 const ROOT = join(__dirname, "..", "..");
-const SHIPPED = ["dist", "syntaxes", "snippets", "client/media", "examples/shop", "CHANGELOG.md"];
+const SHIPPED = ["dist", "syntaxes", "client/media", "examples/shop", "CHANGELOG.md"];
 // The command line and the library ship in the npm package. What a run left in the example may hold data or secrets.
 const LEFT_OUT = /^(cli\.js|commands\.js|.*\.cache|api\.js|types|make-data\.mjs|__pycache__|\..*)$/;
 const ONLY_FOR_NPM = ["bin", "types", "files", "scripts", "mocha", "prettier", "dependencies", "devDependencies"];
