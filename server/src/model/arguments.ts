@@ -5,6 +5,7 @@ import { listOf } from "../text/prose";
 import type { Entry, Term } from "./call";
 import type { Findings } from "./findings";
 import type { Argument, Bindings, ParameterType, TableName, Template } from "./types";
+import { refuseVariables } from "./unexpanded";
 import { parseDuration, parseNumber, readName, readNames, readTableName, writeName, writeText } from "./values";
 
 const EXPECTED: Record<ParameterType, string> = {
@@ -99,6 +100,7 @@ export function readArgument(name: string, type: ParameterType, term: Term, find
   const mismatch = (at = location): undefined =>
     findings.error(at, "argument-type", `"${name}" takes ${EXPECTED[type]}.`);
   if (items ? items.length === 0 || (type !== "columns" && type !== "list") : type === "list") return mismatch();
+  if (type === "text" || type === "value" || type === "list") refuseVariables(source, "an argument's text", findings);
   switch (type) {
     case "column": {
       const column = readName(source, findings);

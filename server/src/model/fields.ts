@@ -7,6 +7,7 @@ import { listOf } from "../text/prose";
 import type { Field } from "./field";
 import type { Findings } from "./findings";
 import type { FilePolicy, Name } from "./types";
+import { refuseVariables } from "./unexpanded";
 import { parseNumber, readName, readNames, splitAt, splitList } from "./values";
 
 /** Reads a block's fields as typed values. A bad value is reported and reads as if it were left out. */
@@ -39,6 +40,7 @@ export class Fields {
     for (const { start, end, fault } of dateVariablesIn(value?.text ?? "")) {
       if (fault) this.findings.error(value!.locate(start, end)!, "bad-variable", fault);
     }
+    if (value) refuseVariables(value, `"${name}"`, this.findings, true);
     return this.line(name);
   }
 
@@ -90,6 +92,7 @@ export class Fields {
   pairs(name: string): { name: string; value: string }[] | undefined {
     const field = this.get(name);
     if (!field) return undefined;
+    refuseVariables(field.value, `"${name}"`, this.findings);
     return splitAt(field.value, ",").flatMap((item) => {
       const [, setting, word, text] = /^([a-z_][\w.]*)\s*=\s*(?:([\w.+-]+)|'((?:[^';]|'')*)')$/i.exec(item.text) ?? [];
       if (setting !== undefined) return { name: setting, value: word ?? text!.replaceAll("''", "'") };

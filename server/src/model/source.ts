@@ -3,6 +3,7 @@ import { listOf } from "../text/prose";
 import type { Fields } from "./fields";
 import type { Shared } from "./shared";
 import type { Source } from "./types";
+import { refuseVariables } from "./unexpanded";
 import { readTableName } from "./values";
 
 /** Where a dataset's rows come from. A standalone rule's name is not a table's, so it may have no table. */
@@ -29,9 +30,9 @@ export function readSource(
   if (first === "file" || first === "folder") {
     const path = fields.path(first);
     if (path === undefined) return undefined;
-    return first === "file"
-      ? { kind: first, path, options: fields.get("options")?.value, sheet: fields.line("sheet") }
-      : { kind: first, path };
+    const options = fields.get("options")?.value;
+    if (options) refuseVariables(options, `"options"`, findings);
+    return first === "file" ? { kind: first, path, options, sheet: fields.line("sheet") } : { kind: first, path };
   }
 
   const names = [...shared.connections.keys()];

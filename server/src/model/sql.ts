@@ -1,5 +1,6 @@
 import { DIALECTS } from "../dialects";
 import { LIMITS } from "../limits";
+import { flatTokens } from "../sql/scopes/token-list";
 import {
   closingParenthesis,
   codeTokens,
@@ -14,6 +15,7 @@ import { type Location, replaceWith, type Span } from "../text/location";
 import type { Field } from "./field";
 import type { Findings } from "./findings";
 import type { Sql } from "./types";
+import { falseDateVariablesIn, ONLY_CONNECTIONS, variablesIn } from "./unexpanded";
 
 /** The variables that every rule has. The first three need a table. */
 export const TABLE_VARIABLES = ["tableName", "allColumns", "tableColumns"];
@@ -21,6 +23,8 @@ export const VARIABLES = [...TABLE_VARIABLES, "date"];
 /** Macros that repeat or choose SQL. The others come from the dialects. */
 export const STRUCTURAL_MACROS = ["each", "pairs", "if", "rows", "without"];
 
+/** Most SQL has no dollar sign after a quote, and is spared a closer look. */
+const QUOTED_DOLLAR = /['"`][^$]*\$[{[]/;
 const UNCLOSED = { string: "string", quoted: "quoted name", comment: "comment", variable: "variable" };
 
 export interface SqlContext {
@@ -68,7 +72,6 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
   if (fault) findings.error(fault.token ? at(fault.token) : field.location, fault.code, fault.message);
   for (const token of tokens) {
     if (token.kind === "variable" && !token.unclosed) checkVariable(token, at(token), field, context, findings);
-    if (token.kind === "string" || token.kind === "quoted") warnOfQuotedVariable(token, at(token), field, findings);
     if (!token.text.includes("$[")) continue;
     if (token.kind === "dateVariable" && /[-/](yyyy|mm|dd)/.test(token.text)) {
       const quoted = `'${token.text}'`;
@@ -78,6 +81,12 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
     for (const { start, end, fault } of dateVariablesIn(token.text)) {
       if (fault) findings.error(at({ start: token.start + start, end: token.start + end }), "bad-variable", fault);
     }
+  }
+  if (QUOTED_DOLLAR.test(field.value.text)) {
+    const quoted = flatTokens(field.value.text, context.dialect).filter(
+      ({ kind }) => kind === "string" || kind === "quoted",
+    );
+    for (const token of quoted) if (!token.unclosed) checkQuoted(token, at, field, findings);
   }
   return { source: field.value, bindings: field.bindings };
 }
@@ -150,12 +159,28 @@ function columnsFault({ key }: Field, tokens: readonly Token[], { dialect }: Sql
   return token && { token, code: "sql-columns", message };
 }
 
-function warnOfQuotedVariable({ text }: Token, at: Location, { bindings }: Field, findings: Findings): void {
-  const name = /^.\$\{(\w+)\}.$/.exec(text)?.[1];
-  if (name === undefined || !(bindings.has(name) || VARIABLES.includes(name))) return;
-  const variable = text.slice(1, -1);
-  const message = `${variable} is not filled in inside quotes. Remove them: it brings its own.`;
-  findings.warning(at, "quoted-variable", message, [replaceWith(at, variable)]);
+/** It would stay as it is written, and a condition on that text would pass without a word. */
+function checkQuoted(token: Token, at: (span: Span) => Location, { bindings }: Field, findings: Findings): void {
+  const within = ({ start, end }: Span): Location => at({ start: token.start + start, end: token.start + end });
+  for (const found of falseDateVariablesIn(token.text)) {
+    const message = `${found.text} is not a date variable. Write it like $[yyyymmdd] or $[yyyy-mm-dd-1].`;
+    findings.error(within(found), "bad-variable", message);
+  }
+  for (const found of variablesIn(token.text)) {
+    const { text } = found;
+    const name = text.slice(2, -1);
+    const isKnown = bindings.has(name) || VARIABLES.includes(name);
+    const fault = `${text} is not filled in inside quotes.`;
+    if (isKnown && token.text.slice(1, -1) === text) {
+      const message = `${fault} Remove them: it brings its own.`;
+      findings.error(at(token), "quoted-variable", message, [replaceWith(at(token), text)]);
+      continue;
+    }
+    const advice = isKnown
+      ? "Put it outside them, and join the parts with concat."
+      : `For that very text, write concat('$', '${text.slice(1)}').`;
+    findings.error(within(found), "quoted-variable", `${fault} ${name.startsWith("env:") ? ONLY_CONNECTIONS : advice}`);
+  }
 }
 
 function checkVariable(token: Token, at: Location, { bindings }: Field, context: SqlContext, findings: Findings): void {
@@ -170,12 +195,7 @@ function checkVariable(token: Token, at: Location, { bindings }: Field, context:
   } else if (bindings.has(name)) return;
   else if (!VARIABLES.includes(name)) {
     const known = [...VARIABLES, ...bindings.keys()];
-    const hint =
-      name === "column"
-        ? `"each" or "column" binds it.`
-        : name.startsWith("env:")
-          ? "Only a connection reads the environment."
-          : "";
+    const hint = name === "column" ? `"each" or "column" binds it.` : name.startsWith("env:") ? ONLY_CONNECTIONS : "";
     findings.misspelt(nameAt, "unknown-variable", `\${${name}} has no value here.`, name, known, hint);
   } else if (!context.hasTable && TABLE_VARIABLES.includes(name)) {
     findings.error(at, "missing-table", `\${${name}} needs a table. Add "table" or "file" to the rule.`);

@@ -1,0 +1,44 @@
+import { dateVariablesIn } from "../sql/variables";
+import type { Span } from "../text/location";
+import type { MappedText } from "../text/mapped";
+import type { Findings } from "./findings";
+
+// After a backslash, the dollar sign is part of a regular expression.
+const VARIABLE = /(?<!\\)\$\{\s*[a-z_][^{}]*\}/gi;
+const DATE_LIKE = /(?<!\\)\$\[\s*(?:yy|mm|dd|hh)[^\]\n]{0,40}\]/gi;
+
+export const ONLY_CONNECTIONS = "Only a connection reads the environment.";
+
+export interface Written extends Span {
+  readonly text: string;
+}
+
+/** What is written like a variable, in text where none is filled in. */
+export function variablesIn(text: string): Written[] {
+  return find(VARIABLE, text);
+}
+
+/** What is written like a date variable, and would be taken for plain text, such as `$[YYYYMMDD]`. */
+export function falseDateVariablesIn(text: string): Written[] {
+  const real = dateVariablesIn(text);
+  return find(DATE_LIKE, text).filter(({ start }) => !real.some((variable) => variable.start === start));
+}
+
+/** For a value that is taken as it is written. `place` is how a message names it. */
+export function refuseVariables(value: MappedText, place: string, findings: Findings, takesDates = false): void {
+  const dates = takesDates ? falseDateVariablesIn(value.text) : find(DATE_LIKE, value.text);
+  for (const { start, end, text } of [...variablesIn(value.text), ...dates]) {
+    const location = value.locate(start, end);
+    const hint = text.startsWith("${env:") ? ` ${ONLY_CONNECTIONS}` : "";
+    if (location) findings.error(location, "bad-variable", `${text} is not filled in inside ${place}.${hint}`);
+  }
+}
+
+function find(pattern: RegExp, text: string): Written[] {
+  if (!text.includes("$")) return [];
+  return [...text.matchAll(pattern)].map(({ index, 0: found }) => ({
+    text: found,
+    start: index,
+    end: index + found.length,
+  }));
+}
