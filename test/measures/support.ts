@@ -4,6 +4,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { takeRows } from "../../server/src/engines/engine";
 import { loadProject } from "../../server/src/project/load";
 import { failedRows } from "../../server/src/run/failed-rows";
+import type { RunOptions } from "../../server/src/run/options";
 import { findRule } from "../../server/src/run/selection";
 import { Sources } from "../../server/src/run/sources";
 import { dedent, type TestProject } from "../support/project";
@@ -62,4 +63,18 @@ export function block(header: string, code: string, key = ""): string {
 
 export function returning(value: string): string {
   return `def process(last_values, dataset, partition_id): return ${value}`;
+}
+
+/** Runs some rules of a dataset, and gives "outcome: message" by name. `dataset` may go on with its keys. */
+export async function judged(
+  project: TestProject,
+  dataset: string,
+  rules: Record<string, string>,
+  options: RunOptions = {},
+): Promise<Record<string, string>> {
+  const blocks = Object.entries(rules).map(([name, lines]) => `  rule ${name}\n${lines.replace(/^/gm, "    ")}\n`);
+  const results = await project.results(`dataset ${dataset}\n${blocks.join("")}`, { record: false, ...options });
+  return Object.fromEntries(
+    Object.values(results).map(({ id, outcome, message }) => [id.split(".")[1], `${outcome}: ${message}`]),
+  );
 }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { resolveColumn } from "../compile/names";
 import { RowsSql, type When } from "../compile/rows-sql";
+import { checkTableArguments } from "../compile/table-arguments";
 import { type Engine, EngineError } from "../engines/engine";
 import { type CatalogOwner, catalogOwnerOf } from "../ide/context";
 import { checkNames } from "../ide/diagnostics/names";
@@ -87,6 +88,7 @@ export class DatasetCheck {
   private async checkRule(rule: Rule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
     const { own } = schema;
     if (own?.typeless) return [];
+    checkTableArguments(rule, this.project, catalog);
     const statements = statementsOf(rule, catalog, this.when);
     // A predicate's count and its rows hold the same SQL, and the rows have less of ours around it.
     for (const { sql, purpose } of rule.measure!.kind === "predicate" ? statements.slice(-1) : statements) {

@@ -76,8 +76,18 @@ export class RowsSql implements ExpansionTarget {
     return expandSql(sql, this, () => allOf(this.filters));
   }
 
+  /** With the whole table for `${tableName}`, so that every name in the result is one that the SQL itself has. */
+  expandUnfiltered(sql: Sql): MappedText {
+    return expandSql(sql, this, () => undefined);
+  }
+
   column(name: Name): Operand {
     return columnOperand(resolveColumn(name, [this.table!]), this.dialect);
+  }
+
+  /** The SQL of `${name(operand)}`. */
+  macro(name: string, operand: Operand): string {
+    return this.dialect.macros[name]!([operand], this);
   }
 
   /** A query over the rows in scope, or those of them that meet a condition. */
@@ -92,7 +102,12 @@ export class RowsSql implements ExpansionTarget {
 
   /** The same rows on every data date. */
   acrossDates(): RowsSql {
-    return new RowsSql({ ...this.scope, scope: "table" }, this.catalog, { date: this.date, nowMs: this.now.epochMs });
+    return this.with({ ...this.scope, scope: "table" });
+  }
+
+  /** On the same date. */
+  with(scope: RowScope, catalog = this.catalog): RowsSql {
+    return new RowsSql(scope, catalog, { date: this.date, nowMs: this.now.epochMs });
   }
 }
 

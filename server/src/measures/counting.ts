@@ -24,7 +24,7 @@ export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dia
   const failure = failsWhen ? undefined : failureIfNeverNull(predicate, dialect);
   if (failure) {
     return {
-      aggregates: [EVERY_ROW, dialect.hasCountIf ? mapped`count_if(${failure})` : countWhere(failure, dialect)],
+      aggregates: [EVERY_ROW, countTrue(failure, dialect)],
       read: ([tested, falseRows]) => ({ tested: tested!, falseRows: falseRows!, unknown: 0n }),
     };
   }
@@ -49,6 +49,11 @@ export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dia
     ],
     read: ([tested, unknown, falseRows]) => ({ tested: tested!, falseRows: falseRows!, unknown: unknown! }),
   };
+}
+
+/** On an engine with `count_if`, it is NULL over no rows. */
+export function countTrue(condition: MappedText, dialect: Dialect): MappedText {
+  return dialect.hasCountIf ? mapped`count_if(${condition})` : countWhere(condition, dialect);
 }
 
 function weighted(test: MappedText, failsWhen: boolean, weight: bigint): Counting {

@@ -1,8 +1,11 @@
+import { expandDividing } from "../compile/division";
+import type { RowsSql } from "../compile/rows-sql";
 import type { Sql } from "../model/types";
 import { UserError } from "../text/location";
 import { mapped, type MappedText } from "../text/mapped";
 import type { MeasureKind, MeasureOf, Reading } from "./kind";
 import { numberStatement, readNumber } from "./numbers";
+import { isAboutSchema, readSchemaFaults } from "./schema";
 
 /** Counts a query's rows in the engine, so that none of them travels. */
 export async function countRowsOf(query: MappedText, { rows, queries }: Reading): Promise<number> {
@@ -20,19 +23,27 @@ async function countTested(tested: Sql, reading: Reading): Promise<number> {
   throw new UserError(`"tested_rows" must give a count, but gave ${count ?? "NULL"}.`, tested.source.locate());
 }
 
+function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql): MappedText {
+  return expandDividing(query, rows, "beside a fraction");
+}
+
 export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {
-  statements: ({ query, tested }, rows) => [
-    { purpose: "failed rows", query: rows.expand(query) },
-    ...(tested ? [numberStatement("tested rows", tested, rows)] : []),
+  statements: (measure, rows) => [
+    { purpose: "failed rows", query: queryOf(measure, rows) },
+    ...(measure.tested ? [numberStatement("tested rows", measure.tested, rows)] : []),
   ],
 
   async measure(measure, context) {
-    const [failed, tested] = await Promise.all([
-      countRowsOf(context.rows.expand(measure.query), context),
+    const { rows, rule } = context;
+    const query = queryOf(measure, rows);
+    const [found, tested] = await Promise.all([
+      isAboutSchema(rule)
+        ? readSchemaFaults(query, context)
+        : countRowsOf(query, context).then((failed) => ({ unit: "failed rows" as const, failed })),
       measure.tested ? countTested(measure.tested, context) : null,
     ]);
-    return { value: String(failed), unit: "failed rows", failed, tested, unknown: null };
+    return { ...found, value: String(found.failed), tested, unknown: null };
   },
 
-  failedRows: ({ query }, { rows, queries }) => queries.stream(rows.expand(query), rows),
+  failedRows: (measure, { rows, queries }) => queries.stream(queryOf(measure, rows), rows),
 };

@@ -1,4 +1,5 @@
-import type { Measure } from "../model/types";
+import { checkTableArguments } from "../compile/table-arguments";
+import type { Measure, Sql } from "../model/types";
 import { age } from "./age";
 import { failedRows } from "./failed-rows";
 import type { MeasureKind, MeasureOf } from "./kind";
@@ -7,17 +8,48 @@ import { metric } from "./metric";
 import { outliers } from "./outliers";
 import { predicate } from "./predicate";
 import { python } from "./python";
+import { strayCounts, withStrays } from "./strays";
 
 const KINDS: { readonly [Kind in Measure["kind"]]: MeasureKind<MeasureOf<Kind>> } = {
-  predicate,
-  failed_rows: failedRows,
-  metric,
-  age,
-  match,
-  outliers,
-  python,
+  // A predicate finds its own strays, row by row.
+  predicate: checkingTables(predicate),
+  failed_rows: checkingTables(countingStrays(failedRows, ({ query }) => query)),
+  metric: checkingTables(countingStrays(metric, (measure) => measure.metric)),
+  age: countingStrays(age),
+  match: countingStrays(match),
+  outliers: countingStrays(outliers),
+  python: countingStrays(python),
 };
 
 export function kindOf(measure: Measure): MeasureKind<Measure> {
   return KINDS[measure.kind];
+}
+
+function checkingTables<Own extends Measure>(kind: MeasureKind<Own>): MeasureKind<Own> {
+  return {
+    ...kind,
+    async measure(measure, context) {
+      checkTableArguments(context.rule, context.project, context.rows.catalog);
+      return kind.measure(measure, context);
+    },
+  };
+}
+
+/** Looks for strays in the columns that the rule's `where` or the measure's own SQL computes with. */
+function countingStrays<Own extends Measure>(kind: MeasureKind<Own>, sqlOf?: (measure: Own) => Sql): MeasureKind<Own> {
+  return {
+    ...kind,
+    statements: (measure, rows, rule) => [
+      ...kind.statements(measure, rows, rule),
+      ...strayCounts(sqlOf?.(measure), rows).map(({ scan }) => ({ purpose: "unknown rows" as const, scan })),
+    ],
+    async measure(measure, context) {
+      const counts = strayCounts(sqlOf?.(measure), context.rows).map(async ({ column, scan }) => {
+        const [count] = await context.planner.ask(scan);
+        return { column, count: Number(count?.cell ?? 0) };
+      });
+      const [measurement, found] = await Promise.all([kind.measure(measure, context), Promise.all(counts)]);
+      return withStrays(measurement, found, context.rule);
+    },
+  };
 }

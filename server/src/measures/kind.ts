@@ -41,7 +41,7 @@ export interface MeasureContext extends Reading, Surroundings {
 }
 
 /** SQL that a rule would run. */
-export type Statement = { readonly purpose: "value" | "tested rows" | "failed rows" } & (
+export type Statement = { readonly purpose: "value" | "tested rows" | "failed rows" | "unknown rows" } & (
   { readonly query: MappedText } | { readonly scan: ScanRequest }
 );
 

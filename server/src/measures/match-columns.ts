@@ -3,8 +3,9 @@ import type { RowsSql } from "../compile/rows-sql";
 import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";
 import type { Name } from "../model/types";
 import type { Column } from "../sql/catalog";
+import { UserError } from "../text/location";
 import { matchName } from "../text/names";
-import { someOf } from "../text/prose";
+import { counted, someOf } from "../text/prose";
 import type { MeasureOf } from "./kind";
 
 type Match = MeasureOf<"match">;
@@ -15,7 +16,7 @@ export interface Pairing {
   /** What to read from each side: the keys, then the compared columns. */
   readonly columns: readonly [readonly Column[], readonly Column[]];
   /** Clauses about the columns that are not compared. */
-  readonly notes: readonly string[];
+  readonly doubts: readonly string[];
 }
 
 const NAMED_AT_MOST = 10;
@@ -30,22 +31,24 @@ export function pairColumns(measure: Match, own: RowsSql, other: RowsSql): Pairi
   ) as [Column[], Column[]];
   const columns = measure.columns?.map((name) => pairOf(name)) ?? sharedColumns(ownRest, otherRest);
   const isWhole = !measure.columns && !own.table!.typeless && !other.table!.typeless;
-  const notes = [own, other].flatMap(({ dataset }, side) => {
-    const lone = [ownRest, otherRest][side]!.filter((column) => !columns.some((pair) => pair[side] === column));
-    return isWhole && lone.length > 0
-      ? `not compared, as only ${dataset.name} has ${lone.length > 1 ? "them" : "it"}: ${someOf(
-          lone.map(({ name }) => name),
-          NAMED_AT_MOST,
-        )}`
-      : [];
+  const lone = [own, other].flatMap(({ dataset, table }, side) => {
+    const rest = isWhole ? (side === 0 ? ownRest : otherRest) : [];
+    const names = rest.filter((column) => !columns.some((pair) => pair[side] === column)).map(({ name }) => name);
+    const told = table?.namesMayBeCells ? counted(names.length, "more column") : someOf(names, NAMED_AT_MOST);
+    return names.length > 0 ? `only ${dataset.name} has ${told}` : [];
   });
+  if (isWhole && columns.length === 0) {
+    const fault = `The two sides share no column but the key${lone.length > 0 ? `: ${lone.join(", and ")}` : ""}.`;
+    throw new UserError(`${fault} To compare the keys alone, add "columns: none".`, measure.other.location);
+  }
+  const doubts = lone.length > 0 ? [`not compared: ${lone.join(", and ")}. Name those to compare in "columns"`] : [];
   const planned = ([a, b]: Pair): ColumnPair => ({ name: a.name, sides: [sideColumn(a, own), sideColumn(b, other)] });
   const datasets = [own.dataset.name, other.dataset.name] as const;
   const all = [...keys, ...columns];
   return {
     plan: { datasets, keys: keys.map(planned), columns: columns.map(planned), tolerance: measure.tolerance },
     columns: [all.map(([column]) => column), all.map(([, column]) => column)],
-    notes,
+    doubts,
   };
 }
 

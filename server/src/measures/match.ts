@@ -37,8 +37,8 @@ export const match: MeasureKind<Match> = {
     }
     firstBreaks.set(context, { columns: breakColumns(pairing), rows, isAll: hasRoom() });
     const failed = BREAK_KINDS.reduce((sum, kind) => sum + tally.breaks[kind], 0);
-    const notes = [...breakNotes(tally, pairing.plan), ...pairing.notes];
-    return { value: String(failed), unit: "failed keys", failed, tested: tally.keys, unknown: null, notes };
+    const [notes, doubts] = [breakNotes(tally, pairing.plan), pairing.doubts];
+    return { value: String(failed), unit: "failed keys", failed, tested: tally.keys, unknown: null, notes, doubts };
   },
 
   async *failedRows(measure, context, limit = Infinity) {

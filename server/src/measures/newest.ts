@@ -8,11 +8,14 @@ import type { ScanRequest } from "../plan/scans";
 import { UserError } from "../text/location";
 import { mapped, MappedText } from "../text/mapped";
 import { counted } from "../text/prose";
+import { DAY_MS } from "../time/dates";
 import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../time/zones";
 
 export interface Newest {
   /** Seconds since 1970. */
   readonly seconds: Big | undefined;
+  /** The same, but a date lasts until its day ends. */
+  readonly lastsUntil: Big | undefined;
   /** How many values were left out for not being before the bound. */
   readonly later: number;
 }
@@ -39,7 +42,9 @@ function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment
   return [mapped`max(${onlyWhere(isInTime, column.sql)})`, countWhere(mapped`NOT ${isInTime}`, dialect)];
 }
 
-function ofText(column: Operand, { dialect }: RowsSql, before: Moment | undefined): MappedText[] {
+function ofText(column: Operand, rows: RowsSql, before: Moment | undefined): MappedText[] {
+  const { dialect } = rows;
+  const isDay = mapped`${rows.macro("length", { ...column, kind: "text" })} = ${String("2026-11-27".length)}`;
   const { zoned = "NULL", wallClock = "NULL" } = dialect.epochSeconds(column);
   const bounds = before ? [before.epochMs, Date.parse(`${before.local}Z`)] : [];
   const isInTime = [zoned, wallClock].map(
@@ -49,30 +54,38 @@ function ofText(column: Operand, { dialect }: RowsSql, before: Moment | undefine
     mapped`max(${onlyWhere(isInTime[0], zoned)})`,
     mapped`max(${onlyWhere(isInTime[1], wallClock)})`,
     countWhere(dialect.unreadableTime(column) ?? "1 = 0", dialect),
+    mapped`max(${onlyWhere(isDay, onlyWhere(isInTime[1], wallClock))})`,
     ...(before ? [countWhere(mapped`NOT coalesce(${isInTime[0]!}, ${isInTime[1]!})`, dialect)] : []),
   ];
 }
 
 export async function readNewest(name: Name, rows: RowsSql, planner: Planner, before?: Moment): Promise<Newest> {
-  if (rows.table?.typeless) return { seconds: undefined, later: 0 };
+  if (rows.table?.typeless) return { seconds: undefined, lastsUntil: undefined, later: 0 };
   const cells = (await planner.ask(newestRequest(name, rows, before))).map(({ cell }) => cell);
   const later = before ? Number(cells.at(-1)) : 0;
   const fromWallClock = (seconds: Big): Big => {
     const whole = Math.floor(seconds.toNumber()) * 1000;
     return seconds.plus((instantOfWallClock(whole, rows.timezone) - whole) / 1000);
   };
+  const endOf = (day: Big): Big => fromWallClock(day.plus(DAY_MS / 1000));
   const column = rows.column(name);
   if (isTyped(column, rows)) {
-    const seconds = cells[0] === null ? undefined : secondsOf(cells[0]!, name);
-    return { seconds: seconds && (column.kind === "timestamptz" ? seconds : fromWallClock(seconds)), later };
+    const read = cells[0] ? secondsOf(cells[0], name) : undefined;
+    const seconds = read && (column.kind === "timestamptz" ? read : fromWallClock(read));
+    return { seconds, lastsUntil: read && column.kind === "date" ? endOf(read) : seconds, later };
   }
-  const [zoned, wallClock, unreadable] = cells;
+  const [zoned, wallClock, unreadable, day] = cells;
   if (unreadable !== "0") {
     const count = counted(Number(unreadable), "value");
     throw new UserError(`"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`, name.location);
   }
   const candidates = [zoned ? [new Big(zoned)] : [], wallClock ? [fromWallClock(new Big(wallClock))] : []].flat();
-  return { seconds: candidates.sort((a, b) => b.cmp(a))[0], later };
+  const latest = (moments: readonly Big[]): Big | undefined => [...moments].sort((a, b) => b.cmp(a))[0];
+  return {
+    seconds: latest(candidates),
+    lastsUntil: latest([...candidates, ...(day ? [endOf(new Big(day))] : [])]),
+    later,
+  };
 }
 
 /** Reads a cell as if it were UTC, which a zoned one is. */

@@ -1,3 +1,4 @@
+import { expandDividing } from "../compile/division";
 import type { RowsSql } from "../compile/rows-sql";
 import { plainNumber } from "../dialects/literals";
 import { EngineError } from "../engines/engine";
@@ -6,7 +7,7 @@ import type { Sql } from "../model/types";
 import type { Aggregated } from "../plan/planner";
 import { isNumeric } from "../sql/catalog";
 import { isWord, splitAtCommas } from "../sql/tokens";
-import { mapped } from "../text/mapped";
+import { mapped, type MappedText } from "../text/mapped";
 import type { Reading, Statement } from "./kind";
 
 const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
@@ -14,8 +15,10 @@ const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** How to get one number from an aggregate or a query. `SELECT aggregate FROM ${tableName}` shares the scan too. */
 export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: RowsSql): Statement {
   const tokens = statementTokens(sql.source.text, rows.dialect.name);
-  if (combinesSubqueries(tokens)) return { purpose, query: mapped`SELECT ${rows.expand(sql)}` };
-  if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [rows.expand(sql)] } };
+  const expand = (part: Sql): MappedText =>
+    expandDividing(part, rows, purpose === "value" ? "all" : "beside a fraction");
+  if (combinesSubqueries(tokens)) return { purpose, query: mapped`SELECT ${expand(sql)}` };
+  if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [expand(sql)] } };
   const isPlainSelect =
     tokens.length > 3 &&
     isWord(tokens[0], "select") &&
@@ -25,10 +28,10 @@ export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: R
     tokens.slice(1, -2).every((token) => !isWord(token, "select", "from", "as"));
   const list = isPlainSelect ? tokens.slice(1, -2) : [];
   if (list.at(-1)?.text !== ")" || isWord(list[0], "distinct", "all") || splitAtCommas(list).length > 1) {
-    return { purpose, query: rows.expand(sql) };
+    return { purpose, query: expand(sql) };
   }
   const source = sql.source.slice(list[0]!.start, list.at(-1)!.end);
-  return { purpose, scan: { rows, aggregates: [rows.expand({ ...sql, source })] } };
+  return { purpose, scan: { rows, aggregates: [expand({ ...sql, source })] } };
 }
 
 /** The statement's value as a plain decimal, or null. */

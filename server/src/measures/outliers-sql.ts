@@ -27,16 +27,19 @@ export class OutliersSql {
     this.window = this.groups.length > 0 ? `PARTITION BY ${this.groupKeys.join(", ")}` : "";
   }
 
-  /** For each group: its rows, its failed rows, whether each column's IQR is 0, and the group's values. */
-  counts(): MappedText {
-    const labels = this.groups.map((column) => this.label(column));
+  /**
+   * For each group: its rows, its failed rows, whether each column has an IQR of 0 among values that differ, and if
+   * `isLabelled` the group's values.
+   */
+  counts(isLabelled = false): MappedText {
+    const labels = isLabelled ? this.groups.map((column) => this.label(column)) : [];
     const list = [
       "count(*)",
       `count(CASE WHEN ${this.fails} THEN 1 END)`,
-      ...this.columns.map((_, at) => `max(CASE WHEN spread${at} = 0 THEN 1 ELSE 0 END)`),
+      ...this.columns.map((_, at) => `max(unplaced${at})`),
       ...labels.map((_, at) => `min(c${at})`),
     ];
-    const grouping = labels.length > 0 ? `\nGROUP BY ${this.groupKeys.join(", ")}` : "";
+    const grouping = this.groups.length > 0 ? `\nGROUP BY ${this.groupKeys.join(", ")}` : "";
     return mapped`SELECT ${list.join(", ")}\nFROM (${this.judged(labels)}) dq_judged${grouping}`;
   }
 
@@ -47,7 +50,7 @@ export class OutliersSql {
     const ofLowest = (write: (at: number) => string): string =>
       `CASE ${this.columns.map((_, at) => `WHEN confidence${at} = lowest THEN ${write(at)}`).join(" ")} END`;
     const fence = (name: string): string =>
-      this.macro("tidy", { sql: `(${ofLowest((at) => this.float(name + at))} / 8)` });
+      this.rows.macro("tidy", { sql: `(${ofLowest((at) => this.float(name + at))} / 8)` });
     const list = [
       ...names.map((name, at) => `c${at} AS ${name}`),
       `${ofLowest((at) => dialect.literal({ type: "text", value: this.columns[at]!.name }))} AS outlier_column`,
@@ -75,7 +78,7 @@ export class OutliersSql {
     const kept = [...carried.map((_, at) => `c${at}`), ...this.groupKeys];
     let query = rows.select([
       ...carried.map((sql, at) => `${sql} AS c${at}`),
-      ...this.groups.map((column, at) => `${this.macro("key", columnOperand(column, rows.dialect))} AS g${at}`),
+      ...this.groups.map((column, at) => `${this.rows.macro("key", columnOperand(column, rows.dialect))} AS g${at}`),
       ...operands.map((operand, at) => `${this.amount(operand)} AS v${at}`),
       ...operands.map(({ sql }, at) => `CASE WHEN ${sql} IS NULL THEN 0 ELSE 1 END AS given${at}`),
     ]);
@@ -97,11 +100,12 @@ export class OutliersSql {
     ]);
     step("quartiles", (at) => [
       ...value(at),
+      `CASE WHEN third${at} = first${at} AND 4 * v${at} <> first${at} THEN 1 ELSE 0 END AS unplaced${at}`,
       `2 * (third${at} - first${at}) AS spread${at}`,
       `5 * first${at} - 3 * third${at} AS low${at}`,
       `5 * third${at} - 3 * first${at} AS high${at}`,
     ]);
-    const fences = (at: number): string[] => [`spread${at}`, `low${at}`, `high${at}`];
+    const fences = (at: number): string[] => [`unplaced${at}`, `spread${at}`, `low${at}`, `high${at}`];
     step("fences", (at) => [...fences(at), `${this.confidence(at)} AS confidence${at}`]);
     const least = `${rows.dialect.name === "sqlite" ? "min" : "least"}(101, ${columns.map((_, at) => `confidence${at}`).join(", ")})`;
     step("confidences", (at) => [...fences(at), `confidence${at}`], `${least} AS lowest`);
@@ -131,23 +135,19 @@ export class OutliersSql {
   }
 
   private amount(operand: Operand): string {
-    const sql = this.macro("amount", operand);
+    const sql = this.rows.macro("amount", operand);
     const scale = /,\s*(\d+)\)$/.exec(operand.type ?? "")?.[1];
     // DuckDB does not widen a decimal past 18 digits by itself.
     return this.rows.dialect.name === "duckdb" && scale ? `CAST(${sql} AS DECIMAL(38, ${scale}))` : sql;
   }
 
   private label(column: Column): string {
-    const text = this.macro("text", columnOperand(column, this.rows.dialect));
+    const text = this.rows.macro("text", columnOperand(column, this.rows.dialect));
     return this.rows.dialect.name === "mysql" ? `CONVERT(${text} USING utf8mb4)` : text;
   }
 
   private float(sql: string): string {
-    return this.macro("float", { sql });
-  }
-
-  private macro(name: string, operand: Operand): string {
-    return this.rows.dialect.macros[name]!([operand], this.rows);
+    return this.rows.macro("float", { sql });
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Row } from "../engines/engine";
 import { mapped } from "../text/mapped";
-import { someOf } from "../text/prose";
-import type { MeasureKind, MeasureOf } from "./kind";
+import { counted, someOf } from "../text/prose";
+import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
+import { spoiltColumns } from "./outliers-columns";
 import { OutliersSql } from "./outliers-sql";
 
 const NAMED_GROUPS = 5;
@@ -17,39 +18,20 @@ export const outliers: MeasureKind<MeasureOf<"outliers">> = {
     ];
   },
 
-  async measure(measure, { rows, queries }) {
-    const sql = new OutliersSql(measure, rows);
-    const flat = sql.columns.map(({ name }) => ({ name, count: 0, groups: [] as string[] }));
-    let [tested, failed] = [0, 0];
-    for await (const batch of queries.stream(sql.counts(), rows)) {
-      for (const [size, outlying, ...rest] of batch.rows) {
-        tested += Number(size);
-        failed += Number(outlying);
-        for (const column of flat.filter((_, at) => rest[at] === "1")) {
-          column.count++;
-          column.groups = [...column.groups, labelOf(rest.slice(flat.length))].sort().slice(0, NAMED_GROUPS);
-        }
-      }
-    }
-    const by = sql.groups.map(({ name }) => name);
-    const places = flat
-      .filter(({ count }) => count > 0)
-      .map(({ name, count, groups }) =>
-        by.length === 0 ? name : `${name} where ${tuple(by)} is ${someOf(groups, NAMED_GROUPS, count)}`,
-      );
-    const notes = [
-      // A column that a stray word has turned into text drops out of `*`, and that must be seen.
-      ...(measure.columns === "*"
-        ? [
-            `looked in ${someOf(
-              flat.map(({ name }) => name),
-              NAMED_COLUMNS,
-            )}`,
-          ]
-        : []),
-      ...(places.length > 0 ? [`the IQR is 0, so there are no outliers, in ${someOf(places, NAMED_COLUMNS)}`] : []),
+  async measure(measure, context) {
+    const sql = new OutliersSql(measure, context.rows);
+    const isEvery = measure.columns === "*";
+    const [{ tested, failed, flat }, spoilt] = await Promise.all([
+      count(sql, context),
+      isEvery ? spoiltColumns(measure, context) : [],
+    ]);
+    const names = sql.columns.map(({ name }) => name);
+    const notes = isEvery ? [`looked in ${someOf(names, NAMED_COLUMNS)}`] : [];
+    const doubts = [
+      ...(flat.length > 0 ? [`the IQR is 0, so outliers cannot be told, in ${someOf(flat, NAMED_COLUMNS)}`] : []),
+      ...(spoilt.length > 0 ? [`left out, for text among the numbers: ${someOf(spoilt, NAMED_COLUMNS)}`] : []),
     ];
-    return { value: String(failed), unit: "failed rows", failed, tested, unknown: null, notes };
+    return { value: String(failed), unit: "failed rows", failed, tested, unknown: null, notes, doubts };
   },
 
   failedRows(measure, { rows, queries }, limit) {
@@ -57,6 +39,36 @@ export const outliers: MeasureKind<MeasureOf<"outliers">> = {
     return queries.stream(limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows);
   },
 };
+
+/** `flat` has the places where the IQR is 0 among values that differ. */
+async function count(
+  sql: OutliersSql,
+  { rows, queries, disclosure }: MeasureContext,
+): Promise<{ tested: number; failed: number; flat: string[] }> {
+  const namesGroups = disclosure === "cells";
+  const columns = sql.columns.map(({ name }) => ({ name, flatGroups: 0, labels: [] as string[] }));
+  let [tested, failed] = [0, 0];
+  for await (const batch of queries.stream(sql.counts(namesGroups), rows)) {
+    for (const [size, outlying, ...rest] of batch.rows) {
+      tested += Number(size);
+      failed += Number(outlying);
+      for (const column of columns.filter((_, at) => rest[at] === "1")) {
+        column.flatGroups++;
+        column.labels = [...column.labels, labelOf(rest.slice(columns.length))].sort().slice(0, NAMED_GROUPS);
+      }
+    }
+  }
+  const by = tuple(sql.groups.map(({ name }) => name));
+  const flat = columns
+    .filter(({ flatGroups }) => flatGroups > 0)
+    .map(({ name, flatGroups, labels }) => {
+      if (sql.groups.length === 0) return name;
+      return namesGroups
+        ? `${name} where ${by} is ${someOf(labels, NAMED_GROUPS, flatGroups)}`
+        : `${name} for ${counted(flatGroups, "group")} of ${by}`;
+    });
+  return { tested, failed, flat };
+}
 
 function labelOf(values: Row): string {
   return tuple(values.map((value) => (value === null ? "NULL" : `'${value.slice(0, LABEL_LENGTH)}'`)));

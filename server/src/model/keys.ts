@@ -100,7 +100,7 @@ const RULE_DEFAULTS: Entry[] = [
   { name: "library", type: "text", help: "A group for browsing and selecting rules, with `/` between levels." },
   { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
   { name: "blocking", type: "boolean", default: "true", help: "Whether a `fail` blocks the run." },
-  { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What rows do when the predicate is NULL: turn a pass into a warning, nothing, or count as failed." },
+  { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, also the outcome of a metric over only NULLs." },
   { name: "save_failed_rows", type: "boolean", default: "false", help: "Whether each data date's failed rows are kept under `.dqrule/`." },
   { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`." },
 ];
@@ -141,7 +141,7 @@ const RULE: Entry[] = [
   { name: "use", type: "call", isMeasure: true, help: "A template and its arguments: `not_null(email)`." },
   { name: "age", type: "column", isMeasure: true, help: "A date or timestamp column. The value is the age in seconds of its newest value in the whole table, judged in durations." },
   { name: "match", type: "dataset", isMeasure: true, help: "Another dataset to compare with, row by row on `key`. The keys that break fail." },
-  { name: "columns", type: "columns", goesWith: "match", help: "The columns that `match` compares. Left out, all that both sides have." },
+  { name: "columns", type: "columns", goesWith: "match", help: "The columns that `match` compares, or `none` for the keys alone. Left out, all of them." },
   { name: "tolerance", type: "number", goesWith: "match", help: "The largest difference between two numbers that `match` lets be." },
   { name: "outliers", type: "columns", isMeasure: true, help: "Numeric columns, or `*`. A row fails when a value is more than 1.5 interquartile ranges outside the quartiles." },
   { name: "by", type: "columns", goesWith: "outliers", help: "Looks for outliers within each group of these columns." },

@@ -42,7 +42,8 @@ export function readMeasure(fields: Fields, context: SqlContext): Measure | unde
     }
     case "match": {
       const other = fields.name(name);
-      return other && { kind: name, other, columns: fields.names("columns"), tolerance: fields.amount("tolerance") };
+      const columns = fields.text("columns")?.toLowerCase() === "none" ? [] : fields.names("columns");
+      return other && { kind: name, other, columns, tolerance: fields.amount("tolerance") };
     }
     case "outliers":
       return readOutliers(fields, field);

@@ -1,7 +1,7 @@
 import type { Field } from "./field";
 import type { Findings } from "./findings";
 import { holdsSql } from "./keys";
-import type { FilePolicy } from "./types";
+import type { FilePolicy, Sql } from "./types";
 import { isName } from "./values";
 
 /** Built-in templates are filed under this, which no path in a project can start with. */
@@ -27,4 +27,9 @@ export function checkOwnCode(fields: Iterable<Field>, policy: CodePolicy, findin
       findings.error(setting.key, "custom-rules", message);
     }
   }
+}
+
+/** Whether SQL is that of a built-in template. */
+export function isBuiltIn({ source }: Sql): boolean {
+  return source.pieces[0]?.origin.file.startsWith(BUILT_IN_PREFIX) ?? false;
 }

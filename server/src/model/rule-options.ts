@@ -9,7 +9,7 @@ export type RuleDefaults = Pick<
   "owner" | "library" | "active" | "blocking" | "nulls" | "saveFailedRows" | "settings"
 >;
 export type RuleOptions = RuleDefaults &
-  Pick<Rule, "scope" | "title" | "description" | "points" | "per" | "isWeighted">;
+  Pick<Rule, "scope" | "title" | "description" | "points" | "per" | "isWeighted" | "onlyNulls">;
 
 const UNSET: RuleDefaults = {
   owner: undefined,
@@ -42,6 +42,7 @@ export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOp
     points: fields.amount("points") ?? "1",
     per: readPer(fields) ?? "1",
     isWeighted: fields.byName.has("points") || fields.byName.has("per"),
+    onlyNulls: fields.byName.has("nulls") ? inherited.nulls : "fail",
     ...inherited,
   };
 }

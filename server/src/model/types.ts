@@ -122,6 +122,7 @@ export type Measure =
   | {
       readonly kind: "match";
       readonly other: Name;
+      /** Undefined for all that both sides have, and empty for `none`. */
       readonly columns: readonly Name[] | undefined;
       readonly tolerance: string | undefined;
     }
@@ -153,6 +154,8 @@ export interface Rule extends Declared {
   readonly active: boolean;
   readonly blocking: boolean;
   readonly nulls: "warn" | "pass" | "fail";
+  /** The outcome when a value is missing because the rows hold only NULLs. The dataset's `nulls` has no say in it. */
+  readonly onlyNulls: "warn" | "pass" | "fail";
   /** Exact decimals; `per` is in percent. */
   readonly points: string;
   readonly per: string;

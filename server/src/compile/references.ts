@@ -1,0 +1,38 @@
+import type { Catalog, Column, Table } from "../sql/catalog";
+import { outlineOf } from "../sql/scopes/read";
+import { type ResolvedColumn, Resolver } from "../sql/scopes/resolve";
+import type { Reference } from "../sql/scopes/types";
+import type { ExpansionTarget } from "./expand";
+import { matchTables } from "./names";
+
+export interface ColumnReference extends ResolvedColumn {
+  readonly reference: Reference;
+}
+
+/** The column names in expanded SQL whose meaning the catalog settles. */
+export function columnReferences(
+  sql: string,
+  { dialect, catalog, table }: Pick<ExpansionTarget, "dialect" | "catalog" | "table">,
+): ColumnReference[] {
+  const resolver = new Resolver({ own: table, ownName: table?.name, find: (parts) => findTable(parts, catalog) });
+  return outlineOf(sql, dialect.name).references.flatMap((reference) => {
+    const found = reference.role === "column" ? resolver.resolve(reference) : undefined;
+    if (!found) return [];
+    // A bare name in a subquery may belong to a table there whose columns we do not know.
+    const { relations } = reference.scope;
+    const isOuter = reference.parts.length === 1 && found.relation !== undefined && !relations.includes(found.relation);
+    return isOuter && relations.some((relation) => !resolver.columnsOf(relation).isComplete)
+      ? []
+      : { ...found, reference };
+  });
+}
+
+/** The column of a table that a reference stands for, however many subqueries it came through. */
+export function columnIn(table: Table, { column: { origin } }: ColumnReference): Column | undefined {
+  return origin?.table.name === table.name && origin.table.schema === table.schema ? origin.column : undefined;
+}
+
+function findTable(parts: readonly string[], catalog: Catalog): Table | undefined {
+  const [name = "", schema] = [...parts].reverse();
+  return matchTables({ name, schema }, catalog)[0];
+}

@@ -1,0 +1,28 @@
+import type { Dataset, Project, Rule } from "../model/types";
+import { writeName } from "../model/values";
+import type { Catalog } from "../sql/catalog";
+import { replaceWith, UserError } from "../text/location";
+import { matchTables, refOf, tableArgumentsOf } from "./names";
+
+/** A template reads one source. Given the name of a dataset that lives in another, it must not take a namesake for it. */
+export function checkTableArguments(rule: Rule, project: Project, catalog: Catalog): void {
+  for (const table of tableArgumentsOf(rule)) {
+    const ref = refOf(table);
+    const named = ref.schema === undefined ? project.datasetNamed(ref.name) : undefined;
+    if (!named?.source || named.standalone || homeOf(named) === homeOf(rule.dataset)) continue;
+    const dataset = `the dataset ${named.name}, which is ${homeOf(named)}`;
+    const advice = `A template reads one source, so to compare with the dataset, use "match: ${named.name}".`;
+    const [namesake] = matchTables(ref, catalog);
+    if (!namesake) throw new UserError(`"${ref.name}" is ${dataset}. ${advice}`, table.location);
+    const qualified = [namesake.schema ?? "main", namesake.name].map(writeName).join(".");
+    throw new UserError(
+      `"${ref.name}" could be the table ${homeOf(rule.dataset)} or ${dataset}. For the table, write ${qualified}. ${advice}`,
+      table.location,
+      [replaceWith(table.location, qualified)],
+    );
+  }
+}
+
+function homeOf({ source }: Dataset): string {
+  return source?.kind === "table" ? `on the connection ${source.connection.name}` : "on no connection";
+}

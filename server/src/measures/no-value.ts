@@ -1,0 +1,47 @@
+import { countWhere } from "../compile/conditions";
+import type { RowsSql } from "../compile/rows-sql";
+import type { Measurement } from "../judge/types";
+import type { Rule } from "../model/types";
+import type { Planner } from "../plan/planner";
+import type { Column } from "../sql/catalog";
+import { mapped } from "../text/mapped";
+import { counted, listOf } from "../text/prose";
+
+type Verdict = NonNullable<Measurement["verdict"]>;
+
+/** Why an aggregate over a rule's rows gave no value. */
+export type Lack =
+  | { readonly cause: "no rows" | "where left none" | "too few values" }
+  | { readonly cause: "only NULLs"; readonly message: string };
+
+export const WHERE_LEFT_NONE: Verdict = { outcome: "no_data", message: `no rows meet "where"` };
+
+/** `columns` are those that the aggregate reads. It costs a second scan, which only a missing value pays for. */
+export async function findLack(columns: readonly Column[], rows: RowsSql, planner: Planner): Promise<Lack> {
+  if (!rows.table || rows.table.typeless) return { cause: rows.table ? "no rows" : "too few values" };
+  const count = async (scope: RowsSql, among: readonly Column[] = []): Promise<number> => {
+    const isFilled = among.map(({ name }) => `${rows.dialect.quoteName(name)} IS NOT NULL`).join(" AND ");
+    const aggregates = [isFilled ? countWhere(isFilled, rows.dialect) : mapped`count(*)`];
+    const [found] = await planner.ask({ rows: scope, aggregates });
+    return Number(found?.cell ?? 0);
+  };
+  const [beforeWhere, all, whole, ...filled] = await Promise.all([
+    count(rows.with({ ...rows.scope, where: undefined })),
+    count(rows),
+    count(rows, columns),
+    ...columns.map((column) => count(rows, [column])),
+  ]);
+  if (all === 0) return { cause: beforeWhere === 0 ? "no rows" : "where left none" };
+  if (whole > 0) return { cause: "too few values" };
+  const empty = columns.filter((_, at) => filled[at] === 0).map(({ name }) => name);
+  const subject =
+    empty.length > 0
+      ? `${listOf(empty, "and")} ${empty.length > 1 ? "are" : "is"}`
+      : `${listOf(columns.map(({ name }) => name))} is`;
+  const everywhere = all === 1 ? "the only row" : `${empty.length > 0 ? "all" : "each of"} ${counted(all, "row")}`;
+  return { cause: "only NULLs", message: `${subject} NULL in ${everywhere}` };
+}
+
+export function onlyNullsVerdict(message: string, { onlyNulls }: Rule): Verdict {
+  return { outcome: onlyNulls, message: `no value: ${message}` };
+}

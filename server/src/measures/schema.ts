@@ -1,0 +1,33 @@
+import { takeRows } from "../engines/engine";
+import type { Measurement } from "../judge/types";
+import type { Rule } from "../model/types";
+import type { MappedText } from "../text/mapped";
+import { someOf } from "../text/prose";
+import type { MeasureContext } from "./kind";
+
+const NAMED_AT_MOST = 20;
+
+/** The failed rows of these templates describe columns. */
+export function isAboutSchema({ uses }: Rule): boolean {
+  const template = uses.at(-1)?.template;
+  return template !== undefined && template.builtIn && template.folder === "schema";
+}
+
+/** Counts the columns that fail, and names them: "unexpected column: note (text)". */
+export async function readSchemaFaults(
+  query: MappedText,
+  { rows: scope, queries, disclosure }: MeasureContext,
+): Promise<Pick<Measurement, "unit" | "notes"> & { readonly failed: number }> {
+  const { columns, rows } = await takeRows(queries.stream(query, scope));
+  const found = { unit: "failed columns", failed: rows.length } as const;
+  if (rows.length === 0) return found;
+  if (scope.table?.namesMayBeCells && disclosure !== "cells" && columns[0]?.name !== "missing_column") {
+    return { ...found, notes: ["the first line may be data and no header, so its names are shown only with the rows"] };
+  }
+  const [heading, ...labels] = columns.map(({ name }) => name.replaceAll("_", " "));
+  const faults = rows.map(([subject, ...details]) => {
+    const told = details.map((cell, at) => `${labels.length > 1 ? `${labels[at]} ` : ""}${cell || "none"}`);
+    return told.length > 0 ? `${subject} (${told.join(", ")})` : `${subject}`;
+  });
+  return { ...found, notes: [`${heading === "name" ? "" : `${heading}: `}${someOf(faults, NAMED_AT_MOST)}`] };
+}

@@ -1,0 +1,102 @@
+import { columnIn, columnReferences } from "../compile/references";
+import type { RowsSql } from "../compile/rows-sql";
+import { columnOperand } from "../compile/values";
+import type { Measurement } from "../judge/types";
+import { isBuiltIn } from "../model/policy";
+import type { Rule, Sql } from "../model/types";
+import type { ScanRequest } from "../plan/scans";
+import { type Column, isNumeric } from "../sql/catalog";
+import { codeTokens, isSymbol, isWord, type Token } from "../sql/tokens";
+import { mapped } from "../text/mapped";
+import { counted } from "../text/prose";
+import { countTrue } from "./counting";
+import { unlessOdd } from "./odd-cells";
+
+// A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
+
+export interface Stray {
+  readonly column: string;
+  /** True in the rows where the column holds one. */
+  readonly test: string;
+}
+
+export interface StrayCount extends Stray {
+  readonly scan: ScanRequest;
+}
+
+const ORDERS_OR_ADDS = /^([-+*/%<>]|[<>]=|between)$/i;
+const FINDS_STRAYS = ["isnan", "is_nan", "isfinite", "is_finite", "typeof"];
+
+/**
+ * The columns that may hold strays, among those that SQL `names` or `computes` with. Built-in templates, and SQL that
+ * tests a column for strays, have looked at them already.
+ */
+export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "computes"): Stray[] {
+  const { table, dialect } = rows;
+  const testOf = (column: Column): string | undefined =>
+    isNumeric(column.kind) ? dialect.strayNumber(columnOperand(column, dialect)) : undefined;
+  if (!sql || isBuiltIn(sql) || !table || table.typeless || !table.columns.some(testOf)) return [];
+  const { text } = rows.expandUnfiltered(sql);
+  const tokens = codeTokens(text, dialect.name);
+  const places = new Map(tokens.map(({ start }, at) => [start, at]));
+  const [used, tested] = [new Map<string, string>(), new Set<string>()];
+  for (const found of columnReferences(text, rows)) {
+    const column = columnIn(table, found);
+    const test = column && testOf(column);
+    if (!column || !test) continue;
+    const first = places.get(found.reference.start) ?? 0;
+    const next = first + found.reference.parts.length * 2 - 1;
+    const before = tokens.slice(Math.max(0, first - 2), first).reverse();
+    const after = tokens.slice(next, next + 3);
+    if (testsForStrays(before, after)) tested.add(column.name);
+    else if (use === "names" || computes(before, after))
+      used.set(column.name, unlessOdd(mapped`${test}`, false, rows).text);
+  }
+  return [...used].flatMap(([column, test]) => (tested.has(column) ? [] : { column, test }));
+}
+
+/** For a measure that judges no single rows. Each count shares the dataset's scan. */
+export function strayCounts(sql: Sql | undefined, rows: RowsSql): StrayCount[] {
+  const strays = [sql, rows.scope.where].flatMap((each) => straysIn(each, rows, "computes"));
+  return [...new Map(strays.map((stray) => [stray.column, stray])).values()].map((stray) => ({
+    ...stray,
+    scan: { rows, aggregates: [countTrue(mapped`${stray.test}`, rows.dialect)] },
+  }));
+}
+
+/** The rows with strays are unknown, and do to the result what `nulls` says. */
+export function withStrays(
+  measurement: Measurement,
+  found: readonly { readonly column: string; readonly count: number }[],
+  { nulls }: Rule,
+): Measurement {
+  const clauses = found
+    .filter(({ count }) => count > 0)
+    .map(({ column, count }) => `${column} is not a number in ${counted(count, "row")}`);
+  if (clauses.length === 0) return measurement;
+  if (nulls === "fail") return { ...measurement, verdict: { outcome: "fail", message: clauses.join("; ") } };
+  const list = nulls === "warn" ? "doubts" : "notes";
+  return { ...measurement, [list]: [...(measurement[list] ?? []), ...clauses] };
+}
+
+/** `before` has the nearest token first. The last form is how the macros ask on SQLite. */
+function testsForStrays([open, call]: readonly Token[], after: readonly Token[]): boolean {
+  if (isSymbol(open, "(") && isWord(call, ...FINDS_STRAYS)) return true;
+  return after[1]?.text.toLowerCase() === "'nan'" || after.map(({ text }) => text).join("") === ")<''";
+}
+
+/** Counting a value, or asking whether it equals another, is right for a stray too. */
+function computes([previous, call]: readonly Token[], [next, second]: readonly Token[]): boolean {
+  if (isWord(next, "is", "in") || /^(=|<>|!=)$/.test(next?.text ?? ""))
+    return ORDERS_OR_ADDS.test(previous?.text ?? "");
+  if (isSymbol(previous, "(")) return !isWord(call, "count", "using");
+  const isOperand = [previous, isWord(next, "not") ? second : next].some((token) =>
+    ORDERS_OR_ADDS.test(token?.text ?? ""),
+  );
+  return (
+    isOperand ||
+    isWord(previous, "then", "else") ||
+    isSymbol(next, "::") ||
+    (isWord(previous, "by") && isWord(call, "order"))
+  );
+}

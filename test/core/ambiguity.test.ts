@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { loadProject } from "../../server/src/project/load";
+import { onSqlite } from "../support/admin";
+import { TestProject } from "../support/project";
+
+describe("a variable that would not be filled in", () => {
+  const project = new TestProject();
+  const errorsOf = (lines: string): string[] => {
+    const text = `dataset t\n  file: t.csv\n  rule r\n    ${lines.replaceAll("\n", "\n    ")}\n`;
+    const found = loadProject(project.write({ "rules.dqrule": text }).root).diagnosticsOf("rules.dqrule");
+    return found.flatMap(({ severity, location }) =>
+      severity === "error" ? text.slice(location.start, location.end) : [],
+    );
+  };
+
+  it("is an error at its place", () => {
+    const cases = {
+      "forbid: region = '${env:S}'": "${env:S}",
+      "forbid: '${column}' = 'x'\ncolumn: a": "'${column}'",
+      "forbid: note LIKE '%${column}%'\ncolumn: a": "${column}",
+      "expect: a > 0\nwhere: ds = '${bizdate}'": "${bizdate}",
+      "forbid: ds = '$[YYYYMMDD]'": "$[YYYYMMDD]",
+      "forbid: ${text('${env:S}')} = a": "${env:S}",
+      "use: forbidden_values(region, ['x', '${env:S}'])": "${env:S}",
+      "use: forbidden_values(ds, ['$[yyyymmdd]'])": "$[yyyymmdd]",
+      "expect: a > 0\nset: default_collation='${env:C}'": "${env:C}",
+    };
+    for (const [lines, place] of Object.entries(cases)) assert.deepEqual(errorsOf(lines), [place], lines);
+    project.write({ "rules.dqrule": "dataset t\n  file: ${env:DIR}/$[yyyymmdd].csv\n  options: nullstr='${env:N}'\n" });
+    const found = loadProject(project.root).diagnosticsOf("rules.dqrule");
+    assert.equal(found.filter(({ code }) => code === "bad-variable").length, 2);
+  });
+
+  it("is not seen in text that only looks a little like one", () => {
+    for (const lines of [
+      "forbid: ds = '$[yyyy-mm-dd-1]'",
+      "forbid: body LIKE '%${%'",
+      "forbid: body = concat('$', '{name}')",
+      "expect: json_extract(body, '$[0]') IS NOT NULL",
+      "use: not_matches(body, '\\${name}')",
+      "expect: a > 0 -- not '${env:S}'",
+    ]) {
+      assert.deepEqual(errorsOf(lines), [], lines);
+    }
+  });
+});
+
+describe("a table argument that names a dataset of another connection", () => {
+  let project: TestProject;
+  const rules = (call: string) =>
+    `dataset payment\n  connection: a\ndataset far\n  connection: a\n  table: payment\ndataset copy\n  connection: b\n  table: payment\n  rule r\n    use: ${call}\n`;
+
+  before(async () => {
+    project = new TestProject({
+      "project.dqrule": ["a", "b"]
+        .map((name) => `connection ${name}\n  type: sqlite\n  path: ${name}.sqlite\n`)
+        .join(""),
+    });
+    for (const [name, amount] of Object.entries({ a: 100, b: 1 }))
+      await onSqlite(project.path(`${name}.sqlite`), `CREATE TABLE payment AS SELECT CAST(${amount} AS int) AS amount`);
+  });
+
+  it("is an error that says how to write each, in run and in check", async () => {
+    for (const call of ["same_total(amount, payment, amount)", "references(amount, payment, amount)"]) {
+      const { outcome, message } = (await project.results(rules(call)))["copy.r"];
+      assert.equal(outcome, "error");
+      assert.match(message, /on the connection b or the dataset payment.*write main\.payment\..*"match: payment"/);
+    }
+    assert.match(project.cli(["check"]).stdout, /rules\.dqrule:10:\d+.*could be the table/);
+    assert.equal((await project.results(rules("same_total(amount, main.payment, amount)")))["copy.r"].outcome, "pass");
+  });
+
+  it("says where the dataset is when this connection has no such table", async () => {
+    const { message } = (await project.results(rules("same_row_count(far)")))["copy.r"];
+    assert.match(message, /^"far" is the dataset far, which is on the connection a\./);
+  });
+});

@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { judged } from "./support";
+
+const nowMs = Date.parse("2026-11-27T21:00:00Z");
+
+describeEngines("a metric or an age", (database) => {
+  let project: TestProject;
+
+  before(async () => {
+    project = new TestProject({ "project.dqrule": database.connection() });
+    await database.createTable("t", {
+      columns: { id: "integer", gone: "integer", a: "integer", b: "integer", never: "date", d: "date", iso: "text" },
+      rows: [
+        [1, null, 5, null, null, "2026-11-25", "2026-11-26"],
+        [2, null, null, 7, null, "2026-11-26", "2026-11-26 08:00:00"],
+        [3, null, null, 7, null, "2062-11-26", "2026-11-20"],
+      ],
+    });
+  });
+
+  it("fails over nothing but NULLs, unless the rule's own nulls says otherwise", async () => {
+    const found = await judged(project, "t\n  nulls: pass", {
+      sum: "metric: sum(gone)\nfail: < 1000",
+      query: "metric: SELECT max(x.gone) FROM ${tableName} x WHERE id > 0\nfail: < 1000",
+      median: "use: median(gone)\nfail: < 1000",
+      narrowed: "use: avg(a)\nwhere: id > 1\nfail: < 1000",
+      product: "metric: sum(a * b)\nfail: < 1000",
+      softened: "use: sum(gone)\nfail: < 1000\nnulls: warn",
+      age: "age: never\nfail: > 1d",
+      softAge: "age: never\nfail: > 1d\nnulls: warn",
+    });
+    assert.deepEqual(found, {
+      sum: "fail: no value: gone is NULL in all 3 rows",
+      query: "fail: no value: gone is NULL in all 3 rows",
+      median: "fail: no value: gone is NULL in all 3 rows",
+      narrowed: "fail: no value: a is NULL in all 2 rows",
+      product: "fail: no value: a or b is NULL in each of 3 rows",
+      softened: "warn: no value: gone is NULL in all 3 rows",
+      age: "fail: no value: never is NULL in all 3 rows",
+      softAge: "warn: no value: never is NULL in all 3 rows",
+    });
+  });
+
+  it("is 0 as a count or a sum where no row is left, and otherwise has no data", async () => {
+    const none = "\nwhere: id > 9\nfail: < 1";
+    const found = await judged(project, "t", {
+      count: `metric: count(a)${none}`,
+      sum: `use: sum(a)${none}`,
+      balance: `metric: sum(a) - sum(b)${none}`,
+      query: `metric: SELECT sum(a) FROM \${tableName} WHERE b > 0${none}`,
+      avg: `use: avg(a)${none}`,
+      median: `use: median(a)${none}`,
+      ratio: `metric: sum(a) * 1e0 / sum(b)${none}`,
+      share: `metric: count(a) * 1e0 / count(*)${none}`,
+      age: "age: d\nwhere: id > 9\nfail: > 1d",
+      misspelt: `metric: count(nothing_such) * 1e0 / count(*)${none}`,
+      spread: "use: stddev(a)\nfail: > 1",
+    });
+    for (const name of ["count", "sum", "balance", "query"]) assert.match(found[name], /^fail: 0\b/, name);
+    for (const name of ["avg", "median", "ratio", "share", "age"])
+      assert.equal(found[name], 'no_data: no rows meet "where"', name);
+    assert.match(found.misspelt, /^error/);
+    assert.equal(found.spread, "no_data: the metric is NULL");
+  });
+
+  it("counts a date's age from the end of its day, and warns of dates in the future", async () => {
+    const rules = {
+      date: "use: freshness(d)\nwhere: id < 3\nfail: > 24h",
+      recent: "use: not_older_than(d, 24h)\nwhere: id = 2",
+      text: "age: iso\nfail: > 24h",
+      future: "age: d\nfail: > 24h",
+    };
+    assert.deepEqual(await judged(project, "t", rules, { nowMs }), {
+      date: "pass: newest value is 21h old",
+      recent: "pass: 0 of 1 row fails",
+      text: "pass: newest value is 21h old",
+      future: "warn: newest value is 21h old; 1 later value ignored",
+    });
+    const inChicago = await judged(project, "t\n  timezone: America/Chicago", { date: rules.date }, { nowMs });
+    assert.equal(inChicago.date, "pass: newest value is 15h old");
+  });
+});

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { allFailedRows, judged } from "./support";
+
+// MySQL has no NaN.
+describeEngines(
+  "a number column that holds NaN or text",
+  (database) => {
+    let project: TestProject;
+    const isStray = { sqlite: "typeof(amount) = 'text'", postgres: "amount = 'NaN'", trino: "is_nan(amount)" }[
+      database.dialect as string
+    ];
+    const strayTest = isStray ?? "isnan(amount)";
+
+    before(async () => {
+      project = new TestProject({ "project.dqrule": database.connection() });
+      const stray = database.dialect === "sqlite" ? "n/a" : "NaN";
+      const amounts = [5, stray, null, -1, 7];
+      await database.createTable("t", {
+        columns: { id: "integer", amount: "float" },
+        rows: amounts.map((amount, at) => [at + 1, amount]),
+      });
+    });
+
+    it("makes a row unknown where it would pass, and leaves it failed where it would fail", async () => {
+      const found = await judged(project, "t", {
+        expects: "expect: amount > -5 OR amount <> 0",
+        forbids: "forbid: amount < -5",
+        fails: "expect: amount BETWEEN -5 AND 10",
+        narrowed: "expect: t.amount <> 0\nwhere: id <= 2",
+        unnamed: "expect: id > 0",
+        allowed: "expect: amount <> 0\nnulls: pass",
+        tested: `expect: ${strayTest} OR coalesce(amount, 1) <> 0`,
+      });
+      assert.deepEqual(found, {
+        expects: "warn: 0 of 5 rows fail; 1 is NULL; 1 is not a number",
+        forbids: "warn: 0 of 5 rows fail; 1 is NULL; 1 is not a number",
+        fails: "fail: 1 of 5 rows fails; 1 is NULL",
+        narrowed: "warn: 0 of 2 rows fail; 1 is not a number",
+        unnamed: "pass: 0 of 5 rows fail",
+        allowed: "pass: 0 of 5 rows fail; 1 is NULL; 1 is not a number",
+        tested: "pass: 0 of 5 rows fail",
+      });
+    });
+
+    it("counts the same rows as it shows under nulls: fail", async () => {
+      const results = await project.results("dataset t\n  rule r\n    forbid: amount < 0\n    nulls: fail\n");
+      assert.deepEqual([results["t.r"].failed, results["t.r"].unknown], [3, 2]);
+      const ids = (await allFailedRows(project, "t.r")).slice(1).map(([id]) => id);
+      assert.deepEqual(ids.sort(), ["2", "3", "4"]);
+    });
+
+    it("keeps a metric, a query or a filter that computes with it from passing", async () => {
+      const found = await judged(project, "t", {
+        least: "metric: min(amount)\nfail: < -5",
+        strict: "metric: min(amount)\nfail: < -5\nnulls: fail",
+        query: "failed_rows: SELECT * FROM ${tableName} WHERE amount < -5",
+        filter: "expect: id > 0\nwhere: NOT (amount < 0)",
+        filtered: "use: row_count\nwhere: NOT (amount < 0)\nfail: < 3",
+        counts: "metric: count(amount)\nfail: != 4",
+        without: "metric: sum(amount)\nwhere: id <> 2\nfail: != 11",
+      });
+      assert.deepEqual(found, {
+        least: "warn: -1; amount is not a number in 1 row",
+        strict: "fail: amount is not a number in 1 row",
+        query: "warn: 0 rows fail; amount is not a number in 1 row",
+        filter: "warn: 0 of 3 rows fail; 1 is not a number",
+        filtered: "warn: 3 rows; amount is not a number in 1 row",
+        counts: "pass: 4",
+        without: "pass: 11",
+      });
+    });
+  },
+  ["sqlite", "duckdb", "postgres", "trino"],
+);
