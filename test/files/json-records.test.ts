@@ -25,6 +25,7 @@ describe("the records of a JSON file", () => {
 
   it("are none in an answer with an empty list", async () => {
     assert.deepEqual(await json({ count: 0, results: [] }).rows("SELECT count(*) FROM t"), [["0"]]);
+    assert.deepEqual((await json({ pages: [] }).error()).details.suggestedOptions, ["records='pages'", "records=''"]);
   });
 
   it("are for `records` to say where it is unclear, and each choice works", async () => {

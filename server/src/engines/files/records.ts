@@ -15,9 +15,9 @@ interface List {
 /** Words in the keys that an API puts around its records. */
 const WRAPPING = new Set(
   `count total size page pages paging pagination offset limit next previous prev cursor more links meta metadata odata
-  schema status success ok error errors message version`.split(/\s+/),
+  facets schema status success ok error errors message version`.split(/\s+/),
 );
-const DEEPEST = 4;
+const DEEPEST = 10;
 const MOST_CHOICES = 4;
 
 /** The rows of a file that is one JSON object: the list that it only wraps, or with no list the object itself. */
@@ -62,8 +62,8 @@ function listsIn(object: JsonObject, depth: number): List[] {
   const own = members.filter(([key, value]) => !isWrapping(key) || (isRowList(value) && value.length > 0));
   return members.flatMap(([key, value]): List[] => {
     const isWrapped = own.length === 1 && own[0]?.[0] === key;
-    if (isRowList(value)) return value.length === 0 && isWrapping(key) ? [] : [{ path: key, items: value, isWrapped }];
-    if (!isObject(value) || isWrapping(key) || depth === DEEPEST) return [];
+    if (isRowList(value)) return [{ path: key, items: value, isWrapped }];
+    if (!isObject(value) || depth === DEEPEST) return [];
     return listsIn(value, depth + 1).map((list) => ({
       path: `${key}.${list.path}`,
       items: list.items,
