@@ -1,7 +1,7 @@
 import { EngineError } from "./engine";
 
 // A longer delay overflows Node's timer, which then fires at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The end of one engine call: the caller's signal or the source's time-out, whichever comes first. */
 export class Deadline {

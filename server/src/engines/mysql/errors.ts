@@ -1,11 +1,12 @@
 import type { QueryError } from "mysql2";
 import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
-import { codeTokens, isSymbol, isWord, unquote } from "../../sql/tokens";
-import { EngineError, type Row, type ServerSpec } from "../engine";
-import { redact, sqlError } from "../redact";
+import { codeTokens, isSymbol, unquote } from "../../sql/tokens";
+import { EngineError, type ServerSpec } from "../engine";
+import { sqlError } from "../redact";
 import type { Address } from "../server/address";
 import { connectError, lostError, passwordError } from "../server/network";
-import { KEPT_WARNINGS } from "./settings";
+import { NEEDS_TRUSTED_KEY } from "./login";
+import { TLS_WORDS } from "./target";
 
 const ACCESS_DENIED = [1045, 1698];
 const READ_ONLY_TRANSACTION = 1792;
@@ -16,19 +17,31 @@ const DISCONNECTED = [1053, 1927, 4031];
 const INTERRUPTED = [1317, 1969, 3024];
 /** Errors outside the syntax class that are still about names, types, locks and limits, and quote no cell. */
 const ABOUT_THE_QUERY = [1038, 1046, 1052, 1111, 1114, 1116, 1117, 1193, 1205, 1222, 1241, 1267, 1271, 1356, 3636];
-/**
- * Warnings that mean the rows are wrong: a regular expression gave up, a value was cut to fit a limit or replaced
- * by NULL, or the query ended early.
- */
-const INCOMPLETE = ["1139", "1260", "1301", "1931"];
-const MAY_GIVE_UP = ["regexp", "rlike", "regexp_instr", "regexp_replace", "regexp_substr"];
+const NEEDS_TLS = 3159;
+
+const TURN_TLS_ON =
+  "In the url, set ssl-mode=VERIFY_CA with its authority's PEM file as ssl-ca=ca.pem, or ssl-mode=REQUIRED if the authority is a public one";
+
+/** Whether a login that failed with TLS might work without it, or the other way round. */
+export function isAboutTransport({ code, errno }: QueryError): boolean {
+  return code === "HANDSHAKE_NO_SSL_SUPPORT" || code === "HANDSHAKE_SSL_ERROR" || errno === NEEDS_TLS;
+}
 
 export function loginError(error: QueryError, address: Address, spec: ServerSpec): EngineError {
   if (ACCESS_DENIED.includes(error.errno!)) return passwordError(address, spec.password);
-  const needsKey = error.code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED";
-  const advice =
-    "it takes a password only when encrypted. Add ssl-mode=REQUIRED to the url, or on a network that you trust, allowPublicKeyRetrieval=true";
-  return connectError(needsKey ? new Error(advice) : error, address, "ssl-ca");
+  const advice = loginAdvice(error);
+  return connectError(advice ? new Error(advice) : error, address, TLS_WORDS);
+}
+
+function loginAdvice({ code, errno, message }: QueryError): string | undefined {
+  const wantsPassword = `it wants the password itself, which goes only over TLS that the url asks for. ${TURN_TLS_ON}`;
+  if (errno === NEEDS_TLS) return `it needs TLS. ${TURN_TLS_ON}`;
+  if (code === "MYSQL_CLEAR_PASSWORD_NOT_ENABLED") return wantsPassword;
+  if (code === NEEDS_TRUSTED_KEY)
+    return `${wantsPassword}. On a network that you trust, allowPublicKeyRetrieval=true will do`;
+  const [, method] = /unknown plugin (\w+)/.exec(message) ?? [];
+  const known = "mysql_native_password, caching_sha2_password, sha256_password, ed25519 or mysql_clear_password";
+  return method && `the account logs in with ${method}, which dqrule does not have. Use an account with ${known}`;
 }
 
 export function isFatal(error: QueryError): boolean {
@@ -48,22 +61,6 @@ export function queryError(error: QueryError, sql: string, mayHaveReadRows: bool
   }
   const message = error.message.replace(/; check the manual .*? to use near/, " near").replace(/ at line \d+$/, "");
   return new EngineError("sql", message, { position: positionOf(error.message, sql) });
-}
-
-/** From the rows of SHOW WARNINGS. None of these warnings quotes a cell. */
-export function incompleteResult(warnings: readonly Row[], sql: string): EngineError | undefined {
-  const warning = warnings.find(([level, code]) => level === "Warning" && INCOMPLETE.includes(String(code)));
-  if (warning) return new EngineError("sql", `The server gave an incomplete result: ${warning[2]}`);
-  // The server drops warnings past its limit. An error splits a fused scan, and each part then has the list to itself.
-  const mayHideOne =
-    warnings.length >= KEPT_WARNINGS && codeTokens(sql, "mysql").some((token) => isWord(token, ...MAY_GIVE_UP));
-  if (!mayHideOne) return undefined;
-  const reason = "The query raised too many warnings to tell whether a regular expression gave up.";
-  const [, , first] = warnings[0]!;
-  const { message, withCells } = redact(first!, sql);
-  return new EngineError("sql", `${reason} The first is: ${message}`, {
-    withCells: withCells && `${reason} The first is: ${withCells}`,
-  });
 }
 
 /** MySQL gives no offset, only the text that it stopped at or the name that it could not find. */

@@ -1,6 +1,8 @@
+import { escapeId } from "mysql2";
 import type { Engine, ServerSpec } from "../engine";
 import type { Driver } from "../server/driver";
 import { ServerEngine } from "../server/engine";
+import { unreadableTable } from "../unreadable";
 import { readCatalog } from "./catalog";
 import { MysqlSession } from "./session";
 import { ALLOWED_SETTINGS } from "./settings";
@@ -15,6 +17,11 @@ function openDriver(spec: ServerSpec): Driver {
   return {
     allowedSettings: ALLOWED_SETTINGS,
     newSession: () => new MysqlSession(spec, target),
-    catalog: (select, only) => readCatalog(select, target.database, only),
+    async catalog(select, only) {
+      const catalog = await readCatalog(select, target.database, only);
+      const broken = unreadableTable(catalog, only);
+      if (broken) await select(`SELECT * FROM ${escapeId(broken.schema, true)}.${escapeId(broken.name, true)} LIMIT 0`);
+      return catalog;
+    },
   };
 }

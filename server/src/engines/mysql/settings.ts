@@ -12,21 +12,25 @@ export const ALLOWED_SETTINGS = new RegExp(
 
 export const READ_ONLY = "SET SESSION TRANSACTION READ ONLY";
 
-/** Modes that change how SQL is read, and the combined modes that would turn them back on. */
+/**
+ * Modes that change how SQL is read, the one whose warnings on each division by zero would crowd out those that matter,
+ * and the combined modes that would turn them back on.
+ */
 const DROPPED_MODES = new Set(
   `ANSI_QUOTES NO_BACKSLASH_ESCAPES HIGH_NOT_PRECEDENCE EMPTY_STRING_IS_NULL PAD_CHAR_TO_FULL_LENGTH
-  ANSI DB2 MAXDB MSSQL ORACLE POSTGRESQL`.split(/\s+/),
+  ERROR_FOR_DIVISION_BY_ZERO TRADITIONAL ANSI DB2 MAXDB MSSQL ORACLE POSTGRESQL`.split(/\s+/),
 );
 
 /** The most that a server can keep. */
-export const KEPT_WARNINGS = 65_535;
+const KEPT_WARNINGS = 65_535;
 
 const LARGEST_32_BIT = "4294967295";
 
 /** Overrides each server default that would change a result without a word. */
 export function sessionStatement(version: string, sqlMode: string, timeoutMs: number): string {
-  // Our own deadline comes first. The server's is for when this process is gone.
+  // Our own deadline comes first. The server's is for when this process is gone, and never lifts the account's.
   const seconds = Math.min(Math.ceil(timeoutMs / 1000) + 1, 2_000_000);
+  const atMost = (name: string, limit: number): string => `if(@@${name} > 0, least(@@${name}, ${limit}), ${limit})`;
   const modes = sqlMode.split(",").filter((mode) => !DROPPED_MODES.has(mode));
   const settings = {
     sql_mode: escape(modes.join(",")),
@@ -41,14 +45,14 @@ export function sessionStatement(version: string, sqlMode: string, timeoutMs: nu
     net_write_timeout: seconds,
     ...(version.includes("MariaDB")
       ? {
-          max_statement_time: seconds,
+          max_statement_time: atMost("max_statement_time", seconds),
           // Past its limit, MariaDB ends a recursion early and gives the rows so far.
           max_recursive_iterations: LARGEST_32_BIT,
           default_regex_flags: "''",
-          // Only an administrator may set this on MySQL, where a regular expression that gives up is an error anyway.
+          // Only an administrator may set this on MySQL.
           max_error_count: KEPT_WARNINGS,
         }
-      : { max_execution_time: seconds * 1000, cte_max_recursion_depth: LARGEST_32_BIT }),
+      : { max_execution_time: atMost("max_execution_time", seconds * 1000), cte_max_recursion_depth: LARGEST_32_BIT }),
   };
   const assignments = Object.entries(settings).map(([name, value]) => `SESSION ${name} = ${value}`);
   return `SET NAMES utf8mb4, ${assignments.join(", ")}`;

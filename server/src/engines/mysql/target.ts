@@ -1,9 +1,12 @@
-import { createConnection, type Connection, type ConnectionOptions } from "mysql2";
-import { connect, type Socket } from "node:net";
+import { createConnection, type ConnectionOptions } from "mysql2";
+import { connect } from "node:net";
 import type { ServerSpec } from "../engine";
-import { choice, fileParameter, parseAddress, type Address, type UrlForm } from "../server/address";
+import { choice, fileParameter, limitParameter, parseAddress, type Address, type UrlForm } from "../server/address";
 import { CONNECT_TIMEOUT_MS } from "../server/network";
-import { tlsOptions, type Verification } from "../server/tls";
+import type { TlsWords, Verification } from "../server/tls";
+import { tlsMode, Transports, type TlsMode, type Transport } from "../server/transports";
+import type { Link } from "./link";
+import { loginOptions } from "./login";
 
 const FORM: UrlForm = {
   example: "mysql://user@host:3306/database",
@@ -12,10 +15,10 @@ const FORM: UrlForm = {
   parameters: "ssl ssl-mode ssl-ca ssl-cert ssl-key allowPublicKeyRetrieval connectTimeout".split(" "),
 };
 
-const SSL_MODES: Record<string, Verification> = {
+const SSL_MODES: Record<string, TlsMode> = {
   DISABLED: "off",
   NO_VERIFY: "none",
-  PREFERRED: "full",
+  PREFERRED: "prefer",
   REQUIRED: "full",
   VERIFY_CA: "authority",
   VERIFY_IDENTITY: "full",
@@ -32,23 +35,26 @@ const SSL_VALUES: Record<string, Verification> = {
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
-export interface Link {
-  readonly connection: Connection;
-  readonly socket: Socket;
-}
+export const TLS_WORDS: TlsWords = {
+  root: "ssl-ca",
+  authorityOnly: "ssl-mode=VERIFY_CA",
+  noChecks: "ssl-mode=NO_VERIFY",
+};
 
 export interface Target {
   readonly address: Address;
   readonly database: string | undefined;
+  readonly transports: Transports;
   /** `peer` picks one of the servers that the host's name stands for. */
-  connect(peer?: string): Link;
+  connect(transport: Transport, peer?: string): Link;
 }
 
 export function readTarget(spec: ServerSpec): Target {
   const address = parseAddress(spec.url, FORM);
-  const { host, port, user, path, parameters } = address;
+  const { host, port, user, path } = address;
   const database = spec.schema ?? path[0];
-  const tls = tlsOptions(choice(address, "ssl-mode", SSL_MODES) ?? choice(address, "ssl", SSL_VALUES), {
+  const mode = tlsMode(choice(address, "ssl-mode", SSL_MODES), choice(address, "ssl", SSL_VALUES));
+  const transports = new Transports(mode, {
     ca: fileParameter(address, "ssl-ca", spec),
     cert: fileParameter(address, "ssl-cert", spec),
     key: fileParameter(address, "ssl-key", spec),
@@ -58,13 +64,11 @@ export function readTarget(spec: ServerSpec): Target {
     port,
     user,
     database,
-    password: spec.password,
-    // mysql2 checks the host's name only when asked to.
-    ssl: tls && ({ ...tls, verifyIdentity: !tls.checkServerIdentity } as ConnectionOptions["ssl"]),
-    // With no TLS, MySQL 8 encrypts the password with a key that it sends, and that anyone on the way could replace.
-    allowPublicKeyRetrieval:
-      choice(address, "allowPublicKeyRetrieval", { true: true, false: false }) ?? LOOPBACK.test(host),
-    connectTimeout: Number(parameters.connectTimeout) || CONNECT_TIMEOUT_MS,
+    ...loginOptions(spec.password, {
+      isSecured: mode !== "off" && !transports.isNegotiated,
+      trustsAnyKey: choice(address, "allowPublicKeyRetrieval", { true: true, false: false }) ?? LOOPBACK.test(host),
+    }),
+    connectTimeout: limitParameter(address, "connectTimeout", 1) ?? CONNECT_TIMEOUT_MS,
     connectAttributes: { program_name: "dqrule" },
     flags: ["-LOCAL_FILES", "-IGNORE_SPACE"],
     pipelining: true,
@@ -74,11 +78,14 @@ export function readTarget(spec: ServerSpec): Target {
   return {
     address,
     database,
-    connect(peer = host) {
+    transports,
+    connect(tls, peer = host) {
+      // mysql2 checks the host's name only when asked to.
+      const ssl = tls && ({ ...tls, verifyIdentity: !tls.checkServerIdentity } as ConnectionOptions["ssl"]);
       const socket = connect({ host: peer, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000 });
       // mysql2 gives TLS no name for an IP address, and Node then checks the certificate against this, else `localhost`.
       Object.assign(socket, { _host: host });
-      return { socket, connection: createConnection({ ...options, stream: socket }) };
+      return { socket, connection: createConnection({ ...options, ssl, stream: socket }) };
     },
   };
 }

@@ -31,7 +31,7 @@ const TABLES_SQL = `SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'),
   FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'`;
 
-export async function readCatalog(select: Select, only?: TableRef): Promise<Catalog> {
+export async function readCatalog(select: Select, schema: string | undefined, only?: TableRef): Promise<Catalog> {
   const conditions = [
     only?.schema
       ? equalsIgnoringCase("n.nspname", only.schema)
@@ -43,7 +43,12 @@ export async function readCatalog(select: Select, only?: TableRef): Promise<Cata
     UNION ALL ${TABLES_SQL} AND ${conditions.join(" AND ")} ORDER BY 1 NULLS FIRST, 2`;
   // The planner overrates this query, and would spend far longer compiling it than running it.
   const [path, ...rows] = await select(sql, [{ name: "jit", value: "off" }]);
-  return { defaultSchemas: JSON.parse(path![3]!) as string[], tables: rows.map(tableOf) };
+  const onPath = JSON.parse(path![3]!) as string[];
+  // Tables come from the connection's schema alone. If the account cannot use it, it is missing from the path.
+  const defaultSchemas = schema
+    ? [onPath.find((name) => name.toLowerCase() === schema.toLowerCase()) ?? schema]
+    : onPath;
+  return { defaultSchemas, tables: rows.map(tableOf) };
 }
 
 /** Names sort as bytes, and `lower` on those would fold ASCII alone. */

@@ -1,6 +1,7 @@
 import type { Connection, FieldDef, Submittable } from "pg";
 import type { Cell } from "../engine";
 import type { Request } from "../server/driver";
+import type { TableCheck } from "./search-path";
 
 export interface ExchangeListener {
   answered(): void;
@@ -20,12 +21,19 @@ const BEGIN = "BEGIN READ ONLY";
 export class Exchange implements Submittable {
   /** Until then no row has been read, so an error cannot quote one. */
   isDescribed = false;
+  private completed = 0;
 
   constructor(
     private readonly settingsSql: string,
+    private readonly checks: readonly TableCheck[],
     private readonly request: Request,
     private readonly listener: ExchangeListener,
   ) {}
+
+  /** The check that the server is at, if any. BEGIN and the settings come before them. */
+  get check(): TableCheck | undefined {
+    return this.checks[this.completed - 2];
+  }
 
   submit(connection: Connection): void {
     const parse = (text: string): void => connection.parse({ name: "", text, types: [] }, true);
@@ -34,7 +42,7 @@ export class Exchange implements Submittable {
       connection.execute({}, true);
     };
     connection.stream.cork();
-    for (const statement of [BEGIN, this.settingsSql]) {
+    for (const statement of [BEGIN, this.settingsSql, ...this.checks.map(({ sql }) => sql)]) {
       parse(statement);
       execute();
     }
@@ -59,6 +67,7 @@ export class Exchange implements Submittable {
   }
 
   handleCommandComplete(): void {
+    this.completed++;
     this.listener.answered();
   }
 

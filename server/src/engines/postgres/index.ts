@@ -17,6 +17,6 @@ function openDriver(spec: ServerSpec): Driver {
   return {
     allowedSettings: ALLOWED_SETTINGS,
     newSession: () => new PostgresSession(spec, target, types),
-    catalog: readCatalog,
+    catalog: (select, only) => readCatalog(select, spec.schema, only),
   };
 }

@@ -6,8 +6,10 @@ import type { Request, Session } from "../server/driver";
 import { lostError } from "../server/network";
 import { atMost } from "../server/pool";
 import { RowQueue } from "../server/row-queue";
-import { isFatal, loginError, queryError } from "./errors";
+import type { Transport } from "../server/transports";
+import { isAboutTransport, isFatal, loginError, queryError } from "./errors";
 import { Exchange } from "./exchange";
+import { tableChecks } from "./search-path";
 import { settingsStatement } from "./settings";
 import type { Target } from "./target";
 import { CELL_WRITERS, type TypeNames } from "./types";
@@ -25,9 +27,14 @@ interface CancelConnection extends Connection {
   cancel(processID: number, secretKey: number | null): void;
 }
 
+function socketOf({ connection }: Client): Socket {
+  return connection.stream as Socket;
+}
+
 export class PostgresSession implements Session {
   state: Session["state"] = "unanswered";
-  private readonly client: Client;
+  private client?: Client;
+  private isEnded = false;
   private isConnected = false;
   private isBusy = false;
 
@@ -35,35 +42,24 @@ export class PostgresSession implements Session {
     private readonly spec: ServerSpec,
     private readonly target: Target,
     private readonly types: TypeNames,
-  ) {
-    this.client = target.newClient();
-    // A query in flight hears of the error by itself.
-    this.client.on("error", () => {
-      if (this.state === "ready") this.state = "spent";
-    });
-  }
-
-  private get socket(): Socket {
-    return this.client.connection.stream as Socket;
-  }
+  ) {}
 
   async *run(request: Request): AsyncGenerator<RowBatch> {
     const { address } = this.target;
     this.state = "unanswered";
-    if (!this.isConnected) {
-      await this.client.connect().catch((error) => Promise.reject(loginError(error, address, this.spec)));
-      this.isConnected = true;
-    }
-    await this.types.load(this.client).catch((error) => Promise.reject(queryError(error, "", false, address)));
+    const client = (this.isConnected && this.client) || (await this.connect());
+    const socket = socketOf(client);
+    await this.types.load(client).catch((error) => Promise.reject(queryError(error, "", false, address)));
 
-    const queue = new RowQueue(this.socket);
+    const queue = new RowQueue(socket);
     let writers: (readonly [number, (text: string) => string])[] = [];
     const finish = (state: Session["state"], error?: Error): void => {
       this.isBusy = false;
       this.state = state;
-      queue.end(error && queryError(error, request.sql, exchange.isDescribed, address));
+      queue.end(error && queryError(error, request.sql, exchange.isDescribed, address, exchange.check?.position));
     };
-    const exchange = new Exchange(settingsStatement(this.spec, request.settings), request, {
+    const checks = this.spec.schema ? tableChecks(this.spec.schema, request.sql) : [];
+    const exchange = new Exchange(settingsStatement(this.spec, request.settings), checks, request, {
       answered: () => (this.state = "running"),
       columns: (fields) => {
         queue.columns = fields.map((field) => this.types.column(field));
@@ -79,33 +75,51 @@ export class PostgresSession implements Session {
         if (!error) return finish("ready");
         // The backend may outlive a broken link, so the session stays busy and `end` cancels its query.
         if (isFatal(error)) return queue.end(queryError(error, request.sql, true, address));
-        this.socket.resume();
-        void this.client.query("ROLLBACK").then(
+        socket.resume();
+        void client.query("ROLLBACK").then(
           () => finish("ready", error),
           () => finish("spent", error),
         );
       },
     });
-    if (this.socket.destroyed) throw lostError(address);
+    if (socket.destroyed) throw lostError(address);
     this.isBusy = true;
-    this.client.query(exchange);
+    client.query(exchange);
     yield* queue.batches();
   }
 
   setIdle(idle: boolean): void {
-    if (idle) this.socket.unref();
-    else this.socket.ref();
+    if (this.client) socketOf(this.client)[idle ? "unref" : "ref"]();
   }
 
   async end(): Promise<void> {
+    const { client } = this;
+    this.isEnded = true;
+    if (!client) return;
     // A pooler forgets the key when the client leaves, so the cancel goes first.
-    if (this.isBusy) await this.cancel();
-    else if (this.isConnected) await atMost(GOODBYE_WAIT_MS, this.client.end());
-    this.socket.destroy();
+    if (this.isBusy) await this.cancel(client);
+    else if (this.isConnected) await atMost(GOODBYE_WAIT_MS, client.end());
+    socketOf(client).destroy();
   }
 
-  private async cancel(): Promise<void> {
-    const { processID, secretKey } = this.client as unknown as Backend;
+  private async connect(): Promise<Client> {
+    const attempt = async (transport: Transport): Promise<void> => {
+      this.client?.connection.stream.destroy();
+      const client = (this.client = this.target.newClient(transport));
+      // A query in flight hears of the error by itself.
+      client.on("error", () => {
+        if (this.client === client && this.state === "ready") this.state = "spent";
+      });
+      await client.connect();
+    };
+    const errors = await this.target.transports.tryEach(attempt, (error) => !this.isEnded && isAboutTransport(error));
+    if (errors.length > 0 || !this.client) throw loginError(errors, this.target.address, this.spec);
+    this.isConnected = true;
+    return this.client;
+  }
+
+  private async cancel(client: Client): Promise<void> {
+    const { processID, secretKey } = client as unknown as Backend;
     if (processID === null) return;
     const { host, port } = this.target.address;
     const connection = new Connection() as CancelConnection;
@@ -113,7 +127,7 @@ export class PostgresSession implements Session {
     connection.on("connect", () => connection.cancel(processID, secretKey));
     if (host.startsWith("/")) connection.connect(`${host}/.s.PGSQL.${port}`);
     // One name can stand for several servers.
-    else connection.connect(port, this.socket.remoteAddress ?? host);
+    else connection.connect(port, socketOf(client).remoteAddress ?? host);
     await atMost(
       CANCEL_WAIT_MS,
       once(connection, "end").catch(() => {}),

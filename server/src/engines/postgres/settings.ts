@@ -1,5 +1,6 @@
-import { escapeIdentifier, escapeLiteral } from "pg";
+import { escapeLiteral } from "pg";
 import type { NamedValue, ServerSpec } from "../engine";
+import { searchPath } from "./search-path";
 
 /** Planner and memory settings, and an application's own. */
 export const ALLOWED_SETTINGS = new RegExp(
@@ -17,8 +18,6 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
  */
 export function settingsStatement(spec: ServerSpec, settings: readonly NamedValue[]): string {
   const fixed = {
-    // Our own deadline comes first. This one is for when this process is gone.
-    statement_timeout: String(Math.min(Math.ceil(spec.timeoutMs) + 1000, LONGEST_TIMEOUT_MS)),
     standard_conforming_strings: "on",
     TimeZone: "UTC",
     DateStyle: "ISO",
@@ -28,18 +27,18 @@ export function settingsStatement(spec: ServerSpec, settings: readonly NamedValu
   };
   const all = [...settings, ...Object.entries(fixed).map(([name, value]) => ({ name, value }))];
   const calls = all.map(({ name, value }) => setLocal(name, escapeLiteral(value)));
-  if (spec.schema) {
-    // The exact name, else the one that differs only in case.
-    const name = escapeLiteral(spec.schema);
-    const found = `(SELECT quote_ident(nspname) FROM pg_catalog.pg_namespace WHERE lower(nspname) = lower(${name})
-      ORDER BY nspname = ${name} DESC LIMIT 1)`;
-    const schema = `coalesce(${found}, ${escapeLiteral(escapeIdentifier(spec.schema))})`;
-    calls.push(setLocal("search_path", schema));
-  }
+  calls.push(setLocal("statement_timeout", timeLimit(spec.timeoutMs)));
+  if (spec.schema) calls.push(setLocal("search_path", searchPath(spec.schema)));
   // Has the server notice a client that was killed. It is new in version 14, and not on every system.
   const canWatch = "current_setting('server_version_num')::int >= 140000 AND version() LIKE '%linux%'";
   calls.push(`CASE WHEN ${canWatch} THEN ${setLocal("client_connection_check_interval", "'250'")} END`);
   return `SELECT ${calls.join(", ")}`;
+}
+
+/** Our own deadline comes first. This one is for when this process is gone, and never lifts the account's. */
+function timeLimit(timeoutMs: number): string {
+  const accounts = "extract(epoch FROM pg_catalog.current_setting('statement_timeout')::interval) * 1000";
+  return `least(nullif(${accounts}, 0), ${Math.min(Math.ceil(timeoutMs) + 1000, LONGEST_TIMEOUT_MS)})::bigint::text`;
 }
 
 function setLocal(name: string, valueSql: string): string {

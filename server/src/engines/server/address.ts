@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { listOf } from "../../text/prose";
+import { LONGEST_TIMER_MS } from "../deadline";
 import { EngineError, type ServerSpec } from "../engine";
 
 /** All that a driver is told of where to connect. No driver reads the URL, the environment or a file of its own. */
@@ -71,6 +72,14 @@ export function choice<Meaning>(address: Address, name: string, choices: Record<
   const key = Object.keys(choices).find((known) => looseName(known) === looseName(value));
   if (key === undefined) throw badUrl(`has an unknown ${name}. It can be ${listOf(Object.keys(choices))}.`);
   return choices[key];
+}
+
+/** A time limit in milliseconds, from a parameter that counts in `unitMs`. 0 is no limit. */
+export function limitParameter(address: Address, name: string, unitMs: number): number | undefined {
+  const value = address.parameters[name];
+  if (!value) return undefined;
+  if (!/^\d+(\.\d+)?$/.test(value)) throw badUrl(`needs a plain number as its ${name}.`);
+  return Math.min(Number(value) * unitMs, LONGEST_TIMER_MS);
 }
 
 /** The text of the certificate or key that a parameter names. */

@@ -10,9 +10,14 @@ export interface TlsFiles {
   readonly key?: string;
 }
 
-/** Naming any certificate turns TLS on. */
-export function tlsOptions(chosen: Verification | undefined, files: TlsFiles): ConnectionOptions | undefined {
-  const verification = chosen ?? (files.ca || files.cert ? "full" : "off");
+/** How one engine's URL spells each choice, for advice. */
+export interface TlsWords {
+  readonly root: string;
+  readonly authorityOnly: string;
+  readonly noChecks: string;
+}
+
+export function tlsOptions(verification: Verification, files: TlsFiles): ConnectionOptions | undefined {
   if (verification === "off") return undefined;
   if (verification === "authority" && !files.ca) {
     throw badUrl("skips the host name check but names no root certificate, so any public certificate would do.");

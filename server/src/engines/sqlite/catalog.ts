@@ -1,4 +1,6 @@
 import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../sql/catalog";
+import { EngineError } from "../engine";
+import { unreadableTable } from "../unreadable";
 import { SqliteError, type Connection } from "./connection";
 import { declaredColumn } from "./kinds";
 
@@ -15,7 +17,26 @@ export function readCatalog(connection: Connection, only?: TableRef): Catalog {
   const wanted = only?.name.toLowerCase();
   const listed = isElsewhere ? [] : listTables(connection, wanted);
   const tables = listed.filter(({ name }) => wanted === undefined || name.toLowerCase() === wanted);
-  return { defaultSchemas: [], tables: tables.map((table) => readTable(connection, table)) };
+  const catalog = { defaultSchemas: [], tables: tables.map((table) => readTable(connection, table)) };
+  const broken = unreadableTable(catalog, only && { name: only.name });
+  if (broken) explainUnreadable(connection, broken.name);
+  return catalog;
+}
+
+function explainUnreadable(connection: Connection, name: string): void {
+  try {
+    connection.prepare(`SELECT * FROM main.${quote(name)}`).finalize();
+  } catch (error) {
+    if (!(error instanceof SqliteError) || error.code !== SQL_ERROR) throw error;
+    throw new EngineError("sql", `${name} cannot be read: ${missingModule(error) ?? `${error.message}.`}`);
+  }
+}
+
+/** sql.js is built without FTS5, R-Tree and loadable extensions. */
+export function missingModule({ message }: SqliteError): string | undefined {
+  const [, module] = /^no such module: (.*)$/.exec(message) ?? [];
+  const advice = "Check the ordinary table that it is made from, or a copy of its rows.";
+  return module && `dqrule's SQLite has no ${module} module, which this virtual table needs. ${advice}`;
 }
 
 /** With `near`, leaves out most of the tables that do not have that name. */

@@ -3,7 +3,7 @@ import { codeTokens, isSymbol, isWord, splitAtCommas, unquote, type Token } from
 import { didYouMean } from "../../text/names";
 import { messageOf } from "../../text/prose";
 import { EngineError } from "../engine";
-import { listTables, readColumns } from "./catalog";
+import { listTables, missingModule, readColumns } from "./catalog";
 import { SqliteError, type Connection, type Statement } from "./connection";
 import { compiled } from "./functions";
 import { declaredColumn } from "./kinds";
@@ -99,7 +99,7 @@ function explained(connection: Connection, error: SqliteError, tokens: readonly 
   const given = tokens.find((token) => token.start === error.position);
   const at = given ?? subjectToken(error.message, tokens);
   const position = at?.start ?? (error.message === "incomplete input" ? tokens.at(-1)?.end : undefined);
-  if (!what) return new EngineError("sql", error.message, { position });
+  if (!what) return new EngineError("sql", missingModule(error) ?? error.message, { position });
 
   const name = given && unquote(given) === subject ? subject : subject.split(".").at(-1)!;
   const candidates =

@@ -7,11 +7,12 @@ import { gunzipSync } from "node:zlib";
 import { EngineError } from "../engine";
 import { hostAndPort } from "../server/address";
 import { CONNECT_TIMEOUT_MS, connectError, lostError, passwordError } from "../server/network";
-import type { Target } from "./target";
+import { TLS_WORDS, type Target } from "./target";
 
 /** What gateways in front of Trino answer when they are busy. The protocol says to try again. */
 const BUSY = [429, 502, 503, 504];
-const MOST_BUSY_ANSWERS = 10;
+/** How long a gateway may stay busy. The connection's `timeout` can come first. */
+const PATIENCE_MS = 120_000;
 const MOST_BROKEN_POLLS = 3;
 
 export interface Call {
@@ -36,21 +37,21 @@ export class Http {
   /** Gives the body of a successful answer. */
   async fetch(call: Call, signal: AbortSignal): Promise<string> {
     const { address, password } = this.target;
-    for (let attempt = 1; ; attempt++) {
+    const giveUpAt = Date.now() + PATIENCE_MS;
+    for (let attempt = 1, brokenPolls = 0; ; attempt++) {
       let waitMs = 50 * 2 ** Math.min(attempt - 1, 5);
       try {
         const { response, body } = await this.send(call, signal);
         const status = response.statusCode!;
         if (status === 200) return body;
         if (status === 401) throw passwordError(address, password);
-        if (!BUSY.includes(status) || attempt >= MOST_BUSY_ANSWERS) throw this.statusError(call, response, body);
+        if (!BUSY.includes(status) || Date.now() > giveUpAt) throw this.statusError(call, response, body);
         waitMs = Math.max(waitMs, retryAfterMs(response.headers["retry-after"]));
       } catch (error) {
         // Asking again for a page gives the same page.
-        const canRetry = call.method === "GET" && attempt < MOST_BROKEN_POLLS && !signal.aborted;
+        const canRetry = call.method === "GET" && ++brokenPolls < MOST_BROKEN_POLLS && !signal.aborted;
         if (error instanceof EngineError) throw error;
-        if (!canRetry)
-          throw call.method === "GET" ? lostError(address) : connectError(error, address, "SSLTrustStorePath");
+        if (!canRetry) throw call.method === "GET" ? lostError(address) : connectError(error, address, TLS_WORDS);
       }
       await pause(waitMs, undefined, { signal });
     }
@@ -68,8 +69,10 @@ export class Http {
       signal,
     });
     request.on("error", () => {});
-    // A server that has answered once may take its time.
-    request.on("timeout", () => call.method === "POST" && request.destroy(new Error("it did not answer")));
+    // Only connecting has a limit of its own: a busy gateway may hold a request for long.
+    let isSent = false;
+    request.on("finish", () => (isSent = true));
+    request.on("timeout", () => isSent || request.destroy(new Error("it did not answer")));
     const [response] = (await once(request.end(call.body), "response")) as [IncomingMessage];
     const bytes = await buffer(response);
     return { response, body: (response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes).toString() };

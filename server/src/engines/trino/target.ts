@@ -1,7 +1,7 @@
 import type { ConnectionOptions } from "node:tls";
 import type { ServerSpec } from "../engine";
 import { badUrl, choice, fileParameter, parseAddress, type Address, type UrlForm } from "../server/address";
-import { tlsOptions, type Verification } from "../server/tls";
+import { tlsOptions, type TlsWords, type Verification } from "../server/tls";
 
 /** The names are those of Trino's JDBC driver. */
 const FORM: UrlForm = {
@@ -9,6 +9,12 @@ const FORM: UrlForm = {
   ports: { http: 80, https: 443 },
   pathParts: 2,
   parameters: ["SSLVerification", "SSLTrustStorePath", "SSLKeyStorePath", "source", "clientTags"],
+};
+
+export const TLS_WORDS: TlsWords = {
+  root: "SSLTrustStorePath",
+  authorityOnly: "SSLVerification=CA",
+  noChecks: "SSLVerification=NONE",
 };
 
 export interface Target {
@@ -41,7 +47,7 @@ export function readTarget(spec: ServerSpec): Target {
     "X-Trino-Catalog": catalog,
     "X-Trino-Schema": catalog && schema,
     "X-Trino-Client-Tags": parameters.clientTags,
-    Authorization: password && `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`,
+    Authorization: password && basicAuthorization(`${user}:${password}`),
   };
   const headers = {
     "X-Trino-User": user,
@@ -57,4 +63,10 @@ export function readTarget(spec: ServerSpec): Target {
   }
   const tls = isSecure ? tlsOptions(verification ?? "full", { ca, cert: identity, key: identity }) : undefined;
   return { address, tls, password, catalog, schema, headers };
+}
+
+/** Trino decodes these as ISO-8859-1. What that cannot spell goes as UTF-8, for a gateway that checks it itself. */
+function basicAuthorization(credentials: string): string {
+  const encoding = /[\u0100-\uffff]/.test(credentials) ? "utf8" : "latin1";
+  return `Basic ${Buffer.from(credentials, encoding).toString("base64")}`;
 }
