@@ -30,6 +30,24 @@ describeEngines(
       assert.match(message, /denied.*hidden/);
     });
 
+    it("keeps its own time limit when that is the smaller", async () => {
+      const limit = (seconds: number) =>
+        database.admin(
+          isPostgres ? `ALTER USER ${user} SET statement_timeout = '${seconds}s'` : `ALTER USER ${user} WITH MAX_STATEMENT_TIME ${seconds}`,
+        );
+      const current = isPostgres ? "extract(epoch FROM current_setting('statement_timeout')::interval)" : "@@max_statement_time";
+      try {
+        await limit(1);
+        const endless = isPostgres ? slowQuery(database) : "SELECT count(*) FROM (SELECT sleep(600) UNION ALL SELECT sleep(600)) s";
+        assert.match((await failure(rowsOf(await openAsReader(), endless), "source")).message, /server stopped the query/);
+        await limit(3600);
+        const [row] = await rowsOf(await openAsReader(), `SELECT ${current}`);
+        assert.equal(Number(row![0]), database.spec.timeoutMs / 1000 + 1);
+      } finally {
+        await limit(0);
+      }
+    });
+
     it("can stop its own query", async () => {
       const [stop, marker] = [new AbortController(), newMarker()];
       const query = rowsOf(await openAsReader(), slowQuery(database, marker), { signal: stop.signal });

@@ -135,6 +135,30 @@ describeEngines(
       assert.match(await refusal(secure(authorityOnly), "source"), /names no root certificate/);
     });
 
+    it("gives advice on a private authority that connects when it is followed", async () => {
+      const follow = (advice: string) =>
+        advice.match(/[\w-]+=[\w-]+(\.pem)?/g)!.map((each) => each.replace("ca.pem", requireServer(dialect).certificate));
+      const [authority, otherName, noChecks] = follow(await refusal(secure(tlsOn, "127.0.0.1"), "source"));
+      await works(secure(`${tlsOn}&${authority}`));
+      await works(secure(`${tlsOn}&${authority}&${otherName}`, "127.0.0.1"));
+      await works(secure(`${tlsOn}&${noChecks}`, "127.0.0.1"));
+      const onName = follow(await refusal(secure(trusting(), "127.0.0.1"), "source"));
+      await works(secure(onName.join("&"), "127.0.0.1"));
+    });
+
+    if (dialect !== "trino") {
+      it("refuses parameters that it could only ignore", async () => {
+        const cases = {
+          postgres: ["connect_timeout=10s", "channel_binding=required", "sslmode=disable&ssl=true", "sslkey="],
+          mysql: ["connectTimeout=soon", "ssl-mode=REQUIRED&ssl=false", "ssl-key="],
+        }[dialect];
+        for (const search of cases) {
+          const file = search.endsWith("=") ? requireServer(dialect).certificate : "";
+          assert.match(await refusal(secure(search + file), "source"), /^The connection's url /);
+        }
+      });
+    }
+
     it("names a certificate file that is missing", async () => {
       assert.match(await refusal(secure(`${root}=no-such.pem`), "source"), /no-such\.pem, which cannot be read/);
       assert.match(await refusal(secure(`${root}=${__filename}x/..`), "source"), /which is not a PEM file/);
@@ -165,7 +189,9 @@ describeEngines(
         server.once("connection", () => stop.abort());
         await failure(rowsOf(engine, "SELECT 1", { signal: stop.signal }), "cancelled");
         const search = { postgres: "connect_timeout=1", mysql: "connectTimeout=1000", trino: "" }[dialect];
-        assert.match(await refusal({ url: urlOf(database, { port, search }) }, "source"), /: it did not answer\.$/);
+        // A Trino gateway may hold a request for long, so there only the TLS handshake has this limit.
+        const url = urlOf(database, { port, search, ...(dialect === "trino" && { protocol: "https" }) });
+        assert.match(await refusal({ url }, "source"), /: it did not answer\.$/);
         await until("no socket is left open", () => sockets === 0);
       } finally {
         server.close();

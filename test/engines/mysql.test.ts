@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describeEngines } from "../support/engines";
+import { dataset, outcomes, projectOn, resultsIn } from "./rule-support";
 import { failure, numbersQuery, opener, rowsOf } from "./support";
 
 // Where other engines fail, these servers give a wrong answer and a warning.
@@ -18,11 +19,48 @@ describeEngines(
 
     for (const count of [200, 70_000]) {
       it(`fails it behind ${count} other warnings too`, async () => {
-        const sql = `SELECT sum(1 / (i - i)), sum(if(i = 0, ${HOPELESS}, 'b') REGEXP '^(a+)+$')
+        const sql = `SELECT count(str_to_date(concat('x', i), '%Y')), sum(if(i = 0, ${HOPELESS}, 'b') REGEXP '^(a+)+$')
           FROM (${numbersQuery(database, count)} UNION ALL SELECT 0) n`;
         await failure(rowsOf(await open(), sql), "sql");
       });
     }
+
+    it("fails where the server misread a value, and keeps the cell out of the message", async () => {
+      await database.admin(`CREATE TABLE texts (amount varchar(20), day varchar(20), body text);
+        INSERT INTO texts VALUES ('1,200.50', 'Quartember', '{"a": Quartember')`);
+      const engine = await open();
+      for (const value of ["sum(amount)", "amount < 5", "CAST(amount AS DECIMAL(9, 2))", "CAST(day AS DATE)", "day < DATE '2026-01-01'", "json_extract(body, '$.a')"]) {
+        const { message } = await failure(rowsOf(engine, `SELECT ${value} FROM texts`), "sql");
+        assert.doesNotMatch(message, /200|Quartember/);
+      }
+    });
+
+    it("makes that an error of the rules at fault alone", async () => {
+      await database.admin("CREATE TABLE prices (amount varchar(20)); INSERT INTO prices VALUES ('1,200.50'), ('2')");
+      const rules = dataset("prices", {
+        total: "metric: sum(amount)\nfail: > 100",
+        small: "expect: amount < 100",
+        present: "use: not_null(amount)",
+        numeric: "use: parses_as_number(amount)",
+      });
+      const project = projectOn(database).write({ "rules.dqrule": rules });
+      const run = (rows: string) => project.cli(["run", "--format", "json", "--rows", rows]).stdout;
+      const report = run("0");
+      assert.deepEqual(outcomes(resultsIn(report)), {
+        "prices.total": "error",
+        "prices.small": "error",
+        "prices.present": "pass",
+        "prices.numeric": "fail",
+      });
+      assert.doesNotMatch(report, /1,200/);
+      assert.match(resultsIn(run("5"))["prices.total"]!.message, /'1,200\.50'/);
+    });
+
+    it("says why a view has no columns", async () => {
+      await database.admin("CREATE TABLE gone (a int); CREATE VIEW orphan AS SELECT a FROM gone; DROP TABLE gone");
+      const results = await projectOn(database).results(dataset("orphan", { a: "use: not_null(a)" }));
+      assert.match(results["orphan.a"]!.message, /references invalid table/);
+    });
 
     it("lets harmless warnings be", async () => {
       const sql = `SELECT count(1 / (i - i)), count(*) FROM (${numbersQuery(database, 70_000)}) n`;

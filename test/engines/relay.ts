@@ -6,10 +6,10 @@ export class Relay {
   port = 0;
   connections = 0;
   bytesFromServer = 0;
+  private readonly targetPorts: readonly number[];
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer((client) => {
-    this.connections++;
-    const upstream = connect(this.targetPort, "127.0.0.1");
+    const upstream = connect(this.targetPorts[this.connections++ % this.targetPorts.length]!, "127.0.0.1");
     upstream.on("data", (bytes) => (this.bytesFromServer += bytes.length));
     for (const [from, to] of [
       [client, upstream],
@@ -21,7 +21,10 @@ export class Relay {
     }
   });
 
-  constructor(private readonly targetPort: number) {}
+  /** With several ports it is a balancer, and deals connections to them in turn. */
+  constructor(...targetPorts: number[]) {
+    this.targetPorts = targetPorts;
+  }
 
   get openLinks(): number {
     return Math.ceil(this.sockets.size / 2);

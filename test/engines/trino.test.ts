@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, request, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import { describeEngines } from "../support/engines";
+import { requireServer } from "../support/servers";
 import { Relay } from "./relay";
 import { failure, numbersQuery, opener, rowsOf, urlOf } from "./support";
 
@@ -43,6 +45,31 @@ describeEngines(
       assert.ok(calls >= 8);
     });
 
+    it("outlasts a gateway that stays busy", async () => {
+      let calls = 0;
+      intercept = (_, outgoing) => calls++ < 11 && outgoing.writeHead(503).end();
+      assert.deepEqual(await rowsOf(await openBehind(), "SELECT 1"), [["1"]]);
+    });
+
+    it("finds a table when another schema's cannot be listed", async () => {
+      await database.createTable("orders", { columns: { id: "integer" }, rows: [] });
+      // The test server has no connector whose tables can break, so the gateway fails in the place of one.
+      const error = { errorName: "ICEBERG_INVALID_METADATA", errorType: "EXTERNAL" };
+      intercept = (incoming, outgoing) =>
+        incoming.method === "POST" &&
+        text(incoming).then(async (body) => {
+          if (body.includes("table_schema <>")) return outgoing.end(JSON.stringify({ id: "broken", error }));
+          const headers = Object.entries(incoming.headers).filter(([name]) => name.startsWith("x-trino-"));
+          const init = { method: "POST", body, headers: headers as [string, string][] };
+          return outgoing.end(await (await fetch(`http://127.0.0.1:${trinoPort()}${incoming.url}`, init)).text());
+        });
+      const { tables } = await (await openBehind()).catalog({ name: "orders" });
+      assert.deepEqual(
+        tables.map(({ schema, columns }) => [schema, columns.length]),
+        [[database.name, 1]],
+      );
+    });
+
     it("can be stopped while it waits as long as the gateway asked", async () => {
       const stop = new AbortController();
       intercept = (_, outgoing) => outgoing.writeHead(429, { "Retry-After": "600" }).end(() => stop.abort());
@@ -76,6 +103,21 @@ describeEngines(
       advertised = `127.0.0.1:${elsewhere.port}`;
       assert.deepEqual(await rowsOf(await openBehind(), "SELECT 1"), [["1"]]);
       assert.equal(elsewhere.connections, 0);
+    });
+  },
+  ["trino"],
+);
+
+describeEngines(
+  "a Trino password that is not ASCII",
+  (database) => {
+    const open = opener(database);
+
+    it("logs in", async () => {
+      const { tlsUrl, certificate, password } = requireServer("trino");
+      const url = `${tlsUrl!.replace("dqrule@", "umlaut@")}?SSLTrustStorePath=${certificate}`;
+      const engine = await open({ url, password: `Grüße£${password}` });
+      assert.deepEqual(await rowsOf(engine, "SELECT current_user"), [["umlaut"]]);
     });
   },
   ["trino"],

@@ -9,7 +9,7 @@ export function install() {
   if (!existsSync(PROGRAM)) installFromDebian("mariadb-server");
 }
 
-export async function start({ folder, password, certificate, key }, record) {
+export async function start({ folder, password, certificate, key }, record, moreArguments = []) {
   if (!existsSync(PROGRAM)) throw new Error("MariaDB is not installed. Run `servers.mjs install`.");
   const common = ["--no-defaults", `--datadir=${join(folder, "data")}`, ...(IS_ROOT ? ["--user=root"] : [])];
   run("mariadb-install-db", [...common, "--skip-test-db"]);
@@ -31,6 +31,7 @@ export async function start({ folder, password, certificate, key }, record) {
     "--default-time-zone=+09:00",
     `--ssl-cert=${certificate}`,
     `--ssl-key=${key}`,
+    ...moreArguments,
   ];
   await launch({ program: PROGRAM, args, folder, ready: "ready for connections", record });
   record({ url: `mysql://dqrule@127.0.0.1:${port}` });

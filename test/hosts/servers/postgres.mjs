@@ -15,7 +15,7 @@ export function install() {
   if (!programFolder()) installFromDebian("postgresql");
 }
 
-export async function start({ folder, password, certificate, key }, record) {
+export async function start({ folder, password, certificate, key }, record, moreArguments = []) {
   const bin = programFolder();
   if (!bin) throw new Error("PostgreSQL is not installed. Run `servers.mjs install`.");
   const [data, passwordFile] = [join(folder, "data"), join(folder, "password")];
@@ -41,6 +41,7 @@ export async function start({ folder, password, certificate, key }, record) {
     ssl_key_file: key,
   };
   const args = ["-D", data, ...Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`])];
+  args.push(...moreArguments);
   await launch({ program: join(bin, "postgres"), args, folder, ready: "ready to accept connections", record, options });
   record({ url: `postgres://dqrule@127.0.0.1:${port}` });
 }

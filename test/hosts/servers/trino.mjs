@@ -33,9 +33,11 @@ export async function start({ folder, password, certificate, key }, record) {
     writeFileSync(join(folder, path), text, { mode: 0o600 });
   };
   const [port, tlsPort] = await Promise.all([freePort(), freePort()]);
-  const salt = randomBytes(16);
-  const hash = pbkdf2Sync(password, salt, 1000, 64, "sha1");
-  write("etc/passwords", `dqrule:1000:${salt.toString("hex")}:${hash.toString("hex")}\n`);
+  const account = (user, secret) => {
+    const salt = randomBytes(16);
+    return `${user}:1000:${salt.toString("hex")}:${pbkdf2Sync(secret, salt, 1000, 64, "sha1").toString("hex")}\n`;
+  };
+  write("etc/passwords", account("dqrule", password) + account("umlaut", `Grüße£${password}`));
   write("etc/password-authenticator.properties", "password-authenticator.name=file\nfile.password-file=etc/passwords");
   write("etc/server.pem", readFileSync(key, "utf8") + readFileSync(certificate, "utf8"));
   write("etc/catalog/tpch.properties", "connector.name=tpch");
