@@ -33,13 +33,22 @@ describeEngines(
     it("keeps its own time limit when that is the smaller", async () => {
       const limit = (seconds: number) =>
         database.admin(
-          isPostgres ? `ALTER USER ${user} SET statement_timeout = '${seconds}s'` : `ALTER USER ${user} WITH MAX_STATEMENT_TIME ${seconds}`,
+          isPostgres
+            ? `ALTER USER ${user} SET statement_timeout = '${seconds}s'`
+            : `ALTER USER ${user} WITH MAX_STATEMENT_TIME ${seconds}`,
         );
-      const current = isPostgres ? "extract(epoch FROM current_setting('statement_timeout')::interval)" : "@@max_statement_time";
+      const current = isPostgres
+        ? "extract(epoch FROM current_setting('statement_timeout')::interval)"
+        : "@@max_statement_time";
       try {
         await limit(1);
-        const endless = isPostgres ? slowQuery(database) : "SELECT count(*) FROM (SELECT sleep(600) UNION ALL SELECT sleep(600)) s";
-        assert.match((await failure(rowsOf(await openAsReader(), endless), "source")).message, /server stopped the query/);
+        const endless = isPostgres
+          ? slowQuery(database)
+          : "SELECT count(*) FROM (SELECT sleep(600) UNION ALL SELECT sleep(600)) s";
+        assert.match(
+          (await failure(rowsOf(await openAsReader(), endless), "source")).message,
+          /server stopped the query/,
+        );
         await limit(3600);
         const [row] = await rowsOf(await openAsReader(), `SELECT ${current}`);
         assert.equal(Number(row![0]), database.spec.timeoutMs / 1000 + 1);

@@ -137,7 +137,9 @@ describeEngines(
 
     it("gives advice on a private authority that connects when it is followed", async () => {
       const follow = (advice: string) =>
-        advice.match(/[\w-]+=[\w-]+(\.pem)?/g)!.map((each) => each.replace("ca.pem", requireServer(dialect).certificate));
+        advice
+          .match(/[\w-]+=[\w-]+(\.pem)?/g)!
+          .map((each) => each.replace("ca.pem", requireServer(dialect).certificate));
       const [authority, otherName, noChecks] = follow(await refusal(secure(tlsOn, "127.0.0.1"), "source"));
       await works(secure(`${tlsOn}&${authority}`));
       await works(secure(`${tlsOn}&${authority}&${otherName}`, "127.0.0.1"));

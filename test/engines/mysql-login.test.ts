@@ -13,7 +13,8 @@ const GREETING = `\x0a8.0.0\0\x01\0\0\0${SCRAMBLE.slice(0, 8)}\0\xff\xff\x2d\x02
 const ACCESS_DENIED = "\xff\x15\x04#28000Access denied";
 
 async function readPacket(socket: Socket): Promise<{ number: number; body: Buffer }> {
-  const read = async (length: number): Promise<Buffer> => socket.read(length) ?? once(socket, "readable").then(() => read(length));
+  const read = async (length: number): Promise<Buffer> =>
+    socket.read(length) ?? once(socket, "readable").then(() => read(length));
   const header = await read(4);
   return { number: header.readUInt8(3), body: await read(header.readUIntLE(0, 3)) };
 }
@@ -33,10 +34,17 @@ describe("a MySQL server that wants the password itself", () => {
     writePacket(socket, 0, GREETING);
     let packet = await readPacket(socket);
     if (packet.body.readUInt16LE() & TLS_FLAG) {
-      socket = new TLSSocket(raw, { isServer: true, cert: readFileSync(files.certificate), key: readFileSync(files.key) });
+      socket = new TLSSocket(raw, {
+        isServer: true,
+        cert: readFileSync(files.certificate),
+        key: readFileSync(files.key),
+      });
       packet = await readPacket(socket.on("error", () => {}));
     }
-    for (const request of [`\xfe${method}\0${SCRAMBLE}\0`, ...(method === "caching_sha2_password" ? ["\x01\x04"] : [])]) {
+    for (const request of [
+      `\xfe${method}\0${SCRAMBLE}\0`,
+      ...(method === "caching_sha2_password" ? ["\x01\x04"] : []),
+    ]) {
       writePacket(socket, packet.number + 1, request);
       packet = await readPacket(socket);
       heard += packet.body.toString();
@@ -73,6 +81,9 @@ describe("a MySQL server that wants the password itself", () => {
 
   it("is named when it logs in by another method", async () => {
     method = "auth_gssapi_client";
-    assert.match((await failure(logIn(""), "source")).message, /logs in with auth_gssapi_client, which dqrule does not have/);
+    assert.match(
+      (await failure(logIn(""), "source")).message,
+      /logs in with auth_gssapi_client, which dqrule does not have/,
+    );
   });
 });

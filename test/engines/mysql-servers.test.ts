@@ -6,7 +6,8 @@ import { PASSWORD, privateServer } from "./private-server";
 import { Relay } from "./relay";
 import { failure, rowsOf, until } from "./support";
 
-const IS_ENCRYPTED = "SELECT variable_value <> '' FROM information_schema.session_status WHERE variable_name = 'ssl_cipher'";
+const IS_ENCRYPTED =
+  "SELECT variable_value <> '' FROM information_schema.session_status WHERE variable_name = 'ssl_cipher'";
 
 (hasEngine("mysql") ? describe : describe.skip)("servers that are set up in other ways [mysql]", () => {
   const secure = privateServer("mysql", ["--plugin-load-add=auth_ed25519"]);
@@ -24,7 +25,10 @@ const IS_ENCRYPTED = "SELECT variable_value <> '' FROM information_schema.sessio
   });
 
   it("logs in with ed25519", async () => {
-    for (const [username, password] of Object.entries({ short: "x", long: "Grüße, and more than thirty-two bytes of it" })) {
+    for (const [username, password] of Object.entries({
+      short: "x",
+      long: "Grüße, and more than thirty-two bytes of it",
+    })) {
       await secure.admin(`CREATE USER \`${username}\` IDENTIFIED VIA ed25519 USING PASSWORD('${password}')`);
       assert.equal(await secure.ask("SELECT current_user()", { username }, password), `${username}@%`);
       await failure(secure.ask("SELECT 1", { username }, "wrong"), "password");
@@ -32,14 +36,16 @@ const IS_ENCRYPTED = "SELECT variable_value <> '' FROM information_schema.sessio
   });
 
   it("ends its own query behind a balancer, and not a stranger's with the same number", async () => {
-    const connectToPlain = () => createConnection({ host: "127.0.0.1", port: portOf(plain), user: "dqrule", password: PASSWORD });
+    const connectToPlain = () =>
+      createConnection({ host: "127.0.0.1", port: portOf(plain), user: "dqrule", password: PASSWORD });
     const lastId = async ({ admin }: typeof plain) => Number(await admin("SELECT connection_id()"));
     const floor = await lastId(plain);
     await until("the first server's numbers are ahead", async () => (await lastId(secure)) > floor);
     const balancer = await new Relay(portOf(secure), portOf(plain)).start();
     const url = `mysql://dqrule@127.0.0.1:${balancer.port}?ssl-mode=DISABLED`;
     const engine = await openEngine({ type: "mysql", url, password: PASSWORD, timeoutMs: 500_000 });
-    const sleepers = () => secure.admin("SELECT id FROM information_schema.processlist WHERE info LIKE 'SELECT sleep%'");
+    const sleepers = () =>
+      secure.admin("SELECT id FROM information_schema.processlist WHERE info LIKE 'SELECT sleep%'");
     const stop = new AbortController();
     const stopped = failure(rowsOf(engine, "SELECT sleep(600)", { signal: stop.signal }), "cancelled");
     let stranger = await connectToPlain();

@@ -29,7 +29,14 @@ describeEngines(
       await database.admin(`CREATE TABLE texts (amount varchar(20), day varchar(20), body text);
         INSERT INTO texts VALUES ('1,200.50', 'Quartember', '{"a": Quartember')`);
       const engine = await open();
-      for (const value of ["sum(amount)", "amount < 5", "CAST(amount AS DECIMAL(9, 2))", "CAST(day AS DATE)", "day < DATE '2026-01-01'", "json_extract(body, '$.a')"]) {
+      for (const value of [
+        "sum(amount)",
+        "amount < 5",
+        "CAST(amount AS DECIMAL(9, 2))",
+        "CAST(day AS DATE)",
+        "day < DATE '2026-01-01'",
+        "json_extract(body, '$.a')",
+      ]) {
         const { message } = await failure(rowsOf(engine, `SELECT ${value} FROM texts`), "sql");
         assert.doesNotMatch(message, /200|Quartember/);
       }

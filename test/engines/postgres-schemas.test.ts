@@ -26,11 +26,20 @@ describeEngines(
 
     it("lets no table of another schema stand in", async () => {
       const engine = await open({ schema: "SALES" });
-      for (const sql of ["SELECT 1 FROM people WHERE 1 IN (SELECT id FROM banned)", 'TABLE "banned"', "SELECT * FROM ONLY BANNED"]) {
+      for (const sql of [
+        "SELECT 1 FROM people WHERE 1 IN (SELECT id FROM banned)",
+        'TABLE "banned"',
+        "SELECT * FROM ONLY BANNED",
+      ]) {
         const { message, details } = await failure(rowsOf(engine, sql), "sql");
-        assert.deepEqual([message, details.position], ['relation "sales.banned" does not exist', sql.search(/"?banned/i)]);
+        assert.deepEqual(
+          [message, details.position],
+          ['relation "sales.banned" does not exist', sql.search(/"?banned/i)],
+        );
       }
-      const results = await projectOn(database, { schema: "sales" }).results(dataset("banned", { id: "use: not_null(id)" }));
+      const results = await projectOn(database, { schema: "sales" }).results(
+        dataset("banned", { id: "use: not_null(id)" }),
+      );
       assert.match(results["banned.id"]!.message, /no table "banned"/);
     });
 
@@ -47,11 +56,15 @@ describeEngines(
     });
 
     it("gives the schemas that names really resolve in", async () => {
-      const schemasOf = async (changes: object) => (await (await open(changes)).catalog({ name: "people" })).defaultSchemas;
+      const schemasOf = async (changes: object) =>
+        (await (await open(changes)).catalog({ name: "people" })).defaultSchemas;
       assert.deepEqual(await schemasOf({}), ["public"]);
       assert.deepEqual(await schemasOf({ schema: "SALES" }), ["sales"]);
       assert.deepEqual(await schemasOf({ schema: "nowhere" }), ["nowhere"]);
-      assert.deepEqual(await schemasOf({ url: urlOf(database, { username: user }), password: "its-own" }), [user, "public"]);
+      assert.deepEqual(await schemasOf({ url: urlOf(database, { username: user }), password: "its-own" }), [
+        user,
+        "public",
+      ]);
     });
 
     it("lets no rule move them", async () => {

@@ -38,7 +38,10 @@ suite("a server with rules on TLS [postgres]", () => {
 
   it("never falls back to plain text when the url asks for TLS", async () => {
     for (const search of ["sslmode=no-verify", `sslmode=prefer&sslrootcert=${server.certificate}`]) {
-      const { message } = await failure(ask("SELECT 1", { search, username: "plain", hostname: "localhost" }), "source");
+      const { message } = await failure(
+        ask("SELECT 1", { search, username: "plain", hostname: "localhost" }),
+        "source",
+      );
       assert.match(message, /pg_hba/);
     }
   });
@@ -71,7 +74,8 @@ suite("a server with no TLS [postgres]", () => {
   const { ask } = privateServer("postgres", ["-c", "ssl=off"]);
 
   it("is reached unless the url needs TLS", async () => {
-    for (const search of ["", "sslmode=prefer", "sslmode=allow"]) assert.equal(await ask(IS_ENCRYPTED, { search }), "false");
+    for (const search of ["", "sslmode=prefer", "sslmode=allow"])
+      assert.equal(await ask(IS_ENCRYPTED, { search }), "false");
     for (const search of ["sslmode=require", "channel_binding=require"]) {
       assert.match((await failure(ask("SELECT 1", { search }), "source")).message, /does not support SSL/);
     }

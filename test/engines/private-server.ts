@@ -21,7 +21,11 @@ export function privateServer(type: "postgres" | "mysql", moreArguments: readonl
     const [{ writeCertificate }, { start }] = await scripts();
     server.folder = mkdtempSync(join(tmpdir(), `dqrule-${type}-`));
     chmodSync(server.folder, 0o755);
-    await start(Object.assign(server, writeCertificate(server.folder)), (facts: object) => Object.assign(server, facts), moreArguments);
+    await start(
+      Object.assign(server, writeCertificate(server.folder)),
+      (facts: object) => Object.assign(server, facts),
+      moreArguments,
+    );
   });
   after(async () => {
     const [{ stopProcess }, { STOP_SIGNAL }] = await scripts();
