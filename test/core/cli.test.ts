@@ -28,7 +28,7 @@ describe("the command line", () => {
            5      -4  =1+2
           and 1 more row: dqrule rows notes.positive --date 2026-11-27
 
-      notes  2026-11-27  score 17  1 failed, 1 passed
+      notes  2026-11-27  1 failed, 1 passed
 
       Blocked. 1 failed, 1 passed
     `);

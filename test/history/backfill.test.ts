@@ -124,10 +124,11 @@ describe("backfill", () => {
     }
   });
 
-  it("trusts a whole day's sample, though the table has changed since", async () => {
-    const project = new TestProject({ "t.csv": csvOfDays({ "2026-05-01": 4 }), "rules.dqrule": volume(DAY_1) });
+  it("trusts a whole day's sample while its count of rows stays", async () => {
+    const rules = volume(DAY_1.replace("count(*)", "sum(amount)"));
+    const project = new TestProject({ "t.csv": "day,amount\n2026-05-01,4\n", "rules.dqrule": rules });
     await project.run({ nowMs: noon("2026-05-02") });
-    project.write({ "t.csv": csvOfDays({ "2026-05-01": 9, "2026-05-02": 4 }) });
+    project.write({ "t.csv": "day,amount\n2026-05-01,9\n2026-05-02,4\n" });
     assert.equal(await baselineOn(project, "2026-05-03"), "4");
   });
 
@@ -142,11 +143,8 @@ describe("backfill", () => {
       });
       await project.run({ nowMs: noon(firstRun), dates: ["2026-05-01"] });
       assert.equal(recorded(project, "t.r")["2026-05-01"], String(firstCount));
-      project.write({ "t.csv": csvOfDays({ "2026-05-02": 9 }) });
-      assert.equal(
-        await baselineOn(project, "2026-05-03"),
-        "no_data: 9 rows; no baseline yet: no sample for 2026-05-01",
-      );
+      project.write({ "t.csv": csvOfDays({ "2026-04-01": 1, "2026-05-02": 9 }) });
+      assert.equal(await baselineOn(project, "2026-05-03"), "1");
       project.write({ "t.csv": csvOfDays({ "2026-05-01": 8, "2026-05-02": 9 }) });
       assert.equal(await baselineOn(project, "2026-05-03"), "8");
       assert.equal(recorded(project, "t.r")["2026-05-01"], "8");
@@ -257,21 +255,22 @@ describe("backfill", () => {
     const fresh = () => new TestProject({ "t.csv": csvOfDays(counts), "rules.dqrule": volume(DAY_1) + rules.join("") });
     const nowMs = noon("2026-07-20");
 
-    it("takes one query for a first day, and one for the next", async () => {
+    const kindOf = (sql: string) => {
+      if (/IS NULL/.test(sql)) return "rows with no date";
+      return `${sql.includes("sum(") ? "measures" : "count"}${sql.includes("GROUP BY") ? " by day" : ""}`;
+    };
+
+    it("takes one scan for a first day, and for the next one scan and one grouped count", async () => {
       const project = fresh();
       const first = await queriesOf(project, { nowMs: noon("2026-07-19") });
-      assert.deepEqual(
-        first.map((sql) => sql.includes("GROUP BY")),
-        [true],
-      );
-      assert.deepEqual(
-        (await queriesOf(project, { nowMs })).map((sql) => sql.includes("GROUP BY")),
-        [false],
-      );
+      assert.deepEqual(first.map(kindOf).sort(), ["measures by day", "rows with no date"]);
+      const next = await queriesOf(project, { nowMs });
+      assert.deepEqual(next.map(kindOf).sort(), ["count by day", "measures", "rows with no date"]);
     });
 
     it("shares queries in a range, and gives what each day would alone", async () => {
-      assert((await queriesOf(fresh(), { nowMs, dates })).length <= 2);
+      const kinds = (await queriesOf(fresh(), { nowMs, dates })).map(kindOf).sort();
+      assert.deepEqual(kinds, ["measures by day", "measures by day", "rows with no date"]);
       const { results } = await fresh().run({ nowMs, dates });
       for (const date of [dates[0]!, dates[29]!, dates[199]!]) {
         const alone = await fresh().run({ nowMs, dates: [date] });

@@ -147,7 +147,7 @@ describe("the HTML report", () => {
       elements.filter(([tag, { src, href }]) => tag === "script" || src || href),
       [],
     );
-    assert.deepEqual(texts("h2"), ["Scores", "Needs attention", "Owners", "Other rules"]);
+    assert.deepEqual(texts("h2"), ["Datasets", "Needs attention", "Owners", "Other rules"]);
     assert.deepEqual(texts("strong"), [
       "99",
       "notes.broken",

@@ -4,6 +4,7 @@ import type { Project } from "../model/types";
 import { findRoot, projectPath } from "../project/files";
 import { loadProject } from "../project/load";
 import { selectedFiles } from "../run/selection";
+import { groupBy } from "../text/groups";
 import { UserError } from "../text/location";
 
 export interface Opened {
@@ -13,10 +14,30 @@ export interface Opened {
   readonly paths: readonly string[] | undefined;
 }
 
+interface Place {
+  readonly written: string;
+  readonly path: string;
+  readonly root: string;
+}
+
 /** The project that some files or folders belong to, or with none the current folder's. */
 export function openPaths(given: readonly string[], environment: string | undefined): Opened {
+  const places = placesOf(given);
+  const [{ root, written: first }] = places as [Place];
+  const other = places.find((place) => place.root !== root);
+  if (other) throw new UserError(`${first} and ${other.written} are in different projects. Give one at a time.`);
+  return open(root, given.length > 0 ? places : undefined, environment);
+}
+
+/** As `openPaths`, for files of any number of projects, such as a commit's. */
+export function openProjects(given: readonly string[], environment: string | undefined): Opened[] {
+  const byRoot = groupBy(placesOf(given), ({ root }) => root);
+  return [...byRoot].map(([root, places]) => open(root, given.length > 0 ? places : undefined, environment));
+}
+
+function placesOf(given: readonly string[]): Place[] {
   const here = realpathSync(process.cwd());
-  const places = (given.length > 0 ? given : ["."]).map((written) => {
+  return (given.length > 0 ? given : ["."]).map((written) => {
     const stats = statSync(written, { throwIfNoEntry: false });
     if (!stats) throw new UserError(`There is no file or folder ${resolve(written)}.`);
     if (!stats.isDirectory() && !written.endsWith(".dqrule")) throw new UserError(`${written} is not a .dqrule file.`);
@@ -26,17 +47,15 @@ export function openPaths(given: readonly string[], environment: string | undefi
     const isOutside = /^\.\.([\\/]|$)/.test(fromHere) || isAbsolute(fromHere);
     return { written, path, root: findRoot(folder) ?? (isOutside ? folder : here) };
   });
-  const { root, written: first } = places[0]!;
-  const stranger = places.find((place) => place.root !== root);
-  if (stranger) throw new UserError(`${first} and ${stranger.written} are in different projects. Give one at a time.`);
+}
 
+function open(root: string, places: readonly Place[] | undefined, environment: string | undefined): Opened {
   const project = loadProject(root, environment);
-  const paths = places.map(({ path }) => projectPath(root, path));
-  for (const [index, path] of given.length > 0 ? paths.entries() : []) {
-    if (selectedFiles(project, { paths: [path] }).length === 0)
-      throw new UserError(`${given[index]} holds no rule file of the project at ${root}.`);
+  for (const { written, path } of places ?? []) {
+    if (selectedFiles(project, { paths: [projectPath(root, path)] }).length === 0)
+      throw new UserError(`${written} holds no rule file of the project at ${root}.`);
   }
-  return { root, project, paths: given.length > 0 ? paths : undefined };
+  return { root, project, paths: places?.map(({ path }) => projectPath(root, path)) };
 }
 
 /** A project's file as seen from the current folder, so that a terminal can link to it. */

@@ -30,7 +30,7 @@ export async function* savedBatches(
   history.checkKnown(rule);
   const series = history.seriesOf(rule);
   const [recorded] = given === undefined ? history.store.dates(series) : [given];
-  if (rule.saveFailedRows && recorded !== undefined && history.store.read(series, recorded).entry?.failed === 0) {
+  if (rule.saveFailedRows && recorded !== undefined && history.read(rule, recorded).entry?.failed === 0) {
     return void process.stderr.write(`No row failed on ${recorded}.\n`);
   }
   const hint = !rule.saveFailedRows

@@ -15,6 +15,8 @@ export interface Entry {
   readonly unknown?: number;
   /** An outcome that the measure settled itself. Its message could quote data, so it is not kept. */
   readonly outcome?: NonNullable<Measurement["verdict"]>["outcome"];
+  /** Something could not be read or compared, which made a pass a warning. */
+  readonly doubted?: true;
   /** A probe's. */
   readonly metrics?: Readonly<Record<string, string | null>>;
   /** Measured before the day had ended. */
@@ -23,6 +25,16 @@ export interface Entry {
   readonly empty?: true;
   /** Measured as a later date's baseline, and judged by no run. */
   readonly backfilled?: true;
+  /** How many rows the dataset had on the date, and for dated files a digest of their names, sizes and times. */
+  readonly rows?: number;
+  readonly files?: string;
+  /** By rule id, the count of rows on which it last judged the date. Null when it must do so again in any case. */
+  readonly checked?: Readonly<Record<string, number | null>>;
+  /**
+   * The schema that the table's name resolved to where that is not the usual one, else the empty text. The first release
+   * wrote none, and kept no schemas or `set` values apart.
+   */
+  readonly schema?: string;
 }
 
 /** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */
@@ -72,7 +84,7 @@ export function parseStored<Content>(text: string): Content {
   throw new UnreadableFile(`has format ${content.format}, which needs a newer dqrule`);
 }
 
-export function entryOf({ value, unit, failed, tested, unknown, verdict }: Measurement): Entry {
+export function entryOf({ value, unit, failed, tested, unknown, verdict, doubts }: Measurement): Entry {
   return {
     value: value ?? undefined,
     unit,
@@ -80,10 +92,12 @@ export function entryOf({ value, unit, failed, tested, unknown, verdict }: Measu
     tested: tested ?? undefined,
     unknown: unknown || undefined,
     outcome: verdict?.outcome,
+    doubted: doubts?.length ? true : undefined,
   };
 }
 
 export function measurementOf(entry: Entry): Measurement {
   const { value = null, unit = "number", failed = null, tested = null, unknown = null, outcome } = entry;
-  return { value, unit, failed, tested, unknown, verdict: outcome && { outcome, message: "" } };
+  const doubts = entry.doubted && ["not everything could be checked"];
+  return { value, unit, failed, tested, unknown, doubts, verdict: outcome && { outcome, message: "" } };
 }

@@ -14,6 +14,14 @@ export interface SeriesId {
   readonly series: string;
 }
 
+export interface Found {
+  readonly entry?: Entry;
+  /** This run has added it. */
+  readonly isNew?: true;
+  /** A file that may hold the entry could not be read. */
+  readonly fault?: FileFault;
+}
+
 /** One run's view of the history folder. Each file is read once, and nothing is written before `save`. */
 export class HistoryStore {
   /** The files met so far that could not be read, by path. */
@@ -28,8 +36,7 @@ export class HistoryStore {
     return this.shelf(scope).dates();
   }
 
-  /** `isNew` marks what this run has added. */
-  read({ scope, series }: SeriesId, date: DataDate): { entry?: Entry; isNew?: true; fault?: FileFault } {
+  read({ scope, series }: SeriesId, date: DataDate): Found {
     const entry = this.added.get(scope)?.get(date)?.get(series);
     return entry ? { entry, isNew: true } : this.shelf(scope).read(series, date);
   }

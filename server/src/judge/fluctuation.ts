@@ -25,7 +25,7 @@ export function judgeFluctuation(
     if (earlier.length < window.least) return [];
     const values = earlier.map((sample) => sample.value);
     const change = (inDeviations(window) ? deviationChange : percentChange)(value, values);
-    const baseline = baselineName(window, earlier[0]!.date, amount(change.baseline, measurement.unit, [value]));
+    const baseline = baselineName(window, earlier[0]!, amount(change.baseline, measurement.unit, [value]));
     const words = `${movement(change, window, boundsOf(judging))} ${baseline}`;
     return { ...raisedByChange(judging, change), words, comparison: comparisonOf(window.name, change) };
   });
@@ -60,7 +60,8 @@ function movement({ sign, size }: Change, window: Window, bounds: readonly strin
   return `${rounded(size, 2, bounds)} ${size.eq(1) ? "deviation" : "deviations"} ${side}`;
 }
 
-function baselineName({ name, near, far }: Window, date: DataDate, baseline: string): string {
+function baselineName({ name, near, far }: Window, { date, standsFor }: Sample, baseline: string): string {
+  if (standsFor) return `the ${baseline} of ${date}, which stands in since ${standsFor} had no rows to measure`;
   if (name === "previous_cycle") return `the ${baseline} of ${date}`;
   if (near < far) return `the ${far}-day average of ${baseline}`;
   return `the ${baseline} of ${far === 1 ? "the day" : `${far} days`} before`;

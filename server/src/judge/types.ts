@@ -27,6 +27,8 @@ export interface Measurement {
 export interface Sample {
   readonly date: DataDate;
   readonly value: string;
+  /** A later date that had nothing to compare with, and whose place this sample takes. */
+  readonly standsFor?: DataDate;
 }
 
 export interface Comparison {

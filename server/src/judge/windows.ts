@@ -12,9 +12,14 @@ export interface Window {
   readonly latest: number;
   /** With fewer samples there is no baseline. */
   readonly least: number;
+  /** On a window of one day: when that day had no rows, the days that may stand in for it lie this far apart. */
+  readonly standInStep?: number;
 }
 
-const day = (name: Window["name"], days: number): Window => ({ name, near: days, far: days, latest: 1, least: 1 });
+const day = (name: Window["name"], days: number): Window => ({
+  ...{ name, near: days, far: days, latest: 1, least: 1 },
+  standInStep: name === "day_7" ? 7 : 1,
+});
 const span = (name: Window["name"], far: number, least: number): Window => ({ name, near: 1, far, latest: far, least });
 
 const WINDOWS: Record<FluctuationMethod | "value" | "dynamic", readonly Window[]> = {
@@ -39,7 +44,7 @@ export function windowsOf(method: Method): readonly Window[] {
 export function samplesIn({ near, far, latest }: Window, date: DataDate, samples: readonly Sample[]): Sample[] {
   const [first, last] = [addDays(date, -far), addDays(date, -near)];
   return samples
-    .filter((sample) => sample.date >= first && sample.date <= last)
+    .filter((sample) => (sample.standsFor ?? sample.date) >= first && (sample.standsFor ?? sample.date) <= last)
     .sort((a, b) => (a.date < b.date ? -1 : 1))
     .slice(-latest);
 }

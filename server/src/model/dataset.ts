@@ -22,6 +22,8 @@ import { isName, readName } from "./values";
 
 /** The name of the result that a dataset with no rows gets. */
 export const IF_EMPTY = "if_empty";
+/** The name of the result that a dataset gets for rows that belong to no data date. */
+export const UNCHECKED_ROWS = "unchecked_rows";
 
 /** Reads a `dataset` block, or a `rule` that stands alone and so is its own dataset. */
 export function readDataset(block: Block, shared: Shared, diagnostics: Diagnostic[]): Dataset {
@@ -64,7 +66,9 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
     owner: defaults?.owner,
     library: defaults?.library,
     active: defaults?.active ?? true,
-    settings: defaults?.settings ?? [],
+    get settings() {
+      return (defaults ?? rules[0])?.settings ?? [];
+    },
     rules,
     probes,
     problems,

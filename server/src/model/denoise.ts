@@ -2,6 +2,7 @@ import picomatch from "picomatch/posix";
 import type { Block } from "../syntax/tree";
 import { listOf } from "../text/prose";
 import { isDate } from "../time/dates";
+import { IF_EMPTY } from "./dataset";
 import { forDialect, readFields } from "./field";
 import { Fields } from "./fields";
 import type { Findings } from "./findings";
@@ -36,6 +37,10 @@ export function readDenoise(block: Block, shared: Shared, findings: Findings): D
   const rules = fields.texts("rules") ?? [];
   const types = readTypes(fields, shared);
   const matchesId = idMatcher(rules);
+  // A glob for a day's odd values must not also excuse a day with no load.
+  const namesEmptiness = idMatcher(rules.filter((glob) => glob.includes(IF_EMPTY)));
+  const isNamed = (id: string, rule: Rule | undefined): boolean =>
+    !rule && id.endsWith(`.${IF_EMPTY}`) ? namesEmptiness(id) : matchesId(id);
   const hasType = (rule: Rule): boolean =>
     types.includes(rule.judging.check) || rule.uses.some(({ template }) => types.includes(template.name));
   const kinds = fields.keywords("as") ?? ["both"];
@@ -45,7 +50,7 @@ export function readDenoise(block: Block, shared: Shared, findings: Findings): D
     rules,
     types,
     covers: (id, rule) =>
-      (rules.length === 0 || matchesId(id)) && (types.length === 0 || (rule !== undefined && hasType(rule))),
+      (rules.length === 0 || isNamed(id, rule)) && (types.length === 0 || (rule !== undefined && hasType(rule))),
     asSample: kinds.some((kind) => kind !== "baseline"),
     asBaseline: kinds.some((kind) => kind !== "sample"),
     active: fields.boolean("active") ?? true,

@@ -29,8 +29,15 @@ export function readRuleDefaults(fields: Fields, defaults = UNSET): RuleDefaults
     blocking: fields.boolean("blocking") ?? defaults.blocking,
     nulls: fields.keyword<"warn">("nulls") ?? defaults.nulls,
     saveFailedRows: fields.boolean("save_failed_rows") ?? defaults.saveFailedRows,
-    settings: fields.pairs("set") ?? defaults.settings,
+    settings: withOwn(defaults.settings, fields.pairs("set")),
   };
+}
+
+/** A rule that sets `work_mem` must not lose the tenant that its dataset sets. */
+function withOwn(inherited: Rule["settings"], own: Rule["settings"] | undefined): Rule["settings"] {
+  if (!own) return inherited;
+  const names = own.map(({ name }) => name.toLowerCase());
+  return [...inherited.filter(({ name }) => !names.includes(name.toLowerCase())), ...own];
 }
 
 export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOptions {

@@ -4,8 +4,9 @@ import type { Project, Rule } from "../model/types";
 import { addDays, datesFrom } from "../time/dates";
 import { Baselines } from "./baselines";
 import { CHART_DAYS, chartOf } from "./chart";
+import { locate } from "./dataset";
 import { faultOf } from "./faults";
-import { isPartitioned } from "./history/dated";
+import { dependsOnDate, isPartitioned } from "./history/dated";
 import { ProjectHistory } from "./history/project-history";
 import { Recorder } from "./history/recorder";
 import { DatasetReader } from "./reader";
@@ -29,11 +30,11 @@ export async function backtest(
 ): Promise<Chart> {
   const { days = CHART_DAYS, signal, nowMs = Date.now() } = options;
   const history = new ProjectHistory(project, sources.root, options.historyFolder);
-  if (!history.seriesOf(rule).dependsOnDate) return chartOf(history, rule, { days });
+  if (!dependsOnDate(rule, project)) return chartOf(history, rule, { days });
 
   const readerFor = (session: SessionOptions): DatasetReader =>
     new DatasetReader(new Session(project, sources, { ...session, nowMs, signal }), rule.dataset, [rule]);
-  const [last] = await readerFor({}).dates();
+  const [last] = await locate(readerFor({}), history);
   const period = datesFrom(addDays(last!, 1 - days), last!);
   const reader = readerFor({ dates: period });
   reader.checkValid(rule);

@@ -8,8 +8,10 @@ import { UserError } from "../text/location";
 import { counted } from "../text/prose";
 import type { DataDate } from "../time/dates";
 import { faultOf } from "./faults";
+import { recordedRows } from "./history/periods";
+import type { LookBack } from "./history/project-history";
 import type { Recorder } from "./history/recorder";
-import { isDated as hasDatedPath, relationOf } from "./specs";
+import { isDated as hasDatedPath } from "./specs";
 
 /** Each time that the dates tried so far hold too few samples, this many times more are tried. */
 const WIDENING = 6;
@@ -22,7 +24,8 @@ export interface Earlier {
 
 /** One dataset's earlier samples: from history, and where that has none to trust, from the table. */
 export class Baselines {
-  private readonly tried = new Map<Rule, Set<DataDate>>();
+  /** The dates that this run has held against the table. */
+  private readonly known = new Map<Rule, Map<DataDate, "recorded" | "empty">>();
 
   constructor(readonly recorder: Recorder) {}
 
@@ -41,12 +44,16 @@ export class Baselines {
     const windows = windowsOf(rule.judging.verify);
     if (windows.length === 0) return { samples: [], notes: [] };
     await Promise.all(windows.map((window) => this.backfill(rule, window, date)));
-    const found = windows.map((window) => history.lookBack(rule, window, date));
+    const found = windows.map((window) => this.lookBack(rule, window, date));
     const [fault] = found.flatMap(({ faults }) => faults);
     if (fault && !history.seriesOf(rule).canBackfill) {
       throw new UserError(`${fault.message} Restore it, or delete it to go on without its samples.`);
     }
 
+    // With the empty days on record, a chart finds the same stand-in.
+    for (const { gaps } of found.filter(({ samples }) => samples[0]?.standsFor)) {
+      for (const gap of gaps) if (!history.read(rule, gap).entry) this.recorder.recordEmpty(rule, gap);
+    }
     const leftOut = found.flatMap((one) => one.leftOut);
     const isShort = found.every(({ samples }, index) => samples.length < windows[index]!.least);
     const notes = [];
@@ -57,36 +64,80 @@ export class Baselines {
     return { samples: found.flatMap(({ samples }) => samples), notes };
   }
 
+  /** Measures the days that history lacks, and those whose count of rows is not what it recorded. */
   private async backfill(rule: Rule, window: Window, date: DataDate): Promise<void> {
-    const { recorder } = this;
-    if (!recorder.history.seriesOf(rule).canBackfill) return;
-    const tried = cached(this.tried, rule, () => new Set());
+    if (!this.recorder.history.seriesOf(rule).canBackfill) return;
+    const known = this.knownTo(rule);
     for (let reach = window.latest; ; reach *= WIDENING) {
-      const { gaps, samples, leftOut } = recorder.history.lookBack(rule, window, date);
-      const dates = gaps.filter((gap) => !tried.has(gap)).slice(0, reach);
-      if (dates.length === 0) return;
-      const wanted = window.latest - samples.filter((sample) => sample.date > dates[0]!).length;
-      // An aggregate rides along with the count of rows. Other SQL costs a query a date, so it skips the empty ones.
-      if (sharesScan(rule))
-        for (const near of dates.slice(0, wanted)) recorder.reader.measure(rule, near).catch(() => undefined);
-      const emptiness = await Promise.all(dates.map((gap) => this.explained(gap, this.isEmpty(gap))));
-      const filled = dates.filter((_, index) => !emptiness[index]).slice(0, wanted);
-      // A chart should show the denoised dates among these too, but no outcome depends on them.
-      const forChart = leftOut.filter((other) => filled.length > 1 && other > filled.at(-1)!);
-      await Promise.all([
-        ...filled.map((gap) => this.explained(gap, this.measure(rule, gap))),
-        ...forChart.map((other) => this.measure(rule, other).catch(() => undefined)),
-      ]);
-      for (const gap of [...filled, ...dates.filter((_, index) => emptiness[index])]) tried.add(gap);
+      const { gaps, recorded, samples, leftOut } = this.lookBack(rule, window, date);
+      const missing = gaps.filter((gap) => !known.has(gap)).slice(0, reach);
+      const unconfirmed = recorded.filter((day) => !known.has(day));
+      const [nearest] = missing;
+      if (nearest === undefined && unconfirmed.length === 0) return;
+      const wanted = window.latest - samples.filter((sample) => nearest && sample.date > nearest).length;
+      // An aggregate rides along with the first count of rows. Other SQL costs a query a date, so it waits for the count.
+      const likely = reach === window.latest && sharesScan(rule) ? missing.slice(0, wanted) : [];
+      for (const near of likely) this.recorder.reader.measure(rule, near).catch(() => undefined);
+      await Promise.all([this.fill(rule, missing, wanted, leftOut), this.confirm(rule, unconfirmed)]);
     }
   }
 
-  /** Each date of dated files takes an engine of its own, which is not worth starting to learn that there is no file. */
-  private async isEmpty(date: DataDate): Promise<boolean> {
-    const { dataset, session } = this.recorder.reader;
-    const [relation] = hasDatedPath(dataset) ? relationOf(dataset, date) : [];
-    const listing = relation && (await import("../engines/files/locate")).locate(session.sources.root, relation);
-    return listing?.files.length === 0 || this.recorder.isEmpty(date);
+  /** Measures the first `wanted` of these dates that have rows. */
+  private async fill(
+    rule: Rule,
+    dates: readonly DataDate[],
+    wanted: number,
+    leftOut: readonly DataDate[],
+  ): Promise<void> {
+    const periods = this.recorder.periodsOf(rule);
+    const states = await Promise.all(dates.map((date) => this.explained(date, periods.earlierState(date))));
+    const empty = dates.filter((_, index) => states[index]?.rows === 0);
+    const filled = dates.filter((_, index) => states[index]?.rows !== 0).slice(0, wanted);
+    const oldest = dates.at(-1);
+    if (oldest && filled.length < wanted && empty.includes(oldest)) await periods.lookForStart(oldest);
+    // A chart should show the denoised dates among these too, but no outcome depends on them.
+    const forChart = leftOut.filter((other) => filled.length > 1 && other > filled.at(-1)!);
+    await Promise.all([
+      ...filled.map((date) => this.explained(date, this.measure(rule, date))),
+      ...forChart.map((other) => this.measure(rule, other).catch(() => undefined)),
+    ]);
+    for (const date of filled) this.knownTo(rule).set(date, "recorded");
+    for (const date of empty) this.knownTo(rule).set(date, "empty");
+  }
+
+  /** Holds recorded dates against the table. One that has changed is measured again, unless it has expired. */
+  private async confirm(rule: Rule, dates: readonly DataDate[]): Promise<void> {
+    const { history } = this.recorder;
+    const periods = this.recorder.periodsOf(rule);
+    const days = await Promise.all(
+      dates.map(async (date) => {
+        const { entry = {} } = history.read(rule, date);
+        const { rows, files } = await this.explained(date, periods.earlierState(date, entry));
+        const had = recordedRows(rule, entry);
+        const hasChanged = rows !== had || (entry.files !== undefined && files !== entry.files);
+        return { date, rows, hasChanged, hasShrunk: rows < (had ?? Infinity) };
+      }),
+    );
+    // A day with rows shows, at no cost, that the days after it are not the table's oldest.
+    const oldestWithRows = days.findLast(({ rows }) => rows > 0)?.date;
+    const suspects = days.filter(({ date, hasShrunk }) => hasShrunk && date <= (oldestWithRows ?? date));
+    const expired = await periods.expiredAmong(suspects.map(({ date }) => date));
+    const outdated = days.filter(({ date, hasChanged }) => hasChanged && !expired.has(date));
+    await Promise.all(
+      outdated.map(async ({ date, rows }) =>
+        rows === 0 ? this.recorder.recordEmpty(rule, date) : this.explained(date, this.measure(rule, date)),
+      ),
+    );
+    for (const date of dates) this.knownTo(rule).set(date, "recorded");
+  }
+
+  private lookBack(rule: Rule, window: Window, date: DataDate): LookBack {
+    const known = this.knownTo(rule);
+    return this.recorder.history.lookBack(rule, window, date, (day) => known.get(day) === "empty");
+  }
+
+  private knownTo(rule: Rule): Map<DataDate, "recorded" | "empty"> {
+    return cached(this.known, rule, () => new Map());
   }
 
   private async measure(rule: Rule, date: DataDate): Promise<void> {

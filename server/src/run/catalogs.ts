@@ -39,6 +39,11 @@ export class RunCatalog {
     return { defaultSchemas: found[0]!.defaultSchemas, tables: [...tables.values()] };
   }
 
+  /** Where bare table names are looked for. Any look-up tells it, so this one asks for no table. */
+  async searchedSchemas(): Promise<readonly string[]> {
+    return (await cached(this.lookups, "", () => this.lookUp({ name: "" }))).defaultSchemas;
+  }
+
   /** A server that is down, or refuses the password, is tried once and not once for each table. */
   private async lookUp(ref: TableRef): Promise<Catalog> {
     if (this.firstContact) await this.firstContact;

@@ -64,8 +64,8 @@ function recordedEntries(
   let datesLeft = Math.max(days, LIMITS.baselineDays);
   for (const date of history.store.dates(series)) {
     if (until !== undefined && date > until) continue;
-    const { entry } = history.store.read(series, date);
-    if (entry) recorded.push({ date, entry });
+    const { entry } = history.read(subject, date);
+    if (entry && !(entry.backfilled && entry.empty)) recorded.push({ date, entry });
     if (recorded.length === days || --datesLeft === 0) break;
   }
   return recorded.reverse();

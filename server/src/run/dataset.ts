@@ -1,78 +1,72 @@
-import { scoreOf } from "../judge/score";
-import type { Dataset } from "../model/types";
-import { expandDateVariables } from "../sql/variables";
 import type { DataDate } from "../time/dates";
 import { Baselines } from "./baselines";
+import { type DatasetDay, runDay } from "./day";
+import { usualSchemaOf } from "./history/identity";
 import type { ProjectHistory } from "./history/project-history";
 import { Recorder } from "./history/recorder";
 import type { Run } from "./options";
-import { reportProbes, runProbe } from "./probes";
+import { uncheckedRows } from "./own-results";
 import { DatasetReader } from "./reader";
-import type { DatasetResult, MetricResult, RuleResult } from "./report";
-import { errorOf, type Finished, resultOf } from "./results";
-import { runRule } from "./rule";
+import { daysToRecheck } from "./recheck";
+import { errorOf, type Finished } from "./results";
 import type { Selected } from "./selection";
 
-/** One dataset on one data date. */
-export interface DatasetDay {
-  readonly results: readonly RuleResult[];
-  readonly metrics: readonly MetricResult[];
-  readonly summary: DatasetResult;
+export interface DatasetListener {
+  /** Called with each result as it finishes. */
+  announce(finished: Finished): void;
+  /** Told of rules that will run once more than was asked for. */
+  expectMore(rules: number): void;
 }
 
-/** Never rejects. Each result is handed to `announce` as it finishes. */
+/** Never rejects. The days that are checked again for late rows come first. */
 export async function runDataset(
   run: Run,
   history: ProjectHistory,
   selected: Selected,
-  announce: (finished: Finished) => void,
+  { announce, expectMore }: DatasetListener,
 ): Promise<DatasetDay[]> {
-  const { dataset, rules, probes } = selected;
+  const { dataset, rules } = selected;
   const active = rules.filter((rule) => rule.active);
   const isInUse = active.length > 0 || (dataset.active && !dataset.standalone);
   const reader = new DatasetReader(run, dataset, active);
-  const baselines = new Baselines(new Recorder(history, reader));
-  const announced = (finished: Finished): Finished => {
-    announce(finished);
-    return finished;
-  };
-  const finish = (finished: Finished): RuleResult => announced(finished).result;
+  const recorder = new Recorder(history, reader);
+  const baselines = new Baselines(recorder);
+  // If the date or the table cannot be found, each rule meets the same error when it asks for its rows.
+  const dates = (isInUse ? await locate(reader, history).catch(() => undefined) : undefined) ??
+    run.options.dates ?? [reader.calendarDate];
+  const lastDate = dates.at(-1) ?? reader.calendarDate;
 
-  // If the date cannot be found, each rule meets the same error when it asks for its rows.
-  const dates = (isInUse ? await reader.dates().catch(() => undefined) : run.options.dates) ?? [reader.calendarDate];
   // Every date is asked for at once, so that a partitioned table answers them all in one query.
-  const emptiness = dates.map((date) =>
-    isInUse ? baselines.recorder.isEmpty(date).catch((error: unknown) => ({ error })) : false,
-  );
-  for (const date of dates.slice(1)) for (const rule of active) reader.measure(rule, date).catch(() => undefined);
+  for (const date of isInUse ? dates : []) recorder.isEmpty(date).catch(() => undefined);
+  for (const date of dates) for (const rule of active) reader.measure(rule, date).catch(() => undefined);
   baselines.prepare(active, dates);
+  const asResult = (error: unknown): Finished => errorOf(run, dataset, lastDate, error);
+  const unchecked = isInUse ? uncheckedRows(run, reader, lastDate).catch(asResult) : undefined;
+  const perPeriod = run.options.dates ? [] : active.filter((rule) => history.seriesOf(rule).isPerPeriod);
+  const late = await daysToRecheck(recorder, perPeriod, lastDate).then(
+    (days) => ({ days, fault: undefined }),
+    (error: unknown) => ({ days: [], fault: asResult(error) }),
+  );
 
+  expectMore(late.days.length * perPeriod.length);
+  for (const date of late.days) for (const rule of perPeriod) reader.measure(rule, date).catch(() => undefined);
   const days: DatasetDay[] = [];
-  for (const [index, date] of dates.entries()) {
-    const probing = Promise.all(probes.map((probe) => runProbe(run, baselines.recorder, probe, date).then(announced)));
-    const results = await Promise.all(rules.map((rule) => runRule(run, reader, baselines, rule, date).then(finish)));
-    const isEmpty = await emptiness[index]!;
-    if (isEmpty === true) results.unshift(finish(emptyResult(run, dataset, date)));
-    else if (isEmpty && results.every(({ outcome }) => outcome !== "error")) {
-      results.unshift(finish(errorOf(run, dataset, date, isEmpty.error)));
-    }
-    const score = isInUse ? scoreOf(results, isEmpty === true) : null;
-    const { name, minScore = null } = dataset;
-    const blocks = score !== null && minScore !== null && score < minScore;
-    const probed = reportProbes(await probing);
-    days.push({
-      results: [...probed.results, ...results],
-      metrics: probed.metrics,
-      summary: { name, date, score, minScore, blocks },
-    });
+  for (const date of late.days) {
+    const again = { dataset, rules: perPeriod, probes: [] };
+    days.push(await runDay(run, baselines, again, { date, isInUse, isRecheck: true, announce }));
+  }
+  for (const date of dates) {
+    const findings = date === lastDate ? [late.fault, unchecked] : [];
+    days.push(await runDay(run, baselines, selected, { date, isInUse, findings, announce }));
   }
   return days;
 }
 
-function emptyResult(run: Run, dataset: Dataset, date: DataDate): Finished {
-  const { source, partition, where, ifEmpty } = dataset;
-  const path =
-    source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, date)}` : "";
-  const message = `no ${source?.kind === "folder" ? "files" : "rows"}${path}${partition ? ` for ${date}` : ""}${where ? ` that meet "where"` : ""}`;
-  return resultOf(run, dataset, date, { outcome: ifEmpty, message });
+/** Finds the data dates, and tells history in which schema the table is. */
+export async function locate(reader: DatasetReader, history: ProjectHistory): Promise<readonly DataDate[]> {
+  const { dataset } = reader;
+  const dates = await reader.dates();
+  const date = dates.at(-1) ?? reader.calendarDate;
+  if (usualSchemaOf(dataset) !== undefined) history.recordSchema(dataset, await reader.schema(date), date);
+  return dates;
 }

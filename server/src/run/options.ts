@@ -6,7 +6,7 @@ import type { Selection } from "./selection";
 import type { Session, SessionOptions } from "./session";
 
 export interface ResultOrigin {
-  /** Undefined for a dataset's `if_empty` result. */
+  /** Undefined for a dataset's own result, such as `if_empty`. */
   readonly subject: Rule | Probe | undefined;
   /** For an error, where its cause was written. It may be in a template, the dataset or its connection. */
   readonly cause: Location | undefined;

@@ -1,22 +1,22 @@
-import { selectSql } from "../compile/conditions";
 import { tableArgumentsOf, tableNameOf } from "../compile/names";
-import { about, type RowScope, RowsSql } from "../compile/rows-sql";
-import { type Engine, EngineError, takeRows } from "../engines/engine";
+import { type RowScope, RowsSql } from "../compile/rows-sql";
+import { type Engine, EngineError } from "../engines/engine";
 import type { Measurement } from "../judge/types";
 import { kindOf } from "../measures";
 import type { MeasureContext, Reading, Surroundings } from "../measures/kind";
-import { readNewest, TIME_FORMS } from "../measures/newest";
+import { type Newest, readNewest } from "../measures/newest";
 import { measureProbe, type ProbeRun } from "../measures/probe";
 import type { Dataset, Probe, Rule, TableName } from "../model/types";
 import { Planner } from "../plan/planner";
-import { Queries, QueryError } from "../plan/queries";
+import { Queries } from "../plan/queries";
 import type { ScanRequest } from "../plan/scans";
 import { cached } from "../text/groups";
 import { UserError } from "../text/location";
-import { mapped, MappedText } from "../text/mapped";
+import { mapped } from "../text/mapped";
 import { addDays, type DataDate } from "../time/dates";
 import { dateAt, endOfDay } from "../time/zones";
 import type { RunCatalog } from "./catalogs";
+import { checkPartition } from "./partition";
 import type { Session } from "./session";
 
 interface Access extends Omit<Reading, "rows"> {
@@ -77,14 +77,14 @@ export class DatasetReader {
     if (problem) throw new UserError(problem.message, problem.related?.[0]?.location ?? problem.location);
   }
 
-  /** The rows of a rule, or with none the dataset's. */
-  async reading(date: DataDate, rule?: Rule): Promise<Reading> {
+  /** The rows of a rule, or with none the dataset's, which `settings` may then narrow. */
+  async reading(date: DataDate, rule?: Rule, settings = this.dataset.settings): Promise<Reading> {
     const isOwnDate = !this.session.options.dates && (await this.dates())[0] === date;
     const { nowMs } = this.session;
     const asOf = isOwnDate ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
-    const reading = await this.open(rule ?? { dataset: this.dataset }, date, asOf, rule);
+    const reading = await this.open(rule ?? { dataset: this.dataset, settings }, date, asOf, rule);
     if (reading.rows.partitionColumn)
-      await cached(this.partitionChecks, reading.queries, () => this.checkPartition(reading));
+      await cached(this.partitionChecks, reading.queries, () => checkPartition(reading));
     return reading;
   }
 
@@ -130,6 +130,25 @@ export class DatasetReader {
     return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";
   }
 
+  /** How many rows the dataset has in scope. */
+  async count(date: DataDate, settings: Rule["settings"]): Promise<number> {
+    const { rows, planner } = await this.reading(date, undefined, settings);
+    if (rows.table?.typeless) return 0;
+    const [count] = await planner.ask({ rows, aggregates: [mapped`count(*)`] });
+    return Number(count?.cell);
+  }
+
+  /** The rows that `date: latest` passes over, since their day has not come. */
+  async countAfterToday(): Promise<number> {
+    return this.session.options.dates ? 0 : (await this.findLatest()).later;
+  }
+
+  /** The schema in which the dataset's table is found; for a query with no table, the first that is searched. */
+  async schema(date: DataDate): Promise<string | undefined> {
+    const { rows } = await this.open({ dataset: this.dataset }, date, this.session.nowMs);
+    return rows.table ? rows.table.schema : (await (await this.accessOn(date)).catalog.searchedSchemas())[0];
+  }
+
   private surroundingsOf(subject: Rule | Probe): Surroundings {
     const { project, sources, options } = this.session;
     const disclosure = this.session.disclosureOf(subject);
@@ -142,16 +161,22 @@ export class DatasetReader {
     const keepsItsDate = other.date !== "today" && !this.session.options.dates && (await this.dates())[0] === date;
     const itsDate = keepsItsDate ? (await reader.dates())[0]! : date;
     return scope === "table"
-      ? reader.open({ dataset: other, scope }, itsDate, this.session.nowMs)
+      ? reader.open({ dataset: other, scope, settings: other.settings }, itsDate, this.session.nowMs)
       : reader.reading(itsDate);
   }
 
   private async defaultDate(): Promise<DataDate> {
-    const { dataset, calendarDate } = this;
-    if (dataset.date !== "latest" || dataset.partition?.kind !== "column") return calendarDate;
-    const { rows, planner } = await this.open({ dataset, scope: "table" }, calendarDate, this.session.nowMs);
-    const { seconds } = await readNewest(dataset.partition.column, rows, planner);
-    return seconds ? dateAt(Math.floor(seconds.toNumber() * 1000), dataset.timezone) : calendarDate;
+    const { seconds } = await this.findLatest();
+    return seconds ? dateAt(Math.floor(seconds.toNumber() * 1000), this.dataset.timezone) : this.calendarDate;
+  }
+
+  /** For `date: latest`, the newest partition value that is not after today. The planner answers it only once. */
+  private async findLatest(): Promise<Newest> {
+    const { dataset, calendarDate: today } = this;
+    if (dataset.date !== "latest" || dataset.partition?.kind !== "column") return { seconds: undefined, later: 0 };
+    const { settings, timezone } = dataset;
+    const { rows, planner } = await this.open({ dataset, scope: "table", settings }, today, this.session.nowMs);
+    return readNewest(dataset.partition.column, rows, planner, endOfDay(today, timezone));
   }
 
   private async open(scope: RowScope, date: DataDate, nowMs: number, rule?: Rule): Promise<Reading> {
@@ -171,27 +196,6 @@ export class DatasetReader {
       const queries = new Queries(engine, () => catalog.whole(), session.options.signal);
       return { catalog, queries, planner: new Planner(queries) };
     });
-  }
-
-  /** A value that reads as no time would belong to no day, and so would never be checked. */
-  private async checkPartition({ rows, queries }: Reading): Promise<void> {
-    const { partition } = this.dataset;
-    if (partition?.kind !== "column") return;
-    const { text, location } = partition.column;
-    const column = rows.partitionColumn!;
-    const unreadable = about(partition.column, () => rows.dialect.unreadableTime(column));
-    if (unreadable === undefined) return;
-    const query = selectSql([column.sql], rows.from, [
-      rows.datasetFilter,
-      MappedText.standingFor(unreadable, location),
-    ]);
-    const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
-    if (!found) return;
-    const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
-    const say = (value: string): string =>
-      `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
-    const withCells = say(JSON.stringify(found[0]!.slice(0, 100)));
-    throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
   }
 }
 

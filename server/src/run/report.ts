@@ -15,6 +15,8 @@ export interface RuleResult {
   /** Counts from 1. */
   readonly line: number;
   readonly date: DataDate;
+  /** Its date is before the run's, and was checked again because its rows have changed. */
+  readonly rechecked?: boolean;
   readonly title: string | null;
   readonly owner: string | null;
   readonly library: string | null;

@@ -13,18 +13,20 @@ export interface Finished extends ResultOrigin {
   readonly result: RuleResult;
 }
 
-/** A rule's or a probe's result; or, given a dataset, its `if_empty` result. */
+type Finding = Omit<Verdict, "comparisons"> & Partial<Verdict> & { readonly ownName?: string };
+
+/** A rule's or a probe's result; or, given a dataset, its own result that `ownName` names. */
 export function resultOf(
   run: Run,
   of: Dataset | Rule | Probe,
   date: DataDate,
-  { outcome, message, comparisons = [] }: Omit<Verdict, "comparisons"> & Partial<Verdict>,
+  { outcome, message, comparisons = [], ownName = IF_EMPTY }: Finding,
   measurement?: Measurement,
 ): Finished {
   const subject = "dataset" in of ? of : undefined;
   const dataset = "dataset" in of ? of.dataset : of;
   const rule = "measure" in of ? of : undefined;
-  const id = subject?.id ?? `${dataset.name}.${IF_EMPTY}`;
+  const id = subject?.id ?? `${dataset.name}.${ownName}`;
   const { file, line } = placeOf(of.location, run.project);
   const isJudged = outcome !== "error" && outcome !== "skipped";
   const denoised = isJudged && isDenoised(run.project.denoise, "sample", id, rule, date);

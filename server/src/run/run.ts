@@ -30,7 +30,7 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   }
 
   const history = new ProjectHistory(project, sources.root, options.historyFolder);
-  const total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
+  let total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
   let done = 0;
   const onNote = (id: string, text: string | undefined): void =>
     onProgress?.({ done, total, ...(text && { note: `${id}: ${text}` }) });
@@ -39,13 +39,14 @@ export async function runRules(project: Project, sources: Sources, options: RunO
     onResult?.(result, origin);
     if (origin.subject && "measure" in origin.subject) onProgress?.({ done: ++done, total });
   };
+  const expectMore = (rules: number): void => void (total += rules);
   onProgress?.({ done, total });
   // Bounding datasets as well as queries keeps memory flat, and lets the first results come early.
   const limits = new Map<unknown, LimitFunction>();
   const runs = selected.map((one) => {
     const { source } = one.dataset;
     const limit = cached(limits, source?.kind === "table" && source.connection, () => pLimit(sources.jobs));
-    return limit(() => runDataset(run, history, one, announce));
+    return limit(() => runDataset(run, history, one, { announce, expectMore }));
   });
   const days = (await Promise.all(runs)).flat();
   diagnostics.push(...(await saveHistory(run, history, selected)));

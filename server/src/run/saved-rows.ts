@@ -1,5 +1,6 @@
 import type { Row, RowBatch } from "../engines/engine";
 import { keepRows, keptDates, keptRows, type KeptRows } from "../history/saved-rows";
+import type { SeriesId } from "../history/store";
 import type { Measurement } from "../judge/types";
 import { LIMITS } from "../limits";
 import type { Project, Rule } from "../model/types";
@@ -22,7 +23,7 @@ export async function saveFailedRows(
   if (!rule.saveFailedRows || failed === null || run.options.record === false) return [];
   const { history, reader } = recorder;
   // Rows that are the same on any date are today's, and must not replace those that were saved on that date itself.
-  if (!recorder.standsFor(rule, date) && keptDates(history.store.folder, history.seriesOf(rule)).includes(date))
+  if (!recorder.replaces(rule, date) && keptDates(history.store.folder, history.seriesOf(rule)).includes(date))
     return [];
   const keep = (rows?: KeptRows): Promise<void> =>
     keepRows(history.store.folder, history.seriesOf(rule), date, rows, run.nowMs);
@@ -55,8 +56,7 @@ async function upToCap(batches: AsyncIterable<RowBatch>): Promise<KeptRows> {
 
 /** The data dates for which a rule's failed rows are kept, newest first. */
 export function savedDates(project: Project, root: string, rule: Rule, folder?: string): DataDate[] {
-  const history = new ProjectHistory(project, root, folder);
-  return keptDates(history.store.folder, history.seriesOf(rule));
+  return [...savedSeries(new ProjectHistory(project, root, folder), rule).keys()].sort().reverse();
 }
 
 export function savedRows(
@@ -67,5 +67,21 @@ export function savedRows(
   folder?: string,
 ): KeptRows | undefined {
   const history = new ProjectHistory(project, root, folder);
-  return keptRows(history.store.folder, history.seriesOf(rule), date);
+  const series = savedSeries(history, rule).get(date);
+  return series && keptRows(history.store.folder, series, date);
+}
+
+/** Where each date's rows are filed. The first release's go with its samples, on the dates that those still serve. */
+function savedSeries(history: ProjectHistory, rule: Rule): Map<DataDate, SeriesId> {
+  const { folder } = history.store;
+  const own = history.seriesOf(rule);
+  const { inherited } = own;
+  const isInherited = (date: DataDate): boolean => {
+    const { entry } = history.read(rule, date);
+    return entry !== undefined && entry.schema === undefined;
+  };
+  const found = new Map<DataDate, SeriesId>();
+  if (inherited) for (const date of keptDates(folder, inherited).filter(isInherited)) found.set(date, inherited);
+  for (const date of keptDates(folder, own)) found.set(date, own);
+  return found;
 }

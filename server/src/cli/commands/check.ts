@@ -9,7 +9,7 @@ import { selectedFiles } from "../../run/selection";
 import { Sources } from "../../run/sources";
 import { type Diagnostic, UserError } from "../../text/location";
 import { counted } from "../../text/prose";
-import { openPaths, shownPath } from "../open";
+import { type Opened, openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";
 import { coloursFor } from "../terminal";
@@ -20,20 +20,32 @@ interface Options {
   readonly env?: string;
 }
 
+interface Checked {
+  readonly root: string;
+  readonly files: number;
+  readonly diagnostics: readonly ReportedDiagnostic[];
+}
+
 export async function main(given: readonly string[], options: Options): Promise<number> {
-  const { root, project, paths } = openPaths(given, options.env);
+  const projects: Checked[] = [];
+  for (const opened of openProjects(given, options.env)) projects.push(await check(opened, options));
+  const fromHere = projects.flatMap(({ root, diagnostics }) =>
+    diagnostics.map((diagnostic) => ({ ...diagnostic, file: shownPath(root, diagnostic.file) })),
+  );
+  // Paths from the root would not tell two projects apart.
+  const diagnostics = projects.length > 1 ? fromHere : projects.flatMap((project) => project.diagnostics);
+  const files = projects.reduce((sum, project) => sum + project.files, 0);
+  await writeOutput(options.format === "json" ? `${JSON.stringify({ diagnostics }, null, 2)}\n` : textOf(fromHere, files));
+  return diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
+}
+
+async function check({ root, project, paths }: Opened, { offline }: Options): Promise<Checked> {
   const files = selectedFiles(project, { paths });
   if (files.length === 0) throw new UserError(`There is no .dqrule file under ${root}.`);
   const sources = new Sources({ root });
-  const checker = new Checker(new Catalogs({ root, sourcesFor: () => (options.offline ? undefined : sources) }), root);
+  const checker = new Checker(new Catalogs({ root, sourcesFor: () => (offline ? undefined : sources) }), root);
   const found = await diagnosticsOf(project, files, checker).finally(() => sources.close());
-  const diagnostics = found.map((diagnostic) => reportDiagnostic(diagnostic, project));
-  await writeOutput(
-    options.format === "json"
-      ? `${JSON.stringify({ diagnostics }, null, 2)}\n`
-      : textOf(diagnostics, root, files.length),
-  );
-  return diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
+  return { root, files: files.length, diagnostics: found.map((diagnostic) => reportDiagnostic(diagnostic, project)) };
 }
 
 /** With those in other files that would stop these files' rules, such as a connection's. */
@@ -53,13 +65,13 @@ async function diagnosticsOf(project: Project, files: readonly string[], checker
   ]);
 }
 
-function textOf(diagnostics: readonly ReportedDiagnostic[], root: string, files: number): string {
+function textOf(diagnostics: readonly ReportedDiagnostic[], files: number): string {
   const colours = coloursFor(process.stdout.isTTY);
   const count = (severity: string): string =>
     counted(diagnostics.filter((each) => each.severity === severity).length, severity);
   const summary = diagnostics.length === 0 ? "No problems" : `\n${count("error")} and ${count("warning")}`;
   const lines = diagnostics.map((diagnostic) =>
-    diagnosticLine(diagnostic, { colours, pathOf: (file) => shownPath(root, file) }),
+    diagnosticLine(diagnostic, { colours, pathOf: (file) => file }),
   );
   return [...lines, `${summary} in ${counted(files, "file")}.\n`].join("\n");
 }

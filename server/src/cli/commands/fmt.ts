@@ -3,14 +3,19 @@ import { join } from "node:path";
 import { formatFile } from "../../ide/format";
 import { reportDiagnostic } from "../../run/faults";
 import { selectedFiles } from "../../run/selection";
-import { openPaths, shownPath } from "../open";
+import { type Opened, openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";
 import { coloursFor, printable } from "../terminal";
 
 /** Prints the files that change. One with a syntax error is left as it is, since its layout is then in doubt. */
 export async function main(given: readonly string[], { check }: { check?: boolean }): Promise<number> {
-  const { root, project, paths } = openPaths(given, undefined);
+  let code = 0;
+  for (const opened of openProjects(given, undefined)) code = Math.max(code, await format(opened, check));
+  return code;
+}
+
+async function format({ root, project, paths }: Opened, check: boolean | undefined): Promise<number> {
   let code = 0;
   for (const file of selectedFiles(project, { paths })) {
     const { tree } = project.files.get(file)!;

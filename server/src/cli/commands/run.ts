@@ -9,6 +9,7 @@ import { openPaths, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { Progress } from "../progress";
 import { writtenReport } from "../reports";
+import { scoredDatasets } from "../reports/findings";
 import { ResultPrinter, textSummary, type TextStyle } from "../reports/text";
 import { coloursFor, interruption } from "../terminal";
 
@@ -40,6 +41,7 @@ export async function main(given: readonly string[], options: Options): Promise<
     width: (isTerminal && process.stdout.columns) || 160,
     pathOf: (file) => cached(shownPaths, file, () => shownPath(root, file)),
     showsDates: (options.date?.length ?? 0) > 1,
+    scored: scoredDatasets(project),
   };
   const printer = new ResultPrinter(style);
   const progress = new Progress();

@@ -1,5 +1,7 @@
 import { createColors } from "picocolors";
+import { usesScore } from "../../judge/score";
 import type { Outcome } from "../../judge/types";
+import type { Project } from "../../model/types";
 import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../run/report";
 import { printable } from "../terminal";
 import { tableLines } from "./table";
@@ -33,8 +35,14 @@ export function counts(results: readonly RuleResult[]): string {
   return tally(results, PLAIN);
 }
 
-export function spansDates({ datasets }: Report): boolean {
-  return new Set(datasets.map(({ name }) => name)).size < datasets.length;
+/** The names of the datasets whose score a report shows. */
+export function scoredDatasets({ datasets }: Project): Set<string> {
+  return new Set(datasets.filter(usesScore).map(({ name }) => name));
+}
+
+/** Whether the run was given a range of dates. Days that were checked again do not count. */
+export function spansDates({ datasets, results }: Report): boolean {
+  return new Set(datasets.map(({ name }) => name)).size < datasets.length && !results.some((one) => one.rechecked);
 }
 
 /** Why a result does or does not block, where its outcome alone would mislead. */
@@ -50,7 +58,8 @@ export function lowScore({ score, minScore }: DatasetResult): string {
 /** All that there is to say of a result, as lines. */
 export function details(result: RuleResult, pathOf: (file: string) => string): string {
   const { title, message, date, owner, cause, output, sample, column } = result;
-  const facts = [`data date ${date}`, standing(result), owner && `owner: ${owner}`].filter(Boolean).join(", ");
+  const again = result.rechecked && "checked again";
+  const facts = [`data date ${date}`, again, standing(result), owner && `owner: ${owner}`].filter(Boolean).join(", ");
   const lines = [
     title,
     message,

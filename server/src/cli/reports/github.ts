@@ -8,7 +8,7 @@ import type { Report, RuleResult } from "../../run/report";
 import { groupBy } from "../../text/groups";
 import { counted } from "../../text/prose";
 import { printable } from "../terminal";
-import { byGravity, counts, details, headline, lowScore, needsAttention, standing } from "./findings";
+import { byGravity, counts, details, headline, lowScore, needsAttention, scoredDatasets, standing } from "./findings";
 import { LOOKS } from "./text";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
@@ -24,7 +24,7 @@ interface Annotation {
 /** Gives workflow commands, and adds to the job's summary where there is one. */
 export function githubReport(report: Report, project: Project, root: string): string {
   const { GITHUB_WORKSPACE = process.cwd(), GITHUB_STEP_SUMMARY } = process.env;
-  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, summary(report));
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, summary(report, scoredDatasets(project)));
   const pathOf = (file: string): string => projectPath(GITHUB_WORKSPACE, join(root, file));
   // GitHub shows only the first few annotations of a step, so the gravest come first.
   const results = report.results.filter(needsAttention).sort(byGravity);
@@ -69,7 +69,7 @@ function property(text: string): string {
   return data(text).replace(/[:,]/g, encodeURIComponent);
 }
 
-function summary(report: Report): string {
+function summary(report: Report, scored: ReadonlySet<string>): string {
   const byDay = groupBy(report.results, ({ dataset, date }) => `${dataset} ${date}`);
   const raised = report.results.filter(needsAttention).sort(byGravity);
   const sections = [
@@ -86,10 +86,10 @@ function summary(report: Report): string {
       }),
     ),
     table(
-      ["Dataset", "Date", "Score", "Rules"],
+      ["Dataset", "Date", ...(scored.size > 0 ? ["Score"] : []), "Rules"],
       report.datasets.map(({ name, date, score, minScore, blocks }) => {
-        const shown = `${score ?? "none"}${blocks ? `, below ${minScore}` : ""}`;
-        return [name, date, shown, counts(byDay.get(`${name} ${date}`) ?? [])];
+        const shown = scored.has(name) ? `${score ?? "none"}${blocks ? `, below ${minScore}` : ""}` : "";
+        return [name, date, ...(scored.size > 0 ? [shown] : []), counts(byDay.get(`${name} ${date}`) ?? [])];
       }),
     ),
     table(

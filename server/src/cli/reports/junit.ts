@@ -16,11 +16,14 @@ interface Case {
 
 /** A suite for each dataset. Whatever makes the exit code 1 or 2 is a failure or an error here too. */
 export function junitReport(report: Report, pathOf: (file: string) => string): string {
-  const dated = (name: string, date: string): string => (showsDates ? `${name} [${date}]` : name);
   const showsDates = spansDates(report);
+  const lastDates = new Map(report.datasets.map(({ name, date }) => [name, date]));
+  // A day that was checked again has cases of its own, so that the data date's keep their names from run to run.
+  const dated = (name: string, dataset: string, date: string): string =>
+    showsDates || date !== lastDates.get(dataset) ? `${name} [${date}]` : name;
   const results = report.results.map((result): Case => ({
     suite: result.dataset,
-    name: dated(result.id, result.date),
+    name: dated(result.id, result.dataset, result.date),
     place: { file: pathOf(result.file), line: result.line },
     element: elementOf(result),
     type: result.outcome,
@@ -31,7 +34,7 @@ export function junitReport(report: Report, pathOf: (file: string) => string): s
     .filter(({ minScore, score }) => minScore !== null && score !== null)
     .map((dataset): Case => {
       const message = dataset.blocks ? lowScore(dataset) : `The score is ${dataset.score}.`;
-      const name = dated(`${dataset.name}.min_score`, dataset.date);
+      const name = dated(`${dataset.name}.min_score`, dataset.name, dataset.date);
       return {
         suite: dataset.name,
         name,

@@ -18,6 +18,8 @@ export interface TextStyle {
   readonly pathOf: (file: string) => string;
   /** Whether each result names its date, as it must in a range. */
   readonly showsDates: boolean;
+  /** The names of the datasets whose score is shown. */
+  readonly scored: ReadonlySet<string>;
 }
 
 export const LOOKS: Record<
@@ -52,7 +54,7 @@ export class ResultPrinter {
     if ((outcome === "pass" || outcome === "skipped") && !output) return "";
     const { label, colour } = LOOKS[outcome];
     const notes = [
-      ...(showsDates ? [result.date] : []),
+      ...(result.rechecked ? [`${result.date}, checked again`] : showsDates ? [result.date] : []),
       ...(result.denoised ? ["denoised"] : outcome === "fail" && !result.blocks ? ["not blocking"] : []),
       ...(result.owner ? [`owner: ${result.owner}`] : []),
     ];
@@ -105,13 +107,13 @@ export function tally(results: readonly Pick<RuleResult, "outcome">[], colours: 
   return parts.join(", ") || "no rules";
 }
 
-function scoreText({ score, minScore, blocks }: DatasetResult): string {
-  return score === null ? "no score" : `score ${score}${blocks ? `, below ${minScore}` : ""}`;
-}
-
 /** What follows the results: faults of the files, each dataset's score and metrics, and the verdict. */
 export function textSummary(report: Report, elapsedMs: number, style: TextStyle): string {
-  const { colours } = style;
+  const { colours, scored } = style;
+  const scoreText = ({ name, score, minScore, blocks }: DatasetResult): string => {
+    if (!scored.has(name)) return "";
+    return score === null ? "no score  " : `score ${score}${blocks ? `, below ${minScore}` : ""}  `;
+  };
   const keyOf = (name: string, date: string): string => `${name} ${date}`;
   const results = groupBy(report.results, ({ dataset, date }) => keyOf(dataset, date));
   const metrics = groupBy(report.metrics, ({ dataset, date }) => keyOf(dataset, date));
@@ -124,10 +126,9 @@ export function textSummary(report: Report, elapsedMs: number, style: TextStyle)
     const measured = (metrics.get(keyOf(name, date)) ?? []).flatMap((metric) =>
       indented(`${metric.name}: ${metric.value ?? "NULL"}`),
     );
-    return [
-      `${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}  ${tally(results.get(keyOf(name, date)) ?? [], colours)}`,
-      ...measured,
-    ];
+    const own = results.get(keyOf(name, date)) ?? [];
+    const again = own[0]?.rechecked ? colours.dim("  checked again, since its rows changed") : "";
+    return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}${tally(own, colours)}${again}`, ...measured];
   });
   const verdict = [
     colours.green("Nothing blocks."),

@@ -12,6 +12,13 @@ export function isPartitioned(dataset: Dataset): boolean {
   return hasDatedPath(dataset) || hasDatedPartition(dataset);
 }
 
+/** Whether a rule judges the rows of one day, so that late rows for that day can change its outcome. */
+export function isPerPeriod(rule: Rule, project: Project): boolean {
+  const { dataset, scope, measure } = rule;
+  const hasOwnRows = hasDatedPath(dataset) || (scope !== "table" && hasDatedPartition(dataset));
+  return hasOwnRows && measure?.kind !== "age" && dependsOnDate(rule, project);
+}
+
 /** Whether measuring for another data date could give another value at the same moment. */
 export function dependsOnDate(subject: Rule | Probe, project: Project): boolean {
   const { dataset } = subject;

@@ -1,4 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
+import { USUAL_SCHEMA } from "../../dialects/settings";
 import { contains } from "../../model/findings";
 import type { Connection, Dataset, Measure, Name, Probe, Project, Rule, Script, Source, Sql } from "../../model/types";
 import { projectPath } from "../../project/files";
@@ -30,6 +31,18 @@ export function seriesIdentity(subject: Rule | Probe, project: Project, root: st
     where: sqlIdentity(where, subject),
     wholeTable: (dataset.partition && scope === "table") || undefined,
   };
+}
+
+/** Where a dataset's bare table names are found unless the session looks elsewhere. Undefined when it cannot. */
+export function usualSchemaOf({ source, dialect }: Dataset): string | undefined {
+  if (source?.kind !== "table" || (source.table?.parts.length ?? 1) > 1) return undefined;
+  const usual = dialect && USUAL_SCHEMA[dialect];
+  return usual && (source.connection.schema ?? usual);
+}
+
+/** Who looks for a dataset's table. Two users of one database may each find it in a schema of their own. */
+export function sessionIdentity({ source }: Dataset): unknown {
+  return { session: source?.kind === "table" ? source.connection.url : undefined };
 }
 
 function sourceIdentity(source: Source, datasetName: string, root: string): unknown[] {

@@ -1,38 +1,48 @@
+import { resultSettings } from "../../dialects/settings";
 import { historyFolder } from "../../history/folder";
-import { digest, measurementOf } from "../../history/format";
+import { digest, type Entry, measurementOf } from "../../history/format";
 import type { FileFault } from "../../history/shelf";
-import { HistoryStore, type SeriesId } from "../../history/store";
+import { type Found, HistoryStore, type SeriesId } from "../../history/store";
 import { isDenoised } from "../../judge/denoise";
 import { sampleValue } from "../../judge/judge";
 import type { Sample } from "../../judge/types";
 import type { Window } from "../../judge/windows";
+import { LIMITS } from "../../limits";
 import type { Dataset, Probe, Project, Rule } from "../../model/types";
 import { cached } from "../../text/groups";
 import { UserError } from "../../text/location";
 import { addDays, type DataDate } from "../../time/dates";
 import { connectionSpec } from "../specs";
-import { dependsOnDate, isPartitioned } from "./dated";
-import { scopeIdentity, seriesIdentity } from "./identity";
+import { dependsOnDate, isPartitioned, isPerPeriod } from "./dated";
+import { scopeIdentity, seriesIdentity, sessionIdentity, usualSchemaOf } from "./identity";
+
+const DATES_TO_FIND_A_SCHEMA = 31;
 
 export interface Series extends SeriesId {
+  /** Where the first release filed it, together with the same measure in other schemas or under other `set` values. */
+  readonly inherited: SeriesId | undefined;
   readonly dependsOnDate: boolean;
+  readonly isPerPeriod: boolean;
   /** Whether an earlier date can be measured now, and would give what it gave then. */
   readonly canBackfill: boolean;
 }
 
 /** What history holds in one window of a rule. Each list has the newest date first. */
 export interface LookBack {
-  readonly samples: readonly Sample[];
+  readonly samples: Sample[];
+  /** Dates that were taken as earlier runs recorded them. */
+  readonly recorded: DataDate[];
   /** Dates that would be in the window, had they a sample that can be trusted. */
-  readonly gaps: readonly DataDate[];
-  readonly leftOut: readonly DataDate[];
-  readonly faults: readonly FileFault[];
+  readonly gaps: DataDate[];
+  readonly leftOut: DataDate[];
+  readonly faults: FileFault[];
 }
 
 /** A project's rules, joined to their series in the store. It lasts for one run or one look at history. */
 export class ProjectHistory {
   readonly store: HistoryStore;
   private readonly scopes = new Map<Dataset, string>();
+  private readonly schemas = new Map<Dataset, string>();
   private readonly series = new Map<Rule | Probe, Series>();
   private readonly datesBefore = new Map<DataDate, DataDate[]>();
 
@@ -58,46 +68,103 @@ export class ProjectHistory {
       connectionSpec(source.connection, this.root);
   }
 
+  /** Files a dataset's samples under the schema in which its table was found. It comes before any `seriesOf`. */
+  recordSchema(dataset: Dataset, found: string | undefined, date: DataDate): void {
+    const usual = usualSchemaOf(dataset);
+    if (usual === undefined || found === undefined) return;
+    const schema = found.toLowerCase() === usual.toLowerCase() ? "" : found;
+    // Kept in history too, for the commands that read it with no connection.
+    this.store.add(this.schemaNoteOf(dataset), date, { schema });
+    this.schemas.set(dataset, schema);
+  }
+
   seriesOf(subject: Rule | Probe): Series {
     return cached(this.series, subject, () => {
       const { project, root } = this;
       const { dataset } = subject;
+      const rule = "measure" in subject ? subject : undefined;
       const isDated = dependsOnDate(subject, project);
       // An age at the end of a day is not the age that a run in the morning saw.
-      const isRepeatable =
-        "measure" in subject && subject.measure?.kind !== "age" && subject.measure?.kind !== "python";
+      const isRepeatable = rule !== undefined && rule.measure?.kind !== "age" && rule.measure?.kind !== "python";
+      const plain = digest(JSON.stringify(seriesIdentity(subject, project, root)));
+      const schema = this.schemaOf(dataset);
+      const settings = resultSettings((rule ?? dataset).settings, dataset.dialect);
+      const isApart = schema !== "" || settings.length > 0;
+      const scope = this.scopeOf(dataset);
       return {
-        scope: cached(this.scopes, dataset, () => digest(JSON.stringify(scopeIdentity(dataset, root)))),
-        series: digest(JSON.stringify(seriesIdentity(subject, project, root))),
+        scope,
+        series: isApart ? digest(JSON.stringify([plain, schema, settings])) : plain,
+        inherited: isApart ? { scope, series: plain } : undefined,
         dependsOnDate: isDated,
+        isPerPeriod: rule !== undefined && isPerPeriod(rule, project),
         canBackfill: isDated && isRepeatable && isPartitioned(dataset),
       };
     });
   }
 
-  lookBack(rule: Rule, { near, far, latest }: Window, date: DataDate): LookBack {
-    const series = this.seriesOf(rule);
+  read(subject: Rule | Probe, date: DataDate): Found {
+    const series = this.seriesOf(subject);
+    const own = this.store.read(series, date);
+    if (own.entry || own.fault || !series.inherited) return own;
+    const shared = this.store.read(series.inherited, date);
+    return shared.entry?.schema === undefined ? shared : own;
+  }
+
+  add(subject: Rule | Probe, date: DataDate, entry: Entry): void {
+    this.store.add(this.seriesOf(subject), date, { ...entry, schema: this.schemaOf(subject.dataset) });
+  }
+
+  /** `isEmpty` tells of days that history lacks, and that the table is known to have no rows for. */
+  lookBack(rule: Rule, window: Window, date: DataDate, isEmpty?: (date: DataDate) => boolean): LookBack {
+    const { near, far, latest, standInStep } = window;
+    const { canBackfill } = this.seriesOf(rule);
     const before = cached(this.datesBefore, date, () => []);
-    const found = {
-      samples: [] as Sample[],
-      gaps: [] as DataDate[],
-      leftOut: [] as DataDate[],
-      faults: [] as FileFault[],
-    };
-    for (let days = near; days <= far && found.samples.length < latest; days++) {
+    const found: LookBack = { samples: [], recorded: [], gaps: [], leftOut: [], faults: [] };
+    // A day stands in only when all between it and the window's own day are known to have had nothing to measure.
+    let mayStandIn = true;
+    const last = standInStep ? LIMITS.baselineDays : far;
+    for (let days = near; days <= last && found.samples.length < latest; days += standInStep ?? 1) {
       const earlier = (before[days] ??= addDays(date, -days));
       if (isDenoised(this.project.denoise, "baseline", rule.id, rule, earlier)) {
-        found.leftOut.push(earlier);
+        if (days <= far) found.leftOut.push(earlier);
+        if (standInStep && days === near) break;
         continue;
       }
-      const { entry, isNew, fault } = this.store.read(series, earlier);
+      const { entry, isNew, fault } = this.read(rule, earlier);
       if (fault) found.faults.push(fault);
-      if (!entry || (series.canBackfill && !isNew && (entry.partial || entry.empty))) found.gaps.push(earlier);
-      else {
-        const value = entry.empty ? null : sampleValue(measurementOf(entry));
-        if (value !== null) found.samples.push({ date: earlier, value });
+      if (!entry || (canBackfill && !isNew && (entry.partial || entry.empty))) {
+        found.gaps.push(earlier);
+        if (!standInStep || (isEmpty ? isEmpty(earlier) : entry?.empty)) continue;
+        mayStandIn = false;
+        if (canBackfill) continue;
       }
+      if (!entry || !mayStandIn) break;
+      if (!isNew) found.recorded.push(earlier);
+      const value = entry.empty || (standInStep && entry.rows === 0) ? null : sampleValue(measurementOf(entry));
+      if (value !== null) found.samples.push({ date: earlier, value, standsFor: days > far ? before[near] : undefined });
     }
     return found;
+  }
+
+  private scopeOf(dataset: Dataset): string {
+    return cached(this.scopes, dataset, () => digest(JSON.stringify(scopeIdentity(dataset, this.root))));
+  }
+
+  private schemaNoteOf(dataset: Dataset): SeriesId {
+    return { scope: this.scopeOf(dataset), series: digest(JSON.stringify(sessionIdentity(dataset))) };
+  }
+
+  /** As this run found it, or else as the last run of this user did. */
+  private schemaOf(dataset: Dataset): string {
+    return cached(this.schemas, dataset, () => {
+      if (usualSchemaOf(dataset) === undefined) return "";
+      const note = this.schemaNoteOf(dataset);
+      let datesLeft = DATES_TO_FIND_A_SCHEMA;
+      for (const date of this.store.dates(note)) {
+        const schema = this.store.read(note, date).entry?.schema;
+        if (schema !== undefined || --datesLeft === 0) return schema ?? "";
+      }
+      return "";
+    });
   }
 }

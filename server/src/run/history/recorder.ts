@@ -1,52 +1,112 @@
+import { resultSettings } from "../../dialects/settings";
 import { type Entry, entryOf } from "../../history/format";
 import type { Measurement } from "../../judge/types";
-import type { Probe, Rule } from "../../model/types";
+import type { Dataset, Probe, Rule } from "../../model/types";
 import { cached } from "../../text/groups";
-import type { DataDate } from "../../time/dates";
+import { addDays, type DataDate } from "../../time/dates";
 import { dateAt } from "../../time/zones";
 import type { DatasetReader } from "../reader";
+import { isPartitioned } from "./dated";
+import { Periods, type PeriodState, recordedRows } from "./periods";
 import type { ProjectHistory } from "./project-history";
 
 /** Adds what one dataset measures to the run's history, where later dates of the run find it at once. */
 export class Recorder {
-  private readonly emptiness = new Map<DataDate, Promise<boolean>>();
+  private readonly periods = new Map<string, Periods>();
   private readonly today: DataDate;
-  private readonly currentDate: DataDate;
+  /** Of the dates that the run was given, the one that a look at the table as it is now can stand for. */
+  private readonly presentDate: DataDate | undefined;
 
   constructor(
     readonly history: ProjectHistory,
     readonly reader: DatasetReader,
   ) {
-    this.today = dateAt(reader.session.nowMs, reader.dataset.timezone);
-    this.currentDate = reader.calendarDate;
-  }
-
-  /** What is measured now says nothing of another date, unless the measure itself goes by the date. */
-  standsFor(subject: Rule | Probe, date: DataDate): boolean {
-    return (
-      !this.reader.session.options.dates || date === this.currentDate || this.history.seriesOf(subject).dependsOnDate
+    const { session, dataset, calendarDate } = reader;
+    this.today = dateAt(session.nowMs, dataset.timezone);
+    // Only one, or a range over both days would make today's value its own baseline.
+    this.presentDate = [calendarDate, this.today, addDays(this.today, -1)].find((date) =>
+      session.options.dates?.includes(date),
     );
   }
 
-  isEmpty(date: DataDate): Promise<boolean> {
-    return cached(this.emptiness, date, () => this.reader.isEmpty(date));
+  /** What is measured now says nothing of an older date, unless the measure itself goes by the date. */
+  standsFor(subject: Rule | Probe, date: DataDate): boolean {
+    return (
+      !this.reader.session.options.dates || date === this.presentDate || this.history.seriesOf(subject).dependsOnDate
+    );
+  }
+
+  /** As `standsFor`, and a look at the table on a later day never replaces one that was taken on the date itself. */
+  replaces(subject: Rule | Probe, date: DataDate): boolean {
+    if (!this.standsFor(subject, date)) return false;
+    if (date >= this.today || this.history.seriesOf(subject).dependsOnDate) return true;
+    return !this.history.read(subject, date).entry?.partial;
+  }
+
+  /** The days as a rule or the dataset sees them. Those whose settings differ only in speed share their counts. */
+  periodsOf({ settings }: Rule | Dataset): Periods {
+    const { reader } = this;
+    const keyOf = (some: Rule["settings"]): string => JSON.stringify(resultSettings(some, reader.dataset.dialect));
+    const key = keyOf(settings);
+    const own = reader.dataset.settings;
+    return cached(this.periods, key, () => new Periods(reader, key === keyOf(own) ? own : settings));
+  }
+
+  /** Whether the dataset has no rows in scope. */
+  async isEmpty(date: DataDate): Promise<boolean> {
+    if (!isPartitioned(this.reader.dataset)) return this.reader.isEmpty(date);
+    return (await this.periodsOf(this.reader.dataset).state(date)).rows === 0;
   }
 
   async record(rule: Rule, date: DataDate, measurement: Measurement, backfilled?: true): Promise<void> {
-    // A partition that could not be counted is marked too, so that it is measured again before it is trusted.
-    const empty = this.history.seriesOf(rule).canBackfill && (await this.isEmpty(date).catch(() => true));
-    this.add(rule, date, { ...entryOf(measurement), empty: empty || undefined, backfilled });
+    const entry = { ...entryOf(measurement), backfilled };
+    const { isPerPeriod, canBackfill } = this.history.seriesOf(rule);
+    if (!isPerPeriod && !canBackfill) {
+      // An error in the count is the dataset's own result.
+      const isEmpty = !isPartitioned(rule.dataset) && (await this.isEmpty(date).catch(() => false));
+      return this.add(rule, date, { ...entry, rows: isEmpty ? 0 : undefined });
+    }
+    // A day that could not be counted is marked as empty, so that it is measured again before it is trusted.
+    const state = await this.periodsOf(rule).state(date).catch((): PeriodState => ({ rows: 0 }));
+    if (!backfilled && (await this.hasExpired(rule, date, state))) return;
+    const empty = (canBackfill && state.rows === 0) || undefined;
+    this.add(rule, date, { ...entry, ...state, empty, checked: this.checksOf(rule, date) });
+  }
+
+  /** For an earlier day that has no rows to measure. */
+  recordEmpty(rule: Rule, date: DataDate): void {
+    this.add(rule, date, { rows: 0, empty: true, backfilled: true, checked: this.checksOf(rule, date) });
   }
 
   recordMetrics(probe: Probe, date: DataDate, metrics: readonly { name: string; value: string | null }[]): void {
     this.add(probe, date, { metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
   }
 
+  /** The count of rows on which each rule of the series last judged a day. */
+  checksOf(rule: Rule, date: DataDate): Entry["checked"] {
+    const { entry } = this.history.read(rule, date);
+    if (!entry || entry.checked || entry.backfilled || entry.schema !== undefined) return entry?.checked;
+    const rows = recordedRows(rule, entry);
+    return rows === undefined ? undefined : { [rule.id]: rows };
+  }
+
+  /** Notes that a rule has judged what this run recorded. An unsettled day is checked again, whatever its count. */
+  recordCheck(rule: Rule, date: DataDate, isSettled: boolean): void {
+    const { entry, isNew } = this.history.read(rule, date);
+    if (!isNew || entry?.rows === undefined) return;
+    this.add(rule, date, { ...entry, checked: { ...entry.checked, [rule.id]: isSettled ? entry.rows : null } });
+  }
+
+  /** An old day that a retention policy has since cut keeps the sample from when it was whole. */
+  private async hasExpired(rule: Rule, date: DataDate, { rows }: PeriodState): Promise<boolean> {
+    if (!this.reader.session.options.dates || date >= addDays(this.today, -1)) return false;
+    const { entry } = this.history.read(rule, date);
+    if (!entry || rows >= (recordedRows(rule, entry) ?? Infinity)) return false;
+    return (await this.periodsOf(rule).expiredAmong([date])).has(date);
+  }
+
   private add(subject: Rule | Probe, date: DataDate, entry: Entry): void {
-    if (!this.standsFor(subject, date)) return;
-    this.history.store.add(this.history.seriesOf(subject), date, {
-      ...entry,
-      partial: date >= this.today || undefined,
-    });
+    if (!this.replaces(subject, date)) return;
+    this.history.add(subject, date, { ...entry, partial: date >= this.today || undefined });
   }
 }

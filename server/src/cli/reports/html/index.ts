@@ -6,7 +6,7 @@ import { chartOf } from "../../../run/chart";
 import type { ProjectHistory } from "../../../run/history/project-history";
 import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
 import { groupBy } from "../../../text/groups";
-import { byGravity, counts, headline, needsAttention } from "../findings";
+import { byGravity, counts, headline, needsAttention, scoredDatasets } from "../findings";
 import { Markup, markup } from "../markup";
 import { ruleCard } from "./card";
 import { chartFigure } from "./chart";
@@ -49,7 +49,7 @@ export function htmlReport(report: Report, history: ProjectHistory, nowMs: numbe
 <p class="dim">Data quality of ${name}, ${new Date(nowMs).toISOString().slice(0, 16).replace("T", " ")} UTC</p>
 <h1 class="${["pass", "fail", "error"][exitCodeOf(report)]}">${headline(report)}</h1>
 <p>${counts(report.results)}</p>
-${section("Scores", table(["Dataset", "Data date", "Score", "Rules"], scoreRows(report)))}
+${section("Datasets", datasetTable(report, scoredDatasets(history.project)))}
 ${section("Problems in the project", table(["Severity", "File", "Message"], problems))}
 ${section("Needs attention", cardsOf(true))}
 ${section("Owners", table(["Owner", "Rules"], ownerRows(report.results)))}
@@ -73,24 +73,23 @@ function chartUpTo(results: readonly RuleResult[], rule: Rule, history: ProjectH
   return { ...chart, points: [...points.values()].sort((a, b) => (a.date < b.date ? -1 : 1)) };
 }
 
-/** Of a range of dates, each dataset's last, and any on which its score blocks. */
-function scoreRows({ datasets, results }: Report): Cell[][] {
+/** Of a range of dates, each dataset's last, and any that was checked again or on which its score blocks. */
+function datasetTable({ datasets, results }: Report, scored: ReadonlySet<string>): Markup[] {
   const byDay = groupBy(results, ({ dataset, date }) => `${dataset} ${date}`);
+  const resultsOf = ({ name, date }: DatasetResult): RuleResult[] => byDay.get(`${name} ${date}`) ?? [];
   const last = new Map(datasets.map((dataset) => [dataset.name, dataset]));
-  const shown = datasets.filter((dataset) => dataset.blocks || last.get(dataset.name) === dataset);
-  const scoreOf = ({ score, minScore, blocks }: DatasetResult): Markup => {
+  const shown = datasets.filter((one) => one.blocks || last.get(one.name) === one || resultsOf(one)[0]?.rechecked);
+  const scoreOf = ({ name, score, minScore, blocks }: DatasetResult): Cell => {
+    if (!scored.has(name)) return "";
     if (score === null) return markup`<span class="dim">none</span>`;
     const least = minScore !== null && markup` <span class="dim">${blocks ? "below" : "needs"} ${minScore}</span>`;
     return markup`<strong class="${blocks && "toned fail"}">${score}</strong>${least}`;
   };
-  return shown
+  const ifScored = <Item>(item: Item): Item[] => (scored.size > 0 ? [item] : []);
+  const rows = shown
     .sort((a, b) => (a.score ?? -1) - (b.score ?? -1))
-    .map((dataset) => [
-      dataset.name,
-      time(dataset.date),
-      scoreOf(dataset),
-      counts(byDay.get(`${dataset.name} ${dataset.date}`) ?? []),
-    ]);
+    .map((one) => [one.name, time(one.date), ...ifScored(scoreOf(one)), counts(resultsOf(one))]);
+  return table(["Dataset", "Data date", ...ifScored("Score"), "Rules"], rows);
 }
 
 function ownerRows(results: readonly RuleResult[]): Cell[][] {

@@ -1,0 +1,36 @@
+import { UNCHECKED_ROWS } from "../model/dataset";
+import type { Dataset } from "../model/types";
+import { expandDateVariables } from "../sql/variables";
+import { counted } from "../text/prose";
+import type { DataDate } from "../time/dates";
+import type { Run } from "./options";
+import { countUndated } from "./partition";
+import type { DatasetReader } from "./reader";
+import { type Finished, resultOf } from "./results";
+
+// The results that a dataset gets beside those of its rules.
+
+export function emptyResult(run: Run, dataset: Dataset, date: DataDate): Finished {
+  const { source, partition, where, ifEmpty } = dataset;
+  const path =
+    source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, date)}` : "";
+  const message = `no ${source?.kind === "folder" ? "files" : "rows"}${path}${partition ? ` for ${date}` : ""}${where ? ` that meet "where"` : ""}`;
+  return resultOf(run, dataset, date, { outcome: ifEmpty, message });
+}
+
+/** A warning about the rows that no data date takes in: those with no date, and under `date: latest` the future's. */
+export async function uncheckedRows(run: Run, reader: DatasetReader, date: DataDate): Promise<Finished | undefined> {
+  const { dataset } = reader;
+  if (!dataset.partition) return undefined;
+  const [undated, later] = await Promise.all([reader.reading(date).then(countUndated), reader.countAfterToday()]);
+  if (undated + later === 0) return undefined;
+  const value = dataset.partition.kind === "column" ? dataset.partition.column.text : "partition value";
+  const clauses = [
+    ...(undated > 0 ? [`${counted(undated, "row has", "rows have")} no ${value}`] : []),
+    ...(later > 0 ? [`${counted(later, "row is", "rows are")} dated after today`] : []),
+  ];
+  const them = undated + later === 1 ? "it" : "them";
+  const message = `${clauses.join(" and ")}, so the day's rules do not see ${them}. Mend ${them}, or leave ${them} out with "where"`;
+  const finished = resultOf(run, dataset, date, { outcome: "warn", message, ownName: UNCHECKED_ROWS });
+  return { ...finished, brief: undated > 0 ? "rows with no date" : "rows after today" };
+}

@@ -1,0 +1,59 @@
+import { countWhere, selectSql } from "../compile/conditions";
+import { about, type RowsSql } from "../compile/rows-sql";
+import { EngineError, takeRows } from "../engines/engine";
+import type { Reading } from "../measures/kind";
+import { TIME_FORMS } from "../measures/newest";
+import { QueryError } from "../plan/queries";
+import { codeTokens, unquote } from "../sql/tokens";
+import { mapped, MappedText } from "../text/mapped";
+import { addDays } from "../time/dates";
+
+const FIRST_DAY = "0001-01-02";
+
+/** A value that reads as no time would belong to no day, and so would never be checked. */
+export async function checkPartition({ rows, queries }: Reading): Promise<void> {
+  const { partition } = rows.dataset;
+  const column = rows.partitionColumn;
+  if (partition?.kind !== "column" || !column) return;
+  const { text, location } = partition.column;
+  const unreadable = about(partition.column, () => rows.dialect.unreadableTime(column));
+  if (unreadable === undefined) return;
+  const query = selectSql([column.sql], rows.from, [rows.datasetFilter, MappedText.standingFor(unreadable, location)]);
+  const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
+  if (!found) return;
+  const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
+  const say = (value: string): string => `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
+  const withCells = say(JSON.stringify(found[0]?.slice(0, 100)));
+  throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
+}
+
+/** Whether any row of a dataset with a partition column belongs to a day before the reading's. */
+export async function hasRowsBefore({ rows, queries }: Reading): Promise<boolean> {
+  if (!rows.partitionColumn) return false;
+  const earlier = rows.during(rows.partitionColumn, FIRST_DAY, addDays(rows.date, -1));
+  const query = mapped`${selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier])}\nLIMIT 1`;
+  return (await takeRows(queries.stream(query, rows))).rows.length > 0;
+}
+
+/** The rows that a NULL keeps out of every day. */
+export async function countUndated({ rows, planner }: Reading): Promise<number> {
+  const isUndated = undatedCondition(rows);
+  if (!isUndated) return 0;
+  const whole = rows.acrossDates();
+  const aggregates = [countWhere(isUndated, rows.dialect)];
+  const [count] = await planner.ask({ rows: whole, aggregates, alone: whole.select(["count(*)"], isUndated) });
+  return Number(count?.cell);
+}
+
+function undatedCondition({ partitionColumn, partitionFilter, table, dialect }: RowsSql): MappedText | undefined {
+  if (partitionColumn) return mapped`${partitionColumn.sql} IS NULL`;
+  if (!partitionFilter || !table) return undefined;
+  const names = codeTokens(partitionFilter.text, dialect.name)
+    .filter(({ kind }) => kind === "word" || kind === "quoted")
+    .map((token) => unquote(token).toLowerCase());
+  const columns = table.columns.filter(({ name }) => names.includes(name.toLowerCase()));
+  if (columns.length === 0) return undefined;
+  // The test of the columns lets an engine prune partitions. The condition may still give a NULL a day of its own.
+  const hasNull = columns.map(({ name }) => `${dialect.quoteName(name)} IS NULL`).join(" OR ");
+  return mapped`(${hasNull}) AND ${partitionFilter} IS NULL`;
+}

@@ -1,0 +1,233 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import type { RunOptions } from "../../server/src/run/options";
+import { exitCodeOf, type Report } from "../../server/src/run/report";
+import { addDays } from "../../server/src/time/dates";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { chartOfRule, csvOfDays, noon, recorded } from "./support";
+
+const day = (number: number) => addDays("2026-10-31", number);
+const DAY_1 = "rule r\n    use: row_count\n    verify: day_1\n    fail: > 50%\n";
+const POSITIVE = "rule r\n    expect: amount > 0\n";
+const lines = ({ results }: Report) => results.map(({ id, date, outcome }) => `${id} ${date.slice(8)} ${outcome}`);
+
+/** A dataset on one CSV file, whose rows each step replaces. The run is on the morning after the day given. */
+function daily(rules: string, keys = "") {
+  const text = `dataset t\n  file: t.csv\n  partition: day\n  date: yesterday\n${keys}  ${rules}`;
+  const project = new TestProject({ "rules.dqrule": text });
+  const check = (date: number, counts: Record<number, number>, more = "", options: RunOptions = {}) => {
+    const rows = Object.fromEntries(Object.entries(counts).map(([number, count]) => [day(Number(number)), count]));
+    return project.write({ "t.csv": csvOfDays(rows) + more }).run({ nowMs: noon(day(date + 1)), ...options });
+  };
+  return { project, check };
+}
+
+describe("a baseline", () => {
+  it("is measured again when its day has gained rows", async () => {
+    const { project, check } = daily(DAY_1, "  recheck: 0\n");
+    await check(26, { 26: 10 });
+    const { results } = await check(27, { 26: 1000, 27: 10 });
+    assert.deepEqual(
+      results.map(({ message }) => message),
+      ["10 rows, down 99% on the 1,000 of the day before (fail > 50%)"],
+    );
+    assert.equal(recorded(project, "t.r")[day(26)], "1000");
+  });
+
+  it("is the nearest earlier day with rows after a missed load, in the run and in the chart", async () => {
+    const { project, check } = daily(DAY_1);
+    const { results } = await check(27, { 24: 1000, 27: 1 });
+    const message = `1 row, down 99.9% on the 1,000 of ${day(24)}, which stands in since ${day(26)} had no rows to measure (fail > 50%)`;
+    assert.equal(results[0]!.message, message);
+    assert.deepEqual(
+      chartOfRule(project, "t.r").points.map((point) => [point.date, point.outcome]),
+      [
+        [day(24), "skipped"],
+        [day(27), "fail"],
+      ],
+    );
+  });
+
+  it("keeps to the weekday for day_7, and to the nearest day for day_30", async () => {
+    const { check } = daily(DAY_1.replace("day_1", "day_1_7_30"));
+    const { results } = await check(40, { 8: 30, 9: 3, 19: 21, 32: 8, 38: 2, 40: 5 });
+    assert.deepEqual(
+      results[0]!.comparisons.map(({ against, baseline }) => `${against} ${baseline}`),
+      ["day_1 2", "day_7 21", "day_30 3"],
+    );
+  });
+
+  it("has no stand-in when it is denoised, and skips a denoised stand-in", async () => {
+    const { project, check } = daily(DAY_1);
+    const denoise = (date: number) => ({ "d.dqrule": `denoise d\n  date: ${day(date)}\n  rules: t.*\n` });
+    project.write(denoise(26));
+    assert.equal((await check(27, { 24: 7, 25: 9, 27: 1 })).results[0]!.outcome, "no_data");
+    project.write(denoise(25));
+    assert.equal((await check(27, { 24: 7, 25: 9, 27: 1 })).results[0]!.comparisons[0]!.baseline, "7");
+  });
+
+  it("keeps its sample once a retention policy has cut or dropped its day", async () => {
+    const { project, check } = daily(DAY_1.replace("day_1", "avg_7d"));
+    await check(26, { 23: 10, 24: 20, 25: 30, 26: 40 });
+    const report = await check(27, { 25: 3, 26: 40, 27: 25 });
+    assert.deepEqual(lines(report), ["t.r 27 pass"]);
+    assert.equal(report.results[0]!.comparisons[0]!.baseline, "25");
+    await check(27, { 25: 3, 26: 40, 27: 25 }, "", { dates: [day(24), day(25)] });
+    assert.deepEqual(Object.values(recorded(project, "t.r")), ["10", "20", "30", "40", "25"]);
+  });
+
+  it("loses its sample when its day is emptied and older days are still there", async () => {
+    const { check } = daily(DAY_1, "  recheck: 0\n");
+    await check(26, { 25: 30, 26: 4 });
+    assert.equal((await check(27, { 25: 30, 27: 4 })).results[0]!.comparisons[0]!.baseline, "30");
+  });
+});
+
+describe("late rows", () => {
+  const BAD = `${day(25)},-5\n`;
+
+  it("have their day checked again, until it passes", async () => {
+    const { check } = daily(POSITIVE);
+    assert.deepEqual(lines(await check(25, { 25: 2 })), ["t.r 25 pass"]);
+    const report = await check(26, { 25: 2, 26: 2 }, BAD);
+    assert.deepEqual(lines(report), ["t.r 25 fail", "t.r 26 pass"]);
+    assert.equal(exitCodeOf(report), 1);
+    assert.deepEqual(lines(await check(26, { 25: 2, 26: 2 }, BAD)), ["t.r 25 fail", "t.r 26 pass"]);
+    assert.deepEqual(lines(await check(26, { 25: 3, 26: 2 })), ["t.r 25 pass", "t.r 26 pass"]);
+    assert.deepEqual(lines(await check(26, { 25: 3, 26: 2 })), ["t.r 26 pass"]);
+  });
+
+  it("stop blocking when their day leaves the window", async () => {
+    const { check } = daily(POSITIVE, "  recheck: 2\n");
+    await check(25, { 25: 2 });
+    assert.deepEqual(lines(await check(27, { 25: 2, 27: 1 }, BAD)), ["t.r 25 fail", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(28, { 25: 2, 27: 1, 28: 1 }, BAD)), ["t.r 28 pass"]);
+  });
+
+  it("are found after a missed load, and a day that is emptied blocks", async () => {
+    const { check } = daily(POSITIVE);
+    assert.deepEqual(lines(await check(25, { 20: 1 })), ["t.if_empty 25 fail", "t.r 25 no_data"]);
+    assert.deepEqual(lines(await check(26, { 20: 1, 25: 2, 26: 1 })), ["t.r 25 pass", "t.r 26 pass"]);
+    assert.deepEqual(lines(await check(26, { 20: 1, 26: 1 })), ["t.if_empty 25 fail", "t.r 25 no_data", "t.r 26 pass"]);
+  });
+
+  it("are not used up by a run with a date, by another rule, or by a baseline", async () => {
+    const twin = "  rule twin\n    expect: amount > 0\n    verify: day_1\n    warn: > 1%\n";
+    const { check } = daily(POSITIVE + twin);
+    await check(25, { 25: 2 });
+    assert.deepEqual(lines(await check(26, { 25: 2, 26: 1 }, BAD, { dates: [day(26)] })), [
+      "t.r 26 pass",
+      "t.twin 26 warn",
+    ]);
+    await check(26, { 25: 2, 26: 1 }, BAD, { selection: { rules: ["t.twin"] } });
+    assert(lines(await check(26, { 25: 2, 26: 1 }, BAD)).includes("t.r 25 fail"));
+  });
+
+  it("are found after the rule is renamed, and leave rules on the whole table alone", async () => {
+    const whole = "  rule all\n    use: row_count\n    scope: table\n    fail: < 1\n";
+    const { project, check } = daily(POSITIVE + whole);
+    await check(25, { 25: 2 });
+    project.write({
+      "rules.dqrule": `dataset t\n  file: t.csv\n  partition: day\n  date: yesterday\n  rule s\n    expect: amount > 0\n${whole}`,
+    });
+    assert.deepEqual(lines(await check(26, { 25: 2, 26: 1 }, BAD)), ["t.s 25 fail", "t.s 26 pass", "t.all 26 pass"]);
+  });
+
+  it("are found in dated files, and show in the reports under their own date", async () => {
+    const project = new TestProject({
+      "rules.dqrule": `dataset t\n  file: drops/$[yyyymmdd]/*.csv\n  date: yesterday\n  ${POSITIVE}`,
+      "drops/20261125/a.csv": "amount\n1\n",
+      "drops/20261126/a.csv": "amount\n1\n",
+    });
+    assert.equal(project.cli(["run", "--now", day(26)]).status, 0);
+    project.write({ "drops/20261125/b.csv": "amount\n-1\n" });
+    const { status, stdout } = project.cli(["run", "--now", day(27)]);
+    assert.equal(status, 1);
+    assert.match(stdout, /^FAIL t\.r {2}rules\.dqrule:4 {2}2026-11-25, checked again\n {4}1 of 2 rows fails$/m);
+    const junit = project.cli(["run", "--now", day(27), "--format", "junit"]).stdout;
+    assert.deepEqual(
+      [...junit.matchAll(/<testcase classname="t" name="(.*?)"/g)].map(([, name]) => name),
+      ["t.r [2026-11-25]", "t.r"],
+    );
+  });
+});
+
+describeEngines("late rows and retention", (database) => {
+  for (const [table, partition] of [
+    ["by_column", "d"],
+    ["by_condition", "ds = '$[yyyymmdd]'"],
+  ] as const) {
+    it(`are told apart, with partition: ${partition}`, async () => {
+      const rowsOf = (counts: Record<number, number>) =>
+        Object.entries(counts).flatMap(([number, count]) =>
+          Array.from({ length: count }, () => [day(Number(number)), day(Number(number)).replaceAll("-", "")]),
+        );
+      const load = (counts: Record<number, number>) =>
+        database.createTable(table, { columns: { d: "date", ds: "text" }, rows: rowsOf(counts) });
+      const project = new TestProject({
+        "project.dqrule": database.connection(),
+        "rules.dqrule": `dataset ${table}\n  partition: ${partition}\n  date: yesterday\n  ${DAY_1.replace("day_1", "avg_7d")}`,
+      });
+      await load({ 24: 6, 25: 6, 26: 6 });
+      await project.run({ nowMs: noon(day(27)), dates: [day(24), day(25), day(26)] });
+      await database.admin(`DROP TABLE ${table}`);
+      await load({ 24: 1, 25: 3, 26: 12, 27: 7 });
+      const { results } = await project.run({ nowMs: noon(day(28)) });
+      // The 24th has expired at 6. So the 25th is compared with 6, the 26th with 4.5, and the 27th with 7.
+      assert.deepEqual(
+        results.map(({ date, outcome, comparisons }) => `${date.slice(8)} ${outcome} ${comparisons[0]?.baseline}`),
+        ["25 pass 6", "26 fail 4.5", "27 pass 7"],
+      );
+    });
+  }
+});
+
+describe("the history cache", () => {
+  const methods = ["day_1", "day_7", "avg_7d", "previous_cycle"];
+  const measures = ["metric: count(*)", "metric: avg(amount)\n    where: amount > 2", "expect: amount > 1"];
+  const rules = measures.flatMap((measure, index) =>
+    methods.map((method) => `  rule ${method}_${index}\n    ${measure}\n    verify: ${method}\n    fail: > 30%\n`),
+  );
+  const step = fc.record({
+    daysOn: fc.constantFrom(0, 1, 1, 1, 2, 6),
+    // Each load adds rows to a day, or empties the day for good. Either way the day's count changes.
+    loads: fc.array(fc.record({ age: fc.nat(8), amounts: fc.array(fc.nat(5), { maxLength: 3 }) }), { maxLength: 3 }),
+    givenAge: fc.option(fc.nat(4), { freq: 2 }),
+  });
+
+  it("never changes a day's verdict, whatever was loaded late and whatever ran before", async () => {
+    const property = fc.asyncProperty(
+      fc.constantFrom("partition: day", "partition: day = ${date}"),
+      fc.constantFrom("today", "yesterday"),
+      fc.array(step, { minLength: 4, maxLength: 6 }),
+      async (partition, date, steps) => {
+        const project = new TestProject({
+          "rules.dqrule": `dataset t\n  file: t.csv\n  ${partition}\n  date: ${date}\n${rules.join("")}`,
+        });
+        // The oldest week never changes, so that no day counts as expired.
+        let rows = [-15, -14, -13, -12, -11, -10, -9].map((old) => `${day(old)},3\n`);
+        let today = 0;
+        const emptied = new Set<string>();
+        for (const { daysOn, loads, givenAge } of steps) {
+          today += daysOn;
+          for (const { age, amounts } of loads) {
+            const loaded = day(today - age);
+            if (amounts.length === 0) emptied.add(loaded);
+            rows.push(...amounts.map((amount) => `${loaded},${amount}\n`));
+          }
+          rows = rows.filter((row) => !emptied.has(row.slice(0, 10)));
+          project.write({ "t.csv": `day,amount\n${rows.join("")}` });
+          const nowMs = noon(day(today));
+          const cached = await project.run({ nowMs, dates: givenAge === null ? undefined : [day(today - givenAge)] });
+          const dates = cached.datasets.map((one) => one.date);
+          const fresh = await project.run({ nowMs, dates, record: false, historyFolder: project.path("none") });
+          const verdicts = ({ results }: Report) =>
+            results.map((one) => [one.id, one.date, one.outcome, one.message, one.comparisons]);
+          assert.deepEqual(verdicts(cached), verdicts(fresh));
+        }
+      },
+    );
+    await fc.assert(property, { seed: 20261127, numRuns: 12, endOnFailure: true });
+  }).timeout(600_000);
+});

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { exitCodeOf, type Report } from "../../server/src/run/report";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { noon, recorded } from "./support";
+
+const outcomes = ({ results }: Report) => results.map(({ id, date, outcome }) => `${id} ${date} ${outcome}`);
+
+describeEngines("rows that belong to no data date", (database) => {
+  before(() =>
+    database.createTable("t", {
+      columns: { d: "date", ds: "text", amount: "integer" },
+      rows: [
+        ["2026-11-27", "20261127", -5],
+        ["2062-11-27", "20621127", 5],
+        [null, null, 1],
+        [null, null, 2],
+      ],
+    }),
+  );
+  const run = (keys: string) =>
+    new TestProject({
+      "project.dqrule": database.connection(),
+      "rules.dqrule": `dataset t\n  ${keys}\n  rule r\n    expect: amount > 0\n`,
+    }).run({ nowMs: noon("2026-11-28") });
+
+  it("are a warning, and the latest day is not one in the future", async () => {
+    const report = await run("partition: d\n  date: latest");
+    assert.deepEqual(outcomes(report), ["t.unchecked_rows 2026-11-27 warn", "t.r 2026-11-27 fail"]);
+    assert.match(report.results[0]!.message, /^2 rows have no d and 1 row is dated after today, so /);
+  });
+
+  it("are found behind a condition too", async () => {
+    const { results } = await run("partition: ds = '$[yyyymmdd]'\n  date: yesterday");
+    assert.match(results[0]!.message, /^2 rows have no partition value, so /);
+  });
+
+  for (const keys of [
+    "partition: d\n  date: latest\n  where: amount < 0",
+    "partition: coalesce(ds, 'none') = '$[yyyymmdd]'\n  date: yesterday",
+  ]) {
+    it(`are no warning with ${JSON.stringify(keys)}`, async () => {
+      assert.deepEqual(outcomes(await run(keys)), ["t.r 2026-11-27 fail"]);
+    });
+  }
+});
+
+describe("a measure that does not depend on the date", () => {
+  const project = () => new TestProject({ "rules.dqrule": "dataset t\n  file: t.csv\n  rule r\n    use: steady_row_count\n" });
+  const runOn = (on: TestProject, rows: number, today: string, ...dates: string[]) =>
+    on.write({ "t.csv": `id\n${"1\n".repeat(rows)}` }).run({ nowMs: noon(today), dates });
+
+  it("gathers baselines from a scheduler that always names yesterday", async () => {
+    const scheduled = project();
+    for (const day of [24, 25, 26]) await runOn(scheduled, 1000, `2026-11-${day + 1}`, `2026-11-${day}`);
+    const report = await runOn(scheduled, 1, "2026-11-28", "2026-11-27");
+    assert.equal(report.results[0]!.message, "1 row, down 99.9% on the 7-day average of 1,000 (fail > 50%)");
+  });
+
+  it("keeps the sample that was taken on the date itself", async () => {
+    const backdated = project();
+    await runOn(backdated, 7, "2026-11-26", "2026-11-26");
+    await runOn(backdated, 9, "2026-11-27", "2026-11-26");
+    assert.deepEqual(recorded(backdated, "t.r"), { "2026-11-26": "7" });
+  });
+
+  it("is never its own baseline in a range", async () => {
+    const report = await runOn(project(), 7, "2026-11-27", "2026-11-26", "2026-11-27");
+    assert.deepEqual(outcomes(report), ["t.r 2026-11-26 no_data", "t.r 2026-11-27 no_data"]);
+  });
+});
+
+describe("a day with no load", () => {
+  for (const [rules, code] of [
+    ["*", 1],
+    ["t", 1],
+    ["t.*", 1],
+    ["t.*, t.if_empty", 0],
+    ["*.if_empty", 0],
+    ["other.if_empty, t.*", 1],
+  ] as const) {
+    it(`${code ? "blocks" : "is excused"} under a denoise block with rules: ${rules}`, async () => {
+      const project = new TestProject({
+        "t.csv": "day\n2026-11-26\n",
+        "rules.dqrule": `dataset t\n  file: t.csv\n  partition: day\ndenoise d\n  date: 2026-11-27\n  rules: ${rules}\n`,
+      });
+      assert.equal(exitCodeOf(await project.run({ nowMs: noon("2026-11-27") })), code);
+    });
+  }
+});
