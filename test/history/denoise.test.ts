@@ -77,7 +77,7 @@ describe("denoise", () => {
   it("covers a load that was not expected, but never an error", async () => {
     const { words } = await run(
       "2026-05-04",
-      "date: 2026-05-04 | rules: t.*",
+      "date: 2026-05-04 | rules: t.*, t.if_empty",
       "    rule broken\n      expect: missing > 0\n",
     );
     assert.deepEqual([words[0], words.at(-1)], ["fail denoised", "error"]);

@@ -53,6 +53,15 @@ describe("dynamic thresholds", () => {
     }
   });
 
+  it("never learn a fall to zero, and expect the old level when the value returns", () => {
+    for (const days of [1, 2, 3, 4, 10, 39]) {
+      const outage = [...series(60), ...Array(days).fill(0)];
+      assert.equal(verdict(outage, 0).outcome, "fail", `after ${days} days`);
+      assert.equal(verdict(outage, 1000).outcome, "pass", `after ${days} days`);
+    }
+    assert.equal(verdict([...series(40), ...Array(10).fill(0), 1003], 1000).outcome, "pass");
+  });
+
   it("narrow as sensitivity rises", () => {
     const [low, medium, high] = ["low", "medium", "high"].map((level) => verdict(series(60), 1000, level).width);
     assert(low! > medium! && medium! > high!);

@@ -20,7 +20,7 @@ jobs:
       - run: npm install --global ./tools/dqrule.tgz
       - uses: actions/cache/restore@v4
         with:
-          path: ${{ env.PROJECT }}/.dqrule
+          path: ${{ env.PROJECT }}/.dqrule/history
           key: dqrule-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: dqrule-
       - run: dqrule run --format github "$PROJECT"
@@ -31,5 +31,5 @@ jobs:
       - uses: actions/cache/save@v4
         if: always()
         with:
-          path: ${{ env.PROJECT }}/.dqrule
+          path: ${{ env.PROJECT }}/.dqrule/history
           key: dqrule-${{ github.run_id }}-${{ github.run_attempt }}

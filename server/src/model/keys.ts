@@ -102,7 +102,7 @@ const RULE_DEFAULTS: Entry[] = [
   { name: "blocking", type: "boolean", default: "true", help: "Whether a `fail` blocks the run." },
   { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, also the outcome of a metric over only NULLs." },
   { name: "save_failed_rows", type: "boolean", default: "false", help: "Whether each data date's failed rows are kept under `.dqrule/`." },
-  { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`." },
+  { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`. A rule's add to its dataset's." },
 ];
 
 // prettier-ignore
@@ -115,7 +115,7 @@ const DATASET: Entry[] = [
   { name: "folder", type: "path", help: "A folder, whose rows are its files: `path`, `size` and `modified`." },
   { name: "where", type: "predicate", help: "A SQL filter for every rule of the dataset." },
   { name: "partition", type: "partition", help: "A date or timestamp column, or a predicate with date variables. Only the data date's rows are checked." },
-  { name: "date", type: "keyword", values: ["today", "yesterday", "latest"], default: "today", help: "The data date when the run gives none. `latest` is the newest day in the partition column." },
+  { name: "date", type: "keyword", values: ["today", "yesterday", "latest"], default: "today", help: "The data date when the run gives none. `latest` is the newest day in the partition column that is not after today." },
   { name: "timezone", type: "timezone", default: "UTC", help: "Decides what today is, where a day ends, and the zone of timestamps that have none." },
   { name: "key", type: "columns", help: "The columns that identify a row." },
   { name: "if_empty", type: "keyword", values: ["fail", "warn", "pass"], default: "fail", help: "The outcome of the extra result that a dataset gets when it has no rows in scope." },

@@ -30,23 +30,16 @@ export function judgeDynamic(
   const window = windowsOf("dynamic")[0]!;
   const earlier = samplesIn(window, date, samples);
   if (earlier.length < window.least) return undefined;
-  const band = bandOf(earlier, date, WIDTHS[sensitivity]);
+  const width = WIDTHS[sensitivity];
+  // No failed rows, or an age of zero, is good news, and may become the normal level.
+  const isAmount = measurement.unit === "rows" || measurement.unit === "number";
+  const band = bandOf(isAmount ? withoutOutages(earlier, window.least, width) : earlier, date, width);
   if (!band) return { outcome: "error", message: "These values are too large to learn a band from.", comparisons: [] };
 
   const { centre, low, high } = band;
   const isLow = low.gt(value);
   const isOutside = isLow || high.lt(value);
-  const isFar =
-    isOutside &&
-    centre
-      .minus(value)
-      .abs()
-      .gte(
-        centre
-          .minus(isLow ? low : high)
-          .abs()
-          .times(2),
-      );
+  const isFar = isFarFrom(band, value);
   const place = isOutside ? `${isFar ? "far " : ""}${isLow ? "below" : "above"}` : "within";
   const range = rangeOf(band, measurement, value);
   const comparison = comparisonOf("dynamic", percentChange(value, [centre.toFixed()]));
@@ -55,6 +48,29 @@ export function judgeDynamic(
     message: `${measured(measurement, value)}, ${place} the expected ${range}`,
     comparisons: [{ ...comparison, low: low.toFixed(), high: high.toFixed() }],
   };
+}
+
+/** Outside the band, and at least twice as far from its centre as the edge on that side. */
+function isFarFrom({ centre, low, high }: ExactBand, value: string): boolean {
+  const edge = low.gt(value) ? low : high.lt(value) ? high : undefined;
+  return edge !== undefined && centre.minus(value).abs().gte(centre.minus(edge).abs().times(2));
+}
+
+/** Leaves out each stretch of zeros that began with a failure, so that a revenue of 0 is never learned as normal. */
+function withoutOutages(samples: readonly Sample[], least: number, width: number): Sample[] {
+  const isZero = (sample: Sample | undefined): boolean => sample !== undefined && Number(sample.value) === 0;
+  const kept: Sample[] = [];
+  let isOutage = false;
+  for (const [index, sample] of samples.entries()) {
+    if (!isZero(sample)) isOutage = false;
+    // A single zero is a spike, which moves no band.
+    else if (!isZero(samples[index - 1]) && isZero(samples[index + 1]) && kept.length >= least) {
+      const band = bandOf(kept, sample.date, width);
+      isOutage = band !== undefined && isFarFrom(band, sample.value);
+    }
+    if (!isOutage) kept.push(sample);
+  }
+  return kept;
 }
 
 function bandOf(samples: readonly Sample[], date: DataDate, width: number): ExactBand | undefined {
