@@ -17,7 +17,14 @@ describe("the manual's pre-commit hooks", () => {
     const files = ["sales/r.dqrule", "stock/r.dqrule"];
     const checked = repository.cli([...check!, ...files]);
     assert.equal(checked.status, 2);
-    assert.match(checked.stdout, /^stock\/r\.dqrule:4:14: error: .*no_such_template.*\n\n1 error and 0 warnings in 2 files\.\n$/);
-    assert.deepEqual(repository.cli([...format!, ...files]), { status: 0, stdout: `${files.join("\n")}\n`, stderr: "" });
+    assert.match(
+      checked.stdout,
+      /^stock\/r\.dqrule:4:14: error: .*no_such_template.*\n\n1 error and 0 warnings in 2 files\.\n$/,
+    );
+    assert.deepEqual(repository.cli([...format!, ...files]), {
+      status: 0,
+      stdout: `${files.join("\n")}\n`,
+      stderr: "",
+    });
   });
 });

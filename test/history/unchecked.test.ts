@@ -46,7 +46,8 @@ describeEngines("rows that belong to no data date", (database) => {
 });
 
 describe("a measure that does not depend on the date", () => {
-  const project = () => new TestProject({ "rules.dqrule": "dataset t\n  file: t.csv\n  rule r\n    use: steady_row_count\n" });
+  const project = () =>
+    new TestProject({ "rules.dqrule": "dataset t\n  file: t.csv\n  rule r\n    use: steady_row_count\n" });
   const runOn = (on: TestProject, rows: number, today: string, ...dates: string[]) =>
     on.write({ "t.csv": `id\n${"1\n".repeat(rows)}` }).run({ nowMs: noon(today), dates });
 

@@ -56,7 +56,7 @@ export async function runDataset(
     days.push(await runDay(run, baselines, again, { date, isInUse, isRecheck: true, announce }));
   }
   for (const date of dates) {
-    const findings = date === lastDate ? [late.fault, unchecked] : [];
+    const findings = date === lastDate ? unchecked?.then((found) => [late.fault, found]) : undefined;
     days.push(await runDay(run, baselines, selected, { date, isInUse, findings, announce }));
   }
   return days;

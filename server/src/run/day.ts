@@ -23,7 +23,7 @@ interface DayOptions {
   readonly isInUse: boolean;
   readonly isRecheck?: true;
   /** The dataset's own results that belong to no one day, to be reported with this one. */
-  readonly findings?: readonly (Finished | Promise<Finished | undefined> | undefined)[];
+  readonly findings?: Promise<readonly (Finished | undefined)[]>;
   readonly announce: (finished: Finished) => void;
 }
 
@@ -32,7 +32,7 @@ export async function runDay(
   run: Run,
   baselines: Baselines,
   { dataset, rules, probes }: Selected,
-  { date, isInUse, isRecheck, findings = [], announce }: DayOptions,
+  { date, isInUse, isRecheck, findings, announce }: DayOptions,
 ): Promise<DatasetDay> {
   const { recorder } = baselines;
   const announced = (finished: Finished): Finished => {
@@ -49,8 +49,9 @@ export async function runDay(
     rules.map((rule) => runRule(run, recorder.reader, baselines, rule, date).then(finish)),
   );
   const isEmpty = isInUse && (await recorder.isEmpty(date).catch((error: unknown) => ({ error })));
-  const emptiness = isEmpty === true ? emptyResult(run, dataset, date) : isEmpty && errorOf(run, dataset, date, isEmpty.error);
-  for (const own of [emptiness, ...(await Promise.all(findings))]) {
+  const emptiness =
+    isEmpty === true ? emptyResult(run, dataset, date) : isEmpty && errorOf(run, dataset, date, isEmpty.error);
+  for (const own of [emptiness, ...((await findings) ?? [])]) {
     // One cause, such as a missing table, is one error.
     const isRepeat = own && own.result.outcome === "error" && results.some(({ outcome }) => outcome === "error");
     if (own && !isRepeat) results.unshift(finish(own));

@@ -22,7 +22,8 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
   const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
   if (!found) return;
   const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
-  const say = (value: string): string => `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
+  const say = (value: string): string =>
+    `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;
   const withCells = say(JSON.stringify(found[0]?.slice(0, 100)));
   throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
 }

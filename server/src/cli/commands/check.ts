@@ -35,7 +35,9 @@ export async function main(given: readonly string[], options: Options): Promise<
   // Paths from the root would not tell two projects apart.
   const diagnostics = projects.length > 1 ? fromHere : projects.flatMap((project) => project.diagnostics);
   const files = projects.reduce((sum, project) => sum + project.files, 0);
-  await writeOutput(options.format === "json" ? `${JSON.stringify({ diagnostics }, null, 2)}\n` : textOf(fromHere, files));
+  await writeOutput(
+    options.format === "json" ? `${JSON.stringify({ diagnostics }, null, 2)}\n` : textOf(fromHere, files),
+  );
   return diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
 }
 
@@ -70,8 +72,6 @@ function textOf(diagnostics: readonly ReportedDiagnostic[], files: number): stri
   const count = (severity: string): string =>
     counted(diagnostics.filter((each) => each.severity === severity).length, severity);
   const summary = diagnostics.length === 0 ? "No problems" : `\n${count("error")} and ${count("warning")}`;
-  const lines = diagnostics.map((diagnostic) =>
-    diagnosticLine(diagnostic, { colours, pathOf: (file) => file }),
-  );
+  const lines = diagnostics.map((diagnostic) => diagnosticLine(diagnostic, { colours, pathOf: (file) => file }));
   return [...lines, `${summary} in ${counted(files, "file")}.\n`].join("\n");
 }

@@ -141,7 +141,8 @@ export class ProjectHistory {
       if (!entry || !mayStandIn) break;
       if (!isNew) found.recorded.push(earlier);
       const value = entry.empty || (standInStep && entry.rows === 0) ? null : sampleValue(measurementOf(entry));
-      if (value !== null) found.samples.push({ date: earlier, value, standsFor: days > far ? before[near] : undefined });
+      if (value !== null)
+        found.samples.push({ date: earlier, value, standsFor: days > far ? before[near] : undefined });
     }
     return found;
   }

@@ -67,7 +67,9 @@ export class Recorder {
       return this.add(rule, date, { ...entry, rows: isEmpty ? 0 : undefined });
     }
     // A day that could not be counted is marked as empty, so that it is measured again before it is trusted.
-    const state = await this.periodsOf(rule).state(date).catch((): PeriodState => ({ rows: 0 }));
+    const state = await this.periodsOf(rule)
+      .state(date)
+      .catch((): PeriodState => ({ rows: 0 }));
     if (!backfilled && (await this.hasExpired(rule, date, state))) return;
     const empty = (canBackfill && state.rows === 0) || undefined;
     this.add(rule, date, { ...entry, ...state, empty, checked: this.checksOf(rule, date) });
