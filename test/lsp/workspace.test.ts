@@ -42,6 +42,15 @@ describe("the language server's workspace", () => {
     await editor.diagnostics("a.dqrule", isClean);
   });
 
+  it("shows why .env cannot be read, until it is mended", async () => {
+    await start({ "a.dqrule": "dataset a\n  file: a.csv\n" });
+    await editor.changeOnDisk(".env", Buffer.from("\ufeffA=1", "utf16le"));
+    const [found] = await editor.diagnostics(".env", has("unreadable-file"));
+    assert.match(String(found?.message), /is UTF-16/);
+    await editor.changeOnDisk(".env", "A=1");
+    await editor.diagnostics(".env", isClean);
+  });
+
   it("keeps workspace folders apart, and follows those that are added", async () => {
     await start({ "one/t.dqrule": TEMPLATE, "one/a.dqrule": USER, "two/a.dqrule": USER }, { folders: ["one"] });
     await editor.type("one/a.dqrule");

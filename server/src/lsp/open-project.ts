@@ -12,7 +12,6 @@ import { isRuleFileName, readRuleFile, readRuleFiles } from "../project/files";
 import type { Sources } from "../run/sources";
 import type { SyntaxTree } from "../syntax/tree";
 import { UserError } from "../text/location";
-import { messageOf } from "../text/prose";
 import { openSources, type SourcesHost } from "./project-sources";
 import { ProjectView } from "./project-view";
 
@@ -37,7 +36,7 @@ export class OpenProject extends ProjectView {
   /** The one file that has changed since the last model, if nothing else has. */
   private typedIn: string | undefined;
   private loaded: Environment | undefined;
-  private environmentFault: FileContent | undefined;
+  private environmentFault: UserError | undefined;
   private chosenEnvironment: string | undefined;
 
   /** A loose project is only the open files of a folder that is in no project and no workspace folder. */
@@ -163,7 +162,8 @@ export class OpenProject extends ProjectView {
   private contents(): Map<string, FileContent> {
     const contents = new Map(this.disk);
     this.loaded ??= this.readEnvironment();
-    if (this.environmentFault) contents.set(".env", this.environmentFault);
+    const fault = this.environmentFault;
+    if (fault?.location) contents.set(fault.location.file, { unreadable: fault.message });
     for (const [file, { text }] of this.unsaved) {
       if (this.disk.has(file) || this.vanished.get(file) !== text) contents.set(file, text);
     }
@@ -175,7 +175,7 @@ export class OpenProject extends ProjectView {
     try {
       return loadEnvironment(this.root, this.chosenEnvironment);
     } catch (error) {
-      this.environmentFault = { unreadable: messageOf(error) };
+      if (error instanceof UserError) this.environmentFault = error;
       // With the chosen file gone, `.env` would point the rules at another database. No variables is the safe state.
       return {};
     }

@@ -14,28 +14,27 @@ export function loadEnvironment(root: string, name?: string): Environment {
   if (name !== undefined && !existsSync(join(root, `.env.${name}`))) {
     throw new UserError(`There is no ${join(root, `.env.${name}`)}.${didYouMean(name, environmentNames(root))}`);
   }
-  const read = (file: string): Environment => readVariables(join(root, file));
+  const read = (file: string): Environment => readVariables(root, file);
   return { ...read(".env"), ...(name === undefined ? {} : read(`.env.${name}`)), ...process.env };
 }
 
-function readVariables(path: string): Environment {
-  const bytes = bytesOf(path);
-  if (!bytes) return {};
-  if (isUtf16(bytes)) throw new UserError(`${path} ${UTF_16}`);
+function readVariables(root: string, file: string): Environment {
+  const path = join(root, file);
+  const fault = (message: string): UserError => new UserError(message, { file, start: 0, end: 0 });
+  let bytes: Buffer;
+  try {
+    // `.env` is also a common name for a Python virtual environment.
+    if (!statThroughLink(path)?.isFile()) return {};
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw fault(`Cannot read ${path}: ${messageOf(error)}`);
+  }
+  if (isUtf16(bytes)) throw fault(`${path} ${UTF_16}`);
   const variables = parse(bytes);
   // A comment in another encoding does no harm.
   const garbled = !isUtf8(bytes) && Object.keys(variables).find((name) => variables[name]?.includes("\ufffd"));
-  if (garbled) throw new UserError(`In ${path}, the value of ${garbled} is not UTF-8. Save the file as UTF-8.`);
+  if (garbled) throw fault(`In ${path}, the value of ${garbled} is not UTF-8. Save the file as UTF-8.`);
   return variables;
-}
-
-function bytesOf(path: string): Buffer | undefined {
-  try {
-    // `.env` is also a common name for a Python virtual environment.
-    return statThroughLink(path)?.isFile() ? readFileSync(path) : undefined;
-  } catch (error) {
-    throw new UserError(`Cannot read ${path}: ${messageOf(error)}`);
-  }
 }
 
 export function environmentNames(root: string): string[] {

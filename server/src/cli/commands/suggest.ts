@@ -25,10 +25,7 @@ interface Options {
 
 export async function main(given: string, options: Options): Promise<number> {
   const { output } = options;
-  // Rules that were edited by hand cannot be drafted again.
-  if (output !== undefined && statSync(output, { throwIfNoEntry: false })?.isFile()) {
-    throw new UserError(`${output} is there already. Give --output a new name.`);
-  }
+  if (output !== undefined) refuseToReplace(output);
   const { root, project } = openPaths([], options.env);
   const sources = new Sources({ root });
   const environment = loadEnvironment(root, options.env);
@@ -41,15 +38,26 @@ export async function main(given: string, options: Options): Promise<number> {
       nowMs: options.now,
       signal: interruption(),
     });
+    // Drafting takes a while, in which the file may have come.
+    if (output !== undefined) refuseToReplace(output);
     await writeOutput(printable(block), output);
     return 0;
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
     throw new UserError(
-      error.message.replace(/`options: (.*?)`/g, '--options "$1"').replace("Set `sheet`", "Set --sheet"),
+      (error.details.withCells ?? error.message)
+        .replace(/`options: (.*?)`/g, '--options "$1"')
+        .replace("Set `sheet`", "Set --sheet"),
     );
   } finally {
     await sources.close();
+  }
+}
+
+/** Rules that were edited by hand cannot be drafted again. */
+function refuseToReplace(file: string): void {
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    throw new UserError(`${file} is there already. Give --output a new name.`);
   }
 }
 
