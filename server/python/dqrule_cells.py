@@ -40,6 +40,7 @@ class CellReader:
         self._readers: dict[str, Callable[[str], Any]] = {
             "integer": _number,
             "decimal": Decimal if exact else _number,
+            "money": Decimal if exact else _number,
             "float": float,
             "boolean": {"true": True, "false": False}.__getitem__,
             "date": self._date,

@@ -29,9 +29,9 @@ def _series(kind: str, values: list[Any]) -> pd.Series[Any]:
         dtype = object
     elif kind == "boolean":
         dtype = "boolean" if has_nulls else "bool"
-    elif kind == "float" or float in types or (kind == "decimal" and not types):
+    elif kind == "float" or float in types or (kind in ("decimal", "money") and not types):
         dtype = "float64"
-    elif kind in ("integer", "decimal") and max(map(abs, filter(None, values)), default=0) <= LARGEST_INTEGER:
+    elif kind in ("integer", "decimal", "money") and max(map(abs, filter(None, values)), default=0) <= LARGEST_INTEGER:
         dtype = "Int64" if has_nulls else "int64"
     elif kind in ("date", "timestamp"):
         # Nanoseconds would end in 2262, and 9999-12-31 is a common way to say "no end".

@@ -2,7 +2,7 @@ import type { Dialect, Literal, MacroContext, Operand } from "../dialects/dialec
 import { LIMITS } from "../limits";
 import { statementTokens } from "../model/sql";
 import type { Bindings, Sql } from "../model/types";
-import type { Catalog, Table } from "../sql/catalog";
+import type { Catalog, Column, Table } from "../sql/catalog";
 import { codeTokens, isSymbol, isWord, type Token, unquote } from "../sql/tokens";
 import { expandDateVariables, hasDateVariable, readVariable } from "../sql/variables";
 import { UserError } from "../text/location";
@@ -15,6 +15,19 @@ export interface ExpansionTarget extends MacroContext {
   readonly dialect: Dialect;
   readonly catalog: Catalog;
   readonly table: Table | undefined;
+  /** Whether the partition has data dates before this one. */
+  readonly hasEarlierRows: boolean;
+  /** A subquery of the rule's rows on this data date and the earlier ones, with a column that is 1 for the latter. */
+  withEarlierRows(flag: string): MappedText;
+}
+
+/** A select list that has the invisible columns too, since a rule may name one. */
+export function everyColumn({ columns }: Table, dialect: Dialect): string {
+  return ["*", ...columns.flatMap(({ name, invisible }) => (invisible ? dialect.quoteName(name) : []))].join(", ");
+}
+
+function visible(columns: readonly Column[]): Value {
+  return { type: "columns", columns: columns.filter(({ invisible }) => !invisible) };
 }
 
 // prettier-ignore
@@ -36,7 +49,7 @@ class Expansion implements Expanding {
   readonly dialect: Dialect;
 
   constructor(
-    private readonly target: ExpansionTarget,
+    readonly target: ExpansionTarget,
     private readonly bindings: Bindings,
     private readonly condition: () => MappedText | undefined,
     private readonly locals: Readonly<Record<string, Value>>,
@@ -90,7 +103,7 @@ class Expansion implements Expanding {
     if (Object.hasOwn(this.locals, name)) return this.locals[name];
     const argument = this.bindings.get(name);
     if (argument) return resolveArgument(argument, this.bindings, table, catalog);
-    return name === "allColumns" && table ? { type: "columns", columns: dataColumns(table) } : undefined;
+    return name === "allColumns" && table ? visible(dataColumns(table)) : undefined;
   }
 
   private variable(source: MappedText, tokens: readonly Token[], index: number): MappedText | string {
@@ -135,7 +148,7 @@ class Expansion implements Expanding {
     const { table, date } = this.target;
     if (name === "date") return dialect.dateLiteral(date);
     if (table && name === "tableName") return this.rows(table, next);
-    if (table && name === "allColumns") return toOperand({ type: "columns", columns: table.columns }, dialect).sql;
+    if (table && name === "allColumns") return toOperand(visible(table.columns), dialect).sql;
     if (!table || name !== "tableColumns") throw new UserError(`\${${name}} has no value here.`);
     const text = (value: string): Literal => ({ type: "text", value });
     const rows = dataColumns(table).map((column, index) => [
@@ -151,6 +164,6 @@ class Expansion implements Expanding {
     const condition = this.condition();
     if (!condition) return tableSql(table, this.dialect);
     const hasAlias = next?.kind === "quoted" || (next?.kind === "word" && !isWord(next, ...AFTER_A_TABLE));
-    return mapped`(SELECT * FROM ${tableSql(table, this.dialect)} WHERE ${condition})${hasAlias ? "" : ` ${ownName}`}`;
+    return mapped`(SELECT ${everyColumn(table, this.dialect)} FROM ${tableSql(table, this.dialect)} WHERE ${condition})${hasAlias ? "" : ` ${ownName}`}`;
   }
 }

@@ -8,6 +8,7 @@ import { membersOf, positionLiteral, relationOf, type Value } from "./values";
 /** What a macro that repeats or chooses SQL needs of the expansion that it is part of. */
 export interface Expanding {
   readonly dialect: Dialect;
+  readonly target: { readonly hasEarlierRows: boolean; withEarlierRows(flag: string): MappedText };
   /** The parameter or literal that an operand is, if it is one. */
   valueOf(operand: MappedText): Value | undefined;
   expand(operand: MappedText, locals?: Readonly<Record<string, Value>>): MappedText;
@@ -44,6 +45,17 @@ export const STRUCTURAL: Readonly<Record<string, StructuralMacro>> = {
     if (expanding.dialect.name === "duckdb")
       return mapped`* EXCLUDE (${expanding.expand(MappedText.join(added, ", "))})`;
     return expanding.expand(new MappedText("${allColumns}"));
+  },
+  with_earlier([rows, flag, extra], { target }) {
+    if (rows?.text !== "${tableName}" || !flag || !/^\w+$/.test(flag.text) || extra) {
+      throw misuse("with_earlier(${tableName}, name for the added column)");
+    }
+    return target.withEarlierRows(flag.text);
+  },
+  if_earlier([whenThereAre, otherwise, extra], expanding) {
+    if (!whenThereAre || !otherwise || extra)
+      throw misuse("if_earlier(SQL when there are earlier dates, SQL when not)");
+    return expanding.expand(expanding.target.hasEarlierRows ? whenThereAre : otherwise);
   },
   rows([list, extra], expanding) {
     const value = list && expanding.valueOf(list);

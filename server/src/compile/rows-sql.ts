@@ -1,15 +1,20 @@
 import { DIALECTS } from "../dialects";
 import type { Dialect, Operand } from "../dialects/dialect";
 import type { Dataset, Name, Rule, Sql } from "../model/types";
-import type { Catalog, Table } from "../sql/catalog";
+import type { Catalog, Column, Table } from "../sql/catalog";
 import { UserError } from "../text/location";
 import { mapped, MappedText } from "../text/mapped";
-import type { DataDate } from "../time/dates";
+import { addDays, type DataDate } from "../time/dates";
 import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
 import { allOf, selectSql } from "./conditions";
-import { type ExpansionTarget, expandSql } from "./expand";
+import { everyColumn, type ExpansionTarget, expandSql } from "./expand";
 import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
 import { columnOperand } from "./values";
+
+/** Its start is in the year 1 in every zone. */
+const FIRST_DATE = "0001-01-03";
+/** How far back a rule sees across a partition that is a predicate. Stated in docs/templates.md. */
+const EARLIER_DAYS = 100;
 
 /** Some of a dataset's rows: a rule's, or with no `where` and `scope` the dataset's own. */
 export type RowScope = Pick<Rule, "dataset"> & Partial<Pick<Rule, "where" | "scope" | "settings">>;
@@ -90,6 +95,15 @@ export class RowsSql implements ExpansionTarget {
     return this.dialect.macros[name]!([operand], this);
   }
 
+  /** The columns, under their own names, with every digit that they hold. */
+  exactColumns(columns: readonly Column[]): string[] {
+    return columns.map((column) => {
+      const operand = columnOperand(column, this.dialect);
+      const exact = this.dialect.exactCell?.(operand) ?? operand.sql;
+      return exact === operand.sql ? exact : `${exact} AS ${operand.sql}`;
+    });
+  }
+
   /** A query over the rows in scope, or those of them that meet a condition. */
   select(list: readonly (MappedText | string)[], condition?: MappedText | string): MappedText {
     return selectSql(list, this.from, [...this.filters, condition]);
@@ -98,6 +112,34 @@ export class RowsSql implements ExpansionTarget {
   /** Both days are included. */
   during(column: Operand, first: DataDate, last: DataDate): string {
     return this.dialect.during(column, startOfDay(first, this.timezone), endOfDay(last, this.timezone));
+  }
+
+  get hasEarlierRows(): boolean {
+    return this.earlierFilter() !== undefined;
+  }
+
+  withEarlierRows(flag: string): MappedText {
+    const earlier = this.earlierFilter();
+    const isEarlier = earlier ? mapped`CASE WHEN ${this.partitionFilter ?? "TRUE"} THEN 0 ELSE 1 END` : "0";
+    const columns = [everyColumn(this.table!, this.dialect), mapped`${isEarlier} AS ${flag}`];
+    return mapped`(${selectSql(columns, this.from, [this.datasetFilter, earlier ?? this.partitionFilter, this.ruleFilter])})`;
+  }
+
+  /** In place of the partition's filter, this lets in the data date and those before it. */
+  private earlierFilter(): MappedText | undefined {
+    const { partition } = this.dataset;
+    if (!partition || !this.partitionFilter) return undefined;
+    if (partition.kind === "column") {
+      const upToDate = this.during(this.column(partition.column), FIRST_DATE, this.date);
+      return MappedText.standingFor(upToDate, partition.column.location);
+    }
+    // A predicate says nothing of what comes before, so it is asked of each day in turn.
+    const days = Array.from({ length: EARLIER_DAYS + 1 }, (_, back) => {
+      const when = { date: addDays(this.date, -back), nowMs: this.now.epochMs };
+      return new RowsSql({ dataset: this.dataset }, this.catalog, when).partitionFilter ?? [];
+    }).flat();
+    const distinct = [...new Map(days.map((day) => [day.text, day])).values()];
+    return distinct.length > 1 ? mapped`(${MappedText.join(distinct, " OR ")})` : undefined;
   }
 
   /** The same rows on every data date. */

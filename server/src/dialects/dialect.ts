@@ -15,6 +15,7 @@ export interface Operand {
   /** Known when it is a column of the catalog. */
   readonly kind?: TypeKind;
   readonly type?: string;
+  readonly encoding?: string;
   /** Known when it is a literal, or a list of them. A duration is a number of seconds. */
   readonly literal?: Literal;
   readonly items?: readonly Literal[];
@@ -78,5 +79,9 @@ export interface Dialect {
   epochSeconds(column: Operand): EpochSeconds;
   /** True for a non-NULL value that the two above cannot read. Undefined when the column's type rules that out. */
   unreadableTime(column: Operand): string | undefined;
+  /** True for a non-NULL value that is `during` no day: one that is unreadable, or a date such as `2026-11-00`. */
+  inNoDay(column: Operand): string | undefined;
+  /** What to select for a column, where the engine would round its cells on their way out. */
+  exactCell?(column: Operand): string;
   readonly macros: Readonly<Record<string, Macro>>;
 }

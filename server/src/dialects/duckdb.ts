@@ -1,6 +1,7 @@
 import type { Dialect } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";
+import { searchShifts } from "./offsets";
 import { PERL } from "./regex/translate";
 import { quotingTest } from "./reserved";
 import { NOT_A_NUMBER_MESSAGE, type Spelling, STANDARD } from "./spelling";
@@ -38,6 +39,8 @@ const spelling: Spelling = {
   widen: (integer) => `CAST(${integer} AS DECIMAL(38, 0))`,
   widensSums: true,
   notANumber: `error(${NOT_A_NUMBER_MESSAGE})`,
+  isFiniteTime: (sql) => `isfinite(${sql})`,
+  shifted: (seconds, table) => `list_transform([${seconds}], lambda dq_s: dq_s + ${searchShifts("dq_s", table)})[1]`,
   toWallClock: (seconds, zone) => `epoch(timezone(${singleQuoted(zone)}, to_timestamp(${seconds})))`,
 };
 

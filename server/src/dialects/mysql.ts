@@ -1,7 +1,7 @@
-import type { Dialect } from "./dialect";
+import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";
-import { zoneOffsets } from "./offsets";
+import { isSingle } from "./macros/numbers";
 import { PERL } from "./regex/translate";
 import { quotingTest } from "./reserved";
 import { NOT_A_NUMBER_MESSAGE, type Spelling, STANDARD } from "./spelling";
@@ -15,6 +15,26 @@ function toText(sql: string): string {
   return `CONVERT(${sql} USING utf8mb4)`;
 }
 
+/** BIT is bytes as text, and beside YEAR the number 50 stands for 2050. */
+function toOrdinaryNumber({ sql, type = "" }: Operand): string | undefined {
+  return /^(bit|year)\b/.test(type) ? `(${sql} + 0)` : undefined;
+}
+
+/** The server writes a FLOAT to 6 digits, and it can take 9 to tell one from the next. */
+function singleAsWritten(sql: string): string {
+  const toDigits = (digits: number): string => {
+    const exponent = `(floor(log10(abs(${sql}))) - ${digits - 1})`;
+    return `CAST(concat(round(${sql} / pow(10, ${exponent})), 'e', ${exponent}) AS DOUBLE)`;
+  };
+  const tries = [`CAST(CAST(${sql} AS CHAR) AS DOUBLE)`, toDigits(7), toDigits(8)];
+  const branches = tries.map((short) => `WHEN CAST(${short} AS FLOAT) = ${sql} THEN ${short}`);
+  return `CASE ${branches.join(" ")} ELSE ${toDigits(9)} END`;
+}
+
+function isZeroDate(sql: string): string {
+  return `(year(${sql}) = 0 OR month(${sql}) = 0 OR dayofmonth(${sql}) = 0)`;
+}
+
 const { times, ...timeReading } = typedTimes({
   instant: (utc) => `TIMESTAMP '${utc}'`,
   seconds: (sql) => `(timestampdiff(MICROSECOND, '1970-01-01', ${sql}) * 0.000001)`,
@@ -23,36 +43,38 @@ const { times, ...timeReading } = typedTimes({
   toText,
   matchesWhole: (text, pattern) => `${toText(text)} COLLATE utf8mb4_bin REGEXP '^${pattern}\\\\z'`,
   firstMatch: (text, pattern) => `regexp_substr(${text}, '${pattern}')`,
+  isZeroDate,
 });
 
 const spelling: Spelling = {
   ...STANDARD,
   ...timeReading,
-  hasZeroDates: true,
+  isZeroDate,
   literal: literalWriter(textLiteral),
-  toText: ({ sql }) => `(${toText(sql)} COLLATE utf8mb4_bin)`,
+  toText: (operand) => `(${toText(toOrdinaryNumber(operand) ?? operand.sql)} COLLATE utf8mb4_bin)`,
   // Even utf8mb4_bin ignores trailing spaces.
   byCodePoint: (text) => `CAST(${text} AS BINARY)`,
   digest: (text) => `CAST(sha2(${text}, 256) AS BINARY(64))`,
+  collatesOtherTypes: true,
   length: (text) => `char_length(${text})`,
   lower: (text) => `(lower(${text} COLLATE utf8mb4_unicode_520_ci) COLLATE utf8mb4_bin)`,
   regex: PERL,
   matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
   nestsAsJson: (text) => `json_valid(${text})`,
+  toOrdinaryNumber,
   toInteger: (sql) => `CAST(${sql} AS DECIMAL(20))`,
   toDecimal: (text) => `CAST(${text} AS DECIMAL(65, 25))`,
   parseDouble: STANDARD.toDouble,
   toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
+  singleAsWritten,
   widen: (integer) => `CAST(${integer} AS DECIMAL(20))`,
   // An average has only four more decimal places than its argument.
   averageExactly: (exact) => `avg(${exact} + 0.000000000000)`,
   // There is neither a NaN nor a function that fails, but an overflow fails with the text of its expression.
   notANumber: `(~0 + length(${NOT_A_NUMBER_MESSAGE}))`,
-  // CONVERT_TZ gives NULL on a server whose zone tables were never loaded.
-  toWallClock(seconds, zone, nowMs) {
-    const { changes, offsets } = zoneOffsets(zone, nowMs);
-    return `(${seconds} + CAST(elt(1 + INTERVAL(floor(${seconds}), ${changes.join(", ")}), ${offsets.join(", ")}) AS SIGNED))`;
-  },
+  // CONVERT_TZ gives NULL on a server whose zone tables were never loaded, so this serves for every zone.
+  shifted: (seconds, { changes, shifts }) =>
+    `(${seconds} + CAST(elt(1 + INTERVAL(floor(${seconds}), ${changes.join(", ")}), ${shifts.join(", ")}) AS SIGNED))`,
   toTimeOfDay: (text) => `CAST(${text} AS TIME(6))`,
 };
 
@@ -67,5 +89,6 @@ export const mysql: Dialect = {
   needsQuotes: quotingTest("mysql"),
   literal: spelling.literal,
   ...times,
+  exactCell: (column) => (isSingle(spelling, column) ? singleAsWritten(column.sql) : column.sql),
   macros: macrosFor(spelling),
 };

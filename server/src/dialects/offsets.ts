@@ -32,3 +32,43 @@ export function zoneOffsets(zone: string, nowMs: number): ZoneOffsets {
   known.set(`${zone} ${year}`, table);
   return table;
 }
+
+/** Seconds to add to a time. `shifts[n]` holds until `changes[n]`, and the last one after that. */
+export interface Shifts {
+  readonly changes: readonly number[];
+  readonly shifts: readonly number[];
+}
+
+/** The offsets before and after each change of the clocks. */
+function turns({ changes, offsets }: ZoneOffsets): { at: number; before: number; after: number }[] {
+  return changes.map((at, index) => ({ at, before: offsets[index] ?? 0, after: offsets[index + 1] ?? 0 }));
+}
+
+/** From a wall clock to an instant: the `first` or the `last` at which the clocks showed it. */
+export function toInstants(zone: ZoneOffsets, pass: "first" | "last"): Shifts {
+  return {
+    changes: turns(zone).map(({ at, before, after }) => at + (pass === "first" ? Math.max(before, after) : after)),
+    shifts: zone.offsets.map((offset) => -offset),
+  };
+}
+
+/**
+ * To a line of time that has room both for the hours that the clocks repeat and for those that they skip, so that no
+ * two instants meet on it, and no two wall clocks. A wall clock that was shown twice meets its first instant.
+ */
+export function toOneLine(zone: ZoneOffsets): { readonly ofInstants: Shifts; readonly ofWallClocks: Shifts } {
+  let total = 0;
+  const repeated = [0, ...turns(zone).map(({ before, after }) => (total += Math.max(0, before - after)))];
+  return {
+    ofInstants: { changes: zone.changes, shifts: repeated.map((sum, index) => sum + (zone.offsets[index] ?? 0)) },
+    ofWallClocks: { changes: turns(zone).map(({ at, before }) => at + before), shifts: repeated },
+  };
+}
+
+/** SQL for the shift that holds for a name's value, as a binary search. */
+export function searchShifts(name: string, table: Shifts, first = 0, last = table.changes.length): string {
+  if (first === last) return String(table.shifts[first]);
+  const middle = Math.floor((first + last) / 2);
+  const [before, after] = [searchShifts(name, table, first, middle), searchShifts(name, table, middle + 1, last)];
+  return `CASE WHEN ${name} < ${table.changes[middle]} THEN ${before} ELSE ${after} END`;
+}

@@ -1,4 +1,5 @@
-import type { Dialect } from "./dialect";
+import { UserError } from "../text/location";
+import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";
 import { PERL } from "./regex/translate";
@@ -26,6 +27,28 @@ function nestsAsJson(text: string): string {
   );
 }
 
+function toOrdinaryNumber({ sql, kind }: Operand): string | undefined {
+  return kind === "money" ? `CAST(${sql} AS numeric)` : undefined;
+}
+
+function toText(operand: Operand): string {
+  const { sql, kind } = operand;
+  // A cast would add /32 to an inet that has no mask.
+  if (kind === "address") return `nullif(concat(${sql}), '')`;
+  return `CAST(${toOrdinaryNumber(operand) ?? sql} AS text)`;
+}
+
+/** A query cannot hold a character that the database's encoding lacks, but a pattern can name one. */
+function escapedPoint(hex: string): string {
+  return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
+}
+
+/** The database's own locale may know only ASCII, and SQL_ASCII has no other. */
+function lower(text: string, encoding?: string): string {
+  if (encoding === "SQL_ASCII") throw new UserError("A database in SQL_ASCII cannot tell the letter case of text.");
+  return `(lower(${text} COLLATE "und-x-icu") COLLATE "C")`;
+}
+
 const { times, ...timeReading } = typedTimes({
   instant: (utc) => `TIMESTAMPTZ '${utc}+00'`,
   seconds: (sql) => `extract(epoch FROM ${sql})`,
@@ -41,14 +64,16 @@ const spelling: Spelling = {
   ...timeReading,
   literal: literalWriter(textLiteral),
   // The collation also keeps regular expressions working on a column whose own is not deterministic.
-  toText: ({ sql }) => `(CAST(${sql} AS text) COLLATE "C")`,
-  // The database's own locale may know only ASCII.
-  lower: (text) => `(lower(${text} COLLATE "und-x-icu") COLLATE "C")`,
-  regex: { ...PERL, start: "^", end: "$", byte: (hex) => `\\u00${hex}`, hasCategories: false },
+  toText: (operand) => `(${toText(operand)} COLLATE "C")`,
+  length: (text, encoding) => (encoding ? `length(convert_to(${text}, 'UTF8'), 'UTF8')` : `length(${text})`),
+  lower,
+  regex: { ...PERL, start: "^", end: "$", byte: escapedPoint, beyondAscii: escapedPoint, hasCategories: false },
   matches: (text, pattern) => `(${text} ~ ${pattern})`,
+  toUtf8Hex: (text) => `(encode(convert_to(${text}, 'UTF8'), 'hex') COLLATE "C")`,
   nestsAsJson,
   collatesOtherTypes: true,
   isNaN: ({ sql, kind }) => (kind === "float" || kind === "decimal" ? `${sql} = 'NaN'` : undefined),
+  toOrdinaryNumber,
   toInteger: (sql) => `CAST(${sql} AS bigint)`,
   toDecimal: (text) => `CAST(${text} AS numeric)`,
   toDouble: (sql) => `CAST(${sql} AS double precision)`,
@@ -56,7 +81,14 @@ const spelling: Spelling = {
   widen: (integer) => `CAST(${integer} AS numeric)`,
   widensSums: true,
   notANumber: "CAST('NaN' AS numeric)",
-  toWallClock: (seconds, zone) => `extract(epoch FROM to_timestamp(${seconds}) AT TIME ZONE ${singleQuoted(zone)})`,
+  isFiniteTime: (sql) => `isfinite(${sql})`,
+  // PostgreSQL takes a name such as CET for the abbreviation, which has no summer time.
+  toWallClock: (seconds, zone) =>
+    zone.includes("/") ? `extract(epoch FROM to_timestamp(${seconds}) AT TIME ZONE ${singleQuoted(zone)})` : undefined,
+  shifted(seconds, { changes, shifts }) {
+    const step = `width_bucket(CAST(${seconds} AS float8), CAST('{${changes.join(",")}}' AS float8[]))`;
+    return `(${seconds} + (CAST('{${shifts.join(",")}}' AS integer[]))[1 + ${step}])`;
+  },
 };
 
 export const postgres: Dialect = {

@@ -1,4 +1,5 @@
 import type { Literal, Operand } from "./dialect";
+import type { Shifts } from "./offsets";
 import type { RegexFlavour } from "./regex/translate";
 import type { IsoText } from "./times";
 
@@ -14,15 +15,17 @@ export interface Spelling {
   byCodePoint(text: string): string;
   /** A stand-in for long text, where the engine groups or indexes only a prefix of it. */
   digest?(text: string): string;
-  /** Whether a type of the kind `other` may ignore case or have no equality, as `citext` and `xml` do. */
+  /** Whether a type of the kind `other` or `nested` may ignore case or have no equality, as `citext[]` and `xml` do. */
   readonly collatesOtherTypes?: true;
-  length(text: string): string;
-  lower(text: string): string;
+  length(text: string, encoding?: string): string;
+  lower(text: string, encoding?: string): string;
   /** From 1, or 0 when the text lacks the part. */
   position(part: string, text: string): string;
   padWithZeros(text: string, width: number): string;
   readonly regex: RegexFlavour;
   matches(text: string, pattern: string): string;
+  /** For a column that has an `encoding`: its text as the hex digits of UTF-8, in lower case. */
+  toUtf8Hex?(text: string): string;
   /** For text that is known to consist of JSON's tokens. */
   nestsAsJson(text: string): string;
 
@@ -30,6 +33,8 @@ export interface Spelling {
   storedAs?(sql: string, type: "number" | "float" | "text"): string;
   /** Undefined when the operand's type has no NaN. */
   isNaN(operand: Operand): string | undefined;
+  /** For a numeric type that does not compare as other numbers do, its value as one of them. */
+  toOrdinaryNumber?(operand: Operand): string | undefined;
   toInteger(sql: string): string;
   /** A numeral as the widest exact number. */
   toDecimal(text: string): string;
@@ -40,6 +45,8 @@ export interface Spelling {
   toDouble(sql: string): string;
   /** Undefined where no column has single precision. */
   toSingle?(sql: string): string;
+  /** A single as the shortest numeral that names it, where the engine does not write it so. */
+  singleAsWritten?(sql: string): string;
   /** An integer in a type whose sums and differences do not overflow. */
   widen(integer: string): string;
   /** Whether `sum` and `avg` widen an integer by themselves. */
@@ -50,16 +57,20 @@ export interface Spelling {
   /** A value, in place of a number, that makes a metric an error. */
   readonly notANumber: string;
 
-  /** Whether a date column may hold a day that no calendar has, such as `0000-00-00`. */
-  readonly hasZeroDates?: true;
+  /** Where a date column may hold a day that no calendar has, such as `0000-00-00`: whether it does. */
+  isZeroDate?(sql: string): string;
+  /** Where a date column may hold `infinity`: whether it holds a real day. */
+  isFiniteTime?(sql: string): string;
   /** Undefined for a column whose type makes it a date or a timestamp. */
   isoText(operand: Operand): IsoText | undefined;
   /** Where dates are stored as text: whether the value is a real day as `YYYY-MM-DD`, with nothing else. */
   isPlainDay?(sql: string): string;
   /** Seconds since 1970 of a column with such a type. */
   typedSeconds(operand: Operand): string;
-  /** Moves seconds since 1970 to what a zone's clocks show. `nowMs` bounds any table of offsets. */
-  toWallClock(seconds: string, zone: string, nowMs: number): string;
+  /** Moves seconds since 1970 to what a zone's clocks show. Undefined unless the engine knows the zone. */
+  toWallClock?(seconds: string, zone: string): string | undefined;
+  /** The seconds, plus the shift that holds for them. */
+  shifted(seconds: string, table: Shifts): string;
   toTimeOfDay(text: string): string;
 }
 

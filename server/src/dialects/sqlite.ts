@@ -1,7 +1,7 @@
-import type { Dialect } from "./dialect";
+import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";
-import { type ZoneOffsets, zoneOffsets } from "./offsets";
+import { searchShifts } from "./offsets";
 import { JAVASCRIPT } from "./regex/translate";
 import { quotingTest } from "./reserved";
 import { type Spelling, STANDARD } from "./spelling";
@@ -14,21 +14,20 @@ function isoText(text: string): IsoText {
     `CASE WHEN ${text} GLOB '*:*[+-]??' THEN ${text} || ':00' ` +
     `WHEN ${text} GLOB '*:*[+-]????' THEN substr(${text}, 1, length(${text}) - 2) || ':' || substr(${text}, -2) ` +
     `ELSE ${text} END`;
-  const seconds = `unixepoch(${withFullOffset}, 'subsec')`;
+  const whole = `unixepoch(${withFullOffset})`;
+  // SQLite's own fraction ends at milliseconds. One that is nearer to 1 than this would round into the next second.
+  const fraction = `iif(substr(${text}, 20, 1) = '.', CAST(substr(${text}, 20) AS REAL), 0)`;
+  const seconds = `(${whole} + min(${fraction}, 0.999999))`;
   const day = `substr(${text}, 1, 10)`;
   // date() moves 30 February into March, and unixepoch() takes hour 24 and stray spaces.
   const readable =
     `(date(${day}) IS ${day} AND ${day} >= '0001' AND (length(${text}) = 10 OR ` +
-    `substr(${text}, 11) GLOB '[T ][0-2]*[0-9Z]' AND substr(${text}, 12, 2) < '24' AND ${seconds} IS NOT NULL))`;
-  return { text, readable, hasZone: `substr(${text}, 17) GLOB '*[Z+-]*'`, seconds };
+    `substr(${text}, 11) GLOB '[T ][0-2]*[0-9Z]' AND substr(${text}, 12, 2) < '24' AND ${whole} IS NOT NULL))`;
+  return { text, readable, hasZone: `substr(${text}, 17) GLOB '*[Z+-]*'`, seconds, fraction };
 }
 
-/** A binary search among the offsets `first` to `last`. */
-function offsetAt(seconds: string, table: ZoneOffsets, first: number, last: number): string {
-  if (first === last) return String(table.offsets[first]);
-  const middle = Math.floor((first + last) / 2);
-  const [before, after] = [offsetAt(seconds, table, first, middle), offsetAt(seconds, table, middle + 1, last)];
-  return `iif(${seconds} < ${table.changes[middle]}, ${before}, ${after})`;
+function unreadableTime({ sql }: Operand): string {
+  return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
 const spelling: Spelling = {
@@ -55,10 +54,7 @@ const spelling: Spelling = {
   isoText: ({ sql }) => isoText(sql),
   isPlainDay: (sql) => `+${sql} = date(${sql}) COLLATE BINARY AND +${sql} >= '0001'`,
   typedSeconds: ({ sql }) => isoText(sql).seconds,
-  toWallClock(seconds, zone, nowMs) {
-    const table = zoneOffsets(zone, nowMs);
-    return `(SELECT s + ${offsetAt("s", table, 0, table.changes.length)} FROM (SELECT ${seconds} AS s))`;
-  },
+  shifted: (seconds, table) => `(SELECT s + ${searchShifts("s", table)} FROM (SELECT ${seconds} AS s))`,
   toTimeOfDay: (text) => `time(${text}, 'subsec')`,
 };
 
@@ -77,6 +73,7 @@ export const sqlite: Dialect = {
   dateLiteral: (date) => `'${date}'`,
   during: (column, from, to) => isoTextDuring(isoText(column.sql), from, to),
   epochSeconds: (column) => isoTextSeconds(isoText(column.sql)),
-  unreadableTime: ({ sql }) => `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`,
+  unreadableTime,
+  inNoDay: unreadableTime,
   macros: macrosFor(spelling),
 };

@@ -5,7 +5,7 @@ import { type Moment, momentAt, UTC } from "../time/zones";
 import type { Dialect, EpochSeconds, Operand } from "./dialect";
 import type { Spelling } from "./spelling";
 
-export type Times = Pick<Dialect, "dateLiteral" | "during" | "epochSeconds" | "unreadableTime">;
+export type Times = Pick<Dialect, "dateLiteral" | "during" | "epochSeconds" | "unreadableTime" | "inNoDay">;
 
 /** How an engine reads ISO 8601 text. None of these may fail on any value. */
 export interface IsoText {
@@ -14,6 +14,8 @@ export interface IsoText {
   readonly hasZone: string;
   /** Since 1970, with any offset taken off. Only for readable text. */
   readonly seconds: string;
+  /** The fraction of its second, where that can be finer than `seconds` can tell. */
+  readonly fraction?: string;
 }
 
 /** What an engine with real date and time types must spell. */
@@ -27,6 +29,7 @@ export interface TimeSpelling {
   /** The pattern has no backslash or quote, and is anchored at both ends by the engine. */
   matchesWhole(text: string, pattern: string): string;
   firstMatch(text: string, pattern: string): string;
+  isZeroDate?(sql: string): string;
 }
 
 const YEAR = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])";
@@ -63,7 +66,9 @@ export function typedTimes(spelling: TimeSpelling): { times: Times } & Pick<Spel
     if (kind !== undefined && kind !== "text" && kind !== "other") {
       throw new UserError(`${sql} has the type ${type ?? kind}, which holds no dates or timestamps.`);
     }
-    const text = kind === "text" ? sql : spelling.toText(sql);
+    // A cast would keep an index from serving, but an enum needs one.
+    const isString = kind === "text" && /^(var)?char|^(tiny|medium|long)?text\b/i.test(type ?? kind);
+    const text = isString ? sql : spelling.toText(sql);
     const wallClock = spelling.firstMatch(text, "^[0-9-]{10}(?:[T ][0-9:]+(?:[.][0-9]{1,6})?)?");
     const offset = spelling.firstMatch(`concat(substr(${text}, 17), '+00')`, "[+-][0-9:]+");
     const hhmm = spelling.toInteger(`rpad(replace(${offset}, ':', ''), 5, '0')`);
@@ -96,6 +101,7 @@ export function typedTimes(spelling: TimeSpelling): { times: Times } & Pick<Spel
     },
     unreadableTime: (column) =>
       isTemporal(column.kind) ? undefined : `(${column.sql} IS NOT NULL AND NOT (${isoText(column).readable}))`,
+    inNoDay: (column) => (isTemporal(column.kind) ? spelling.isZeroDate?.(column.sql) : times.unreadableTime(column)),
   };
   return {
     times,

@@ -48,6 +48,10 @@ const spelling: Spelling = {
     const local = `from_unixtime(floor(${seconds}), ${singleQuoted(zone)})`;
     return `(${seconds} + timezone_hour(${local}) * 3600 + timezone_minute(${local}) * 60)`;
   },
+  shifted(seconds, { changes, shifts }) {
+    const step = `width_bucket(${seconds}, CAST(ARRAY[${changes.join(", ")}] AS array(double)))`;
+    return `(${seconds} + ARRAY[${shifts.join(", ")}][1 + ${step}])`;
+  },
   toTimeOfDay: (text) => `CAST(${text} AS time(6))`,
 };
 

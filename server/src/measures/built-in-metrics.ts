@@ -11,8 +11,8 @@ import { numberStatement, readNumber } from "./numbers";
 
 // These are the definitions of the built-in templates of the same names.
 const OF_NUMBERS: Readonly<Record<Statistic, string>> = {
-  MIN: "${of_numbers(column, min(${number(column)}))}",
-  MAX: "${of_numbers(column, max(${number(column)}))}",
+  MIN: "${of_numbers(column, ${as_written(column, min(${number(column)}))})}",
+  MAX: "${of_numbers(column, ${as_written(column, max(${number(column)}))})}",
   AVG: "${of_numbers(column, ${mean(column)})}",
   SUM: "${of_numbers(column, ${total(column)})}",
   STDDEV: "${of_numbers(column, stddev_samp(${float(${amount(column)})}))}",

@@ -67,7 +67,7 @@ async function start(
 }
 
 function sideQuery(columns: readonly Column[], rows: RowsSql): MappedText {
-  return rows.select(columns.map(({ name }) => rows.dialect.quoteName(name)));
+  return rows.select(rows.exactColumns(columns));
 }
 
 async function* readSide(columns: readonly Column[], { rows, queries }: Reading): AsyncIterable<RowBatch> {

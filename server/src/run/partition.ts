@@ -16,7 +16,7 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
   const column = rows.partitionColumn;
   if (partition?.kind !== "column" || !column) return;
   const { text, location } = partition.column;
-  const unreadable = about(partition.column, () => rows.dialect.unreadableTime(column));
+  const unreadable = about(partition.column, () => rows.dialect.inNoDay(column));
   if (unreadable === undefined) return;
   const query = selectSql([column.sql], rows.from, [rows.datasetFilter, MappedText.standingFor(unreadable, location)]);
   const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;

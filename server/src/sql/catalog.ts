@@ -2,6 +2,8 @@ export type TypeKind =
   | "integer"
   | "decimal"
   | "float"
+  /** PostgreSQL's own type, which mixes with no other number until it is cast. */
+  | "money"
   | "text"
   | "boolean"
   | "date"
@@ -11,6 +13,12 @@ export type TypeKind =
   | "time"
   | "json"
   | "binary"
+  | "interval"
+  | "uuid"
+  /** An IP or MAC address. */
+  | "address"
+  /** Several values in one: an array, a struct, a map, a range or a set. */
+  | "nested"
   /** Anything else, and a SQLite column that declares no type. */
   | "other";
 
@@ -19,6 +27,10 @@ export interface Column {
   /** In the engine's own words, as `numeric(10,2)`. */
   readonly type: string;
   readonly kind: TypeKind;
+  /** `SELECT *` leaves it out. */
+  readonly invisible?: true;
+  /** The database's, where that is not UTF-8 and so its functions of text do not go by code point. */
+  readonly encoding?: string;
 }
 
 export interface TableRef {
@@ -67,7 +79,7 @@ export function namesToSuggest(table: Table | undefined): string[] {
 }
 
 export function isNumeric(kind: TypeKind | undefined): boolean {
-  return kind === "integer" || kind === "decimal" || kind === "float";
+  return kind === "integer" || kind === "decimal" || kind === "float" || kind === "money";
 }
 
 export function isTemporal(kind: TypeKind | undefined): boolean {

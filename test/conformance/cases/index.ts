@@ -3,6 +3,7 @@ import { DATES } from "./dates";
 import { NUMBERS, STATISTICS } from "./numbers";
 import { COLUMNS, SCHEMA, TABLES } from "./relations";
 import { FORMATS, TEXT } from "./text";
+import { TYPES } from "./types";
 import { COMPLETENESS, UNIQUENESS, VALUES } from "./values";
 
 export const CASES: Readonly<Record<string, readonly Case[]>> = {
@@ -17,4 +18,5 @@ export const CASES: Readonly<Record<string, readonly Case[]>> = {
   tables: TABLES,
   schema: SCHEMA,
   statistics: STATISTICS,
+  types: TYPES,
 };

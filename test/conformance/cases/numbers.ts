@@ -33,7 +33,7 @@ export const NUMBERS: Case[] = [
   on("time", "in_range(c, '09:00', '17:00:00')", ["09:00:00", "17:00:00"], ["08:59:59", "17:00:01"]),
   refused("bigint", "in_range(c)", /Give min, max or both/),
   refused("bigint", "in_range(c, 'low')", /Expected a number, but got 'low'/),
-  refused("date", "in_range(c, 0, 5)", /Expected text in single quotes/),
+  refused("date", "in_range(c, 0, 5)", /has the type date, which holds no numbers/i),
   on("bigint", "not_in_range(c, 10, 20)", [9, 21], [10, 15, 20]),
   on("float", "not_in_range(c, 10, 20)", [9], ["NaN"], withNaN),
   on(money, "positive(c)", ["0.01"], ["0.00", "-0.01"]),

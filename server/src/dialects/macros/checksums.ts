@@ -1,13 +1,13 @@
 import type { Operand } from "../dialect";
 import type { Macros, Writer } from "./definition";
-import { textMatches } from "./text";
+import { testedText, textMatches } from "./text";
 
 const IBAN_WIDTH = 72;
 /** Digits that still fit a 64-bit integer once they are multiplied by a remainder. */
 const IBAN_CHUNK = 12;
 
 function without(writer: Writer, value: Operand, separators: string): string {
-  return [...separators].reduce((text, separator) => `replace(${text}, '${separator}', '')`, writer.toText(value));
+  return [...separators].reduce((text, separator) => `replace(${text}, '${separator}', '')`, testedText(writer, value));
 }
 
 /** `scores` lists the digits in the order of what they add: first for the last digit and every other, then the rest. */

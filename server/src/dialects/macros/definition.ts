@@ -30,6 +30,17 @@ export function surely(condition: string): string {
   return `coalesce(${condition}, FALSE)`;
 }
 
-export function wrongType({ sql, type, kind }: Operand, wanted: string): UserError {
-  return new UserError(`${sql} has the type ${type ?? kind}, which holds no ${wanted}.`);
+/** A column that declares no type, and so may hold anything. */
+export function isUntyped(writer: Writer, { kind, type }: Operand): boolean {
+  return kind === "other" && (writer.storedAs !== undefined || !type);
+}
+
+/** Names a column and its type, for an error. */
+export function withItsType({ sql, type, kind }: Operand): string {
+  return `${sql.replace(/^\w+\.(?=["`])/, "")} has the type ${type ?? kind}`;
+}
+
+export function wrongType(operand: Operand, wanted: string): UserError {
+  if (operand.kind !== "nested") return new UserError(`${withItsType(operand)}, which holds no ${wanted}.`);
+  return new UserError(`${withItsType(operand)}, which holds several values in one. Test them with SQL of your own.`);
 }

@@ -5,15 +5,21 @@ import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
 import { COMPARISON_MACROS } from "./comparison";
 import type { Macros } from "./definition";
+import { KEY_MACROS } from "./keys";
+import { MEMBERSHIP_MACROS } from "./membership";
 import { MULTIPLE_MACROS } from "./multiples";
 import { NUMBER_MACROS } from "./numbers";
 import { OR_NULL_MACROS } from "./or-null";
+import { ORDER_MACROS } from "./order";
 import { TEXT_MACROS } from "./text";
 import { TIME_MACROS } from "./time";
 
 /** Every dialect has all of these. Their help is also the reference page's. */
 export const MACROS: Macros = {
   ...COMPARISON_MACROS,
+  ...MEMBERSHIP_MACROS,
+  ...KEY_MACROS,
+  ...ORDER_MACROS,
   ...OR_NULL_MACROS,
   ...TEXT_MACROS,
   ...CHECKSUM_MACROS,

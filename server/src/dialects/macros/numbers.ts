@@ -1,13 +1,14 @@
 import { isNumeric } from "../../sql/catalog";
 import { UserError } from "../../text/location";
 import type { Operand } from "../dialect";
-import { type Macros, type Writer, wrongType } from "./definition";
+import type { Spelling } from "../spelling";
+import { isUntyped, type Macros, type Writer, wrongType } from "./definition";
 import { matches } from "./text";
 
 export const NUMERAL = String.raw`^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?$`;
-const LARGEST_DOUBLE = "1.7976931348623157e308";
+export const LARGEST_DOUBLE = "1.7976931348623157e308";
 
-export function isSingle(writer: Writer, { kind, type = "" }: Operand): boolean {
+export function isSingle(writer: Spelling, { kind, type = "" }: Operand): boolean {
   return writer.toSingle !== undefined && kind === "float" && /^(real|float4?)\b/i.test(type);
 }
 
@@ -31,12 +32,12 @@ export function number(writer: Writer, operand: Operand): string {
   }
   if (literal !== undefined || kind === undefined) return sql;
   if (kind === "text") return numberInText(writer, operand, NUMERAL);
-  if (!isNumeric(kind) && kind !== "boolean" && kind !== "other") throw wrongType(operand, "numbers");
+  if (!isNumeric(kind) && kind !== "boolean" && !isUntyped(writer, operand)) throw wrongType(operand, "numbers");
   if (writer.storedAs) return `CASE WHEN ${writer.storedAs(sql, "number")} THEN ${sql} END`;
   if (kind === "other") return numberInText(writer, operand, NUMERAL);
   if (kind === "boolean") return `CASE WHEN ${sql} THEN 1 WHEN NOT ${sql} THEN 0 END`;
   const isNaN = writer.isNaN(operand);
-  return isNaN === undefined ? sql : `CASE WHEN NOT (${isNaN}) THEN ${sql} END`;
+  return isNaN === undefined ? (writer.toOrdinaryNumber?.(operand) ?? sql) : `CASE WHEN NOT (${isNaN}) THEN ${sql} END`;
 }
 
 /** As `number`, but never infinite, and in a type that is safe to add and subtract. */
@@ -97,6 +98,17 @@ export const NUMBER_MACROS: Macros = {
     takes: ["value"],
     help: "How far arithmetic on the value may be off: a few units of a float's last place, and 0 for an exact number.",
     write: rounding,
+  },
+  total_rounding: {
+    takes: ["column"],
+    help: "As `rounding`, for the sum of a column.",
+    // Singles are added as doubles, so only their own rounding counts, and none builds up on the way.
+    write: (writer, column) => `sum(${rounding(writer, column)})${isSingle(writer, column) ? "" : " * sqrt(count(*))"}`,
+  },
+  as_written: {
+    takes: ["column", "value"],
+    help: "One of a column's numbers, such as its `max`, in the digits that it was written with.",
+    write: (writer, column, { sql }) => (isSingle(writer, column) && writer.singleAsWritten?.(sql)) || sql,
   },
   between: {
     takes: ["number", "min", "max"],

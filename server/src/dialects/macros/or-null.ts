@@ -2,8 +2,9 @@
 import { isNumeric } from "../../sql/catalog";
 import { isDate } from "../../time/dates";
 import type { Operand } from "../dialect";
-import { compare, isIn, operatorArgument } from "./comparison";
+import { compare, operatorArgument } from "./comparison";
 import { type Macros, surely, type Writer } from "./definition";
+import { isIn } from "./membership";
 import { isSingle } from "./numbers";
 
 /** False, not NULL, for a value that is there but cannot be read. */
@@ -26,14 +27,16 @@ function dayIn({ literal }: Operand): string | undefined {
 
 function besideDay(writer: Writer, column: Operand, operator: string, bound: Operand): string | undefined {
   const day = dayIn(bound);
-  const isTyped = (column.kind === "date" || column.kind === "timestamp") && !writer.storedAs && !writer.hasZeroDates;
+  const isTyped = (column.kind === "date" || column.kind === "timestamp") && !writer.storedAs && !writer.isZeroDate;
   return day && isTyped ? `${column.sql} ${operator} DATE '${day}'` : undefined;
 }
 
 /** NaN, and text in a column of numbers, is below no number on any engine. So only the greater side needs a guard. */
 function numbersInOrder(writer: Writer, a: Operand, operator: string, b: Operand): string | undefined {
   const isNumber = (side: Operand): boolean =>
-    side.literal ? side.literal.type === "number" : isNumeric(side.kind) && !isSingle(writer, side);
+    side.literal
+      ? side.literal.type === "number"
+      : isNumeric(side.kind) && !isSingle(writer, side) && !writer.toOrdinaryNumber?.(side);
   if (!/^[<>]=?$/.test(operator) || !isNumber(a) || !isNumber(b)) return undefined;
   const [lesser, greater] = operator.startsWith("<") ? [a, b] : [b, a];
   const isNaN = writer.isNaN(greater);

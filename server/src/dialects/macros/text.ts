@@ -1,7 +1,7 @@
 import type { Operand } from "../dialect";
 import { escapePattern, translatePattern } from "../regex/translate";
 import { ISO_DATE } from "../times";
-import { type Macros, textArgument, type Writer } from "./definition";
+import { type Macros, textArgument, type Writer, wrongType } from "./definition";
 
 const JSON_SCALAR = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"|(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)(?:[ \t\r\n,\]}]|$)`;
 const JSON_TOKENS = String.raw`^(?:[ \t\r\n,:\[\]{}]|${JSON_SCALAR})+$`;
@@ -11,13 +11,26 @@ export function exactText(writer: Writer, operand: Operand): string {
   return writer.byCodePoint(writer.toText(operand));
 }
 
+/** The value as text to test. How an engine spells an array, bytes or an interval says nothing of what they hold. */
+export function testedText(writer: Writer, operand: Operand): string {
+  const { kind } = operand;
+  if (kind === "nested" || kind === "binary" || kind === "interval") throw wrongType(operand, "text");
+  return writer.toText(operand);
+}
+
 /** `text` is SQL that `toText` made. */
 export function textMatches(writer: Writer, text: string, pattern: string): string {
   return writer.matches(text, writer.literal({ type: "text", value: translatePattern(pattern, writer.regex) }));
 }
 
 export function matches(writer: Writer, operand: Operand, pattern: string): string {
-  return textMatches(writer, writer.toText(operand), pattern);
+  const text = testedText(writer, operand);
+  if (!operand.encoding || !writer.toUtf8Hex) return textMatches(writer, text, pattern);
+  return textMatches({ ...writer, regex: { ...writer.regex, inHex: true } }, writer.toUtf8Hex(text), pattern);
+}
+
+function length(writer: Writer, operand: Operand): string {
+  return writer.length(testedText(writer, operand), operand.encoding);
 }
 
 function maskPattern(mask: string): string {
@@ -34,20 +47,20 @@ export const TEXT_MACROS: Macros = {
   folded: {
     takes: ["value"],
     help: "As `text`, in lower case.",
-    write: (writer, value) => writer.byCodePoint(writer.lower(writer.toText(value))),
+    write: (writer, value) => writer.byCodePoint(writer.lower(testedText(writer, value), value.encoding)),
   },
   folded_key: {
     takes: ["value"],
     help: "As `key`, for text whose letter case and outer spaces do not count.",
     write(writer, value) {
-      const text = writer.lower(`trim(${writer.toText(value)})`);
+      const text = writer.lower(`trim(${testedText(writer, value)})`, value.encoding);
       return writer.digest?.(text) ?? writer.byCodePoint(text);
     },
   },
   length: {
     takes: ["value"],
     help: "The number of code points in the value.",
-    write: (writer, value) => writer.length(writer.toText(value)),
+    write: length,
   },
   matches: {
     takes: ["value", "pattern"],

@@ -1,6 +1,7 @@
 import { UserError } from "../../text/location";
 import { messageOf } from "../../text/prose";
-import { merged, propertySet, withBothCases } from "./charsets";
+import { complement, merged, propertySet, withBothCases, WORD } from "./charsets";
+import { hexSet } from "./hex";
 import { type CharacterSet, patternError, type Piece, readPattern } from "./read";
 
 /** How an engine's regular expressions differ. */
@@ -10,6 +11,10 @@ export interface RegexFlavour {
   readonly end: string;
   /** An escape for a code point below 160. */
   byte(hex: string): string;
+  /** An escape for any code point past ASCII, where a query may not be able to hold the character itself. */
+  beyondAscii?(hex: string): string;
+  /** Whether the text that is searched is the hex digits of its UTF-8. */
+  readonly inHex?: true;
   readonly hasCategories: boolean;
   /** Whether `\b` goes by ASCII words, as `\w` does here. */
   readonly hasAsciiBoundary: boolean;
@@ -32,7 +37,6 @@ const IGNORE_CASE = "(?i)";
 const REPEAT_STEP = 255;
 /** DuckDB's limit. */
 const LARGEST_REPEAT = 1_000;
-const WORD = "[0-9A-Z_a-z]";
 
 export function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -47,12 +51,15 @@ export function translatePattern(pattern: string, flavour: RegexFlavour): string
   } catch (error) {
     throw error instanceof UserError ? error : patternError(messageOf(error).split(": ").at(-1)!.toLowerCase());
   }
-  return write(pieces, flavour, ignoresCase);
+  const written = write(pieces, flavour, ignoresCase);
+  // A match must not start in the middle of a character.
+  return flavour.inHex ? `${flavour.start}${hexSet(complement([]))}*(?:${written})` : written;
 }
 
 function write(pieces: readonly Piece[], flavour: RegexFlavour, ignoresCase: boolean): string {
   const refersBack = pieces.some((piece) => piece.type === "backtracking" && piece.text.startsWith("\\"));
   if (refersBack && ignoresCase) throw patternError("a back-reference cannot be used with (?i)");
+  const word = writeSet({ ranges: WORD, categories: [], negated: false }, flavour, false);
 
   function spell(piece: Piece, index: number): string {
     switch (piece.type) {
@@ -64,9 +71,9 @@ function write(pieces: readonly Piece[], flavour: RegexFlavour, ignoresCase: boo
       case "end":
         return flavour[piece.type];
       case "boundary":
-        return flavour.hasAsciiBoundary ? "\\b" : `(?:(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD}))`;
+        return flavour.hasAsciiBoundary ? "\\b" : `(?:(?<=${word})(?!${word})|(?<!${word})(?=${word}))`;
       case "notBoundary":
-        return flavour.hasAsciiBoundary ? "\\B" : `(?:(?<=${WORD})(?=${WORD})|(?<!${WORD})(?!${WORD}))`;
+        return flavour.hasAsciiBoundary ? "\\B" : `(?:(?<=${word})(?=${word})|(?<!${word})(?!${word}))`;
       case "plain":
         return piece.text === "(" && !refersBack ? "(?:" : piece.text;
       case "backtracking":
@@ -99,16 +106,21 @@ function writeSet(set: CharacterSet, flavour: RegexFlavour, ignoresCase: boolean
   const named = flavour.hasCategories && !ignoresCase ? set.categories : [];
   const spelled = named.length > 0 ? [] : set.categories.flatMap((name) => propertySet(name)!);
   const ranges = (ignoresCase ? withBothCases : merged)([...set.ranges, ...spelled]);
+  if (flavour.inHex) return hexSet(set.negated ? complement(ranges) : ranges);
 
+  const escaped = (point: number): string | undefined =>
+    point > 0x7f ? flavour.beyondAscii?.(point.toString(16)) : undefined;
   const inClass = (point: number): string => {
     const text = String.fromCodePoint(point);
     const unprintable = point < 0x20 || (point >= 0x7f && point < 0xa0);
-    return unprintable || "\\[]^-&:${} ".includes(text) ? flavour.byte(point.toString(16).padStart(2, "0")) : text;
+    return unprintable || "\\[]^-&:${} ".includes(text)
+      ? flavour.byte(point.toString(16).padStart(2, "0"))
+      : (escaped(point) ?? text);
   };
 
   const [only] = ranges;
   if (only && ranges.length === 1 && only[0] === only[1] && only[0] >= 0x20 && named.length === 0 && !set.negated) {
-    return escapePattern(String.fromCodePoint(only[0]));
+    return escaped(only[0]) ?? escapePattern(String.fromCodePoint(only[0]));
   }
   const members = ranges.map(([first, last]) =>
     first === last ? inClass(first) : `${inClass(first)}-${inClass(last)}`,

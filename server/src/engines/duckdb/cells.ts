@@ -20,6 +20,9 @@ const KINDS: readonly (readonly [RegExp, TypeKind])[] = [
   [/^TIME(_NS| WITH TIME ZONE)?$/, "time"],
   [/^JSON$/, "json"],
   [/^BLOB$/, "binary"],
+  [/^INTERVAL$/, "interval"],
+  [/^UUID$/, "uuid"],
+  [/^(STRUCT|MAP|UNION)\(|\]$/, "nested"],
 ];
 
 export function columnOf(name: string, type: DuckDBType | string): Column {

@@ -38,10 +38,11 @@ export async function readCatalog(select: Select, database: string | undefined, 
   const [first] = tables.values();
   const scope =
     tables.size === 1 ? `table_schema = ${escape(first!.schema)} AND table_name = ${escape(first!.name)}` : where;
-  const columnRows = await select(`SELECT table_schema, table_name, column_name, CAST(column_type AS CHAR)
+  const columnRows = await select(`SELECT table_schema, table_name, column_name, CAST(column_type AS CHAR), extra
     FROM information_schema.columns WHERE ${scope} ORDER BY ordinal_position`);
-  for (const [schema, name, column, type] of columnRows) {
-    tables.get(`${schema}\0${name}`)?.columns.push(columnOf(column!, type!));
+  for (const [schema, name, column, type, extra] of columnRows) {
+    const visibility = extra?.includes("INVISIBLE") ? ({ invisible: true } as const) : {};
+    tables.get(`${schema}\0${name}`)?.columns.push({ ...columnOf(column!, type!), ...visibility });
   }
   const keyRows = await select(`SELECT table_schema, table_name, constraint_name, column_name, referenced_table_schema,
       referenced_table_name, referenced_column_name

@@ -7,13 +7,17 @@ const KINDS: readonly (readonly [RegExp, TypeKind])[] = [
   [/^((tiny|small|medium|big)?int|year|bit)\b/, "integer"],
   [/^decimal/, "decimal"],
   [/^(float|double)/, "float"],
-  [/^((var)?char|(tiny|medium|long)?text|enum|set)\b/, "text"],
+  [/^((var)?char|(tiny|medium|long)?text|enum)\b/, "text"],
+  [/^set\b/, "nested"],
+  [/^uuid$/, "uuid"],
+  [/^inet[46]$/, "address"],
   [/^date$/, "date"],
   [/^datetime/, "timestamp"],
   [/^timestamp/, "timestamptz"],
   [/^time/, "time"],
   [/^json/, "json"],
   [/^((var)?binary|(tiny|medium|long)?blob)/, "binary"],
+  [/^(geom|(multi)?(point|linestring|polygon))/, "binary"],
 ];
 
 export function columnOf(name: string, type: string): Column {
@@ -59,7 +63,7 @@ export function cellWriter(field: FieldPacket): (bytes: Buffer) => string {
   const { type, kind } = resultColumn(field);
   // A stored BIT comes as its bytes, and one that an expression made as digits.
   if (type === "bit" && field.orgName) return (bytes) => BigInt(`0x0${bytes.toString("hex")}`).toString();
-  if (kind === "binary" || TYPE_NAMES[field.columnType!] === "geometry") return bytesText;
+  if (kind === "binary") return bytesText;
   if (kind === "float") return (bytes) => floatText(bytes.toString());
   if (kind === "timestamptz") return (bytes) => `${trimFraction(bytes.toString())}+00:00`;
   if (kind === "timestamp" || kind === "time") return (bytes) => trimFraction(bytes.toString());

@@ -1,5 +1,5 @@
 import { escapeLiteral } from "pg";
-import type { Catalog, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, Table, TableRef } from "../../sql/catalog";
 import type { Row } from "../engine";
 import type { Select } from "../server/driver";
 import { kindOf } from "./types";
@@ -38,8 +38,8 @@ export async function readCatalog(select: Select, schema: string | undefined, on
       : "n.nspname NOT IN ('pg_catalog', 'information_schema')",
     ...(only ? [equalsIgnoringCase("c.relname", only.name)] : []),
   ];
-  // The first row has the search path, which saves a round trip.
-  const sql = `SELECT NULL::name, NULL::name, NULL::bool, to_json(current_schemas(false)), NULL::json
+  // The first row has the encoding and the search path, which saves a round trip.
+  const sql = `SELECT NULL::name, getdatabaseencoding(), NULL::bool, to_json(current_schemas(false)), NULL::json
     UNION ALL ${TABLES_SQL} AND ${conditions.join(" AND ")} ORDER BY 1 NULLS FIRST, 2`;
   // The planner overrates this query, and would spend far longer compiling it than running it.
   const [path, ...rows] = await select(sql, [{ name: "jit", value: "off" }]);
@@ -48,7 +48,8 @@ export async function readCatalog(select: Select, schema: string | undefined, on
   const defaultSchemas = schema
     ? [onPath.find((name) => name.toLowerCase() === schema.toLowerCase()) ?? schema]
     : onPath;
-  return { defaultSchemas, tables: rows.map(tableOf) };
+  const encoding = path?.[1] && path[1] !== "UTF8" ? { encoding: path[1] } : {};
+  return { defaultSchemas, tables: rows.map((row) => tableOf(row, encoding)) };
 }
 
 /** Names sort as bytes, and `lower` on those would fold ASCII alone. */
@@ -56,14 +57,19 @@ function equalsIgnoringCase(column: string, name: string): string {
   return `lower(${column}::text COLLATE "default") = lower(${escapeLiteral(name)})`;
 }
 
-function tableOf([schema, name, isView, columnsJson, keysJson]: Row): Table {
+function tableOf([schema, name, isView, columnsJson, keysJson]: Row, encoding: Pick<Column, "encoding">): Table {
   const columns = JSON.parse(columnsJson ?? "[]") as ColumnFacts[];
   const keys = JSON.parse(keysJson ?? "[]") as KeyFacts[];
   return {
     schema: schema!,
     name: name!,
     isView: isView === "true",
-    columns: columns.map(([name, type, baseName, category]) => ({ name, type, kind: kindOf(baseName, category) })),
+    columns: columns.map(([name, type, baseName, category]) => ({
+      name,
+      type,
+      kind: kindOf(baseName, category),
+      ...encoding,
+    })),
     primaryKey: keys.find(([, , table]) => table === null)?.[0] ?? [],
     foreignKeys: keys.flatMap(([columns, schema, name, to]) =>
       name === null ? [] : [{ columns, table: { schema: schema!, name }, to: to! }],

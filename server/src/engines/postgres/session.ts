@@ -12,7 +12,7 @@ import { Exchange } from "./exchange";
 import { tableChecks } from "./search-path";
 import { settingsStatement } from "./settings";
 import type { Target } from "./target";
-import { CELL_WRITERS, type TypeNames } from "./types";
+import type { TypeNames } from "./types";
 
 const CANCEL_WAIT_MS = 3_000;
 const GOODBYE_WAIT_MS = 200;
@@ -63,9 +63,10 @@ export class PostgresSession implements Session {
       answered: () => (this.state = "running"),
       columns: (fields) => {
         queue.columns = fields.map((field) => this.types.column(field));
-        writers = queue.columns.flatMap(({ kind }, at) =>
-          CELL_WRITERS[kind] ? [[at, CELL_WRITERS[kind]] as const] : [],
-        );
+        writers = queue.columns.flatMap(({ kind }, at) => {
+          const write = this.types.cellWriter(kind);
+          return write ? [[at, write] as const] : [];
+        });
       },
       row: (cells) => {
         for (const [at, write] of writers) if (cells[at] !== null) cells[at] = write(cells[at]!);

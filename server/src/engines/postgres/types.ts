@@ -1,3 +1,4 @@
+import Big from "big.js";
 import type { Client, FieldDef } from "pg";
 import type { Column, TypeKind } from "../../sql/catalog";
 import { floatText } from "../server/cells";
@@ -18,11 +19,20 @@ const KINDS: Readonly<Partial<Record<string, TypeKind>>> = {
   json: "json",
   jsonb: "json",
   bytea: "binary",
+  money: "money",
+  interval: "interval",
+  uuid: "uuid",
+  inet: "address",
+  cidr: "address",
+  macaddr: "address",
+  macaddr8: "address",
+  hstore: "nested",
 };
 
-/** From `pg_type`'s `typname` and `typcategory`. S is any string type, and E an enum. */
+/** From `pg_type`'s `typname` and `typcategory`. S is a string, E an enum, A an array, C a row and R a range. */
 export function kindOf(typeName: string, category: string): TypeKind {
   if (category === "S" || category === "E") return "text";
+  if (category === "A" || category === "C" || category === "R") return "nested";
   return Object.hasOwn(KINDS, typeName) ? KINDS[typeName]! : "other";
 }
 
@@ -30,8 +40,14 @@ function timeText(text: string): string {
   return text.endsWith("infinity") ? text.replace("inf", "Inf") : text;
 }
 
+/** Money is written in the server's locale, as `-$1,200.50` or `(1.200,50 €)`, but always with all of its places. */
+function moneyText(text: string, places: number): string {
+  const sign = /[-(]/.test(text) ? "-" : "";
+  return new Big(`${sign}${text.replace(/\D/g, "")}e-${places}`).toFixed(places);
+}
+
 /** For the kinds that PostgreSQL does not already write as a `Cell`. */
-export const CELL_WRITERS: Readonly<Partial<Record<TypeKind, (text: string) => string>>> = {
+const CELL_WRITERS: Readonly<Partial<Record<TypeKind, (text: string) => string>>> = {
   boolean: (text) => (text === "t" ? "true" : "false"),
   float: floatText,
   date: timeText,
@@ -40,22 +56,31 @@ export const CELL_WRITERS: Readonly<Partial<Record<TypeKind, (text: string) => s
 };
 
 // Every table has a row type and an array of it, which would make this as long as the catalog.
-const TYPES_SQL = `SELECT t.oid::int8::text, pg_catalog.format_type(t.oid, NULL), t.typname::text, t.typcategory::text
+const TYPES_SQL = `SELECT t.oid::int8::text, pg_catalog.format_type(t.oid, NULL), t.typname::text, t.typcategory::text,
+    CASE WHEN t.typname = 'money' THEN pg_catalog.scale(1::pg_catalog.money::numeric)::text END
   FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_type item ON item.oid = t.typelem
   WHERE t.typtype <> 'c' AND item.typtype IS DISTINCT FROM 'c'`;
+
+type TypeFacts = [id: string, type: string, name: string, category: string, moneyPlaces: string | null];
 
 /** A result names its types only by number, so the database's list is read once. */
 export class TypeNames {
   private types = new Map<number, Omit<Column, "name">>();
+  private moneyPlaces = 0;
   private isCurrent = false;
 
   async load(client: Client): Promise<void> {
     if (this.isCurrent) return;
-    const { rows } = await client.query<[string, string, string, string]>({ text: TYPES_SQL, rowMode: "array" });
+    const { rows } = await client.query<TypeFacts>({ text: TYPES_SQL, rowMode: "array" });
     this.types = new Map(
       rows.map(([id, type, name, category]) => [Number(id), { type, kind: kindOf(name, category) }]),
     );
+    this.moneyPlaces = Number(rows.find(([, , name]) => name === "money")?.[4]);
     this.isCurrent = true;
+  }
+
+  cellWriter(kind: TypeKind): ((text: string) => string) | undefined {
+    return kind === "money" ? (text) => moneyText(text, this.moneyPlaces) : CELL_WRITERS[kind];
   }
 
   column({ name, dataTypeID, dataTypeModifier }: FieldDef): Column {

@@ -15,6 +15,10 @@ const KINDS: readonly (readonly [RegExp, TypeKind])[] = [
   [/^time/, "time"],
   [/^json$/, "json"],
   [/^varbinary$/, "binary"],
+  [/^interval/i, "interval"],
+  [/^uuid$/, "uuid"],
+  [/^ipaddress$/, "address"],
+  [/^(array|map|row)\(/, "nested"],
 ];
 
 export function columnOf(name: string, type: string): Column {
@@ -29,7 +33,8 @@ export function cellWriter({ kind }: Column): (value: unknown) => string {
   if (kind === "binary") return (value) => bytesText(Buffer.from(value as string, "base64"));
   if (kind === "timestamp" || kind === "time") return (value) => trimFraction(value as string);
   if (kind === "timestamptz") return (value) => inUtc(value as string);
-  return kind === "other" ? (value) => (typeof value === "string" ? value : stringify(value)!) : String;
+  if (kind !== "nested" && kind !== "other") return String;
+  return (value) => (typeof value === "string" ? value : stringify(value)!);
 }
 
 /** Trino writes a value in the zone that it was stored with: `2026-11-27 17:00:00.500 Asia/Tokyo`. */

@@ -1,0 +1,77 @@
+import type { Operand } from "../dialect";
+import type { Macros, Writer } from "./definition";
+import { domainOf, sharedDomain } from "./domains";
+import { isSingle, number, numberInText } from "./numbers";
+import { timeKey } from "./readings";
+import { exactText } from "./text";
+
+/** The only text that equals a number, so `007` is not 7. */
+export const PLAIN_DECIMAL = String.raw`^-?(?:0|[1-9]\d*)(?:\.\d+)?$`;
+/** Longer values may be cut short where an engine sorts or indexes them. */
+const SHORT_LENGTH = 64;
+
+/** A value as it is, but with no collation to make different texts equal. */
+export function itself(writer: Writer, operand: Operand): string {
+  if (writer.storedAs) return writer.byCodePoint(operand.sql);
+  const domain = domainOf(writer, operand);
+  const isCollated = writer.collatesOtherTypes && (domain === "other" || domain === "nested");
+  return domain === "text" || domain === "json" || isCollated ? exactText(writer, operand) : operand.sql;
+}
+
+/** In lower case, which is how every engine writes its own. */
+export function uuidText(writer: Writer, operand: Operand): string {
+  return operand.kind === "uuid" ? exactText(writer, operand) : writer.byCodePoint(`lower(${writer.toText(operand)})`);
+}
+
+/** A literal is rounded as the single-precision column was, or 0.1 would differ from 0.1. */
+export function numberBeside(writer: Writer, operand: Operand, other: Operand): string {
+  const value = number(writer, operand);
+  return operand.literal && isSingle(writer, other) ? writer.toSingle!(value) : value;
+}
+
+export function numberKey(writer: Writer, operand: Operand, other: Operand): string {
+  const { sql, kind } = operand;
+  if (kind === undefined) return numberBeside(writer, operand, other);
+  if (domainOf(writer, operand) !== "number") {
+    const parsed = numberInText(writer, operand, PLAIN_DECIMAL);
+    return writer.storedAs ? `CASE WHEN ${writer.storedAs(sql, "number")} THEN ${sql} ELSE ${parsed} END` : parsed;
+  }
+  if (kind !== "float" || other.kind !== "integer" || writer.storedAs) return number(writer, operand);
+  // Left to the engine, the integer would be rounded to a float.
+  return `CASE WHEN ${sql} = floor(${sql}) AND abs(${sql}) < 9.2e18 THEN ${writer.toInteger(sql)} END`;
+}
+
+/** Where times are stored as text, one instant has many spellings. What is no time equals only itself. */
+function storedTimeKey(writer: Writer, operand: Operand, other: Operand): string {
+  const fraction = writer.isoText(operand)?.fraction ?? "0";
+  const second = writer.toInteger(`floor(${timeKey(writer, operand, other)})`);
+  return `coalesce(${second} || ' ' || ${writer.toDouble(fraction)}, ${itself(writer, operand)})`;
+}
+
+function isShort({ type = "" }: Operand): boolean {
+  return Number(/(?:char|binary)\((\d+)\)/i.exec(type)?.[1]) <= SHORT_LENGTH;
+}
+
+export function key(writer: Writer, operand: Operand, other = operand): string {
+  const domain = sharedDomain(writer, operand, other);
+  if (writer.digest && (!isShort(operand) || !isShort(other))) {
+    if (domain === "binary") return writer.digest(operand.sql);
+    if (["text", "json", "nested", "other"].includes(domain)) return writer.digest(writer.toText(operand));
+  }
+  if (domain === "time" && writer.storedAs) return storedTimeKey(writer, operand, other);
+  if (operand.kind === other.kind && !operand.literal && !other.literal) return itself(writer, operand);
+  if (domain === "time") return timeKey(writer, operand, other);
+  if (domain === "number") return numberKey(writer, operand, other);
+  if (domain === "uuid") return uuidText(writer, operand);
+  return ["unknown", "binary", "interval", "nested"].includes(domain)
+    ? itself(writer, operand)
+    : exactText(writer, operand);
+}
+
+export const KEY_MACROS: Macros = {
+  key: {
+    takes: ["column", "other?"],
+    help: "What to group, count or join a column by, so that only equal values meet. `other` is what it is joined to.",
+    write: key,
+  },
+};
