@@ -138,13 +138,13 @@ describe("an ordinary mistake", () => {
     assert.deepEqual([status, stderr], [2, "dqrule: reports/ is a folder. Give the name of a file.\n"]);
   });
 
-  it("warns of a variable in quotes, and of a rule's setting that has become the dataset's", () => {
+  it("refuses a variable in quotes, and warns of a rule's setting that has become the dataset's", () => {
     checkDiagnostics(`
       dataset d
         blocking: false
         rule a
-          forbid: day = '\${date}' OR note = '\${other}'
-                        ^^^^^^^^^ warning: not filled in
+          forbid: day = '\${date}'
+                        ^^^^^^^^^ error: not filled in
         active: false
         ^^^^^^ warning: all of its rules
         key: id

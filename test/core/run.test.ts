@@ -161,7 +161,7 @@ describe("a run", () => {
 
   it("expands variables outside strings and comments, and dates inside strings too", async () => {
     const query =
-      "SELECT '${date}' AS a, ${date} AS b, '$[yyyy-mm-dd-26]' AS c, $[yyyymm] AS d, '$[0]' AS e -- ${nope}";
+      "SELECT concat('$', '{date}') AS a, ${date} AS b, '$[yyyy-mm-dd-26]' AS c, $[yyyymm] AS d, '$[0]' AS e -- ${nope}";
     const { results } = await run(`rule r\n  failed_rows: ${query}`, { dates: ["2026-11-26"], sampleRows: 1 });
     assert.deepEqual(results[0]!.sample!.rows, [["${date}", "2026-11-26", "2026-10-31", "202611", "$[0]"]]);
   });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import childProcess, { type ChildProcess } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { mock } from "node:test";
 import { loadProject } from "../../server/src/project/load";
 import type { RunOptions } from "../../server/src/run/options";
@@ -140,6 +140,16 @@ describe("a comparison that is cut short", () => {
       assert.equal((await run("a.short")).outcome, "pass");
     });
   }
+
+  it("leaves nothing in the temporary folder when dqrule is killed", async () => {
+    sources = new Sources({ root: project.root });
+    const { child } = project.start(["run", "--rule", "a.long"]);
+    await until(() => leftOver().length > 0);
+    // It stands for what DuckDB spills, which takes gigabytes to bring about.
+    writeFileSync(project.path(`tmp/${leftOver()[0]}/block.tmp`), "a cell");
+    child.kill("SIGKILL");
+    await until(() => leftOver().length === 0);
+  });
 
   it("is an error when its process is killed, and the next one works", async () => {
     sources = new Sources({ root: project.root, isolate: true });

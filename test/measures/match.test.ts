@@ -125,7 +125,7 @@ describe("match", () => {
     const [result] = (await broken().run({ sampleRows: 3 })).results;
     assert.equal(
       result.message,
-      "6 of 7 keys break; 1 is NULL, 1 repeats, 1 only in a, 1 only in b, 2 differ in name (2) and amount (1); not compared, as only a has it: extra",
+      '6 of 7 keys break; 1 is NULL, 1 repeats, 1 only in a, 1 only in b, 2 differ in name (2) and amount (1); not compared: only a has extra. Name those to compare in "columns"',
     );
     assert.deepEqual([result.outcome, result.failed, result.tested], ["fail", 6, 7]);
     assert.deepEqual([result.sample.columns, ...result.sample.rows], BREAKS.slice(0, 4));

@@ -42,7 +42,7 @@ describeEngines("outliers", (database) => {
     const { message } = await run("plain", "outliers: *");
     assert.equal(
       message,
-      "3 of 11 rows fail; looked in a, b and flat; the IQR is 0, so there are no outliers, in flat",
+      "3 of 11 rows fail; looked in a, b and flat; the IQR is 0, so outliers cannot be told, in flat",
     );
     assert.deepEqual(await found("plain"), [
       [1, "b", 7, 15, 5],
@@ -88,7 +88,7 @@ describeEngines("outliers", (database) => {
       ]),
     });
     const { message } = await run("grouped", "outliers: v\nby: shop");
-    assert.equal(message, "3 of 20 rows fail; the IQR is 0, so there are no outliers, in v where shop is 'b'");
+    assert.equal(message, "3 of 20 rows fail; the IQR is 0, so outliers cannot be told, in v for 1 group of shop");
     assert.deepEqual(await found("grouped"), [
       [10, "v", 97, 105, 2.040816327],
       [5, "v", -1, 7, 2.105263158],

@@ -1,20 +1,36 @@
 import { expandDividing } from "../compile/division";
 import type { RowsSql } from "../compile/rows-sql";
+import { isBuiltIn } from "../model/policy";
 import type { Sql } from "../model/types";
 import { UserError } from "../text/location";
 import { mapped, type MappedText } from "../text/mapped";
-import type { MeasureKind, MeasureOf, Reading } from "./kind";
+import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
 import { numberStatement, readNumber } from "./numbers";
 import { isAboutSchema, readSchemaFaults } from "./schema";
 
+function countSql(query: MappedText): MappedText {
+  return mapped`SELECT count(*) FROM (\n${query}\n) dq_failed`;
+}
+
 /** Counts a query's rows in the engine, so that none of them travels. */
 export async function countRowsOf(query: MappedText, { rows, queries }: Reading): Promise<number> {
-  let count = mapped`SELECT count(*) FROM (\n${query}\n) dq_failed`;
+  let count = countSql(query);
   if (rows.dialect.needsDistinctColumnNames) {
     const names = (await queries.describe(query, rows)).map((_, index) => `c${index}`).join(", ");
     count = mapped`WITH dq_failed (${names}) AS (\n${query}\n) SELECT count(*) FROM dq_failed`;
   }
   return Number((await queries.oneRow(count, rows)).rows[0]![0]);
+}
+
+/** A built-in template reads only the columns that it names, so the rules of one `each` can share a reading of a file. */
+async function countFailed(
+  { query }: MeasureOf<"failed_rows">,
+  sql: MappedText,
+  context: MeasureContext,
+): Promise<number> {
+  const { rule, rows, planner } = context;
+  const sharesReading = rule.eachColumn && rows.dataset.source?.kind === "file" && isBuiltIn(query);
+  return sharesReading ? planner.fileCounts.count(countSql(sql), rows, rule.block) : countRowsOf(sql, context);
 }
 
 async function countTested(tested: Sql, reading: Reading): Promise<number> {
@@ -39,7 +55,7 @@ export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {
     const [found, tested] = await Promise.all([
       isAboutSchema(rule)
         ? readSchemaFaults(query, context)
-        : countRowsOf(query, context).then((failed) => ({ unit: "failed rows" as const, failed })),
+        : countFailed(measure, query, context).then((failed) => ({ unit: "failed rows" as const, failed })),
       measure.tested ? countTested(measure.tested, context) : null,
     ]);
     return { ...found, value: String(found.failed), tested, unknown: null };

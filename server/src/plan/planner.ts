@@ -2,6 +2,7 @@ import { selectSql } from "../compile/conditions";
 import { type Cell, EngineError, type Row, takeRows } from "../engines/engine";
 import type { Column } from "../sql/catalog";
 import { cached } from "../text/groups";
+import { FileCounts } from "./file-counts";
 import type { Queries } from "./queries";
 import { planScans, type Scan, scanAlone, type ScanRequest } from "./scans";
 
@@ -21,7 +22,11 @@ export class Planner {
   private readonly waiters = new Map<ScanRequest, Waiter>();
   private round: ScanRequest[] = [];
 
-  constructor(private readonly queries: Queries) {}
+  readonly fileCounts: FileCounts;
+
+  constructor(private readonly queries: Queries) {
+    this.fileCounts = new FileCounts(queries);
+  }
 
   ask(request: ScanRequest): Promise<readonly Aggregated[]> {
     const key = scanAlone(request).sql.text + JSON.stringify(request.rows.scope.settings ?? []);

@@ -119,7 +119,11 @@ async function columns(cursor: ValueCursor): Promise<Completions> {
   const variables = parameters.filter(({ type }) => type.startsWith("column")).map(({ name }) => `\${${name}}`);
   return {
     span,
-    items: [...valueItems(variables, "variable"), ...withFirst(first, columnItems(own, earlier, suits[key.name]))],
+    items: [
+      ...valueItems(variables, "variable"),
+      ...valueItems(key.name === "columns" && earlier.trim() === "" ? ["none"] : []),
+      ...withFirst(first, columnItems(own, earlier, suits[key.name])),
+    ],
   };
 }
 

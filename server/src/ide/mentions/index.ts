@@ -120,6 +120,7 @@ class BlockMentions {
         return this.dataset(value);
       case "column":
       case "columns":
+        if (key.name === "columns" && text.toLowerCase() === "none") return [];
         return splitList(value).flatMap((item) => this.column(item, this.schema.own));
       case "table":
         return this.table(value);

@@ -70,7 +70,7 @@ function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
     const asList = /^[^[][^]*,/.test(value.text) ? `[${value.text}]` : value.text;
     const type = KEYS_IN.rule.get(setting.name)!.type;
     if (type === "column") body.texts.set(setting, lift("column", type, value.text));
-    if (type === "columns" && value.text !== "*")
+    if (type === "columns" && !/^(\*|none)$/i.test(value.text))
       body.texts.set(setting, lift(setting.name === "by" ? "by" : "columns", type, asList.replace(/\n/g, " ")));
     if (type !== "call") continue;
     const { template } = rule.uses[0]!;
