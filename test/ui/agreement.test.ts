@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../hosts/vscode/projects";
-import { RuleLine } from "./rule-line";
+import { BAND, RuleLine } from "./rule-line";
 import { SidebarDriver } from "./sidebar";
 import { eventually, useWorkbench } from "./workbench";
 
@@ -77,13 +77,12 @@ describe("the views of a result, in the packaged extension", () => {
     await typeAfter("warn: < 2", "0");
     await status("3 pass, 1 changed");
     await rule("plenty").shows("lens", /Changed since its last run/);
-    await rule("plenty").isDimmed(true);
     await code.command("View: Focus First Editor Group");
     await code.page.keyboard.press("Control+z");
     await status("1 warn, 3 pass");
     await rule("plenty").shows("lens", /warn: 1 · 2026-03-02/);
-    await rule("plenty").isDimmed(false);
     await rule("plenty").shows("reason", /^warn: /);
+    await rule("plenty").band();
     await code.screenshot("split");
   });
 
@@ -99,7 +98,6 @@ describe("the views of a result, in the packaged extension", () => {
     await code.command("Test: Cancel Test Run");
     const probe = new RuleLine(code, "probe counted");
     await probe.hasIcon("passed");
-    await probe.isDimmed(true);
 
     await probe.run();
     await code.editor.locator(".testing-run-glyph.codicon-loading").first().waitFor();
@@ -109,8 +107,10 @@ describe("the views of a result, in the packaged extension", () => {
   });
 
   it("run a trial edit from the lens without saving it", async () => {
-    await typeAfter("amount > 0", "99");
     await rule("positive").clickLens("Run");
+    await rule("positive").shows("lens", /pass/);
+    await typeAfter("amount > 0", "99");
+    await rule("positive").clickLens("Changed since");
     await rule("positive").shows("lens", /fail: 1 of 1 row/);
     assert.equal(readFileSync(join(code.folder, "rules.dqrule"), "utf8"), RULES);
     await rule("positive").run();
@@ -122,19 +122,8 @@ describe("the views of a result, in the packaged extension", () => {
     await typeAfter("amount > 0", "99");
     await code.command("dqrule: Run All Rules");
     await status("1 error, 1 fail, 1 warn, 1 pass");
-    const marked = () =>
-      code.editor
-        .locator(".view-line")
-        .evaluateAll((lines) =>
-          lines
-            .filter((line) =>
-              [...line.querySelectorAll("span")].some((span) =>
-                getComputedStyle(span, "::after").content.includes("⚠"),
-              ),
-            )
-            .map((line) => line.textContent?.replaceAll("\u00a0", " ").trim()),
-        );
-    await eventually(async () => String(await marked()) === "rule plenty");
+    await rule("plenty").band();
+    assert.equal(await code.editor.locator(BAND).count(), 1);
     await sidebar.only("Metrics");
     await sidebar.open("sales");
     await code.treeItem(/counted.*no_such_package/).waitFor();

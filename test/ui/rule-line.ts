@@ -1,6 +1,10 @@
 import type { Locator } from "playwright-core";
 import { eventually, type Workbench } from "./workbench";
 
+export const BAND = '.view-overlays [class*="TextEditorDecorationType"]';
+
+const QUIET_MS = 1000;
+
 /** What stands beside, on or above a line of the active editor. Monaco places all three by position alone. */
 export class RuleLine {
   constructor(
@@ -17,6 +21,20 @@ export class RuleLine {
 
   async clickLens(title: string): Promise<void> {
     await this.shows("lens", new RegExp(title));
+    // VS Code draws its lenses anew a moment after any change, and drops a click that is under way then.
+    await (
+      await this.lens()
+    ).evaluate(
+      (lens, quietMs) =>
+        new Promise((resolve) => {
+          let timer = setTimeout(resolve, quietMs);
+          new MutationObserver(() => {
+            clearTimeout(timer);
+            timer = setTimeout(resolve, quietMs);
+          }).observe(lens, { childList: true });
+        }),
+      QUIET_MS,
+    );
     await (await this.lens()).getByText(title).click();
   }
 
@@ -48,10 +66,9 @@ export class RuleLine {
     await eventually(async () => (await (await this.glyph()).getAttribute("class", { timeout: 1000 }))!.includes(icon));
   }
 
-  /** VS Code dims the icon of a result that is out of date. */
-  async isDimmed(wanted: boolean): Promise<void> {
-    const classes = async () => (await (await this.glyph()).getAttribute("class", { timeout: 1000 })) ?? "";
-    await eventually(async () => (await classes()).includes("retired") === wanted);
+  /** The amber band behind a warning. */
+  band(): Promise<Locator> {
+    return this.nearest(BAND, 0);
   }
 
   async openPeek(): Promise<Locator> {

@@ -4,8 +4,8 @@ import { OUTCOMES } from "../shared/outcomes";
 export const OUTCOME_COLOURS: Readonly<Partial<Record<Outcome, string>>> = {
   error: "testing.iconErrored",
   fail: "testing.iconFailed",
-  warn: "list.warningForeground",
-  no_data: "list.warningForeground",
+  warn: "editorWarning.foreground",
+  no_data: "editorWarning.foreground",
   pass: "testing.iconPassed",
 };
 

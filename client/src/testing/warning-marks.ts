@@ -3,14 +3,12 @@ import type { TestTree } from "./tree";
 
 /** VS Code's gutter has one cross for a warning and a failure, so a block that only warns is marked beside it. */
 export function markWarnings(tree: TestTree): Disposable {
-  const amber = new ThemeColor("editorWarning.foreground");
   const line = window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new ThemeColor("dqrule.warningLineBackground"),
-    borderColor: amber,
+    borderColor: new ThemeColor("editorWarning.foreground"),
     borderStyle: "solid",
     borderWidth: "0 0 0 4px",
-    after: { contentText: "⚠", color: amber, margin: "0 0 0 1ch", fontWeight: "bold" },
   });
   const draw = (): void => {
     for (const editor of window.visibleTextEditors) {
