@@ -51,7 +51,7 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
       root: await client.sendRequest(CellRootRequest, { cell: uri }),
       id,
       date: day,
-      isDateChosen: chosenDate !== undefined,
+      chosenDate,
       cell: uri,
     });
   }
