@@ -75,6 +75,17 @@ describeEngines("a connection's keys", (database) => {
 
   if (dialect === "sqlite") return;
 
+  it("lets no table of the default schema stand in for one that `schema` lacks", async () => {
+    await database.createTable("homebound", { columns: { a: "integer" }, rows: [[1]] });
+    const rules = dataset("homebound", { total }) + dataset("t", { query: "metric: SELECT max(a) FROM homebound\nfail: < 0" });
+    const results = Object.values(await projectOn(database, { schema: other }).results(rules));
+    assert.equal(results.length, 2);
+    for (const { outcome, message } of results) {
+      assert.equal(outcome, "error");
+      assert.match(message, /homebound/);
+    }
+  });
+
   it("reaches another schema by a qualified table, by `schema`, and by `--env`", () => {
     const own = { duckdb: "main", postgres: "public" }[dialect as string] ?? database.name;
     const project = projectOn(database, { schema: "${env:DQ_SCHEMA}" }).write({

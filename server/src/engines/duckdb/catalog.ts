@@ -11,7 +11,6 @@ interface Draft extends Table {
 
 export async function readCatalog(
   session: Session,
-  defaultSchema: string | undefined,
   only?: TableRef,
 ): Promise<Catalog> {
   const wanted = [
@@ -39,7 +38,8 @@ export async function readCatalog(
     if (target === null) table?.primaryKey.push(...namesIn(from));
     else table?.foreignKeys.push({ columns: namesIn(from), table: { schema, name: target }, to: namesIn(to) });
   }
-  return { defaultSchemas: [...new Set([defaultSchema ?? "main", "main"])], tables: [...tables.values()] };
+  const current = await session.rows("SELECT current_schema()");
+  return { defaultSchemas: current.flatMap(([schema]) => schema ?? []), tables: [...tables.values()] };
 }
 
 const namesIn = (json: string): string[] => JSON.parse(json) as string[];

@@ -1,10 +1,10 @@
-import { EngineError, type DatabaseFileSpec, type Engine, type NamedValue } from "../engine";
+import type { DatabaseFileSpec, Engine, NamedValue } from "../engine";
 import { Calls } from "./calls";
 import { readCatalog } from "./catalog";
 import { holdFile } from "./file";
+import { checkTablesAreIn, useSchema } from "./schema";
 import type { Session } from "./session";
 import { readStatement } from "./statement";
-import { quoteName, quoteText } from "./text";
 
 /** A DuckDB database file. It is open only while a call runs, so that another program can write it in between. */
 export function openEngine(spec: DatabaseFileSpec): Engine {
@@ -18,25 +18,25 @@ export function openEngine(spec: DatabaseFileSpec): Engine {
     return session;
   }
 
+  async function checked(session: Session, text: string): Promise<string> {
+    const { sql } = await readStatement(session, text);
+    if (spec.schema !== undefined) await checkTablesAreIn(session, spec.schema, sql);
+    return sql;
+  }
+
   return {
     catalog: (only, signal) =>
-      calls.once("", signal, async (call) => readCatalog(await connect(call), spec.schema, only)),
+      calls.once("", signal, async (call) => readCatalog(await connect(call), only)),
     describe: (sql, { signal, settings } = {}) =>
       calls.once(sql, signal, async (call) => {
         const session = await connect(call, settings);
-        return session.describe((await readStatement(session, sql)).sql);
+        return session.describe(await checked(session, sql));
       }),
     query: (sql, { signal, settings } = {}) =>
       calls.stream(sql, signal, async function* (call) {
         const session = await connect(call, settings);
-        yield* session.stream((await readStatement(session, sql)).sql);
+        yield* session.stream(await checked(session, sql));
       }),
     close: () => calls.stopAll(),
   };
-}
-
-async function useSchema(session: Session, schema: string): Promise<void> {
-  await session.run(`SET search_path = ${quoteText(quoteName(schema))}`).catch((error: unknown) => {
-    throw error instanceof EngineError ? error : new EngineError("source", `The database has no schema ${schema}.`);
-  });
 }

@@ -2,6 +2,7 @@ import type { BigIntStats } from "node:fs";
 import { basename, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { missingPath } from "../duckdb/missing";
 import { EngineError, type FileRelation } from "../engine";
+import { isEnvironmentFile } from "../file-names";
 import { statOf } from "./disk";
 import { searchFor, splitGlob, walk } from "./glob";
 
@@ -23,14 +24,14 @@ export interface Listing {
 
 /** Spark, Dask and Arrow write a table as a folder that is named like one file. */
 const TABLE_FOLDER = /\.(parquet|parq|pq|csv|json)$/i;
-const ENVIRONMENT_FILE = /^\.env(\.|$)/i;
+
 /** What programs keep beside their data: Excel's lock file, and the work in progress and the records of Spark. */
 const NOT_DATA = /(^|\/)(~\$.*|_(temporary|SUCCESS|(common_|spark_)?metadata|delta_log|(started|committed)_\w+))$/;
 
 export function locate(root: string, relation: FileRelation): Listing {
   const found = find(root, relation);
   // A dataset needs no SQL, so any rule file could otherwise have the project's passwords shown as rows.
-  const secrets = relation.kind === "file" && found.files.find(({ path }) => ENVIRONMENT_FILE.test(basename(path)));
+  const secrets = relation.kind === "file" && found.files.find(({ path }) => isEnvironmentFile(path));
   if (secrets) throw new EngineError("source", `${secrets.label} holds secrets, so it cannot be a dataset.`);
   return found;
 }

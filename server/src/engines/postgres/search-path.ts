@@ -1,6 +1,6 @@
 import { escapeIdentifier, escapeLiteral } from "pg";
-import { outlineOf } from "../../sql/scopes/read";
-import { codeTokens, isSymbol, isWord, unquote, type Token } from "../../sql/tokens";
+import { unquote } from "../../sql/tokens";
+import { unqualifiedTables } from "../table-names";
 
 /** A statement that fails when a table's name would lead out of the connection's schema. */
 export interface TableCheck {
@@ -25,7 +25,7 @@ export function searchPath(schema: string): string {
 /** The rest of the path is for types, operators and functions: its tables must not stand in for the schema's. */
 export function tableChecks(schema: string, sql: string): TableCheck[] {
   const positions = new Map<string, number>();
-  for (const token of unqualifiedTables(sql)) {
+  for (const token of unqualifiedTables(sql, "postgres")) {
     const name = token.kind === "quoted" ? escapeIdentifier(unquote(token)) : token.text;
     if (!positions.has(name)) positions.set(name, token.start);
   }
@@ -35,22 +35,4 @@ export function tableChecks(schema: string, sql: string): TableCheck[] {
       WHERE oid = pg_catalog.to_regclass(${written}) AND relnamespace <> 'pg_catalog'::regnamespace`;
     return { sql, position };
   });
-}
-
-function unqualifiedTables(sql: string): Token[] {
-  const { references, ctes } = outlineOf(sql, "postgres", true);
-  const inFrom = references.flatMap(({ role, relation, parts }) =>
-    role === "table" && relation?.source.kind === "table" && parts.length === 1 ? parts : [],
-  );
-  // The outline does not read `TABLE name`, which is short for `SELECT * FROM name`.
-  const tokens = codeTokens(sql, "postgres");
-  const afterKeyword = tokens.filter(
-    (token, at) =>
-      (token.kind === "word" || token.kind === "quoted") &&
-      isWord(tokens[at - 1], "table") &&
-      (at === 1 || isSymbol(tokens[at - 2], "(") || isWord(tokens[at - 2], "union", "intersect", "except", "all")) &&
-      !isSymbol(tokens[at + 1], ".") &&
-      !ctes.some(({ name }) => name.text === token.text),
-  );
-  return [...inFrom, ...afterKeyword];
 }
