@@ -77,7 +77,8 @@ describeEngines("a connection's keys", (database) => {
 
   it("lets no table of the default schema stand in for one that `schema` lacks", async () => {
     await database.createTable("homebound", { columns: { a: "integer" }, rows: [[1]] });
-    const rules = dataset("homebound", { total }) + dataset("t", { query: "metric: SELECT max(a) FROM homebound\nfail: < 0" });
+    const rules =
+      dataset("homebound", { total }) + dataset("t", { query: "metric: SELECT max(a) FROM homebound\nfail: < 0" });
     const results = Object.values(await projectOn(database, { schema: other }).results(rules));
     assert.equal(results.length, 2);
     for (const { outcome, message } of results) {

@@ -9,10 +9,7 @@ interface Draft extends Table {
   readonly foreignKeys: ForeignKey[];
 }
 
-export async function readCatalog(
-  session: Session,
-  only?: TableRef,
-): Promise<Catalog> {
+export async function readCatalog(session: Session, only?: TableRef): Promise<Catalog> {
   const wanted = [
     "database_name = current_database()",
     ...(only ? [`lower(table_name) = lower(${quoteText(only.name)})`] : []),

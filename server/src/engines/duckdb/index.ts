@@ -25,8 +25,7 @@ export function openEngine(spec: DatabaseFileSpec): Engine {
   }
 
   return {
-    catalog: (only, signal) =>
-      calls.once("", signal, async (call) => readCatalog(await connect(call), only)),
+    catalog: (only, signal) => calls.once("", signal, async (call) => readCatalog(await connect(call), only)),
     describe: (sql, { signal, settings } = {}) =>
       calls.once(sql, signal, async (call) => {
         const session = await connect(call, settings);

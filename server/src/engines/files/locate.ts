@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import { basename, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { missingPath } from "../duckdb/missing";
 import { EngineError, type FileRelation } from "../engine";
 import { isEnvironmentFile } from "../file-names";
