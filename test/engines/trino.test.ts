@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { describeEngines } from "../support/engines";
 import { requireServer } from "../support/servers";
 import { Relay } from "./relay";
+import { dataset, projectOn } from "./rule-support";
 import { failure, numbersQuery, opener, rowsOf, urlOf } from "./support";
 
 describeEngines(
@@ -109,11 +110,20 @@ describeEngines(
 );
 
 describeEngines(
-  "a Trino password that is not ASCII",
+  "Trino",
   (database) => {
     const open = opener(database);
 
-    it("logs in", async () => {
+    it("tells apart the two instants of an hour that the clocks repeat", async () => {
+      for (const [table, hour] of Object.entries({ summer: "05", winter: "06" })) {
+        await database.admin(`CREATE TABLE ${table} AS
+          SELECT 1 AS id, TIMESTAMP '2026-11-01 ${hour}:30:00 UTC' AT TIME ZONE 'America/New_York' AS seen`);
+      }
+      const rules = dataset("summer\nkey: id", { same: "match: winter" }) + dataset("winter\nkey: id", {});
+      assert.equal((await projectOn(database).results(rules))["summer.same"]!.outcome, "fail");
+    });
+
+    it("takes a password that is not ASCII", async () => {
       const { tlsUrl, certificate, password } = requireServer("trino");
       const url = `${tlsUrl!.replace("dqrule@", "umlaut@")}?SSLTrustStorePath=${certificate}`;
       const engine = await open({ url, password: `Grüße£${password}` });

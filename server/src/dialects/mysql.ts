@@ -31,6 +31,14 @@ function singleAsWritten(sql: string): string {
   return `CASE ${branches.join(" ")} ELSE ${toDigits(9)} END`;
 }
 
+const BEYOND_DOUBLES = "^[+-]?0*[1-9][0-9.]*[eE][+]?0*(309|3[1-9][0-9]|[4-9][0-9]{2}|[1-9][0-9]{3,})$";
+
+/** A cast that overflows raises a warning, which fails the query. */
+function parseDouble(text: string): string {
+  const largest = `if(${text} LIKE '-%', -1, 1) * ${Number.MAX_VALUE}`;
+  return `CASE WHEN ${text} REGEXP '${BEYOND_DOUBLES}' THEN ${largest} ELSE ${STANDARD.toDouble(text)} END`;
+}
+
 function isZeroDate(sql: string): string {
   return `(year(${sql}) = 0 OR month(${sql}) = 0 OR dayofmonth(${sql}) = 0)`;
 }
@@ -64,7 +72,7 @@ const spelling: Spelling = {
   toOrdinaryNumber,
   toInteger: (sql) => `CAST(${sql} AS DECIMAL(20))`,
   toDecimal: (text) => `CAST(${text} AS DECIMAL(65, 25))`,
-  parseDouble: STANDARD.toDouble,
+  parseDouble,
   toSingle: (sql) => `CAST(${sql} AS FLOAT)`,
   singleAsWritten,
   widen: (integer) => `CAST(${integer} AS DECIMAL(20))`,

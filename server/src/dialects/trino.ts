@@ -69,5 +69,7 @@ export const trino: Dialect = {
   needsQuotes: quotingTest("trino"),
   literal: spelling.literal,
   ...times,
+  // A zoned time is sent as local time and zone name, which stand for two instants in an hour that the clocks repeat.
+  exactCell: ({ sql, kind }) => (kind === "timestamptz" ? `${sql} AT TIME ZONE 'UTC'` : sql),
   macros: macrosFor(spelling),
 };
