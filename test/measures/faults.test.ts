@@ -118,7 +118,7 @@ describe("a comparison that is cut short", () => {
        CREATE VIEW endless AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id FROM n`,
       {
         "rules.dqrule":
-          "dataset b\ndataset endless\ndataset a\n  key: id\n  rule long\n    match: endless\n  rule short\n    match: b\n",
+          "dataset b\ndataset endless\ndataset a\n  key: id\n  rule long\n    match: endless\n    columns: none\n  rule short\n    match: b\n    columns: none\n",
       },
     );
     mkdirSync((process.env.TMPDIR = project.path("tmp")));
