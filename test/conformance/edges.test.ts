@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
 import { createTables, scenario } from "./run";
 
 // prettier-ignore
@@ -59,6 +61,11 @@ describeEngines("rules that look across the edge of a day", (database) => {
     ["use: increasing(total, ts, by = sensor)", passes],
   ]);
 
+  scenario(database, "the end of a past date", { dataset: "table: tickets", date: "2026-11-26" }, [
+    ["use: not_older_than(day, 24h)", passes],
+    ["use: not_in_past(day)", fails(1, 2, 3)],
+  ]);
+
   scenario(database, "rows that arrive late", { dataset: "table: stays\npartition: loaded", date: "2026-11-26" }, [
     ["use: no_overlaps(first, last, by = room)", { ...fails(3, 6, 8), tested: 5 }],
     ["use: increasing(id, first)\nwhere: room = 'c'", fails(8)],
@@ -70,4 +77,32 @@ describeEngines("rules that look across the edge of a day", (database) => {
     ["use: increasing(number, sold)", passes],
     ["use: increasing(number, sold, by = day, strictly = true)", passes],
   ]);
+});
+
+describe("rules that look across the edge of a day [dated files]", () => {
+  const rules = `
+    dataset d
+      file: $[yyyymmdd].csv
+      rule gap
+        use: max_time_gap(ts, 1h, by = sensor)
+      rule order
+        use: increasing(total, ts)
+        where: sensor = 'a'
+  `;
+
+  it("sees the nearest earlier file, whatever its columns and their types, and no later one", async () => {
+    const project = new TestProject({
+      "20261123.csv": "id,sensor,ts,total,code,old\n1,a,2026-11-23 20:00:00,10.4,x,1\n2,b,2026-11-23 23:50:00,1,y,2\n",
+      "20261125.csv": "id,sensor,ts,total,code,new\n3,a,2026-11-25 05:00:00,10,7,1\n4,a,2026-11-25 05:30:00,11,8,2\n",
+      "20261126.csv": "id,sensor,ts,total\n5,a,2026-11-25 06:00:00,12\n",
+    });
+    const failed = async (date: string) => {
+      const results = await project.results(rules, { dates: [date], sampleRows: 9, record: false });
+      return ["d.gap", "d.order"].map((id) => results[id]?.sample?.rows ?? results[id]?.outcome);
+    };
+    const row = ["3", "a", "2026-11-25 05:00:00", "10.0", "7", "1"];
+    assert.deepEqual(await failed("2026-11-23"), ["pass", "pass"]);
+    assert.deepEqual(await failed("2026-11-25"), [[row], [row]]);
+    assert.deepEqual(await failed("2026-11-26"), ["pass", "pass"]);
+  });
 });

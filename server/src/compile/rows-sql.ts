@@ -4,17 +4,13 @@ import type { Dataset, Name, Rule, Sql } from "../model/types";
 import type { Catalog, Column, Table } from "../sql/catalog";
 import { UserError } from "../text/location";
 import { mapped, MappedText } from "../text/mapped";
-import { addDays, type DataDate } from "../time/dates";
+import type { DataDate } from "../time/dates";
 import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
 import { allOf, selectSql } from "./conditions";
-import { everyColumn, type ExpansionTarget, expandSql } from "./expand";
+import { hasEarlierRows, withEarlierRows } from "./earlier";
+import { type ExpansionTarget, expandSql } from "./expand";
 import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
 import { columnOperand } from "./values";
-
-/** Its start is in the year 1 in every zone. */
-const FIRST_DATE = "0001-01-03";
-/** How far back a rule sees across a partition that is a predicate. Stated in docs/templates.md. */
-const EARLIER_DAYS = 100;
 
 /** Some of a dataset's rows: a rule's, or with no `where` and `scope` the dataset's own. */
 export type RowScope = Pick<Rule, "dataset"> & Partial<Pick<Rule, "where" | "scope" | "settings">>;
@@ -115,31 +111,15 @@ export class RowsSql implements ExpansionTarget {
   }
 
   get hasEarlierRows(): boolean {
-    return this.earlierFilter() !== undefined;
+    return hasEarlierRows(this);
   }
 
   withEarlierRows(flag: string): MappedText {
-    const earlier = this.earlierFilter();
-    const isEarlier = earlier ? mapped`CASE WHEN ${this.partitionFilter ?? "TRUE"} THEN 0 ELSE 1 END` : "0";
-    const columns = [everyColumn(this.table!, this.dialect), mapped`${isEarlier} AS ${flag}`];
-    return mapped`(${selectSql(columns, this.from, [this.datasetFilter, earlier ?? this.partitionFilter, this.ruleFilter])})`;
+    return withEarlierRows(this, flag);
   }
 
-  /** In place of the partition's filter, this lets in the data date and those before it. */
-  private earlierFilter(): MappedText | undefined {
-    const { partition } = this.dataset;
-    if (!partition || !this.partitionFilter) return undefined;
-    if (partition.kind === "column") {
-      const upToDate = this.during(this.column(partition.column), FIRST_DATE, this.date);
-      return MappedText.standingFor(upToDate, partition.column.location);
-    }
-    // A predicate says nothing of what comes before, so it is asked of each day in turn.
-    const days = Array.from({ length: EARLIER_DAYS + 1 }, (_, back) => {
-      const when = { date: addDays(this.date, -back), nowMs: this.now.epochMs };
-      return new RowsSql({ dataset: this.dataset }, this.catalog, when).partitionFilter ?? [];
-    }).flat();
-    const distinct = [...new Map(days.map((day) => [day.text, day])).values()];
-    return distinct.length > 1 ? mapped`(${MappedText.join(distinct, " OR ")})` : undefined;
+  on(date: DataDate, scope: RowScope): RowsSql {
+    return new RowsSql(scope, this.catalog, { date, nowMs: this.now.epochMs });
   }
 
   /** The same rows on every data date. */

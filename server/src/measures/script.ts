@@ -88,6 +88,7 @@ async function* readRows(
   const table = rows.table!;
   const names = wanted?.map((name) => columnNamed(name, reading).text) ?? dataColumns(table).map(({ name }) => name);
   if (table.typeless) return yield { columns: names.map((name) => ({ name, type: "", kind: "other" })), rows: [] };
-  const query = rows.select(names.map((name) => rows.dialect.quoteName(name)));
+  const columns = names.flatMap((name) => table.columns.find((column) => column.name === name) ?? []);
+  const query = rows.select(rows.exactColumns(columns));
   yield* queries.stream(limit === null ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows, stop);
 }

@@ -39,6 +39,15 @@ export class RunCatalog {
     return { defaultSchemas: found[0]!.defaultSchemas, tables: [...tables.values()] };
   }
 
+  /** The first of some files that has rows, or none. Those after it are not read. */
+  async firstWithRows(names: readonly TableName[]): Promise<TableName[]> {
+    for (const name of names) {
+      const [table] = matchTables(refOf(name), await this.holding([name]));
+      if (table && !table.typeless) return [name];
+    }
+    return [];
+  }
+
   /** Where bare table names are looked for. Any look-up tells it, so this one asks for no table. */
   async searchedSchemas(): Promise<readonly string[]> {
     return (await cached(this.lookups, "", () => this.lookUp({ name: "" }))).defaultSchemas;

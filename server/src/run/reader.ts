@@ -1,3 +1,4 @@
+import { earlierFiles, looksBack } from "../compile/earlier";
 import { tableArgumentsOf, tableNameOf } from "../compile/names";
 import { type RowScope, RowsSql } from "../compile/rows-sql";
 import { type Engine, EngineError } from "../engines/engine";
@@ -182,7 +183,8 @@ export class DatasetReader {
   private async open(scope: RowScope, date: DataDate, nowMs: number, rule?: Rule): Promise<Reading> {
     this.checkValid(rule ?? this.dataset);
     const { catalog, ...access } = await this.accessOn(date);
-    const tables = await catalog.holding([...this.ownTable, ...(rule ? tableArgumentsOf(rule) : [])]);
+    const earlier = rule && looksBack(rule) ? await catalog.firstWithRows(earlierFiles(this.dataset, date).map(({ table }) => table)) : [];
+    const tables = await catalog.holding([...this.ownTable, ...earlier, ...(rule ? tableArgumentsOf(rule) : [])]);
     return { ...access, rows: new RowsSql(scope, tables, { date, nowMs }) };
   }
 

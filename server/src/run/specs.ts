@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { earlierFiles, looksBack } from "../compile/earlier";
 import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
 import { DEFAULT_TIMEOUT_MS } from "../model/connection";
 import type { Connection, Dataset, Project } from "../model/types";
@@ -57,6 +58,11 @@ export function filesSpec(project: Project, root: string, date: DataDate, reader
   const named = dated
     .filter(({ name }) => !words || wordsIn(name).every((word) => words.has(word)))
     .flatMap((dataset) => relationOf(dataset, date));
+  if (reader?.rules.some(looksBack)) {
+    for (const { name, date: day } of earlierFiles(reader, date)) {
+      named.push(...relationOf(reader, day).map((relation) => ({ ...relation, name })));
+    }
+  }
   const relations = named.length === 0 ? fixed : [...fixed, ...named];
   return [{ type: "files", root, relations, timeoutMs: DEFAULT_TIMEOUT_MS }, key + JSON.stringify(named)];
 }

@@ -78,8 +78,12 @@ export const TIME_MACROS: Macros = {
     takes: ["time", "duration"],
     help: "Whether a time is at most that long before now. A date counts for its whole day. Never NULL.",
     write(writer, time, duration) {
-      const limit = constant(writer, writer.now.epochMs - Math.round(Number(numberArgument(duration)) * 1000));
-      return inOrder(writer, limit, read(writer, time));
+      const limitMs = writer.now.epochMs - Math.round(Number(numberArgument(duration)) * 1000);
+      const reading = read(writer, time);
+      // The bound is inclusive, so a day that ends at that very moment is within it.
+      const [ofDay, ofTime] = [constant(writer, limitMs - 1), constant(writer, limitMs)];
+      const byDay = `${day(writer, ofDay)} <= ${day(writer, reading)}`;
+      return surely(choose(reading.isDay, byDay, `${difference(ofTime, reading)} >= 0`));
     },
   },
   in_order: {

@@ -1,0 +1,99 @@
+// The rows of earlier data dates, for rules that look between rows.
+import type { Dataset, Rule, TableName } from "../model/types";
+import { type Column, isNumeric, type Table } from "../sql/catalog";
+import { expandDateVariables } from "../sql/variables";
+import { mapped, MappedText } from "../text/mapped";
+import { addDays, type DataDate } from "../time/dates";
+import { selectSql } from "./conditions";
+import { everyColumn } from "./expand";
+import type { RowsSql } from "./rows-sql";
+
+/** Its start is in the year 1 in every zone. */
+const FIRST_DATE = "0001-01-03";
+/** How many days back a rule sees. Both are stated in docs/templates.md. */
+const DAYS_OF_A_PREDICATE = 100;
+const DAYS_OF_FILES = 7;
+
+export interface EarlierFile {
+  readonly table: TableName;
+  readonly name: string;
+  readonly date: DataDate;
+}
+
+export function looksBack({ measure }: Rule): boolean {
+  const sql = measure?.kind === "failed_rows" ? measure.query : measure?.kind === "metric" ? measure.metric : undefined;
+  return sql?.source.text.includes("${with_earlier(") ?? false;
+}
+
+/** Where a dataset's path names a date: the other paths of the days before, nearest first, each as a table. */
+export function earlierFiles({ source, name: dataset, location }: Dataset, date: DataDate): EarlierFile[] {
+  if (source?.kind !== "file") return [];
+  const pathOn = (day: DataDate): string => expandDateVariables(source.path, day);
+  return daysBefore(date, DAYS_OF_FILES)
+    .filter((day) => pathOn(day) !== pathOn(addDays(day, 1)))
+    .map((day) => {
+      const name = `${dataset} on ${day}`;
+      return { name, date: day, table: { parts: [{ text: name, location }], location } };
+    });
+}
+
+export function hasEarlierRows(rows: RowsSql): boolean {
+  return earlierFilter(rows) !== undefined || earlierTable(rows) !== undefined;
+}
+
+/** A subquery of the rule's rows on its data date and the earlier ones, with a column that is 1 for the latter. */
+export function withEarlierRows(rows: RowsSql, flag: string): MappedText {
+  const { table, dialect, datasetFilter, partitionFilter, ruleFilter } = rows;
+  const earlier = earlierFilter(rows);
+  const filters = [datasetFilter, earlier ?? partitionFilter, ruleFilter];
+  const isEarlier = earlier && partitionFilter ? mapped`CASE WHEN ${partitionFilter} THEN 0 ELSE 1 END` : "0";
+  const own = selectSql([table ? everyColumn(table, dialect) : "*", mapped`${isEarlier} AS ${flag}`], rows.from, filters);
+  const file = earlierTable(rows);
+  if (!table || !file) return mapped`(${own})`;
+  const from = `(SELECT ${columnsLike(table, file, rows)} FROM ${dialect.quoteName(file.name)}) ${rows.from}`;
+  return mapped`(${own}\nUNION ALL BY NAME\n${selectSql(["*", `1 AS ${flag}`], from, filters)})`;
+}
+
+function daysBefore(date: DataDate, count: number): DataDate[] {
+  return Array.from({ length: count }, (_, index) => addDays(date, -1 - index));
+}
+
+/** In place of the partition's filter, this lets in the data date and those before it. */
+function earlierFilter(rows: RowsSql): MappedText | undefined {
+  const { dataset, partitionColumn, partitionFilter, date } = rows;
+  if (!partitionFilter) return undefined;
+  if (partitionColumn) {
+    return MappedText.standingFor(rows.during(partitionColumn, FIRST_DATE, date), partitionFilter.locate());
+  }
+  // A predicate says nothing of what comes before, so it is asked of each day in turn.
+  const days = daysBefore(date, DAYS_OF_A_PREDICATE).flatMap((day) => rows.on(day, { dataset }).partitionFilter ?? []);
+  const distinct = [...new Map([partitionFilter, ...days].map((day) => [day.text, day])).values()];
+  return distinct.length > 1 ? mapped`(${MappedText.join(distinct, " OR ")})` : undefined;
+}
+
+/** The nearest earlier file that has rows. The catalog has it only where a run has looked for it. */
+function earlierTable({ dataset, date, catalog, table }: RowsSql): Table | undefined {
+  if (table?.typeless) return undefined;
+  return earlierFiles(dataset, date)
+    .map((file) => catalog.tables.find(({ name }) => name === file.name))
+    .find((found) => found && !found.typeless);
+}
+
+/** Each file is typed by itself, and the earlier one must change neither the columns of the day's nor their kinds. */
+function columnsLike(own: Table, earlier: Table, { dialect }: RowsSql): string {
+  const isAmong = ({ name }: Column, { columns }: Table): Column | undefined =>
+    columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
+  const extra = earlier.columns.filter((column) => !isAmong(column, own)).map(({ name }) => dialect.quoteName(name));
+  const retyped = own.columns.flatMap((column) => {
+    const other = isAmong(column, earlier);
+    const widens = isNumeric(column.kind) && isNumeric(other?.kind);
+    const name = dialect.quoteName(column.name);
+    const isAlike = !other || other.type === column.type || widens || column.type === "NULL";
+    return isAlike ? [] : `TRY_CAST(${name} AS ${column.type}) AS ${name}`;
+  });
+  const missing = own.columns.filter((column) => !isAmong(column, earlier));
+  return [
+    `*${extra.length > 0 ? ` EXCLUDE (${extra.join(", ")})` : ""}${retyped.length > 0 ? ` REPLACE (${retyped.join(", ")})` : ""}`,
+    ...missing.map(({ name }) => `NULL AS ${dialect.quoteName(name)}`),
+  ].join(", ");
+}
