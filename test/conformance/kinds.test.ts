@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { builtInTemplates } from "../../server/src/model/template";
 import type { RuleResult } from "../../server/src/run/report";
 import type { DialectName } from "../../server/src/sql/tokens";
+import { groupBy } from "../../server/src/text/groups";
 import { describeEngines, type TestDatabase } from "../support/engines";
 import { type Cell, type Pairs, type Question, QUESTIONS } from "./kinds/answers";
 import { COLUMNS, type SampleColumn, SET_UP } from "./kinds/columns";
@@ -21,6 +22,8 @@ const TEXT_TYPES = { sqlite: "text", duckdb: "text", postgres: "text", mysql: "c
 const NOT_ABOUT_VALUES = /^(\w+_columns|column_\w+|\w*row_count|freshness)$/;
 
 const nameOf = ({ use }: Question): string => use.slice(0, use.indexOf("("));
+
+const groupOf = ({ needs = "any", isStatistic }: Question): string => (isStatistic ? "statistics" : needs);
 
 describe("the table of templates and column types", () => {
   it("has every built-in template that reads a column's values", () => {
@@ -47,9 +50,16 @@ describeEngines("every template on every type of column", (database) => {
     );
     const inUtc = dialect === "duckdb" ? "SET TimeZone = 'UTC'; " : "";
     texts = await database.admin(`${inUtc}SELECT ${spelled.join(", ")} FROM samples ORDER BY n`);
-    const rules = columns.flatMap((column) => QUESTIONS.map((question) => ruleOf(question, column)));
+    // An engine plans one huge scan far more slowly than several small ones, so each group has a dataset of its own.
+    const groups = [...groupBy(QUESTIONS, groupOf)];
+    const datasets = columns.flatMap((column) =>
+      groups.map(([group, questions]) => {
+        const rules = questions.map((question) => ruleOf(question, column));
+        return `dataset ${column.name}_${group}\n  table: samples\n${rules.join("")}\n`;
+      }),
+    );
     const whole = "dataset twice\n  rule whole\n    use: no_duplicate_rows\n";
-    results = await resultsOf(database, `dataset samples\n${rules.join("")}\n${whole}`, { sampleRows: 0 });
+    results = await resultsOf(database, datasets.join("") + whole, { sampleRows: 0 });
   });
 
   columns.forEach((column, at) => {
@@ -59,7 +69,7 @@ describeEngines("every template on every type of column", (database) => {
         texts.map((row) => row[at] ?? ""),
       );
       const faults = QUESTIONS.flatMap((question) => {
-        const result = results[`samples.${nameOf(question)}_${column.name}`]!;
+        const result = results[`${column.name}_${groupOf(question)}.${nameOf(question)}`]!;
         const expected = faultIn(result, question, column, pairs, dialect);
         return expected ? `${question.use}: expected ${expected}, got ${result.value}: ${result.message}` : [];
       });
@@ -98,7 +108,7 @@ async function createSamples(database: TestDatabase, columns: readonly SampleCol
 function ruleOf(question: Question, { name, values }: SampleColumn): string {
   const words: Record<string, string> = { c: `c_${name}`, d: `d_${name}`, v: values[1].listed ?? "1" };
   const use = question.use.replace(/'[^']*'|\w+/g, (word) => words[word] ?? word);
-  return `  rule ${nameOf(question)}_${name}\n    use: ${use}\n    fail: = 12345\n`;
+  return `  rule ${nameOf(question)}\n    use: ${use}\n    fail: = 12345\n`;
 }
 
 function pairsOf({ values }: SampleColumn, texts: readonly string[]): Pairs {

@@ -19,6 +19,8 @@ export interface Question {
   /** `c` and `d` stand for two columns of the type, and `v` for the middle value. */
   readonly use: string;
   readonly needs: Ability | undefined;
+  /** It can end its whole scan with an error. */
+  readonly isStatistic?: true;
   answer(pairs: Pairs): Answer;
 }
 
@@ -71,11 +73,15 @@ const text = (use: string, passes: RegExp | ((text: string) => boolean), ofNulls
   rows(use, "text", (c) => (passes instanceof RegExp ? passes.test(c.text) : passes(c.text)), ofNulls);
 const numbers = (use: string, passes: (c: number, d: number) => boolean) =>
   rows(use, "number", (c, d) => passes(numberOf(c), numberOf(d)));
-const statistic = (use: string, of: (numbers: number[]) => number) =>
-  measure(use, "number", (pairs) => {
+const statistic = (use: string, of: (numbers: number[]) => number): Question => ({
+  use,
+  needs: "number",
+  isStatistic: true,
+  answer(pairs) {
     const all = cells(pairs).map(numberOf);
     return all.some(Number.isNaN) ? "stray" : of(all.sort((a, b) => a - b));
-  });
+  },
+});
 
 /** Each value is judged beside the next smaller one, and fails if it has no `key`. */
 const steps = (use: string, needs: Ability, key: (cell: Cell) => number, passes: (step: number) => boolean) =>
