@@ -24,6 +24,7 @@ dataset paid
     failed_rows: SELECT * FROM paid WHERE id NOT IN (SELECT id FROM BILLED)
   rule same
     match: billed
+    columns: none
   rule alone
     expect: id > 0
 `,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { OpenGridRequest } from "../../server/src/protocol/grid";
 import { type Tester, useTesters } from "./support";
 
 // 3 of the 6 amounts are negative: 50% at 10% a point is 5 points. 2 emails are NULL: 33 points.
@@ -73,6 +74,35 @@ describe("last outcomes", () => {
     assert.equal(await shown(tester, "orders"), "fail: 1 fail, 1 warn, 2 pass");
     await tester.run(["orders.total"], { date: "2026-03-01" });
     assert.equal(await shown(tester, "orders"), "fail: 1 fail, 1 warn, 2 pass, on 2 dates");
+  });
+
+  it("show an earlier date that late rows have made fail, without losing the current date's", async () => {
+    const rules = "dataset sales\n  file: a.csv\n  partition: day\n  date: latest\n  rule positive\n    expect: amount > 0\n";
+    const csv = "day,amount\n2026-03-01,1\n";
+    const tester = await start({ "rules.dqrule": rules, "a.csv": csv });
+    await tester.run();
+    await tester.editor.changeOnDisk("a.csv", `${csv}2026-03-01,-1\n2026-03-02,1\n`);
+    await tester.run();
+    await tester.restart();
+    assert.equal(await shown(tester, "sales.positive"), "fail: 1 of 2 rows on 2026-03-01; pass on 2026-03-02");
+    assert.equal(await shown(tester, "sales"), "fail: 1 fail");
+    const grid = { grid: "one", root: tester.root, id: "sales.positive", saved: false };
+    assert.equal((await tester.connection.sendRequest(OpenGridRequest, grid)).date, "2026-03-01");
+    await tester.editor.changeOnDisk("a.csv", `${csv}2026-03-02,1\n,1\n`);
+    await tester.run();
+    assert.equal(await shown(tester, "sales.positive"), "pass: 1 row");
+    assert.equal(await shown(tester, "sales"), "warn: rows with no date; 1 pass");
+  });
+
+  it("fail a dataset whose earlier date has fallen below its least score", async () => {
+    const rules = "dataset sales\n  file: a.csv\n  partition: day\n  date: latest\n  min_score: 90\n";
+    const csv = "day,amount\n2026-03-01,1\n";
+    const rule = "  rule positive\n    expect: amount > 0\n    warn: > 0\n";
+    const tester = await start({ "rules.dqrule": rules + rule, "a.csv": csv });
+    await tester.run();
+    await tester.editor.changeOnDisk("a.csv", `${csv}2026-03-01,-1\n2026-03-02,1\n`);
+    await tester.run();
+    assert.equal(await shown(tester, "sales"), "fail: score 50, below 90 on 2026-03-01; score 100");
   });
 
   it("give a fluctuation's change", async () => {

@@ -138,6 +138,7 @@ describe("the grid and the chart in the packaged extension", () => {
   });
 
   it("charts a backtest, lists the days on which it would have fired, and follows one that is denoised", async () => {
+    await code.openFile("rules.dqrule");
     await open("Backtest over 90 Days", "sales.total");
     // Every seventh day has 130, and one of those has -400 instead.
     await page().getByRole("status").getByText("Would have fired on 4 of 28 days: 1 fail, 3 warn, 24 pass").waitFor();

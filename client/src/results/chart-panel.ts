@@ -41,7 +41,11 @@ export class ChartPanels {
       },
       change: () => watch.change(),
       stop: () => running.cancel(),
-      denoise: async (date) => commands.executeCommand("dqrule.denoiseDate", { root, id, date }),
+      denoise: async (date) => {
+        await commands.executeCommand("dqrule.denoiseDate", { root, id, date });
+        // The new block opens over the chart, where more days may be waiting.
+        this.open.get(key)?.reveal();
+      },
     };
     const panel = openPage(this.context, { name: "chart", title: `History: ${id}`, api, column });
     earlier?.dispose();

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { IF_EMPTY } from "../../model/dataset";
-import type { Dataset, Probe, Project, Rule, Script } from "../../model/types";
+import { IF_EMPTY, UNCHECKED_ROWS } from "../../model/dataset";
+import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../model/types";
 import { wordsIn } from "../../run/specs";
 import type { Block } from "../../syntax/tree";
 import { cached, groupBy } from "../../text/groups";
@@ -21,12 +21,16 @@ interface Written {
   readonly words: ReadonlySet<string>;
 }
 
+type Denoising = Record<"onSample" | "onBaseline", readonly { readonly block: Denoise; readonly text: string }[]>;
+
 // A subject lives until its file or a shared one is edited, so this outlasts most keystrokes.
 const written = new WeakMap<Subject, Written>();
 
 /** Tells whether anything that a result depended on has changed. It holds for one model, and one state of the disk. */
 export class Fingerprints {
   private readonly scripts: ScriptFiles;
+  private readonly denoising = new Map<DataDate | undefined, Denoising>();
+  private otherFiles: string | undefined;
   private byFirstWord: Map<string | undefined, Dataset[]> | undefined;
 
   constructor(
@@ -57,6 +61,17 @@ export class Fingerprints {
       .join();
   }
 
+  /** Changes when something outside a dataset's own file may have changed one of its fingerprints. It is quick. */
+  ofSurroundings({ rules, probes }: Dataset): string {
+    const { datasets, denoise } = this.model;
+    this.otherFiles ??= digestOf([
+      datasets.map((dataset) => (dataset.standalone ? dataset.name : dataset.name + writtenOf(dataset).measuring)),
+      denoise.map(({ block }) => textsOf(block, () => true)),
+    ]);
+    const scripted = [...rules, ...probes].filter(scriptOf);
+    return this.otherFiles + scripted.map((subject) => this.ofMeasure(subject)).join();
+  }
+
   private datasetsNamedBy(subject: Subject): Dataset[] {
     const { words } = writtenOf(subject);
     const own = "dataset" in subject ? subject.dataset : subject;
@@ -72,18 +87,27 @@ export class Fingerprints {
   /** A block for another date matters only to a rule that looks back to it. */
   private denoiseOf(subject: Subject, date: DataDate | undefined): string[] {
     const rule = "measure" in subject ? subject : undefined;
-    const id = "dataset" in subject ? subject.id : `${subject.name}.${IF_EMPTY}`;
-    const looksBack = rule !== undefined && rule.judging.check !== "numeric";
-    const effects = this.model.denoise
-      .filter((block) => block.active && block.covers(id, rule))
-      .flatMap(({ dates, asSample, asBaseline }) =>
-        dates.flatMap(({ first, last }) => [
-          ...(asSample && (!date || (first <= date && date <= last)) ? [`sample ${date ?? first + last}`] : []),
-          ...(asBaseline && looksBack && (!date || first < date) ? [`baseline ${first + last}`] : []),
-        ]),
-      );
+    const ids = "dataset" in subject ? [subject.id] : [IF_EMPTY, UNCHECKED_ROWS].map((own) => `${subject.name}.${own}`);
+    const { onSample, onBaseline } = cached(this.denoising, date, () => denoisingOn(date, this.model.denoise));
+    const possible = rule && rule.judging.check !== "numeric" ? [...onSample, ...onBaseline] : onSample;
+    const effects = ids.flatMap((id, index) =>
+      possible.flatMap(({ block, text }) => (block.covers(id, rule) ? `${index} ${text}` : [])),
+    );
     return effects.length > 0 ? [digestOf([...new Set(effects)].sort())] : [];
   }
+}
+
+/** What the active blocks can do to a result on a date, or with none on any date. */
+function denoisingOn(date: DataDate | undefined, blocks: readonly Denoise[]): Denoising {
+  const ranges = blocks.flatMap((block) => (block.active ? block.dates.map((range) => ({ block, ...range })) : []));
+  return {
+    onSample: ranges
+      .filter(({ block, first, last }) => block.asSample && (!date || (first <= date && date <= last)))
+      .map(({ block, first, last }) => ({ block, text: `sample ${date ?? first + last}` })),
+    onBaseline: ranges
+      .filter(({ block, first }) => block.asBaseline && (!date || first < date))
+      .map(({ block, first, last }) => ({ block, text: `baseline ${first + last}` })),
+  };
 }
 
 export function digestOf(value: unknown): string {

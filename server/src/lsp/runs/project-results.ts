@@ -1,4 +1,4 @@
-import type { Probe, Rule } from "../../model/types";
+import type { Dataset, Probe, Rule } from "../../model/types";
 import type { ProbeMetric } from "../../python/messages";
 import { cached } from "../../text/groups";
 import type { OpenProject } from "../open-project";
@@ -22,6 +22,8 @@ export function resultsOf(project: OpenProject): ProjectResults {
 export class ProjectResults {
   private readonly outcomes: LastOutcomes;
   private readonly details = new WeakMap<Kept, ProbeDetails>();
+  /** By the name of the dataset. */
+  private readonly changeCounts = new Map<string, number>();
   private knownFingerprints: Fingerprints | undefined;
   private knownStandings: Standings | undefined;
 
@@ -41,6 +43,11 @@ export class ProjectResults {
   get standings(): Standings {
     const { fingerprints } = this;
     return (this.knownStandings ??= new Standings(this.outcomes, fingerprints));
+  }
+
+  /** While this and its own text stay the same, so do the standings of a dataset and its rules. */
+  versionOf(dataset: Dataset): string {
+    return `${this.changeCounts.get(dataset.name) ?? 0} ${this.fingerprints.ofSurroundings(dataset)}`;
   }
 
   /** A script can change while the model does not. */
@@ -70,19 +77,27 @@ export class ProjectResults {
     if (isRecheck) this.outcomes.setRecheck(id, whole);
     else this.outcomes.set(id, whole);
     if (details) this.details.set(whole, details);
-    this.knownStandings = undefined;
+    this.changed(subject);
   }
 
   /** For a run that was not stopped. */
   settle(subjects: Iterable<Subject>, at: number): void {
-    for (const subject of subjects) this.outcomes.settle(idOf(subject), at);
-    this.knownStandings = undefined;
+    for (const subject of subjects) {
+      this.outcomes.settle(idOf(subject), at);
+      this.changed(subject);
+    }
   }
 
   save(): Promise<void> {
     const subjects = this.project.model.datasets.flatMap((dataset) => [dataset, ...dataset.rules, ...dataset.probes]);
     const ids = new Set(subjects.map(idOf));
     return this.outcomes.save((id) => ids.has(id));
+  }
+
+  private changed(subject: Subject): void {
+    const { name } = "dataset" in subject ? subject.dataset : subject;
+    this.changeCounts.set(name, (this.changeCounts.get(name) ?? 0) + 1);
+    this.knownStandings = undefined;
   }
 }
 

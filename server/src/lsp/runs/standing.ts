@@ -54,7 +54,7 @@ export class Standings {
     const worst = worstOf(all);
     if (!worst) return undefined;
     const base = { ...together(worst, all), hasFailedRows: false };
-    const score = own?.voidsScore || worst.outcome === "skipped" ? null : this.scoreOn(dataset, base.date);
+    const score = worst.outcome === "skipped" ? null : this.scoreOf(dataset, base.date);
     const isTooLow = score !== null && score < (dataset.minScore ?? 0);
     const rules =
       score === null ? this.tallyOf(dataset) : `score ${score}${isTooLow ? `, below ${dataset.minScore}` : ""}`;
@@ -64,8 +64,8 @@ export class Standings {
   }
 
   /** A score needs every rule, on one date. */
-  private scoreOn(dataset: Dataset, date: string): number | null {
-    if (!usesScore(dataset)) return null;
+  scoreOf(dataset: Dataset, date: string): number | null {
+    if (!usesScore(dataset) || this.outcomes.get(idOf(dataset))?.voidsScore) return null;
     const active = dataset.rules.filter((rule) => rule.active);
     const scored = active.flatMap(({ id }) => this.outcomes.get(id) ?? []).filter((kept) => kept.date === date);
     return scored.length === active.length ? scoreOf(scored, false) : null;
@@ -111,7 +111,8 @@ function worstOf<Result extends Pick<LastSeen, "outcome">>(all: readonly Result[
 }
 
 function together(worst: LastSeen, all: readonly LastSeen[]): Omit<LastSeen, "summary"> {
-  const { date, at } = all.reduce((newest, each) => (each.at > newest.at ? each : newest), worst);
+  const isNewer = (a: LastSeen, b: LastSeen): boolean => (a.at === b.at ? a.date > b.date : a.at > b.at);
+  const { date, at } = all.reduce((newest, each) => (isNewer(each, newest) ? each : newest), worst);
   const any = (flag: "isStale" | "hasFailedRows"): boolean => all.some((each) => each[flag]);
   const { outcome, outcomeDate } = worst;
   return { outcome, date, outcomeDate, at, isStale: any("isStale"), hasFailedRows: any("hasFailedRows") };

@@ -6,28 +6,23 @@ import { digestOf } from "./fingerprint";
 import { resultsOf } from "./project-results";
 import type { Standings } from "./standing";
 
-// A result can go out of date through another file, so a description holds only while its results read the same.
-const described = new WeakMap<FileModel, { readonly results: string; readonly file: TestFile }>();
+// Asked for at every pause in typing, when most files are as they were.
+const described = new WeakMap<FileModel, { readonly version: string; readonly file: TestFile }>();
 
 /** A project's datasets, rules and probes as a tree of tests, each with its last outcome. */
 export function testFilesOf(project: OpenProject): TestFile[] {
-  const { standings } = resultsOf(project);
+  const results = resultsOf(project);
   return [...project.model.files].flatMap(([path, model]) => {
     if (model.datasets.length === 0) return [];
     const uri = project.uriOf(path);
-    const results = uri + model.datasets.map((dataset) => resultsIn(dataset, standings)).join();
+    const version = uri + model.datasets.map((dataset) => results.versionOf(dataset)).join();
     const known = described.get(model);
-    if (known?.results === results) return known.file;
-    const nodes = model.datasets.flatMap((dataset) => nodesOf(dataset, project, standings));
+    if (known?.version === version) return known.file;
+    const nodes = model.datasets.flatMap((dataset) => nodesOf(dataset, project, results.standings));
     const file = { root: project.uri, uri, nodes, hash: digestOf([project.uri, uri, nodes]) };
-    described.set(model, { results, file });
+    described.set(model, { version, file });
     return file;
   });
-}
-
-function resultsIn(dataset: Dataset, standings: Standings): string {
-  const members = [...dataset.rules, ...dataset.probes].map((subject) => standings.ofRule(subject));
-  return JSON.stringify([standings.ofDataset(dataset), members]);
 }
 
 function nodesOf(dataset: Dataset, project: OpenProject, standings: Standings): TestNode[] {

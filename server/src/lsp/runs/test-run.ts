@@ -9,6 +9,7 @@ import { type Location, UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { isDate } from "../../time/dates";
 import type { Fingerprints, Subject } from "./fingerprint";
+import type { Kept } from "./last-outcomes";
 import type { ProjectResults } from "./project-results";
 import { idOf } from "./standing";
 import { summaryOf } from "./summary";
@@ -56,8 +57,12 @@ export class TestRun {
     });
     if (!signal.aborted) {
       this.results.settle(this.finished, this.at);
-      const byDate = report.datasets.toSorted((a, b) => a.date.localeCompare(b.date));
-      for (const newest of new Map(byDate.map((day) => [day.name, day])).values()) this.finishDataset(newest);
+      // The dates that were checked again come before a dataset's own.
+      const newest = new Map(report.datasets.map((day) => [day.name, day]));
+      for (const day of report.datasets) {
+        if (newest.get(day.name) === day) this.finishDataset(day);
+        else if (day.blocks) this.finishLowRecheck(day);
+      }
     }
     return report.diagnostics.map(({ message }) => message);
   }
@@ -109,33 +114,39 @@ export class TestRun {
     return { location: this.results.project.locationOf(cause, this.model), place: `${file}:${line}`, isInTemplate };
   }
 
+  /** An earlier date can block by its score alone, with no rule of it failing. */
+  private finishLowRecheck({ name, date, score, minScore }: DatasetResult): void {
+    const dataset = this.model.datasetNamed(name);
+    if (dataset) this.recordOwn(dataset, { outcome: "fail", summary: `score ${score}, below ${minScore}`, date }, true);
+  }
+
+  private recordOwn(dataset: Dataset, found: Pick<Kept, "outcome" | "summary" | "date">, isRecheck = false): void {
+    const { outcome, summary, date } = found;
+    const fingerprint = this.fingerprints.of(dataset, date);
+    this.results.record(dataset, { ...found, at: this.at, hasFailedRows: false, deduction: 0, fingerprint }, isRecheck);
+    this.sendOwn(dataset, { outcome, message: summary, date, isRecheck });
+  }
+
+  private sendOwn(dataset: Dataset, found: Pick<TestResult, "outcome" | "message" | "date" | "isRecheck">): void {
+    const location = this.results.project.locationOf(dataset.location, this.model);
+    this.send({ ...found, kind: "dataset", id: dataset.name, location });
+  }
+
   private finishDataset({ name, date, score, minScore, blocks }: DatasetResult): void {
     const dataset = this.model.datasetNamed(name);
     if (!dataset) return;
     this.results.settle([dataset], this.at);
-    if (this.finished.has(dataset) && !blocks) return;
-    const location = this.results.project.locationOf(dataset.location, this.model);
-    const own = { kind: "dataset", id: name, date, location } as const;
     if (dataset.rules.length + dataset.probes.length === 0) {
-      const [outcome, summary] = dataset.active
-        ? (["pass", "has rows"] as const)
-        : (["skipped", "not active"] as const);
-      const fingerprint = this.fingerprints.of(dataset, date);
-      this.results.record(dataset, {
-        outcome,
-        summary,
-        date,
-        at: this.at,
-        hasFailedRows: false,
-        deduction: 0,
-        fingerprint,
-      });
-      return this.send({ ...own, outcome, message: summary });
+      if (this.finished.has(dataset)) return;
+      if (dataset.active) this.recordOwn(dataset, { outcome: "pass", summary: "has rows", date });
+      else this.recordOwn(dataset, { outcome: "skipped", summary: "not active", date });
+      return;
     }
     // The score that counts is that of all its rules, and this run may have had only some.
-    const standing = this.results.standings.ofDataset(dataset);
-    if (standing?.ownOutcome === "fail" && !standing.isStale)
-      this.send({ ...own, outcome: "fail", message: standing.summary });
-    else if (blocks) this.send({ ...own, outcome: "fail", message: `score ${score}, below ${minScore}` });
+    const { standings } = this.results;
+    const whole = standings.ofDataset(dataset)?.isStale ? null : standings.scoreOf(dataset, date);
+    const lowest = whole ?? (blocks ? score : null);
+    if (lowest === null || minScore === null || lowest >= minScore) return;
+    this.sendOwn(dataset, { outcome: "fail", message: `score ${lowest}, below ${minScore}`, date });
   }
 }
