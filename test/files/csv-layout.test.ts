@@ -91,12 +91,9 @@ describe("a CSV file as people save it", () => {
     "a long row whose last field is empty": ["a,b\n1,2\n3,4,\n", /line 3: the row has 3 fields/],
     "a short row": ['a,b\n"x\ny",2\n\n3\n', /line 5: the row has 1 field,/, ["null_padding=true"]],
     "a ragged first row": ["a,b\nx,y,z\np,1\nq,2\n", /line 2: the row has 3 fields/],
-    "a header that is too short": ["name,city\nAnn,Paris,FR\nBob,Rome,IT\n", /line 2: the row has 3 fields/],
     "a quote left open": ['a,b\n1,2\n3,"x\n4,y\n', /line 3: a quote opens in this row/, ["quote=''"]],
     "backslash escapes": ['a,b\n1,"x\\"y"\n', /line 2: text follows the closing quote/, ["escape='\\'"]],
     "no header": ["1,Ann,2.5\n2,Bob,3\n", /line 1: the first row looks like data/, ["header=false", "header=true"]],
-    "Latin-1": [Buffer.from(CLEAN, "latin1"), /line 2: the file's encoding is not UTF-8/, ["encoding='latin-1'"]],
-    "UTF-16": [Buffer.from(`\ufeff${CLEAN}`, "utf16le"), /encoding is not UTF-8/, ["encoding='utf-16'"]],
   };
   for (const [title, [text, message, options]] of Object.entries(MALFORMED)) {
     it(`is an error with ${title}, and the first option that it offers mends it`, async () => {
@@ -107,6 +104,21 @@ describe("a CSV file as people save it", () => {
       if (options) assert.ok((await csv(text, options[0]).rows()).length > 0);
     });
   }
+
+  it("asks for the name of another encoding, and shows how the line would read", async () => {
+    const READINGS: [bytes: Buffer, line: number, reading: string][] = [
+      [Buffer.from("city\n\xa3\xf3d\x9f\n", "latin1"), 2, 'windows-1250 "Łódź"'],
+      [Buffer.from("city\n\xa5\x78\xa5\x5f\n", "latin1"), 2, 'big5 "台北"'],
+      [Buffer.from("\ufeffcity\nOslo\n", "utf16le"), 1, 'utf-16 "city"'],
+    ];
+    for (const [bytes, line, reading] of READINGS) {
+      const { message, details } = await csv(bytes).error();
+      assert.ok(message.startsWith(`t.csv, line ${line}: the file's encoding is not UTF-8. Name its encoding`), message);
+      assert.ok(details.withCells?.includes(reading), details.withCells);
+      assert.ok(!message.includes(reading));
+      assert.equal(details.suggestedOptions, undefined);
+    }
+  });
 
   it("reads other encodings when told", async () => {
     assert.deepEqual(await csv(Buffer.from(`\ufeff${CLEAN}`, "utf16le"), "encoding='utf-16'").rows(), ROWS);

@@ -1,13 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { cleanUpFolders, csv } from "./support";
-
-const csvLine = (cells: string[], delim = ","): string =>
-  cells
-    .map((cell) => (/["\n]/.test(cell) || cell.includes(delim) ? `"${cell.replaceAll('"', '""')}"` : cell))
-    .join(delim);
-const column = (...values: string[]): string =>
-  `id,v\n${values.map((value, at) => csvLine([`${at}`, value])).join("\n")}\n`;
+import { cleanUpFolders, column, csv, csvLine } from "./support";
 
 describe("the values of a CSV file", function () {
   this.timeout(300_000);
@@ -31,7 +24,7 @@ describe("the values of a CSV file", function () {
     [["2024-02-29", "2026-12-31"], "date"],
     [["2026-1-5 9:00", "2026-2-15"], "timestamp", ["2026-01-05 09:00:00", "2026-02-15 00:00:00"]],
     [["2026-02-29", "2026-12-31"], "text"],
-    [["31/02/2026", "30/01/2026"], "text"],
+    [["31/02/2026", "30/01/2026"], "text", ["31/02/2026", "2026-01-30"]],
     [["2026-01-01", "2026-01-01T10:00:00.5"], "timestamp", ["2026-01-01 00:00:00", "2026-01-01 10:00:00.5"]],
     [
       ["2026-01-01T10:00+02:00", "2026-01-01 09:00:00 -0100"],
@@ -41,6 +34,22 @@ describe("the values of a CSV file", function () {
     [["1/13/2026 3:04 PM", "1/2/2026"], "timestamp", ["2026-01-13 15:04:00", "2026-01-02 00:00:00"]],
     [["May 5, 2026", "Jan 15, 2026"], "date", ["2026-05-05", "2026-01-15"]],
     [["10:00", "23:59:59"], "time", ["10:00:00", "23:59:59"]],
+    [["Dec 1 2025", "Jan 15 2026"], "date", ["2025-12-01", "2026-01-15"]],
+    [["15.03.18", "01.04.18"], "date", ["2018-03-15", "2018-04-01"]],
+    [["2019.04.19.", "2019.12.01."], "date", ["2019-04-19", "2019-12-01"]],
+    [["25/03/55", "25/03/30"], "date", ["1955-03-25", "2030-03-25"]],
+    [["13/01/2026", "14/01/2026", "2026-01-15"], "date", ["2026-01-13", "2026-01-14", "2026-01-15"]],
+    [["06:50 PM", "12:05 am"], "time", ["18:50:00", "00:05:00"]],
+    [["2026-01-05 6:50 PM", "2026-01-06"], "timestamp", ["2026-01-05 18:50:00", "2026-01-06 00:00:00"]],
+    [["36:00:00", "08:30:00"], "other"],
+    [["1.2.10", "2.1.11"], "text"],
+    [["$9.00", "$1,200.00", "-$1", "$-2", "3"], "decimal", ["9.00", "1200.00", "-1.00", "-2.00", "3.00"]],
+    [["$1,200", "$950"], "integer", ["1200", "950"]],
+    [["9,50 €", "-1.200,00\u00a0€"], "decimal", ["9.50", "-1200.00"]],
+    [["EUR 9.50", "12 EUR"], "decimal", ["9.50", "12.00"]],
+    [["(12.00)", "5"], "decimal", ["-12.00", "5.00"]],
+    [["12,00-", "5,25"], "decimal", ["-12.00", "5.25"]],
+    [["1,23,456.50", "5"], "decimal", ["123456.50", "5.00"]],
     [["NA", "DE"], "text"],
     [[" a ", " "], "text"],
     [["1", " "], "integer", ["1", null]],
@@ -94,12 +103,12 @@ describe("the values of a CSV file", function () {
       /line 3: column v holds numbers/,
       { "nullstr='NaN'": "1.5", "types={'v': 'DOUBLE'}": "NaN" },
     ],
+    [column("20%", "5.5%"), /line 2: column v holds percentages/, { "percent='number'": "20.0", "percent='fraction'": "0.200" }],
     [
-      column("9", "1O", "10"),
-      /line 3: column v is read as text, because this value is not a number/,
-      { "types={'v': 'VARCHAR'}": "9" },
+      column("2026-01-01T10:00:00Z", "2026-01-01 11:00"),
+      /line 2: column v has times with and without a zone/,
+      { "types={'v': 'TIMESTAMPTZ'}": "2026-01-01 11:00:00+00:00" },
     ],
-    [column("$9", "$10"), /line 2: column v is read as text/, { "types={'v': 'VARCHAR'}": "$9" }],
   ];
   for (const [text, message, choices] of DOUBTS) {
     it(`asks about ${JSON.stringify(text)}, and each answer works`, async () => {
@@ -119,15 +128,6 @@ describe("the values of a CSV file", function () {
     assert.deepEqual(await csv("a;b;c;d\n1.234;0,5;01/05/2026;13/05/2026\n").rows(), [
       ["1234", "0.5", "2026-05-01", "2026-05-13"],
     ]);
-  });
-
-  it("names the line that made a column text, and quotes it only where cells may show", async () => {
-    const { message, details } = await csv(column("1", "2", "ann@example.com")).error(
-      "SELECT * FROM t WHERE v + 1 > 0",
-    );
-    assert.match(message, /^t\.csv, line 4: column v is read as text/);
-    assert.doesNotMatch(message, /ann/);
-    assert.match(details.withCells!, /'ann@example\.com'/);
   });
 
   it("reads a declared type in the way that the other options say", async () => {
@@ -151,7 +151,7 @@ describe("the values of a CSV file", function () {
       ["2026-01-01", "2026-01-01 10:00", "max(v)", "2026-01-01 10:00:00"],
       ["01/05/2026", "13/05/2026", "min(v)", "2026-05-01"],
       ["1", "n/a", "sum(v)", /holds numbers/],
-      ["2026-01-01", "2026-04-31", "max(v)", /is not a date/],
+      ["2026-01-01", "2026-04-31", "max(v)", /holds dates/],
       ["1", "1,1", "count(*)", /the row has 3 fields/],
       ["a", "\xe9", "count(*)", /not UTF-8/],
     ];

@@ -75,6 +75,15 @@ export function writeParquet(data: Folder, path: string, query: string): Promise
   return onDuckdb(":memory:", `COPY (${query}) TO '${join(data.root, path)}' (FORMAT parquet)`);
 }
 
+export const csvLine = (cells: string[], delim = ","): string =>
+  cells
+    .map((cell) => (/["\n]/.test(cell) || cell.includes(delim) ? `"${cell.replaceAll('"', '""')}"` : cell))
+    .join(delim);
+
+/** A file with these cells in its column `v`. */
+export const column = (...values: string[]): string =>
+  `id,v\n${values.map((value, at) => csvLine([`${at}`, value])).join("\n")}\n`;
+
 export async function failure(work: Promise<unknown>): Promise<EngineError> {
   const error = await work.then(
     (result) => assert.fail(`Expected an error, but got ${JSON.stringify(result).slice(0, 300)}`),

@@ -1,40 +1,173 @@
+import { cached } from "../../text/groups";
 import { nodesUnder, type Node } from "./tree";
 
-const ORDERING_OPERATOR = /^COMPARE_((LESS|GREATER)THAN(OREQUALTO)?|(NOT_)?BETWEEN)$/;
-const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by)$/;
+/** A rule's condition on a file is wrapped in a CASE that starts with a call of this. */
+export const ROW_TEST = "dq_needs_odd_cell";
 
-/** What a query does with columns, by name in lower case, whichever table they are of. */
-export interface ColumnUses {
-  /** With the names that qualify them. */
-  readonly named: ReadonlySet<string>;
-  /** Those whose meaning matters, as it does not where the query takes one as text. */
-  readonly interpreted: ReadonlySet<string>;
-  /** Those under `<`, BETWEEN, `max` and the like. */
-  readonly ordered: ReadonlySet<string>;
+const ORDERING_OPERATOR = /^COMPARE_((LESS|GREATER)THAN(OREQUALTO)?|(NOT_)?BETWEEN)$/;
+const EQUALITY = /^COMPARE_((NOT)?EQUAL|(NOT_)?IN|(NOT_)?DISTINCT_FROM)$/;
+const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by)$/;
+const COMPUTING_FUNCTION =
+  /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day)$/;
+/** These give one of their arguments, so what is done with the result is done with that. */
+const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value)$/;
+
+export type Role =
+  /** `CAST(c AS STRING)`, as the templates that test text write it. */
+  | "written"
+  /** Any other cast to text. */
+  | "text"
+  /** `c IS NULL` or `count(c)`. */
+  | "presence"
+  /** Under `<`, BETWEEN, `max` and the like. */
+  | "ordered"
+  /** The same, as text with a collation, which is how templates order a column of text. */
+  | "ordered text"
+  /** In ORDER BY. */
+  | "sorted"
+  /** Computed with, or compared with a constant that is not text. */
+  | "value"
+  | "other";
+
+/** In UTF-8 bytes. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
 }
 
-const nameOf = (node: Node | undefined): string | undefined => node?.column_names?.at(-1)?.toLowerCase();
-const isTextCast = (node: Node | undefined): boolean => node?.type_expr?.type_name === "VARCHAR";
+/** One mention of a column, whichever table it is of. */
+export interface ColumnUse extends Span {
+  /** In lower case. */
+  readonly name: string;
+  readonly qualifiers: readonly string[];
+  readonly role: Role;
+  /** The text constant that it is ordered against. */
+  readonly bound: string | undefined;
+  /** The call of `ROW_TEST` for the condition that it is in. */
+  readonly rowTest: Span | undefined;
+  /** Its expression asks only whether the column is NULL. */
+  readonly isAlone: boolean;
+  /** The text constants that its expression tests the column for. */
+  readonly wordsNamed: readonly string[];
+}
+
+export interface ColumnUses {
+  /** In lower case, with the names that qualify them. */
+  readonly named: ReadonlySet<string>;
+  readonly uses: readonly ColumnUse[];
+  readonly rowTests: readonly Span[];
+  /** In lower case. */
+  readonly aliases: ReadonlySet<string>;
+  readonly hasSubquery: boolean;
+  /** It gives `*`, and more columns in a table would change nothing but that. */
+  readonly showsWholeRows: boolean;
+}
+
+const spanOf = ({ query_location: start = 0, query_location_length: length = 0 }: Node): Span => ({
+  start,
+  end: start + length,
+});
+const isTextCast = (node: Node | undefined): boolean =>
+  /^(varchar|text|string)$/i.test(node?.type_expr?.type_name ?? "");
+const rowTestIn = (node: Node): Node | undefined =>
+  node.case_checks?.find(({ when_expr }) => when_expr.function_name === ROW_TEST)?.when_expr;
+const operandsOf = (node: Node): Node[] =>
+  [node.left, node.right, node.lower, node.upper, ...(node.children ?? [])].flatMap((each) => each ?? []);
+const textIn = (node: Node | undefined): string | undefined =>
+  node?.literal?.kind === "STRING"
+    ? node.literal.text
+    : node?.type === "COLLATE" || isTextCast(node)
+      ? textIn(node?.child)
+      : undefined;
 
 export function columnUsesIn(tree: object): ColumnUses {
-  const [named, interpreted, ordered] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const harmless = new Set<Node>();
-  for (const [node, parent] of nodesUnder(tree)) {
-    if (node.type === "CONJUNCTION_OR") for (const column of nullTestsOfText(node)) harmless.add(column);
-    const orders = ORDERING_OPERATOR.test(String(parent?.type)) || ORDERING_FUNCTION.test(parent?.function_name ?? "");
-    for (const name of [...(node.column_names ?? []), ...(node.using_columns ?? [])].map((any) => any.toLowerCase())) {
-      named.add(name);
-      if (!harmless.has(node) && !isTextCast(parent)) interpreted.add(name);
-      if (orders) ordered.add(name);
-    }
+  const parents = new Map(nodesUnder(tree));
+  const nodes = [...parents.keys()];
+  const rowTests = new Map(
+    nodes.flatMap((node) => (rowTestIn(node) ? [[node, spanOf(rowTestIn(node) ?? node)] as const] : [])),
+  );
+  // A rule's condition, or else one item or clause of a SELECT. Rules that share a scan share none.
+  const expressions = new Map<Node | undefined, Node>();
+  for (const [node, parent] of parents) {
+    const isTop = rowTests.has(node) || parent?.type === "SELECT_NODE";
+    expressions.set(node, (!isTop && expressions.get(parent)) || node);
   }
-  return { named, interpreted, ordered };
+
+  const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
+  const mentions = nodes.flatMap((node) => {
+    const name = node.column_names?.at(-1)?.toLowerCase();
+    if (name === undefined || node.type !== "COLUMN_REF") return [];
+    const [role, user] = roleOf(node, parents);
+    const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
+    const expression = expressions.get(node);
+    const shared = cached(
+      cached(together, expression, () => new Map()),
+      name,
+      () => ({ roles: new Set<Role>(), words: [] }),
+    );
+    shared.roles.add(role);
+    if (EQUALITY.test(String(user?.type))) shared.words.push(...constants);
+    const qualifiers = node.column_names?.slice(0, -1) ?? [];
+    return {
+      use: {
+        ...spanOf(node),
+        name,
+        qualifiers,
+        role,
+        bound: constants[0],
+        rowTest: expression && rowTests.get(expression),
+      },
+      shared,
+    };
+  });
+
+  const lowered = (names: (node: Node) => readonly string[]): Set<string> =>
+    new Set(nodes.flatMap(names).map((name) => name.toLowerCase()));
+  return {
+    named: lowered((node) => [...(node.column_names ?? []), ...(node.using_columns ?? [])]),
+    uses: mentions.map(({ use, shared }) => ({ ...use, isAlone: shared.roles.size === 1, wordsNamed: shared.words })),
+    rowTests: [...rowTests.values()],
+    aliases: lowered((node) => (node.alias && node.class ? [node.alias] : [])),
+    hasSubquery: nodes.filter(({ type }) => type === "SELECT_NODE").length > 1,
+    showsWholeRows: nodes.some(({ type }) => type === "STAR") && !nodes.some(dependsOnEveryColumn),
+  };
 }
 
-/** The first `c` in `c IS NULL OR ... CAST(c AS VARCHAR) ...`, which is how templates test text. */
-function nullTestsOfText(or: Node): Node[] {
-  const tested = or.children?.flatMap((test) => (test.type === "OPERATOR_IS_NULL" ? test.children! : [])) ?? [];
-  if (tested.length === 0) return [];
-  const cast = new Set(nodesUnder(or).flatMap(([node]) => (isTextCast(node) ? [nameOf(node.child)] : [])));
-  return tested.filter((column) => cast.has(nameOf(column)));
+/** With the node that uses the column so. */
+function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Role, Node | undefined] {
+  let user = parents.get(column);
+  if (user?.type === "OPERATOR_IS_NULL" || user?.type === "OPERATOR_IS_NOT_NULL") return ["presence", user];
+  if (user?.function_name === "count" && !user.distinct) return ["presence", user];
+  if (user && isTextCast(user)) {
+    if (user.type_expr?.type_name?.toLowerCase() === "string") return ["written", user];
+    const collation = parents.get(user);
+    const comparison = collation?.type === "COLLATE" ? parents.get(collation) : undefined;
+    return ORDERING_OPERATOR.test(String(comparison?.type)) ? ["ordered text", comparison] : ["text", user];
+  }
+  while (user && (user.type === "OPERATOR_COALESCE" || PASSING_FUNCTION.test(user.function_name ?? ""))) {
+    // `coalesce(c, 0)` makes a number of the column, and `nullif(c, 'n/a')` takes it for text.
+    const constants = [...operandsOf(user), ...(user.arguments ?? []).map(({ expression }) => expression)].filter(
+      ({ literal }) => literal,
+    );
+    if (constants.length > 0 && !String(user.type).startsWith("WINDOW"))
+      return [constants.some((each) => textIn(each) !== undefined) ? "other" : "value", user];
+    user = parents.get(user);
+  }
+  const [type, name] = [String(user?.type), user?.function_name?.toLowerCase() ?? ""];
+  if (ORDERING_OPERATOR.test(type) || ORDERING_FUNCTION.test(name)) return ["ordered", user];
+  if (/^(ORDER_DEFAULT|ASCENDING|DESCENDING)$/.test(type)) return ["sorted", user];
+  const isTyped = (operand: Node): boolean =>
+    (operand.literal ?? operand.child?.literal) !== undefined && textIn(operand) === undefined;
+  const isComputed =
+    COMPUTING_FUNCTION.test(name) || (user !== undefined && EQUALITY.test(type) && operandsOf(user).some(isTyped));
+  return [isComputed ? "value" : "other", user];
+}
+
+function dependsOnEveryColumn(node: Node): boolean {
+  const isGrouped =
+    node.aggregate_handling === "FORCE_AGGREGATES" || node.modifiers?.some(({ type }) => type === "DISTINCT_MODIFIER");
+  if (isGrouped && node.select_list?.some(({ type }) => type === "STAR")) return true;
+  if (node.type === "STAR")
+    return node.columns === true || Boolean(node.replace_list?.length || node.rename_list?.length);
+  return /^(SET_OPERATION_NODE|RECURSIVE_CTE_NODE|PIVOT)$/.test(String(node.type)) || node.ref_type === "NATURAL";
 }

@@ -11,6 +11,26 @@ export interface Node {
   readonly children?: readonly Node[];
   readonly type_expr?: { readonly type_name?: string };
   readonly query_location?: number;
+  readonly query_location_length?: number;
+  /** Only an expression has one. */
+  readonly class?: string;
+  readonly alias?: string;
+  readonly literal?: { readonly kind: string; readonly text?: string };
+  readonly left?: Node;
+  readonly right?: Node;
+  readonly lower?: Node;
+  readonly upper?: Node;
+  readonly arguments?: readonly { readonly expression: Node }[];
+  readonly distinct?: boolean;
+  readonly case_checks?: readonly { readonly when_expr: Node }[];
+  readonly select_list?: readonly Node[];
+  readonly modifiers?: readonly Node[];
+  readonly aggregate_handling?: string;
+  readonly ref_type?: string;
+  /** It is `COLUMNS(…)`. */
+  readonly columns?: unknown;
+  readonly replace_list?: readonly unknown[];
+  readonly rename_list?: readonly unknown[];
 }
 
 /** Every node under `root`, parents first, each with the nearest one above it that has a type. */

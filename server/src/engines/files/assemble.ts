@@ -2,13 +2,14 @@ import { groupBy } from "../../text/groups";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
-import { fileColumnName, labelOf, literalPath, type Loading, type Reading } from "./reading";
+import { fileColumnName, labelOf, literalPath, writtenName, type Loading, type Reading } from "./reading";
 import type { Survey } from "./values/survey";
 import { typeColumns, type TypedColumn } from "./values/typing";
 
 /** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
 interface Branch {
   readonly from: string;
+  text(index: number): string;
   value(index: number, column: TypedColumn): string;
   readonly label: string;
 }
@@ -32,28 +33,43 @@ export async function assemble(
 
   const natives = parts.filter(({ native }) => native);
   const alike = groupBy(natives, ({ native }) => JSON.stringify({ ...native, path: "" }));
-  const branches = [...alike.values()].map((group) => nativeBranch(group, columns, survey));
   const others = parts.filter(({ native }) => !native);
-  if (others.length > 0) branches.push(await loadedBranch(others, survey, loading));
+  const loaded = others.length > 0 ? [await loadedBranch(others, survey, loading)] : [];
 
   const fileColumn = shape.isGlob ? fileColumnName(columns.map(({ name }) => name)) : undefined;
-  const queries = branches.map(({ from, value, label }) => {
-    const values = shown.map(([index, column]) => `${value(index, column)} AS ${quoteName(column.name)}`);
-    if (fileColumn) values.push(`${label} AS ${quoteName(fileColumn)}`);
-    return `SELECT ${values.join(", ") || "NULL AS column0"} FROM ${from}`;
-  });
+  const withText = (names: ReadonlySet<string>): string => {
+    const written = new Map(shown.filter(([, { name }]) => names.has(name.toLowerCase())));
+    const nativeType = (index: number): string | undefined =>
+      survey.options.nullstr || written.has(index) ? undefined : columns[index]?.nativeType;
+    const branches = [...[...alike.values()].map((group) => nativeBranch(group, nativeType, survey)), ...loaded];
+    const queries = branches.map(({ from, text, value, label }) => {
+      const values = shown.map(([index, column]) => `${value(index, column)} AS ${quoteName(column.name)}`);
+      if (fileColumn) values.push(`${label} AS ${quoteName(fileColumn)}`);
+      for (const [index, { name }] of written)
+        values.push(`${text(index)} AS ${quoteName(writtenName(name.toLowerCase()))}`);
+      return `SELECT ${values.join(", ") || "NULL AS column0"} FROM ${from}`;
+    });
+    return queries.join(" UNION ALL ");
+  };
+  const { notes, namesMayBeCells } = survey;
   return {
-    sql: queries.join(" UNION ALL "),
-    doubts: new Map(shown.map(([, column]) => [column.name.toLowerCase(), column])),
+    sql: withText(new Set()),
+    withText,
+    columns: new Map(shown.map(([, column]) => [column.name.toLowerCase(), column])),
+    facts: { ...(notes.length > 0 && { notes }), ...(namesMayBeCells && { namesMayBeCells }) },
     ...(survey.rows === 0 && { typeless: true }),
     ...(fileColumn && { fileColumn }),
   };
 }
 
-function nativeBranch(group: readonly Part[], columns: readonly TypedColumn[], { options }: Survey): Branch {
+/** `nativeType` gives the type of each column that DuckDB's reader is to convert itself. */
+function nativeBranch(
+  group: readonly Part[],
+  nativeType: (index: number) => string | undefined,
+  { options }: Survey,
+): Branch {
   const files = group.map(({ label, native }) => ({ label, path: native!.path }));
   const { columns: indexes, dialect, hasEmptyRows } = group[0]!.native as NativeCsv;
-  const nativeType = (index: number): string | undefined => (options.nullstr ? undefined : columns[index]!.nativeType);
   const reader = [
     `read_csv(${textList(files.map(({ path }) => literalPath(path)))}`,
     `columns = {${indexes.map((index) => `c${index}: '${nativeType(index) ?? "VARCHAR"}'`).join(", ")}}`,
@@ -67,6 +83,7 @@ function nativeBranch(group: readonly Part[], columns: readonly TypedColumn[], {
   return {
     from: hasEmptyRows ? `${reader} WHERE ${hasValue}` : reader,
     label: labelOf("filename", files),
+    text: (index) => (indexes.includes(index) ? withoutNulls(`c${index}`) : "NULL"),
     value(index, column) {
       if (!indexes.includes(index)) return "NULL";
       return nativeType(index) ? `c${index}` : column.read(withoutNulls(`c${index}`));
@@ -81,7 +98,7 @@ async function loadedBranch(parts: readonly Part[], survey: Survey, loading: Loa
   async function* batches(): AsyncGenerator<Row[], void> {
     for (const part of parts) {
       for await (const rows of part.rows(signal)) {
-        yield rows.map((row) => [part.label, ...names.map((_, index) => survey.valueOf(row[index]))]);
+        yield rows.map((row) => [part.label, ...names.map((_, index) => survey.loadedText(index, row[index]))]);
       }
     }
   }
@@ -96,6 +113,7 @@ async function loadedBranch(parts: readonly Part[], survey: Survey, loading: Loa
   return {
     from: table,
     label: "file",
+    text: (index) => `c${index}`,
     value(index, column) {
       const structure = structures.get(index);
       return structure ? `from_json(c${index}, ${quoteText(structure)})` : column.read(`c${index}`);

@@ -3,14 +3,16 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../limits";
-import { grouped, messageOf } from "../../text/prose";
+import { grouped, listOf, messageOf } from "../../text/prose";
 import { EngineError } from "../engine";
 import type { DataFile } from "./locate";
 import { invalid } from "./options";
-import { malformed, type Place } from "./place";
+import { malformed, placeText, type Place } from "./place";
 
 const BLOCK_BYTES = 1 << 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
+const COMMON_ENCODINGS = ["windows-1252", "windows-1250", "windows-1251", "utf-16", "shift_jis", "gbk", "big5"];
+const SHOWN_BYTES = 40;
 
 export const isUtf8Name = (encoding = "utf-8"): boolean => /^utf-?8$/i.test(encoding);
 const isCompressed = ({ path }: DataFile): boolean => /\.gz$/i.test(path);
@@ -48,15 +50,30 @@ export async function* readBlocks(
 /** `start` is the place of the block's first line. */
 export function textOf(block: Buffer, start: Place): string {
   if (isUtf8(block) && !block.includes(0)) return block.toString().replace(start.line === 1 ? /^\ufeff/ : /^/, "");
-  const text = block.toString();
-  const line = start.line + (text.slice(0, text.search(/[\ufffd\0]/)).match(/\r\n?|\n/g)?.length ?? 0);
-  if (start.line === 1 && text.startsWith("PK\x03\x04")) {
+  // Latin-1 keeps every byte as it is.
+  const lines = block.toString("latin1").split(/\r\n?|\n/);
+  if (start.line === 1 && lines[0]?.startsWith("PK\x03\x04")) {
     throw malformed(start, "this is a zip archive or a workbook, not text. A workbook's name must end in .xlsx.");
   }
-  const wide = block[0] === 0xfe || block[0] === 0 ? "utf-16be" : "utf-16";
-  const choice = `encoding='${start.line === 1 && block.subarray(0, 8).includes(0) ? wide : "latin-1"}'`;
-  if (isUtf8(block) && choice.includes("latin")) throw malformed({ ...start, line }, "the text holds a zero byte.");
-  throw malformed({ ...start, line }, "the file's encoding is not UTF-8.", [choice]);
+  const at = lines.findIndex((line) => line.includes("\0") || !isUtf8(Buffer.from(line, "latin1")));
+  throw notUtf8({ ...start, line: start.line + at }, Buffer.from(lines[at] ?? "", "latin1"));
+}
+
+/** The bytes of a line fit many encodings, so only its owner can say which it is. */
+function notUtf8(place: Place, line: Buffer): EngineError {
+  const fault = isUtf8(line)
+    ? "the text holds a zero byte, so it is damaged or not in UTF-8"
+    : "the file's encoding is not UTF-8";
+  const message = `${placeText(place)}: ${fault}. Name its encoding, as in \`options: encoding='windows-1252'\`.`;
+  // An even start keeps the pairs of UTF-16 together.
+  const from = Math.max(line.findIndex((byte) => byte === 0 || byte > 127) - SHOWN_BYTES / 2, 0) & ~1;
+  const readings = COMMON_ENCODINGS.map((name) => {
+    const text = new TextDecoder(name).decode(line.subarray(from, from + SHOWN_BYTES), { stream: true });
+    return `${name} ${JSON.stringify(text.replace(/\p{Cc}/gu, "\ufffd"))}`;
+  });
+  return new EngineError("source", `${message} Common ones are ${listOf(COMMON_ENCODINGS)}.`, {
+    withCells: `${message} The line would read: ${readings.join(", ")}.`,
+  });
 }
 
 async function* readChunks(file: DataFile, encoding: string | undefined): AsyncGenerator<Buffer, void> {

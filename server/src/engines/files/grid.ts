@@ -1,7 +1,8 @@
 import { writtenText, type Batches, type SourceRow } from "./cell";
-import { findHeader, isBlank, looksLikeData, NO_HEADER } from "./header";
+import { findHeader, ROWS_TO_JUDGE } from "./header";
 import { placed, type Part } from "./part";
-import { malformed, type Origin } from "./place";
+import type { Origin } from "./place";
+import { isBlank } from "./top-rows";
 import type { Survey } from "./values/survey";
 
 /** Rows of cells with a header somewhere near the top, as a sheet has them. */
@@ -16,23 +17,50 @@ export interface Grid {
 /** Undefined for a grid with nothing in it. */
 export async function surveyGrid(grid: Grid, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
   const { options } = survey;
-  const rows: SourceRow[] = [];
-  for await (const batch of grid.rows(signal)) {
-    for (const row of batch) if (row.line > (options.skip ?? 0) && !isBlank(row.cells.map(writtenText))) rows.push(row);
+  async function* rowsFrom(first: number, signal: AbortSignal): AsyncGenerator<SourceRow[], void> {
+    for await (const batch of grid.rows(signal)) {
+      yield batch.filter(({ line, cells }) => line >= first && cells.some((cell) => !isBlank([writtenText(cell)])));
+    }
   }
-  const width = rows.reduce((most, { cells }) => Math.max(most, cells.length), 0);
-  const top = rows.slice(0, 60).map(({ cells }) => Array.from({ length: width }, (_, at) => writtenText(cells[at])));
-  const at = options.skip !== undefined || options.header === false ? 0 : findHeader(top);
-  const header = top[at];
-  if (!header) return undefined;
-  if (options.header === undefined && looksLikeData(header, top.slice(at + 1))) {
-    throw malformed({ origin: grid.origin, line: rows[at]!.line }, NO_HEADER.cause, NO_HEADER.choices);
+
+  const columns: number[] = [];
+  let firstLine = 0;
+  for await (const rows of withWholeTop(rowsFrom((options.skip ?? 0) + 1, signal))) {
+    if (firstLine === 0) {
+      const top = rows.slice(0, ROWS_TO_JUDGE).map(({ line, cells }, at) => ({
+        line,
+        cells: Array.from(cells, writtenText),
+        followsBlank: line > (rows[at - 1]?.line ?? line) + 1,
+      }));
+      const header = findHeader(top, grid.origin, options);
+      if (!header) return undefined;
+      if (header.doubt) throw header.doubt;
+      columns.push(...survey.addHeader(header));
+      firstLine = (top[header.at]?.line ?? 0) + (options.header === false ? 0 : 1);
+    }
+    for (const { line, cells } of rows) {
+      if (line < firstLine) continue;
+      while (columns.length < cells.length) columns.push(survey.addUnnamed(columns));
+      columns.forEach((column, at) => survey.add(column, cells[at], grid.origin, line));
+      survey.rows++;
+    }
   }
-  const columns = survey.indexesOf(header);
-  const data = rows.slice(options.header === false ? at : at + 1);
-  for (const { line, cells } of data) {
-    columns.forEach((column, at) => survey.add(column, cells[at], grid.origin, line));
+  return {
+    label: grid.label,
+    columns,
+    async *rows(signal) {
+      for await (const rows of rowsFrom(firstLine, signal)) yield rows.map(({ cells }) => placed(cells, columns));
+    },
+  };
+}
+
+/** The same rows, with enough of them in the first batch to find the header. There is always a first batch. */
+async function* withWholeTop(batches: AsyncIterable<SourceRow[]>): AsyncGenerator<SourceRow[], void> {
+  let top: SourceRow[] | undefined = [];
+  for await (const batch of batches) {
+    const rows: SourceRow[] = top ? [...top, ...batch] : batch;
+    top = top && rows.length < ROWS_TO_JUDGE ? rows : undefined;
+    if (!top) yield rows;
   }
-  survey.rows += data.length;
-  return { label: grid.label, columns, rows: () => [data.map(({ cells }) => placed(cells, columns))] };
+  if (top) yield top;
 }

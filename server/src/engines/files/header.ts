@@ -1,89 +1,131 @@
-import type { Row } from "../engine";
+// The one decision about which line is the header, for CSV files and for sheets.
+import { grouped } from "../../text/prose";
 import type { ReaderOptions } from "./options";
+import { MalformedFile, type Origin } from "./place";
+import { JudgedRow, type TopRow } from "./top-rows";
 
-const DATA = /^[-+(]?\p{Sc}?\d[\d\s.,:/+TZ-]*%?\)?$/u;
-const YEAR = /^(19|20)\d\d([-/]\d\d)?$/;
+/** How many rows that are not empty `findHeader` needs. */
+export const ROWS_TO_JUDGE = 100;
 
-const isEmpty = (cell: string | null | undefined): boolean => !cell?.trim();
-const isData = (cell: string | null | undefined): boolean => DATA.test(cell?.trim() ?? "");
-const filled = (row: Row): string[] => row.filter((cell): cell is string => !isEmpty(cell));
-export const isBlank = (row: Row): boolean => row.every(isEmpty);
+export interface Header {
+  /** Its index among the rows. With `header=false` that row is also the first of the data. */
+  readonly at: number;
+  readonly names: readonly string[];
+  /** Nothing shows that it is a header, as when every column is text. */
+  readonly mayBeData: boolean;
+  /** Says which lines were skipped. */
+  readonly note?: string;
+  /** Set when the file has more than one sensible reading. The header is then only the likeliest. */
+  readonly doubt?: MalformedFile;
+}
 
-/**
- * The index of the header among a file's first rows. Rows above it are passed over only when they read as a title,
- * for otherwise a header with too few names would be taken for one, and a row of data lost with it.
- */
-export function findHeader(rows: readonly Row[]): number {
-  const first = rows.findIndex((row) => !isBlank(row));
-  for (let at = first; at >= 0 && at < rows.length; at++) {
-    if (isBlank(rows[at]!)) continue;
-    if (at > first && isHeaderUnderTitle(rows, first, at)) return at;
-    const isComment = rows[at]![0]?.startsWith("#");
-    if (!isComment && filled(rows[at]!).length >= usualWidth(rows.slice(at))) break;
+interface Choice {
+  readonly header: JudgedRow;
+  readonly doubt?: { readonly cause: string; readonly choices: readonly string[] };
+}
+
+/** `top` starts after the lines that the option `skip` leaves out. Undefined if it is empty. */
+export function findHeader(top: readonly TopRow[], origin: Origin, options: ReaderOptions): Header | undefined {
+  const rows = JudgedRow.all(top);
+  const [first] = rows;
+  if (!first) return undefined;
+  const isPlaced = options.skip !== undefined || options.header === false;
+  const chosen: Choice = isPlaced ? { header: first } : choose(first, rows, origin);
+  const { header, doubt = options.header === undefined ? noHeader(header) : undefined } =
+    chosen.doubt && options.header ? { header: first, doubt: undefined } : chosen;
+  const { line, cells } = header.row;
+  const skipped =
+    line - first.row.line > 1
+      ? `${origin.unit}s ${grouped(first.row.line)} to ${grouped(line - 1)} are`
+      : `${origin.unit} ${grouped(line - 1)} is`;
+  return {
+    at: rows.indexOf(header),
+    names: cells,
+    mayBeData: options.header === undefined && !options.names && header.provenNames === 0,
+    ...(header !== first && {
+      note: `In ${origin.label}, ${skipped} skipped: the header is on ${origin.unit} ${grouped(line)}.`,
+    }),
+    ...(doubt && { doubt: new MalformedFile({ origin, line }, doubt.cause, doubt.choices, true) }),
+  };
+}
+
+function noHeader(header: JudgedRow): Choice["doubt"] {
+  const cause = "the first row looks like data, not like the names of columns.";
+  return header.isLikeData ? { cause, choices: ["header=false", "header=true"] } : undefined;
+}
+
+function choose(first: JudgedRow, rows: readonly JudgedRow[], { unit }: Origin): Choice {
+  const likeliest = likeliestHeader(rows);
+  const startingAt = ({ row }: JudgedRow): string => `skip=${row.line - 1}`;
+  const either = (header: JudgedRow, cause: string, choices = [startingAt(header), startingAt(first)]): Choice => ({
+    header,
+    doubt: { cause, choices },
+  });
+
+  const above = likeliest ? rows.slice(0, rows.indexOf(likeliest)) : [];
+  const isTitled = likeliest !== undefined && above.length > 0 && isUnderTitle(likeliest, above);
+  if (isTitled && above.some((row) => isPartOfTable(row, likeliest, above))) {
+    return either(likeliest, `this looks like the header, but a ${unit} above it may be data, or another header.`);
   }
-  return first;
+  const header = isTitled ? likeliest : first;
+
+  const next = rows[rows.indexOf(header) + 1];
+  if (next && next.provenNames > 1 && header.gaps.some((at) => next.looks[at] === "word")) {
+    const cause = `the header seems to go on in this ${unit}, but only one ${unit} can name the columns.`;
+    return either(next, cause, [startingAt(next), startingAt(header)]);
+  }
+
+  // A single field may be the one column of a file whose values hold the separator. Its rows will tell.
+  const isHeaderEnough = header.fits ? header.spans || header.filled > header.gaps.length : !likeliest;
+  const table = likeliest ?? rows.find((row) => row.spans);
+  if (isTitled || isHeaderEnough || first.row.fields === 1 || !table || table === first) return { header };
+  const cause = `${unit} ${grouped(first.row.line)} does not name the columns that this ${unit} fills, so either may be the header.`;
+  const orNone = [startingAt(first), `${startingAt(table)}, header=false`, `${startingAt(table)}, header=true`];
+  return either(table, cause, table.isLikeData ? orNone : undefined);
 }
 
-/** A first row that has a number or date wherever the rows below do. Years can be names. */
-export function looksLikeData(header: Row, rows: readonly Row[]): boolean {
-  const next = rows.find((row) => !isBlank(row)) ?? [];
-  const cells = header.filter((_, index) => isData(next[index]));
-  return cells.length > 0 && cells.every((cell) => isData(cell) && !YEAR.test(cell!.trim()));
+/** The first row of names that spans the rows under it, unless a later one has a better claim. */
+function likeliestHeader(rows: readonly JudgedRow[]): JudgedRow | undefined {
+  let best: JudgedRow | undefined;
+  for (const row of rows) {
+    const isCandidate = !row.isComment && row.fits && row.spans && !row.isLikeData && (row.hasRowsBelow || !best);
+    if (isCandidate && (!best || outdoes(row, best, rows))) best = row;
+  }
+  return best;
 }
 
-export const NO_HEADER = {
-  cause: "the first row looks like data, not like the names of columns.",
-  choices: ["header=false", "header=true"],
-};
-
-/** A name for each column, trimmed and distinct. An unnamed one is `column` and its index, as in DuckDB. */
-export function columnNames(header: Row, options: ReaderOptions): string[] {
-  const taken = new Set<string>();
-  return header.map((cell, index) => {
-    const tidy = options.header === false ? "" : cell?.trim().replace(/\s+/g, " ").normalize();
-    const written = options.normalize_names
-      ? tidy
-          ?.toLowerCase()
-          .match(/[\p{L}\p{N}]+/gu)
-          ?.join("_")
-      : tidy;
-    const wanted = options.names?.[index] ?? (written || `column${index}`);
-    let name = wanted;
-    for (let copy = 1; taken.has(name.toLowerCase()); copy++) name = `${wanted}_${copy}`;
-    taken.add(name.toLowerCase());
-    return name;
-  });
+function outdoes(later: JudgedRow, earlier: JudgedRow, rows: readonly JudgedRow[]): boolean {
+  if (later.provenNames === 0 || later.filled < earlier.filled) return false;
+  if (later.filled > earlier.filled) return true;
+  // Otherwise it is a row with an odd cell, or the header once more.
+  const standsOut = later.provenNames > 1 || (later.filled > 1 && (later.row.followsBlank || earlier.isProse));
+  const between = rows.slice(rows.indexOf(earlier) + 1, rows.indexOf(later));
+  const isDistinct = new Set(namesIn(later)).size === later.filled && sharedNames(later, earlier) < later.filled;
+  return standsOut && isDistinct && !between.some((row) => row.couldBeDataUnder(later));
 }
 
-/** The most cells that a quarter of the rows fill. */
-function usualWidth(rows: readonly Row[]): number {
-  const counts = rows.map((row) => filled(row).length).filter((count) => count > 0);
-  return counts.sort((a, b) => b - a)[Math.floor(counts.length / 4)] ?? 0;
+/** Something shows that this row is no data under a header that has too few names. */
+function isUnderTitle(header: JudgedRow, above: readonly JudgedRow[]): boolean {
+  const isSpaced = header.row.cells.some((cell) => cell.startsWith(" "));
+  const isTitle = (row: JudgedRow): boolean =>
+    row.isComment || (!isSpaced && (row.isProse || (row.row.fields === 1 && /\S\s+\S/.test(row.row.cells[0] ?? ""))));
+  const isSetApart = [...above.slice(1), header].some(({ row }) => row.followsBlank) && header.hasRowsBelow;
+  return header.provenNames > 0 || isSetApart || above.every(isTitle);
 }
 
-function isHeaderUnderTitle(rows: readonly Row[], first: number, at: number): boolean {
-  const [above, below] = [rows.slice(first, at), rows.slice(at + 1).filter((row) => !isBlank(row))];
-  const header = rows[at]!;
-  const names = filled(header);
-  const isNames = names.length > 1 && new Set(names).size === names.length;
-  const fitsRows = below.filter((row) => row.length === header.length).length * 2 >= below.length;
-  if (!isNames || !fitsRows || header[0]?.startsWith("#") || names.length < usualWidth(below)) return false;
-  if (names.some((name) => isData(name) && !YEAR.test(name.trim()))) return false;
-  const hasEvidence =
-    above.some(isBlank) || below.some((row) => row.some((cell, at) => isData(cell) && !isData(header[at])));
-  return above.every((row) => {
-    const cells = filled(row);
-    if (cells.length === 0 || cells[0]!.startsWith("#")) return true;
-    if (cells.length === 1 && (row.length > 1 || /\S\s+\S/.test(cells[0]!)) && !isEmpty(row[0])) {
-      return hasEvidence || !header.some((cell) => cell?.startsWith(" "));
-    }
-    const hasGaps = row
-      .slice(row.findIndex((cell) => !isEmpty(cell)))
-      .some((cell, at) => at < cells.length && isEmpty(cell));
-    return (
-      hasEvidence &&
-      (hasGaps ? cells.length * 2 : cells.length) < names.length &&
-      (!isEmpty(row[0]) || above.some(isBlank))
-    );
-  });
+function isPartOfTable(row: JudgedRow, header: JudgedRow, above: readonly JudgedRow[]): boolean {
+  if (row.isComment || row.isProse) return false;
+  const isAlone = above.length === 1 && !header.row.followsBlank;
+  const isAsWide =
+    row.row.fields === header.row.fields && row.filled > (isAlone ? header.filled / 2 : header.filled - 1);
+  return isAsWide || row.couldBeDataUnder(header) || sharedNames(row, header) > 1;
+}
+
+function namesIn({ row }: JudgedRow): string[] {
+  return row.cells.map((cell) => cell.trim()).filter((cell) => cell !== "");
+}
+
+function sharedNames(row: JudgedRow, other: JudgedRow): number {
+  const names = new Set(namesIn(other));
+  return namesIn(row).filter((name) => names.has(name)).length;
 }

@@ -5,10 +5,11 @@ import { Calls } from "../duckdb/calls";
 import type { Session } from "../duckdb/session";
 import { readStatement, type Statement } from "../duckdb/statement";
 import { EngineError, type Engine, type FileRelation, type FilesSpec, type NamedValue } from "../engine";
+import { describeTable } from "./describe";
+import { FileQuery } from "./file-query";
 import { locate, type Listing } from "./locate";
 import type { Reading } from "./reading";
 import { Shelf } from "./shelf";
-import { checkDoubts, createView, describeTable, explain } from "./views";
 
 const ATTEMPTS = 3;
 
@@ -21,15 +22,13 @@ export function openEngine(spec: FilesSpec): Engine {
   return {
     catalog: (only, signal) => calls.once("", signal, (call) => files.catalog(only, call)),
     describe: (sql, { signal, settings } = {}) =>
-      calls.once(sql, signal, (call) =>
-        first(
-          files.run(sql, settings, call, async function* (session, query) {
-            yield await session.describe(query);
-          }),
-        ),
+      calls.once(
+        sql,
+        signal,
+        async (call) => (await first(files.run(sql, settings, call, (query) => query.describe()))).columns,
       ),
-    query: (sql, { signal, settings } = {}) =>
-      calls.stream(sql, signal, (call) => files.run(sql, settings, call, (session, query) => session.stream(query))),
+    query: (sql, { signal, settings, asWritten = false } = {}) =>
+      calls.stream(sql, signal, (call) => files.run(sql, settings, call, (query) => query.stream(asWritten))),
     async close() {
       await calls.stopAll();
       await files.close();
@@ -62,19 +61,15 @@ class FileTables {
     sql: string,
     settings: readonly NamedValue[] = [],
     call: AbortSignal,
-    work: (session: Session, sql: string) => AsyncIterable<T>,
+    work: (query: FileQuery) => AsyncIterable<T>,
   ): AsyncGenerator<T, void> {
     const parser = await this.shelfFor([]).connect(call);
     const query = await readStatement(parser, sql).finally(() => parser.close());
     const relations = this.relationsIn(query);
     yield* this.steadily(relations, settings, call, async function* (session, readings) {
-      checkDoubts(readings, query);
-      for (const [index, { name }] of relations.entries()) await createView(session, name, readings[index]!, query);
-      try {
-        yield* work(session, query.sql);
-      } catch (error) {
-        throw explain(error, readings, query);
-      }
+      yield* work(
+        new FileQuery(session, query, new Map(readings.map((reading, at) => [relations[at]!.name, reading]))),
+      );
     });
   }
 

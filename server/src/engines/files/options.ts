@@ -23,6 +23,7 @@ export interface ReaderOptions {
   readonly timestampformat?: string;
   readonly decimal_separator?: string;
   readonly thousands?: string;
+  readonly percent?: string;
   readonly all_varchar?: boolean;
   readonly types?: ReadonlyMap<string, string>;
   readonly records?: string;
@@ -71,6 +72,7 @@ const OPTIONS: Readonly<Record<keyof ReaderOptions, Option>> = {
   timestampformat: { formats: UNTYPED, example: "'%d/%m/%Y %H:%M'", read: text(/%/) },
   decimal_separator: { formats: UNTYPED, example: "','", read: text(/^[.,]$/) },
   thousands: { formats: UNTYPED, example: "','", read: text(/^[.,' ]$/) },
+  percent: { formats: UNTYPED, example: "'fraction'", read: text(/^(number|fraction)$/) },
   all_varchar: { formats: UNTYPED, example: "true", read: flag },
   types: { formats: UNTYPED, example: "{'zip': 'VARCHAR'}", read: types },
   records: { formats: ["json"], example: "'results'", read: text(/^/) },

@@ -23,8 +23,27 @@ export function advice(choices: readonly string[]): string {
   return choices.length === 0 ? "" : ` Set \`options: ${choices.join("` or `options: ")}\`.`;
 }
 
-/** The error for a file that no query can read. */
-export function malformed(place: Place, cause: string, suggestedOptions: readonly string[] = []): EngineError {
-  const message = `${placeText(place)}: ${cause}${advice(suggestedOptions)}`;
-  return new EngineError("source", message, suggestedOptions.length > 0 ? { suggestedOptions } : {});
+/** The error for a file that no query can read. Each of its choices is `options` that might mend that. */
+export class MalformedFile extends EngineError {
+  constructor(
+    readonly place: Place,
+    private readonly fault: string,
+    readonly choices: readonly string[],
+    /** The file may be sound: it only has more than one reading. */
+    readonly isQuestion = false,
+  ) {
+    super(
+      "source",
+      `${placeText(place)}: ${fault}${advice(choices)}`,
+      choices.length > 0 ? { suggestedOptions: choices } : {},
+    );
+  }
+
+  offering(choices: readonly string[]): MalformedFile {
+    return new MalformedFile(this.place, this.fault, choices, this.isQuestion);
+  }
+}
+
+export function malformed(place: Place, cause: string, choices: readonly string[] = []): EngineError {
+  return new MalformedFile(place, cause, choices);
 }

@@ -1,13 +1,17 @@
+import type { Table } from "../../sql/catalog";
 import type { Session } from "../duckdb/session";
 import { quoteText } from "../duckdb/text";
-import type { Doubts } from "./values/typing";
+import type { TypedColumn } from "./values/typing";
 
 /** How to get the rows of a relation whose files are at one version. */
 export interface Reading {
   /** A query for the rows. Undefined when there is no file, or none with a header. */
   readonly sql: string | undefined;
-  /** By column, in lower case. */
-  readonly doubts?: ReadonlyMap<string, Doubts>;
+  /** As `sql`, with the text of these columns' cells as well, each under its `writtenName`. */
+  withText?(columns: ReadonlySet<string>): string;
+  /** By name in lower case, for a format whose types come from a survey. */
+  readonly columns?: ReadonlyMap<string, TypedColumn>;
+  readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;
   readonly typeless?: true;
   readonly fileColumn?: string;
 }
@@ -19,6 +23,8 @@ export interface Loading {
   /** The name of the table that rows may be loaded into. It is dropped with the reading. */
   readonly table: string;
 }
+
+export const writtenName = (column: string): string => `dq_written_${column}`;
 
 /** DuckDB takes every path as a glob. */
 export function literalPath(path: string): string {

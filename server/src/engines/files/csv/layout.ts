@@ -1,12 +1,13 @@
 import { EngineError } from "../../engine";
-import { findHeader, isBlank, looksLikeData, NO_HEADER } from "../header";
+import { findHeader, ROWS_TO_JUDGE, type Header } from "../header";
 import type { ReaderOptions } from "../options";
-import { malformed, type Origin } from "../place";
+import type { Origin } from "../place";
+import { isBlank, type TopRow } from "../top-rows";
 import { RecordReader, type CsvDialect, type CsvRecord } from "./records";
 
 /** How a file is laid out, judged from its start. */
 export interface Layout extends CsvDialect {
-  readonly header: readonly string[];
+  readonly header: Header;
   /** A space follows every separator, and is no part of the value. */
   readonly isSpaced: boolean;
   /** How many lines come before the first row, the header's included. */
@@ -16,11 +17,11 @@ export interface Layout extends CsvDialect {
 
 /** In the order that settles a tie: a comma or bar is more often part of a value than a tab or semicolon. */
 const DELIMITERS = ["\t", ";", ",", "|"];
-const RECORDS_TO_JUDGE = 40;
 
 interface Attempt {
   readonly dialect: CsvDialect;
   readonly header: CsvRecord;
+  readonly decision: Header;
   readonly below: readonly CsvRecord[];
   readonly lineAfter: number;
   /** The share of rows that are as wide as the header. */
@@ -45,11 +46,9 @@ export function findLayout(start: string, origin: Origin, options: ReaderOptions
     );
   if (!best) return undefined;
 
-  const { dialect, header, below, lineAfter } = best;
-  const rows = below.map(({ cells }) => cells).filter((cells) => !isBlank(cells));
-  if (options.header === undefined && looksLikeData(header.cells, rows)) {
-    throw malformed({ origin, line: header.line }, NO_HEADER.cause, NO_HEADER.choices);
-  }
+  const { dialect, header, decision, below, lineAfter } = best;
+  if (decision.doubt) throw decision.doubt;
+  const rows = below.map(({ cells }) => cells);
   // Some programs end every row with a separator, but not the header.
   const width = header.cells.length;
   const hasTail = rows.length > 1 && rows.every((cells) => cells.length === width + 1 && cells[width] === "");
@@ -62,7 +61,7 @@ export function findLayout(start: string, origin: Origin, options: ReaderOptions
   const topLines = (options.header === false ? header.line : lineAfter) - 1;
   return {
     ...dialect,
-    header: hasTail ? [...header.cells, ""] : header.cells,
+    header: hasTail ? { ...decision, names: [...header.cells, ""] } : decision,
     isSpaced,
     topLines,
     newline: header.newline || "\n",
@@ -84,27 +83,25 @@ function attempt(
   const reader = new RecordReader(dialect, origin);
   reader.feed(start);
   while (reader.line <= (options.skip ?? 0) && !reader.isBetweenRecords) reader.skipLine();
-  const records: (CsvRecord & { lineAfter: number })[] = [];
+  const records: (CsvRecord & TopRow & { lineAfter: number })[] = [];
   try {
-    for (let filled = 0; filled < RECORDS_TO_JUDGE;) {
+    for (let followsBlank = false; records.length < ROWS_TO_JUDGE;) {
       while (options.comment && reader.startsWith(options.comment)) reader.skipLine();
       const record = reader.next();
       if (!record) break;
-      records.push({ ...record, lineAfter: reader.line });
-      if (!isBlank(record.cells)) filled++;
+      if (!isBlank(record.cells))
+        records.push({ ...record, fields: record.cells.length, followsBlank, lineAfter: reader.line });
+      followsBlank = isBlank(record.cells);
     }
-    if (records.every(({ cells }) => isBlank(cells))) reader.end();
+    if (records.length === 0) reader.end();
   } catch (error) {
     // A fault below the header is reported when the rows are read.
-    if (!(error instanceof EngineError) || (isLast && records.every(({ cells }) => isBlank(cells)))) throw error;
+    if (!(error instanceof EngineError) || (isLast && records.length === 0)) throw error;
   }
-  const rows = records.map(({ cells }) => cells);
-  const isPlaced = options.skip !== undefined || options.header === false;
-  const at = isPlaced ? rows.findIndex((row) => !isBlank(row)) : findHeader(rows);
-  const header = records[at];
+  const decision = findHeader(records, origin, options);
+  const header = decision && records[decision.at];
   if (!header) return undefined;
-  const below = records.slice(at + 1);
-  const widths = below.filter(({ cells }) => !isBlank(cells)).map(({ cells }) => cells.length);
-  const fit = widths.length === 0 ? 1 : widths.filter((width) => width === header.cells.length).length / widths.length;
-  return { dialect, header, below, lineAfter: header.lineAfter, fit };
+  const below = records.slice(decision.at + 1);
+  const fit = below.length === 0 ? 1 : below.filter(({ fields }) => fields === header.fields).length / below.length;
+  return { dialect, header, decision, below, lineAfter: header.lineAfter, fit };
 }

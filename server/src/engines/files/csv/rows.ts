@@ -1,8 +1,8 @@
 import { counted } from "../../../text/prose";
 import type { Row } from "../../engine";
-import { isBlank } from "../header";
 import type { ReaderOptions } from "../options";
 import { malformed, type Origin } from "../place";
+import { isBlank } from "../top-rows";
 import type { Layout } from "./layout";
 import { RecordReader, type CsvRecord } from "./records";
 
@@ -22,6 +22,7 @@ export class RowReader {
   hasEmptyRows = false;
   /** In a file of one column, an empty line is a NULL if a value comes after it. */
   private emptyLines: number[] = [];
+  private hasRows = false;
   private due: NumberedRow[] = [];
 
   constructor(
@@ -52,7 +53,7 @@ export class RowReader {
   }
 
   private take({ line, cells, newline, length, isLoose }: CsvRecord): void {
-    const width = this.layout.header.length;
+    const width = this.layout.header.names.length;
     if (isLoose || length > LONGEST_NATIVE_ROW || (newline && newline !== this.layout.newline)) this.isRegular = false;
     const isEmptyLine = length === newline.length;
     if (width === 1 ? isEmptyLine : isBlank(cells)) {
@@ -63,9 +64,10 @@ export class RowReader {
       return;
     }
     if (cells.length !== width) {
-      if (cells.length > width || !this.options.null_padding) throw this.ragged(line, cells.length);
+      if (cells.length > width || !this.options.null_padding) throw this.ragged(line, cells);
       this.isRegular = false;
     }
+    this.hasRows = true;
     this.due = [
       {
         line,
@@ -75,10 +77,14 @@ export class RowReader {
     for (const empty of this.emptyLines.splice(0).reverse()) this.due.push({ line: empty, cells: [null] });
   }
 
-  private ragged(line: number, found: number): Error {
-    const width = this.layout.header.length;
+  private ragged(line: number, cells: readonly string[]): Error {
+    const [width, found] = [this.layout.header.names.length, cells.length];
     const cause = `the row has ${counted(found, "field")}, but the ${this.options.header === false ? "first row" : "header"} has ${width}.`;
-    const choices = found < width ? ["null_padding=true"] : width === 1 ? ["delim=';'", "skip=1"] : [];
-    return malformed({ origin: this.origin, line }, cause, choices);
+    const place = { origin: this.origin, line };
+    if (cells[0]?.startsWith("#")) return malformed(place, cause, ["comment='#'"]);
+    if (found < width) return malformed(place, cause, ["null_padding=true"]);
+    // One name over wider rows is a title, or a column whose values hold the separator.
+    const asTitle = this.hasRows ? [] : [`skip=${line - 1}`];
+    return malformed(place, cause, width === 1 ? ["delim=';'", ...asTitle] : []);
   }
 }

@@ -4,9 +4,10 @@ import type { SourceCell } from "../cell";
 import type { DataFile } from "../locate";
 import type { ReaderOptions } from "../options";
 import { placed, type Part } from "../part";
-import type { Origin } from "../place";
+import { MalformedFile, type Origin } from "../place";
 import { FIRST_VALUES } from "../values/profile";
-import type { Survey } from "../values/survey";
+import { Survey } from "../values/survey";
+import { withTriedAdvice } from "./advice";
 import { findLayout, type Layout } from "./layout";
 import { RowReader } from "./rows";
 import { skimPattern } from "./skim";
@@ -15,8 +16,19 @@ import { skimAhead } from "./skimmers";
 /** How many rows are split by hand before the expression is made again from what they showed. */
 const ROWS_BETWEEN_PATTERNS = 50;
 
-/** Looks at every row of a file, so that where an odd value sits changes nothing. */
+/** Looks at every row of a file. If the file cannot be read, the error offers only options with which it can. */
 export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
+  try {
+    return await surveyRows(file, survey, signal);
+  } catch (error) {
+    if (!(error instanceof MalformedFile)) throw error;
+    const tryReading = (options: ReaderOptions): Promise<unknown> =>
+      surveyRows(file, new Survey({ ...options, all_varchar: true }), signal);
+    throw await withTriedAdvice(error, survey.options, tryReading);
+  }
+}
+
+async function surveyRows(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
   const { options } = survey;
   const origin: Origin = { label: file.label, unit: "line" };
   let pass: Pass | undefined;
@@ -68,7 +80,7 @@ class Pass {
     private readonly survey: Survey,
   ) {
     this.reader = new RowReader(layout, origin, survey.options);
-    this.columns = survey.indexesOf(layout.header);
+    this.columns = survey.addHeader(layout.header);
     this.rowsUntilPattern = Math.max(FIRST_VALUES - survey.rows, 1);
   }
 
@@ -88,10 +100,7 @@ class Pass {
       const row = reader.next();
       if (!row) return;
       survey.rows++;
-      this.columns.forEach((column, index) => {
-        const value = survey.valueOf(row.cells[index]);
-        if (value !== null) survey.columns[column]!.add(value, this.origin, row.line);
-      });
+      this.columns.forEach((column, index) => survey.add(column, row.cells[index], this.origin, row.line));
       if (--this.rowsUntilPattern === 0) this.renewPattern();
     }
   }

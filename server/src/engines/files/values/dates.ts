@@ -7,34 +7,47 @@ const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".spli
 const names = (words: readonly string[], length?: number): string =>
   words.map((word) => anyCase(word.slice(0, length))).join("|");
 
-const YEAR = "(?!0000)\\d\\d\\d\\d";
+const YEAR = "(?:[1-9]\\d\\d\\d|0[1-9]\\d\\d|00[1-9]\\d|000[1-9])";
 const LEAP_YEAR = "(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)";
 const MONTH_AND_DAY = "(?:1[0-2]|0?[1-9])-(?:1\\d|2[0-8]|0?[1-9])|(?:1[0-2]|0?[13-9])-(?:29|30)|(?:1[02]|0?[13578])-31";
 const DAY = `(?:${YEAR}-(?:${MONTH_AND_DAY})|${LEAP_YEAR}-0?2-29)`;
 const MINUTE = "(?:[01]\\d|2[0-3]|\\d):[0-5]\\d";
 const SECOND = ":[0-5]\\d(?:\\.\\d{1,9})?";
 const OFFSET = "(?:Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)";
+const CLOCK = `[ T]${MINUTE}(?:${SECOND})?`;
+const ZONE = `(?: ?${OFFSET}| UTC)`;
 
-function standard(family: Form["family"], type: string, pattern: string, within?: readonly Form[]): Form {
-  return { family, isNative: true, within, accepts: wholeMatch(pattern), pattern: () => pattern, type: () => type };
+function standard(family: Form["family"], type: string, shape: string, more: Partial<Form> = {}): Form {
+  const [accepts, pattern] = [wholeMatch(shape), (): string => shape];
+  return { family, isNative: true, accepts, shape: pattern, pattern, type: () => type, ...more };
 }
 
-const CLOCK = `[ T]${MINUTE}(?:${SECOND})?`;
+const DATE = standard("date", "DATE", DAY);
+const TIMESTAMP = standard("date", "TIMESTAMP", `${DAY}(?:${CLOCK})?`, { includes: [DATE] });
+const ZONED = standard("date", "TIMESTAMPTZ", DAY + CLOCK + ZONE, {
+  isNative: false,
+  read: (text) => `replace(replace(replace(${text}, ' +', '+'), ' -', '-'), ' Z', 'Z')`,
+});
 /** Times with and without a zone stay text, since only the dataset knows the zone of the latter. */
-const MIXED = { ...standard("date", "VARCHAR", `${DAY}(?:${CLOCK}(?: ?${OFFSET}| UTC)?)?`), isNative: false };
-const TIMESTAMP = standard("date", "TIMESTAMP", `${DAY}(?:${CLOCK})?`, [MIXED]);
+export const PARTLY_ZONED = standard("date", "VARCHAR", `${DAY}(?:${CLOCK}${ZONE}?)?`, {
+  isNative: false,
+  includes: [DATE, TIMESTAMP, ZONED],
+});
+const TIME = standard("time", "TIME", `${MINUTE}(?:${SECOND})?`);
 const STANDARD_FORMS: readonly Form[] = [
-  standard("date", "DATE", DAY, [TIMESTAMP, MIXED]),
+  DATE,
   TIMESTAMP,
-  {
-    ...standard("date", "TIMESTAMPTZ", `${DAY}${CLOCK}(?: ?${OFFSET}| UTC)`, [MIXED]),
-    isNative: false,
-    read: (text) => `replace(replace(replace(${text}, ' +', '+'), ' -', '-'), ' Z', 'Z')`,
-  },
-  MIXED,
-  standard("time", "TIME", `${MINUTE}(?:${SECOND})?`),
+  ZONED,
+  PARTLY_ZONED,
+  TIME,
+  standard("time", "INTERVAL", `${MINUTE}|-?\\d{1,6}:[0-5]\\d${SECOND}`, { isNative: false, includes: [TIME] }),
   standard("boolean", "BOOLEAN", names(["true", "false"])),
 ];
+
+/** The form in which SQL writes values of a type. */
+export function standardForm(type: string): Form | undefined {
+  return STANDARD_FORMS.find((form) => form.type({ whole: 0, fraction: 0 }) === type);
+}
 
 const FIELDS: Readonly<Record<string, string>> = {
   Y: YEAR,
@@ -55,6 +68,7 @@ const FIELDS: Readonly<Record<string, string>> = {
   z: OFFSET,
 };
 const CLOCKS = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H:%M:%S.%f"];
+const TWO_DIGIT_YEARS_AHEAD = 20;
 
 function patternFor(format: string, field: (code: string, pattern: string) => string): string {
   return escapePattern(format).replace(/%-?(.?)/g, (written, code: string) => {
@@ -69,47 +83,86 @@ function isOnCalendar({ Y, y = "00", m, b, B = b, d = "1" }: Record<string, stri
   return new Date(Date.UTC(Number(Y ?? `20${y}`), month, Number(d))).getUTCDate() === Number(d);
 }
 
-/** `format` as strptime has it, with any of `clocks` after it. */
-function formatted(format: string, clocks: readonly string[], more: Partial<Form>): Form {
-  const plain = (part: string): string => patternFor(part, (_, pattern) => `(?:${pattern})`);
-  const clock = (): string => (clocks.length > 0 ? `(?: (?:${clocks.map(plain).join("|")}))?` : "");
+/** DuckDB puts every two-digit year between 1969 and 2068. */
+function inItsCentury(time: string): string {
+  const latest = new Date().getUTCFullYear() + TWO_DIGIT_YEARS_AHEAD;
+  return `(${time} + to_years(CAST(100 * floor((${latest} - year(${time})) / 100) AS INTEGER)))`;
+}
+
+/** SQL for the time that text in one of these formats stands for. */
+export function parsedTime(text: string, formats: readonly string[]): string {
+  const time = `strptime(${text}, ${textList(formats)})`;
+  return formats.some((format) => /%-?y/.test(format)) ? inItsCentury(time) : time;
+}
+
+/** `format` as strptime has it, with any of `clocks` after it. With `isPadded`, days and months have two digits. */
+function formatted(format: string, clocks: readonly string[], more: Partial<Form>, isPadded = false): Form {
+  const written = (
+    part: string,
+    field: (code: string, pattern: string) => string = (_, pattern) => `(?:${pattern})`,
+  ): string =>
+    patternFor(part, (code, pattern) =>
+      field(code, isPadded && part === format ? pattern.replace("0?", "0") : pattern),
+    );
+  const clock = (): string => (clocks.length > 0 ? `(?: (?:${clocks.map((each) => written(each)).join("|")}))?` : "");
+  const hasDay = /%-?[dmbBYy]/.test(format);
   const hasTime = clocks.length > 0 || /%-?[HI]/.test(format);
+  // Most cells lack these, and then the expression need not even be compiled.
+  const marks = [...new Set(format.replace(/%-?./g, ""))];
+  const hasWords = /%[abBAp]/.test(format);
   let regex: RegExp | undefined;
   return {
-    family: "date",
-    accepts(value) {
-      regex ??= new RegExp(`^${patternFor(format, (code, pattern) => `(?<${code}>${pattern})`)}${clock()}$`);
-      const match = regex.exec(value);
+    family: hasDay ? "date" : "time",
+    accepts(text) {
+      if (!marks.every((mark) => text.includes(mark)) || (hasWords && !/[a-z]{2}/i.test(text))) return false;
+      regex ??= new RegExp(`^${written(format, (code, pattern) => `(?<${code}>${pattern})`)}${clock()}$`);
+      const match = regex.exec(text);
       return match !== null && isOnCalendar(match.groups);
     },
+    shape: () => written(format) + clock(),
     // Every month has these days.
-    pattern: () => patternFor(format, (code, all) => `(?:${code === "d" ? "2[0-8]|1\\d|0?[1-9]" : all})`) + clock(),
-    type: () => (format.includes("%z") ? "TIMESTAMPTZ" : hasTime ? "TIMESTAMP" : "DATE"),
-    read: (text) => `strptime(${text}, ${textList([format, ...clocks.map((time) => `${format} ${time}`)])})`,
+    pattern: () =>
+      written(format, (code, all) => `(?:${code === "d" ? `2[0-8]|1\\d|0${isPadded ? "" : "?"}[1-9]` : all})`) +
+      clock(),
+    type: () => (format.includes("%z") ? "TIMESTAMPTZ" : !hasDay ? "TIME" : hasTime ? "TIMESTAMP" : "DATE"),
+    read: (text) => parsedTime(text, [format, ...clocks.map((time) => `${format} ${time}`)]),
     ...more,
   };
 }
 
 /** The form for days in this format, then the one for those days with times. */
-function dayForms(format: string, habit?: Form["habit"]): Form[] {
+function dayForms(format: string, habit?: Form["habit"], isAsked = false): Form[] {
+  // `1.2.10` is a version, and `1-2-10` a code.
+  const isPadded = !isAsked && /^%[dmy]([.-])%[dm]\1%[dy]$/.test(format);
   const more = { choice: `dateformat=${quoteText(format)}`, habit };
-  if (/%-?[HI]/.test(format)) return [formatted(format, [], more)];
-  const withTimes = formatted(format, CLOCKS, more);
-  return [formatted(format, [], { ...more, within: [withTimes] }), withTimes];
+  const days = formatted(format, [], more, isPadded);
+  return /%-?[HI]/.test(format) ? [days] : [days, formatted(format, CLOCKS, { ...more, includes: [days] }, isPadded)];
 }
 
+const UNAMBIGUOUS = [
+  ...["%d.%m.%Y", "%d.%m.%y", "%d. %m. %Y", "%Y/%m/%d", "%Y.%m.%d", "%Y.%m.%d.", "%Y. %m. %d.", "%Y-%b-%d"],
+  ...["%d %b %Y", "%d %b %y", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y", "%d%b%Y", "%b %d %Y", "%b %d, %Y", "%b-%d-%Y"],
+  ...["%d %B %Y", "%d-%B-%Y", "%B %d %Y", "%B %d, %Y", "%a, %d %b %Y", "%A, %d %B %Y", "%A, %B %d, %Y"],
+];
+
 const COMMON_FORMS: readonly Form[] = [
-  ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"].flatMap((format) => dayForms(format, "day first")),
-  ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"].flatMap((format) => dayForms(format, "month first")),
-  ...["%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"].flatMap(
-    (format) => dayForms(format),
+  ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"].flatMap((format) => dayForms(format, "day first")),
+  ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"].flatMap((format) => dayForms(format, "month first")),
+  ...dayForms("%y-%m-%d", "year first"),
+  ...UNAMBIGUOUS.flatMap((format) => dayForms(format)),
+  formatted(
+    "%Y-%m-%d",
+    CLOCKS.filter((clock) => clock.endsWith("%p")),
+    { includes: [DATE] },
   ),
+  ...["%I:%M %p", "%I:%M%p", "%I:%M:%S %p"].map((format) => formatted(format, [], {})),
 ];
 
 /** The forms that the options ask for, which come before numbers, and the others. */
 export function dateForms({ dateformat, timestampformat }: ReaderOptions): { asked: Form[]; usual: Form[] } {
-  const asked = [dateformat, timestampformat].flatMap((format) => (format ? dayForms(format) : []));
-  asked.forEach((form) => form.pattern({ whole: 0, fraction: 0 }));
+  const asked = [dateformat, timestampformat].flatMap((format) => (format ? dayForms(format, undefined, true) : []));
+  // A format that is not valid is refused even if no cell is tried against it.
+  asked.forEach((form) => form.shape());
   const common = COMMON_FORMS.filter((form) => !(dateformat && form.habit));
   return { asked, usual: [...STANDARD_FORMS, ...common] };
 }

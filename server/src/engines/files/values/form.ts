@@ -4,30 +4,38 @@ export interface Digits {
   readonly fraction: number;
 }
 
-/** One way of writing values. A column has the type of the first form that every one of its values is in. */
+/** One way of writing values. A column is read in the first of the forms that take the most of its cells. */
 export interface Form {
   readonly family: "number" | "date" | "time" | "boolean";
   /** Set where the same text means something else in another form. It is the option that chooses this one. */
   readonly choice?: string;
   /** What a column that can only be in this form tells of the others in its file. */
-  readonly habit?: "point" | "comma" | "day first" | "month first";
+  readonly habit?: "point" | "comma" | "day first" | "month first" | "year first";
+  /** It is chosen over a form with decimal commas, unless something in the file speaks for those. */
+  readonly isPresumed?: boolean;
+  /** The options of which one must be set before such a cell has a value. */
+  readonly needs?: readonly string[];
+  /** The column stays text, because a value would lose something, as the zeros of `007`. */
+  readonly keepsText?: boolean;
   /** DuckDB's CSV reader takes such text exactly as it is meant. */
   readonly isNative?: boolean;
-  /** Forms that take every value of this one, with the same meaning. */
-  readonly within?: readonly Form[];
-  accepts(value: string): boolean;
+  /** Stricter forms. This one takes all their cells, with the same meaning. */
+  readonly includes?: readonly Form[];
+  accepts(text: string): boolean;
+  /** A regular expression that DuckDB can run, for all that is accepted. It may let through days that no month has. */
+  shape(): string;
   /** For numbers. */
-  digitsOf?(value: string): Digits;
-  /** A regular expression for values that are accepted and have no more digits than these. It may leave out rare ones. */
+  digitsOf?(text: string): Digits;
+  /** A regular expression for cells that are accepted and have no more digits than these. It may leave out rare ones. */
   pattern(digits: Digits): string;
   type(digits: Digits): string;
   /** SQL for a value that casts to the type, from SQL for the trimmed text. */
   read?(text: string): string;
 }
 
-export function wholeMatch(pattern: string): (value: string) => boolean {
+export function wholeMatch(pattern: string): (text: string) => boolean {
   let regex: RegExp | undefined;
-  return (value) => (regex ??= new RegExp(`^(?:${pattern})$`)).test(value);
+  return (text) => (regex ??= new RegExp(`^(?:${pattern})$`)).test(text);
 }
 
 export function escapePattern(text: string): string {

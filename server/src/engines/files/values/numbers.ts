@@ -1,80 +1,182 @@
 import { quoteText } from "../../duckdb/text";
 import type { ReaderOptions } from "../options";
-import { wholeMatch, type Digits, type Form } from "./form";
+import { escapePattern, wholeMatch, type Digits, type Form } from "./form";
 
 /** The widths of DuckDB's quick and its widest DECIMAL. */
 const [NARROW, WIDE] = [18, 38];
 const SPACES = " \u00a0\u202f";
-
+const MINUS = "\u2212";
+const SIGN = `[-+${MINUS}]?`;
+const EXPONENT = "(?:[eE][+-]?\\d{1,3})?";
 /** A leading zero makes a code, and so does the plus before a telephone number. */
-const SIGN = "(?:[-\u2212]|\\+(?!\\d{7}))?";
+const CODE = /^(?:[-+]?0\d|\+\d{7})/;
 
-function typeFor({ whole, fraction }: Digits): string {
-  if (whole + fraction > WIDE) return fraction === 0 ? "VARCHAR" : "DOUBLE";
+/** A currency, or the percent sign. */
+export const UNIT = "(?:[A-Z]{0,3}\\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
+const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]?(${UNIT})|[\\d)][${SPACES}]?(${UNIT})[-)]?$`, "u");
+
+/** A number as SQL writes it. */
+export const NUMERAL = `[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)${EXPONENT}`;
+
+export function numberType({ whole, fraction }: Digits): string {
+  if (whole + fraction > WIDE) return "DOUBLE";
   if (fraction === 0 && whole <= NARROW) return "BIGINT";
   return `DECIMAL(${whole + fraction <= NARROW ? NARROW : WIDE}, ${fraction})`;
 }
 
-function digitCounter(mark: string): (value: string) => Digits {
-  return (value) => {
-    const [mantissa = "", exponent] = value.split(/e/i);
-    const [whole = "", fraction = ""] = mantissa.split(mark);
-    const [count, shift] = [whole.replace(/\D/g, "").length, Number(exponent ?? 0)];
-    const digits = { whole: Math.max(count + shift, 1), fraction: Math.max(fraction.length - shift, 0) };
+/** Room for numbers whose digits were not counted. */
+export function roomy({ whole, fraction }: Digits): Digits {
+  return { whole: Math.max(whole, NARROW), fraction: Math.max(fraction, 9) };
+}
+
+export const isTooLongForExact = ({ whole, fraction }: Digits): boolean => fraction === 0 && whole > WIDE;
+
+function digitCounter(mark: string): (text: string) => Digits {
+  return (text) => {
+    const [mantissa = "", exponent] = text.split(/(?<=\d)e(?=[-+\d])/i);
+    const [whole = 0, fraction = 0] = mantissa.split(mark).map((part) => part.replace(/\D/g, "").length);
+    const shift = Number(exponent ?? 0);
+    const digits = { whole: Math.max(whole + shift, 1), fraction: Math.max(fraction - shift, 0) };
     // An exponent that no exact type can follow marks a float.
     return exponent && digits.whole + digits.fraction > WIDE ? { whole: WIDE, fraction: WIDE } : digits;
   };
 }
 
-function plainPattern({ whole, fraction }: Digits, mark: string): string {
-  const most = Math.max(whole, 1) - 1;
-  return `-?(?:[1-9]\\d{0,${most}}|0)${fraction > 0 ? `(?:[${mark}]\\d{1,${fraction}})?` : ""}`;
+const fractionPattern = ({ fraction }: Digits, mark: string): string =>
+  fraction > 0 ? `(?:[${mark}]\\d{1,${fraction}})?` : "";
+const wholePattern = ({ whole }: Digits): string => `[1-9]\\d{0,${Math.max(whole, 1) - 1}}|0`;
+
+/** The forms of numbers that have one decimal mark. */
+class Notation {
+  /** With a sign, an exponent, or its thousands set apart. */
+  readonly written: Form;
+  /** A negative number may be in brackets, or have its minus last. */
+  readonly accounting: Form;
+  readonly code: Form;
+  private readonly unsigned: string;
+
+  constructor(
+    private readonly mark: string,
+    private readonly separators: string,
+    plain: readonly Form[],
+  ) {
+    const lakhs = mark === "." ? "|[1-9]\\d?(?:,\\d\\d)+,\\d{3}" : "";
+    const digits = (whole: string): string =>
+      `(?:(?:[1-9]\\d{0,2}(?:[${separators}]\\d{3})+${lakhs}|${whole})(?:[${mark}]\\d+)?|[${mark}]\\d+)`;
+    this.unsigned = digits("[1-9]\\d*|0");
+    const common = {
+      family: "number",
+      choice: `decimal_separator='${mark}'`,
+      habit: mark === "." ? "point" : "comma",
+      digitsOf: digitCounter(mark),
+      type: numberType,
+      read: (text: string) => `translate(${text}, ${quoteText(mark + MINUS + separators)}, '.-')`,
+    } as const;
+    this.written = {
+      ...common,
+      ...shaped(SIGN + this.unsigned + EXPONENT),
+      includes: plain,
+      pattern: (seen) => `-?${this.unsignedPattern(seen)}`,
+    };
+    this.accounting = this.withUnit("", [...plain, this.written]);
+    const codes = SIGN + digits("\\d+") + EXPONENT;
+    this.code = {
+      ...common,
+      keepsText: true,
+      includes: [...plain, this.written],
+      accepts: wholeMatch(codes),
+      shape: () => codes,
+      pattern: (seen) => `[-+]?\\d{1,${seen.whole}}${fractionPattern(seen, mark)}`,
+    };
+  }
+
+  /** Numbers that may have this unit on either side. */
+  withUnit(unit: string, includes: readonly Form[]): Form {
+    const symbol = escapePattern(unit);
+    const [before, after] = unit ? [`(?:${symbol}[${SPACES}]?)?`, `(?:[${SPACES}]?${symbol})?`] : ["", ""];
+    const around = (number: string): string =>
+      `(?:${SIGN}${before}${number}|${before}[-${MINUS}]${number}|${before}\\(${before}${number}${after}\\)|${before}${number}${after}-)${after}`;
+    return {
+      ...this.written,
+      ...shaped(`${around(this.unsigned)}|${this.written.shape()}`),
+      includes,
+      isPresumed: this.mark === "." && /^[$£¥₹]$/.test(unit),
+      pattern: (seen) => around(this.unsignedPattern(seen)),
+      read: (text) => {
+        const bare = unit ? `replace(${text}, ${quoteText(unit)}, '')` : text;
+        const signed = `translate(${bare}, ${quoteText(`${this.mark}${MINUS}()${this.separators}`)}, '.--')`;
+        return `regexp_replace(${signed}, '^(.*)-$', '-\\1')`;
+      },
+    };
+  }
+
+  private unsignedPattern(seen: Digits): string {
+    const grouped = Array.from({ length: Math.min(Math.floor((seen.whole - 1) / 3), 6) }, (_, index) => {
+      const lead = Math.min(seen.whole - 3 * (index + 1), 3);
+      return `|[1-9]\\d{0,${lead - 1}}(?:[${this.separators}]\\d{3}){${index + 1}}`;
+    });
+    return `(?:${wholePattern(seen)}${grouped.join("")})${fractionPattern(seen, this.mark)}`;
+  }
 }
 
-/** Numbers as people write them: with a sign, an exponent, or their thousands set apart. */
-function written(mark: string, separators: string): Form {
-  const groups = `[1-9]\\d{0,2}(?:[${separators}]\\d{3})+`;
-  const number = `(?:${groups}|[1-9]\\d*|0)(?:[${mark}]\\d+)?|[${mark}]\\d+`;
+function shaped(shape: string): Pick<Form, "accepts" | "shape"> {
+  const matches = wholeMatch(shape);
+  return { accepts: (text) => matches(text) && !CODE.test(text), shape: () => shape };
+}
+
+function plain(shape: string, includes: readonly Form[]): Form {
   return {
+    ...shaped(shape),
     family: "number",
-    choice: `decimal_separator='${mark}'`,
-    habit: mark === "." ? "point" : "comma",
-    accepts: wholeMatch(`${SIGN}(?:${number})(?:[eE][+-]?\\d{1,3})?`),
-    digitsOf: digitCounter(mark),
-    pattern(digits) {
-      const grouped = Array.from({ length: Math.min(Math.floor((digits.whole - 1) / 3), 6) }, (_, index) => {
-        const lead = Math.min(digits.whole - 3 * (index + 1), 3);
-        return `|-?[1-9]\\d{0,${lead - 1}}(?:[${separators}]\\d{3}){${index + 1}}`;
-      });
-      const fraction = digits.fraction > 0 ? `(?:[${mark}]\\d{1,${digits.fraction}})?` : "";
-      return `(?:${plainPattern({ ...digits, fraction: 0 }, mark)}${grouped.join("")})${fraction}`;
-    },
-    type: typeFor,
-    read: (text) => `translate(${text}, ${quoteText(`${mark}\u2212${separators}`)}, '.-')`,
+    choice: "decimal_separator='.'",
+    habit: "point",
+    isNative: true,
+    isPresumed: true,
+    includes,
+    digitsOf: digitCounter("."),
+    pattern: (seen) => `-?(?:${wholePattern(seen)})${fractionPattern(seen, ".")}`,
+    type: numberType,
   };
 }
 
-const POINT = written(".", `,'’${SPACES}`);
-const COMMA = written(",", `.'’${SPACES}`);
-
-const DECIMAL: Form = {
-  ...POINT,
-  isNative: true,
-  within: [POINT],
-  accepts: wholeMatch("-?(?:[1-9]\\d*|0)(?:\\.\\d+)?"),
-  pattern: (digits) => plainPattern(digits, "."),
-  read: undefined,
-};
-
-const INTEGER: Form = { ...DECIMAL, within: [DECIMAL, POINT, COMMA], accepts: wholeMatch("-?(?:[1-9]\\d*|0)") };
+export const INTEGER = plain("-?(?:[1-9]\\d*|0)", []);
+const DECIMAL = plain("-?(?:[1-9]\\d*|0)(?:\\.\\d+)?", [INTEGER]);
+const POINT = new Notation(".", `,'’${SPACES}`, [INTEGER, DECIMAL]);
+const COMMA = new Notation(",", `.'’${SPACES}`, [INTEGER]);
 
 export function usesDecimalComma({ decimal_separator: mark, thousands }: ReaderOptions): boolean {
   return mark === "," || thousands === ".";
 }
 
+function notations(options: ReaderOptions): Notation[] {
+  if (usesDecimalComma(options)) return [COMMA];
+  return options.decimal_separator || options.thousands === "," ? [POINT] : [POINT, COMMA];
+}
+
 export function numberForms(options: ReaderOptions): Form[] {
-  if (usesDecimalComma(options)) return [INTEGER, COMMA];
-  return options.decimal_separator || options.thousands === ","
-    ? [INTEGER, DECIMAL, POINT]
-    : [INTEGER, DECIMAL, POINT, COMMA];
+  const chosen = notations(options);
+  const written = (["written", "accounting", "code"] as const).flatMap((style) => chosen.map((each) => each[style]));
+  return [INTEGER, ...(chosen.includes(POINT) ? [DECIMAL] : []), ...written];
+}
+
+export function unitOf(text: string): string | undefined {
+  const [, before, after] = UNIT_AT_AN_END.exec(text) ?? [];
+  return before ?? after;
+}
+
+/** The last form that each one includes is the same without the unit. */
+export function unitForms(unit: string, options: ReaderOptions): Form[] {
+  return notations(options).map((notation) => {
+    const form = notation.withUnit(unit, [...(notation.accounting.includes ?? []), notation.accounting]);
+    if (unit !== "%" || options.percent === "number") return form;
+    return options.percent ? inHundredths(form) : { ...form, needs: ["percent='number'", "percent='fraction'"] };
+  });
+}
+
+function inHundredths(form: Form): Form {
+  return {
+    ...form,
+    type: ({ whole, fraction }) => numberType({ whole, fraction: fraction + 2 }),
+    read: (text) => `${form.read?.(text)} || CASE WHEN contains(${text}, '%') THEN 'e-2' ELSE '' END`,
+  };
 }

@@ -1,63 +1,82 @@
 import type { Origin, Place } from "../place";
 import { escapePattern, type Digits, type Form } from "./form";
+import { isPlaceholder, looksLike } from "./looks";
+import { unitOf } from "./numbers";
 
-/** What people and programs write for "no value". */
-const PLACEHOLDER =
-  /^(n\/?a|n\.a\.|null|\(null\)|<na>|none|nil|nan|nat|[+-]?inf(inity)?|unknown|missing|tbd|\\N|[-–—?.]{1,3}|#(n\/a|div\/0!|value!|ref!|name\?|num!|null!))$/i;
-const MONEY_OR_SHARE = /^[-+(]?(\p{Sc} ?-?[\d.,]+|[\d.,]+ ?[\p{Sc}%])\)?$/u;
-/** How many of a column's first values say what it was meant to hold. */
+/** How many of a column's first cells say whether it is text. */
 export const FIRST_VALUES = 100;
+/** A form is given up once another has taken this many cells more. */
+const LEAD = 20;
+/** After this many cells that no form takes, the forms that lead are final, so that the rest can be skimmed. */
+const MOST_ODD_CELLS = 1_000;
+const MOST_SIGHTINGS = 400;
+const MOST_UNITS = 4;
 const MISSES_PER_PATTERN = 100;
 
 export interface Sighting extends Place {
   readonly value: string;
 }
 
-/** All that decides a column's type. It comes out the same whatever the order of the rows. */
+/** All that decides how a column is read. */
 export class ColumnProfile {
-  /** The forms that every value so far is in, but for blanks and placeholders. */
-  forms: readonly Form[];
+  /** How many cells were looked at singly, apart from blanks, placeholders and errors. */
   values = 0;
-  /** Values with spaces around them, or with nothing else. */
+  /** Cells with spaces around them, or with nothing else. */
   hasPadding = false;
-  /** Some value was a number, and not text, in a format that knows the difference. */
+  /** Some cell was a number, and not text, in a format that knows the difference. */
   hasNumber = false;
+  hasNesting = false;
+  /** Later cells were not looked at, so they may have more digits. */
+  isSettled = false;
+  /** What at least half of the first cells look like. */
+  mostly: Form["family"] | undefined;
+  /** By text: the first cells, and later ones that some form did not take. */
+  readonly sightings = new Map<string, Sighting>();
+  readonly placeholders = new Map<string, Sighting>();
+  /** By text. All formulas with no result are under `=`. */
+  readonly errors = new Map<string, Sighting>();
+  /** In each family, the first cell that two forms could read differently. */
+  readonly firstMarked = new Map<Form["family"], Sighting>();
+  private readonly hits = new Map<Form, number>();
+  private readonly digits = new Map<Form, Digits>();
+  private readonly looks = new Map<Form["family"], number>();
+  private readonly units = new Set<string>();
+  private oddCells = 0;
   private isPointProven = false;
   private familiar: RegExp | undefined;
   private misses = 0;
-  hasNesting = false;
-  /** The first value that has a mark that two forms could read differently. */
-  firstMarked: Sighting | undefined;
-  readonly placeholders = new Map<string, Sighting>();
-  /** The value that ruled out the last form of each family. */
-  readonly misfits = new Map<Form["family"], Sighting>();
-  private readonly digits = new Map<Form, Digits>();
-  private readonly lookalikes = { number: 0, date: 0 };
 
   constructor(
     readonly name: string,
-    private readonly allForms: readonly Form[],
-  ) {
-    this.forms = allForms;
-  }
+    /** Those that are still in the running. */
+    private forms: readonly Form[],
+    private readonly unitForms: (unit: string) => readonly Form[],
+  ) {}
 
   add(cell: string, origin: Origin, line: number): void {
-    if (this.values >= FIRST_VALUES && (this.forms.length === 0 || this.isFamiliar(cell))) return;
+    if (this.isSettled || (this.values >= FIRST_VALUES && this.isFamiliar(cell))) return;
     const value = cell.replace(/^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g, "");
     this.hasPadding ||= value !== cell || value === "";
     if (value === "") return;
-    if (PLACEHOLDER.test(value)) {
-      if (!this.placeholders.has(value)) this.placeholders.set(value, { origin, line, value });
-      return;
+    const sighting = { origin, line, value };
+    if (isPlaceholder(value)) return keepFirst(this.placeholders, value, sighting);
+
+    const taking = this.formsTaking(value);
+    for (const form of taking) {
+      this.hits.set(form, this.hitsOf(form) + 1);
+      if (form.digitsOf) this.widen(form, form.digitsOf(value));
+      if (form.habit && (form.family !== "number" || /[.,]/.test(value)))
+        keepFirst(this.firstMarked, form.family, sighting);
     }
-    if (!this.firstMarked && /[.,/]|\d-/.test(value)) this.firstMarked = { origin, line, value };
-    const before = this.forms;
-    this.forms = before.filter((form) => form.accepts(value) && !(this.isPointProven && form.habit === "comma"));
-    for (const { family } of this.forms.length < before.length ? before : []) {
-      if (!this.forms.some((form) => form.family === family)) this.misfits.set(family, { origin, line, value });
-    }
-    for (const form of this.forms) if (form.digitsOf) this.widen(form, form.digitsOf(value));
-    if (this.values++ < FIRST_VALUES) this.tally(value);
+    const isTelling = this.values < FIRST_VALUES || taking.length < this.forms.length;
+    if (isTelling && this.sightings.size < MOST_SIGHTINGS) keepFirst(this.sightings, value, sighting);
+    if (this.values++ < FIRST_VALUES) this.tally(taking[0]?.family ?? looksLike(value));
+    if (taking.length === 0) this.oddCells++;
+    this.narrow();
+  }
+
+  addError(text: string, origin: Origin, line: number): void {
+    keepFirst(this.errors, text.startsWith("=") ? "=" : text, { origin, line, value: text });
   }
 
   /** Call before `add` for a cell that its format holds as a number, whose point can only be a decimal one. */
@@ -65,33 +84,79 @@ export class ColumnProfile {
     this.hasNumber = true;
     if (this.isPointProven || !cell.includes(".")) return;
     this.isPointProven = true;
+    this.forms = this.forms.filter((form) => form.habit !== "comma");
     this.familiar = undefined;
+  }
+
+  /** The forms that took the most cells, strictest first. None for a column of text. */
+  get leaders(): Form[] {
+    const most = this.mostHits;
+    return this.mostly && most > 0 ? this.forms.filter((form) => this.hitsOf(form) === most) : [];
+  }
+
+  get sawEveryOddCell(): boolean {
+    return !this.isSettled && this.sightings.size < MOST_SIGHTINGS;
+  }
+
+  takesEveryCell(form: Form): boolean {
+    return this.hitsOf(form) === this.values;
   }
 
   digitsIn(form: Form): Digits {
     return this.digits.get(form) ?? { whole: 1, fraction: 0 };
   }
 
-  /** What most of the first values are, even if the column as a whole is text. */
-  get mostly(): "number" | "date" | undefined {
-    const half = Math.min(this.values, FIRST_VALUES) / 2;
-    return (["number", "date"] as const).find((family) => this.lookalikes[family] >= half && half > 0);
-  }
-
-  /** Regular expressions that a value must all match to leave this profile as it is. None for text. */
+  /** Regular expressions that a cell must all match to leave this profile as it is. */
   get patterns(): string[] {
-    if (this.values === 0 && this.forms.length > 0) return [this.withKnownOddities("(?!)")];
-    const implied = this.forms.flatMap((form) => form.within ?? []);
-    const strictest = this.forms.filter((form) => !implied.includes(form));
+    if (this.isSettled) return [];
+    if (this.values < FIRST_VALUES) return [this.withKnownOddities("(?!)")];
+    const strictest = this.forms.filter((form) => !form.includes?.some((other) => this.forms.includes(other)));
     return strictest.map((form) => this.withKnownOddities(form.pattern(this.digitsIn(form))));
   }
 
-  /** The one pattern has no character that is used as a separator, and can match a value in only one way. */
+  /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
   get isPlain(): boolean {
     return this.forms[0]?.isNative === true && this.patterns.length === 1 && !this.hasPadding;
   }
 
-  /** One test in place of one for each form. The expression is made again once it has missed a few values. */
+  private get mostHits(): number {
+    return Math.max(0, ...this.forms.map((form) => this.hitsOf(form)));
+  }
+
+  private hitsOf(form: Form): number {
+    return this.hits.get(form) ?? 0;
+  }
+
+  private formsTaking(value: string): Form[] {
+    if (!/\d|^(true|false)$/i.test(value)) return [];
+    const taking = this.forms.filter((form) => form.accepts(value));
+    const unit = taking.length === 0 && this.units.size < MOST_UNITS ? unitOf(value) : undefined;
+    if (unit === undefined || this.units.has(unit)) return taking;
+    this.units.add(unit);
+    // A number may lack its unit, so the new form has taken all that the bare one has.
+    for (const form of this.unitForms(unit)) {
+      const bare = form.includes?.at(-1);
+      if (!bare || !this.forms.includes(bare)) continue;
+      this.forms = [...this.forms, form];
+      this.hits.set(form, this.hitsOf(bare));
+      this.digits.set(form, this.digitsIn(bare));
+    }
+    return this.forms.filter((form) => form.accepts(value));
+  }
+
+  private tally(family: Form["family"] | undefined): void {
+    if (family) this.looks.set(family, (this.looks.get(family) ?? 0) + 1);
+    this.mostly = [...this.looks].find(([, count]) => count * 2 >= this.values)?.[0];
+  }
+
+  private narrow(): void {
+    const isPastFirst = this.values >= FIRST_VALUES;
+    const least = Math.max(this.mostHits - LEAD, isPastFirst ? 1 : 0);
+    if (least > 0) this.forms = this.forms.filter((form) => this.hitsOf(form) >= least);
+    this.isSettled = isPastFirst && (!this.mostly || this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS);
+  }
+
+  /** One test in place of one for each form. The expression is made again once it has missed a few cells. */
   private isFamiliar(cell: string): boolean {
     if (this.familiar?.test(cell) && cell !== "") return true;
     if (this.misses++ % MISSES_PER_PATTERN === 0) {
@@ -110,10 +175,8 @@ export class ColumnProfile {
     if (whole <= seen.whole && fraction <= seen.fraction) return;
     this.digits.set(form, { whole: Math.max(whole, seen.whole), fraction: Math.max(fraction, seen.fraction) });
   }
+}
 
-  private tally(value: string): void {
-    const form = this.forms[0] ?? (/\d/.test(value) ? this.allForms.find((any) => any.accepts(value)) : undefined);
-    const family = form?.family ?? (MONEY_OR_SHARE.test(value) ? "number" : undefined);
-    if (family === "number" || family === "date") this.lookalikes[family]++;
-  }
+function keepFirst<Key>(sightings: Map<Key, Sighting>, key: Key, sighting: Sighting): void {
+  if (!sightings.has(key)) sightings.set(key, sighting);
 }

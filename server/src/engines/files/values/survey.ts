@@ -1,13 +1,14 @@
 import { LIMITS } from "../../../limits";
 import { grouped } from "../../../text/prose";
-import { EngineError, type Cell, type Row } from "../../engine";
-import type { SourceCell } from "../cell";
-import { columnNames } from "../header";
+import { EngineError, type Cell } from "../../engine";
+import { writtenText, type SourceCell } from "../cell";
+import { columnNames } from "../column-names";
+import type { Header } from "../header";
 import type { ReaderOptions } from "../options";
 import type { Origin } from "../place";
 import { dateForms } from "./dates";
 import type { Form } from "./form";
-import { numberForms, usesDecimalComma } from "./numbers";
+import { numberForms, unitForms, usesDecimalComma } from "./numbers";
 import { ColumnProfile } from "./profile";
 
 /** The columns of a dataset, united by name over all its files, with what their values have shown. */
@@ -16,6 +17,10 @@ export class Survey {
   rows = 0;
   /** Some file is separated by semicolons, as is usual where the comma is the decimal mark. */
   hasSemicolons = false;
+  /** Some file's first line was taken for its header with nothing to show that it is one. */
+  namesMayBeCells = false;
+  /** Which lines were skipped. */
+  readonly notes: string[] = [];
   private readonly indexes = new Map<string, number>();
   private readonly unnamed = new Set<number>();
   private readonly forms: readonly Form[];
@@ -33,27 +38,43 @@ export class Survey {
         throw new EngineError("source", `A file dataset can have at most ${grouped(LIMITS.fileColumns)} columns.`);
       }
       const isSettled = this.options.all_varchar || this.declaredType(name) !== undefined;
-      this.indexes.set(key, this.columns.push(new ColumnProfile(name, isSettled ? [] : this.forms)) - 1);
+      this.indexes.set(
+        key,
+        this.columns.push(
+          new ColumnProfile(name, isSettled ? [] : this.forms, (unit) => unitForms(unit, this.options)),
+        ) - 1,
+      );
     }
     return this.indexes.get(key)!;
   }
 
-  /** The places of a file's columns, from the cells of its header. */
-  indexesOf(header: Row): number[] {
+  /** Takes in a file's header, and gives the places of its columns. */
+  addHeader({ names: header, mayBeData, note }: Header): number[] {
+    this.namesMayBeCells ||= mayBeData;
+    if (note) this.notes.push(note);
     const indexes = columnNames(header, this.options).map((name) => this.indexOf(name));
     for (const [at, index] of indexes.entries())
       if (!header[at]?.trim() && !this.options.names?.[at]) this.unnamed.add(index);
     return indexes;
   }
 
+  /** The place of one more column, past the end of a header that has these. */
+  addUnnamed(others: readonly number[]): number {
+    const given = this.options.names?.[others.length];
+    let index = this.indexOf(given ?? `column${others.length}`);
+    for (let copy = 1; others.includes(index); copy++) index = this.indexOf(`column${others.length}_${copy}`);
+    if (!given) this.unnamed.add(index);
+    return index;
+  }
+
   /** Spreadsheets save columns that were once used, with no name and no value. */
   isLeftover(index: number): boolean {
-    const { values, placeholders } = this.columns[index]!;
-    return this.unnamed.has(index) && this.options.header !== false && values + placeholders.size === 0;
+    const { values, placeholders, errors } = this.columns[index]!;
+    return this.unnamed.has(index) && this.options.header !== false && values + placeholders.size + errors.size === 0;
   }
 
   /** A number that its format holds as one, written as the options say that text is. */
-  numberText(plain: string): string {
+  private numberText(plain: string): string {
     return usesDecimalComma(this.options) ? plain.replace(".", ",") : plain;
   }
 
@@ -64,9 +85,18 @@ export class Survey {
   add(column: number, cell: SourceCell, origin: Origin, line: number): void {
     const [profile, text] = [this.columns[column], this.valueOf(cell)];
     if (!profile || text === null) return;
-    if (typeof cell === "object" && cell?.kind === "number") profile.noteNumber(text);
-    if (typeof cell === "object" && cell?.kind === "nested") profile.hasNesting = true;
+    const kind = typeof cell === "object" ? cell?.kind : undefined;
+    if (kind === "error") return profile.addError(text, origin, line);
+    if (kind === "number") profile.noteNumber(text);
+    profile.hasNesting ||= kind === "nested";
     profile.add(text, origin, line);
+  }
+
+  /** A cell's text for DuckDB. In a column of nested values that is JSON, for the plain values too. */
+  loadedText(column: number, cell: SourceCell): Cell {
+    const text = this.valueOf(cell);
+    if (text === null || !this.columns[column]?.hasNesting) return text;
+    return typeof cell === "string" && !/^(true|false)$/.test(cell) ? JSON.stringify(cell) : writtenText(cell);
   }
 
   valueOf(cell: SourceCell): Cell {

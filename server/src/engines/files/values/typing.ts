@@ -2,50 +2,68 @@ import { didYouMean } from "../../../text/names";
 import { quoteText } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
-import { ambiguityDoubt, misfitDoubts, placeholderDoubt } from "./doubts";
+import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
 import type { Form } from "./form";
-import { usesDecimalComma } from "./numbers";
+import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma } from "./numbers";
 import type { ColumnProfile } from "./profile";
+import {
+  ambiguityError,
+  oddCellError,
+  partlyZonedError,
+  percentError,
+  textAgainstDateError,
+  unknownFormError,
+} from "./questions";
 import type { Survey } from "./survey";
 
-export interface Doubts {
-  /** Thrown at a query that names the column. Under `*` it shows as the text that the file has. */
-  readonly ifNamed?: EngineError;
-  /** Thrown at a query that would order the column's text. */
-  readonly ifOrdered?: EngineError;
-  /** Thrown in place of DuckDB's complaint that the column is text. */
-  readonly ifMistyped?: EngineError;
-  /** The type that the column will most likely have once the doubt is settled. */
-  readonly likelyType?: string;
-}
-
-export interface TypedColumn extends Doubts {
+/** How SQL sees a column. One whose cells all have a value has a type. Any other is text. */
+export interface TypedColumn {
   readonly name: string;
+  /** SQL for the column, from SQL for a cell's text. */
+  read(text: string): string;
   /** Set when DuckDB's CSV reader can be trusted to produce the type itself. */
   readonly nativeType?: string;
-  /** SQL for the value, from SQL for its text. */
-  read(text: string): string;
+  /** What `read` gives may be written differently from the cell. */
+  readonly altersText?: boolean;
+  /** For a column of text whose cells mostly have a value. `read` writes those as SQL does, which `shape` matches. */
+  readonly values?: { readonly type: string; readonly shape: string };
+  /** Words such as `n/a` among values. They are not NULL, and yet they do not fill the cell. */
+  readonly placeholders?: readonly string[];
+  /** The texts of a sheet's errors. `=` stands for any formula with no result. */
+  readonly errors?: readonly string[];
+  /** Set when some cell has no value. It names the cell with this text, or the first. */
+  oddCell?(text?: string): EngineError;
+  /** No cell has a value until an option is set. Then the column will have this type. */
+  readonly ambiguity?: { readonly error: EngineError; readonly type: string };
+  /** For text with no values: why it cannot be ordered, if it cannot. `bound` is the constant on the other side. */
+  orderingError?(bound: string | undefined): EngineError | undefined;
 }
+
+const ISO_DAY = /^\d{4}-\d\d-\d\d/;
 
 export function typeColumns(survey: Survey, knowsNumbers: boolean): TypedColumn[] {
   const names = survey.columns.map(({ name }) => name);
   for (const name of survey.options.types?.keys() ?? []) {
     const isKnown = names.length === 0 || names.some((known) => known.toLowerCase() === name.toLowerCase());
-    if (!isKnown) throw invalid(`types names ${name}, which is not a column.${didYouMean(name, names)}`);
+    const hint = isKnown || survey.namesMayBeCells ? "" : didYouMean(name, names);
+    if (!isKnown) throw invalid(`types names ${name}, which is not a column.${hint}`);
   }
-  const readings = survey.columns.map((profile) => readingsOf(profile, knowsNumbers));
-  const habits = new Set(readings.map((forms, index) => provenHabit(forms, survey.columns[index]!)));
+  const habits = new Set(survey.columns.map(provenHabit));
   // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it.
   // That may be a list, so it proves nothing.
   const presumesPoint = !survey.hasSemicolons && !habits.delete("comma");
-  return survey.columns.map((profile, index) => {
+  return survey.columns.map((profile) => {
     const { name } = profile;
     const declared = survey.declaredType(name) ?? (survey.options.all_varchar ? "VARCHAR" : undefined);
-    if (declared) return { name, read: (text) => `CAST(${asDeclared(text, declared, survey.options)} AS ${declared})` };
-    const forms = readings[index]!;
+    if (declared) {
+      const read = (text: string): string => `CAST(${asDeclared(text, declared, survey.options)} AS ${declared})`;
+      return { name, read, altersText: true };
+    }
+    const forms = readingsOf(profile);
     const habitual = forms.filter((form) => form.habit && habits.has(form.habit));
-    const isPresumed = presumesPoint && forms[0]?.isNative;
-    return typed(profile, isPresumed ? forms.slice(0, 1) : habitual.length === 1 ? habitual : forms);
+    const isPresumed = presumesPoint && forms[0]?.isPresumed;
+    const chosen = isPresumed ? forms.slice(0, 1) : habitual.length === 1 ? habitual : forms;
+    return typed(profile, chosen, knowsNumbers && !profile.hasNumber);
   });
 }
 
@@ -54,44 +72,106 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
   const format = /^date$/i.test(type)
     ? options.dateformat
     : /^(timestamp|datetime)/i.test(type) && options.timestampformat;
-  if (format) return `strptime(${text}, ${quoteText(format)})`;
+  if (format) return parsedTime(text, [format]);
   if (!/^(u?(tiny|small|big|huge)?int(eger)?|decimal|numeric|double|float|real)\b/i.test(type)) return text;
   return `translate(${text}, ${quoteText((usesDecimalComma(options) ? ",." : ".") + (options.thousands ?? ""))}, '.')`;
 }
 
-/** The strictest form that fits, and any other that would give the same text another meaning. */
-function readingsOf(profile: ColumnProfile, knowsNumbers: boolean): Form[] {
-  const forms = profile.forms.filter((form) => form.family !== "number" || !knowsNumbers || profile.hasNumber);
-  const [best] = forms;
-  if (!best || profile.values === 0 || profile.hasNesting) return [];
-  const rival = forms.find((form) => form.family === best.family && form.habit !== best.habit && form.habit);
-  return best.habit && rival && profile.firstMarked && !best.within?.includes(rival) ? [best, rival] : [best];
+/** The strictest form that leads, and the first of each other habit that would give the same text another meaning. */
+function readingsOf({ leaders, firstMarked, hasNesting }: ColumnProfile): Form[] {
+  const [best] = leaders;
+  if (!best || hasNesting) return [];
+  if (!best.habit || !firstMarked.has(best.family)) return [best];
+  const rivals = leaders.filter(({ family, habit }) => family === best.family && habit);
+  return rivals.filter((form) => form === rivals.find(({ habit }) => habit === form.habit));
 }
 
-function provenHabit(forms: readonly Form[], profile: ColumnProfile): Form["habit"] {
-  const [form, rival] = forms;
-  const fitsAnother = profile.forms.some(({ habit }) => habit !== form?.habit);
-  return rival || fitsAnother ? undefined : form?.habit;
+function provenHabit({ leaders }: ColumnProfile): Form["habit"] {
+  const habit = leaders[0]?.habit;
+  return !leaders[0]?.keepsText && leaders.every((form) => form.habit === habit) ? habit : undefined;
 }
 
-function typed(profile: ColumnProfile, forms: readonly Form[]): TypedColumn {
-  const asText = { name: profile.name, read: (text: string) => text };
-  const [form, rival] = forms;
-  if (profile.values === 0 && profile.placeholders.size === 0 && !profile.hasPadding) {
-    // A bare NULL has no type, and so fits any SQL.
-    return { ...asText, read: () => "NULL" };
-  }
-  if (!form) return { ...asText, ...misfitDoubts(profile) };
-  const type = form.type(profile.digitsIn(form));
-  if (type === "VARCHAR") return asText;
-  if (rival) return { ...asText, likelyType: type, ifNamed: ambiguityDoubt(profile, forms) };
-  if (profile.placeholders.size > 0) return { ...asText, likelyType: type, ifNamed: placeholderDoubt(profile, form) };
-  return {
-    name: profile.name,
-    nativeType: form.isNative && !profile.hasPadding ? type : undefined,
-    read(text) {
-      const trimmed = profile.hasPadding ? `nullif(trim(${text}, ' \t\u00a0'), '')` : text;
-      return `CAST(${form.read?.(trimmed) ?? trimmed} AS ${type})`;
-    },
+/** With `isQuoted`, the format says that the cells are text even if they look like numbers. */
+function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean): TypedColumn {
+  const { name, sightings, placeholders, errors } = profile;
+  // A bare NULL has no type, and so fits any SQL.
+  if (profile.values + placeholders.size + errors.size === 0 && !profile.hasPadding)
+    return { name, read: () => "NULL" };
+  const [form] = forms;
+  const odd = form ? [...sightings.values()].filter(({ value }) => !form.accepts(value)) : [];
+  const hasGaps = errors.size > 0 || (form !== undefined && placeholders.size > 0);
+  const hasOdd = hasGaps || (form !== undefined && !profile.takesEveryCell(form));
+  const text: TypedColumn = {
+    name,
+    read: (cell) => cell,
+    errors: [...errors.keys()],
+    placeholders: form ? [...placeholders.keys()] : [],
+    ...(hasOdd && { oddCell: (cell) => oddCellError(profile, odd, cell) }),
   };
+  if (!form || form === PARTLY_ZONED) return { ...text, orderingError: (bound) => orderingError(profile, form, bound) };
+
+  const digits = profile.digitsIn(form);
+  const staysText = form.keepsText || (form.family === "number" && (isQuoted || isTooLongForExact(digits)));
+  const error = ambiguityOf(profile, forms);
+  if (error)
+    return staysText
+      ? { ...text, orderingError: () => error }
+      : { ...text, ambiguity: { error, type: form.type(digits) } };
+
+  const isPadded = profile.hasPadding || profile.isSettled;
+  const trimmed = (cell: string): string => (isPadded ? `nullif(trim(${cell}, ' \t\u00a0'), '')` : cell);
+  const value = (cell: string): string => form.read?.(trimmed(cell)) ?? trimmed(cell);
+  if (!hasOdd && !staysText) {
+    const type = form.type(digits);
+    const nativeType = form.isNative && !isPadded ? type : undefined;
+    return {
+      name,
+      nativeType,
+      altersText: form !== INTEGER || isPadded,
+      read: (cell) => `CAST(${value(cell)} AS ${type})`,
+    };
+  }
+
+  // A cell in SQL's own notation has a value in any column, and its digits were counted only if the form took it.
+  const type = form.type(
+    profile.isSettled || odd.some((cell) => !Number.isNaN(Number(cell.value))) ? roomy(digits) : digits,
+  );
+  const standard = standardForm(type);
+  const inSqlNotation = (cell: string): string => {
+    const rewritten = standard ? `TRY(CAST(CAST(${value(cell)} AS ${type}) AS VARCHAR))` : value(cell);
+    const isInForm = `regexp_full_match(${trimmed(cell)}, ${quoteText(form.shape())})`;
+    return `coalesce(CASE WHEN ${isInForm} THEN ${rewritten} END, CASE WHEN ${trimmed(cell)} IS NOT NULL THEN ${cell} END)`;
+  };
+  const isAsWritten = form.family === "number" && !form.read && !isPadded;
+  // A sheet often has some dates stored as dates, and others typed as text.
+  if (standard && !hasGaps && profile.sawEveryOddCell && odd.every((cell) => standard.accepts(cell.value))) {
+    return { name, altersText: true, read: (cell) => `CAST(${inSqlNotation(cell)} AS ${type})` };
+  }
+  return {
+    ...text,
+    ...(!isAsWritten && { read: inSqlNotation, altersText: true }),
+    values: { type, shape: standard?.shape() ?? NUMERAL },
+  };
+}
+
+function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineError | undefined {
+  const [form, rival] = forms;
+  const cells = [...profile.sightings.values()];
+  const first = cells.find(({ value }) => value.includes("%")) ?? cells[0];
+  if (form?.needs && first) return percentError(profile, first, form.needs);
+  const marked = rival && profile.firstMarked.get(rival.family);
+  return marked && ambiguityError(profile, marked, forms);
+}
+
+function orderingError(
+  profile: ColumnProfile,
+  form: Form | undefined,
+  bound: string | undefined,
+): EngineError | undefined {
+  const [cell] = profile.sightings.values();
+  if (!cell || profile.hasNesting) return undefined;
+  // As text, such times are in order against a whole day.
+  if (form) return bound?.replace(ISO_DAY, "") === "" ? undefined : partlyZonedError(profile, cell);
+  if (profile.mostly) return unknownFormError(profile, cell);
+  return ISO_DAY.test(bound ?? "") ? textAgainstDateError(profile, cell) : undefined;
 }

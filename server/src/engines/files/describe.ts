@@ -1,0 +1,25 @@
+import type { Table } from "../../sql/catalog";
+import { columnOf } from "../duckdb/cells";
+import { ROW_TEST } from "../duckdb/column-uses";
+import type { Session } from "../duckdb/session";
+import type { Reading } from "./reading";
+
+export async function describeTable(session: Session, name: string, reading: Reading): Promise<Table> {
+  const { sql, columns: typed, facts, typeless, fileColumn } = reading;
+  const columns = (sql === undefined ? [] : await session.describe(sql)).map((column) => {
+    const type = typed?.get(column.name.toLowerCase())?.ambiguity?.type ?? column.type.replace(/^"NULL"$/, "NULL");
+    return columnOf(column.name, type);
+  });
+  const hasOddCells = [...(typed?.values() ?? [])].some((column) => column.oddCell);
+  return {
+    name,
+    isView: false,
+    columns,
+    primaryKey: [],
+    foreignKeys: [],
+    ...facts,
+    ...(hasOddCells && { oddCellTest: `${ROW_TEST}()` }),
+    ...(typeless && { typeless }),
+    ...(fileColumn !== undefined && { fileColumn }),
+  };
+}

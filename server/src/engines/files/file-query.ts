@@ -1,0 +1,132 @@
+import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
+import { columnOf } from "../duckdb/cells";
+import { DuckDbError } from "../duckdb/errors";
+import type { Session } from "../duckdb/session";
+import type { Statement } from "../duckdb/statement";
+import { quoteName } from "../duckdb/text";
+import type { RowBatch } from "../engine";
+import { writtenName, type Reading } from "./reading";
+import { Rewrite } from "./rewrite";
+import type { TypedColumn } from "./values/typing";
+
+/** One query on one session, which sees each reading as a view under its dataset's name. */
+export class FileQuery {
+  /** The columns, in lower case, whose text as written takes the place of their values in the result. */
+  private shown: readonly string[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly query: Statement,
+    private readonly readings: ReadonlyMap<string, Reading>,
+  ) {}
+
+  async *describe(): AsyncGenerator<RowBatch, void> {
+    yield* this.run(false, async function* (session, sql) {
+      yield { columns: await session.describe(sql), rows: [] };
+    });
+  }
+
+  stream(asWritten: boolean): AsyncGenerator<RowBatch, void> {
+    return this.run(asWritten, (session, sql) => session.stream(sql));
+  }
+
+  private async *run(
+    asWritten: boolean,
+    work: (session: Session, sql: string) => AsyncIterable<RowBatch>,
+  ): AsyncGenerator<RowBatch, void> {
+    const rewrite = await this.prepare(asWritten);
+    try {
+      for await (const batch of work(this.session, rewrite.sql)) yield this.withoutTextColumns(batch);
+    } catch (error) {
+      throw error instanceof DuckDbError ? this.explain(error, rewrite) : error;
+    }
+  }
+
+  private async prepare(asWritten: boolean): Promise<Rewrite> {
+    const { query, session } = this;
+    const readings = [...this.readings.values()];
+    const altered = readings.flatMap(({ columns = [] }) =>
+      [...columns].flatMap(([name, { altersText }]) => (altersText ? name : [])),
+    );
+    this.shown =
+      asWritten && query.columns.showsWholeRows ? altered.filter((name) => !query.columns.aliases.has(name)) : [];
+    const rewrite = new Rewrite(query, readings, true);
+    const written = new Set([...rewrite.written, ...this.shown]);
+    await this.define(rewrite, written);
+    if (written.size === 0 || !query.columns.hasSubquery) return rewrite;
+    try {
+      await session.describe(rewrite.sql);
+      return rewrite;
+    } catch (error) {
+      if (!(error instanceof DuckDbError)) throw error;
+    }
+    // A subquery that lists its columns passes on only their values.
+    const ofValues = new Rewrite(query, readings, false);
+    await this.define(ofValues, new Set());
+    return ofValues;
+  }
+
+  private async define({ macros }: Rewrite, written: ReadonlySet<string>): Promise<void> {
+    const views = [...this.readings].map(([name, reading]) => {
+      const rows = (written.size > 0 ? reading.withText?.(written) : undefined) ?? reading.sql ?? this.noRows(name);
+      return `CREATE OR REPLACE TEMP VIEW ${quoteName(name)} AS ${rows}`;
+    });
+    for (const statement of [...views, ...macros]) await this.session.run(statement);
+  }
+
+  /** With no file, a dataset has whatever columns the query names. */
+  private noRows(name: string): string {
+    const { columns, tables } = this.query;
+    const names = [...columns.named].filter((column) => !tables.has(column) && column !== name.toLowerCase());
+    return `SELECT ${(names.length > 0 ? names : ["column0"]).map((column) => `NULL AS ${quoteName(column)}`).join(", ")} WHERE false`;
+  }
+
+  /** `*` also takes the columns that hold cells as written. */
+  private withoutTextColumns(batch: RowBatch): RowBatch {
+    const names = batch.columns.map(({ name }) => name.toLowerCase());
+    if (!names.some((name) => name.startsWith(writtenName("")))) return batch;
+    const shown = new Set(this.shown);
+    const kept = batch.columns.flatMap((column, at) => {
+      const name = column.name.toLowerCase();
+      if (name.startsWith(writtenName(""))) return [];
+      const text =
+        shown.has(name) && names.indexOf(name) === names.lastIndexOf(name) ? names.indexOf(writtenName(name)) : -1;
+      if (text < 0) return { column, at };
+      // `1.5` beside `2.25` is still a number to whoever sorts the rows.
+      const keepsType = column.kind !== "boolean" && this.columnsNamed(name).every(({ nativeType }) => nativeType);
+      return { column: keepsType ? column : columnOf(column.name, "VARCHAR"), at: text };
+    });
+    return {
+      columns: kept.map(({ column }) => column),
+      rows: batch.rows.map((row) => kept.map(({ at }) => row[at] ?? null)),
+    };
+  }
+
+  /** DuckDB says only that a column is text, or that a value is no number. The survey knows the line. */
+  private explain(error: DuckDbError, rewrite: Rewrite): Error {
+    const isAboutText =
+      /VARCHAR|convert string|invalid \w+ field format/.test(error.message) ||
+      `'${error.message}'` === NOT_A_NUMBER_MESSAGE;
+    const suspects = this.query.columns.uses
+      .filter(({ role }) => role !== "written")
+      .flatMap(({ name }) => this.columnsNamed(name));
+    const oddCell =
+      rewrite.oddCellIn(error.message) ??
+      (isAboutText ? suspects.find((column) => column.oddCell)?.oddCell?.() : undefined);
+    if (oddCell) return oddCell;
+    const listsTooMuch =
+      [...this.readings.values()].some(({ facts }) => facts?.namesMayBeCells) || rewrite.written.size > 0;
+    const message = listsTooMuch
+      ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "")
+      : error.message;
+    return new DuckDbError(
+      error.type,
+      message,
+      error.offset === undefined ? undefined : rewrite.originalOffset(error.offset),
+    );
+  }
+
+  private columnsNamed(name: string): TypedColumn[] {
+    return [...this.readings.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
+  }
+}

@@ -1,0 +1,32 @@
+// What a cell looks like, before any form is known for its column.
+import { UNIT } from "./numbers";
+
+/** What people and programs write for "no value". */
+const PLACEHOLDER =
+  /^(n\/?a|n\.a\.|null|\(null\)|<na>|none|nil|nan|nat|[+-]?inf(inity)?|unknown|missing|tbd|\\N|[-–—?.]{1,3}|#(n\/a|div\/0!|value!|ref!|name\?|num!|null!))$/i;
+const NUMBER = new RegExp(
+  `^[-+−(]?(?:${UNIT} ?[-(]?)?\\.?\\d[\\d\\s.,'’]*(?:[eE][-+]?\\d+)?\\)?(?: ?${UNIT})?[-)]?$`,
+  "u",
+);
+const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?";
+const DAYS = [
+  "\\d\\d?([-/.]) ?\\d\\d?\\1 ?(?:\\d\\d){1,2}\\.?",
+  "\\d{4}([-/.]) ?\\d\\d?\\2 ?\\d\\d?\\.?",
+  `(?:\\d\\d?(?:st|nd|rd|th|\\.)?[-/ ]?|\\d{4}[-/ ])${MONTH}(?:[-/, ]{0,2}\\d{1,4})?`,
+  `${MONTH}[-/ ]\\d{1,4}(?:st|nd|rd|th)?(?:[-/, ]{1,2}\\d{2,4})?`,
+];
+const CLOCK = "\\d+:\\d\\d[\\d:.,]* ?(?:[ap]m)? ?[a-z]{0,4}(?:[-+][\\d:]+)?";
+const DATE = new RegExp(`^(?:[a-z]{3,9},? )?(?:${DAYS.join("|")})(?:(?:T|,? +)${CLOCK})?$`, "i");
+const TIME = new RegExp(`^${CLOCK}$`, "i");
+const LONGEST_VALUE = 80;
+
+export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text);
+
+/** It is wider than the forms, so that text which none of them reads is still not ordered as text. */
+export function looksLike(text: string): "number" | "date" | "time" | undefined {
+  if (text.length > LONGEST_VALUE || !/\d/.test(text)) return undefined;
+  if (DATE.test(text)) return "date";
+  if (TIME.test(text)) return "time";
+  // Two points in a row of short groups make a version or an address.
+  return NUMBER.test(text) && !/\.\d\d?\.|\.\d+\.\d\d?$/.test(text) ? "number" : undefined;
+}

@@ -1,0 +1,193 @@
+import assert from "node:assert/strict";
+import { TestProject } from "../support/project";
+import { cleanUpFolders, column, csv, failure } from "./support";
+import { takeRows } from "../../server/src/engines/engine";
+
+/** Runs each rule on a file, and gives its outcome with its value, or with its message if it is an error. */
+async function verdicts(text: string, rules: readonly string[], keys = ""): Promise<string[]> {
+  const blocks = rules.map((rule, at) => `  rule r${at}\n    ${rule.replaceAll("; ", "\n    ")}\n`);
+  const results = await new TestProject({ "t.csv": text }).results(`dataset t\n  file: t.csv\n  ${keys}\n${blocks.join("")}`);
+  return rules.map((_, at) => {
+    const { outcome, value, message } = results[`t.r${at}`] ?? assert.fail(`Rule ${at} has no result.`);
+    return `${outcome} ${outcome === "error" ? message : Number(value)}`;
+  });
+}
+
+function assertVerdicts(found: readonly string[], expected: Readonly<Record<string, string | RegExp>>): void {
+  for (const [at, [rule, verdict]] of Object.entries(expected).entries()) {
+    if (typeof verdict === "string") assert.equal(`${rule}: ${found[at]}`, `${rule}: ${verdict}`);
+    else assert.match(`${found[at]} (${rule})`, verdict);
+  }
+}
+
+function rulesOn(title: string, text: string, expected: Readonly<Record<string, string | RegExp>>, keys?: string): void {
+  it(title, async () => assertVerdicts(await verdicts(text, Object.keys(expected), keys), expected));
+}
+
+describe("a cell's text and its value", function () {
+  this.timeout(120_000);
+  cleanUpFolders();
+
+  rulesOn(
+    "tests text as it was written, and compares values in the same scan",
+    'd,n,g,s,p,at\n27/11/2026,"1,234.50",123 456, 12 ,1.5,27/11/2026 08:00\n28/11/2026,5,7,3,2.25,28/11/2026 09:00\n',
+    {
+      "use: parses_as_date(d)": "fail 2",
+      "use: parses_as_timestamp(at)": "fail 2",
+      "use: parses_as_number(n)": "fail 1",
+      "use: digits_only(g)": "fail 1",
+      "use: trimmed(s)": "fail 1",
+      "use: matches(p, '\\.\\d\\d$')": "fail 1",
+      "use: length_between(d, 10, 10); where: n > 5": "pass 0",
+      "expect: ${starts_with(d, '27/')}": "fail 1",
+      "expect: d >= '2026-11-28'": "fail 1",
+      "expect: CAST(d AS VARCHAR) LIKE '2026-11-%'": "pass 0",
+      "use: sum(n); fail: < 0": "pass 1239.5",
+      "use: sum(g); fail: < 0": "pass 123463",
+      "use: unique_ignoring_case(d)": "pass 0",
+    },
+  );
+
+  rulesOn("charges an odd cell among dates to its own row", column("13/01/2026", "14/01/2026", "Pending", ""), {
+    "use: date_between(v, '2026-01-01', '2026-12-31')": "fail 1",
+    "use: in_range(v, '2026-01-01')": "fail 1",
+    "use: on_weekdays(v)": "fail 1",
+    "expect: v >= '2026-01-14'": "fail 2",
+    "expect: v IS NULL OR year(v) = 2026": "fail 1",
+    "forbid: v > DATE '2027-01-01'; nulls: pass": "fail 1",
+    "expect: v = 'Pending' OR v >= '2026-01-01'; nulls: pass": "pass 0",
+    "use: not_null(v)": "fail 1",
+    "use: matches(v, '^(\\d\\d/01/2026|Pending)$')": "pass 0",
+    "failed_rows: SELECT * FROM t WHERE v > '2027-01-01'": /^error t\.csv, line 4: column v holds dates, but this cell is not/,
+  });
+
+  rulesOn("charges an odd cell among numbers to its own row, and sums nothing without it", "id;v\n1;12,50\n2;7,25\n3;offen\n", {
+    "use: positive(v)": "fail 1",
+    "use: in_range(v, 10, 20)": "fail 2",
+    "use: max_decimal_places(v, 2)": "fail 1",
+    "expect: v > 10": "fail 2",
+    "expect: coalesce(v, 0) >= 0": "fail 1",
+    "expect: v * 2 = 25": "fail 2",
+    "expect: id > 0": "pass 0",
+    "expect: id > 0; where: v > 0": /^error t\.csv, line 4: column v holds numbers/,
+    "use: sum(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+    "metric: max(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+    "use: sum(v); where: id < 3; fail: < 0": "pass 19.75",
+    "metric: sum(v); where: id < 3; fail: < 0": "pass 19.75",
+    "metric: SELECT v FROM (SELECT avg(v) AS v FROM t WHERE id < 3) WHERE v > 0; fail: < 0": "pass 9.875",
+  });
+
+  rulesOn(
+    "loses nothing to a row of totals that `where` leaves out",
+    'day,v\n13/01/2026,"1,200.50"\n14/01/2026,9\nTotal,-\n',
+    {
+      "use: date_between(day, '2026-01-01', '2026-12-31')": "pass 0",
+      "expect: day >= '2026-01-13' AND v > 0": "pass 0",
+      "use: not_null(v)": "pass 0",
+      "use: unique(v)": "pass 0",
+      "use: no_missing_days(day)": "pass 0",
+      "use: sum(v); fail: < 0": "pass 1209.5",
+      "metric: max(v) - min(v); fail: < 0": "pass 1191.5",
+    },
+    "where: day <> 'Total'",
+  );
+
+  it("partitions by a column that has a row of totals", async () => {
+    const rules = "dataset t\n  file: t.csv\n  where: day <> 'Total'\n  partition: day\n  rule n\n    use: sum(v)\n    fail: < 0\n";
+    const project = new TestProject({ "t.csv": "day,v\n13/01/2026,1\n14/01/2026,2\nTotal,3\n" });
+    assert.equal((await project.results(rules, { dates: ["2026-01-14"] }))["t.n"]?.value, "2");
+  });
+
+  rulesOn("never takes n/a for a value, or for NULL", column("5", "n/a", "7"), {
+    "use: positive(v)": "fail 1",
+    "use: not_null(v)": "fail 1",
+    "use: matches(v, '^(\\d|n/a)$')": "pass 0",
+    "use: null_count(v); fail: > 0": /^error t\.csv, line 3: .* Set `options: nullstr='n\/a'`/,
+    "use: sum(v); fail: < 0": /^error t\.csv, line 3: .* Set `options: nullstr='n\/a'`/,
+  });
+
+  rulesOn("refuses only what needs the value of an ambiguous column", column("23,824", "950", ""), {
+    "use: not_null(v)": "fail 1",
+    "use: null_count(v); fail: > 1": "pass 1",
+    "use: digits_only(v)": "fail 1",
+    "use: positive(v)": /^error t\.csv, line 2: column v is ambiguous/,
+  });
+
+  rulesOn("sums money in one currency", column("$9.00", "$1,200.00", "($12.00)"), {
+    "use: positive(v)": "fail 1",
+    "use: sum(v); fail: < 0": "pass 1197",
+    "use: starts_with(v, '$')": "fail 1",
+  });
+
+  rulesOn("does not add up two currencies", column("$9.00", "$5.00", "€7.00"), {
+    "use: sum(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+  });
+
+  rulesOn("keeps the zeros of a code, and orders it as a number", column("007", "12", "100"), {
+    "expect: v <> '007'": "fail 1",
+    "expect: length(v) = 3": "fail 1",
+    "expect: v < '20'": "fail 1",
+    "metric: max(v); fail: < 0": "pass 100",
+  });
+
+  rulesOn("does not order other text against a date", column("soon", "later", "2027-01-01"), {
+    "expect: v >= '2026-01-01'": /^error t\.csv, line 2: column v is text, so it cannot be ordered against a date/,
+    "use: in_range(v, '2026-01-01')": /^(error|fail)/,
+    "expect: v >= 'm'": "fail 2",
+  });
+
+  rulesOn("does not order as text what looks like dates in an unknown form", column("1st Dec 2025", "2nd Feb 2026"), {
+    "expect: v > '1'": /^error t\.csv, line 2: column v looks like dates, but in no form that can be read/,
+    "use: not_null(v)": "pass 0",
+  });
+
+  it("shows the cells of failed rows as they were written", async () => {
+    const project = new TestProject({ "t.csv": 'd,n,p\n27/11/2026,"(1,234.50)",1.5\n27/11/2026,5,2.25\n' });
+    const rules = "dataset t\n  file: t.csv\n  rule sign\n    expect: n > 0\n  rule key\n    use: unique(d)\n    where: true\n";
+    const results = await project.results(rules, { sampleRows: 5 });
+    const rows = [
+      ["27/11/2026", "(1,234.50)", "1.5"],
+      ["27/11/2026", "5", "2.25"],
+    ];
+    assert.deepEqual(results["t.sign"]?.sample?.rows, rows.slice(0, 1));
+    assert.deepEqual(results["t.key"]?.sample?.rows.toSorted(), rows);
+  });
+
+  it("gives values where the text would change which rows a query finds", async () => {
+    const { engine } = csv("n,m\n1.5,1\n1.50,1\n");
+    const shown = async (sql: string): Promise<unknown> => (await takeRows(engine.query(sql, { asWritten: true }))).rows;
+    assert.deepEqual(await shown("SELECT DISTINCT * FROM t"), [["1.50", "1"]]);
+    assert.deepEqual(await shown("SELECT * REPLACE (n * 2 AS n) FROM t LIMIT 1"), [["3.00", "1"]]);
+    assert.deepEqual(await shown("SELECT * FROM t EXCEPT SELECT 1.5, 1"), []);
+    assert.deepEqual(await shown("SELECT CAST(n AS STRING) FROM (SELECT n FROM t) LIMIT 1"), [["1.50"]]);
+  });
+
+  it("places an error on the word that the user wrote, after columns that were rewritten", async () => {
+    const sql = "SELECT 'é', sum(v), max(CAST(v AS STRING)), nope FROM t";
+    const { details } = await csv(column("1,5", "2,5", "x")).error(sql);
+    assert.equal(details.position, sql.indexOf("nope"));
+  });
+
+  it("names the odd cell that a query comes to, and quotes it only where cells may show", async () => {
+    const data = csv(column("1", "Total", "2", "3", "ann@example.com"));
+    const { message, details } = await failure(data.rows("SELECT sum(v) FROM t WHERE v <> 'Total'"));
+    assert.match(message, /^t\.csv, line 6: column v holds numbers/);
+    assert.doesNotMatch(message, /ann/);
+    assert.match(details.withCells ?? "", /'ann@example\.com'/);
+  });
+
+  it("reads the values that follow thousands of odd cells", async () => {
+    const data = csv(column(...Array.from({ length: 6_000 }, (_, at) => (at % 3 ? "2" : `C${at}`)), "0.125", "1,5"));
+    assert.deepEqual(await data.rows("SELECT sum(v) = 8000.125 FROM t WHERE v NOT LIKE 'C%' AND id <= 6000"), [["true"]]);
+    assert.match((await data.error("SELECT sum(v) FROM t WHERE id > 6000")).message, /olumn v holds numbers/);
+  });
+
+  it("suggests no name from a first line that may be data", async () => {
+    const rules = ["use: not_null(name)", "expect: name <> ''", "expect: t.name <> ''", "failed_rows: SELECT nama FROM t"];
+    for (const verdict of await verdicts("Nate,Paris\nAnn,Rome\n", rules)) {
+      assert.match(verdict, /^error .*nam[ea]/);
+      assert.doesNotMatch(verdict, /Nate|Paris/i);
+    }
+    assert.match((await verdicts("nome,n\nAnn,5\n", rules.slice(0, 1))).join(), /Did you mean nome\?/);
+  });
+});

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import type { Table } from "../../server/src/sql/catalog";
+import { cleanUpFolders, csv } from "./support";
+
+const lines = (text: string): string => `${text.replaceAll(" / ", "\n")}\n`;
+const namesOf = ({ columns }: Table): string => columns.map(({ name }) => name).join();
+const TABLE = "id,name,amount / 1,Ann,5 / 2,Bob,7";
+const SETTINGS = Array.from({ length: 22 }, (_, at) => `setting ${at},${at % 2 ? "on" : at}`).join(" / ");
+
+describe("the header of a CSV file", () => {
+  cleanUpFolders();
+
+  const FOUND: Record<string, [text: string, names: string, rows: number, skipped?: string]> = {
+    "a heading over one column": [`,,Spend in July, / ${TABLE.replaceAll(" /", ", /")},`, "id,name,amount", 2, "line 1 is"],
+    "a title with a comma": [`Export of Friday, 3 May / ${TABLE}`, "id,name,amount", 2, "line 1 is"],
+    "a title with as many fields": ["Export of Friday, 3 May / name,n / Ann,1 / Bob,2", "name,n", 2, "line 1 is"],
+    "a title with more fields": [`Sales,by shop,day,and,item / ${TABLE}`, "id,name,amount", 2, "line 1 is"],
+    "many lines of settings": [`${SETTINGS} / ${TABLE}`, "id,name,amount", 2, "lines 1 to 22 are"],
+    "a heading over a group": [",,Sales, / id,name,Q1,Q2 / 1,Ann,5,6", "id,name,Q1,Q2", 1, "line 1 is"],
+    "a title over text": ["All our shops / name,city / Ann,Paris", "name,city", 1, "line 1 is"],
+    "years as names": ["land,2025,2026 / FR,1.5,2 / IT,3,4", "land,2025,2026", 2],
+    "months as names": ["land,Jan-26,Feb-26 / FR,1.5,2", "land,Jan-26,Feb-26", 1],
+    "# as a name": ["#,name / a,Ann / b,Bob", "#,name", 2],
+    "an index with no name": [",name,city / a,Ann,Paris / b,Bob,Rome", "column0,name,city", 2],
+    "an odd cell in the first row": ["name,n / Ann,open / Bob,5 / Cy,6", "name,n", 3],
+    "odd cells in a later row": ["n,m / 1,2 / open,late / 3,4", "n,m", 3],
+    "a note beside one row": ["name,city, / Ann,Paris,new / Bob,Rome, / Cy,Oslo,", "name,city,column2", 3],
+  };
+  for (const [title, [text, names, rows, skipped]] of Object.entries(FOUND)) {
+    it(`is found with ${title}`, async () => {
+      const data = csv(lines(text));
+      const table = await data.table();
+      assert.deepEqual([namesOf(table), (await data.rows()).length], [names, rows]);
+      assert.equal(/^In t\.csv, (.*) skipped/.exec(table.notes?.join() ?? "")?.[1], skipped);
+    });
+  }
+
+  /** Each choice, with the number of rows that it gives. */
+  const ASKED: Record<string, [text: string, line: number, choices: Record<string, number>]> = {
+    "two tables": ["id,v / 1,-5 / 2,-7 / id,v,w / 3,1,x / 4,2,y / 5,3,z", 4, { "skip=3": 3 }],
+    "two tables with other names": ["k,v / a,-5 / b,-7 / key,n,w / c,1,x / d,2,y", 4, { "skip=3": 2 }],
+    "settings as wide as the table": [`${SETTINGS} / time,volts / 0,1.5 / 1,2.5`, 23, { "skip=22": 2, "skip=0, header=false": 25, "skip=0, header=true": 24 }],
+    "merged names": ["id,name,Sales, / ,,Q1,Q2 / 1,Ann,5,6 / 2,Bob,7,8", 2, { "skip=1": 2, "skip=0": 3 }],
+    "one name over text": ["name,, / Ann,Paris,FR / Bob,Rome,IT", 2, { "skip=1": 1, "skip=0": 2 }],
+    "one name over numbers": ["name,, / Ann,1,2 / Bob,3,4", 2, { "skip=0": 2, "skip=1, header=false": 2, "skip=1, header=true": 1 }],
+    "a title with commas over text": ["Shops,towns,lands / name,city / Ann,Paris", 2, { "skip=1": 1 }],
+    "too few names": ["name,city / Ann,Paris,FR / Bob,Rome,IT", 2, { "skip=1": 1 }],
+    "only floats": ["1.5e+00,2.0e+00 / 2.5e+00,3.0e+00", 1, { "header=false": 2, "header=true": 1 }],
+    "a NaN in the first row": ["2026-02-28,1:00:00,NaN / 2026-03-01,2:00:00,1.5", 1, { "header=false": 2, "header=true": 1 }],
+    "a year in the first row": ["2025,5.5 / 2026,6", 1, { "header=false": 2, "header=true": 1 }],
+    "money in the first row": ['Ann,$5.00 / Bob,"$1,200.00"', 1, { "header=false": 2, "header=true": 1 }],
+    "one row alone": ["1,Ann,2.5", 1, { "header=false": 1, "header=true": 0 }],
+    "comments under the header": ["id,n,m / # by the meter / 1,5,6 / 2,7,8", 2, { "comment='#'": 2 }],
+    "no header and a short row": ["1,2 / 3,4 / 5", 1, { "header=false, null_padding=true": 3, "header=true, null_padding=true": 2 }],
+  };
+  for (const [title, [text, line, choices]] of Object.entries(ASKED)) {
+    it(`is asked for with ${title}, and each choice reads the file`, async () => {
+      const error = await csv(lines(text)).error("SELECT count(*) FROM t");
+      assert.match(error.message, new RegExp(`^t\\.csv, line ${line}: `));
+      assert.deepEqual(error.details.suggestedOptions, Object.keys(choices));
+      for (const [options, rows] of Object.entries(choices)) {
+        assert.deepEqual(await csv(lines(text), options).rows("SELECT count(*) FROM t"), [[String(rows)]], options);
+      }
+    });
+  }
+
+  it("comes with no advice that leads to another error", async () => {
+    const { message, details } = await csv(lines("a,b / 1,2 / 3 / 4,5,6 / 7,8")).error();
+    assert.equal(message, "t.csv, line 3: the row has 1 field, but the header has 2.");
+    assert.equal(details.suggestedOptions, undefined);
+  });
+});
