@@ -6,7 +6,9 @@ import { takeRows } from "../../server/src/engines/engine";
 /** Runs each rule on a file, and gives its outcome with its value, or with its message if it is an error. */
 async function verdicts(text: string, rules: readonly string[], keys = ""): Promise<string[]> {
   const blocks = rules.map((rule, at) => `  rule r${at}\n    ${rule.replaceAll("; ", "\n    ")}\n`);
-  const results = await new TestProject({ "t.csv": text }).results(`dataset t\n  file: t.csv\n  ${keys}\n${blocks.join("")}`);
+  const results = await new TestProject({ "t.csv": text }).results(
+    `dataset t\n  file: t.csv\n  ${keys}\n${blocks.join("")}`,
+  );
   return rules.map((_, at) => {
     const { outcome, value, message } = results[`t.r${at}`] ?? assert.fail(`Rule ${at} has no result.`);
     return `${outcome} ${outcome === "error" ? message : Number(value)}`;
@@ -20,7 +22,12 @@ function assertVerdicts(found: readonly string[], expected: Readonly<Record<stri
   }
 }
 
-function rulesOn(title: string, text: string, expected: Readonly<Record<string, string | RegExp>>, keys?: string): void {
+function rulesOn(
+  title: string,
+  text: string,
+  expected: Readonly<Record<string, string | RegExp>>,
+  keys?: string,
+): void {
   it(title, async () => assertVerdicts(await verdicts(text, Object.keys(expected), keys), expected));
 }
 
@@ -58,24 +65,29 @@ describe("a cell's text and its value", function () {
     "expect: v = 'Pending' OR v >= '2026-01-01'; nulls: pass": "pass 0",
     "use: not_null(v)": "fail 1",
     "use: matches(v, '^(\\d\\d/01/2026|Pending)$')": "pass 0",
-    "failed_rows: SELECT * FROM t WHERE v > '2027-01-01'": /^error t\.csv, line 4: column v holds dates, but this cell is not/,
+    "failed_rows: SELECT * FROM t WHERE v > '2027-01-01'":
+      /^error t\.csv, line 4: column v holds dates, but this cell is not/,
   });
 
-  rulesOn("charges an odd cell among numbers to its own row, and sums nothing without it", "id;v\n1;12,50\n2;7,25\n3;offen\n", {
-    "use: positive(v)": "fail 1",
-    "use: in_range(v, 10, 20)": "fail 2",
-    "use: max_decimal_places(v, 2)": "fail 1",
-    "expect: v > 10": "fail 2",
-    "expect: coalesce(v, 0) >= 0": "fail 1",
-    "expect: v * 2 = 25": "fail 2",
-    "expect: id > 0": "pass 0",
-    "expect: id > 0; where: v > 0": /^error t\.csv, line 4: column v holds numbers/,
-    "use: sum(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
-    "metric: max(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
-    "use: sum(v); where: id < 3; fail: < 0": "pass 19.75",
-    "metric: sum(v); where: id < 3; fail: < 0": "pass 19.75",
-    "metric: SELECT v FROM (SELECT avg(v) AS v FROM t WHERE id < 3) WHERE v > 0; fail: < 0": "pass 9.875",
-  });
+  rulesOn(
+    "charges an odd cell among numbers to its own row, and sums nothing without it",
+    "id;v\n1;12,50\n2;7,25\n3;offen\n",
+    {
+      "use: positive(v)": "fail 1",
+      "use: in_range(v, 10, 20)": "fail 2",
+      "use: max_decimal_places(v, 2)": "fail 1",
+      "expect: v > 10": "fail 2",
+      "expect: coalesce(v, 0) >= 0": "fail 1",
+      "expect: v * 2 = 25": "fail 2",
+      "expect: id > 0": "pass 0",
+      "expect: id > 0; where: v > 0": /^error t\.csv, line 4: column v holds numbers/,
+      "use: sum(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+      "metric: max(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+      "use: sum(v); where: id < 3; fail: < 0": "pass 19.75",
+      "metric: sum(v); where: id < 3; fail: < 0": "pass 19.75",
+      "metric: SELECT v FROM (SELECT avg(v) AS v FROM t WHERE id < 3) WHERE v > 0; fail: < 0": "pass 9.875",
+    },
+  );
 
   rulesOn(
     "loses nothing to a row of totals that `where` leaves out",
@@ -93,7 +105,8 @@ describe("a cell's text and its value", function () {
   );
 
   it("partitions by a column that has a row of totals", async () => {
-    const rules = "dataset t\n  file: t.csv\n  where: day <> 'Total'\n  partition: day\n  rule n\n    use: sum(v)\n    fail: < 0\n";
+    const rules =
+      "dataset t\n  file: t.csv\n  where: day <> 'Total'\n  partition: day\n  rule n\n    use: sum(v)\n    fail: < 0\n";
     const project = new TestProject({ "t.csv": "day,v\n13/01/2026,1\n14/01/2026,2\nTotal,3\n" });
     assert.equal((await project.results(rules, { dates: ["2026-01-14"] }))["t.n"]?.value, "2");
   });
@@ -143,7 +156,8 @@ describe("a cell's text and its value", function () {
 
   it("shows the cells of failed rows as they were written", async () => {
     const project = new TestProject({ "t.csv": 'd,n,p\n27/11/2026,"(1,234.50)",1.5\n27/11/2026,5,2.25\n' });
-    const rules = "dataset t\n  file: t.csv\n  rule sign\n    expect: n > 0\n  rule key\n    use: unique(d)\n    where: true\n";
+    const rules =
+      "dataset t\n  file: t.csv\n  rule sign\n    expect: n > 0\n  rule key\n    use: unique(d)\n    where: true\n";
     const results = await project.results(rules, { sampleRows: 5 });
     const rows = [
       ["27/11/2026", "(1,234.50)", "1.5"],
@@ -155,7 +169,8 @@ describe("a cell's text and its value", function () {
 
   it("gives values where the text would change which rows a query finds", async () => {
     const { engine } = csv("n,m\n1.5,1\n1.50,1\n");
-    const shown = async (sql: string): Promise<unknown> => (await takeRows(engine.query(sql, { asWritten: true }))).rows;
+    const shown = async (sql: string): Promise<unknown> =>
+      (await takeRows(engine.query(sql, { asWritten: true }))).rows;
     assert.deepEqual(await shown("SELECT DISTINCT * FROM t"), [["1.50", "1"]]);
     assert.deepEqual(await shown("SELECT * REPLACE (n * 2 AS n) FROM t LIMIT 1"), [["3.00", "1"]]);
     assert.deepEqual(await shown("SELECT * FROM t EXCEPT SELECT 1.5, 1"), []);
@@ -178,12 +193,19 @@ describe("a cell's text and its value", function () {
 
   it("reads the values that follow thousands of odd cells", async () => {
     const data = csv(column(...Array.from({ length: 6_000 }, (_, at) => (at % 3 ? "2" : `C${at}`)), "0.125", "1,5"));
-    assert.deepEqual(await data.rows("SELECT sum(v) = 8000.125 FROM t WHERE v NOT LIKE 'C%' AND id <= 6000"), [["true"]]);
+    assert.deepEqual(await data.rows("SELECT sum(v) = 8000.125 FROM t WHERE v NOT LIKE 'C%' AND id <= 6000"), [
+      ["true"],
+    ]);
     assert.match((await data.error("SELECT sum(v) FROM t WHERE id > 6000")).message, /olumn v holds numbers/);
   });
 
   it("suggests no name from a first line that may be data", async () => {
-    const rules = ["use: not_null(name)", "expect: name <> ''", "expect: t.name <> ''", "failed_rows: SELECT nama FROM t"];
+    const rules = [
+      "use: not_null(name)",
+      "expect: name <> ''",
+      "expect: t.name <> ''",
+      "failed_rows: SELECT nama FROM t",
+    ];
     for (const verdict of await verdicts("Nate,Paris\nAnn,Rome\n", rules)) {
       assert.match(verdict, /^error .*nam[ea]/);
       assert.doesNotMatch(verdict, /Nate|Paris/i);

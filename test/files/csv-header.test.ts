@@ -11,7 +11,12 @@ describe("the header of a CSV file", () => {
   cleanUpFolders();
 
   const FOUND: Record<string, [text: string, names: string, rows: number, skipped?: string]> = {
-    "a heading over one column": [`,,Spend in July, / ${TABLE.replaceAll(" /", ", /")},`, "id,name,amount", 2, "line 1 is"],
+    "a heading over one column": [
+      `,,Spend in July, / ${TABLE.replaceAll(" /", ", /")},`,
+      "id,name,amount",
+      2,
+      "line 1 is",
+    ],
     "a title with a comma": [`Export of Friday, 3 May / ${TABLE}`, "id,name,amount", 2, "line 1 is"],
     "a title with as many fields": ["Export of Friday, 3 May / name,n / Ann,1 / Bob,2", "name,n", 2, "line 1 is"],
     "a title with more fields": [`Sales,by shop,day,and,item / ${TABLE}`, "id,name,amount", 2, "line 1 is"],
@@ -39,19 +44,35 @@ describe("the header of a CSV file", () => {
   const ASKED: Record<string, [text: string, line: number, choices: Record<string, number>]> = {
     "two tables": ["id,v / 1,-5 / 2,-7 / id,v,w / 3,1,x / 4,2,y / 5,3,z", 4, { "skip=3": 3 }],
     "two tables with other names": ["k,v / a,-5 / b,-7 / key,n,w / c,1,x / d,2,y", 4, { "skip=3": 2 }],
-    "settings as wide as the table": [`${SETTINGS} / time,volts / 0,1.5 / 1,2.5`, 23, { "skip=22": 2, "skip=0, header=false": 25, "skip=0, header=true": 24 }],
+    "settings as wide as the table": [
+      `${SETTINGS} / time,volts / 0,1.5 / 1,2.5`,
+      23,
+      { "skip=22": 2, "skip=0, header=false": 25, "skip=0, header=true": 24 },
+    ],
     "merged names": ["id,name,Sales, / ,,Q1,Q2 / 1,Ann,5,6 / 2,Bob,7,8", 2, { "skip=1": 2, "skip=0": 3 }],
     "one name over text": ["name,, / Ann,Paris,FR / Bob,Rome,IT", 2, { "skip=1": 1, "skip=0": 2 }],
-    "one name over numbers": ["name,, / Ann,1,2 / Bob,3,4", 2, { "skip=0": 2, "skip=1, header=false": 2, "skip=1, header=true": 1 }],
+    "one name over numbers": [
+      "name,, / Ann,1,2 / Bob,3,4",
+      2,
+      { "skip=0": 2, "skip=1, header=false": 2, "skip=1, header=true": 1 },
+    ],
     "a title with commas over text": ["Shops,towns,lands / name,city / Ann,Paris", 2, { "skip=1": 1 }],
     "too few names": ["name,city / Ann,Paris,FR / Bob,Rome,IT", 2, { "skip=1": 1 }],
     "only floats": ["1.5e+00,2.0e+00 / 2.5e+00,3.0e+00", 1, { "header=false": 2, "header=true": 1 }],
-    "a NaN in the first row": ["2026-02-28,1:00:00,NaN / 2026-03-01,2:00:00,1.5", 1, { "header=false": 2, "header=true": 1 }],
+    "a NaN in the first row": [
+      "2026-02-28,1:00:00,NaN / 2026-03-01,2:00:00,1.5",
+      1,
+      { "header=false": 2, "header=true": 1 },
+    ],
     "a year in the first row": ["2025,5.5 / 2026,6", 1, { "header=false": 2, "header=true": 1 }],
     "money in the first row": ['Ann,$5.00 / Bob,"$1,200.00"', 1, { "header=false": 2, "header=true": 1 }],
     "one row alone": ["1,Ann,2.5", 1, { "header=false": 1, "header=true": 0 }],
     "comments under the header": ["id,n,m / # by the meter / 1,5,6 / 2,7,8", 2, { "comment='#'": 2 }],
-    "no header and a short row": ["1,2 / 3,4 / 5", 1, { "header=false, null_padding=true": 3, "header=true, null_padding=true": 2 }],
+    "no header and a short row": [
+      "1,2 / 3,4 / 5",
+      1,
+      { "header=false, null_padding=true": 3, "header=true, null_padding=true": 2 },
+    ],
   };
   for (const [title, [text, line, choices]] of Object.entries(ASKED)) {
     it(`is asked for with ${title}, and each choice reads the file`, async () => {

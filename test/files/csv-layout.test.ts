@@ -113,7 +113,10 @@ describe("a CSV file as people save it", () => {
     ];
     for (const [bytes, line, reading] of READINGS) {
       const { message, details } = await csv(bytes).error();
-      assert.ok(message.startsWith(`t.csv, line ${line}: the file's encoding is not UTF-8. Name its encoding`), message);
+      assert.ok(
+        message.startsWith(`t.csv, line ${line}: the file's encoding is not UTF-8. Name its encoding`),
+        message,
+      );
       assert.ok(details.withCells?.includes(reading), details.withCells);
       assert.ok(!message.includes(reading));
       assert.equal(details.suggestedOptions, undefined);

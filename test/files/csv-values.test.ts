@@ -103,7 +103,11 @@ describe("the values of a CSV file", function () {
       /line 3: column v holds numbers/,
       { "nullstr='NaN'": "1.5", "types={'v': 'DOUBLE'}": "NaN" },
     ],
-    [column("20%", "5.5%"), /line 2: column v holds percentages/, { "percent='number'": "20.0", "percent='fraction'": "0.200" }],
+    [
+      column("20%", "5.5%"),
+      /line 2: column v holds percentages/,
+      { "percent='number'": "20.0", "percent='fraction'": "0.200" },
+    ],
     [
       column("2026-01-01T10:00:00Z", "2026-01-01 11:00"),
       /line 2: column v has times with and without a zone/,

@@ -56,15 +56,14 @@ describe("file formats", () => {
         "t.json, object 2: a row must be an object.",
       );
       assert.match(
-        (await file("t.json", '[{"a": 1}, {"a": "n/a"}]').error("SELECT a FROM t")).message,
+        (await file("t.json", '[{"a": 1}, {"a": "n/a"}]').error("SELECT sum(a) FROM t")).message,
         /object 2: column a holds numbers/,
       );
     });
 
     it("does not order numbers in quotes as text", async () => {
       const text = '[{"a": "9"}, {"a": "10"}]';
-      const [options] = (await file("t.json", text).error("SELECT max(a) FROM t")).details.suggestedOptions!;
-      assert.deepEqual(await file("t.json", text, { options }).rows("SELECT max(a) = 10 FROM t"), [["true"]]);
+      assert.deepEqual(await file("t.json", text).rows("SELECT max(a), min(length(a)) FROM t"), [["10", "1"]]);
     });
 
     it("takes an empty array for an empty dataset", async () => {
@@ -118,7 +117,7 @@ describe("file formats", () => {
       const mixed = await workbook({ S: [["n"], [1.234], ["1,5"]] });
       assert.match(
         (await file("t.xlsx", mixed).error("SELECT sum(n) FROM t")).message,
-        /row 3: column n is read as text/,
+        /row 3: column n holds numbers, but this cell/,
       );
       assert.deepEqual(await file("t.xlsx", mixed, { options: "decimal_separator=','" }).rows("SELECT sum(n) FROM t"), [
         ["2.734"],

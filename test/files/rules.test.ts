@@ -63,13 +63,14 @@ describe("rules on files", () => {
         rule present
           use: not_null(n)
         rule on_n
-          use: positive(n)
+          use: sum(n)
+          fail: < 0
       dataset b
         file: b.csv
         rule any
           expect: x > 0
       `);
-    assert.deepEqual([results["a.as_text"]!.failed, results["a.present"]!.outcome], [1, "error"]);
+    assert.deepEqual([results["a.as_text"]!.failed, results["a.present"]!.failed], [1, 1]);
     assert.deepEqual([results["a.on_id"]!.outcome, results["a.key"]!.outcome], ["pass", "pass"]);
     assert.match(
       `${results["a.on_n"]!.outcome} ${results["a.on_n"]!.message}`,

@@ -9,7 +9,6 @@ const EQUALITY = /^COMPARE_((NOT)?EQUAL|(NOT_)?IN|(NOT_)?DISTINCT_FROM)$/;
 const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by)$/;
 const COMPUTING_FUNCTION =
   /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day)$/;
-/** These give one of their arguments, so what is done with the result is done with that. */
 const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value)$/;
 
 export type Role =
@@ -37,7 +36,7 @@ export interface Span {
 
 /** One mention of a column, whichever table it is of. */
 export interface ColumnUse extends Span {
-  /** In lower case. */
+  /** In lower case. For an alias of a bare column, that column's. */
   readonly name: string;
   readonly qualifiers: readonly string[];
   readonly role: Role;
@@ -67,6 +66,8 @@ const spanOf = ({ query_location: start = 0, query_location_length: length = 0 }
   start,
   end: start + length,
 });
+const nameOf = (node: Node): string | undefined =>
+  node.type === "COLUMN_REF" ? node.column_names?.at(-1)?.toLowerCase() : undefined;
 const isTextCast = (node: Node | undefined): boolean =>
   /^(varchar|text|string)$/i.test(node?.type_expr?.type_name ?? "");
 const rowTestIn = (node: Node): Node | undefined =>
@@ -93,11 +94,15 @@ export function columnUsesIn(tree: object): ColumnUses {
     expressions.set(node, (!isTop && expressions.get(parent)) || node);
   }
 
+  const renamed = new Map(
+    nodes.flatMap((node) => (node.alias ? [[node.alias.toLowerCase(), nameOf(node)] as const] : [])),
+  );
   const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
   const mentions = nodes.flatMap((node) => {
-    const name = node.column_names?.at(-1)?.toLowerCase();
-    if (name === undefined || node.type !== "COLUMN_REF") return [];
+    const written = nameOf(node);
+    if (written === undefined) return [];
     const [role, user] = roleOf(node, parents);
+    const name = (role !== "written" && renamed.get(written)) || written;
     const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
     const expression = expressions.get(node);
     const shared = cached(
@@ -144,23 +149,28 @@ function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Ro
     const comparison = collation?.type === "COLLATE" ? parents.get(collation) : undefined;
     return ORDERING_OPERATOR.test(String(comparison?.type)) ? ["ordered text", comparison] : ["text", user];
   }
-  while (user && (user.type === "OPERATOR_COALESCE" || PASSING_FUNCTION.test(user.function_name ?? ""))) {
-    // `coalesce(c, 0)` makes a number of the column, and `nullif(c, 'n/a')` takes it for text.
-    const constants = [...operandsOf(user), ...(user.arguments ?? []).map(({ expression }) => expression)].filter(
-      ({ literal }) => literal,
-    );
-    if (constants.length > 0 && !String(user.type).startsWith("WINDOW"))
-      return [constants.some((each) => textIn(each) !== undefined) ? "other" : "value", user];
-    user = parents.get(user);
+  for (let inner = column; user && passesOn(user, inner); [inner, user] = [user, parents.get(user)]) {
+    // `coalesce(c, 0)` makes a number of the column.
+    if (user.type === "OPERATOR_COALESCE" && operandsOf(user).some(isTypedConstant)) return ["value", user];
   }
   const [type, name] = [String(user?.type), user?.function_name?.toLowerCase() ?? ""];
   if (ORDERING_OPERATOR.test(type) || ORDERING_FUNCTION.test(name)) return ["ordered", user];
   if (/^(ORDER_DEFAULT|ASCENDING|DESCENDING)$/.test(type)) return ["sorted", user];
-  const isTyped = (operand: Node): boolean =>
-    (operand.literal ?? operand.child?.literal) !== undefined && textIn(operand) === undefined;
   const isComputed =
-    COMPUTING_FUNCTION.test(name) || (user !== undefined && EQUALITY.test(type) && operandsOf(user).some(isTyped));
+    COMPUTING_FUNCTION.test(name) ||
+    (user !== undefined && EQUALITY.test(type) && operandsOf(user).some(isTypedConstant));
   return [isComputed ? "value" : "other", user];
+}
+
+/** The node may give this operand as its own result, so what is done with the one is done with the other. */
+function passesOn(node: Node, operand: Node): boolean {
+  if (node.case_checks) return node.case_checks.every(({ when_expr }) => when_expr !== operand);
+  return node.type === "OPERATOR_COALESCE" || PASSING_FUNCTION.test(node.function_name ?? "");
+}
+
+function isTypedConstant(node: Node): boolean {
+  const literal = node.literal ?? node.child?.literal;
+  return literal !== undefined && !literal.kind.includes("NULL") && textIn(node) === undefined;
 }
 
 function dependsOnEveryColumn(node: Node): boolean {

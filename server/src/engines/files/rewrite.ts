@@ -47,7 +47,7 @@ export class Rewrite {
       }
     }
     for (const test of query.columns.rowTests)
-      this.replace(test, `(${[...(this.rowTests.get(test) ?? ["FALSE"])].join(" OR ")})`);
+      this.replace(test, `(${[...(this.rowTests.get(test) ?? [])].join(" OR ") || "FALSE"})`);
 
     this.edits.sort((a, b) => a.start - b.start);
     const parts = this.edits.map(
