@@ -13,8 +13,10 @@ type Predicate = MeasureOf<"predicate">;
 /** The SQL of one predicate. The count and the rows are both made of it, so they cannot disagree. */
 class PredicateSql {
   private readonly condition: MappedText;
-  /** True in the rows that would pass on a value that is not a number. Undefined when there can be none. */
-  private readonly passesOnStray: MappedText | undefined;
+  /** For each column that may hold a value that is not a number, true where it does. */
+  private readonly strayTests: readonly string[];
+  /** True in the rows that would pass on such a value. Undefined when there can be none. */
+  readonly passesOnStray: MappedText | undefined;
   readonly counting: Counting;
 
   constructor(
@@ -25,15 +27,15 @@ class PredicateSql {
     this.condition = unlessOdd(expandDividing(predicate, rows, "beside a fraction"), failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
-    const anyStray = [...new Set(strays.map(({ test }) => test))].join(" OR ");
-    // Under a CASE, the predicate is worked out a second time only in the rows that hold a stray.
+    this.strayTests = [...new Set(strays.map(({ test }) => test))];
+    const anyStray = this.strayTests.join(" OR ");
     this.passesOnStray = anyStray ? onlyWhere(mapped`${anyStray}`, mapped`NOT ${this.fails}`) : undefined;
   }
 
-  /** Those of `counting`, and then the count of `passesOnStray`. */
+  /** Those of `counting`, and then each column's count of strays, which all the rules on that column share. */
   get aggregates(): MappedText[] {
-    const { passesOnStray, counting, rows } = this;
-    return [...counting.aggregates, ...(passesOnStray ? [countTrue(passesOnStray, rows.dialect)] : [])];
+    const { strayTests, counting, rows } = this;
+    return [...counting.aggregates, ...strayTests.map((test) => countTrue(mapped`${test}`, rows.dialect))];
   }
 
   failedRows({ nulls }: Rule): MappedText {
@@ -59,10 +61,14 @@ export const predicate: MeasureKind<Predicate> = {
   },
 
   async measure(measure, { rows, planner, rule }) {
-    const { aggregates, counting } = new PredicateSql(measure, rows);
-    const counts = (await planner.ask({ rows, aggregates })).map(({ cell }) => BigInt(cell ?? 0));
+    const { aggregates, counting, passesOnStray } = new PredicateSql(measure, rows);
+    const count = async (wanted: readonly MappedText[]): Promise<bigint[]> =>
+      (await planner.ask({ rows, aggregates: wanted })).map(({ cell }) => BigInt(cell ?? 0));
+    const counts = await count(aggregates);
     const { tested, unknown: nulls, falseRows } = counting.read(counts);
-    const strays = counts[counting.aggregates.length] ?? 0n;
+    // Counting these for every rule would double the time of a scan, so only data that has strays pays for it.
+    const hasStrays = counts.slice(counting.aggregates.length).some((found) => found > 0n);
+    const [strays = 0n] = hasStrays && passesOnStray ? await count([countTrue(passesOnStray, rows.dialect)]) : [];
     const failed = rule.nulls === "fail" ? falseRows + nulls + strays : falseRows;
     return {
       value: String(failed),
