@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { blockLog } from "../../server/src/lsp/git";
+import { blockLog } from "../../server/src/lsp/git/block-log";
 import { parse } from "../../server/src/syntax/parse";
 import { writeFiles } from "../hosts/vscode/projects";
 
@@ -50,6 +50,27 @@ describe("a block's log", () => {
     assert.deepEqual(await logOf(`\n\n\n${last}`, "sale"), [false, "third 2026-03-01", "first 2026-01-01"]);
     assert.deepEqual(await logOf(last.replace("auto", "numeric"), "outage"), [true, "second 2026-02-01"]);
     assert.deepEqual(await logOf("denoise new", "new"), [true]);
+  });
+
+  it("follows a block into another file and under another name, before and after each commit", async () => {
+    git("init");
+    commit("first", "2026-01-01T12:00:00Z", "# Nothing yet.\n");
+    const elsewhere = (text: string) => writeFiles(join(folder, "project"), { "old.dqrule": text });
+    elsewhere(`${SALE}\n${OUTAGE}`);
+    commit("second", "2026-02-01T12:00:00Z", "# Nothing yet.\n");
+    elsewhere(OUTAGE);
+    assert.deepEqual(await logOf(SALE, "sale"), [true, "second 2026-02-01"]);
+    const renamed = SALE.replace("sale", "friday");
+    assert.deepEqual(await logOf(renamed, "friday"), [true, "second 2026-02-01"]);
+    commit("third", "2026-03-01T12:00:00Z", renamed);
+    assert.deepEqual(await logOf(renamed, "friday"), [false, "third 2026-03-01", "second 2026-02-01"]);
+  });
+
+  it("takes neither a copy nor an unlike block for a new name", async () => {
+    git("init");
+    commit("first", "2026-01-01T12:00:00Z", SALE);
+    assert.deepEqual(await logOf(`${SALE}\n${SALE.replace("sale", "copy")}`, "copy"), [true]);
+    assert.deepEqual(await logOf(OUTAGE, "outage"), [true]);
   });
 
   it("is empty outside a repository", async () => {

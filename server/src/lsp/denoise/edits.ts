@@ -1,4 +1,5 @@
 import { appendBlocks, insertion, removal } from "../../ide/edits/blocks";
+import { isRuleFile } from "../../ide/edits/change";
 import { filesMatching, projectBlockOf } from "../../ide/edits/paths";
 import { PROJECT_FILE } from "../../model/shared";
 import type { Project } from "../../model/types";
@@ -25,7 +26,9 @@ function homeOf(project: Project, ruleFile: string): string {
   const withBlocks = [...project.files].filter(([, file]) => file.denoise.length > 0).map(([path]) => path);
   const nearestFirst = withBlocks.includes(ruleFile) ? [ruleFile] : withBlocks;
   const named = filesMatching(projectBlockOf(project), "denoise_files", "denoise");
-  const home = [...nearestFirst, ruleFile, ...named, ...project.files.keys()].find(project.allowsDenoise);
+  const home = [...nearestFirst, ruleFile, ...named, ...project.files.keys()]
+    .filter(isRuleFile)
+    .find(project.allowsDenoise);
   if (home) return home;
   throw new UserError(`No file may hold a denoise block. Add one to denoise_files in ${PROJECT_FILE}.`);
 }

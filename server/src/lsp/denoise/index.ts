@@ -9,7 +9,7 @@ import { UserError } from "../../text/location";
 import { isDate } from "../../time/dates";
 import { answer } from "../answer";
 import { prepare } from "../changes/prepare";
-import { blockLog } from "../git";
+import { blockLog } from "../git/block-log";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
 import { addDenoise, deleteDenoise, switchDenoise } from "./edits";
@@ -32,7 +32,9 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
   answer(connection, protocol.DenoiseLogRequest, async (ref) => {
     const [project, tree, { block }] = find(ref);
     if (!workspace.isTrusted) return { hasUncommittedChanges: false };
-    const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block);
+    const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block, () =>
+      workspace.changed(project),
+    );
     return { created: commits.at(-1), changed: commits[0], hasUncommittedChanges };
   });
 

@@ -7,7 +7,7 @@ import { templateNamed, treeOf } from "../../ide/edits/templates";
 import { rulesByTemplate } from "../../model/uses";
 import * as protocol from "../../protocol/templates";
 import { answer } from "../answer";
-import { blockLog } from "../git";
+import { blockLog } from "../git/block-log";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
 import type { Workspace } from "../workspace";
 import { prepareAction, templateFiles } from "./actions";
@@ -34,7 +34,8 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
     const project = workspace.projectAt(root);
     const template = templateNamed(project.model, name);
     if (template.builtIn) return { commits: [], hasUncommittedChanges: false };
-    return workspace.isTrusted ? blockLog(project.root, treeOf(project.model, template), template.block) : null;
+    if (!workspace.isTrusted) return null;
+    return blockLog(project.root, treeOf(project.model, template), template.block, () => workspace.changed(project));
   });
 
   answer(connection, protocol.RuleSnippetRequest, ({ name, uri, position }) => {
