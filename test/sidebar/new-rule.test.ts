@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { BatchTargetsRequest } from "../../server/src/protocol/templates";
+import { describeEngines } from "../support/engines";
 import { dedent, TestProject } from "../support/project";
 import { SHOP, type Sidebar, useSidebars } from "./support";
 
@@ -119,10 +120,51 @@ describe("New rule", () => {
     assert.equal((await sidebar.project.run()).results[0]!.outcome, "fail");
   });
 
+  it("does not let another rule's fault stand in the way", async () => {
+    const sidebar = await shop({ "rules/orders.dqrule": "dataset orders\n  rule old\n    expect: amout > 0\n" });
+    const { errors, warnings } = await sidebar.form("rule", { table: "orders", column: "id" });
+    assert.deepEqual([errors, warnings], [[], []]);
+  });
+
+  it("says that a source which is down has not checked the rule, and writes it", async () => {
+    const sidebar = await start(new TestProject({ "project.dqrule": CONNECTION }));
+    const values = { kind: "custom", sql: "SELECT * FROM orders", name: "any" };
+    const { errors, warnings } = await sidebar.form("rule", values);
+    assert.deepEqual([errors, warnings.length], [[], 1]);
+    assert.match(warnings[0]!, /^The source could not check this\. .*db\.sqlite/);
+    await sidebar.submit("rule", values);
+    assert.match(sidebar.read("rules/any.dqrule"), /^rule any/);
+  });
+
   it("never writes into a file that it could not read", async () => {
     const project = await TestProject.onSqlite(SHOP);
     const sidebar = await start(project.write({ "old.dqrule": Buffer.from("# caf\xe9\n", "latin1") }));
     await assert.rejects(sidebar.submit("rule", { table: "orders", column: "id", file: "old.dqrule" }), /not UTF-8/);
+  });
+});
+
+describeEngines("a form's rule, judged by the engine", (database) => {
+  const start = useSidebars();
+  before(() => database.createTable("sales", { columns: { amount: "integer", code: "varchar(9)" }, rows: [[1, "a"]] }));
+
+  it("is refused for an unknown column or function, or a broken pattern", async () => {
+    const sidebar = await start(new TestProject({ "project.dqrule": database.connection("db") }));
+    const before = sidebar.files();
+    const custom = (sql: string) => ({ kind: "custom", measure: "expect", table: "sales", sql });
+    const pattern = (text: string) => ({
+      table: "sales",
+      template: "matches",
+      column: "code",
+      "argument.pattern": text,
+    });
+    await assert.rejects(sidebar.submit("rule", custom("amout > 0")), /amout/);
+    await assert.rejects(sidebar.submit("rule", custom("no_such(amount) > 0")), /no_such/);
+    await assert.rejects(sidebar.submit("rule", pattern("([a-z")), /pattern|regular expression/);
+    assert.deepEqual(sidebar.files(), before);
+    for (const values of [custom("amount > 0"), pattern("[a-z]")]) {
+      const { errors, warnings } = await sidebar.form("rule", values);
+      assert.deepEqual([errors, warnings], [[], []]);
+    }
   });
 });
 
@@ -158,6 +200,21 @@ describe("batch create", () => {
       "orders.positive_2.amount": 2,
       "orders.positive_2.Unit Price": 1,
     });
+  });
+
+  it("says why not when bounds are missing, or a table lacks an argument's column", async () => {
+    const sidebar = await start(TestProject.onSqlite(SHOP, files));
+    const errorsOf = async (template: string, labels: string[], values = {}) => {
+      const keys = (await targets(sidebar, template)).flatMap(({ label, key }) => (labels.includes(label) ? key : []));
+      return (await sidebar.form("batch", { template, targets: JSON.stringify(keys), ...values })).errors.join("\n");
+    };
+    assert.match(await errorsOf("in_range", ["orders.amount", "f.n"]), /^f: .*Give min, max or both/m);
+    assert.equal(await errorsOf("in_range", ["orders.amount", "f.n"], { "argument.min": "0" }), "");
+    const other = { "argument.other": "amount" };
+    assert.match(
+      await errorsOf("at_most", ["orders.id", "customers.id"], other),
+      /^customers: .*no column "amount".*$/,
+    );
   });
 
   it("offers tables for a template that takes no column, and asks once for the threshold", async () => {

@@ -138,6 +138,41 @@ describe("the Sources view's server", () => {
     assert.equal(datasets.length, 2);
     assert.deepEqual([...new Set(results.map(({ outcome }) => outcome))], ["pass"]);
   });
+
+  it("adds only what is new to the dataset of a table or a file that has one", async () => {
+    const mine = "dataset people\n  table: customers\n\n  rule mine\n    use: primary_key(id)\n";
+    const sidebar = await start(TestProject.onSqlite(SHOP, { "a.dqrule": mine, "p.csv": "id,kg\n1,2\n2,3\n" }));
+    const { connection, root, editor } = sidebar;
+    const suggest = async (params: protocol.TableRef | { uri: string }) =>
+      (await sidebar.apply(await connection.sendRequest(protocol.SuggestRulesRequest, params))).files.length;
+    const [table, file] = [{ root, source: "db", table: "customers" }, { uri: editor.uri("p.csv") }];
+    assert.deepEqual(
+      [await suggest(table), await suggest(table), await suggest(file), await suggest(file)],
+      [1, 0, 1, 0],
+    );
+    assert.ok(sidebar.read("a.dqrule").startsWith(`${mine}\n  # `));
+    assert.equal(sidebar.read("a.dqrule").match(/primary_key/g)?.length, 1);
+
+    const first = sidebar.read("rules/p.dqrule");
+    await editor.changeOnDisk("p.csv", "id,kg,city\n1,2,Rome\n2,3,Oslo\n");
+    await suggest(file);
+    const added = sidebar.read("rules/p.dqrule").slice(first.length);
+    assert.match(added, /city/);
+    assert.doesNotMatch(added, /kg/);
+    const { results, datasets } = await sidebar.project.run();
+    assert.deepEqual([datasets.length, ...new Set(results.map(({ outcome }) => outcome))], [2, "pass"]);
+  });
+
+  it("adds to a partitioned dataset only what holds on its partition", async () => {
+    const rows = Array.from({ length: 300 }, (_, id) => `${id},2026-03-${String(1 + (id % 30)).padStart(2, "0")}\n`);
+    const daily = "dataset daily\n  file: d.csv\n  partition: day\n  date: latest\n";
+    const sidebar = await start(new TestProject({ "d.csv": `id,day\n${rows.join("")}`, "d.dqrule": daily }));
+    const params = { uri: sidebar.editor.uri("d.csv") };
+    await sidebar.apply(await sidebar.connection.sendRequest(protocol.SuggestRulesRequest, params));
+    const { results } = await sidebar.project.run();
+    assert.match(sidebar.read("d.dqrule"), /primary_key\(id\)/);
+    assert.deepEqual([...new Set(results.map(({ outcome }) => outcome))], ["pass"]);
+  });
 });
 
 describeEngines("adding a connection through the form", (database) => {

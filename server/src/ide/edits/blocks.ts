@@ -7,6 +7,8 @@ import { textOf } from "./change";
 export type SettingDraft = readonly [key: string, value: string | false | undefined];
 
 export interface BlockDraft {
+  /** One line above it, with its `#`. */
+  readonly comment?: string;
   readonly header: string;
   readonly settings: readonly SettingDraft[];
   readonly children?: readonly BlockDraft[];
@@ -22,13 +24,13 @@ function settingLines([key, value]: SettingDraft, step = "  "): string[] {
   return lines.length === 1 ? [`${key}: ${value.trim()}`] : [`${key}:`, ...indented(lines, step)];
 }
 
-function blockLines({ header, settings, children = [] }: BlockDraft, step = "  "): string[] {
+function blockLines({ comment, header, settings, children = [] }: BlockDraft, step = "  "): string[] {
   const own = settings.flatMap((setting) => settingLines(setting, step));
   const below = children.flatMap((child, index) => [
     ...(index > 0 || own.length > 0 ? [""] : []),
     ...blockLines(child, step),
   ]);
-  return [header, ...indented([...own, ...below], step)];
+  return [...(comment ? [comment] : []), header, ...indented([...own, ...below], step)];
 }
 
 function indented(lines: readonly string[], indent: string): string[] {

@@ -20,6 +20,7 @@ import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
 import { loginOf } from "../sources/passwords";
 import { testConnection } from "../sources/test-connection";
 import type { Workspace } from "../workspace";
+import { checkedByEngines } from "./engine-check";
 
 export function registerForms(connection: Connection, workspace: Workspace): void {
   answer(connection, FormRequest, async (params) => (await fill(workspace.projectAt(params.root), params)).state);
@@ -53,8 +54,10 @@ async function fill(
       return copyForm(contextNow(), values);
     case "connection":
       return connectionForm(contextNow(), values);
-    case "batch":
-      return batchForm(contextNow(), values);
+    case "batch": {
+      const context = contextNow();
+      return checkedByEngines(project, context.project, batchForm(context, values));
+    }
     case "rule": {
       const names = sourceNames(project.model);
       const name = names.find((each) => each === values.source) ?? names[0];
@@ -66,11 +69,10 @@ async function fill(
         project,
         source?.owners.filter((owner) => name !== FILES || isWanted(owner)) ?? [],
       );
-      const filled = await ruleForm(contextNow(), values);
-      return {
-        ...filled,
-        state: { ...filled.state, warnings: [...problems.map(({ message }) => message), ...filled.state.warnings] },
-      };
+      const context = contextNow();
+      const { state, change } = await ruleForm(context, values);
+      const warnings = [...problems.map(({ message }) => message), ...state.warnings];
+      return checkedByEngines(project, context.project, { state: { ...state, warnings }, change });
     }
     case "generate": {
       const { dataset } = findRule(project.model, values.rule ?? "");

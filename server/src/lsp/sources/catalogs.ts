@@ -16,11 +16,15 @@ export function sourceOf(project: OpenProject, name: string): Source {
 }
 
 /** Reads the catalogs that are due, and says why any of them could not be read. */
-export async function loadCatalogs(project: OpenProject, owners: readonly CatalogOwner[]): Promise<SourceProblem[]> {
+export async function loadCatalogs(
+  project: OpenProject,
+  owners: readonly CatalogOwner[],
+  model = project.model,
+): Promise<SourceProblem[]> {
   if (!project.isTrusted) return [{ message: "Nothing connects until this workspace is trusted.", needs: "trust" }];
   const problems = owners.map(async (owner): Promise<SourceProblem[]> => {
     if (owner.problems[0]) return [{ message: owner.problems[0].message }];
-    const { isLive, fault } = await project.catalogs.load(project.model, owner);
+    const { isLive, fault } = await project.catalogs.load(model, owner);
     const isConnection = !("rules" in owner);
     if (fault === undefined) return isLive || !isConnection ? [] : [{ message: `Save ${PROJECT_FILE} to connect.` }];
     const mayAsk = fault instanceof EngineError && fault.kind === "password" && isConnection && loginOf(owner);

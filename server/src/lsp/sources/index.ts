@@ -43,7 +43,9 @@ export function registerSources(connection: Connection, workspace: Workspace): v
 
   answer(connection, protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
     for (const project of only ? [workspace.projectAt(only.root)] : workspace.projects) {
-      if (only && reconnect && project.isTrusted) await project.sources.forget(only.source);
+      // Refuses while the workspace is not trusted.
+      const { sources } = project;
+      if (only && reconnect) await sources.forget(only.source);
       project.catalogs.refresh((owner) => !only || ("rules" in owner ? FILES : owner.name) === only.source);
     }
     return null;

@@ -1,31 +1,80 @@
+import { resolve } from "node:path";
 import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
 import { appendLines } from "../../ide/edits/blocks";
+import { textOf, textsAfter } from "../../ide/edits/change";
+import { adoption, newTo } from "../../ide/edits/new-suggestions";
 import { freeFile } from "../../ide/edits/paths";
+import { FILES, fileDatasets } from "../../ide/edits/sources";
+import type { Dataset, Project } from "../../model/types";
+import { writeName } from "../../model/values";
 import { projectPath } from "../../project/files";
 import { SuggestRulesRequest, type TableRef } from "../../protocol/sources";
+import { runRules } from "../../run/run";
 import { suggestRules, type SuggestTarget } from "../../suggest";
 import { parse } from "../../syntax/parse";
-import { UserError } from "../../text/location";
+import type { SyntaxTree } from "../../syntax/tree";
+import { type TextEdit, UserError } from "../../text/location";
 import { answer } from "../answer";
-import { prepare } from "../changes/prepare";
+import { prepare, rebuilderOf } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
 import { loadCatalogs, sourceOf } from "./catalogs";
 
-/** The draft goes in a file of its own, so that it can be read, cut down or undone as a whole. */
+/** A first draft goes in a file of its own. A table or file that has a dataset gets only the rules that this lacks. */
 export function registerSuggest(connection: Connection, workspace: Workspace): void {
   answer(connection, SuggestRulesRequest, async (params, signal) => {
     const path = "uri" in params ? URI.parse(params.uri).fsPath : "";
     const project = "uri" in params ? workspace.projectHolding(path) : workspace.projectAt(params.root);
     if (!project) throw new UserError("Open the folder that holds this file first.");
     const { sources, environment } = project;
-    const target = "uri" in params ? { file: projectPath(project.root, path) } : await targetOf(project, params);
+    const ref = "uri" in params ? readerOf(project, path) : params;
+    const target = ref ? await targetOf(project, ref) : { file: projectPath(project.root, path) };
     const text = await suggestRules(target, { project: project.model, environment, sources, signal });
-    const file = freeFile(project.model, "rules", parse("", text).blocks[0]!.name!.text);
-    const shown = appendLines(project.model, file, text.trimEnd().split("\n"));
-    return prepare(project, { edits: [shown], shown });
+    const { model } = project;
+    const file = freeFile(model, "rules", parse("", text).blocks[0]!.name!.text);
+    const own = ref && sourceOf(project, ref.source).datasetOf(ref.table);
+    const shown = own
+      ? await additionTo(own, project, model, parse(file, text), signal)
+      : appendLines(model, file, text.trimEnd().split("\n"));
+    // The edit's places are those of this model.
+    if (own && textOf(project.model, own.location.file) !== textOf(model, own.location.file))
+      throw new UserError(`Nothing was changed, since ${own.location.file} has been edited in the meantime.`);
+    return prepare(project, shown ? { edits: [shown], shown } : { edits: [] });
   });
+}
+
+/** The dataset that stands for all of a data file. */
+function readerOf(project: OpenProject, path: string): TableRef | undefined {
+  const own = fileDatasets(project.model).find(
+    ({ source, where }) => source?.kind === "file" && resolve(project.root, source.path) === path && !where,
+  );
+  return own && { root: project.uri, source: FILES, table: writeName(own.name) };
+}
+
+/** Undefined when nothing is new. */
+async function additionTo(
+  own: Dataset,
+  project: OpenProject,
+  model: Project,
+  draft: SyntaxTree,
+  signal: AbortSignal,
+): Promise<TextEdit | undefined> {
+  const rebuild = rebuilderOf(project);
+  const drafted = rebuild(new Map([[draft.file, draft.text]])).files.get(draft.file)?.datasets[0]?.rules ?? [];
+  let rules = newTo(own, drafted);
+  if ((own.partition || own.where) && rules.length > 0) {
+    // The draft holds on the whole table, which says nothing of a count or a share in one part of it.
+    const trial = rebuild(textsAfter(model, { edits: [adoption(model, own, draft, rules)] }));
+    const ids = (trial.datasetNamed(own.name)?.rules ?? []).slice(own.rules.length).map(({ id }) => id);
+    const { results } = await runRules(trial, project.sources, { selection: { ids }, record: false, signal });
+    const outcomes = new Map(results.map(({ id, outcome }) => [id, outcome]));
+    rules = rules.filter(({ measure }, index) => {
+      const outcome = outcomes.get(ids[index] ?? "") ?? "no_data";
+      return outcome === "pass" || (measure?.kind !== "metric" && (outcome === "no_data" || outcome === "skipped"));
+    });
+  }
+  return rules.length > 0 ? adoption(model, own, draft, rules) : undefined;
 }
 
 async function targetOf(project: OpenProject, ref: TableRef): Promise<SuggestTarget> {

@@ -1,0 +1,38 @@
+import type { Dataset, Project, Rule } from "../../model/types";
+import { writeName } from "../../model/values";
+import { freeName } from "../../syntax/names";
+import type { SyntaxTree } from "../../syntax/tree";
+import { groupBy } from "../../text/groups";
+import type { TextEdit } from "../../text/location";
+import { appendMembers, type BlockDraft, type SettingDraft } from "./blocks";
+import { subjectOf } from "./template-traits";
+
+/** The drafted rules that a dataset lacks. One that it has with other bounds or thresholds is the user's choice. */
+export function newTo(dataset: Dataset, drafted: readonly Rule[]): Rule[] {
+  const known = new Set(dataset.rules.filter(({ where }) => !where).map(purposeOf));
+  return drafted.filter((rule) => !known.has(purposeOf(rule)));
+}
+
+/** Copies rules of a draft, with their evidence, to the end of a dataset. */
+export function adoption(project: Project, dataset: Dataset, draft: SyntaxTree, rules: readonly Rule[]): TextEdit {
+  const taken = new Set(dataset.block.children.map(({ name }) => name?.text));
+  const blocks = [...groupBy(rules, ({ block }) => block)].map(([block, made]): BlockDraft => {
+    const name = freeName(block.name?.text ?? "rule", (wanted) => taken.has(wanted));
+    taken.add(name);
+    const each = made.flatMap(({ eachColumn }) => (eachColumn ? writeName(eachColumn.text) : [])).join(", ");
+    const above = draft.comments.findLast(({ end }) => end < block.location.start);
+    return {
+      comment: above && draft.text.slice(above.start, above.end),
+      header: `rule ${name}`,
+      settings: block.settings.map(({ name: key, value }): SettingDraft => [key, key === "each" ? each : value.text]),
+    };
+  });
+  return appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, blocks);
+}
+
+/** Its template and what that is applied to. */
+function purposeOf({ uses: [use], column, block }: Rule): string {
+  if (!use || !subjectOf(use.template)) return use?.template.name ?? "";
+  const call = block.settings.find(({ name }) => name === "use")?.value.text.replace(/\s/g, "");
+  return `${use.template.name} ${(column?.text ?? call ?? "").toLowerCase()}`;
+}
