@@ -32,5 +32,5 @@ export function registerSidebar(context: ExtensionContext, client: LanguageClien
   registerDenoise(sidebar, testing);
   registerMetrics(sidebar, date);
   registerNotebooks(sidebar, date);
-  registerWalkthrough(sidebar);
+  registerWalkthrough(sidebar, testing);
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { matching } from "../../client/src/templates/search";
 import { RunRequest } from "../../server/src/protocol/runs";
 import {
   RuleSnippetRequest,
@@ -56,7 +57,7 @@ describe("managing templates", () => {
     );
   });
 
-  it("logs who changed one template and how, also after a move that is not committed", async () => {
+  it("logs who changed one template and how, through moves, renames and commits", async () => {
     const sidebar = await shop();
     const git = (...args: string[]) =>
       execFileSync("git", ["-c", "commit.gpgsign=false", ...args], { cwd: sidebar.project.root });
@@ -85,6 +86,42 @@ describe("managing templates", () => {
       " template sane(column: column)\n-  use: above(${column}, -1)\n+  use: above(${column}, -2)",
     );
     assert.ok(hasUncommittedChanges);
+
+    const subjects = async (name: string) => (await log(name)).commits.map(({ subject }) => subject);
+    git("add", ".");
+    commit("Third", "Move it");
+    await sidebar.act({ kind: "rename", name: "sane", to: "plausible" });
+    assert.deepEqual(await subjects("plausible"), ["Move it", "Allow -1", "Add templates"]);
+    git("add", ".");
+    commit("Fourth", "Rename it");
+    assert.deepEqual(await subjects("plausible"), ["Rename it", "Move it", "Allow -1", "Add templates"]);
+    assert.equal(
+      (await log("plausible")).commits[0]!.patch,
+      "-template sane(column: column)\n+template plausible(column: column)\n   use: above(${column}, -2)",
+    );
+    await sidebar.act({ kind: "moveFolder", folder: "money", to: "cash" });
+    git("add", ".");
+    commit("Fifth", "Rename the folder");
+    assert.deepEqual(await subjects("above"), ["Rename the folder", "Add templates"]);
+  });
+
+  it("finds templates by the words that people use", async () => {
+    const { connection, root } = await shop();
+    const { templates } = await connection.sendRequest(TemplatesRequest, { root });
+    const WANTED = {
+      regex: ["matches", "not_matches"],
+      duplicate: ["unique", "primary_key", "no_duplicate_rows", "duplicate_count"],
+      Unique: ["unique", "primary_key", "no_duplicate_rows"],
+      "money limit": ["above"],
+    };
+    for (const [search, names] of Object.entries(WANTED)) {
+      const found = matching(templates, search).map(({ name }) => name);
+      assert.deepEqual(
+        [...names, "positive"].filter((name) => found.includes(name)),
+        names,
+        search,
+      );
+    }
   });
 
   it("runs no git in an untrusted workspace", async () => {

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
 import { eventually, type Workbench } from "./workbench";
@@ -46,11 +47,10 @@ export class SidebarDriver {
     const { mouse } = this.code.page;
     await this.row(label).hover();
     await mouse.down();
-    await eventually(async () => {
-      const { x, y, height } = (await this.row(onto).boundingBox())!;
-      for (const across of [80, 100]) await mouse.move(x + across, y + height / 2, { steps: 3 });
-      return (await this.row(onto).getAttribute("class"))!.includes("drop-target");
-    });
+    const { x, y, height } = (await this.row(onto).boundingBox())!;
+    await mouse.move(x + 80, y + height / 2, { steps: 3 });
+    await mouse.move(x + 100, y + height / 2, { steps: 3 });
+    await this.row(onto).and(this.code.page.locator(".drop-target")).waitFor();
     await mouse.up();
   }
 
@@ -102,5 +102,15 @@ export class SidebarDriver {
   async tidy(): Promise<void> {
     await this.code.command("Notifications: Clear All Notifications");
     await this.code.command("View: Close All Editors");
+  }
+
+  /** Waits until these are the rule files on disk, and no others. */
+  async holds(wanted: Record<string, string>): Promise<void> {
+    await eventually(() => {
+      const paths = readdirSync(this.code.folder, { recursive: true, encoding: "utf8" });
+      const files = paths.filter((path) => /[^/]\.dqrule$/.test(path)).map((path) => [path, this.read(path)]);
+      assert.deepEqual(Object.fromEntries(files), wanted);
+      return true;
+    });
   }
 }

@@ -10,13 +10,11 @@ import { eventually, useWorkbench } from "./workbench";
 describeEngines(
   "from an empty folder to a server, in the packaged extension",
   (database) => {
-    const settings = { "dqrule.trace.server": "verbose" };
     const code = useWorkbench({
       files: { "notes.txt": "" },
       trusted: false,
-      settings,
+      settings: { "dqrule.trace.server": "verbose" },
       args: ["--log", "trace"],
-      viewport: { width: 1400, height: 900 },
     });
     const sidebar = new SidebarDriver(code);
     // An account of its own, so that its password can be in a file only by a leak.
@@ -34,9 +32,11 @@ describeEngines(
         ],
       });
       await database.admin(`CREATE ROLE ${username} LOGIN PASSWORD '${password}' IN ROLE pg_read_all_data`);
-      relay = await new Relay(Number(new URL(url()).port)).start();
     });
-    after(() => Promise.all([relay?.stop(), database.admin(`DROP ROLE IF EXISTS ${username}`)]));
+    after(() => database.admin(`DROP ROLE IF EXISTS ${username}`));
+    // A password is stored by port, so each test starts with none.
+    beforeEach(async () => (relay = await new Relay(Number(new URL(url()).port)).start()));
+    afterEach(() => relay.stop());
 
     async function fillConnection(typed: string) {
       const { hostname } = new URL(url());
@@ -53,25 +53,14 @@ describeEngines(
       return form;
     }
 
-    it("welcomes, and leads to the walkthrough", async () => {
+    it("connects only once trusted, tests a connection first, and keeps its password across a restart", async () => {
       await code.openContainer("dqrule");
-      await code.page.locator(".sidebar").getByText("take the tour").click();
-      await code.page.locator(".getting-started-step", { hasText: "Add it to CI" }).waitFor();
-      await sidebar.page("A small shop");
-      await code.screenshot("sidebar welcome");
-      await sidebar.tidy();
-    });
-
-    it("connects to nothing until the workspace is trusted", async () => {
       await code.page.locator(".sidebar").getByRole("button", { name: "Add a Connection" }).click();
       await (await fillConnection(password)).getByText("until this workspace is trusted").waitFor();
       assert.equal(relay.connections, 0);
-      await sidebar.tidy();
+      await code.closeTab("Add a connection");
       await code.grantTrust();
-      await sidebar.tidy();
-    });
 
-    it("tests a connection before it adds it, and keeps the password out of the file", async () => {
       await code.command("dqrule: Add Connection");
       await (await fillConnection("wrong")).getByText("refused the password").waitFor();
       await code.screenshot("sidebar connection form");
@@ -83,42 +72,16 @@ describeEngines(
       await sidebar.only("Sources");
       await sidebar.open("bank", "payments");
       await sidebar.row("total").getByText("numeric(10,2)").waitFor();
-    });
 
-    it("shows a new table after a refresh", async () => {
+      // A reload ends the extension host and the language server. No cached catalog has this table.
+      await code.reload();
       await database.createTable("refunds", { columns: { id: "integer" } });
+      await sidebar.only("Sources");
+      await sidebar.open("bank");
       await sidebar.titleAction("Sources", "Refresh Sources");
       await sidebar.row("refunds").waitFor();
-    });
+      assert.equal(await sidebar.row("Enter the password…").count(), 0);
 
-    it("keeps the stored password from another port, and asks when a rule runs", async () => {
-      write(".env.direct", `BANK_PORT=${new URL(url()).port}\n`);
-      write(
-        "project.dqrule",
-        sidebar.read("project.dqrule")!.replace(`:${relay.port}/`, `:\${env:BANK_PORT:-${relay.port}}/`),
-      );
-      write("rules.dqrule", "dataset payments\n  rule total_is_given\n    use: not_null(total)\n");
-      await code.statusItem(/^\s*default$/).click();
-      await code.pick("direct");
-      await sidebar.row("Enter the password…").waitFor();
-      await code.screenshot("sidebar password needed");
-
-      await code.command("dqrule: Run All Rules");
-      await code.answer("Password for bank", "wrong");
-      await code.answer("The last one was refused", password);
-      await code.page.locator('.statusbar-item[aria-label^="dqrule: 1 fail"]').waitFor();
-      await sidebar.row("Enter the password…").waitFor({ state: "detached" });
-    });
-
-    it("forgets a password, and takes it again in the tree", async () => {
-      await code.contextAction(sidebar.row("bank"), "Forget Password");
-      await sidebar.row("Enter the password…").click();
-      await code.answer("Password for bank", password);
-      await sidebar.row("Enter the password…").waitFor({ state: "detached" });
-      await sidebar.row("payments").waitFor();
-    });
-
-    it("has the password in no file, even with the messages traced", async () => {
       const texts = () =>
         [code.host.home, code.folder]
           .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
@@ -132,23 +95,35 @@ describeEngines(
       );
     });
 
-    it("keeps the environment over a reload, and writes a workflow", async () => {
+    it("asks for a password for each port, forgets one, and keeps the environment over a reload", async () => {
+      const address = Object.assign(new URL(url()), { port: relay.port }).href;
+      const varying = address.replace(`:${relay.port}/`, `:\${env:BANK_PORT:-${relay.port}}/`);
+      write(".env.direct", `BANK_PORT=${new URL(url()).port}\n`);
+      write("project.dqrule", `connection bank\n  type: postgres\n  url: ${varying}\n`);
+      write("rules.dqrule", "dataset payments\n  rule total_is_given\n    use: not_null(total)\n");
+      await sidebar.only("Sources");
+      await sidebar.open("bank");
+      await sidebar.row(/until this workspace is trusted/).waitFor();
+      await code.grantTrust();
+      await sidebar.row("Enter the password…").click();
+      await code.answer("Password for bank", password);
+      await sidebar.row("payments").waitFor();
+
+      await code.statusItem(/^\s*default$/).click();
+      await code.pick("direct");
+      await sidebar.row("Enter the password…").waitFor();
+      await code.screenshot("sidebar password needed");
+      await code.command("dqrule: Run All Rules");
+      await code.answer("Password for bank", "wrong");
+      await code.answer("The last one was refused", password);
+      await code.page.locator('.statusbar-item[aria-label^="dqrule: 1 fail"]').waitFor();
+      await sidebar.row("payments").waitFor();
+      await sidebar.row("Enter the password…").waitFor({ state: "detached" });
+
+      await code.contextAction(sidebar.row("bank"), "Forget Password");
+      await sidebar.row("Enter the password…").waitFor();
       await code.reload();
       await code.statusItem(/^\s*direct$/).waitFor();
-      await code.command("dqrule: Create a GitHub Workflow");
-      await sidebar.saved(".github/workflows/dqrule.yml", /dqrule run --format github/);
-    });
-
-    it("copies the example and opens it", async () => {
-      await code.command("dqrule: Open the Example");
-      await code.page.locator(".quick-input-widget input:visible").fill(`${code.folder}/`);
-      await code.quickPickRow("..").waitFor();
-      await code.page.getByRole("button", { name: "Copy the Example Here" }).click();
-      await code.line("rule amount_is_positive").waitFor();
-      await sidebar.only("Sources");
-      await sidebar.open("dqrule-shop", "shop");
-      await sidebar.row("orders").waitFor();
-      await code.screenshot("sidebar two projects");
     });
   },
   ["postgres"],

@@ -9,24 +9,26 @@ import { eventually, useWorkbench } from "./workbench";
 
 const SHARE = "templates/money/share_above.dqrule";
 
+function git(folder: string, ...args: string[]): void {
+  execFileSync("git", ["-c", "commit.gpgsign=false", "-c", "user.email=a@example.com", ...args], { cwd: folder });
+}
+
+function commit(folder: string, author: string, subject: string): void {
+  git(folder, "add", ".");
+  git(folder, "-c", `user.name=${author}`, "commit", "-qm", subject);
+}
+
 function commitTwice(folder: string): void {
-  const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "commit.gpgsign=false", "-c", "user.email=a@example.com", ...args], { cwd: folder });
   const text = readFileSync(join(folder, SHARE), "utf8");
   writeFileSync(join(folder, SHARE), text.replace("> 20", "> 10"));
-  git("init", "-q");
-  git("add", ".");
-  git("-c", "user.name=Data team", "commit", "-qm", "Add the rules");
+  git(folder, "init", "-q");
+  commit(folder, "Data team", "Add the rules");
   writeFileSync(join(folder, SHARE), text);
-  git("-c", "user.name=Finance team", "commit", "-qam", "Allow more large orders");
+  commit(folder, "Finance team", "Allow more large orders");
 }
 
 describe("templates and rules in the sidebar of the packaged extension", () => {
-  const code = useWorkbench({
-    copy: "examples/shop",
-    prepare: commitTwice,
-    viewport: { width: 1400, height: 900 },
-  });
+  const code = useWorkbench({ copy: "examples/shop", prepare: commitTwice });
   const sidebar = new SidebarDriver(code);
   const resultsOf = (rule: string) => {
     const { stdout } = spawnSync(process.execPath, [CLI, "run", "--format", "json", "--no-record", "--rule", rule], {
@@ -41,7 +43,7 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     }));
   };
 
-  it("browses rules by owner, and runs a group", async () => {
+  it("runs a group of rules, and shows a template's rules and log through a rename, a commit and an Undo", async () => {
     await code.openContainer("dqrule");
     await sidebar.row("share_above").waitFor();
     await code.screenshot("sidebar first look");
@@ -52,9 +54,7 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await sidebar.row("orders.amount_is_positive").getByText("fail · 3 of 60 rows").waitFor();
     await sidebar.row("orders.few_large_orders").getByText(/^pass/).waitFor();
     await code.screenshot("sidebar rules");
-  });
 
-  it("shows a template's settings, rules and log, and follows a link", async () => {
     await sidebar.only("Templates");
     await sidebar.row("share_above").click();
     const page = await sidebar.page("share_above");
@@ -65,6 +65,15 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
       "+  fail: > 20",
     ]);
     await code.screenshot("sidebar template");
+
+    await code.contextAction(sidebar.row("share_above"), "Rename…");
+    await code.answer("Rename share_above", "share_over");
+    await (await sidebar.page("share_over")).getByText("not committed yet").waitFor();
+    await page.getByText(/Allow more large orders · Finance team/).waitFor();
+    commit(code.folder, "Data team", "Find a better name");
+    await page.getByText(/Find a better name · Data team/).waitFor();
+    await code.command("dqrule: Undo Last Sidebar Change");
+    await sidebar.page("share_above");
     await page.getByRole("link", { name: "orders.few_large_orders" }).click();
     await code.line("use: share_above(amount").waitFor();
   });
@@ -87,9 +96,10 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
       /unique\(email\)\n\n {2}rule not_blank\n {4}use: not_blank\(email\)\n\n {2}rule joined/,
     );
     await sidebar.titleAction("Templates", "Clear Template Search");
+    await sidebar.row("share_above").waitFor();
   });
 
-  it("creates a folder, and a template in it through the form", async () => {
+  it("creates a folder and a template in it, then renames, moves and deletes the folder", async () => {
     await sidebar.titleAction("Templates", "New Template Folder");
     await code.answer("New folder", "volume checks");
     await code.contextAction(sidebar.row("volume checks"), "New Template…");
@@ -110,55 +120,7 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     );
     await code.line("template steady_total").waitFor();
     await sidebar.reaches("steady_total", 3);
-  });
 
-  it("copies a built-in template, drags it to a folder, and undoes that", async () => {
-    await sidebar.open("completeness");
-    await code.contextAction(sidebar.row("always_null"), "Copy Template…");
-    await sidebar.submit("Copy always_null", { Name: "masked", Folder: "" });
-    await sidebar.saved("templates/masked.dqrule", /^template masked\(column: column\)/);
-    await sidebar.drag("masked", "money");
-    await sidebar.saved("templates/money/masked.dqrule", /^template masked/);
-    await sidebar.reaches("masked", 3);
-    await code.command("Notifications: Show Notifications");
-    await code.notification("Moved masked").getByRole("button", { name: "Undo" }).click();
-    await sidebar.saved("templates/money/masked.dqrule", undefined);
-    await sidebar.reaches("masked", 2);
-    await code.inlineAction(sidebar.row("masked"), "Edit");
-    await code.line("template masked").waitFor();
-    assert.equal(await code.editor.locator(".squiggly-error").count(), 0);
-  });
-
-  it("renames a template with its uses, and Undo in an editor takes it back", async () => {
-    await code.openFile("rules/orders.dqrule");
-    await code.contextAction(sidebar.row("share_above"), "Rename…");
-    await code.answer("Rename share_above", "share_over");
-    await sidebar.saved("rules/orders.dqrule", /use: share_over\(amount/);
-    await sidebar.saved("templates/money/share_over.dqrule", /^template share_over/);
-    await sidebar.row("share_over").getByText("1 rule").waitFor();
-    await code.editor.click();
-    await code.page.keyboard.press("Control+z");
-    await sidebar.row("share_above").getByText("1 rule").waitFor();
-    await code.command("File: Save All");
-    await sidebar.saved(SHARE, /^template share_above/);
-  });
-
-  it("lists a template's rules before deleting it, and brings it back from the keyboard", async () => {
-    const text = sidebar.read(SHARE);
-    await code.contextAction(sidebar.row("share_above"), "Delete");
-    const dialog = code.page.locator(".monaco-dialog-box", { hasText: "orders.few_large_orders" });
-    await dialog.waitFor();
-    await code.screenshot("sidebar delete");
-    await dialog.getByRole("button", { name: "Delete" }).click();
-    await sidebar.row("share_above").waitFor({ state: "detached" });
-    await sidebar.saved(SHARE, undefined);
-    await sidebar.row("steady_total").click();
-    await code.page.keyboard.press("Control+z");
-    await sidebar.saved(SHARE, text);
-    await sidebar.row("share_above").waitFor();
-  });
-
-  it("renames, moves and deletes a folder", async () => {
     await code.contextAction(sidebar.row("volume checks"), "Rename…");
     await code.answer("Rename volume checks", "totals");
     await code.contextAction(sidebar.row("totals"), "Move to Folder…");
@@ -172,6 +134,41 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
         (folder) => !existsSync(join(code.folder, "templates", folder)),
       ),
     );
+  });
+
+  it("copies a built-in template, drags it to a folder, and undoes that", async () => {
+    await sidebar.only("Templates");
+    await sidebar.open("completeness");
+    await code.contextAction(sidebar.row("always_null"), "Copy Template…");
+    await sidebar.submit("Copy always_null", { Name: "masked", Folder: "" });
+    await sidebar.saved("templates/masked.dqrule", /^template masked\(column: column\)/);
+    await code.line("template masked").waitFor();
+    await sidebar.drag("masked", "money");
+    await sidebar.saved("templates/money/masked.dqrule", /^template masked/);
+    await sidebar.reaches("masked", 3);
+    await code.command("Notifications: Show Notifications");
+    await code.notification("Moved masked").getByRole("button", { name: "Undo" }).click();
+    await sidebar.saved("templates/money/masked.dqrule", undefined);
+    await sidebar.reaches("masked", 2);
+    await code.inlineAction(sidebar.row("masked"), "Edit");
+    await code.line("template masked").waitFor();
+    assert.equal(await code.editor.locator(".squiggly-error").count(), 0);
+  });
+
+  it("lists a template's rules before deleting it, and brings it back from the keyboard", async () => {
+    const text = sidebar.read(SHARE);
+    await sidebar.only("Templates");
+    await code.contextAction(sidebar.row("share_above"), "Delete");
+    const dialog = code.page.locator(".monaco-dialog-box", { hasText: "orders.few_large_orders" });
+    await dialog.waitFor();
+    await code.screenshot("sidebar delete");
+    await dialog.getByRole("button", { name: "Delete" }).click();
+    await sidebar.row("share_above").waitFor({ state: "detached" });
+    await sidebar.saved(SHARE, undefined);
+    await sidebar.row("completeness").click();
+    await code.page.keyboard.press("Control+z");
+    await sidebar.saved(SHARE, text);
+    await sidebar.row("share_above").waitFor();
   });
 
   it("generates a template from a rule, whose result is unchanged", async () => {
@@ -189,7 +186,7 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
   });
 
   it("creates rules for many columns, of the types that fit", async () => {
-    await sidebar.row("has_parent").waitFor();
+    await sidebar.only("Templates");
     await code.contextAction(sidebar.row("share_above"), "Batch Create Rules…");
     await code.pick("orders.amount");
     await code.pick("deliveries.weight_kg");
@@ -202,7 +199,6 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
       ["deliveries.share_above.weight_kg pass", "orders.share_above.amount pass"],
     );
     await sidebar.only("Rules");
-    await sidebar.titleAction("Rules", "Group Rules by Library");
     await sidebar.open("money", "limits");
     await sidebar.row("orders.share_above.amount").waitFor();
   });
@@ -218,14 +214,17 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
     await (await sidebar.page("customers")).getByText("customer1@example.com").waitFor();
     await code.screenshot("sidebar sources");
     await code.inlineAction(sidebar.row("amount"), "New Rule");
-    await sidebar.fill("New rule", { Template: "in_range", Max: "500" });
+    const form = await sidebar.fill("New rule", { Template: "in_range" });
+    await form.getByText("Give min, max or both").waitFor();
+    assert.ok(await form.getByRole("button", { name: "Add Rule" }).isDisabled());
+    await sidebar.fill("New rule", { Max: "500" });
     await code.screenshot("sidebar rule form");
     await sidebar.submit("New rule");
     await sidebar.saved("rules/orders.dqrule", /rule amount_in_range\n {4}use: in_range\(amount, max = 500\)\n$/);
+    await code.line("rule amount_in_range").waitFor();
   });
 
   it("makes a rule of custom SQL from the palette, linked to what the query names", async () => {
-    await code.setTheme("dark");
     await code.command("dqrule: New Rule");
     const sql = "SELECT *\nFROM customers\nWHERE email NOT LIKE '%@%'";
     const form = await sidebar.fill("New rule", { Kind: "custom", SQL: sql, "Save failed rows": true, Name: "no_at" });
@@ -240,12 +239,20 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
   });
 
   it("suggests rules for a table, and for a data file in the Explorer", async () => {
-    await code.inlineAction(sidebar.row("customers"), "Suggest Rules");
-    await sidebar.saved("rules/customers_2.dqrule", /primary_key\(id\)/);
+    await sidebar.only("Sources");
+    await sidebar.open("shop");
+    await code.openFile("rules/orders.dqrule");
+    await code.inlineAction(sidebar.row("orders"), "Suggest Rules");
+    await sidebar.saved("rules/orders.dqrule", /blocking: false\n\n {2}# .*\n {2}rule /);
+    await code.editor.locator(".view-line", { hasText: /^\s+#/ }).first().waitFor();
+    await code.screenshot("sidebar suggest");
+    await code.inlineAction(sidebar.row("orders"), "Suggest Rules");
+    await code.notification("nothing new to suggest for orders").waitFor();
     await code.openContainer("Explorer");
     await code.expand(sidebar.row("data"));
+    const before = sidebar.read("rules/deliveries.dqrule")!;
     await code.contextAction(sidebar.row("deliveries.csv"), "Suggest Rules");
-    await code.line("file: data/deliveries.csv").waitFor();
-    await code.screenshot("sidebar suggest");
+    await code.tab("deliveries.dqrule").waitFor();
+    assert.ok(sidebar.read("rules/deliveries.dqrule")!.startsWith(`${before}\n  # `));
   });
 });

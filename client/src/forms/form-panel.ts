@@ -8,7 +8,7 @@ import {
   SubmitFormRequest,
 } from "../../../server/src/protocol/forms";
 import type { Changes } from "../shared/changes";
-import { showError } from "../shared/commands";
+import { showError } from "../shared/messages";
 import { chooseProject } from "../shared/projects";
 import { openPage } from "../shared/webview";
 import type { Passwords } from "../sources/passwords";

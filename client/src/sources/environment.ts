@@ -1,6 +1,7 @@
 import { StatusBarAlignment, Uri, window } from "vscode";
 import { ChooseEnvironmentRequest, type Environments, EnvironmentsRequest } from "../../../server/src/protocol/sources";
-import { registerAction, showError } from "../shared/commands";
+import { registerAction } from "../shared/commands";
+import { reporting } from "../shared/messages";
 import { chooseProject, listProjects } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
@@ -58,7 +59,7 @@ export function showEnvironment({ context, client }: Sidebar): void {
   context.subscriptions.push(
     item,
     registerAction("chooseEnvironment", choose),
-    onRulesChanged(client)(() => update().catch(showError)),
+    onRulesChanged(client)(reporting(update)),
   );
 }
 

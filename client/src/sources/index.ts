@@ -1,22 +1,23 @@
-import { ProgressLocation, Uri, window } from "vscode";
+import { ProgressLocation, Uri, window, workspace } from "vscode";
 import {
   RefreshSourcesRequest,
   SourcesChangedNotification,
+  SourcesRequest,
   SuggestRulesRequest,
   type TableRef,
 } from "../../../server/src/protocol/sources";
 import { openGrid } from "../results/grid-panel";
-import { reveal } from "../shared/changes";
-import { registerAction } from "../shared/commands";
-import { rowsByProject } from "../shared/projects";
+import { registerAction, registerRowAction } from "../shared/commands";
+import { reveal } from "../shared/editors";
+import { inform, withoutLinks } from "../shared/messages";
+import { chooseProject, rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
 import { Row } from "../shared/rows";
 import { RowTree } from "../shared/tree";
+import { chooseData } from "./data-files";
 import type { Passwords } from "./passwords";
 import { type Place, sourceRows } from "./tree";
-
-const DATA_FILES = { "Data files": ["csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx"] };
 
 export function registerSources({ context, client, changes, openForm }: Sidebar, passwords: Passwords): void {
   const tree = new RowTree("dqrule.sources", () => rowsByProject(client, (root) => sourceRows(client, root)));
@@ -29,24 +30,28 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
     tree.refresh();
   }
 
-  async function suggestRules(given: Row<Place> | Uri | undefined): Promise<void> {
-    const chosen =
-      given ?? (await window.showOpenDialog({ title: "Data file to suggest rules for", filters: DATA_FILES }))?.[0];
+  async function suggestRules(given: Row<Place> | Uri | undefined, title = "Suggest rules for"): Promise<void> {
+    if (!workspace.workspaceFolders) throw new Error("Open the folder that holds your data first.");
+    const chosen = given ?? (await chooseData(title));
     if (!chosen) return;
+    if (chosen === "database") return openForm("connection");
     const params = chosen instanceof Uri ? { uri: chosen.toString() } : tableOf(chosen.subject);
-    const title =
-      `Profiling ${chosen instanceof Uri ? chosen.path.split("/").at(-1) : chosen.subject.table}`.replaceAll(
-        "](",
-        "] (",
-      );
+    const name = chosen instanceof Uri ? chosen.path.split("/").at(-1) : chosen.subject.table;
     const change = await window.withProgress(
-      { location: ProgressLocation.Notification, title, cancellable: true },
-      (_, token) =>
-        client.sendRequest(SuggestRulesRequest, params, token).catch((error: unknown) => {
-          if (!token.isCancellationRequested) throw error;
-        }),
+      { location: ProgressLocation.Notification, title: withoutLinks(`Profiling ${name}`), cancellable: true },
+      (_, token) => client.sendRequest(SuggestRulesRequest, params, token),
     );
-    if (change) await changes.apply(() => change, "These rules hold today. Keep those that should always hold.");
+    if (change.files.length === 0) inform(`There is nothing new to suggest for ${name}.`);
+    else await changes.apply(() => change, "These rules hold today. Keep those that should always hold.");
+  }
+
+  /** A rule needs data, so in a project that has none this starts there. */
+  async function newRule(row: unknown): Promise<void> {
+    const { root = await chooseProject(client), source, table, column } = placeOf(row) ?? {};
+    if (!root) return;
+    if ((await client.sendRequest(SourcesRequest, { root })).length > 0)
+      await openForm("rule", root, { source, table, column });
+    else await suggestRules(undefined, "First, where is your data?");
   }
 
   context.subscriptions.push(
@@ -54,21 +59,19 @@ export function registerSources({ context, client, changes, openForm }: Sidebar,
     onRulesChanged(client)(() => tree.refresh()),
     client.onNotification(SourcesChangedNotification, () => tree.refresh()),
     registerAction("addConnection", () => openForm("connection")),
-    registerAction("editConnection", ({ subject }: Row<Place>) => reveal(client, subject.location!)),
+    registerRowAction<Place>("editConnection", ({ location }) => location && reveal(client, location)),
     registerAction("refreshSources", () => refresh(undefined)),
-    registerAction("refreshSource", ({ subject }: Row<Place>) => refresh(subject)),
-    registerAction("setPassword", async ({ subject }: Row<Place>) => {
-      if (await passwords.ask(subject.source, subject.login!)) await refresh(subject, true);
+    registerRowAction<Place>("refreshSource", (place) => refresh(place)),
+    registerRowAction<Place>("setPassword", async (place) => {
+      if (place.login && (await passwords.ask(place.source, place.login))) await refresh(place, true);
     }),
-    registerAction("forgetPassword", async ({ subject }: Row<Place>) => {
-      await passwords.forget(subject.login!);
-      await refresh(subject, true);
+    registerRowAction<Place>("forgetPassword", async (place) => {
+      if (place.login) await passwords.forget(place.login);
+      await refresh(place, true);
+      inform(`No password is stored for ${place.source}.`);
     }),
-    registerAction("previewRows", ({ subject }: Row<Place>) => openGrid(context, client, tableOf(subject))),
-    registerAction("suggestRules", suggestRules),
-    registerAction("newRule", (row: unknown) => {
-      const { root, source, table, column } = placeOf(row) ?? {};
-      return openForm("rule", root, { source, table, column });
-    }),
+    registerRowAction<Place>("previewRows", (place) => openGrid(context, client, tableOf(place))),
+    registerAction("suggestRules", (given?: Row<Place> | Uri) => suggestRules(given)),
+    registerAction("newRule", newRule),
   );
 }

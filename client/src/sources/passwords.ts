@@ -1,6 +1,7 @@
 import { type SecretStorage, window } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { type Login, type PasswordParams, PasswordRequest } from "../../../server/src/protocol/sources";
+import { reporting, withoutLinks } from "../shared/messages";
 
 /** Passwords in VS Code's secret storage. Each is filed under where it goes, so an edited URL finds none. */
 export class Passwords {
@@ -11,8 +12,10 @@ export class Passwords {
     private readonly secrets: SecretStorage,
     client: LanguageClient,
   ) {
+    // The server takes a failure for no password, so one of the secret storage is said here.
+    const find = reporting((params: PasswordParams) => this.find(params));
     client.onRequest(PasswordRequest, async (params) => {
-      const password = await this.find(params);
+      const password = await find(params);
       return password ? { password } : null;
     });
   }
@@ -23,12 +26,9 @@ export class Passwords {
     const prompt = async (): Promise<string | undefined> => {
       const password = await window.showInputBox({
         title: `Password for ${connection}`,
-        // A prompt makes a link of [text](target), and a URL can spell one.
-        prompt:
-          `${wasRefused ? "The last one was refused. " : ""}For ${user && `${user}@`}${host}:${port}/${database}, kept in secret storage.`.replaceAll(
-            "](",
-            "] (",
-          ),
+        prompt: withoutLinks(
+          `${wasRefused ? "The last one was refused. " : ""}For ${user && `${user}@`}${host}:${port}/${database}, kept in secret storage.`,
+        ),
         password: true,
         ignoreFocusOut: true,
       });

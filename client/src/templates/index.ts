@@ -1,8 +1,9 @@
 import { commands, window, workspace } from "vscode";
 import type { RuleEntry } from "../../../server/src/protocol/rules";
 import { type TemplateEntry, type TemplateRef, TemplatesRequest } from "../../../server/src/protocol/templates";
-import { reveal } from "../shared/changes";
-import { registerAction, showError } from "../shared/commands";
+import { registerAction, registerRowAction, ROW_IS_GONE } from "../shared/commands";
+import { reveal } from "../shared/editors";
+import { reporting, start } from "../shared/messages";
 import { chooseProject, rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
@@ -10,7 +11,8 @@ import { Row } from "../shared/rows";
 import { RowTree } from "../shared/tree";
 import { DetailsPanel } from "./details-panel";
 import { TemplateManager } from "./manage";
-import { dragging, type Folder, matching, type TemplateRow, templateRows } from "./tree";
+import { matching } from "./search";
+import { dragging, type Folder, type TemplateRow, templateRows } from "./tree";
 import { TemplateUse } from "./use";
 
 /** What a command about one template is called with: from a menu, from a click or its page, or from the palette. */
@@ -33,7 +35,7 @@ export function registerTemplates(sidebar: Sidebar): void {
       }),
     {
       canSelectMany: true,
-      dragAndDropController: dragging((dragged, target) => manager.move(dragged, target).catch(showError)),
+      dragAndDropController: dragging(reporting((dragged, target) => manager.move(dragged, target))),
     },
   );
   const { view } = tree;
@@ -41,7 +43,7 @@ export function registerTemplates(sidebar: Sidebar): void {
   function searchFor(text: string): void {
     search = text.trim();
     view.description = search && `matching "${search}"`;
-    void commands.executeCommand("setContext", "dqrule.isSearchingTemplates", search !== "");
+    start(() => commands.executeCommand("setContext", "dqrule.isSearchingTemplates", search !== ""));
     tree.refresh();
   }
 
@@ -74,10 +76,12 @@ export function registerTemplates(sidebar: Sidebar): void {
   const onRows =
     (act: (subjects: (TemplateEntry | Folder)[]) => unknown) =>
     (row?: TemplateRow | "selection", rows?: TemplateRow[]) => {
+      if (!row) throw new Error(ROW_IS_GONE);
       const chosen = row === "selection" ? (view.selection as TemplateRow[]) : (rows ?? [row]);
-      const subjects = chosen.flatMap((each) => each?.subject ?? []);
+      const subjects = chosen.flatMap((each) => each.subject ?? []);
       const changeable = subjects.filter((subject) => "name" in subject || subject.folder !== "");
-      return changeable.length > 0 && act(changeable);
+      if (changeable.length === 0) throw new Error("Select a template or a folder of this project first.");
+      return act(changeable);
     };
   const inFolder = (act: (folder: Folder) => unknown) => async (row?: TemplateRow) => {
     const subject = row?.subject;
@@ -115,7 +119,7 @@ export function registerTemplates(sidebar: Sidebar): void {
       "copyTemplate",
       onTemplate(({ root, name }) => openForm("copy", root, { template: name })),
     ),
-    registerAction("editTemplate", ({ subject }: Row<TemplateEntry>) => reveal(client, subject.location)),
+    registerRowAction<TemplateEntry>("editTemplate", ({ location }) => reveal(client, location)),
     registerAction("generateTemplate", (row: unknown) =>
       use.generateTemplate(row instanceof Row ? (row.subject as RuleEntry[])[0] : undefined),
     ),

@@ -22,15 +22,14 @@ async function load(): Promise<void> {
     drawn.set(part, JSON.stringify(data));
     part.replaceChildren(...contentOf(data));
   };
-  try {
-    const details = await api.details();
-    if (main.ariaLabel !== details.name) draw(log, "", () => []);
-    main.ariaLabel = details.name;
-    draw(main, details, detailsOf);
-    if (!details.builtIn) draw(log, await api.log(), logOf);
-  } catch (error) {
-    draw(main, messageOf(error), (message) => [quiet(message)]);
-  }
+  const drawFailure = (part: HTMLElement) => (error: unknown) =>
+    draw(part, messageOf(error), (message) => [quiet(message)]);
+  const details = await api.details().catch(drawFailure(main));
+  if (!details || mine !== latest) return;
+  if (main.ariaLabel !== details.name) draw(log, "", () => []);
+  main.ariaLabel = details.name;
+  draw(main, details, detailsOf);
+  if (!details.builtIn) await api.log().then((found) => draw(log, found, logOf), drawFailure(log));
 }
 
 function detailsOf(details: TemplateDetails): Content[] {

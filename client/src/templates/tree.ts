@@ -1,5 +1,6 @@
 import { DataTransferItem, MarkdownString, type TreeDragAndDropController } from "vscode";
 import type { TemplateEntry } from "../../../server/src/protocol/templates";
+import { warn } from "../shared/messages";
 import { counted } from "../shared/outcomes";
 import { action, nested, Row } from "../shared/rows";
 
@@ -12,13 +13,6 @@ export interface Folder {
 export type TemplateRow = Row<TemplateEntry | Folder | undefined>;
 
 const MIME = "application/vnd.code.tree.dqrule.templates";
-
-export function matching(templates: readonly TemplateEntry[], search: string): TemplateEntry[] {
-  const words = search.toLowerCase().split(/\s+/);
-  return templates.filter(({ name, description = "" }) =>
-    words.every((word) => `${name} ${description}`.toLowerCase().includes(word)),
-  );
-}
 
 /** The project's own templates, then the built-in ones. A search opens every folder that it leaves. */
 export function templateRows(
@@ -85,7 +79,9 @@ export function dragging(
     async handleDrop(row, transfer) {
       const target = (row as TemplateRow | undefined)?.subject;
       const dragged = transfer.get(MIME)?.value as (TemplateEntry | Folder)[] | undefined;
-      if (target && !("builtIn" in target && target.builtIn) && dragged?.length) await onDrop(dragged, target);
+      if (!dragged?.length) return;
+      if (target && !("builtIn" in target && target.builtIn)) await onDrop(dragged, target);
+      else warn("Nothing was moved. Drop it on This project, or on a folder there.");
     },
   };
 }

@@ -3,7 +3,6 @@ import {
   type Position,
   QuickPickItemKind,
   SnippetString,
-  TabInputText,
   type TextDocument,
   type TextEditor,
   window,
@@ -11,7 +10,8 @@ import {
 import { RuleAtRequest, RulesRequest } from "../../../server/src/protocol/rules";
 import type { RuleRef } from "../../../server/src/protocol/runs";
 import { BatchTargetsRequest, RuleSnippetRequest, type TemplateRef } from "../../../server/src/protocol/templates";
-import { showError } from "../shared/commands";
+import { tabsOf } from "../shared/editors";
+import { warn } from "../shared/messages";
 import { chooseProject } from "../shared/projects";
 import type { Sidebar } from "../shared/sidebar-context";
 
@@ -39,26 +39,26 @@ export class TemplateUse implements Disposable {
   async insertRule({ root, name }: TemplateRef): Promise<void> {
     const { client, openForm } = this.sidebar;
     const { last } = this;
-    const uri = last?.document.uri.toString();
-    const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-    const isOpen = tabs.some(({ input }) => input instanceof TabInputText && input.uri.toString() === uri);
-    const position = last && client.code2ProtocolConverter.asPosition(last.position);
-    const edit = isOpen && (await client.sendRequest(RuleSnippetRequest, { name, uri: uri!, position: position! }));
+    const uri = last?.document.uri.toString() ?? "";
+    if (!last || tabsOf(uri).length === 0) return openForm("rule", root, { template: name });
+    const position = client.code2ProtocolConverter.asPosition(last.position);
+    const edit = await client.sendRequest(RuleSnippetRequest, { name, uri, position });
     if (!edit) return openForm("rule", root, { template: name });
-    const editor = await window.showTextDocument(last!.document, last!.column);
+    const editor = await window.showTextDocument(last.document, last.column);
     const stops = { undoStopBefore: true, undoStopAfter: true, keepWhitespace: true };
-    await editor.insertSnippet(
+    const isInserted = await editor.insertSnippet(
       new SnippetString(edit.newText),
       client.protocol2CodeConverter.asRange(edit.range),
       stops,
     );
+    if (!isInserted) throw new Error("The rule could not be inserted. The file may be read-only.");
   }
 
   async batchCreate({ root, name }: TemplateRef): Promise<void> {
     const { client, openForm } = this.sidebar;
     const choices = client.sendRequest(BatchTargetsRequest, { root, name }).then(({ targets, problems }) => {
       if (targets.length === 0) throw new Error(problems[0] ?? `No source has a table or column that suits ${name}.`);
-      problems.forEach(showError);
+      for (const problem of problems) warn(problem);
       return targets.flatMap(({ source, label, detail, key }, index) => [
         ...(source === targets[index - 1]?.source
           ? []
@@ -100,6 +100,7 @@ export class TemplateUse implements Disposable {
     const root = await chooseProject(this.sidebar.client);
     if (!root) return undefined;
     const rules = await this.sidebar.client.sendRequest(RulesRequest, { root });
+    if (rules.length === 0) throw new Error("There is no rule to generate a template from.");
     const id = await window.showQuickPick(
       rules.map((rule) => rule.id),
       { title: "Rule to generate a template from" },

@@ -1,13 +1,16 @@
-import { commands, FileSystemError, Uri, window, workspace, WorkspaceEdit } from "vscode";
+import { commands, FileSystemError, Uri, window, workspace } from "vscode";
 import { registerAction } from "../shared/commands";
 import { chooseProject } from "../shared/projects";
 import type { Sidebar } from "../shared/sidebar-context";
+import type { Testing } from "../testing";
+import { runAndShow } from "./first-run";
+import { followProgress, tick } from "./progress";
 
 const EXAMPLE = "dqrule-shop";
 const WORKFLOW = ".github/workflows/dqrule.yml";
 
 /** The commands behind the walkthrough and the welcome content, which package.json declares. */
-export function registerWalkthrough({ context, client }: Sidebar): void {
+export function registerWalkthrough({ context, client, changes }: Sidebar, testing: Testing): void {
   const shipped = (path: string): Uri => Uri.joinPath(context.extensionUri, path);
 
   /** A copy, since runs write history and an update of the extension replaces its folder. */
@@ -22,6 +25,7 @@ export function registerWalkthrough({ context, client }: Sidebar): void {
     if (!parent) return;
     const copy = Uri.joinPath(parent, EXAMPLE);
     if (!(await exists(copy))) await workspace.fs.copy(shipped("examples/shop"), copy);
+    await tick("example");
     const isInUse = workspace.getWorkspaceFolder(copy) !== undefined;
     if (isInUse) await window.showTextDocument(Uri.joinPath(copy, "rules/orders.dqrule"));
     else
@@ -40,12 +44,10 @@ export function registerWalkthrough({ context, client }: Sidebar): void {
         await workspace.fs.readFile(shipped("client/media/walkthrough/github.yml")),
       );
       const project = `.${Uri.parse(root).path.slice(folder.path.length)}`;
-      const edit = new WorkspaceEdit();
-      edit.createFile(workflow, {
-        contents: new TextEncoder().encode(recipe.replace('PROJECT: "."', () => `PROJECT: ${JSON.stringify(project)}`)),
-      });
-      await workspace.applyEdit(edit);
+      const text = recipe.replace('PROJECT: "."', () => `PROJECT: ${JSON.stringify(project)}`);
+      await changes.apply(() => ({ root, files: [{ after: { uri: workflow.toString(), text } }] }));
     }
+    await tick("ci");
     await window.showTextDocument(workflow);
   }
 
@@ -53,6 +55,8 @@ export function registerWalkthrough({ context, client }: Sidebar): void {
     registerAction("openWalkthrough", () =>
       commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
     ),
+    ...followProgress(client, testing),
+    registerAction("runAndShow", () => runAndShow(client, testing)),
     registerAction("openExample", openExample),
     registerAction("addToCi", addToCi),
   );
