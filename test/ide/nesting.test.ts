@@ -26,12 +26,19 @@ describe("a header that is typed at the indent of the line above", () => {
     assert.equal(typed(`${SCRIPT}        rule b\r\n          $0`), `${SCRIPT}  rule b\r\n    `);
   });
 
+  it("moves out later, with the lines that it has by then", () => {
+    const moved = "  rule b\n    expect: id > ";
+    assert.equal(typed(`${SHORT}    rule b\n      expect: id > $0`), SHORT + moved);
+    assert.equal(typed(`${LONG}      rule b\n      expect: id > 0\n\n      $0`), `${LONG}${moved}0\n\n    `);
+  });
+
   it("stays where it belongs, and where it may be SQL, Python or prose", () => {
     for (const text of [
       `${SHORT}  rule $0`,
       "dataset orders\n  key: id\n\n  rule $0",
       `${inRule("failed_rows:", "  SELECT id,")}      rule $0`,
       `${SCRIPT}        dataset $0`,
+      `${LONG}      rule r\n      FROM $0`,
       `${inRule("description:", "  One.")}\n      rule $0`,
     ])
       assert.equal(typed(text), text.replace("$0", ""));

@@ -85,6 +85,6 @@ describe("a rename over the protocol", () => {
     await assert.rejects(rename("a.dqrule", AT_NAME, "vans"), /taken/);
     await assert.rejects(rename("a.dqrule", AT_NAME, "boxes"), /line 3 of n\.ipynb\/cell 2/);
     await editor.changeOnDisk("n.ipynb", `<<<<<<< HEAD\n${saved([reading("parcels")])}`);
-    await assert.rejects(rename("a.dqrule", AT_NAME, "fresh"), /n\.ipynb is not valid JSON/);
+    await assert.rejects(rename("a.dqrule", AT_NAME, "fresh"), /n\.ipynb cannot be read: It is not valid JSON/);
   });
 });

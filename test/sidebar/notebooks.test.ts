@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CompletionRequest, type CompletionList } from "vscode-languageserver-protocol";
 import { GridPageRequest, OpenGridRequest } from "../../server/src/protocol/grid";
-import { NotebookCellsNotification, RunCellRequest } from "../../server/src/protocol/notebooks";
+import { CellFingerprintRequest, NotebookCellsNotification, RunCellRequest } from "../../server/src/protocol/notebooks";
 import { until } from "../lsp/editor";
 import { TestProject } from "../support/project";
 import { SHOP, useSidebars } from "./support";
@@ -143,6 +143,22 @@ describe("notebook cells", () => {
     await order(1, 0);
     assert.equal((await run(1)).results[0].outcome, "pass");
     assert.match((await run(0)).results[0].message, /already, in checks\.ipynb\/cell 1/);
+  });
+
+  it("have a fingerprint that follows what their results depended on, and nothing else", async () => {
+    const { run, editor, connection, cells } = await notebook([
+      TEMPLATE,
+      "dataset customers\n  rule r\n    use: adult(age)\n",
+    ]);
+    const { fingerprint } = await run(1);
+    const holdsAfter = async (file: string, text: string) => {
+      await editor.type(file, text);
+      return (await connection.sendRequest(CellFingerprintRequest, { cell: cells[1] })) === fingerprint;
+    };
+    assert.equal(await holdsAfter(cells[0], TEMPLATE.replace("18", "21")), false);
+    assert.equal(await holdsAfter(cells[0], `${TEMPLATE}  description: Of age.\n`), true);
+    assert.equal(await holdsAfter("d.dqrule", "denoise d\n  date: 2020-01-01\n  rules: orders\n"), true);
+    assert.equal(await holdsAfter("d.dqrule", "denoise d\n  date: 2020-01-01\n  rules: customers\n"), false);
   });
 
   it("go by their notebook's path in custom_rules", async () => {

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { dedent } from "../support/project";
 import { SidebarDriver } from "./sidebar";
-import { eventually, useWorkbench } from "./workbench";
+import { useWorkbench } from "./workbench";
 
 const CELLS = [
   "template adult(column: column)\n  expect: ${column} >= 18",
@@ -21,6 +23,15 @@ const NOTEBOOK = {
   metadata: { language_info: { name: "dqrule" } },
   cells: CELLS.map((source) => ({ cell_type: "code", execution_count: null, metadata: {}, outputs: [], source })),
 };
+
+const READ_OUTPUTS = `
+import nbformat, sys
+notebook = nbformat.read(sys.argv[1], as_version=4)
+nbformat.validate(notebook)
+for cell in notebook.cells:
+    for output in cell.outputs:
+        print(output.data["text/plain"])
+`;
 
 const PROBED = dedent(`
   dataset staff
@@ -42,12 +53,14 @@ describe("notebooks and metrics in the packaged extension", () => {
   const code = useWorkbench({ copy: "examples/atm", files, viewport: { width: 1400, height: 1000 } });
   const sidebar = new SidebarDriver(code);
 
-  async function runAll(file: string) {
-    // Until the extensions are there, a notebook opens as JSON.
-    await code.statusItem("dqrule:").waitFor();
+  async function open(file: string) {
     await code.openContainer("Explorer");
     await sidebar.row(file).click();
     await code.page.locator(".notebook-editor .kernel-label", { hasText: "dqrule" }).waitFor();
+  }
+
+  async function runAll(file: string) {
+    await open(file);
     await code.page
       .locator(".notebook-editor")
       .getByRole("button", { name: /^Run All/ })
@@ -61,50 +74,61 @@ describe("notebooks and metrics in the packaged extension", () => {
       await output.locator(".line", { hasText: line }).waitFor({ state: "attached" });
     }
     await code.screenshot("notebook atm");
-    await code.command("View: Revert and Close Editor");
   });
 
-  it("runs cells that see earlier ones, and shows rows only where they may be saved", async () => {
+  it("runs cells, saves only the rows that may be kept, and opens the others after a reload", async () => {
+    const hosts = join(__dirname, "../hosts/python.mjs");
+    const reader = execFileSync(process.execPath, [hosts, "nbformat"], { encoding: "utf8" }).trim();
     const output = await runAll("checks.ipynb");
     await output.getByText("Defined template adult").waitFor();
     await output.locator(".line", { hasText: /^failpeople.grown_up1 of 3 rows/ }).waitFor();
     await output.getByRole("cell", { name: "<b>Bold</b>" }).waitFor();
-    await code.screenshot("notebook");
+    for (const theme of ["light", "contrast", "dark"] as const) {
+      await code.setTheme(theme);
+      await code.screenshot(`notebook ${theme}`);
+    }
     await code.command("File: Save");
     await sidebar.saved("checks.ipynb", /<b>Bold<\/b>/);
     assert.ok(!sidebar.read("checks.ipynb")!.includes("Private Kid"));
     assert.ok(!sidebar.read("checks.ipynb")!.includes(code.folder));
-  });
+    const text = execFileSync(reader, ["-W", "error", "-c", READ_OUTPUTS, join(code.folder, "checks.ipynb")], {
+      encoding: "utf8",
+    });
+    assert.match(text, /^fail +people\.grown_up: 1 of 3 rows[^]*<b>Bold<\/b> \| 40/m);
 
-  it("opens the other rows from a link, in a notebook that was opened again", async () => {
-    await sidebar.tidy();
-    await sidebar.row("checks.ipynb").click();
+    await code.reload();
     await code
       .webview()
       .locator(".line", { hasText: "grown_up" })
       .getByRole("link", { name: "Open 1 failed row" })
       .click();
     await (await sidebar.page("people.grown_up")).getByText("Private Kid").waitFor();
-    await code.command("View: Close Editor");
+  });
+
+  it("marks an output whose template has changed, until the change is undone", async () => {
+    const output = await runAll("checks.ipynb");
+    await output.getByRole("cell", { name: "<b>Bold</b>" }).waitFor();
+    const mark = code.page.locator(".cell-status-item:visible", { hasText: "Changed since this output" });
+    assert.equal(await mark.count(), 0);
+    await code.page.locator(".notebook-editor .view-line", { hasText: ">= 18" }).click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.type("0");
+    await mark.waitFor();
+    await code.screenshot("notebook changed");
+    await code.page.keyboard.press("Control+z");
+    await mark.waitFor({ state: "detached" });
   });
 
   it("completes and checks in a cell", async () => {
+    await open("checks.ipynb");
     await code.page.locator(".notebook-editor .view-line", { hasText: "use: adult" }).click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.press("ArrowLeft");
     await code.page.keyboard.press("Backspace");
     await code.page.locator(".notebook-editor .squiggly-error").first().waitFor();
-    await eventually(async () => {
-      await code.page.keyboard.press("Control+Space");
-      await code.page
-        .locator(".suggest-widget.visible .monaco-list-row", { hasText: "age" })
-        .first()
-        .click({ timeout: 5000 });
-      return true;
-    });
+    await code.page.keyboard.press("Control+Space");
+    await code.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: "age" }).first().click();
     await code.page.locator(".notebook-editor .squiggly-error").first().waitFor({ state: "detached" });
-    await code.command("File: Revert File");
-    await sidebar.tidy();
   });
 
   it("starts a new notebook on the project", async () => {
@@ -117,7 +141,6 @@ describe("notebooks and metrics in the packaged extension", () => {
       .webview()
       .locator(".line", { hasText: /^passcounted/ })
       .waitFor();
-    await code.command("View: Revert and Close Editor");
   });
 
   it("measures built-in and probed metrics, and shows those that are chosen", async () => {

@@ -10,14 +10,16 @@ import {
   workspace,
 } from "vscode";
 import { State } from "vscode-languageclient/node";
-import { CellRootRequest, type CellReport, NotebookCellsNotification } from "../../../server/src/protocol/notebooks";
+import { CellRootRequest, NotebookCellsNotification } from "../../../server/src/protocol/notebooks";
 import { openGrid } from "../results/grid-panel";
 import { registerAction } from "../shared/commands";
 import { showError } from "../shared/messages";
 import type { Sidebar } from "../shared/sidebar-context";
 import type { DataDate } from "../testing/data-date";
 import { Kernel } from "./kernel";
-import { type OpenRows, REPORT_MIME } from "./output";
+import { type OpenRows } from "./output";
+import { reportsOf } from "./reports";
+import { StaleMarks } from "./stale-marks";
 
 const NOTEBOOK_TYPE = "jupyter-notebook";
 const FIRST_CELL = "# A cell holds whole blocks. It sees the project, and the cells above it.\n";
@@ -41,17 +43,21 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
   }
 
   /** An output holds no path of this machine, so its cell is found by the id. */
-  async function openRows(notebook: NotebookDocument, { id, date: day, chosenDate }: OpenRows): Promise<void> {
-    const cell = ruleCells(notebook).find((each) =>
-      reportsOf(each).some(({ results }) => results.some((result) => result.id === id)),
+  async function openRows(notebook: NotebookDocument, { id, date: day }: OpenRows): Promise<void> {
+    const [found] = ruleCells(notebook).flatMap((cell) =>
+      reportsOf(cell).flatMap((report) =>
+        report.results.some((result) => result.id === id && result.failed) ? { cell, report } : [],
+      ),
     );
-    if (!cell) throw new Error(`No cell has ${id} now. Run it again.`);
+    if (!found) throw new Error(`No cell has ${id} now. Run it again.`);
+    const { cell, report } = found;
     const uri = cell.document.uri.toString();
     openGrid(context, client, {
       root: await client.sendRequest(CellRootRequest, { cell: uri }),
       id,
       date: day,
-      chosenDate,
+      chosenDate: report.chosenDate,
+      countedAt: report.at,
       cell: uri,
     });
   }
@@ -66,6 +72,7 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
     workspace.notebookDocuments.forEach((notebook) => sendCells(notebook, isForced));
   context.subscriptions.push(
     kernel,
+    new StaleMarks(NOTEBOOK_TYPE, client),
     client.onDidChangeState(() => sendAll(true)),
     workspace.onDidOpenNotebookDocument(sendCells),
     workspace.onDidCloseNotebookDocument(sendCells),
@@ -81,9 +88,4 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
 
 function ruleCells(notebook: NotebookDocument): NotebookCell[] {
   return notebook.getCells().filter(({ document }) => document.languageId === "dqrule");
-}
-
-function reportsOf({ outputs }: NotebookCell): CellReport[] {
-  const items = outputs.flatMap((output) => output.items).filter(({ mime }) => mime === REPORT_MIME);
-  return items.map(({ data }) => JSON.parse(new TextDecoder().decode(data)) as CellReport);
 }

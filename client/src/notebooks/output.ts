@@ -9,7 +9,6 @@ export const LONGEST_CELL = 80;
 export interface OpenRows {
   readonly id: string;
   readonly date: string;
-  readonly chosenDate?: string;
 }
 
 /** A result names its date only where the cell's results have more than one. */

@@ -37,11 +37,7 @@ function resultOf(result: CellResult, report: CellReport, host: Host): HTMLEleme
   if (failed && host.postMessage) {
     const label = `Open ${counted(failed, "failed row")}`;
     head.lastElementChild!.append(
-      element(
-        "button",
-        { role: "link", onclick: () => host.postMessage?.({ id, date, chosenDate: report.chosenDate }) },
-        label,
-      ),
+      element("button", { role: "link", onclick: () => host.postMessage?.({ id, date }) }, label),
     );
   }
   return [head, ...(sample ? [tableOf(sample)] : []), ...(output ? [element("pre", {}, output)] : [])];

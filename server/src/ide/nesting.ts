@@ -1,11 +1,13 @@
-import { isBlank, splitLines } from "../syntax/lines";
+import { isBlank, type Line, splitLines } from "../syntax/lines";
 import { NAME_CHARACTERS } from "../syntax/parse";
 import { BLOCK_KINDS, type BlockKind, type SyntaxTree } from "../syntax/tree";
 import type { Span, TextEdit } from "../text/location";
 import type { BlockPath } from "./context";
 import { keyOf, type Place, placeAt } from "./place";
 
-const WHOLE_HEADER = new RegExp(`^(\\w+)[ \\t]+[${NAME_CHARACTERS}]+[ \\t]*$`, "u");
+const HEADER = new RegExp(`^(${BLOCK_KINDS.join("|")})[ \\t]+([${NAME_CHARACTERS}]*)[ \\t]*$`, "u");
+/** How far back a header is looked for. */
+const MOST_LINES = 8;
 
 /** The indent at which a block belongs, when it is written under these. */
 export function homeIndent([top, member]: BlockPath, kind: BlockKind): string | undefined {
@@ -33,27 +35,37 @@ export function reindent({ file, text }: SyntaxTree, { start, end }: Span, from:
     .map((at) => ({ location: { file, start: at, end: at + from.length }, text: to }));
 }
 
-/** Moves a header that is being typed too deep to where it belongs: at the space after its keyword, or at its Enter. */
+/**
+ * Moves a block that is being typed too deep to where it belongs, from the space after its keyword on. An editor drops
+ * the edits when typing goes on before they come, so a later call moves the lines that the block has by then.
+ */
 export function moveOutOnType(tree: SyntaxTree, offset: number): TextEdit[] {
-  const { file, text, lines } = tree;
-  const cursor = lines.positionAt(offset);
-  const lineStart = offset - cursor.character;
-  const isNewLine = cursor.line > 0 && text.slice(lineStart, offset).trim() === "";
-  const headerLine = lines.offsetAt({ line: isNewLine ? cursor.line - 1 : cursor.line, character: 0 });
-  const typed = text.slice(headerLine, isNewLine ? lineStart : offset).replace(/\r?\n$/, "");
-  const start = headerLine + typed.search(/\S|$/);
-  const [, keyword] = (isNewLine ? WHOLE_HEADER : /^(\w+) $/).exec(typed.trimStart()) ?? [];
+  const { file, text } = tree;
+  const from = tree.lines.offsetAt({
+    line: Math.max(0, tree.lines.positionAt(offset).line - MOST_LINES),
+    character: 0,
+  });
+  const lines = splitLines(text.slice(from, offset)).map((line) => ({ ...line, start: from + line.start }));
+  const at = lines.findLastIndex(({ content }) => HEADER.test(content));
+  const [header, ...body] = at < 0 ? [] : lines.slice(at);
+  const [, keyword, name] = HEADER.exec(header?.content ?? "") ?? [];
   const kind = BLOCK_KINDS.find((each) => each === keyword);
-  if (!kind || !/^[ \t]*(\r|\n|$)/.test(text.slice(offset, offset + 200))) return [];
+  if (!header || !kind || !/^[ \t]*(\r|\n|$)/.test(text.slice(offset, offset + 200))) return [];
 
-  const place = placeAt(tree, start);
-  const around = place.isHeader ? place.path.slice(0, -1) : place.path;
-  // In Python, `dataset ` may go on with `=`.
-  const mayBeCode = !isNewLine && place.setting?.name === "python";
-  const home = mayStartBlock(tree, place) && !mayBeCode ? homeIndent(around, kind) : undefined;
-  if (home === undefined || home === place.indent) return [];
-  const header = { location: { file, start: headerLine, end: start }, text: home };
-  if (!isNewLine) return [header];
-  const step = home.includes("\t") ? "\t" : "  ";
-  return [header, { location: { file, start: lineStart, end: offset }, text: home + step }];
+  const place = placeAt(tree, header.start);
+  const first = body.find((line) => !isBlank(line));
+  // In Python, `dataset ` may go on with `=`. In SQL, `rule r` may be a column and its alias.
+  const mayBeCode = first ? !/^[\w.]+:/.test(first.content) : !name && place.setting?.name === "python";
+  if (!mayStartBlock(tree, place) || (place.setting && mayBeCode)) return [];
+  const home = homeIndent(place.isHeader ? place.path.slice(0, -1) : place.path, kind);
+  if (home === undefined || home === header.indent) return [];
+  const depth = (first ?? body.at(-1))?.indent ?? "";
+  if (first && !depth.startsWith(header.indent)) return [];
+  const indented = ({ start, indent }: Line, length: number, to: string): TextEdit => ({
+    location: { file, start: start - indent.length, end: start - indent.length + length },
+    text: to,
+  });
+  const inner = home + (home.includes("\t") ? "\t" : "  ");
+  const moved = body.filter((line) => line.indent.startsWith(depth) && (!isBlank(line) || line === body.at(-1)));
+  return [indented(header, header.indent.length, home), ...moved.map((line) => indented(line, depth.length, inner))];
 }

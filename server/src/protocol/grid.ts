@@ -14,6 +14,8 @@ export interface GridRef {
 export interface FailedRowsRef extends RuleRef {
   /** The data date that runs are being given. It serves when the rule has no result to take a date from. */
   readonly chosenDate?: string;
+  /** For a notebook's result, which is in no store: when its run began. */
+  readonly countedAt?: number;
 }
 
 export interface GridColumn {

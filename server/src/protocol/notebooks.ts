@@ -27,6 +27,10 @@ export interface CellReport {
   readonly problems: readonly string[];
   /** The blocks that have nothing to run: `template share_above`. */
   readonly defined: readonly string[];
+  /** When the run began, in milliseconds since the epoch. */
+  readonly at?: number;
+  /** Of all that the results depended on, but the data. */
+  readonly fingerprint?: string;
   /** The data date that the run was given, in place of each dataset's own. */
   readonly chosenDate?: string;
   readonly results: readonly CellResult[];
@@ -41,6 +45,11 @@ export interface CellReport {
 
 /** Runs one cell's blocks against the project and the cells above it. */
 export const RunCellRequest = new RequestType<{ cell: string; date?: string }, CellReport, void>("dqrule/notebook/run");
+
+/** What a cell's `fingerprint` would be if it ran now. */
+export const CellFingerprintRequest = new RequestType<{ cell: string }, string | null, void>(
+  "dqrule/notebook/fingerprint",
+);
 
 /** The URI of the root of a cell's project. */
 export const CellRootRequest = new RequestType<{ cell: string }, string, void>("dqrule/notebook/root");

@@ -28,13 +28,19 @@ const COMMANDS = { completion: "editor.action.triggerSuggest", signature: "edito
 const PATIENCE_MS = 1_500;
 
 export function registerCompletion(connection: lsp.Connection, workspace: Workspace): void {
-  answerOn(connection, workspace, lsp.CompletionRequest.type, async (editing, offset, { context }) => {
+  answerOn(connection, workspace, lsp.CompletionRequest.type, async (editing, offset, { context, position }) => {
     const trigger =
       context?.triggerKind === lsp.CompletionTriggerKind.TriggerCharacter ? context.triggerCharacter : undefined;
-    if (trigger && !invites(editing.tree.text.slice(Math.max(0, offset - 80), offset))) return undefined;
+    const before = editing.tree.text.slice(Math.max(0, offset - 80), offset);
+    const noList = trigger && workspace.client.isExtension ? askAgain(position) : undefined;
+    if (trigger && !invites(before)) return noList;
+    // No list opens by itself on a number, where Enter would accept another in its place.
+    const isAskedAgain = context?.triggerKind === lsp.CompletionTriggerKind.TriggerForIncompleteCompletions;
+    if (isAskedAgain && /(^|[^\w])\d+$/.test(before)) return undefined;
     const found = await withCatalogs(editing, PATIENCE_MS, () => complete(editing.context, offset));
     // A list that opens by itself must not offer what Enter would then accept in place of a new line.
-    if (!found || (trigger === " " && found.items.some(({ kind }) => kind === "key"))) return undefined;
+    if (!found || (trigger === " " && found.items.some(({ kind }) => kind === "key"))) return noList;
+    if (noList && found.items.length === 0) return noList;
     return toList(found, editing, workspace, offset);
   });
 
@@ -50,6 +56,15 @@ export function registerCompletion(connection: lsp.Connection, workspace: Worksp
       activeParameter: active,
     };
   });
+}
+
+/**
+ * VS Code asks nothing more while a request is out, so a word that is begun before an empty answer comes gets no list.
+ * It does ask again after an incomplete list with an item. This one's item never matches, and so is never shown.
+ */
+function askAgain(end: lsp.Position): lsp.CompletionList {
+  const range = { start: { ...end, character: end.character - 1 }, end };
+  return { isIncomplete: true, items: [{ label: "\u2026", textEdit: { range, newText: "" } }] };
 }
 
 /** Whether the text before a trigger character is a place where the next word is surely one of ours. */

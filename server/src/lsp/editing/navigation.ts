@@ -7,6 +7,7 @@ import { BUILT_IN_FILES } from "../../model/template";
 import { BuiltInTextRequest } from "../../protocol/workspace";
 import { UserError } from "../../text/location";
 import { answer } from "../answer";
+import { refuseReadOnly } from "../changes/commit";
 import { NameUsers } from "../notebooks/uses";
 import { builtInFileOf } from "../project-view";
 import type { Workspace } from "../workspace";
@@ -58,12 +59,13 @@ export function registerNavigation(connection: lsp.Connection, workspace: Worksp
     // A use in a file that no watcher has told of yet would be left behind.
     project.rescan();
     const users = await NameUsers.of(workspace, project);
-    const [fault] = target.kind === "local" ? [] : users.faults;
-    if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);
+    if (target.kind !== "local") users.checkAllAreRead();
     const model = users.models.find(({ files }) => files.get(file)?.tree.text === tree.text);
     const current = model?.files.get(file)?.tree;
     if (!model || !current) throw new UserError("The text changed during the rename. Try it again.");
-    return users.editOf(rename({ ...context, project: model, tree: current }, offset, newName, users.models));
+    const edit = users.editOf(rename({ ...context, project: model, tree: current }, offset, newName, users.models));
+    refuseReadOnly(project, Object.keys(edit.changes ?? {}));
+    return edit;
   });
 
   answer(connection, BuiltInTextRequest, ({ uri }) => BUILT_IN_FILES.get(builtInFileOf(uri)) ?? "");

@@ -1,9 +1,14 @@
 import type { Connection } from "vscode-languageserver";
-import { CellRootRequest, NotebookCellsNotification, RunCellRequest } from "../../protocol/notebooks";
+import {
+  CellFingerprintRequest,
+  CellRootRequest,
+  NotebookCellsNotification,
+  RunCellRequest,
+} from "../../protocol/notebooks";
 import { UserError } from "../../text/location";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
-import { runCell } from "./run-cell";
+import { fingerprintOf, runCell } from "./run-cell";
 
 /** Cells reach the server as documents of their own. The editor adds only their order. */
 export function registerNotebooks(connection: Connection, workspace: Workspace): void {
@@ -21,5 +26,9 @@ export function registerNotebooks(connection: Connection, workspace: Workspace):
   });
 
   answer(connection, RunCellRequest, ({ cell, date }, signal) => runCell(documentOf(cell), date, signal));
+  answer(connection, CellFingerprintRequest, ({ cell }) => {
+    const document = workspace.documentAt(cell);
+    return document ? fingerprintOf(document) : null;
+  });
   answer(connection, CellRootRequest, ({ cell }) => documentOf(cell).project.uri);
 }

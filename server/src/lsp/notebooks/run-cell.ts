@@ -5,16 +5,26 @@ import { looseDiagnostics } from "../../run/loose-diagnostics";
 import { exitCodeOf } from "../../run/report";
 import { runRules } from "../../run/run";
 import { select } from "../../run/selection";
+import { digestOf, Fingerprints } from "../runs/fingerprint";
 import type { RuleDocument } from "../workspace";
 
 const TEXT_LEFT_OUT = "(text, which a notebook does not keep)";
 
+/** Changes with the cell's rules, and with the templates, scripts, datasets, connection and denoise blocks that they use. */
+export function fingerprintOf({ project, view: { model }, file }: RuleDocument): string {
+  const fingerprints = new Fingerprints(model, project.root);
+  const datasets = model.files.get(file)?.datasets ?? [];
+  const subjects = datasets.flatMap((dataset) => [dataset, ...dataset.rules, ...dataset.probes]);
+  return digestOf(subjects.map((subject) => [subject.name, fingerprints.of(subject)]));
+}
+
 /** A notebook is saved with its outputs, and shared. So only a rule with `save_failed_rows` may show a cell of data. */
 export async function runCell(
-  { project, view, file, tree }: RuleDocument,
+  document: RuleDocument,
   date: string | undefined,
   signal: AbortSignal,
 ): Promise<CellReport> {
+  const { project, view, file, tree } = document;
   const { model } = view;
   const { sources } = project;
   const { datasets } = model.files.get(file)!;
@@ -33,10 +43,13 @@ export async function runCell(
   } as const;
   if (datasets.length === 0) return { ...unrun, results: [], metrics: [], scores: [] };
 
+  const at = Date.now();
+  const fingerprint = fingerprintOf(document);
   const numbers = new Set<string>();
   const report = await runRules(model, sources, {
     selection,
     dates: date ? [date] : undefined,
+    nowMs: at,
     signal,
     sampleRows: LIMITS.notebookRows,
     disclosure: (subject) => ("measure" in subject && subject.saveFailedRows ? "cells" : "none"),
@@ -60,6 +73,8 @@ export async function runCell(
     ...unrun,
     // A tick beside a failure would read as a pass, even where it blocks nothing.
     succeeded: exitCodeOf(report) === 0 && report.results.every(({ outcome }) => outcome !== "fail"),
+    at,
+    fingerprint,
     chosenDate: date,
     results,
     metrics: report.metrics.map(({ dataset, probe, name, value, date: day }) => {

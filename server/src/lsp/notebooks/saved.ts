@@ -1,5 +1,6 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type * as lsp from "vscode-languageserver";
+import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Project } from "../../model/types";
 import { LineIndex } from "../../text/lines";
 import { type Location, type TextEdit, UserError } from "../../text/location";
@@ -19,13 +20,13 @@ export class SavedNotebook extends ProjectView {
   /** `path` is relative to the root. Throws a `UserError` when the text is not JSON. */
   constructor(
     private readonly project: OpenProject,
-    private readonly path: string,
+    readonly path: string,
     private readonly json: string,
   ) {
     super(project.root);
     const errors: ParseError[] = [];
     const root = parseTree(json, errors);
-    if (!root || errors.length > 0) throw new UserError(`${path} is not valid JSON.`);
+    if (!root || errors.length > 0) throw new UserError("It is not valid JSON.");
     this.lines = new LineIndex(json);
     this.cells = new Map(ruleSources(root).map((strings, index) => [cellName(path, index), strings]));
     const texts = [...this.cells].map(([file, strings]) => [file, strings.map(textOf).join("")] as const);
@@ -49,6 +50,13 @@ export class SavedNotebook extends ProjectView {
     return super.editOf(
       edits.map((edit) => (this.cells.has(edit.location.file) ? { ...edit, text: escaped(edit.text) } : edit)),
     );
+  }
+
+  /** The file with these edits made in its cells. */
+  rewrite(edits: readonly TextEdit[]): { file: string; before: string; after: string } {
+    const inJson = Object.values(this.editOf(edits).changes ?? {}).flat();
+    const after = TextDocument.applyEdits(TextDocument.create(this.path, "json", 0, this.json), inJson);
+    return { file: this.path, before: this.json, after };
   }
 
   /** Between two strings, an end belongs to the first and a start to the second. */

@@ -1,14 +1,13 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { mentionsOf } from "../../ide/navigation";
-import type { Project, Template } from "../../model/types";
+import type { Change } from "../../ide/edits/change";
+import type { Project } from "../../model/types";
 import { groupBy } from "../../text/groups";
 import { type Location, type TextEdit, UserError } from "../../text/location";
 import { messageOf } from "../../text/prose";
-import { editingOf } from "../editing/context";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
 import type { Workspace } from "../workspace";
@@ -19,31 +18,42 @@ export class NameUsers {
   private constructor(
     private readonly project: OpenProject,
     private readonly others: readonly ProjectView[],
-    /** Why a notebook that may hold a use could not be read. */
-    readonly faults: readonly string[],
+    private readonly faults: readonly string[],
   ) {}
 
   static async of(workspace: Workspace, project: OpenProject): Promise<NameUsers> {
-    const saved = await savedNotebooks(workspace, project);
-    const faults = saved.flatMap((each) => ("fault" in each ? each.fault : []));
+    const { saved, faults } = await savedNotebooks(workspace, project);
     const opened = new Set([...workspace.notebooks.keys()].map((uri) => URI.parse(uri).fsPath));
-    const closed = saved.flatMap((each) => {
-      if ("fault" in each || opened.has(join(project.root, each.path))) return [];
-      try {
-        return new SavedNotebook(project, each.path, each.json);
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        faults.push(error.message);
-        return [];
-      }
+    const closed = saved.filter(({ path }) => !opened.has(join(project.root, path)));
+    return new NameUsers(project, [...openViews(workspace, project), ...closed], faults);
+  }
+
+  /** For a change that is written to disk: an open notebook counts as its file, while the two have the same cells. */
+  static async onDisk(workspace: Workspace, project: OpenProject): Promise<NameUsers> {
+    const { saved, faults } = await savedNotebooks(workspace, project);
+    const isSaved = ({ model }: ProjectView): boolean =>
+      saved.some((notebook) =>
+        [...model.files].every(([file, { tree }]) => notebook.model.files.get(file)?.tree.text === tree.text),
+      );
+    const unsaved = openViews(workspace, project).filter((view) => !isSaved(view));
+    return new NameUsers(project, [...unsaved, ...saved], faults);
+  }
+
+  /** Throws a `UserError` when a notebook that may hold a use could not be read. */
+  checkAllAreRead(): void {
+    const [fault] = this.faults;
+    if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);
+  }
+
+  /** Turns the edits in cells into new texts for their notebooks' files. */
+  withRewrites(change: Change): Change {
+    const byView = groupBy(change.edits, ({ location }) => this.viewOf(location.file));
+    const rewrites = [...byView].flatMap(([view, edits]) => {
+      if (view instanceof SavedNotebook) return view.rewrite(edits);
+      if (view === this.project) return [];
+      throw new UserError(`Nothing was changed, since ${edits[0]?.location.file} uses the name and is not saved.`);
     });
-    // A notebook's last cell sees all the others.
-    const inner = new Set([...workspace.notebooks.values()].flatMap((cells) => cells.slice(0, -1)));
-    const detached = workspace.documents
-      .keys()
-      .flatMap((uri) => (inner.has(uri) ? [] : (workspace.documentAt(uri) ?? [])))
-      .filter((document) => document.project === project && document.view !== project);
-    return new NameUsers(project, [...detached.map(({ view }) => view), ...closed], faults);
+    return { ...change, edits: byView.get(this.project) ?? [], rewrites };
   }
 
   get models(): Project[] {
@@ -66,40 +76,31 @@ export class NameUsers {
   }
 }
 
-/** The sidebar changes rule files alone, so it must not rename a template that a cell uses. */
-export async function refuseIfInNotebooks(
-  workspace: Workspace,
-  project: OpenProject,
-  template: Template,
-): Promise<void> {
-  const { models } = await NameUsers.of(workspace, project);
-  const { file } = template.location;
-  const tree = project.model.files.get(file)?.tree;
-  if (!tree) return;
-  const { context } = editingOf({ project, view: project, file, tree });
-  const uses = mentionsOf(context, { kind: "template", name: template.name }, models);
-  const outside = uses.find(({ location }) => !project.model.files.has(location.file));
-  if (outside) {
-    throw new UserError(
-      `Nothing was changed, since ${outside.location.file} uses ${template.name}. Open the template and use Rename Symbol (F2) on its name, which also changes notebooks.`,
-    );
-  }
+/** Open notebooks, by their last cell, which sees all the others; and the other texts that are no part of the project. */
+function openViews(workspace: Workspace, project: OpenProject): ProjectView[] {
+  const inner = new Set([...workspace.notebooks.values()].flatMap((cells) => cells.slice(0, -1)));
+  return workspace.documents
+    .keys()
+    .flatMap((uri) => (inner.has(uri) ? [] : (workspace.documentAt(uri) ?? [])))
+    .flatMap((document) => (document.project === project && document.view !== project ? document.view : []));
 }
 
-type Saved = { readonly path: string; readonly json: string } | { readonly fault: string };
-
-async function savedNotebooks(workspace: Workspace, project: OpenProject): Promise<Saved[]> {
-  if (project.isLoose) return [];
-  const paths = await glob("**/*.ipynb", { cwd: project.root, ignore: ["**/node_modules/**"] });
-  const found: Saved[] = [];
+async function savedNotebooks(
+  workspace: Workspace,
+  project: OpenProject,
+): Promise<{ saved: SavedNotebook[]; faults: string[] }> {
+  const paths = project.isLoose ? [] : await glob("**/*.ipynb", { cwd: project.root, ignore: ["**/node_modules/**"] });
+  const saved: SavedNotebook[] = [];
+  const faults: string[] = [];
   for (const path of paths.sort()) {
     if (workspace.projectHolding(join(project.root, path)) !== project) continue;
     try {
-      const json = await readFile(join(project.root, path), "utf8");
-      if (json.includes('"dqrule"')) found.push({ path, json });
+      // With no wait, so that every notebook is laid over one model of the project.
+      const json = readFileSync(join(project.root, path), "utf8");
+      if (json.includes('"dqrule"')) saved.push(new SavedNotebook(project, path, json));
     } catch (error) {
-      found.push({ fault: `${path} cannot be read: ${messageOf(error)}` });
+      faults.push(`${path} cannot be read: ${messageOf(error)}`);
     }
   }
-  return found;
+  return { saved, faults };
 }

@@ -59,7 +59,11 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     const columns = await grid.open(async (signal) => {
       if (params.saved) return savedSource(model, project.root, rule, date!);
       const readerOn = (dates?: string[]): DatasetReader =>
-        new DatasetReader(new Session(model, sources, { signal, dates, nowMs: counted?.at }), rule.dataset, [rule]);
+        new DatasetReader(
+          new Session(model, sources, { signal, dates, nowMs: counted?.at ?? params.countedAt }),
+          rule.dataset,
+          [rule],
+        );
       let reader = readerOn(isPastDate && date ? [date] : undefined);
       // A date that is given is read as of its end, and a dataset's own as of now, so the two can fail different rows.
       if (date && date !== (await reader.dates())[0]) reader = readerOn([date]);
