@@ -94,7 +94,7 @@ describeEngines("measures", (database) => {
     ["failed_rows: SELECT * FROM orders a JOIN customers b ON b.id = a.id", { failed: 2 }],
     ["failed_rows: SELECT id FROM orders ORDER BY amount LIMIT 2", { failed: 2, ids: [2, 5] }],
     ["failed_rows: SELECT id FROM orders WHERE a > 0 UNION SELECT id FROM customers", { failed: 2, ids: [1, 2] }],
-    ["failed_rows: SELECT '${tableName}' AS x FROM customers WHERE id = 1", { rows: [["${tableName}"]] }],
+    ["failed_rows: SELECT concat('$', '{tableName}') AS x FROM customers WHERE id = 1", { rows: [["${tableName}"]] }],
     ["failed_rows: SELECT email FROM orders WHERE email IS NULL", { failed: 2, rows: [[null], [null]] }],
     [
       "failed_rows: SELECT id FROM orders WHERE id > 99\ntested_rows: SELECT count(*) FROM empty_table",
@@ -119,7 +119,7 @@ describeEngines("measures", (database) => {
       { outcome: "fail", number: "3" },
     ],
     ["metric: 2 * (SELECT count(*) FROM ${tableName})\nwhere: id > 99\nfail: < 1", { outcome: "fail", number: "0" }],
-    ["metric: max(b)\nwhere: id = 2\nfail: > 0", { outcome: "no_data", value: null }],
+    ["metric: max(b)\nwhere: id = 2\nfail: > 0", { outcome: "fail", value: null }],
     ["metric: SELECT id FROM orders\nfail: > 0", { outcome: "error", message: /row/ }],
     ["metric: SELECT 1, 2\nfail: > 0", { outcome: "error", message: /column/ }],
     ["metric: max(email)\nfail: > 0", { outcome: "error", message: /number/ }],

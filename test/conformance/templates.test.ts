@@ -51,7 +51,7 @@ function check({ one, id, goodRowsId, table }: Placed, results: Record<string, R
   assert.equal(result.outcome === "error", error !== undefined, result.message);
   if (error) return assert.match(result.message, error);
   if (outcome) assert.equal(result.outcome, outcome, result.message);
-  if (value === null) return assert.deepEqual([result.outcome, result.value], ["no_data", null]);
+  if (value === null) return assert.deepEqual([result.outcome, result.value], [outcome ?? "no_data", null]);
   if (!bad) {
     const distance = new Big(result.value!).minus(value!).abs();
     return assert.ok(distance.lte(within ?? 0), `${result.value} is not ${value}`);

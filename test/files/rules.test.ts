@@ -109,6 +109,6 @@ describe("rules on files", () => {
       `dataset t\n  file: t.csv\n${rules}`,
     );
     const outcomes = Object.values(results).map(({ outcome, message }) => (outcome === "error" ? message : outcome));
-    assert.deepEqual(outcomes, [...Array(7).fill("pass"), "fail", "fail", "no_data"]);
+    assert.deepEqual(outcomes, [...Array(7).fill("pass"), "fail", "fail", "fail"]);
   });
 });

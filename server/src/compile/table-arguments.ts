@@ -24,5 +24,5 @@ export function checkTableArguments(rule: Rule, project: Project, catalog: Catal
 }
 
 function homeOf({ source }: Dataset): string {
-  return source?.kind === "table" ? `on the connection ${source.connection.name}` : "on no connection";
+  return source?.kind === "table" ? `on the connection ${source.connection.name}` : "among the files";
 }

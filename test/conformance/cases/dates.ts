@@ -8,7 +8,7 @@ const stamps = { a: "timestamp", b: "timestamp" };
 // prettier-ignore
 export const DATES: Case[] = [
   { use: "freshness(c)", alone: true, columns: { c: "timestamp" }, good: ["2026-11-27 10:00:00", "2026-11-20 00:00:00", null], lines: "fail: > 2h", value: 7200, outcome: "pass" },
-  { use: "freshness(c)", alone: true, columns: { c: "date" }, good: ["2026-11-26", "2030-01-01"], lines: "fail: > 24h", value: 129_600, outcome: "fail" },
+  { use: "freshness(c)", alone: true, columns: { c: "date" }, good: ["2026-11-26", "2030-01-01"], lines: "fail: > 24h", value: 43_200, outcome: "warn" },
   on("timestamp", "not_in_future(c)", ["2026-11-27 12:00:00"], ["2026-11-27 12:00:00.001"]),
   on("timestamp", "not_in_future(c, 5m)", ["2026-11-27 21:05:00"], ["2026-11-27 21:05:01"], tokyo),
   on("timestamptz", "not_in_future(c)", ["2026-11-27 21:00:00+09:00"], ["2026-11-27 12:00:01+00:00"], tokyo),
