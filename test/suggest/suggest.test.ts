@@ -95,22 +95,34 @@ describe("dqrule suggest", () => {
     );
   });
 
-  it("sets the options that a file plainly needs, and asks for those that it cannot know", () => {
-    const project = new TestProject({
-      "a.csv": Buffer.from("id,n,m,s\n1,n/a,2,Zo\xeb\n2,5,-,x\n", "latin1"),
-      "b.csv": "id,day\n1,01/05/2026\n",
-    });
+  it("sets the option that a file plainly needs, and asks for an encoding", () => {
+    const project = new TestProject({ "a.csv": Buffer.from("id,n,m,s\n1,n/a,2,Zo\xeb\n2,5,-,x\n3,6,4,y\n", "latin1") });
+    const { status, stderr } = project.cli(["suggest", "a.csv"]);
+    assert.equal(status, 2);
+    assert.match(stderr, /line 2: .* --options "encoding=/);
     assert.match(
-      project.cli(["suggest", "a.csv"]).stdout,
+      project.cli(["suggest", "a.csv", "--options", "encoding='latin-1'"]).stdout,
       /^ {2}options: encoding='latin-1', nullstr='n\/a', nullstr='-'$/m,
     );
-    const { status, stderr } = project.cli(["suggest", "b.csv"]);
-    assert.equal(status, 2);
-    assert.match(stderr, /line 2: column day is ambiguous.* --options "dateformat='%d\/%m\/%Y'"/);
-    assert.match(
-      project.cli(["suggest", "b.csv", "--now", "2026-11-27", "--options", "dateformat='%d/%m/%Y'"]).stdout,
-      /The latest is 2026-05-01/,
-    );
+  });
+
+  it("drafts around a column that is ambiguous or has an odd cell, and says what would settle it", async () => {
+    const project = new TestProject({
+      "b.csv": 'id,day,amount,size,n\n1,01/05/2026,"23,824",4,3\n2,01/04/2026,950,large,4\n3,01/03/2026,12,5,5\n',
+    });
+    const block = await suggest(project, { file: "b.csv" });
+    assert.match(block, /^# No rule tests the values of day\. b\.csv, line 2: .*dateformat='%d\/%m\/%Y'/m);
+    assert.match(block, /^# No rule tests the values of amount\. .*decimal_separator=/m);
+    assert.match(block, /^# No rule tests the values of size\. b\.csv, line 3: /m);
+    assert.match(block, /each: day, amount, size, n\n +use: not_null/);
+    assert.ok(usesIn(block).includes("primary_key(id)"), block);
+    const settled = await suggest(project, { file: "b.csv", options: "dateformat='%d/%m/%Y'" });
+    assert.match(settled, /The latest is 2026-05-01/);
+  });
+
+  it("says which lines above the header were skipped", async () => {
+    const project = new TestProject({ "c.csv": "Spend in July\n\nid,amount\n1,5\n2,6\n" });
+    assert.match(await suggest(project, { file: "c.csv" }), /^# c\.csv: lines? 1 .*skipped/m);
   });
 
   it("says why there is nothing to draft from", () => {

@@ -1,6 +1,6 @@
 import { matchTables, resolveTable, tableNameOf } from "../compile/names";
 import { DIALECTS } from "../dialects";
-import { EngineError } from "../engines/engine";
+import type { EngineError } from "../engines/engine";
 import type { Environment } from "../model/connection";
 import { ProjectBuilder } from "../model/project";
 import type { Project } from "../model/types";
@@ -14,6 +14,7 @@ import { writeDraft, type Draft } from "./draft";
 import { profileTable } from "./profile";
 import { propose } from "./proposals";
 import { findKey } from "./proposals/keys";
+import { findRefusals } from "./refusals";
 import { sift } from "./sift";
 import { emptyDraft, type SuggestTarget } from "./target";
 
@@ -21,8 +22,8 @@ export type { SuggestTarget };
 
 const DRAFT_FILE = "(suggested).dqrule";
 const FEW_ROWS = 100;
-/** Reader options that are taken up unasked. A choice between two meanings of a value is the user's. */
-const PLAIN_REMEDY = /^(nullstr|encoding)=/;
+/** The one reader option that is taken up unasked. A choice between two meanings of a value is the user's. */
+const PLAIN_REMEDY = /^nullstr=/;
 
 export interface SuggestContext {
   readonly project: Project;
@@ -37,29 +38,14 @@ export interface SuggestContext {
  * The text of a `dataset` block whose rules pass on the target today, under a name that the project does not use.
  * Throws a `UserError` or an `EngineError` when the target cannot be read.
  */
-export async function suggestRules(
-  target: SuggestTarget,
-  context: SuggestContext,
-  preface: readonly string[] = [],
-): Promise<string> {
-  try {
-    return writeDraft(await draftFor({ ...emptyDraft(target, context.project), preface }, context));
-  } catch (error) {
-    const remedy = error instanceof EngineError ? error.details.suggestedOptions?.[0] : undefined;
-    if (
-      !("file" in target) ||
-      !remedy ||
-      !PLAIN_REMEDY.test(remedy) ||
-      target.options?.includes(remedy.startsWith("enc") ? "encoding" : remedy)
-    )
-      throw error;
-    const options = target.options ? `${target.options}, ${remedy}` : remedy;
-    const cause = (error as EngineError).message.replace(/ Set `options.*/, "");
-    return suggestRules({ ...target, options }, context, [...preface, `${cause} Check that ${remedy} is right.`]);
-  }
+export async function suggestRules(target: SuggestTarget, context: SuggestContext): Promise<string> {
+  return writeDraft(await draftFor(target, context, []));
 }
 
-async function draftFor(empty: Draft, context: SuggestContext): Promise<Draft> {
+/** `remedies` are the reader options that have been added to the target's own. */
+async function draftFor(target: SuggestTarget, context: SuggestContext, remedies: readonly string[]): Promise<Draft> {
+  const options = "file" in target ? [target.options, ...remedies].filter(Boolean).join(", ") : undefined;
+  const empty = emptyDraft({ ...target, options }, context.project);
   const { sources, signal, nowMs = Date.now() } = context;
   const builder = new ProjectBuilder();
   const contents = [...context.project.files].map(([file, { tree }]) => [file, tree.text] as const);
@@ -74,7 +60,13 @@ async function draftFor(empty: Draft, context: SuggestContext): Promise<Draft> {
   const name = tableNameOf(dataset)!;
   const holding = await new RunCatalog(engine, false, signal).holding([name]);
   const table = resolveTable(name, holding);
-  const profile = await profileTable(table, engine, DIALECTS[dataset.dialect!], signal);
+  const dialect = DIALECTS[dataset.dialect!];
+  const refusals = "file" in target ? await findRefusals(table, engine, dialect, signal) : new Map<string, EngineError>();
+  const remedy = [...refusals.values()]
+    .flatMap(({ details }) => details.suggestedOptions?.[0] ?? [])
+    .find((option) => PLAIN_REMEDY.test(option) && !remedies.includes(option));
+  if (remedy) return draftFor(target, context, [...remedies, remedy]);
+  const profile = await profileTable(table, engine, dialect, new Set(refusals.keys()), signal);
   if (profile.rows === 0) throw new UserError(`${table.name} has no rows to draft rules from.`);
 
   const findTable = async (other: string): Promise<Table | undefined> => {
@@ -100,7 +92,11 @@ async function draftFor(empty: Draft, context: SuggestContext): Promise<Draft> {
   return {
     ...empty,
     key: kept.some(({ use }) => use.startsWith("primary_key")) ? key : [],
-    preface: [`Drafted from ${counted(profile.rows, "row")}.${caution}`, ...(empty.preface ?? [])],
+    preface: [`Drafted from ${counted(profile.rows, "row")}.${caution}`,
+      ...(table.notes ?? []),
+      ...remedies.map((option) => `Some numbers or dates have a word in their place. Check that ${option} is right.`),
+      ...[...refusals].map(([column, { message }]) => `No rule tests the values of ${column}. ${message}`),
+    ],
     rules: kept,
     notes,
   };
