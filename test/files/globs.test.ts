@@ -130,6 +130,10 @@ describe("globs", () => {
       ]);
     });
 
+    it("takes an escaped bracket for itself", () => {
+      assert.deepEqual(labels(projectWith("r[1].csv", "r1.csv"), fileRelation("r\\[1\\].csv")), ["r[1].csv"]);
+    });
+
     it("starts on a Windows share or another drive", () => {
       const share = { base: "\\\\server\\share\\in", pattern: "*/*.csv" };
       assert.deepEqual(splitGlob("C:\\rules", "\\\\server\\share\\in\\*\\*.csv", win32), share);

@@ -61,7 +61,8 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
   const holding = await new RunCatalog(engine, false, signal).holding([name]);
   const table = resolveTable(name, holding);
   const dialect = DIALECTS[dataset.dialect!];
-  const refusals = "file" in target ? await findRefusals(table, engine, dialect, signal) : new Map<string, EngineError>();
+  const refusals =
+    "file" in target ? await findRefusals(table, engine, dialect, signal) : new Map<string, EngineError>();
   const remedy = [...refusals.values()]
     .flatMap(({ details }) => details.suggestedOptions?.[0] ?? [])
     .find((option) => PLAIN_REMEDY.test(option) && !remedies.includes(option));
@@ -92,7 +93,8 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
   return {
     ...empty,
     key: kept.some(({ use }) => use.startsWith("primary_key")) ? key : [],
-    preface: [`Drafted from ${counted(profile.rows, "row")}.${caution}`,
+    preface: [
+      `Drafted from ${counted(profile.rows, "row")}.${caution}`,
       ...(table.notes ?? []),
       ...remedies.map((option) => `Some numbers or dates have a word in their place. Check that ${option} is right.`),
       ...[...refusals].map(([column, { message }]) => `No rule tests the values of ${column}. ${message}`),

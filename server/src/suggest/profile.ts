@@ -52,13 +52,20 @@ export async function profileTable(
   if (columns.length === 0) return { table, rows: 0, columns: [] };
 
   const sample = await select(
-    columns.map((column) => (column.kind === "binary" || column.kind === "json" || onlyCounted.has(column.name) ? "NULL" : quote(column))),
+    columns.map((column) =>
+      column.kind === "binary" || column.kind === "json" || onlyCounted.has(column.name) ? "NULL" : quote(column),
+    ),
     `LIMIT ${Math.min(SAMPLE_ROWS, Math.floor(SAMPLE_CELLS / columns.length))}`,
   );
   const sampled = columns.map((column, index) => {
     const cells = sample.map((row) => row[index] ?? null);
     const values = cells.filter((cell) => cell !== null);
-    return { name: column.name, cells, values, role: onlyCounted.has(column.name) ? "other" : roleOf(column, values, dialect) };
+    return {
+      name: column.name,
+      cells,
+      values,
+      role: onlyCounted.has(column.name) ? "other" : roleOf(column, values, dialect),
+    };
   });
 
   const [totals] = await select([

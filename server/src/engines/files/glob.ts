@@ -22,7 +22,16 @@ export interface Search {
 export function splitGlob(root: string, written: string, system: PlatformPath = nodePath): Glob | undefined {
   const steps = written.split(system.sep === "/" ? "/" : /[\\/]/);
   const at = steps.findIndex((step) => /[*?]|\[.+\]|\{/.test(step));
-  if (at < 0 || !picomatch.scan(escaped(steps.slice(at).join("/"))).isGlob) return undefined;
+  if (
+    at < 0 ||
+    !picomatch.scan(
+      steps
+        .slice(at)
+        .join("/")
+        .replace(/[()\\]/g, ""),
+    ).isGlob
+  )
+    return undefined;
   const base = system.resolve(
     root,
     steps
@@ -47,21 +56,26 @@ export function searchFor(pattern: string): Search {
   return { matches: (path) => isMatch(path) || isMatch(inLowerCase(path)), leadsOn: picomatch(ways, options) };
 }
 
-/** The files and folders that match. Glob libraries pass over what they cannot read; here that is an error. */
-export function walk(base: string, search: Search): string[] {
-  const found: string[] = [];
+/**
+ * The files that match, and what `inFolder` makes of each folder that does.
+ * Glob libraries pass over what they cannot read; here that is an error.
+ */
+export function walk(base: string, search: Search, inFolder: (path: string) => string[] = () => []): string[] {
+  const found: string[][] = [];
   const visit = (folder: string, prefix: string, above: readonly string[]): void => {
     const real = onPath(folder, () => realpathSync(folder));
     if (real === undefined || above.includes(real)) return;
     for (const entry of entriesOf(folder)) {
       const [path, label] = [join(folder, entry.name), prefix + entry.name];
-      if (search.matches(label)) found.push(path);
-      if (entry.isFile() || !search.leadsOn(label)) continue;
-      if (statOf(path)?.isDirectory()) visit(path, `${label}/`, [...above, real]);
+      const [matches, leadsOn] = [search.matches(label), !entry.isFile() && search.leadsOn(label)];
+      if (!matches && !leadsOn) continue;
+      const isFolder = (entry.isSymbolicLink() ? statOf(path) : entry)?.isDirectory();
+      if (matches) found.push(isFolder ? inFolder(path) : [path]);
+      if (isFolder && leadsOn) visit(path, `${label}/`, [...above, real]);
     }
   };
   if (statOf(base)?.isDirectory()) visit(base, "", []);
-  return found.sort();
+  return [...new Set(found.flat())].sort();
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -4,7 +4,7 @@ import { missingPath } from "../duckdb/missing";
 import { EngineError, type FileRelation } from "../engine";
 import { isEnvironmentFile } from "../file-names";
 import { statOf } from "./disk";
-import { searchFor, splitGlob, walk } from "./glob";
+import { searchFor, splitGlob, walk, type Search } from "./glob";
 
 export interface DataFile {
   /** Absolute. */
@@ -55,18 +55,17 @@ function find(root: string, relation: FileRelation): Listing {
     if (!stats && !relation.dated) throw missingPath("file", path);
     return listing([path], root, false);
   }
-  const paths = dataUnder(glob.base, glob.pattern).flatMap((match) =>
-    TABLE_FOLDER.test(match) && statOf(match)?.isDirectory() ? partsOf(match) : match,
-  );
-  return listing([...new Set(paths)], root, true);
+  const paths = dataUnder(glob.base, glob.pattern, (folder) => (TABLE_FOLDER.test(folder) ? partsOf(folder) : []));
+  return listing(paths, root, true);
 }
 
-function dataUnder(base: string, pattern: string): string[] {
+function dataUnder(base: string, pattern: string, inFolder?: (path: string) => string[]): string[] {
   const { matches, leadsOn } = searchFor(pattern);
-  return walk(base, {
+  const search: Search = {
     matches: (path) => !NOT_DATA.test(path) && matches(path),
     leadsOn: (path) => !NOT_DATA.test(path) && leadsOn(path),
-  });
+  };
+  return walk(base, search, inFolder);
 }
 
 function partsOf(folder: string): string[] {
@@ -78,8 +77,8 @@ function partsOf(folder: string): string[] {
 }
 
 function folderHint(folder: string, written: string): string {
-  const file = dataUnder(folder, "*.*").find((path) => statOf(path)?.isFile());
-  const sample = file ?? dataUnder(folder, "**/*.*").find((path) => statOf(path)?.isFile());
+  const [file] = dataUnder(folder, "*.*");
+  const sample = file ?? dataUnder(folder, "**/*.*")[0];
   const glob = `${sample && !file ? "**/" : ""}*${/\.\w+(\.gz)?$/i.exec(sample ?? "")?.[0] ?? ".csv"}`;
   return `Use \`folder\` to list its files, or a glob such as ${written.replace(/\/?$/, "/")}${glob}.`;
 }
