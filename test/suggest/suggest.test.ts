@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { describeEngines } from "../support/engines";
+import { number, row, text, workbook } from "../files/workbook";
 import { TestProject } from "../support/project";
 import { suggest, usesIn } from "./support";
 import { makeTable, NOW, toCsv } from "./tables";
@@ -120,9 +121,17 @@ describe("dqrule suggest", () => {
     assert.match(settled, /The latest is 2026-05-01/);
   });
 
+  it("drafts around a workbook's error cell", async () => {
+    const cells = [number(5), '<c t="e"><v>#REF!</v></c>', number(7)];
+    const rows = row(text("id"), text("v")) + cells.map((cell, at) => row(number(at), cell)).join("");
+    const block = await suggest(new TestProject({ "d.xlsx": workbook({ sheets: { S: rows } }) }), { file: "d.xlsx" });
+    assert.match(block, /^# No rule tests the values of v\. d\.xlsx, sheet S, row 3: /m);
+    assert.ok(usesIn(block).includes("primary_key(id)"), block);
+  });
+
   it("says which lines above the header were skipped", async () => {
     const project = new TestProject({ "c.csv": "Spend in July\n\nid,amount\n1,5\n2,6\n" });
-    assert.match(await suggest(project, { file: "c.csv" }), /^# c\.csv: lines? 1 .*skipped/m);
+    assert.match(await suggest(project, { file: "c.csv" }), /^# In c\.csv, lines 1 to 2 are skipped/m);
   });
 
   it("says why there is nothing to draft from", () => {

@@ -1,6 +1,5 @@
 import { matchTables, resolveTable, tableNameOf } from "../compile/names";
 import { DIALECTS } from "../dialects";
-import type { EngineError } from "../engines/engine";
 import type { Environment } from "../model/connection";
 import { ProjectBuilder } from "../model/project";
 import type { Project } from "../model/types";
@@ -14,7 +13,7 @@ import { writeDraft, type Draft } from "./draft";
 import { profileTable } from "./profile";
 import { propose } from "./proposals";
 import { findKey } from "./proposals/keys";
-import { findRefusals } from "./refusals";
+import { findRefusals, NO_REFUSALS } from "./refusals";
 import { sift } from "./sift";
 import { emptyDraft, type SuggestTarget } from "./target";
 
@@ -61,13 +60,12 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
   const holding = await new RunCatalog(engine, false, signal).holding([name]);
   const table = resolveTable(name, holding);
   const dialect = DIALECTS[dataset.dialect!];
-  const refusals =
-    "file" in target ? await findRefusals(table, engine, dialect, signal) : new Map<string, EngineError>();
-  const remedy = [...refusals.values()]
+  const refusals = "file" in target ? await findRefusals(table, engine, dialect, signal) : NO_REFUSALS;
+  const remedy = [...refusals.reasons.values()]
     .flatMap(({ details }) => details.suggestedOptions?.[0] ?? [])
     .find((option) => PLAIN_REMEDY.test(option) && !remedies.includes(option));
   if (remedy) return draftFor(target, context, [...remedies, remedy]);
-  const profile = await profileTable(table, engine, dialect, new Set(refusals.keys()), signal);
+  const profile = await profileTable(table, engine, dialect, refusals, signal);
   if (profile.rows === 0) throw new UserError(`${table.name} has no rows to draft rules from.`);
 
   const findTable = async (other: string): Promise<Table | undefined> => {
@@ -97,7 +95,7 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
       `Drafted from ${counted(profile.rows, "row")}.${caution}`,
       ...(table.notes ?? []),
       ...remedies.map((option) => `Some numbers or dates have a word in their place. Check that ${option} is right.`),
-      ...[...refusals].map(([column, { message }]) => `No rule tests the values of ${column}. ${message}`),
+      ...[...refusals.reasons].map(([column, { message }]) => `No rule tests the values of ${column}. ${message}`),
     ],
     rules: kept,
     notes,

@@ -2,6 +2,7 @@ import { dataColumns, tableSql } from "../compile/names";
 import type { Dialect } from "../dialects/dialect";
 import { takeRows, type Cell, type Engine, type Row } from "../engines/engine";
 import { isNumeric, isTemporal, type Column, type Table } from "../sql/catalog";
+import type { Refusals } from "./refusals";
 
 const SAMPLE_ROWS = 20_000;
 const SAMPLE_CELLS = 400_000;
@@ -38,7 +39,7 @@ export async function profileTable(
   table: Table,
   engine: Engine,
   dialect: Dialect,
-  onlyCounted: ReadonlySet<string>,
+  { reasons, uncountable }: Refusals,
   signal?: AbortSignal,
 ): Promise<Profile> {
   const select = async (parts: readonly string[], rest = ""): Promise<readonly Row[]> =>
@@ -47,13 +48,13 @@ export async function profileTable(
   const quote = ({ name }: { name: string }): string => dialect.quoteName(name);
   // A rule file cannot spell a name with a line break in it. Each column takes up to three totals.
   const columns = dataColumns(table)
-    .filter(({ name }) => !/\p{Cc}/u.test(name))
+    .filter(({ name }) => !/\p{Cc}/u.test(name) && !uncountable.has(name))
     .slice(0, Math.floor((dialect.maxColumns - 1) / 3));
   if (columns.length === 0) return { table, rows: 0, columns: [] };
 
   const sample = await select(
     columns.map((column) =>
-      column.kind === "binary" || column.kind === "json" || onlyCounted.has(column.name) ? "NULL" : quote(column),
+      column.kind === "binary" || column.kind === "json" || reasons.has(column.name) ? "NULL" : quote(column),
     ),
     `LIMIT ${Math.min(SAMPLE_ROWS, Math.floor(SAMPLE_CELLS / columns.length))}`,
   );
@@ -64,7 +65,7 @@ export async function profileTable(
       name: column.name,
       cells,
       values,
-      role: onlyCounted.has(column.name) ? "other" : roleOf(column, values, dialect),
+      role: reasons.has(column.name) ? "other" : roleOf(column, values, dialect),
     };
   });
 

@@ -1,29 +1,48 @@
 import { tableSql } from "../compile/names";
 import type { Dialect } from "../dialects/dialect";
 import { EngineError, takeRows, type Engine } from "../engines/engine";
-import { isNumeric, isTemporal, type Column, type Table } from "../sql/catalog";
+import { isNumeric, isTemporal, type Table } from "../sql/catalog";
 
-/** By name, why a file will not give a column's values, as when `01/05/2026` may be either of two dates. */
+/** The columns of a file that will not give their values, as when `01/05/2026` may be either of two dates. */
+export interface Refusals {
+  /** By the column's name. */
+  readonly reasons: ReadonlyMap<string, EngineError>;
+  /** Those of them whose cells cannot even be counted, such as a workbook's errors. */
+  readonly uncountable: ReadonlySet<string>;
+}
+
+export const NO_REFUSALS: Refusals = { reasons: new Map(), uncountable: new Set() };
+
 export async function findRefusals(
   table: Table,
   engine: Engine,
   dialect: Dialect,
   signal?: AbortSignal,
-): Promise<Map<string, EngineError>> {
-  const refusals = new Map<string, EngineError>();
-  const tryColumns = async (columns: readonly Column[]): Promise<void> => {
-    const [first, second] = columns;
-    if (!first) return;
-    const least = columns.map(({ name }) => `min(${dialect.quoteName(name)})`);
+): Promise<Refusals> {
+  const refusing = async (total: string, names: readonly string[]): Promise<[string, EngineError][]> => {
+    const [first, second] = names;
+    if (first === undefined) return [];
+    const totals = names.map((name) => `${total}(${dialect.quoteName(name)})`);
     try {
-      await takeRows(engine.query(`SELECT ${least.join(", ")} FROM ${tableSql(table, dialect)}`, { signal }));
+      await takeRows(engine.query(`SELECT ${totals.join(", ")} FROM ${tableSql(table, dialect)}`, { signal }));
+      return [];
     } catch (error) {
-      if (!(error instanceof EngineError) || error.kind !== "source") throw error;
-      if (!second) return void refusals.set(first.name, error);
-      await tryColumns(columns.slice(0, columns.length >> 1));
-      await tryColumns(columns.slice(columns.length >> 1));
+      if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
+      if (second === undefined) return [[first, error]];
+      const half = Math.floor(names.length / 2);
+      return [...(await refusing(total, names.slice(0, half))), ...(await refusing(total, names.slice(half)))];
     }
   };
-  await tryColumns(table.columns.filter(({ kind }) => isNumeric(kind) || isTemporal(kind)));
-  return refusals;
+  const ordered = table.columns.filter(({ kind }) => isNumeric(kind) || isTemporal(kind) || kind === "text");
+  const reasons = new Map(
+    await refusing(
+      "min",
+      ordered.map(({ name }) => name),
+    ),
+  );
+  const uncountable = await refusing(
+    "count",
+    table.columns.map(({ name }) => name),
+  );
+  return { reasons: new Map([...uncountable, ...reasons]), uncountable: new Set(uncountable.map(([name]) => name)) };
 }
