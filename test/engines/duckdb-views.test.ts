@@ -78,3 +78,12 @@ for (const folder of [".", "dbt"]) {
     });
   });
 }
+
+describe("a file dataset that is a link to .env", () => {
+  it("is refused", async () => {
+    const project = new TestProject({ ".env": "A=1\nB=2\n" });
+    symlinkSync(project.path(".env"), project.path("settings.csv"));
+    const results = await project.results(dataset("t\nfile: settings.csv", { any: "forbid: true" }));
+    assert.match(results["t.any"]!.message, /holds secrets/);
+  });
+});
