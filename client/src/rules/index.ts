@@ -1,7 +1,7 @@
 import { commands } from "vscode";
 import type { Location } from "vscode-languageclient/node";
 import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
-import { reveal } from "../shared/changes";
+import { reveal } from "../shared/editors";
 import { registerAction } from "../shared/commands";
 import { start } from "../shared/messages";
 import { counted, OUTCOMES } from "../shared/outcomes";

@@ -4,8 +4,6 @@ import { CommitRequest, isSameText, type PreparedChange, reversed } from "../../
 import { followFiles, revealWritten, typeInto, unsavedIn } from "./editors";
 import { inform, start } from "./messages";
 
-export { reveal } from "./editors";
-
 type Prepare = () => PreparedChange | Promise<PreparedChange>;
 
 const SAVE = "Save and Continue";

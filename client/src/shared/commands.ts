@@ -1,8 +1,6 @@
 import { commands, type Disposable } from "vscode";
 import { reporting } from "./messages";
 
-export { showError } from "./messages";
-
 export const ROW_IS_GONE = "Nothing was done, since that row has just changed. Choose it again.";
 
 /** Registers `dqrule.NAME`. A failure is shown as its message alone. */
