@@ -30,9 +30,9 @@ export function surely(condition: string): string {
   return `coalesce(${condition}, FALSE)`;
 }
 
-/** A column that declares no type, and so may hold anything. */
-export function isUntyped(writer: Writer, { kind, type }: Operand): boolean {
-  return kind === "other" && (writer.storedAs !== undefined || !type);
+/** A column that may hold anything, or that has only NULLs to tell its type by. */
+export function isUntyped(writer: Writer, { kind, type = "" }: Operand): boolean {
+  return kind === "other" && (writer.storedAs !== undefined || /^("?null"?|unknown)?$/i.test(type));
 }
 
 /** Names a column and its type, for an error. */
