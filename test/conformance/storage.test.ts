@@ -45,6 +45,23 @@ describeEngines(
 );
 
 describeEngines(
+  "a row value with a NULL field",
+  (database) => {
+    before(() =>
+      database.admin(`
+        CREATE TYPE pair AS (a int, b int); CREATE TABLE pairs (id int, p pair); CREATE TABLE known (p pair);
+        INSERT INTO pairs VALUES (1, ROW(1, NULL)), (2, ROW(1, NULL)), (3, NULL), (4, NULL)`),
+    );
+    scenario(database, "is a key", { dataset: "table: pairs" }, [
+      ["use: unique(p)", { ids: [1, 2] }],
+      ["use: references(p, known, p)", { ids: [1, 2] }],
+      ["use: functional_dependency(id, p)", { ids: [1, 2] }],
+    ]);
+  },
+  ["postgres"],
+);
+
+describeEngines(
   "what MySQL hides",
   (database) => {
     before(() =>
