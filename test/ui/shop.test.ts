@@ -49,8 +49,12 @@ describe("the shop, in the packaged extension", () => {
     await code.line("expect: amount > 0").click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.type(" AND custom");
+    // The unknown column is marked once the table's columns have been read.
+    await code.editor.locator(".squiggly-error").first().waitFor();
+    await code.page.keyboard.press("Control+Space");
     await code.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: "customer_id" }).first().click();
     await code.line("expect: amount > 0 AND customer_id").waitFor();
+    await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
 
     await code.line("warn: > 25%").click();
     await code.page.keyboard.press("End");
@@ -124,8 +128,7 @@ describe("the shop, in the packaged extension", () => {
     const block =
       "\ndenoise orders_customer_exists_2026-12-01\n  date: 2026-12-01\n  rules: orders.customer_exists\n  reason: A customer was merged.\n";
     await eventually(() => blocks() === before + block);
-    await code.closePeek();
-    await rule("customer_exists").shows("lens", /Changed since its last run/);
+    await code.page.locator('.statusbar-item[aria-label^="dqrule: 1 changed"]').waitFor();
 
     await code.openContainer("dqrule");
     await new SidebarDriver(code).only("Denoise");
