@@ -17,6 +17,8 @@ export interface Spelling {
   digest?(text: string): string;
   /** Whether a type of the kind `other` or `nested` may ignore case or have no equality, as `citext[]` and `xml` do. */
   readonly collatesOtherTypes?: true;
+  /** A stand-in for an array, a struct or a map, where the engine cannot group or join one that has a NULL inside. */
+  nestedKey?(operand: Operand): string | undefined;
   length(text: string, encoding?: string): string;
   lower(text: string, encoding?: string): string;
   /** From 1, or 0 when the text lacks the part. */

@@ -11,6 +11,9 @@ function numberLiteral(plain: string): string {
   return /^-?\d{19,}$/.test(plain) ? `DECIMAL '${plain}'` : plain;
 }
 
+/** Parts of a nested type that Trino cannot write as JSON. */
+const NOT_IN_JSON = /\b(varbinary|uuid|ipaddress|interval|with time zone|(time|char)\(|map\((date|timestamp|array|row|map))/i;
+
 const { times, ...timeReading } = typedTimes({
   instant: (utc) => `TIMESTAMP '${utc} UTC'`,
   seconds: (sql, kind) =>
@@ -31,6 +34,7 @@ const spelling: Spelling = {
     // The other engines drop the padding of char(n).
     return type?.startsWith("char") ? `rtrim(CAST(${sql} AS varchar), ' ')` : `CAST(${sql} AS varchar)`;
   },
+  nestedKey: ({ sql, type = "" }) => (NOT_IN_JSON.test(type) ? undefined : `json_format(CAST(${sql} AS json))`),
   regex: PERL,
   matches: (text, pattern) => `regexp_like(${text}, ${pattern})`,
   nestsAsJson: (text) => `(try(json_parse(${text})) IS NOT NULL)`,

@@ -58,6 +58,8 @@ export function key(writer: Writer, operand: Operand, other = operand): string {
     if (domain === "binary") return writer.digest(operand.sql);
     if (["text", "json", "nested", "other"].includes(domain)) return writer.digest(writer.toText(operand));
   }
+  const nested = domain === "nested" && operand.type === other.type && writer.nestedKey?.(operand);
+  if (nested) return nested;
   if (domain === "time" && writer.storedAs) return storedTimeKey(writer, operand, other);
   if (operand.kind === other.kind && !operand.literal && !other.literal) return itself(writer, operand);
   if (domain === "time") return timeKey(writer, operand, other);
