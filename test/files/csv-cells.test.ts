@@ -83,6 +83,7 @@ describe("a cell's text and its value", function () {
       "expect: id > 0; where: v > 0": /^error t\.csv, line 4: column v holds numbers/,
       "use: sum(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
       "metric: max(v); fail: < 0": /^error t\.csv, line 4: column v holds numbers/,
+      "metric: SELECT max(CASE WHEN id < 3 THEN x END) FROM (SELECT id, v AS x FROM t); fail: < 0": "pass 12.5",
       "use: sum(v); where: id < 3; fail: < 0": "pass 19.75",
       "metric: sum(v); where: id < 3; fail: < 0": "pass 19.75",
       "metric: SELECT v FROM (SELECT avg(v) AS v FROM t WHERE id < 3) WHERE v > 0; fail: < 0": "pass 9.875",

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import type { Table } from "../../server/src/sql/catalog";
+import { TestProject } from "../support/project";
 import { cleanUpFolders, csv } from "./support";
 
 const lines = (text: string): string => `${text.replaceAll(" / ", "\n")}\n`;
@@ -25,6 +26,8 @@ describe("the header of a CSV file", () => {
     "a title over text": ["All our shops / name,city / Ann,Paris", "name,city", 1, "line 1 is"],
     "years as names": ["land,2025,2026 / FR,1.5,2 / IT,3,4", "land,2025,2026", 2],
     "months as names": ["land,Jan-26,Feb-26 / FR,1.5,2", "land,Jan-26,Feb-26", 1],
+    "names written as a comment": ["# from the lab / # name,city / Ann,Paris", "# name,city", 1, "line 1 is"],
+    "a comment with as many fields": ["# a,b / name,n / Ann,1", "name,n", 1, "line 1 is"],
     "# as a name": ["#,name / a,Ann / b,Bob", "#,name", 2],
     "an index with no name": [",name,city / a,Ann,Paris / b,Bob,Rome", "column0,name,city", 2],
     "an odd cell in the first row": ["name,n / Ann,open / Bob,5 / Cy,6", "name,n", 3],
@@ -84,6 +87,19 @@ describe("the header of a CSV file", () => {
       }
     });
   }
+
+  it("has `check` say which lines were skipped, and suggest no name that may be data", () => {
+    const dataset = (name: string): string => `dataset ${name}\n  file: ${name}.csv\n  rule r\n    expect: name <> ''\n`;
+    const project = new TestProject({
+      "a.csv": lines(`Orders /  / ${TABLE}`),
+      "b.csv": lines("Nate,Paris / Ann,Rome"),
+      "r.dqrule": dataset("a") + dataset("b"),
+    });
+    const { stdout } = project.cli(["check"]);
+    assert.match(stdout, /In a\.csv, lines 1 to 2 are skipped: the header is on line 3\./);
+    assert.match(stdout, /b has no column "name"/);
+    assert.doesNotMatch(stdout, /Nate|Paris/);
+  });
 
   it("comes with no advice that leads to another error", async () => {
     const { message, details } = await csv(lines("a,b / 1,2 / 3 / 4,5,6 / 7,8")).error();

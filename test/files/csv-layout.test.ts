@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { cleanUpFolders, csv, file } from "./support";
+import fc from "fast-check";
+import { cleanUpFolders, csv, csvLine, file } from "./support";
 
 const CLEAN = 'id,name,amount,day\n1,"Smith, Zoë",1.50,2026-01-31\n2,,-1234.25,2026-02-01\n3,"5"" nail",,2026-02-02\n';
 const ROWS = [
@@ -56,6 +57,41 @@ describe("a CSV file as people save it", () => {
       assert.deepEqual(await data.rows(), ROWS);
     });
   }
+
+  it("reads the same however a spreadsheet saves it again", async () => {
+    const orders = [
+      { name: "Smith; Zoë", amount: 1.5, day: new Date("2026-01-31") },
+      { name: "Lee, Al", amount: -1234.25, day: new Date("2026-02-01") },
+      { name: "Cy", amount: 20000, day: new Date("2026-03-14") },
+    ];
+    const MONEY: Intl.NumberFormatOptions[] = [
+      { useGrouping: false },
+      { minimumFractionDigits: 2 },
+      { style: "currency", currency: "EUR" },
+      { style: "currency", currency: "USD", currencySign: "accounting" },
+    ];
+    const saving = fc.record({
+      locale: fc.constantFrom("en-US", "en-GB", "de-DE", "fr-FR", "sv-SE"),
+      money: fc.constantFrom(...MONEY),
+      year: fc.constantFrom("numeric" as const, "2-digit" as const),
+      delim: fc.constantFrom(",", ";", "\t"),
+      newline: fc.constantFrom("\n", "\r\n"),
+      mark: fc.constantFrom("", "\ufeff"),
+      title: fc.constantFrom([], [["Orders", "", ""]]),
+      unused: fc.constantFrom([], [""]),
+    });
+    const property = fc.asyncProperty(saving, async ({ locale, money, year, delim, newline, mark, title, unused }) => {
+      const days = { timeZone: "UTC", day: "2-digit", month: "2-digit", year: locale === "sv-SE" ? "numeric" : year } as const;
+      const rows = orders.map(({ name, amount, day }) => [name, amount.toLocaleString(locale, money), day.toLocaleDateString(locale, days)]);
+      const lines = [...title, ["name", "amount", "day"], ...rows, ["", "", ""]];
+      const data = csv(mark + lines.map((cells) => csvLine([...cells, ...unused], delim) + newline).join(""));
+      assert.deepEqual(
+        await data.rows("SELECT name, amount::DOUBLE, day FROM t"),
+        orders.map(({ name, amount, day }) => [name, String(amount), day.toISOString().slice(0, 10)]),
+      );
+    });
+    await fc.assert(property, { seed: 13, numRuns: 50 });
+  }).timeout(120_000);
 
   it("finds a column whose header is in another case", async () => {
     assert.deepEqual(await csv(CLEAN.replace("amount", "AMOUNT")).rows('SELECT sum("amount") FROM t'), [["-1232.75"]]);

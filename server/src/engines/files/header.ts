@@ -88,7 +88,10 @@ function choose(first: JudgedRow, rows: readonly JudgedRow[], { unit }: Origin):
 function likeliestHeader(rows: readonly JudgedRow[]): JudgedRow | undefined {
   let best: JudgedRow | undefined;
   for (const row of rows) {
-    const isCandidate = !row.isComment && row.fits && row.spans && !row.isLikeData && (row.hasRowsBelow || !best);
+    if (best && !row.differsFromNext) continue;
+    // Some programs write the header as a comment.
+    const isRemark = row.isComment && (row.isProse || row.filled === 1 || row.row.cells.some((cell) => cell.startsWith(" ")));
+    const isCandidate = !isRemark && row.fits && row.spans && !row.isLikeData;
     if (isCandidate && (!best || outdoes(row, best, rows))) best = row;
   }
   return best;
@@ -98,7 +101,7 @@ function outdoes(later: JudgedRow, earlier: JudgedRow, rows: readonly JudgedRow[
   if (later.provenNames === 0 || later.filled < earlier.filled) return false;
   if (later.filled > earlier.filled) return true;
   // Otherwise it is a row with an odd cell, or the header once more.
-  const standsOut = later.provenNames > 1 || (later.filled > 1 && (later.row.followsBlank || earlier.isProse));
+  const standsOut = later.provenNames > 1 || (later.filled > 1 && (later.row.followsBlank || earlier.isProse || earlier.isComment));
   const between = rows.slice(rows.indexOf(earlier) + 1, rows.indexOf(later));
   const isDistinct = new Set(namesIn(later)).size === later.filled && sharedNames(later, earlier) < later.filled;
   return standsOut && isDistinct && !between.some((row) => row.couldBeDataUnder(later));

@@ -31,8 +31,7 @@ const isValue = (look: Look | undefined): boolean => look !== undefined && !["em
 export class JudgedRow {
   readonly looks: readonly Look[];
   readonly filled: number;
-  /** What most cells of each column hold in the rows below. A column that few of them fill is `empty`. */
-  private columns: readonly Look[] = [];
+  private usualLooks: readonly Look[] | undefined;
   private below: readonly JudgedRow[] = [];
 
   private constructor(readonly row: TopRow) {
@@ -44,8 +43,6 @@ export class JudgedRow {
     const judged = rows.map((row) => new JudgedRow(row));
     for (const [index, each] of judged.entries()) {
       each.below = judged.slice(index + 1, index + 1 + ROWS_BELOW).filter((other) => !other.isComment);
-      const width = Math.max(0, ...each.below.map(({ looks }) => looks.length));
-      each.columns = Array.from({ length: width }, (_, at) => usualLook(each.below.map(({ looks }) => looks[at])));
     }
     return judged;
   }
@@ -60,6 +57,12 @@ export class JudgedRow {
   get isProse(): boolean {
     const [first = "", ...others] = this.row.cells;
     return first.trim().split(/\s+/).length > 2 && others.every((cell) => /^( |$)/.test(cell));
+  }
+
+  /** A quick test that most rows of data fail: one of the next few rows has a value where it has something else. */
+  get differsFromNext(): boolean {
+    const differs = (look: Look, at: number): boolean => isValue(look) && look !== this.looks[at];
+    return this.below.slice(0, 3).some(({ looks }) => looks.some(differs));
   }
 
   get hasRowsBelow(): boolean {
@@ -102,6 +105,13 @@ export class JudgedRow {
     const likeness = this.likenessTo(header);
     const startsWithValue = isValue(this.looks[0]) && this.looks[0] !== "year";
     return this.filled > 1 && (startsWithValue || (likeness.length > 0 && likeness.every(Boolean)));
+  }
+
+  /** What most cells of each column hold in the rows below. A column that few of them fill is `empty`. */
+  private get columns(): readonly Look[] {
+    const { below } = this;
+    const length = Math.max(0, ...below.map(({ looks }) => looks.length));
+    return (this.usualLooks ??= Array.from({ length }, (_, at) => usualLook(below.map(({ looks }) => looks[at]))));
   }
 
   /** For each cell over a column of values under that header, whether it could be one of them. */

@@ -11,6 +11,8 @@ const YEAR = "(?:[1-9]\\d\\d\\d|0[1-9]\\d\\d|00[1-9]\\d|000[1-9])";
 const LEAP_YEAR = "(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)";
 const MONTH_AND_DAY = "(?:1[0-2]|0?[1-9])-(?:1\\d|2[0-8]|0?[1-9])|(?:1[0-2]|0?[13-9])-(?:29|30)|(?:1[02]|0?[13578])-31";
 const DAY = `(?:${YEAR}-(?:${MONTH_AND_DAY})|${LEAP_YEAR}-0?2-29)`;
+/** It leaves out rare years, and is quicker to match. */
+const USUAL_DAY = `(?:[1-9]\\d\\d\\d-(?:${MONTH_AND_DAY})|0001-01-01|${LEAP_YEAR}-02-29)`;
 const MINUTE = "(?:[01]\\d|2[0-3]|\\d):[0-5]\\d";
 const SECOND = ":[0-5]\\d(?:\\.\\d{1,9})?";
 const OFFSET = "(?:Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)";
@@ -18,8 +20,8 @@ const CLOCK = `[ T]${MINUTE}(?:${SECOND})?`;
 const ZONE = `(?: ?${OFFSET}| UTC)`;
 
 function standard(family: Form["family"], type: string, shape: string, more: Partial<Form> = {}): Form {
-  const [accepts, pattern] = [wholeMatch(shape), (): string => shape];
-  return { family, isNative: true, accepts, shape: pattern, pattern, type: () => type, ...more };
+  const pattern = shape.replace(DAY, USUAL_DAY);
+  return { family, isNative: true, accepts: wholeMatch(shape), shape: () => shape, pattern: () => pattern, type: () => type, ...more };
 }
 
 const DATE = standard("date", "DATE", DAY);
@@ -50,7 +52,7 @@ export function standardForm(type: string): Form | undefined {
 }
 
 const FIELDS: Readonly<Record<string, string>> = {
-  Y: YEAR,
+  Y: "[1-9]\\d\\d\\d|0001",
   y: "\\d\\d",
   m: "1[0-2]|0?[1-9]",
   b: names(MONTHS, 3),

@@ -12,8 +12,8 @@ const EXPONENT = "(?:[eE][+-]?\\d{1,3})?";
 const CODE = /^(?:[-+]?0\d|\+\d{7})/;
 
 /** A currency, or the percent sign. */
-export const UNIT = "(?:[A-Z]{0,3}\\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
-const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]?(${UNIT})|[\\d)][${SPACES}]?(${UNIT})[-)]?$`, "u");
+export const UNIT = "(?:[A-Z]{0,3}\\p{Sc}(?:US|CA|AU)?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
+const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[\\d)][${SPACES}]?(${UNIT})[-)]?$`, "u");
 
 /** A number as SQL writes it. */
 export const NUMERAL = `[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)${EXPONENT}`;
@@ -42,9 +42,11 @@ function digitCounter(mark: string): (text: string) => Digits {
   };
 }
 
+/** V8 matches this faster than `\d{0,n}`, for which it keeps a count. */
+const upTo = (digits: number): string => (digits > WIDE ? `\\d{0,${digits}}` : "(?:\\d".repeat(digits) + ")?".repeat(digits));
 const fractionPattern = ({ fraction }: Digits, mark: string): string =>
-  fraction > 0 ? `(?:[${mark}]\\d{1,${fraction}})?` : "";
-const wholePattern = ({ whole }: Digits): string => `[1-9]\\d{0,${Math.max(whole, 1) - 1}}|0`;
+  fraction > 0 ? `(?:[${mark}]\\d${upTo(fraction - 1)})?` : "";
+const wholePattern = ({ whole }: Digits): string => `[1-9]${upTo(Math.max(whole, 1) - 1)}|0`;
 
 /** The forms of numbers that have one decimal mark. */
 class Notation {
@@ -95,7 +97,7 @@ class Notation {
     const symbol = escapePattern(unit);
     const [before, after] = unit ? [`(?:${symbol}[${SPACES}]?)?`, `(?:[${SPACES}]?${symbol})?`] : ["", ""];
     const around = (number: string): string =>
-      `(?:${SIGN}${before}${number}|${before}[-${MINUS}]${number}|${before}\\(${before}${number}${after}\\)|${before}${number}${after}-)${after}`;
+      `(?:(?:[-+${MINUS}] ?)?${before}${number}|${before}[-${MINUS}]${number}|${before}\\(${before}${number}${after}\\)|${before}${number}${after}-)${after}`;
     return {
       ...this.written,
       ...shaped(`${around(this.unsigned)}|${this.written.shape()}`),
