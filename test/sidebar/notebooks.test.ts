@@ -161,6 +161,22 @@ describe("notebook cells", () => {
     assert.equal(await holdsAfter("d.dqrule", "denoise d\n  date: 2020-01-01\n  rules: customers\n"), false);
   });
 
+  it("follow a template that the sidebar renames, unless they are not saved", async () => {
+    const cell = (name: string) => `dataset customers\n  rule r\n    use: ${name}(age)\n`;
+    const saved = (name: string) =>
+      JSON.stringify({
+        metadata: { language_info: { name: "dqrule" } },
+        cells: [{ cell_type: "code", source: cell(name) }],
+      });
+    const files = { "templates/t.dqrule": TEMPLATE, "checks.ipynb": saved("adult"), "closed.ipynb": saved("adult") };
+    const { sidebar, editor, cells } = await notebook([`${cell("adult")}    warn: > 0\n`], {}, files);
+    const rename = () => sidebar.act({ kind: "rename", name: "adult", to: "grown" });
+    await assert.rejects(rename(), /checks\.ipynb\/cell 1 uses the name and is not saved/);
+    await editor.type(cells[0], cell("adult"));
+    await rename();
+    assert.deepEqual([sidebar.read("checks.ipynb"), sidebar.read("closed.ipynb")], [saved("grown"), saved("grown")]);
+  });
+
   it("go by their notebook's path in custom_rules", async () => {
     const outcomeUnder = async (globs: string) => {
       const project = `connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: ${globs}\n`;

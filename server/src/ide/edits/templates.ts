@@ -47,9 +47,14 @@ export function copyTemplate(project: Project, template: Template, name: string,
 }
 
 /** Renames every use, and the file too where it is named for the template. */
-export function renameTemplate(context: FileContext, template: Template, name: string): Change {
+export function renameTemplate(
+  context: FileContext,
+  template: Template,
+  name: string,
+  models: readonly Project[],
+): Change {
   const { file, start } = template.location;
-  const edits = rename(context, start, name);
+  const edits = rename(context, start, name, models);
   const isEponymous = edits.length > 0 && context.tree.blocks.length === 1 && file.endsWith(`/${template.name}.dqrule`);
   const to = isEponymous && freeFile(context.project, file.slice(0, file.lastIndexOf("/")), name, file);
   return { edits, moves: to ? [{ from: file, to }] : [] };

@@ -7,7 +7,9 @@ import type { PreparedChange } from "../../protocol/changes";
 import type { TemplateAction, TemplateSelection } from "../../protocol/templates";
 import { prepare, rebuilderOf } from "../changes/prepare";
 import { editingOf } from "../editing/context";
+import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
+import type { Workspace } from "../workspace";
 
 /** Every file in the project's folders of templates, by its path from the root. */
 export function templateFiles({ root }: OpenProject): Promise<string[]> {
@@ -16,12 +18,14 @@ export function templateFiles({ root }: OpenProject): Promise<string[]> {
 }
 
 export async function prepareAction(
+  workspace: Workspace,
   project: OpenProject,
   action: TemplateAction,
 ): Promise<PreparedChange & { users: string[] }> {
   const files = await templateFiles(project);
   // A use in a file that no watcher has told of yet would be left behind.
   project.rescan();
+  if (action.kind === "rename") return prepareRename(workspace, project, action.name, action.to);
   const { model } = project;
   const chosenBy = ({ names = [], folders = [] }: TemplateSelection): Chosen => ({
     templates: names.map((name) => ownTemplateNamed(model, name)),
@@ -32,12 +36,6 @@ export async function prepareAction(
     users: [],
   });
   switch (action.kind) {
-    case "rename": {
-      const template = ownTemplateNamed(model, action.name);
-      const tree = treeOf(model, template);
-      const { context } = editingOf({ project, view: project, file: tree.file, tree });
-      return harmless(renameTemplate(context, template, action.to));
-    }
     case "move":
       return harmless(moveInto(model, files, chosenBy(action), action.folder));
     case "createFolder":
@@ -50,4 +48,19 @@ export async function prepareAction(
       return { ...prepare(project, deleteChosen(model, files, chosen)), users };
     }
   }
+}
+
+async function prepareRename(
+  workspace: Workspace,
+  project: OpenProject,
+  name: string,
+  to: string,
+): Promise<PreparedChange & { users: string[] }> {
+  const users = await NameUsers.onDisk(workspace, project);
+  users.checkAllAreRead();
+  const template = ownTemplateNamed(project.model, name);
+  const tree = treeOf(project.model, template);
+  const { context } = editingOf({ project, view: project, file: tree.file, tree });
+  const change = users.withRewrites(renameTemplate(context, template, to, users.models));
+  return { ...prepare(project, keepingRules(project.model, rebuilderOf(project), change)), users: [] };
 }

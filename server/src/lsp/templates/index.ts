@@ -48,7 +48,7 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
   });
 
   answer(connection, protocol.TemplateActionRequest, ({ root, action }) =>
-    prepareAction(workspace.projectAt(root), action),
+    prepareAction(workspace, workspace.projectAt(root), action),
   );
 
   answer(connection, protocol.BatchTargetsRequest, async ({ root, name }) => {
