@@ -18,6 +18,8 @@ export class Relay {
       this.sockets.add(from.setNoDelay());
       from.pipe(to);
       from.on("error", () => to.destroy()).on("close", () => this.sockets.delete(from));
+      // The pipe leaves the other end paused, where a last TLS record would keep it from ever closing.
+      from.on("close", () => setImmediate(() => to.resume()));
     }
   });
 
