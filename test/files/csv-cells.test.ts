@@ -174,6 +174,7 @@ describe("a cell's text and its value", function () {
       (await takeRows(engine.query(sql, { asWritten: true }))).rows;
     assert.deepEqual(await shown("SELECT DISTINCT * FROM t"), [["1.50", "1"]]);
     assert.deepEqual(await shown("SELECT * REPLACE (n * 2 AS n) FROM t LIMIT 1"), [["3.00", "1"]]);
+    assert.deepEqual(await shown("SELECT CAST(n AS STRING) FROM t GROUP BY n"), [["1.50"]]);
     assert.deepEqual(await shown("SELECT * FROM t EXCEPT SELECT 1.5, 1"), []);
     assert.deepEqual(await shown("SELECT CAST(n AS STRING) FROM (SELECT n FROM t) LIMIT 1"), [["1.50"]]);
   });

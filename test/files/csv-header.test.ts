@@ -69,6 +69,7 @@ describe("the header of a CSV file", () => {
     ],
     "a year in the first row": ["2025,5.5 / 2026,6", 1, { "header=false": 2, "header=true": 1 }],
     "money in the first row": ['Ann,$5.00 / Bob,"$1,200.00"', 1, { "header=false": 2, "header=true": 1 }],
+    "addresses alone": ["10.0.0.1 / 127.0.0.1", 1, { "header=false": 2, "header=true": 1 }],
     "one row alone": ["1,Ann,2.5", 1, { "header=false": 1, "header=true": 0 }],
     "comments under the header": ["id,n,m / # by the meter / 1,5,6 / 2,7,8", 2, { "comment='#'": 2 }],
     "no header and a short row": [
@@ -89,7 +90,8 @@ describe("the header of a CSV file", () => {
   }
 
   it("has `check` say which lines were skipped, and suggest no name that may be data", () => {
-    const dataset = (name: string): string => `dataset ${name}\n  file: ${name}.csv\n  rule r\n    expect: name <> ''\n`;
+    const dataset = (name: string): string =>
+      `dataset ${name}\n  file: ${name}.csv\n  rule r\n    expect: name <> ''\n`;
     const project = new TestProject({
       "a.csv": lines(`Orders /  / ${TABLE}`),
       "b.csv": lines("Nate,Paris / Ann,Rome"),

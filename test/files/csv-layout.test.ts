@@ -81,8 +81,17 @@ describe("a CSV file as people save it", () => {
       unused: fc.constantFrom([], [""]),
     });
     const property = fc.asyncProperty(saving, async ({ locale, money, year, delim, newline, mark, title, unused }) => {
-      const days = { timeZone: "UTC", day: "2-digit", month: "2-digit", year: locale === "sv-SE" ? "numeric" : year } as const;
-      const rows = orders.map(({ name, amount, day }) => [name, amount.toLocaleString(locale, money), day.toLocaleDateString(locale, days)]);
+      const days = {
+        timeZone: "UTC",
+        day: "2-digit",
+        month: "2-digit",
+        year: locale === "sv-SE" ? "numeric" : year,
+      } as const;
+      const rows = orders.map(({ name, amount, day }) => [
+        name,
+        amount.toLocaleString(locale, money),
+        day.toLocaleDateString(locale, days),
+      ]);
       const lines = [...title, ["name", "amount", "day"], ...rows, ["", "", ""]];
       const data = csv(mark + lines.map((cells) => csvLine([...cells, ...unused], delim) + newline).join(""));
       assert.deepEqual(

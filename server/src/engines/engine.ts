@@ -10,6 +10,8 @@ export type Row = readonly Cell[];
 export interface RowBatch {
   readonly columns: readonly Column[];
   readonly rows: readonly Row[];
+  /** Where `rows` holds a file's cells as they were written: the same rows with their values, to sort and filter by. */
+  readonly values?: RowBatch;
 }
 
 /** One `name=value` of a rule's `set` or a file's `options`. The value is a word, number or text with no quotes. */

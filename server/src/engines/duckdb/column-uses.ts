@@ -57,7 +57,6 @@ export interface ColumnUses {
   readonly rowTests: readonly Span[];
   /** In lower case. */
   readonly aliases: ReadonlySet<string>;
-  readonly hasSubquery: boolean;
   /** It gives `*`, and more columns in a table would change nothing but that. */
   readonly showsWholeRows: boolean;
 }
@@ -133,7 +132,6 @@ export function columnUsesIn(tree: object): ColumnUses {
     uses: mentions.map(({ use, shared }) => ({ ...use, isAlone: shared.roles.size === 1, wordsNamed: shared.words })),
     rowTests: [...rowTests.values()],
     aliases: lowered((node) => (node.alias && node.class ? [node.alias] : [])),
-    hasSubquery: nodes.filter(({ type }) => type === "SELECT_NODE").length > 1,
     showsWholeRows: nodes.some(({ type }) => type === "STAR") && !nodes.some(dependsOnEveryColumn),
   };
 }

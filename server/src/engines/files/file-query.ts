@@ -53,14 +53,14 @@ export class FileQuery {
     const rewrite = new Rewrite(query, readings, true);
     const written = new Set([...rewrite.written, ...this.shown]);
     await this.define(rewrite, written);
-    if (written.size === 0 || !query.columns.hasSubquery) return rewrite;
+    if (written.size === 0) return rewrite;
     try {
       await session.describe(rewrite.sql);
       return rewrite;
     } catch (error) {
       if (!(error instanceof DuckDbError)) throw error;
     }
-    // A subquery that lists its columns passes on only their values.
+    // Only values get past a GROUP BY, or a subquery that lists its columns.
     const ofValues = new Rewrite(query, readings, false);
     await this.define(ofValues, new Set());
     return ofValues;
@@ -86,20 +86,24 @@ export class FileQuery {
     const names = batch.columns.map(({ name }) => name.toLowerCase());
     if (!names.some((name) => name.startsWith(writtenName("")))) return batch;
     const shown = new Set(this.shown);
-    const kept = batch.columns.flatMap((column, at) => {
+    const places = batch.columns.flatMap((column, at) =>
+      names[at]?.startsWith(writtenName("")) ? [] : { column, at },
+    );
+    const placesOfText = places.map(({ column, at }) => {
       const name = column.name.toLowerCase();
-      if (name.startsWith(writtenName(""))) return [];
-      const text =
-        shown.has(name) && names.indexOf(name) === names.lastIndexOf(name) ? names.indexOf(writtenName(name)) : -1;
+      const isShown = shown.has(name) && names.indexOf(name) === names.lastIndexOf(name);
+      const text = isShown ? names.indexOf(writtenName(name)) : -1;
       if (text < 0) return { column, at };
-      // `1.5` beside `2.25` is still a number to whoever sorts the rows.
+      // As written, `1.5` beside `2.25` is still a decimal.
       const keepsType = column.kind !== "boolean" && this.columnsNamed(name).every(({ nativeType }) => nativeType);
       return { column: keepsType ? column : columnOf(column.name, "VARCHAR"), at: text };
     });
-    return {
+    const pick = (kept: typeof places): RowBatch => ({
       columns: kept.map(({ column }) => column),
       rows: batch.rows.map((row) => kept.map(({ at }) => row[at] ?? null)),
-    };
+    });
+    const losesTypes = placesOfText.some(({ column }, at) => column.kind !== places[at]?.column.kind);
+    return { ...pick(placesOfText), ...(losesTypes && { values: pick(places) }) };
   }
 
   /** DuckDB says only that a column is text, or that a value is no number. The survey knows the line. */
@@ -114,11 +118,8 @@ export class FileQuery {
       rewrite.oddCellIn(error.message) ??
       (isAboutText ? suspects.find((column) => column.oddCell)?.oddCell?.() : undefined);
     if (oddCell) return oddCell;
-    const listsTooMuch =
-      [...this.readings.values()].some(({ facts }) => facts?.namesMayBeCells) || rewrite.written.size > 0;
-    const message = listsTooMuch
-      ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "")
-      : error.message;
+    const hidesNames = [...this.readings.values()].some(({ facts }) => facts?.namesMayBeCells);
+    const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;
     return new DuckDbError(
       error.type,
       message,

@@ -80,7 +80,8 @@ function choose(first: JudgedRow, rows: readonly JudgedRow[], { unit }: Origin):
   const table = likeliest ?? rows.find((row) => row.spans);
   if (isTitled || isHeaderEnough || first.row.fields === 1 || !table || table === first) return { header };
   const cause = `${unit} ${grouped(first.row.line)} does not name the columns that this ${unit} fills, so either may be the header.`;
-  const orNone = [startingAt(first), `${startingAt(table)}, header=false`, `${startingAt(table)}, header=true`];
+  const asTable = [`${startingAt(table)}, header=false`, `${startingAt(table)}, header=true`];
+  const orNone = table === next ? [startingAt(first), ...asTable] : [...asTable, startingAt(first)];
   return either(table, cause, table.isLikeData ? orNone : undefined);
 }
 
@@ -90,7 +91,8 @@ function likeliestHeader(rows: readonly JudgedRow[]): JudgedRow | undefined {
   for (const row of rows) {
     if (best && !row.differsFromNext) continue;
     // Some programs write the header as a comment.
-    const isRemark = row.isComment && (row.isProse || row.filled === 1 || row.row.cells.some((cell) => cell.startsWith(" ")));
+    const isRemark =
+      row.isComment && (row.isProse || row.filled === 1 || row.row.cells.some((cell) => cell.startsWith(" ")));
     const isCandidate = !isRemark && row.fits && row.spans && !row.isLikeData;
     if (isCandidate && (!best || outdoes(row, best, rows))) best = row;
   }
@@ -101,7 +103,8 @@ function outdoes(later: JudgedRow, earlier: JudgedRow, rows: readonly JudgedRow[
   if (later.provenNames === 0 || later.filled < earlier.filled) return false;
   if (later.filled > earlier.filled) return true;
   // Otherwise it is a row with an odd cell, or the header once more.
-  const standsOut = later.provenNames > 1 || (later.filled > 1 && (later.row.followsBlank || earlier.isProse || earlier.isComment));
+  const standsOut =
+    later.provenNames > 1 || (later.filled > 1 && (later.row.followsBlank || earlier.isProse || earlier.isComment));
   const between = rows.slice(rows.indexOf(earlier) + 1, rows.indexOf(later));
   const isDistinct = new Set(namesIn(later)).size === later.filled && sharedNames(later, earlier) < later.filled;
   return standsOut && isDistinct && !between.some((row) => row.couldBeDataUnder(later));

@@ -10,7 +10,7 @@ export interface TopRow {
   readonly followsBlank: boolean;
 }
 
-type Look = "empty" | "word" | "gap" | "year" | "number" | "date" | "time" | "boolean";
+type Look = "empty" | "word" | "gap" | "year" | "number" | "date" | "time" | "boolean" | "code";
 
 /** How many rows say what the columns under a row hold. */
 const ROWS_BELOW = 20;
@@ -22,8 +22,9 @@ function lookOf(cell: string): Look {
   if (text === "") return "empty";
   if (/^(19|20)\d\d$/.test(text)) return "year";
   if (/^(true|false)$/i.test(text)) return "boolean";
+  const look = looksLike(text) ?? (/^[+(]?\d[\d\s.:/()-]*$/.test(text) ? "code" : undefined);
   // The longer words for "no value", such as `missing`, also make good names.
-  return looksLike(text) ?? (text.length <= 4 && isPlaceholder(text) ? "gap" : "word");
+  return look ?? (text.length <= 4 && isPlaceholder(text) ? "gap" : "word");
 }
 
 const isValue = (look: Look | undefined): boolean => look !== undefined && !["empty", "word", "gap"].includes(look);

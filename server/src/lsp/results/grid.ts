@@ -67,10 +67,10 @@ export class Grid {
     const [{ RowStore }, { batches, notice }] = await Promise.all([import("./row-store"), read(this.stop.signal)]);
     this.notice = notice;
     let room: number = LIMITS.gridRows;
-    for await (const { columns, rows } of batches) {
+    for await (const { columns, rows, values } of batches) {
       this.stop.signal.throwIfAborted();
-      this.store ??= await RowStore.open(columns);
-      await this.store.append(rows.slice(0, room));
+      this.store ??= await RowStore.open(columns, values?.columns);
+      await this.store.append(rows.slice(0, room), values?.rows);
       onFirstRows(columns.map(({ name, kind }) => ({ name, kind })));
       room -= rows.length;
       if (room < 0)

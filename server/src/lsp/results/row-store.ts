@@ -3,7 +3,7 @@ import { Database } from "../../engines/duckdb/database";
 import type { Session } from "../../engines/duckdb/session";
 import type { Row, RowBatch } from "../../engines/engine";
 import type { GridColumn, GridSlice, GridView } from "../../protocol/grid";
-import { viewSql } from "./view-sql";
+import { SHOWN, viewSql } from "./view-sql";
 
 export interface StoredPage {
   readonly rows: readonly Row[];
@@ -21,18 +21,26 @@ export class RowStore {
     private readonly database: Database,
     private readonly session: Session,
     private readonly columns: readonly GridColumn[],
+    private readonly valued: ReadonlyMap<number, GridColumn>,
   ) {}
 
-  static async open(columns: readonly GridColumn[]): Promise<RowStore> {
+  /** `values` is for a file's rows as written. A column whose values are of another kind than its text keeps both. */
+  static async open(columns: readonly GridColumn[], values: readonly GridColumn[] = []): Promise<RowStore> {
+    const valued = new Map([...values.entries()].filter(([index, { kind }]) => kind !== columns[index]?.kind));
+    const names = [...columns.map((_, index) => `c${index}`), ...[...valued.keys()].map((index) => `v${index}`)];
     const database = await Database.open({ memoryLimit: "512MB" });
     const session = await database.connect();
-    await session.run(`CREATE TABLE failed (${columns.map((_, index) => `c${index} VARCHAR`).join(", ")})`);
-    return new RowStore(database, session, columns);
+    await session.run(`CREATE TABLE failed (${names.map((name) => `${name} VARCHAR`).join(", ")})`);
+    return new RowStore(database, session, columns, valued);
   }
 
-  append(rows: readonly Row[]): Promise<void> {
+  append(rows: readonly Row[], values?: readonly Row[]): Promise<void> {
+    const valued = [...this.valued.keys()];
+    const stored = values
+      ? rows.map((row, at) => [...row, ...valued.map((index) => values[at]?.[index] ?? null)])
+      : rows;
     return this.inTurn(async () => {
-      await this.session.appendText("failed", [rows]);
+      await this.session.appendText("failed", [stored]);
       this.total += rows.length;
       this.shown = undefined;
     });
@@ -43,7 +51,9 @@ export class RowStore {
       const isPlain = !view.sort && view.filters.length === 0;
       const matching = isPlain ? this.total : await this.arrange(view);
       const slice = `rowid >= ${offset} AND rowid < ${offset + limit}`;
-      const rows = await this.session.rows(`FROM ${isPlain ? "failed" : "shown"} WHERE ${slice} ORDER BY rowid`);
+      const rows = await this.session.rows(
+        `SELECT ${SHOWN} FROM ${isPlain ? "failed" : "shown"} WHERE ${slice} ORDER BY rowid`,
+      );
       return { rows, matching, total: this.total };
     });
   }
@@ -53,7 +63,7 @@ export class RowStore {
     const session = await this.database.connect(signal);
     const columns = this.columns.map((column) => ({ ...column, type: "" }));
     try {
-      for await (const { rows } of session.stream(viewSql(view, this.columns))) yield { columns, rows };
+      for await (const { rows } of session.stream(viewSql(view, this.columns, this.valued))) yield { columns, rows };
     } finally {
       await session.close();
     }
@@ -66,7 +76,7 @@ export class RowStore {
 
   /** Sorts and filters once for a view, so that every page of it is a look-up. */
   private async arrange(view: GridView): Promise<number> {
-    const sql = viewSql(view, this.columns);
+    const sql = viewSql(view, this.columns, this.valued);
     if (this.shown?.sql !== sql) {
       this.shown = undefined;
       await this.session.run(`DROP TABLE IF EXISTS shown; CREATE TABLE shown AS ${sql}`);

@@ -7,12 +7,25 @@ const NUMBER = /^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 const MOMENT = /^\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d){0,2})?)?)?$/;
 const TIME = /^\d\d(:\d\d){0,2}$/;
 
-/** The query for a view of the table `failed`, whose columns `c0`, `c1`... hold exact text. */
-export function viewSql({ sort, filters }: GridView, columns: readonly GridColumn[]): string {
-  const conditions = filters.map(({ column, text }) => conditionOf(`c${column}`, columns[column]!, text));
-  const keys = sort ? sortKeysOf(`c${sort.column}`, columns[sort.column]!) : [];
+export const SHOWN = "COLUMNS('^c')";
+
+/**
+ * The query for a view of the table `failed`, whose columns `c0`, `c1`... hold exact text. A column in `valued` holds a
+ * file's text as written, such as `27/11/2026`, and is sorted and compared by its value in `v0`, `v1`...
+ */
+export function viewSql(
+  { sort, filters }: GridView,
+  columns: readonly GridColumn[],
+  valued: ReadonlyMap<number, GridColumn>,
+): string {
+  const cellOf = (index: number, byValue: boolean): [string, GridColumn] => {
+    const value = byValue ? valued.get(index) : undefined;
+    return value ? [`v${index}`, value] : [`c${index}`, columns[index]!];
+  };
+  const conditions = filters.map(({ column, text }) => conditionOf(...cellOf(column, /^[<>=!]/.test(text)), text));
+  const keys = sort ? sortKeysOf(...cellOf(sort.column, true)) : [];
   const order = [...keys.map((key) => `${key} ${sort!.descending ? "DESC" : "ASC"} NULLS LAST`), "rowid"];
-  return `FROM failed WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order.join(", ")}`;
+  return `SELECT ${SHOWN} FROM failed WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order.join(", ")}`;
 }
 
 // SQLite gives no type to an expression, and its numbers are numbers all the same.

@@ -21,7 +21,15 @@ const ZONE = `(?: ?${OFFSET}| UTC)`;
 
 function standard(family: Form["family"], type: string, shape: string, more: Partial<Form> = {}): Form {
   const pattern = shape.replace(DAY, USUAL_DAY);
-  return { family, isNative: true, accepts: wholeMatch(shape), shape: () => shape, pattern: () => pattern, type: () => type, ...more };
+  return {
+    family,
+    isNative: true,
+    accepts: wholeMatch(shape),
+    shape: () => shape,
+    pattern: () => pattern,
+    type: () => type,
+    ...more,
+  };
 }
 
 const DATE = standard("date", "DATE", DAY);

@@ -12,7 +12,8 @@ const EXPONENT = "(?:[eE][+-]?\\d{1,3})?";
 const CODE = /^(?:[-+]?0\d|\+\d{7})/;
 
 /** A currency, or the percent sign. */
-export const UNIT = "(?:[A-Z]{0,3}\\p{Sc}(?:US|CA|AU)?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
+export const UNIT =
+  "(?:[A-Z]{0,3}\\p{Sc}(?:US|CA|AU)?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
 const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[\\d)][${SPACES}]?(${UNIT})[-)]?$`, "u");
 
 /** A number as SQL writes it. */
@@ -43,7 +44,8 @@ function digitCounter(mark: string): (text: string) => Digits {
 }
 
 /** V8 matches this faster than `\d{0,n}`, for which it keeps a count. */
-const upTo = (digits: number): string => (digits > WIDE ? `\\d{0,${digits}}` : "(?:\\d".repeat(digits) + ")?".repeat(digits));
+const upTo = (digits: number): string =>
+  digits > WIDE ? `\\d{0,${digits}}` : "(?:\\d".repeat(digits) + ")?".repeat(digits);
 const fractionPattern = ({ fraction }: Digits, mark: string): string =>
   fraction > 0 ? `(?:[${mark}]\\d${upTo(fraction - 1)})?` : "";
 const wholePattern = ({ whole }: Digits): string => `[1-9]${upTo(Math.max(whole, 1) - 1)}|0`;
