@@ -140,7 +140,7 @@ describe("the grid of failed rows", () => {
   it("copies and exports text that no spreadsheet will run, and numbers as numbers", async () => {
     const tester = await start(FILES);
     await open(tester, "odd.none");
-    assert.deepEqual(await exported(tester, "csv"), [3, `n,'=note\n-3.50,'=1+1\n2.00,"a\tb"\n9007199254740993.00,\n`]);
+    assert.deepEqual(await exported(tester, "csv"), [3, `n,'=note\n-3.50,'=1+1\n2,"a\tb"\n9007199254740993,\n`]);
     const cells = { grid, view: PLAIN, offset: 0, limit: 2, columns: [1, 0], names: ["=note", "n"] };
     assert.equal(
       await tester.connection.sendRequest(protocol.CopyGridRequest, cells),

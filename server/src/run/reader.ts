@@ -174,7 +174,8 @@ export class DatasetReader {
   /** For `date: latest`, the newest partition value that is not after today. The planner answers it only once. */
   private async findLatest(): Promise<Newest> {
     const { dataset, calendarDate: today } = this;
-    if (dataset.date !== "latest" || dataset.partition?.kind !== "column") return { seconds: undefined, later: 0 };
+    if (dataset.date !== "latest" || dataset.partition?.kind !== "column")
+      return { seconds: undefined, lastsUntil: undefined, later: 0 };
     const { settings, timezone } = dataset;
     const { rows, planner } = await this.open({ dataset, scope: "table", settings }, today, this.session.nowMs);
     return readNewest(dataset.partition.column, rows, planner, endOfDay(today, timezone));
