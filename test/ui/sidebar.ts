@@ -99,11 +99,6 @@ export class SidebarDriver {
     });
   }
 
-  async tidy(): Promise<void> {
-    await this.code.command("Notifications: Clear All Notifications");
-    await this.code.command("View: Close All Editors");
-  }
-
   /** Waits until these are the rule files on disk, and no others. */
   async holds(wanted: Record<string, string>): Promise<void> {
     await eventually(() => {

@@ -25,7 +25,8 @@ export class Changes implements Disposable {
       if (made.files.length > 0) this.made.push(made);
       return made;
     });
-    if (done !== undefined && change.files.length > 0) inform(done, { Undo: () => this.undo(change) });
+    if (change.files.length === 0) inform("There was nothing to change.");
+    else if (done !== undefined) inform(done, { Undo: () => this.undo(change) });
     await revealWritten(this.client, change);
   }
 

@@ -50,10 +50,7 @@ export async function typeInto(document: TextDocument, text: string): Promise<bo
 export async function followFiles({ files }: PreparedChange): Promise<void> {
   for (const { before, after } of files) {
     if (!before || before.uri === after?.uri) continue;
-    for (const { group, isActive, isPreview } of tabsOf(before.uri)) {
-      const options = { viewColumn: group.viewColumn, preserveFocus: true, preview: isPreview, background: !isActive };
-      if (after) await commands.executeCommand("vscode.open", Uri.parse(after.uri), options);
-    }
+    for (const tab of tabsOf(before.uri)) if (after) await openLike(tab, Uri.parse(after.uri));
     await window.tabGroups.close(tabsOf(before.uri), true);
   }
 }
@@ -61,6 +58,13 @@ export async function followFiles({ files }: PreparedChange): Promise<void> {
 export function tabsOf(uri: string): Tab[] {
   const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
   return tabs.filter(({ input }) => input instanceof TabInputText && input.uri.toString() === uri);
+}
+
+/** Only `vscode.open` can open a tab behind others, but in front of them it would make their group the active one. */
+function openLike({ group, isActive, isPreview }: Tab, uri: Uri): Thenable<unknown> {
+  const options = { viewColumn: group.viewColumn, preserveFocus: true, preview: isPreview };
+  if (isActive) return window.showTextDocument(uri, options);
+  return commands.executeCommand("vscode.open", uri, { ...options, background: true });
 }
 
 function nextChangeOf(document: TextDocument): Promise<void> {
