@@ -70,9 +70,9 @@ describe("globs", () => {
     });
 
     it("shows no cell of a file that has no header", async () => {
-      const files = { "a.csv": "name,city\nAl,Oslo\n", "b.csv": "Secret,Rome\nBo,Bern\n" };
+      const files = { "a.csv": "Hidden,Rome\nAl,Oslo\n", "b.csv": "Secret,Rome\nBo,Bern\n" };
       const { message } = await new Folder(files, [fileRelation("*.csv")]).error();
-      assert.match(message, /^b\.csv differs from a\.csv: it has none of the same columns\./);
+      assert.match(message, /^b\.csv differs from a\.csv: its first line names other columns\./);
     });
 
     it("keeps rules from passing", async () => {

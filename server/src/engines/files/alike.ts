@@ -23,7 +23,7 @@ export function refuseBlank(blank: readonly DataFile[]): void {
 }
 
 /** A column that one file lacks would be NULL in its rows, which most rules pass over. */
-export function refuseUnlike(headings: readonly Heading[]): void {
+export function refuseUnlike(headings: readonly Heading[], namesMayBeCells = false): void {
   // An empty JSON array names no columns, and has no rows to lack them.
   const named = headings.filter(({ names }) => names.length > 0);
   const groups = [...groupBy(named, ({ names }) => JSON.stringify(keysOf(names).sort())).values()];
@@ -35,14 +35,13 @@ export function refuseUnlike(headings: readonly Heading[]): void {
   const rest = named.length - likeUsual.length - 2;
   const more = rest > 0 ? ` ${counted(rest, "other file differs", "other files differ")} too.` : "";
   const suggestedOptions = ["union_by_name=true"];
-  const message = `${odd.label} differs from ${others}: ${differenceOf(odd, usual)}.${more} Is that meant?`;
+  const difference = namesMayBeCells ? "its first line names other columns" : differenceOf(odd, usual);
+  const message = `${odd.label} differs from ${others}: ${difference}.${more} Is that meant?`;
   throw new EngineError("source", message + advice(suggestedOptions), { suggestedOptions });
 }
 
 function differenceOf(odd: Heading, usual: Heading): string {
   const [lacking, added] = [without(usual.names, odd.names), without(odd.names, usual.names)];
-  // One of the two may have no header, and then its names are cells.
-  if (lacking.length === usual.names.length) return "it has none of the same columns";
   const columns = (names: readonly string[]): string =>
     `the ${names.length === 1 ? "column" : "columns"} ${someOf(names, MOST_NAMED)}`;
   const faults = [lacking.length > 0 && `lacks ${columns(lacking)}`, added.length > 0 && `adds ${columns(added)}`];

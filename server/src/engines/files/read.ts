@@ -58,7 +58,8 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
   if (parts.length > 0) refuseBlank(blank);
   const namesOf = ({ columns }: Part): string[] =>
     columns.flatMap((index) => (survey.isLeftover(index) ? [] : (survey.columns[index]?.name ?? [])));
-  if (!options.union_by_name) refuseUnlike(parts.map((part) => ({ label: part.label, names: namesOf(part) })));
+  const headings = parts.map((part) => ({ label: part.label, names: namesOf(part) }));
+  if (!options.union_by_name) refuseUnlike(headings, survey.namesMayBeCells);
   return assemble(parts, survey, { isGlob, knowsNumbers: format === "json" }, loading);
 }
 
