@@ -59,8 +59,9 @@ describeEngines("a metric or an age", (database) => {
       spread: "use: stddev(a)\nfail: > 1",
     });
     for (const name of ["count", "sum", "balance", "query"]) assert.match(found[name], /^fail: 0\b/, name);
-    for (const name of ["avg", "median", "ratio", "share", "age"])
+    for (const name of ["avg", "median", "ratio", "share"])
       assert.equal(found[name], 'no_data: no rows meet "where"', name);
+    assert.equal(found.age, "fail: d has no value");
     assert.match(found.misspelt, /^error/);
     assert.equal(found.spread, "no_data: the metric is NULL");
   });

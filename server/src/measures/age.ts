@@ -6,7 +6,7 @@ import { counted } from "../text/prose";
 import { endOfDay, momentAt } from "../time/zones";
 import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
 import { newestRequest, readNewest, upToNow } from "./newest";
-import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
+import { findLack, onlyNullsVerdict } from "./no-value";
 
 /** Rows that arrive while a run is under way, and clocks that differ a little, are not in the future. */
 const CLOCK_SLACK_MS = 3_600_000;
@@ -46,5 +46,6 @@ async function withNoValue(name: Name, { rows, planner, rule }: MeasureContext):
   const columns = rows.table && !rows.table.typeless ? [resolveColumn(name, [rows.table])] : [];
   const lack = await findLack(columns, rows.acrossDates(), planner);
   if (lack.cause === "only NULLs") return onlyNullsVerdict(lack.message, rule);
-  return lack.cause === "where left none" ? WHERE_LEFT_NONE : { outcome: "fail", message: `${name.text} has no value` };
+  // A feed that never arrived is as stale as a feed can be, so a `where` that leaves no rows fails too.
+  return { outcome: "fail", message: `${name.text} has no value` };
 }
