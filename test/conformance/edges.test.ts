@@ -51,6 +51,7 @@ describeEngines("rules that look across the edge of a day", (database) => {
       ["use: max_time_gap(ts, 1h)\nwhere: sensor = 'a'", { ...fails(6), tested: 2 }],
       ["use: max_time_gap(ts, 1h, by = sensor)", { ...fails(6, 8), tested: 4 }],
       ["use: no_sequence_gaps(serial)", fails(5)],
+      ["use: no_missing_days(ts, by = sensor)\nscope: partition", fails(8)],
       ["use: increasing(total, ts, by = sensor, strictly = true)", fails(6, 8)],
       ["use: decreasing(total, ts, by = sensor)", fails(5, 7)],
     ]);
