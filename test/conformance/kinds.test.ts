@@ -38,13 +38,22 @@ describe("the table of templates and column types", () => {
 });
 
 describe("every template on a file's column that is empty in every row", () => {
-  for (const [file, content] of [["e.csv", "n,absent,c,d\n1,,,\n"], ["e.jsonl", '{"n": 1, "absent": null, "c": null, "d": null}\n']] as const) {
+  for (const [file, content] of [
+    ["e.csv", "n,absent,c,d\n1,,,\n"],
+    ["e.jsonl", '{"n": 1, "absent": null, "c": null, "d": null}\n'],
+  ] as const) {
     it(`has no type to refuse in ${file}`, async () => {
       const uses = QUESTIONS.map(({ use }) => use.replace(/\bv\b/g, "1").replace("few", "e"));
       const rules = uses.map((use, index) => `  rule r${index}\n    use: ${use}\n    fail: = 12345\n`);
-      const results = await new TestProject({ [file]: content }).results(`dataset e\n  file: ${file}\n${rules.join("")}`, { record: false });
+      const results = await new TestProject({ [file]: content }).results(
+        `dataset e\n  file: ${file}\n${rules.join("")}`,
+        { record: false },
+      );
       const errors = Object.values(results).filter(({ outcome }) => outcome === "error");
-      assert.deepEqual(errors.map(({ id, message }) => `${id}: ${message}`), []);
+      assert.deepEqual(
+        errors.map(({ id, message }) => `${id}: ${message}`),
+        [],
+      );
     });
   }
 });

@@ -90,7 +90,11 @@ describeEngines(
       ]);
     }
 
-    for (const [column, where] of [["day", "id < 3"], ["day", "id <> 2"], ["moment", "id <> 2"]]) {
+    for (const [column, where] of [
+      ["day", "id < 3"],
+      ["day", "id <> 2"],
+      ["moment", "id <> 2"],
+    ]) {
       const dataset = `table: days\npartition: ${column}\nwhere: ${where}`;
       scenario(database, `a partition on ${column} with a zero date, where ${where}`, { dataset, date: "2026-11-26" }, [
         ["expect: id > 0", { outcome: "error", message: new RegExp(`"${column}" holds .* not a time`) }],

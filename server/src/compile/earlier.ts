@@ -47,7 +47,11 @@ export function withEarlierRows(rows: RowsSql, flag: string): MappedText {
   const earlier = earlierFilter(rows);
   const filters = [datasetFilter, earlier ?? partitionFilter, ruleFilter];
   const isEarlier = earlier && partitionFilter ? mapped`CASE WHEN ${partitionFilter} THEN 0 ELSE 1 END` : "0";
-  const own = selectSql([table ? everyColumn(table, dialect) : "*", mapped`${isEarlier} AS ${flag}`], rows.from, filters);
+  const own = selectSql(
+    [table ? everyColumn(table, dialect) : "*", mapped`${isEarlier} AS ${flag}`],
+    rows.from,
+    filters,
+  );
   const file = earlierTable(rows);
   if (!table || !file) return mapped`(${own})`;
   const from = `(SELECT ${columnsLike(table, file, rows)} FROM ${dialect.quoteName(file.name)}) ${rows.from}`;

@@ -12,7 +12,8 @@ function numberLiteral(plain: string): string {
 }
 
 /** Parts of a nested type that Trino cannot write as JSON. */
-const NOT_IN_JSON = /\b(varbinary|uuid|ipaddress|interval|with time zone|(time|char)\(|map\((date|timestamp|array|row|map))/i;
+const NOT_IN_JSON =
+  /\b(varbinary|uuid|ipaddress|interval|with time zone|(time|char)\(|map\((date|timestamp|array|row|map))/i;
 
 const { times, ...timeReading } = typedTimes({
   instant: (utc) => `TIMESTAMP '${utc} UTC'`,

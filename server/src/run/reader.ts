@@ -184,7 +184,10 @@ export class DatasetReader {
   private async open(scope: RowScope, date: DataDate, nowMs: number, rule?: Rule): Promise<Reading> {
     this.checkValid(rule ?? this.dataset);
     const { catalog, ...access } = await this.accessOn(date);
-    const earlier = rule && looksBack(rule) ? await catalog.firstWithRows(earlierFiles(this.dataset, date).map(({ table }) => table)) : [];
+    const earlier =
+      rule && looksBack(rule)
+        ? await catalog.firstWithRows(earlierFiles(this.dataset, date).map(({ table }) => table))
+        : [];
     const tables = await catalog.holding([...this.ownTable, ...earlier, ...(rule ? tableArgumentsOf(rule) : [])]);
     return { ...access, rows: new RowsSql(scope, tables, { date, nowMs }) };
   }
