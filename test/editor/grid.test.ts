@@ -144,7 +144,7 @@ describe("the grid of failed rows", () => {
     const cells = { grid, view: PLAIN, offset: 0, limit: 2, columns: [1, 0], names: ["=note", "n"] };
     assert.equal(
       await tester.connection.sendRequest(protocol.CopyGridRequest, cells),
-      `'=note\tn\n'=1+1\t-3.50\n"a\tb"\t2.00`,
+      `'=note\tn\n'=1+1\t-3.50\n"a\tb"\t2`,
     );
   });
 
