@@ -17,7 +17,7 @@ import { showError } from "../shared/messages";
 import type { Sidebar } from "../shared/sidebar-context";
 import type { DataDate } from "../testing/data-date";
 import { Kernel } from "./kernel";
-import { type OpenRows } from "./output";
+import type { OpenRows } from "./output";
 import { reportsOf } from "./reports";
 import { StaleMarks } from "./stale-marks";
 

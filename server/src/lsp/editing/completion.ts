@@ -1,6 +1,8 @@
 import * as lsp from "vscode-languageserver";
 import { complete } from "../../ide/completion";
 import type { Completions, Item, ItemKind } from "../../ide/completion/items";
+import { placeAt } from "../../ide/place";
+import { Schema } from "../../ide/schema";
 import { signatureAt } from "../../ide/signature";
 import type { Workspace } from "../workspace";
 import { answerOn, type Editing, withCatalogs } from "./context";
@@ -25,7 +27,8 @@ const KINDS: Readonly<Record<ItemKind, lsp.CompletionItemKind>> = {
 };
 const COMMANDS = { completion: "editor.action.triggerSuggest", signature: "editor.action.triggerParameterHints" };
 // For a source's first catalog. The editor goes on taking keystrokes meanwhile.
-const PATIENCE_MS = 1_500;
+// A server may never answer, but a file will, and a list without its columns would not be asked for again.
+const PATIENCE_MS = { server: 1_500, file: 15_000 };
 
 export function registerCompletion(connection: lsp.Connection, workspace: Workspace): void {
   answerOn(connection, workspace, lsp.CompletionRequest.type, async (editing, offset, { context, position }) => {
@@ -37,7 +40,9 @@ export function registerCompletion(connection: lsp.Connection, workspace: Worksp
     // No list opens by itself on a number, where Enter would accept another in its place.
     const isAskedAgain = context?.triggerKind === lsp.CompletionTriggerKind.TriggerForIncompleteCompletions;
     if (isAskedAgain && /(^|[^\w])\d+$/.test(before)) return undefined;
-    const found = await withCatalogs(editing, PATIENCE_MS, () => complete(editing.context, offset));
+    const source = Schema.at(editing.context, placeAt(editing.tree, offset).path).connection;
+    const patience = source?.url === undefined ? PATIENCE_MS.file : PATIENCE_MS.server;
+    const found = await withCatalogs(editing, patience, () => complete(editing.context, offset));
     // A list that opens by itself must not offer what Enter would then accept in place of a new line.
     if (!found || (trigger === " " && found.items.some(({ kind }) => kind === "key"))) return noList;
     if (noList && found.items.length === 0) return noList;
