@@ -113,11 +113,12 @@ describe("changes from the sidebar, as they stand on disk", () => {
     await sidebar.saved("odd-days.dqrule", `${SALE}  active: false\n`);
 
     await code.openFile("odd-days.dqrule");
-    await code.page.keyboard.type("# Mine\n");
+    await code.page.keyboard.press("Control+End");
+    await code.page.keyboard.type("# Mine");
     await code.line("# Mine").waitFor();
     await sidebar.row("sale").getByRole("checkbox").click();
     await code.notification("changed in its editor only").waitFor();
-    await eventually(async () => (await code.editorText()) === `# Mine\n${SALE}  active: true\n`);
+    await eventually(async () => (await code.editorText()) === `${SALE}  active: true\n# Mine`);
     await sidebar.saved("odd-days.dqrule", `${SALE}  active: false\n`);
   });
 });

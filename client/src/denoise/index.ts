@@ -5,8 +5,8 @@ import {
   type DenoiseEntry,
   SwitchDenoiseRequest,
 } from "../../../server/src/protocol/denoise";
-import { registerAction, registerRowAction } from "../shared/commands";
-import { start } from "../shared/messages";
+import { registerAction, registerRowAction, ROW_IS_GONE } from "../shared/commands";
+import { showError, start } from "../shared/messages";
 import type { Row } from "../shared/rows";
 import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
@@ -46,6 +46,7 @@ export function registerDenoise({ context, client, changes }: Sidebar, testing: 
     tree,
     onRulesChanged(client)(() => tree.refresh()),
     tree.view.onDidChangeCheckboxState(({ items }) => {
+      if (items.length === 0) showError(ROW_IS_GONE);
       for (const [row, state] of items)
         start(() => setActive(row as Row<DenoiseEntry>, state === TreeItemCheckboxState.Checked));
     }),

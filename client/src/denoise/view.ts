@@ -23,7 +23,8 @@ export async function denoiseRows(client: LanguageClient): Promise<Row<DenoiseEn
 }
 
 export function checkboxOf(isActive: boolean): Row["checkboxState"] {
-  return { state: isActive ? TreeItemCheckboxState.Checked : TreeItemCheckboxState.Unchecked, tooltip: "Active" };
+  const state = isActive ? TreeItemCheckboxState.Checked : TreeItemCheckboxState.Unchecked;
+  return { state, tooltip: "Switch this block on or off" };
 }
 
 async function factRows(client: LanguageClient, entry: DenoiseEntry): Promise<Row[]> {

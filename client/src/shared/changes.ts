@@ -102,7 +102,7 @@ async function saveFirst(change: PreparedChange, except?: TextDocument): Promise
   const unsaved = unsavedIn(change).filter((document) => document !== except);
   if (unsaved.length === 0) return false;
   const names = unsaved.map(({ uri }) => workspace.asRelativePath(uri));
-  const detail = ["This change is written to all its files at once. Not yet saved:", ...names].join("\n");
+  const detail = ["The change touches these unsaved files:", ...names].join("\n");
   if (!(await window.showWarningMessage("Save your work first?", { modal: true, detail }, SAVE)))
     throw new Error(`Nothing was changed, since there is unsaved work in ${names.join(", ")}.`);
   for (const document of unsaved) {
