@@ -19,7 +19,7 @@ const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[\\d)][${SPACES}]?
 /** A number as SQL writes it. */
 export const NUMERAL = `[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)${EXPONENT}`;
 
-export function numberType({ whole, fraction }: Digits): string {
+function numberType({ whole, fraction }: Digits): string {
   if (whole + fraction > WIDE) return "DOUBLE";
   if (fraction === 0 && whole <= NARROW) return "BIGINT";
   return `DECIMAL(${whole + fraction <= NARROW ? NARROW : WIDE}, ${fraction})`;
