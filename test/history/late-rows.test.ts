@@ -77,6 +77,25 @@ describe("a baseline", () => {
     assert.deepEqual(Object.values(recorded(project, "t.r")), ["10", "20", "30", "40", "25"]);
   });
 
+  it("keeps a sample from before its day had ended, on a table that holds only the newest load", async () => {
+    const project = new TestProject({ "rules.dqrule": `dataset t\n  file: t.csv\n  partition: day\n  ${DAY_1}` });
+    const load = (date: number, count: number) =>
+      project.write({ "t.csv": csvOfDays({ [day(date)]: count }) }).run({ nowMs: noon(day(date)) });
+    await load(26, 1000);
+    const { results } = await load(27, 1);
+    assert.deepEqual(
+      results.map(({ message }) => message),
+      ["1 row, down 99.9% on the 1,000 of the day before (fail > 50%)"],
+    );
+  });
+
+  it("is measured again when it was taken before its day had ended, even at the same count", async () => {
+    const { check } = daily(DAY_1.replace("use: row_count", "metric: sum(amount)"));
+    await check(25, {}, `${day(26)},4\n`, { dates: [day(26)] });
+    const { results } = await check(27, { 27: 1 }, `${day(26)},9\n`);
+    assert.equal(results[0]!.comparisons[0]!.baseline, "9");
+  });
+
   it("loses its sample when its day is emptied and older days are still there", async () => {
     const { check } = daily(DAY_1, "  recheck: 0\n");
     await check(26, { 25: 30, 26: 4 });

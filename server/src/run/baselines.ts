@@ -66,7 +66,8 @@ export class Baselines {
 
   /** Measures the days that history lacks, and those whose count of rows is not what it recorded. */
   private async backfill(rule: Rule, window: Window, date: DataDate): Promise<void> {
-    if (!this.recorder.history.seriesOf(rule).canBackfill) return;
+    const { history, reader } = this.recorder;
+    if (!history.seriesOf(rule).canBackfill) return;
     const known = this.knownTo(rule);
     for (let reach = window.latest; ; reach *= WIDENING) {
       const { gaps, recorded, samples, leftOut } = this.lookBack(rule, window, date);
@@ -76,8 +77,9 @@ export class Baselines {
       if (nearest === undefined && unconfirmed.length === 0) return;
       const wanted = window.latest - samples.filter((sample) => nearest && sample.date > nearest).length;
       // An aggregate rides along with the first count of rows. Other SQL costs a query a date, so it waits for the count.
-      const likely = reach === window.latest && sharesScan(rule) ? missing.slice(0, wanted) : [];
-      for (const near of likely) this.recorder.reader.measure(rule, near).catch(() => undefined);
+      const unended = unconfirmed.filter((day) => history.read(rule, day).entry?.partial);
+      const likely = reach === window.latest && sharesScan(rule) ? [...missing.slice(0, wanted), ...unended] : [];
+      for (const near of likely) reader.measure(rule, near).catch(() => undefined);
       await Promise.all([this.fill(rule, missing, wanted, leftOut), this.confirm(rule, unconfirmed)]);
     }
   }
@@ -105,7 +107,7 @@ export class Baselines {
     for (const date of empty) this.knownTo(rule).set(date, "empty");
   }
 
-  /** Holds recorded dates against the table. One that has changed is measured again, unless it has expired. */
+  /** Measures again each recorded day that has changed in the table or had not ended, unless it has expired. */
   private async confirm(rule: Rule, dates: readonly DataDate[]): Promise<void> {
     const { history } = this.recorder;
     const periods = this.recorder.periodsOf(rule);
@@ -114,8 +116,9 @@ export class Baselines {
         const { entry = {} } = history.read(rule, date);
         const { rows, files } = await this.explained(date, periods.earlierState(date, entry));
         const had = recordedRows(rule, entry);
-        const hasChanged = rows !== had || (entry.files !== undefined && files !== entry.files);
-        return { date, rows, hasChanged, hasShrunk: rows < (had ?? Infinity) };
+        const hasChanged = entry.partial || rows !== had || (entry.files !== undefined && files !== entry.files);
+        // With no count on record, a day that had ended may have lost rows since, and one that had not has gained them.
+        return { date, rows, hasChanged, hasShrunk: rows < (had ?? (entry.partial ? 1 : Infinity)) };
       }),
     );
     // A day with rows shows, at no cost, that the days after it are not the table's oldest.

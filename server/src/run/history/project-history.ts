@@ -132,7 +132,7 @@ export class ProjectHistory {
       }
       const { entry, isNew, fault } = this.read(rule, earlier);
       if (fault) found.faults.push(fault);
-      if (!entry || (canBackfill && !isNew && (entry.partial || entry.empty))) {
+      if (!entry || (canBackfill && !isNew && entry.empty)) {
         found.gaps.push(earlier);
         if (!standInStep || (isEmpty ? isEmpty(earlier) : entry?.empty)) continue;
         mayStandIn = false;
