@@ -117,6 +117,14 @@ describe("late rows", () => {
     assert.deepEqual(lines(await check(26, { 25: 3, 26: 2 })), ["t.r 26 pass"]);
   });
 
+  it("are checked again after a run that could not judge them", async () => {
+    const { check } = daily(DAY_1.replace("use: row_count", "metric: sum(CAST(concat(amount) AS int))"));
+    await check(25, { 24: 1, 25: 1 });
+    const unreadable = `${day(24)},x\n`;
+    assert(lines(await check(26, { 24: 1, 25: 9, 26: 9 }, unreadable)).includes("t.r 25 error"));
+    assert.deepEqual(lines(await check(26, { 24: 1, 25: 9, 26: 9 })), ["t.r 25 fail", "t.r 26 pass"]);
+  });
+
   it("stop blocking when their day leaves the window", async () => {
     const { check } = daily(POSITIVE, "  recheck: 2\n");
     await check(25, { 25: 2 });

@@ -60,12 +60,17 @@ export async function runDay(
   const score = isInUse ? scoreOf(results, isEmpty === true) : null;
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
-  const fails = blocks || results.some((one) => one.blocks || (one.outcome === "fail" && !one.denoised));
-  for (const rule of perPeriod) recorder.recordCheck(rule, date, !(wasUnsettled && fails));
+  const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsDay));
+  for (const rule of perPeriod) recorder.recordCheck(rule, date, isSettled);
   const probed = reportProbes(await probing);
   return {
     results: [...probed.results, ...results],
     metrics: probed.metrics,
     summary: { name, date, score, minScore, blocks },
   };
+}
+
+/** An error leaves the late rows unjudged, so their day is checked again as after a failure. */
+function settlesItsDay({ outcome, blocks, denoised }: RuleResult): boolean {
+  return !blocks && outcome !== "error" && (outcome !== "fail" || denoised);
 }
