@@ -77,7 +77,8 @@ describe("last outcomes", () => {
   });
 
   it("show an earlier date that late rows have made fail, without losing the current date's", async () => {
-    const rules = "dataset sales\n  file: a.csv\n  partition: day\n  date: latest\n  rule positive\n    expect: amount > 0\n";
+    const rules =
+      "dataset sales\n  file: a.csv\n  partition: day\n  date: latest\n  rule positive\n    expect: amount > 0\n";
     const csv = "day,amount\n2026-03-01,1\n";
     const tester = await start({ "rules.dqrule": rules, "a.csv": csv });
     await tester.run();
