@@ -20,9 +20,9 @@ describe("a metric that divides integers", () => {
     "project.dqrule": "connection db\n  type: postgres\n  url: postgres://u@localhost/d\n",
   });
 
-  /** The metric after each quick fix, or undefined when it is valid. */
-  function fixed(metric: string): string[] | undefined {
-    const [head, tail] = ["dataset t\n  where: bad / 2 > 0\n  rule r\n    metric: ", "\n    fail: > 1\n"];
+  /** The SQL after each quick fix, or undefined when it is valid. */
+  function fixed(metric: string, key = "metric"): string[] | undefined {
+    const [head, tail] = [`dataset t\n  where: bad / 2 > 0\n  rule r\n    ${key}: `, "\n    fail: > 1\n"];
     const text = head + metric + tail;
     const [rule] = loadProject(project.write({ "rules.dqrule": text }).root).datasets[0].rules;
     assert.deepEqual(rule.problems, []);
@@ -79,6 +79,31 @@ describe("a metric that divides integers", () => {
       "SELECT sum(n) / count(*) FROM (SELECT count(*) AS n FROM ${tableName} GROUP BY day) x",
     ]) {
       assert.equal(fixed(metric), undefined, metric);
+    }
+  });
+
+  it("is invalid in a condition only where the quotient is compared with a fraction", () => {
+    for (const condition of [
+      "100.0 * (bad / big) > 2.5",
+      "0.02 < bad / big",
+      "(bad - big) / big < -0.02",
+      "(bad - big) / big NOT BETWEEN -1 AND 0.1",
+      "abs((bad - big) / big) > 0.02",
+      "round(coalesce(bad / nullif(big, 0), 0), 2) > 0.02",
+      "CAST(bad / big AS float) > 0.02",
+      "(bad / big)::float > 0.02",
+    ]) {
+      const mended = fixed(condition, "forbid");
+      assert.equal(mended?.length, 2, condition);
+      for (const each of mended) assert.equal(fixed(each, "forbid"), undefined, each);
+    }
+    for (const condition of [
+      "bad / 100 = 2",
+      "bad / 100 NOT BETWEEN 2 AND 3 AND price > 0.5",
+      "power(bad / 12, 0.5) > 0.5",
+      "bad IN (big / 2, 1) AND 0.5 < price",
+    ]) {
+      assert.equal(fixed(condition, "forbid"), undefined, condition);
     }
   });
 });

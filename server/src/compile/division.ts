@@ -11,6 +11,9 @@ import type { RowsSql } from "./rows-sql";
 /** A metric's quotients all count. A condition's count when they are compared with a fraction, as in `a / b > 0.02`. */
 type Quotients = "all" | "beside a fraction";
 
+/** These give back what they are given, but cannot restore a fraction that it has lost. */
+const WRAPPERS = ["abs", "round", "coalesce", "cast"];
+
 /** Whether an engine could cut short a quotient in SQL that a user wrote. */
 export function mayCutQuotients(sql: Sql, { dialect }: RowsSql): boolean {
   return dialect.lossyDivision !== undefined && sql.source.text.includes("/") && !isBuiltIn(sql);
@@ -34,7 +37,7 @@ export function expandDividing(sql: Sql, rows: RowsSql, which: Quotients): Mappe
     const end = written && kinds.operandEnd(at + 1);
     const start = written && dividendStart(at, starts, tokens);
     if (!written || start === undefined || end === undefined) continue;
-    if (isFloored(end, kinds) || (which !== "all" && !isBesideFraction(end, tokens))) continue;
+    if (isFloored(end, kinds) || (which !== "all" && !isBesideFraction(start, end, kinds))) continue;
     const sides = [kinds.of(start, at), kinds.of(at + 1, end)];
     if (sides.every(isWhole)) {
       const whole = expanded.locate(tokens[start]?.start, tokens[end - 1]?.end);
@@ -92,16 +95,32 @@ function isFloored(end: number, kinds: NumberKinds): boolean {
   if (!isSymbol(all[end], ")")) return false;
   const before = all[all.findIndex((_, at) => tokens.closerOf(at) === end) - 1];
   if (isWord(before, "floor", "trunc", "truncate")) return true;
-  if (before?.kind === "word" && !isReserved(before)) return false;
+  if (isCallName(before)) return false;
   return isSymbol(all[end + 1], "::") ? isToInteger(end + 1) : isFloored(end + 1, kinds);
 }
 
-function isBesideFraction(end: number, tokens: readonly Token[]): boolean {
-  const [operator, bound, , upper] = tokens.slice(
-    isSymbol(tokens[end], ")") && !isSymbol(tokens[end + 1], "::") ? end + 1 : end,
-  );
-  const bounds = isWord(operator, "between") ? [bound, upper] : /^[<>=!]+$/.test(operator?.text ?? "") ? [bound] : [];
-  return bounds.some((token) => token?.kind === "number" && !Number.isInteger(Number(token.text)));
+/** Whether the quotient in this range of tokens is compared with a fraction, by itself or inside a wrapper. */
+function isBesideFraction(start: number, end: number, kinds: NumberKinds): boolean {
+  const { all } = kinds.tokens;
+  if (isSymbol(all[start - 1], "(") && (/^[),]$/.test(all[end]?.text ?? "") || isWord(all[end], "as"))) {
+    const isWrapped = isWord(all[start - 2], ...WRAPPERS);
+    if (!isWrapped && (isCallName(all[start - 2]) || !isSymbol(all[end], ")"))) return false;
+    const outer = start - (isWrapped ? 2 : 1);
+    return isBesideFraction(outer, kinds.operandEnd(outer) ?? all.length, kinds);
+  }
+  const isFractionAt = (at: number): boolean => {
+    const token = all[isSymbol(all[at], "-") ? at + 1 : at];
+    return token?.kind === "number" && !Number.isInteger(Number(token.text));
+  };
+  const compares = (at: number): boolean => /^[<>=!]+$/.test(all[at]?.text ?? "");
+  const next = isWord(all[end], "not") ? end + 1 : end;
+  if (isWord(all[next], "between"))
+    return isFractionAt(next + 1) || isFractionAt((kinds.operandEnd(next + 1) ?? next) + 1);
+  return (compares(end) && isFractionAt(end + 1)) || (compares(start - 1) && isFractionAt(start - 2));
+}
+
+function isCallName(token: Token | undefined): boolean {
+  return token?.kind === "word" && !isReserved(token);
 }
 
 function fixes(slash: Location, division: Location | undefined, one: string): Fix[] {
