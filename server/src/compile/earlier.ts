@@ -3,13 +3,11 @@ import type { Dataset, Rule, TableName } from "../model/types";
 import { type Column, isNumeric, type Table } from "../sql/catalog";
 import { expandDateVariables } from "../sql/variables";
 import { mapped, MappedText } from "../text/mapped";
-import { addDays, type DataDate } from "../time/dates";
+import { addDays, type DataDate, FIRST_DATE } from "../time/dates";
 import { selectSql } from "./conditions";
 import { everyColumn } from "./expand";
 import type { RowsSql } from "./rows-sql";
 
-/** Its start is in the year 1 in every zone. */
-const FIRST_DATE = "0001-01-03";
 /** How many days back a rule sees. Both are stated in docs/templates.md. */
 const DAYS_OF_A_PREDICATE = 100;
 const DAYS_OF_FILES = 7;

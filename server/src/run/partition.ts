@@ -6,9 +6,7 @@ import { TIME_FORMS } from "../measures/newest";
 import { QueryError } from "../plan/queries";
 import { codeTokens, unquote } from "../sql/tokens";
 import { mapped, MappedText } from "../text/mapped";
-import { addDays } from "../time/dates";
-
-const FIRST_DAY = "0001-01-02";
+import { addDays, FIRST_DATE } from "../time/dates";
 
 /** A value that reads as no time would belong to no day, and so would never be checked. */
 export async function checkPartition({ rows, queries }: Reading): Promise<void> {
@@ -31,7 +29,7 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
 /** Whether any row of a dataset with a partition column belongs to a day before the reading's. */
 export async function hasRowsBefore({ rows, queries }: Reading): Promise<boolean> {
   if (!rows.partitionColumn) return false;
-  const earlier = rows.during(rows.partitionColumn, FIRST_DAY, addDays(rows.date, -1));
+  const earlier = rows.during(rows.partitionColumn, FIRST_DATE, addDays(rows.date, -1));
   const query = mapped`${selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier])}\nLIMIT 1`;
   return (await takeRows(queries.stream(query, rows))).rows.length > 0;
 }

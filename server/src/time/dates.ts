@@ -2,6 +2,8 @@
 export type DataDate = string;
 
 export const DAY_MS = 86_400_000;
+/** The lower bound of a range that has none. Its start is in the year 1 in every zone. */
+export const FIRST_DATE = "0001-01-03";
 
 export function isDate(text: string): boolean {
   if (!/^\d{4}-\d\d-\d\d$/.test(text)) return false;
