@@ -11,6 +11,8 @@ interface OpenFile {
   calls: number;
 }
 
+const IS_LOCKED = "a program has it open for writing. If that program calls dqrule, it must close the file first.";
+
 const openFiles = new Map<string, OpenFile>();
 
 /**
@@ -35,7 +37,7 @@ export async function holdFile(
   return cached(file.instances, key, () => Database.open({ path, root, settings })).catch((error: unknown) => {
     if (error instanceof EngineError) throw error;
     const isLocked = /lock on file|used by another process/i.test(messageOf(error));
-    const cause = isLocked ? "another program has it open for writing." : messageOf(error).split("\n")[0];
+    const cause = isLocked ? IS_LOCKED : messageOf(error).split("\n")[0];
     throw new EngineError("source", `Cannot open the DuckDB database ${path}: ${cause}`);
   });
 }
