@@ -31,6 +31,14 @@ describe("a variable that would not be filled in", () => {
     assert.equal(found.filter(({ code }) => code === "bad-variable").length, 2);
   });
 
+  it("can be looked for as text, with the pattern that the error offers", async () => {
+    const data = new TestProject({ "t.csv": "id,body\n1,Dear ${first.name}\n2,Dear ${firstXname}\n3,Dear Ann\n" });
+    const messageOf = async (call: string): Promise<string> =>
+      (await data.results(`dataset t\n  file: t.csv\n  rule r\n    use: ${call}\n`))["t.r"].message;
+    const [, pattern] = /the pattern ('.*')/.exec(await messageOf("forbidden_values(body, ['${first.name}'])")) ?? [];
+    assert.equal(await messageOf(`not_matches(body, ${pattern})`), "1 of 3 rows fails");
+  });
+
   it("is not seen in text that only looks a little like one", () => {
     for (const lines of [
       "forbid: ds = '$[yyyy-mm-dd-1]'",

@@ -1,4 +1,5 @@
 import type { Literal } from "../dialects/dialect";
+import { escapePattern } from "../dialects/regex/translate";
 import type { Location } from "../text/location";
 import type { MappedText } from "../text/mapped";
 import { listOf } from "../text/prose";
@@ -100,7 +101,9 @@ export function readArgument(name: string, type: ParameterType, term: Term, find
   const mismatch = (at = location): undefined =>
     findings.error(at, "argument-type", `"${name}" takes ${EXPECTED[type]}.`);
   if (items ? items.length === 0 || (type !== "columns" && type !== "list") : type === "list") return mismatch();
-  if (type === "text" || type === "value" || type === "list") refuseVariables(source, "an argument's text", findings);
+  if (type === "text" || type === "value" || type === "list") {
+    refuseVariables(source, "an argument's text", findings, { advise: adviseAPattern });
+  }
   switch (type) {
     case "column": {
       const column = readName(source, findings);
@@ -131,6 +134,10 @@ export function readArgument(name: string, type: ParameterType, term: Term, find
       return literal && (type === "value" || literal.type === type) ? { ...literal, location } : mismatch();
     }
   }
+}
+
+function adviseAPattern(text: string): string {
+  return `To look for that very text, use matches or not_matches with the pattern ${writeText(escapePattern(text))}.`;
 }
 
 function parseLiteral(text: string): Literal | undefined {

@@ -40,7 +40,7 @@ export class Fields {
     for (const { start, end, fault } of dateVariablesIn(value?.text ?? "")) {
       if (fault) this.findings.error(value!.locate(start, end)!, "bad-variable", fault);
     }
-    if (value) refuseVariables(value, `"${name}"`, this.findings, true);
+    if (value) refuseVariables(value, `"${name}"`, this.findings, { takesDates: true });
     return this.line(name);
   }
 

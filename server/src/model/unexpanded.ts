@@ -25,12 +25,18 @@ export function falseDateVariablesIn(text: string): Written[] {
 }
 
 /** For a value that is taken as it is written. `place` is how a message names it. */
-export function refuseVariables(value: MappedText, place: string, findings: Findings, takesDates = false): void {
+export function refuseVariables(
+  value: MappedText,
+  place: string,
+  findings: Findings,
+  { takesDates = false, advise }: { takesDates?: boolean; advise?: (text: string) => string } = {},
+): void {
   const dates = takesDates ? falseDateVariablesIn(value.text) : find(DATE_LIKE, value.text);
   for (const { start, end, text } of [...variablesIn(value.text), ...dates]) {
     const location = value.locate(start, end);
-    const hint = text.startsWith("${env:") ? ` ${ONLY_CONNECTIONS}` : "";
-    if (location) findings.error(location, "bad-variable", `${text} is not filled in inside ${place}.${hint}`);
+    const hint = text.startsWith("${env:") ? ONLY_CONNECTIONS : advise?.(text);
+    const message = `${text} is not filled in inside ${place}.${hint ? ` ${hint}` : ""}`;
+    if (location) findings.error(location, "bad-variable", message);
   }
 }
 
