@@ -66,6 +66,22 @@ describeEngines("a metric or an age", (database) => {
     assert.equal(found.spread, "no_data: the metric is NULL");
   });
 
+  it("judges a sum that its own SQL leaves nothing to add, and doubts it where NULLs may be why", async () => {
+    const found = await judged(project, "t", {
+      noRows: "metric: SELECT sum(id) FROM ${tableName} WHERE id > 9\nfail: < 1",
+      onlyNulls: "metric: sum(CASE WHEN id > 1 THEN a END)\nfail: < 1",
+      noneIsGood: "metric: sum(CASE WHEN id < 0 THEN 1 END)\nfail: > 0",
+      unseen: "metric: sum(CASE WHEN id > 1 THEN a END)\nfail: > 100",
+    });
+    assert.deepEqual([found.noRows, found.noneIsGood], ["fail: 0 (fail < 1)", "pass: 0"]);
+    assert.match(found.onlyNulls, /^fail: 0 /);
+    assert.match(found.unseen, /^warn: 0; a sum found no rows or only NULLs/);
+    const alone = await project.results("rule alone\n  metric: SELECT sum(gone) FROM t\n  fail: < 1\n", {
+      record: false,
+    });
+    assert.equal(alone.alone.outcome, "fail");
+  });
+
   it("counts a date's age from the end of its day, and warns of dates in the future", async () => {
     const rules = {
       date: "use: freshness(d)\nwhere: id < 3\nfail: > 24h",

@@ -15,6 +15,9 @@ import type { MeasureContext, MeasureKind, MeasureOf, Reading, Statement } from 
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
 import { numberStatement, readNumber } from "./numbers";
 
+const NOTHING_TO_ADD =
+  "a sum found no rows or only NULLs, and counts as 0. If that is fine, write coalesce(sum(...), 0)";
+
 export const metric: MeasureKind<MeasureOf<"metric">> = {
   statements: (measure, rows) => [numberStatement("value", measure.metric, rows)],
 
@@ -69,9 +72,17 @@ async function explainNull(sql: Sql, statement: Statement, context: MeasureConte
   const { rows, planner, rule } = context;
   const lack = await findLack(columnsReadBy(sql, rows), rows, planner);
   if (lack.cause === "only NULLs") return { verdict: onlyNullsVerdict(lack.message, rule) };
-  if (lack.cause !== "where left none") return {};
+  if (lack.cause === "no rows") return {};
   const value = await readWithZeroSums(sql, statement, context);
-  return value === null ? { verdict: WHERE_LEFT_NONE } : { value };
+  if (lack.cause !== "too few values") return value === null ? { verdict: WHERE_LEFT_NONE } : { value };
+  if (value === null) return {};
+  // The SQL's own conditions left a sum nothing to add: no rows, or rows of NULLs that no count of ours has seen.
+  return { value, doubts: lack.mayHaveNulls || readsOtherRows(sql, rows) ? [NOTHING_TO_ADD] : [] };
+}
+
+function readsOtherRows({ source }: Sql, { dialect }: RowsSql): boolean {
+  const tokens = codeTokens(source.text, dialect.name);
+  return tokens.some((token, at) => isWord(token, "from", "join") && tokens[at + 1]?.text !== "${tableName}");
 }
 
 function columnsReadBy(sql: Sql, rows: RowsSql): Column[] {
@@ -81,7 +92,7 @@ function columnsReadBy(sql: Sql, rows: RowsSql): Column[] {
   return [...new Set(references.flatMap((found) => columnIn(table, found) ?? []))];
 }
 
-/** The metric over no rows, where a sum is 0. In nested queries a sum may be a step to something else, such as a median. */
+/** The metric when a sum of nothing is 0. In nested queries a sum may be a step to something else, such as a median. */
 async function readWithZeroSums(sql: Sql, statement: Statement, reading: Reading): Promise<string | null> {
   const { name } = reading.rows.dialect;
   if (flatTokens(sql.source.text, name).filter((token) => isWord(token, "select")).length > 1) return null;

@@ -11,14 +11,16 @@ type Verdict = NonNullable<Measurement["verdict"]>;
 
 /** Why an aggregate over a rule's rows gave no value. */
 export type Lack =
-  | { readonly cause: "no rows" | "where left none" | "too few values" }
+  | { readonly cause: "no rows" | "where left none" }
+  | { readonly cause: "too few values"; readonly mayHaveNulls: boolean }
   | { readonly cause: "only NULLs"; readonly message: string };
 
 export const WHERE_LEFT_NONE: Verdict = { outcome: "no_data", message: `no rows meet "where"` };
 
 /** `columns` are those that the aggregate reads. It costs a second scan, which only a missing value pays for. */
 export async function findLack(columns: readonly Column[], rows: RowsSql, planner: Planner): Promise<Lack> {
-  if (!rows.table || rows.table.typeless) return { cause: rows.table ? "no rows" : "too few values" };
+  if (!rows.table) return { cause: "too few values", mayHaveNulls: true };
+  if (rows.table.typeless) return { cause: "no rows" };
   const count = async (scope: RowsSql, among: readonly Column[] = []): Promise<number> => {
     const isFilled = among.map(({ name }) => `${rows.dialect.quoteName(name)} IS NOT NULL`).join(" AND ");
     const aggregates = [isFilled ? countWhere(isFilled, rows.dialect) : mapped`count(*)`];
@@ -32,7 +34,7 @@ export async function findLack(columns: readonly Column[], rows: RowsSql, planne
     ...columns.map((column) => count(rows, [column])),
   ]);
   if (all === 0) return { cause: beforeWhere === 0 ? "no rows" : "where left none" };
-  if (whole > 0) return { cause: "too few values" };
+  if (whole > 0) return { cause: "too few values", mayHaveNulls: whole < all };
   const empty = columns.filter((_, at) => filled[at] === 0).map(({ name }) => name);
   const subject =
     empty.length > 0
