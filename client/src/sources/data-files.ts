@@ -1,6 +1,8 @@
 import { QuickPickItemKind, type Uri, window, workspace } from "vscode";
 
-const DATA_FILES = "**/*.{csv,tsv,parquet,json,jsonl,ndjson,geojson,xlsx,CSV,TSV,XLSX}{,.gz}";
+const ENDINGS = ["csv", "tsv", "parquet", "json", "jsonl", "ndjson", "geojson", "xlsx"];
+// One flat list, since VS Code's search drops an empty alternative.
+const DATA_FILES = `**/*.{${ENDINGS.flatMap((ending) => [ending, ending.toUpperCase(), `${ending}.gz`]).join(",")}}`;
 const NOT_DATA = "{**/.*/**,**/node_modules/**,**/package.json,**/package-lock.json,**/tsconfig.json}";
 const MOST_LISTED = 2_000;
 
