@@ -180,6 +180,50 @@ describe("late rows", () => {
   });
 });
 
+describe("a day that no run checked", () => {
+  it("is checked by the next run, unless it is empty or before the first check", async () => {
+    const { check } = daily(POSITIVE);
+    const bad = `${day(23)},-5\n${day(25)},-5\n`;
+    assert.deepEqual(lines(await check(24, { 24: 2 }, bad)), ["t.r 24 pass"]);
+    assert.deepEqual(lines(await check(27, { 24: 2, 27: 2 }, bad)), ["t.r 25 fail", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 25 pass", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 27 pass"]);
+  });
+});
+
+describe("an earlier day of a match", () => {
+  const DAILY = "  partition: day\n  date: yesterday\n";
+  function matching(sourceKeys: string) {
+    const target = `dataset t\n  file: t.csv\n${DAILY}  key: id\n  rule r\n    match: s\n`;
+    const project = new TestProject({ "rules.dqrule": `dataset s\n  file: s.csv\n${sourceKeys}${target}` });
+    // The ids 250 to 259 are rows of the 25th.
+    const csv = (ids: number[]) => `id,day\n${ids.map((id) => `${id},${day(Math.floor(id / 10))}\n`).join("")}`;
+    return async (date: number, source: number[], loaded: number[]) =>
+      lines(await project.write({ "s.csv": csv(source), "t.csv": csv(loaded) }).run({ nowMs: noon(day(date + 1)) }));
+  }
+
+  it("is checked again when only the other side has late rows", async () => {
+    const check = matching(DAILY);
+    await check(25, [250], [250]);
+    assert.deepEqual(await check(26, [250, 260], [250, 260]), ["t.r 26 pass"]);
+    assert.deepEqual(await check(26, [250, 251, 260], [250, 260]), ["t.r 25 fail", "t.r 26 pass"]);
+    assert.deepEqual(await check(26, [250, 251, 260], [250, 251, 260]), ["t.r 25 pass", "t.r 26 pass"]);
+  });
+
+  it("is let be once the other side has dropped it", async () => {
+    const check = matching(DAILY);
+    await check(24, [240], [240]);
+    assert.deepEqual(await check(26, [260], [240, 250, 260]), ["t.r 26 pass"]);
+    assert.deepEqual(await check(27, [270], [240, 250, 260, 261, 270]), ["t.r 27 pass"]);
+  });
+
+  it("is not compared with a source that holds only the newest day", async () => {
+    const check = matching("");
+    await check(25, [250], [250]);
+    assert.deepEqual(await check(26, [260], [250, 251, 260]), ["t.r 26 pass"]);
+  });
+});
+
 describeEngines("late rows and retention", (database) => {
   for (const [table, partition] of [
     ["by_column", "d"],

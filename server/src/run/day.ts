@@ -61,7 +61,7 @@ export async function runDay(
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
   const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsDay));
-  for (const rule of perPeriod) recorder.recordCheck(rule, date, isSettled);
+  await Promise.all(perPeriod.map((rule) => recorder.recordCheck(rule, date, isSettled)));
   const probed = reportProbes(await probing);
   return {
     results: [...probed.results, ...results],

@@ -1,8 +1,12 @@
 import type { Rule } from "../model/types";
 import { addDays, type DataDate, datesFrom } from "../time/dates";
+import type { Periods } from "./history/periods";
 import type { Recorder } from "./history/recorder";
 
-/** The days shortly before the data date that these rules must check again, oldest first. */
+/** A day with no check counts as passed over when the rule checked one at most so many days before it. */
+const DAYS_TO_FIND_A_CHECK = 35;
+
+/** The days shortly before the data date that changed since these rules checked them, or that they passed over. */
 export async function daysToRecheck(recorder: Recorder, rules: readonly Rule[], date: DataDate): Promise<DataDate[]> {
   const days = datesFrom(addDays(date, -recorder.reader.dataset.recheck), addDays(date, -1));
   const verdicts = await Promise.all(days.map((day) => Promise.all(rules.map((rule) => isDue(recorder, rule, day)))));
@@ -16,13 +20,25 @@ export function isUnsettled(recorder: Recorder, rule: Rule, date: DataDate): boo
 
 async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<boolean> {
   const checked = countsChecked(recorder, rule, date);
-  if (checked.length === 0) return false;
-  const periods = recorder.periodsOf(rule);
+  if (checked.length === 0 && !wasCheckedBefore(recorder, rule, date)) return false;
+  const own = recorder.periodsOf(rule);
+  const other = recorder.matchedPeriodsOf(rule);
   const { entry } = recorder.history.read(rule, date);
-  const { rows } = await periods.earlierState(date, entry);
+  const [ownState, otherState] = await Promise.all([own.earlierState(date, entry), other?.earlierState(date)]);
+  const rows = ownState.rows + (otherState?.rows ?? 0);
+  const hasExpired = async (side: Periods | undefined): Promise<boolean> =>
+    side !== undefined && (await side.expiredAmong([date])).has(date);
+  // A schedule may leave out the days that have no load, so an empty day that no run asked for is no fault.
+  if (checked.length === 0) return rows > 0 && !(await hasExpired(other));
+  if (otherState?.rows === 0 && (await hasExpired(other))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
-  if (hasShrunk) return !(await periods.expiredAmong([date])).has(date);
+  if (hasShrunk) return !(await hasExpired(own)) && !(await hasExpired(other));
   return checked.some((count) => count !== rows);
+}
+
+function wasCheckedBefore(recorder: Recorder, rule: Rule, date: DataDate): boolean {
+  const newestFirst = datesFrom(addDays(date, -DAYS_TO_FIND_A_CHECK), addDays(date, -1)).reverse();
+  return newestFirst.some((day) => countsChecked(recorder, rule, day).length > 0);
 }
 
 /** A rule that was renamed has no count of its own, and goes by those of the other names in its series. */

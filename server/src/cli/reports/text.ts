@@ -127,7 +127,7 @@ export function textSummary(report: Report, elapsedMs: number, style: TextStyle)
       indented(`${metric.name}: ${metric.value ?? "NULL"}`),
     );
     const own = results.get(keyOf(name, date)) ?? [];
-    const again = own[0]?.rechecked ? colours.dim("  checked again, since its rows changed") : "";
+    const again = own[0]?.rechecked ? colours.dim("  checked again, for rows that changed or were passed over") : "";
     return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}${tally(own, colours)}${again}`, ...measured];
   });
   const verdict = [

@@ -16,7 +16,15 @@ export function isPartitioned(dataset: Dataset): boolean {
 export function isPerPeriod(rule: Rule, project: Project): boolean {
   const { dataset, scope, measure } = rule;
   const hasOwnRows = hasDatedPath(dataset) || (scope !== "table" && hasDatedPartition(dataset));
+  if (measure?.kind === "match") return hasOwnRows && matchedByDay(rule, project) !== undefined;
   return hasOwnRows && measure?.kind !== "age" && dependsOnDate(rule, project);
+}
+
+/** The other side of a `match`, if each of the rule's days meets the same day there. */
+export function matchedByDay({ dataset, measure }: Rule, project: Project): Dataset | undefined {
+  const other = measure?.kind === "match" ? project.datasetNamed(measure.other.text) : undefined;
+  const isInStep = other && hasDatedRows(other, undefined) && (other.date === "today" || other.date === dataset.date);
+  return isInStep ? other : undefined;
 }
 
 /** Whether measuring for another data date could give another value at the same moment. */

@@ -5,14 +5,15 @@ import type { Dataset, Probe, Rule } from "../../model/types";
 import { cached } from "../../text/groups";
 import { addDays, type DataDate } from "../../time/dates";
 import { dateAt } from "../../time/zones";
-import type { DatasetReader } from "../reader";
-import { isPartitioned } from "./dated";
+import { DatasetReader } from "../reader";
+import { isPartitioned, matchedByDay } from "./dated";
 import { Periods, type PeriodState, recordedRows } from "./periods";
 import type { ProjectHistory } from "./project-history";
 
 /** Adds what one dataset measures to the run's history, where later dates of the run find it at once. */
 export class Recorder {
   private readonly periods = new Map<string, Periods>();
+  private readonly matchedPeriods = new Map<Dataset, Periods>();
   private readonly today: DataDate;
   /** Of the dates that the run was given, the one that a look at the table as it is now can stand for. */
   private readonly presentDate: DataDate | undefined;
@@ -50,6 +51,15 @@ export class Recorder {
     const key = keyOf(settings);
     const own = reader.dataset.settings;
     return cached(this.periods, key, () => new Periods(reader, key === keyOf(own) ? own : settings));
+  }
+
+  /** The days of a `match` rule's other side, whose late rows change its outcome too. */
+  matchedPeriodsOf(rule: Rule): Periods | undefined {
+    const { session } = this.reader;
+    const other = matchedByDay(rule, session.project);
+    return (
+      other && cached(this.matchedPeriods, other, () => new Periods(new DatasetReader(session, other), other.settings))
+    );
   }
 
   /** Whether the dataset has no rows in scope. */
@@ -93,10 +103,22 @@ export class Recorder {
   }
 
   /** Notes that a rule has judged what this run recorded. An unsettled day is checked again, whatever its count. */
-  recordCheck(rule: Rule, date: DataDate, isSettled: boolean): void {
+  async recordCheck(rule: Rule, date: DataDate, isSettled: boolean): Promise<void> {
+    const matched = await this.matchedRows(rule, date);
     const { entry, isNew } = this.history.read(rule, date);
     if (!isNew || entry?.rows === undefined) return;
-    this.add(rule, date, { ...entry, checked: { ...entry.checked, [rule.id]: isSettled ? entry.rows : null } });
+    const count = isSettled && matched !== null ? entry.rows + matched : null;
+    this.add(rule, date, { ...entry, checked: { ...entry.checked, [rule.id]: count } });
+  }
+
+  /** How many rows the other side of a `match` has, and null if they cannot be counted. 0 for any other rule. */
+  private async matchedRows(rule: Rule, date: DataDate): Promise<number | null> {
+    const periods = this.matchedPeriodsOf(rule);
+    if (!periods) return 0;
+    return periods.state(date).then(
+      ({ rows }) => rows,
+      () => null,
+    );
   }
 
   /** An old day that a retention policy has since cut keeps the sample from when it was whole. */
