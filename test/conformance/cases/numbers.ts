@@ -51,6 +51,7 @@ export const NUMBERS: Case[] = [
   // The mean is 2 and the deviation 4.47, so 10 is 1.79 deviations out.
   on("bigint", "within_deviations(c, 1.7)", [0, 0, 0, 0], [10]),
   on("bigint", "within_deviations(c, 1.8)", [0, 0, 0, 0, 10], []),
+  on("float", "within_deviations(c, 1.7)", [31.9, 30.6, 38.9, 42.7], [-1e300]),
   on("text", "within_deviations(c)", ["0.1", "0.1", "0.1"], ["n/a"]),
   on(money, "whole_number(c)", ["2.00", "-3.00"], ["2.01", "-0.50"]),
   on("float", "whole_number(c)", [2, 1e20], [2.5, 1e-9]),
