@@ -22,7 +22,9 @@ def exception_words(error: BaseException, origin: traceback.FrameSummary, job: d
     if job["disclosure"] == "cells":
         return words
     if job["disclosure"] == "authored":
-        return _before_value(words) if _may_quote_a_cell(error, origin, job["file"]) else words
+        if not _may_quote_a_cell(error, origin, job["file"]):
+            return words
+        return f"{error.strerror}: …" if isinstance(error, OSError) else _before_value(words)
     if isinstance(error, (NameError, ImportError)) or not words or _is_written(words.strip("'"), job["file"]):
         return words
     return "…"
@@ -39,6 +41,10 @@ def _may_quote_a_cell(error: BaseException, origin: traceback.FrameSummary, file
         return False
     if isinstance(error, KeyError):
         return os.path.dirname(origin.filename) != OWN_FOLDER and not _is_written(str(error)[1:-1], file)
+    if isinstance(error, OSError):
+        return error.filename is not None and not _is_written(str(error.filename), file)
+    if isinstance(error, AttributeError):
+        return re.search(r"\bgetattr\b", origin.line or "") is not None
     return isinstance(error, ValueError) or (isinstance(error, TypeError) and "convert" in str(error))
 
 

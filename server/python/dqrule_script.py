@@ -22,6 +22,9 @@ def call_process(job: dict[str, Any], arguments: dict[str, Any]) -> Any:
     signature = f"process({', '.join(arguments)})"
     if not callable(process):
         raise ContractError(f"The script must define {signature}.")
+    names = list(inspect.signature(process).parameters)
+    if all(name in arguments for name in names):
+        arguments = {name: arguments[name] for name in names}
     given = list(arguments.values())
     for count in range(len(given), -1, -1):
         try:

@@ -79,9 +79,16 @@ describe("Python with no pandas", () => {
     );
   });
 
+  it("gives a parameter what its name asks for, wherever it stands", async () => {
+    const code = "def process(partition_id, dataset):\n    return 'OK', f'{dataset.name} {partition_id}'";
+    const results = await project.results(HEAD + block("rule r", code), { dates: ["2026-11-27"] });
+    assert.equal(results["t.r"].message, "t 2026-11-27");
+  });
+
   it("quotes the value in an exception only where rows are shown", async () => {
     const cell = "'se' + 'cret'";
     const bodies = [`int(${cell})`, `{}[${cell}]`, "{}['mine']", `raise ValueError('no: ' + 'mine')`];
+    bodies.push(`open(${cell})`, "open('mine')", `getattr(1, ${cell})`);
     const rules = HEAD + bodies.map((body, index) => block(`rule r${index}`, `def process():\n    ${body}`)).join("");
     const hidden = Object.values(await project.results(rules));
     assert.deepEqual(
@@ -91,6 +98,9 @@ describe("Python with no pandas", () => {
         "KeyError: …",
         "KeyError: 'mine'",
         "ValueError: no: mine",
+        "FileNotFoundError: No such file or directory: …",
+        "FileNotFoundError: [Errno 2] No such file or directory: 'mine'",
+        "AttributeError: …",
       ],
     );
     assert.doesNotMatch(JSON.stringify(hidden), /secret/);
