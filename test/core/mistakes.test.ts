@@ -133,6 +133,20 @@ describe("an ordinary mistake", () => {
     `);
   });
 
+  it("warns that not_in_future cannot fail on yesterday's partition", () => {
+    checkDiagnostics(`
+      dataset d
+        partition: day
+        date: yesterday
+        rule a
+          use: not_in_future(day)
+               ^^^^^^^^^^^^^ warning: A future day is not yesterday's
+        rule b
+          use: not_in_future(day)
+          scope: table
+    `);
+  });
+
   it("refuses a folder as the report's file", () => {
     const { status, stderr } = project.write({ "rules.dqrule": GOOD }).cli(["run", "--output", "reports/"]);
     assert.deepEqual([status, stderr], [2, "dqrule: reports/ is a folder. Give the name of a file.\n"]);

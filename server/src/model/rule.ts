@@ -121,8 +121,9 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
     const message = `This query ignores "partition" and "where". Use \${tableName} for the rule's rows, or a date variable.`;
     findings.warning(at, "unscoped-query", message);
   }
-  if (isPartitioned && asksForPartitionValue(rule)) {
-    const message = `A row with no ${rule.column!.text} is in no day's partition, so this rule can never fail. Add scope: table.`;
+  const blindness = isPartitioned && whyPartitionHides(rule);
+  if (blindness) {
+    const message = `${blindness}, so this rule can never fail. Add scope: table.`;
     findings.warning(rule.uses[0]!.location, "never-raised", message);
   }
   if (rule.judging.check !== "numeric" && isPartitioned && measure.kind !== "age" && readsUnfinishedDay(dataset)) {
@@ -131,9 +132,13 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
   }
 }
 
-function asksForPartitionValue({ uses: [use], column, dataset: { partition } }: Rule): boolean {
-  if (partition?.kind !== "column" || column?.text.toLowerCase() !== partition.column.text.toLowerCase()) return false;
-  return use?.template.builtIn === true && ["not_null", "not_blank", "null_count"].includes(use.template.name);
+function whyPartitionHides({ uses: [use], column, dataset: { partition, date } }: Rule): string | undefined {
+  if (partition?.kind !== "column" || !use?.template.builtIn) return undefined;
+  if (column?.text.toLowerCase() !== partition.column.text.toLowerCase()) return undefined;
+  const { name } = use.template;
+  if (["not_null", "not_blank", "null_count"].includes(name))
+    return `A row with no ${column.text} is in no day's partition`;
+  return name === "not_in_future" && date === "yesterday" ? `A future ${column.text} is not yesterday's` : undefined;
 }
 
 function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {
