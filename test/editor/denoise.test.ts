@@ -62,6 +62,16 @@ describe("denoising in the editor", () => {
     assert.equal((await tester.run(undefined, { date: "2026-03-09" }))["dataset orders"].denoised, true);
   });
 
+  it("excuses rows that have no date", async () => {
+    const rules = "dataset orders\n  file: a.csv\n  partition: day\n  date: latest\n";
+    const tester = await start({ "rules.dqrule": rules, "a.csv": "id,day\n1,2026-03-02\n2,\n" });
+    await tester.editor.type("rules.dqrule");
+    const { denoiseId, date } = (await tester.run())["dataset orders"];
+    assert.equal(denoiseId, "orders.unchecked_rows");
+    await apply(tester, await add(tester, denoiseId, date));
+    assert.equal((await tester.run())["dataset orders"].denoised, true);
+  });
+
   it("adds it beside the others, and only where denoise_files allows", async () => {
     const tester = await start({ "rules.dqrule": RULES, "days/odd.dqrule": SALE });
     assert.equal((await add(tester)).shown!.uri, tester.editor.uri("days/odd.dqrule"));

@@ -61,6 +61,7 @@ describe("a rename", () => {
     "a template means two things by it": [`${PARCELS}${inRule("use: t")}${onFiles("use: t")}template t\n  failed_rows: SELECT 1 FROM parcels\n`, "boxes", /line 11 .*For the rule orders\.r/],
     "a statement names it in a form of its own": [PARCELS + onFiles("failed_rows: FROM (SUMMARIZE parcels)"), "boxes", /Write that as FROM/],
     "a glob would lose a rule": [`${PARCELS}  rule r\n    expect: true\n${denoise("rules: parc*")}`, "boxes", /block d would stop covering parcels\.r/],
+    "a glob would lose the warning about unchecked rows": [PARCELS + denoise("rules: parc*.unchecked_rows"), "boxes", /would stop covering parcels\.unchecked_rows/],
     "a glob would gain a rule": [inRule("expect: true").replace("rule r", "rule r$0") + denoise("rules: *.vol*"), "volume", /start to cover orders\.volume/],
     "a type would become a check": [`${inRule("expect: true")}template t$0\n  expect: true\n${denoise("types: t")}`, "numeric", /line 6|something else|start to cover/],
     "a rule would be invalid": [inRule("expect: true").replace("rule r", "rule r$0"), "if_empty", /orders\.r would be invalid/],

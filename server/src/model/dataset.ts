@@ -25,6 +25,11 @@ export const IF_EMPTY = "if_empty";
 /** The name of the result that a dataset gets for rows that belong to no data date. */
 export const UNCHECKED_ROWS = "unchecked_rows";
 
+/** The ids of the results that a dataset can get beside those of its rules. */
+export function ownIdsOf({ name }: Dataset): string[] {
+  return [IF_EMPTY, UNCHECKED_ROWS].map((own) => `${name}.${own}`);
+}
+
 /** Reads a `dataset` block, or a `rule` that stands alone and so is its own dataset. */
 export function readDataset(block: Block, shared: Shared, diagnostics: Diagnostic[]): Dataset {
   const standalone = block.kind === "rule";

@@ -1,4 +1,4 @@
-import { IF_EMPTY, UNCHECKED_ROWS } from "../model/dataset";
+import { ownIdsOf } from "../model/dataset";
 import { idMatcher } from "../model/denoise";
 import type { Dataset, Probe, Project, Rule } from "../model/types";
 import { UserError } from "../text/location";
@@ -54,7 +54,7 @@ export function select(project: Project, selection: Selection): Selected[] {
       isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`]),
     );
     const probes = dataset.probes.filter((probe) => isSelected(probe.id, library, [name]));
-    const ownIds = dataset.standalone ? [] : [`${name}.${IF_EMPTY}`, `${name}.${UNCHECKED_ROWS}`];
+    const ownIds = dataset.standalone ? [] : ownIdsOf(dataset);
     const isWanted = rules.length + probes.length > 0 || ownIds.some((id) => isSelected(id, library, [name]));
     return isWanted ? { dataset, rules, probes } : [];
   });

@@ -1,4 +1,4 @@
-import { IF_EMPTY } from "../../model/dataset";
+import { ownIdsOf } from "../../model/dataset";
 import type { Dataset, Denoise, Project } from "../../model/types";
 import type { SyntaxTree } from "../../syntax/tree";
 import { groupBy } from "../../text/groups";
@@ -139,8 +139,9 @@ function meaningOf({ target }: Mention, declaration: Location | undefined): stri
   return target.kind === "table" ? JSON.stringify([target.table.schema, target.table.name]) : target.kind;
 }
 
-function coverageOf({ covers }: Denoise, { name, rules, probes }: Dataset): { id: string; isCovered: boolean }[] {
-  const others = [`${name}.${IF_EMPTY}`, ...probes.map(({ id }) => id)];
+function coverageOf({ covers }: Denoise, dataset: Dataset): { id: string; isCovered: boolean }[] {
+  const { rules, probes } = dataset;
+  const others = [...ownIdsOf(dataset), ...probes.map(({ id }) => id)];
   return [
     ...rules.map((rule) => ({ id: rule.id, isCovered: covers(rule.id, rule) })),
     ...others.map((id) => ({ id, isCovered: covers(id, undefined) })),

@@ -1,6 +1,6 @@
 import type { Connection } from "vscode-languageserver";
 import { isDenoised } from "../../judge/denoise";
-import { IF_EMPTY } from "../../model/dataset";
+import { ownIdsOf } from "../../model/dataset";
 import type { Denoise } from "../../model/types";
 import * as protocol from "../../protocol/denoise";
 import { findRule } from "../../run/selection";
@@ -52,7 +52,7 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
     if (!isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
     const project = workspace.projectAt(root);
     const { model } = project;
-    const owner = id.endsWith(`.${IF_EMPTY}`) ? model.datasetNamed(id.split(".")[0]!) : undefined;
+    const owner = model.datasets.find((dataset) => ownIdsOf(dataset).includes(id));
     const rule = owner ? undefined : findRule(model, id);
     const valid = blocksOf(project).filter(({ problems }) => problems.length === 0);
     const [asSample, asBaseline] = (["sample", "baseline"] as const).map((as) =>

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { IF_EMPTY, UNCHECKED_ROWS } from "../../model/dataset";
+import { ownIdsOf } from "../../model/dataset";
 import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../model/types";
 import { wordsIn } from "../../run/specs";
 import type { Block } from "../../syntax/tree";
@@ -87,7 +87,7 @@ export class Fingerprints {
   /** A block for another date matters only to a rule that looks back to it. */
   private denoiseOf(subject: Subject, date: DataDate | undefined): string[] {
     const rule = "measure" in subject ? subject : undefined;
-    const ids = "dataset" in subject ? [subject.id] : [IF_EMPTY, UNCHECKED_ROWS].map((own) => `${subject.name}.${own}`);
+    const ids = "dataset" in subject ? [subject.id] : ownIdsOf(subject);
     const { onSample, onBaseline } = cached(this.denoising, date, () => denoisingOn(date, this.model.denoise));
     const possible = rule && rule.judging.check !== "numeric" ? [...onSample, ...onBaseline] : onSample;
     const effects = ids.flatMap((id, index) =>
