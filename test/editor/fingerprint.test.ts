@@ -25,11 +25,15 @@ dataset paid
   rule same
     match: billed
     columns: none
+  rule by_default
+    use: listed
   rule alone
     expect: id > 0
 `,
   "billed.dqrule": "dataset billed\n  file: billed.csv\n",
   "templates/small.dqrule": "template small(column: column)\n  expect: ${column} < 100\n",
+  "templates/listed.dqrule":
+    "template listed(other: table = billed)\n  failed_rows: SELECT * FROM ${tableName} WHERE id NOT IN (SELECT id FROM ${other})\n",
   "denoise.dqrule": "denoise sale\n  date: 2026-03-02\n  rules: orders.positive\n  reason: A sale.\n",
   "scripts/check.py": "from helpers import limits\n\ndef process():\n    return limits.OUTCOME, 'fine'\n",
   "scripts/helpers/__init__.py": "",
@@ -62,7 +66,7 @@ const EDITS: [what: string, edit: Edit, stale: string[]][] = [
   ["a script", ["scripts/check.py", "fine", "good"], ["orders.scripted"]],
   ["a module that a script imports through another", ["scripts/helpers/words.py", "OK", "ERROR"], ["orders.scripted"]],
   ["a script that nothing uses", ["scripts/unused.py", "", "x = 1"], []],
-  ["a dataset that rules name", ["billed.dqrule", "billed.csv", "paid.csv"], ["billed", "paid.known", "paid.same"]],
+  ["a dataset that rules name", ["billed.dqrule", "billed.csv", "paid.csv"], ["billed", "paid.by_default", "paid.known", "paid.same"]],
 ];
 
 async function staleIn(tester: Tester): Promise<string[]> {

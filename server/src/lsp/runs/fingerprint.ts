@@ -126,10 +126,12 @@ function writtenOf(subject: Subject): Written {
     // A built-in template names no dataset, and its SQL would match any that is called "count".
     const own = [block, subject.block, ...templates.flatMap((template) => (template.builtIn ? [] : template.block))];
     const values = own.flatMap(({ settings }) => settings.filter(({ name }) => !PROSE.has(name)));
+    // A signature holds the parameters' defaults.
+    const texts = [...own.map(({ signature }) => signature.text), ...values.map(({ value }) => value.text)];
     return {
       measuring: digestOf([place, measuring, scriptOf(subject)?.interpreter]),
       judging: digestOf(blocks.map((each) => textsOf(each, (key) => JUDGING.has(key)))),
-      words: new Set(values.flatMap(({ value }) => wordsIn(value.text))),
+      words: new Set(texts.flatMap(wordsIn)),
     };
   });
 }
