@@ -50,6 +50,24 @@ describe("a change from the sidebar", () => {
     assert.deepEqual(await ownTemplates(sidebar), ["money/over 0"]);
   });
 
+  it("keeps following an editor whose Undo the other files could not follow", async () => {
+    const sidebar = await shop();
+    const change = await sidebar.act(RENAME);
+    await sidebar.editor.type("rules/orders.dqrule", RULES);
+    sidebar.project.write({ "templates/money/over.dqrule": `# Mine.\n${sidebar.read("templates/money/over.dqrule")}` });
+    await assert.rejects(sidebar.undo(change), /over.dqrule has been edited in the meantime/);
+    assert.deepEqual(await ownTemplates(sidebar), ["money/over 0"]);
+  });
+
+  it("is made on a second try when an open file had changed on disk unnoticed", async () => {
+    const sidebar = await shop();
+    await sidebar.editor.type("rules/orders.dqrule");
+    sidebar.project.write({ "rules/orders.dqrule": `# Mine.\n${RULES}` });
+    await assert.rejects(sidebar.act(RENAME), /orders.dqrule has been edited in the meantime/);
+    await sidebar.act(RENAME);
+    assert.equal(sidebar.read("rules/orders.dqrule"), `# Mine.\n${RULES.replace("above", "over")}`);
+  });
+
   const OBSTACLES: Record<string, (project: TestProject) => unknown> = {
     "rules/orders.dqrule is read-only": (project) => chmodSync(project.path("rules/orders.dqrule"), 0o444),
     "rules/orders.dqrule is no longer there": (project) => rmSync(project.path("rules/orders.dqrule")),

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { URI } from "vscode-uri";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
 import { projectPath } from "../../project/files";
-import { type FileChange, isSameText } from "../../protocol/changes";
+import { type FileChange, type FileState, isSameText } from "../../protocol/changes";
 import { UserError } from "../../text/location";
 import { messageOf } from "../../text/prose";
 import { isInside } from "../roots";
@@ -38,15 +38,17 @@ export function refuseReadOnly(project: Rooted, uris: readonly string[]): void {
   if (locked) throw refusal(`${fileAt(project, locked)} is read-only`);
 }
 
+export function isOnDisk({ uri, text }: FileState): boolean {
+  if (!fs.existsSync(pathAt(uri))) return false;
+  return text === undefined || isSameText(new TextDecoder().decode(fs.readFileSync(pathAt(uri))), text);
+}
+
 function check(project: Rooted, { before, after }: FileChange): void {
   if (before) {
-    const [path, file] = [pathAt(before.uri), fileAt(project, before.uri)];
-    if (!fs.existsSync(path)) throw refusal(`${file} is no longer there`);
-    if (before.text !== undefined) {
-      refuseReadOnly(project, [before.uri]);
-      const text = new TextDecoder().decode(fs.readFileSync(path));
-      if (!isSameText(text, before.text)) throw refusal(`${file} has been edited in the meantime`);
-    }
+    const file = fileAt(project, before.uri);
+    if (!fs.existsSync(pathAt(before.uri))) throw refusal(`${file} is no longer there`);
+    if (before.text !== undefined) refuseReadOnly(project, [before.uri]);
+    if (!isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
   }
   if (after && isTaken(pathAt(after.uri), before && pathAt(before.uri)))
     throw refusal(`there is a file ${fileAt(project, after.uri)} already`);

@@ -2,18 +2,19 @@ import type { Connection } from "vscode-languageserver";
 import { CommitRequest } from "../../protocol/changes";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";
-import { commit, fileAt } from "./commit";
+import { commit, fileAt, isOnDisk } from "./commit";
 
 export function registerChanges(connection: Connection, workspace: Workspace): void {
   answer(connection, CommitRequest, ({ root, files }) => {
     const project = workspace.projectAt(root);
+    // A refusal may be for a change on disk that no watcher has told of. The other files' editors still count then.
+    let changed = files.flatMap(({ before }) => (before && !isOnDisk(before) ? before : []));
     try {
       commit(project, files);
+      changed = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
       return null;
     } finally {
-      // After a refusal too, since its cause may be a change on disk that no watcher has told of.
-      const states = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-      for (const { uri } of states) project.preferDisk(fileAt(project, uri));
+      for (const { uri } of changed) project.preferDisk(fileAt(project, uri));
       workspace.rescan();
     }
   });
