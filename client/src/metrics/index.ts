@@ -10,7 +10,7 @@ import {
 } from "../../../server/src/protocol/metrics";
 import { OUTCOME_COLOURS } from "../rules/outcome";
 import { shownCell } from "../shared/cells";
-import { registerAction } from "../shared/commands";
+import { registerRowAction } from "../shared/commands";
 import { OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
 import { onRulesChanged } from "../shared/rules-changed";
@@ -112,9 +112,9 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
   context.subscriptions.push(
     tree,
     onRulesChanged(client)(() => tree.refresh()),
-    registerAction("measureMetrics", ({ subject }: Row<DatasetEntry>) => measure(subject, subject.probeIds)),
-    registerAction("runDataset", ({ subject }: Row<DatasetEntry>) => measure(subject, [subject.dataset])),
-    registerAction("chooseMetrics", ({ subject }: Row<DatasetEntry>) => choose(subject)),
+    registerRowAction<DatasetEntry>("measureMetrics", (subject) => measure(subject, subject.probeIds)),
+    registerRowAction<DatasetEntry>("runDataset", (subject) => measure(subject, [subject.dataset])),
+    registerRowAction<DatasetEntry>("chooseMetrics", (subject) => choose(subject)),
   );
 }
 

@@ -2,7 +2,7 @@ import { commands } from "vscode";
 import type { Location } from "vscode-languageclient/node";
 import { type RuleEntry, RulesRequest } from "../../../server/src/protocol/rules";
 import { reveal } from "../shared/editors";
-import { registerAction } from "../shared/commands";
+import { registerAction, registerRowAction } from "../shared/commands";
 import { start } from "../shared/messages";
 import { counted, OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
@@ -37,7 +37,7 @@ export function registerRules({ context, client }: Sidebar): void {
     registerAction("groupRulesByLibrary", () => groupBy("library")),
     registerAction("groupRulesByOwner", () => groupBy("owner")),
     registerAction("reveal", (location: Location) => reveal(client, location)),
-    registerAction("runRuleRows", ({ subject: rules }: Row<RuleEntry[]>) =>
+    registerRowAction<RuleEntry[]>("runRuleRows", (rules) =>
       commands.executeCommand("dqrule.runRules", { root: rules[0]!.root, ids: rules.map(({ id }) => id) }),
     ),
   );
