@@ -66,7 +66,11 @@ const EDITS: [what: string, edit: Edit, stale: string[]][] = [
   ["a script", ["scripts/check.py", "fine", "good"], ["orders.scripted"]],
   ["a module that a script imports through another", ["scripts/helpers/words.py", "OK", "ERROR"], ["orders.scripted"]],
   ["a script that nothing uses", ["scripts/unused.py", "", "x = 1"], []],
-  ["a dataset that rules name", ["billed.dqrule", "billed.csv", "paid.csv"], ["billed", "paid.by_default", "paid.known", "paid.same"]],
+  [
+    "a dataset that rules name",
+    ["billed.dqrule", "billed.csv", "paid.csv"],
+    ["billed", "paid.by_default", "paid.known", "paid.same"],
+  ],
 ];
 
 async function staleIn(tester: Tester): Promise<string[]> {
