@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { TestProject } from "../support/project";
-import { cleanUpFolders, column, csv, failure } from "./support";
+import { cleanUpFolders, column, csv, failure, file, fileRelation, Folder } from "./support";
 import { takeRows } from "../../server/src/engines/engine";
 
 /** Runs each rule on a file, and gives its outcome with its value, or with its message if it is an error. */
@@ -174,9 +174,97 @@ describe("a cell's text and its value", function () {
       (await takeRows(engine.query(sql, { asWritten: true }))).rows;
     assert.deepEqual(await shown("SELECT DISTINCT * FROM t"), [["1.50", "1"]]);
     assert.deepEqual(await shown("SELECT * REPLACE (n * 2 AS n) FROM t LIMIT 1"), [["3.00", "1"]]);
-    assert.deepEqual(await shown("SELECT CAST(n AS STRING) FROM t GROUP BY n"), [["1.50"]]);
     assert.deepEqual(await shown("SELECT * FROM t EXCEPT SELECT 1.5, 1"), []);
-    assert.deepEqual(await shown("SELECT CAST(n AS STRING) FROM (SELECT n FROM t) LIMIT 1"), [["1.50"]]);
+  });
+
+  const CENTS = "${matches(v, '\\.\\d\\d$')}";
+  const LOST = /^error The text of column v does not get past a GROUP BY/;
+  rulesOn("never tests the text of a value in place of the cell's", column("1.5", "2.25"), {
+    [`failed_rows: SELECT v FROM t GROUP BY v HAVING NOT ${CENTS}`]: LOST,
+    [`failed_rows: SELECT v FROM (SELECT v FROM t) WHERE NOT ${CENTS}`]: LOST,
+    "failed_rows: SELECT x FROM (SELECT v AS x FROM t) WHERE ${length(x)} = 3": LOST,
+    "failed_rows: SELECT x FROM (SELECT ${text(v)} AS x FROM t GROUP BY 1) WHERE ${length(x)} = 3": "fail 1",
+    "failed_rows: SELECT v FROM (SELECT v FROM t) WHERE ${length(v)} = nope": /^error .*nope/,
+  });
+
+  rulesOn("tests text after a GROUP BY where it is that of the value", column("1.50", "2.25"), {
+    [`failed_rows: SELECT v FROM t GROUP BY v HAVING ${CENTS}`]: "fail 2",
+  });
+
+  rulesOn("orders a column with odd cells by value, however it is cleaned", "id,v,w\n1,100,20\n2,n/a,5\n3,3,n/a\n", {
+    "failed_rows: SELECT * FROM (SELECT nullif(v, 'n/a') a, nullif(w, 'n/a') b FROM t) WHERE a > b": "fail 1",
+    "expect: nullif(trim(v), 'n/a') < 50; nulls: pass": "fail 1",
+    "expect: trim(v) <= trim(w); where: id = 1": "fail 1",
+    "expect: (v, id) <= (w, id); where: id = 1": "fail 1",
+    "expect: v <= ALL (SELECT w FROM t WHERE id = 1); where: id = 1": /^error t\.csv, line \d: column [vw] holds/,
+    "metric: list_max(list(v)); where: id <> 2; fail: < 0": "pass 100",
+    "use: increasing(v, order_by = id); where: id <> 2": "fail 1",
+  });
+
+  rulesOn("looks for outliers beside an odd cell", column("10", "11", "12", "13", "14", "900", "Total"), {
+    "outliers: v; where: v <> 'Total'": "fail 1",
+    "outliers: v": "fail 2",
+  });
+
+  it("gives Python the greatest value of a column with an odd cell", async () => {
+    const script = "def process(last_values, dataset, partition_id): return 'OK', str(int(last_values['col_stats:MAX:v'].get_value()))";
+    const rules = `dataset t\n  file: t.csv\n  where: v <> 'Total'\n  rule r\n    python:\n      ${script}\n`;
+    const results = await new TestProject({ "t.csv": column("9", "100", "Total") }).results(rules);
+    assert.equal(results["t.r"]?.message, "100");
+  });
+
+  for (const words of [3, 150, 3_000]) {
+    rulesOn(
+      `finds the values under ${words} rows of one word`,
+      `a,b,d\n${"open,open,open\n".repeat(words)}100,20,13/01/2026\n9,20,14/01/2026\n`,
+      {
+        "expect: a <= b; where: a <> 'open'": "fail 1",
+        "expect: a = 'open' OR a < 50": "fail 1",
+        "metric: max(a); where: a <> 'open'; fail: < 0": "pass 100",
+        "use: date_between(d, '2026-01-01', '2026-12-31')": `fail ${words}`,
+      },
+    );
+  }
+
+  for (const [more, less] of [
+    ["100 kg", "20 kg"],
+        ["01/2026", "12/2025"],
+    ["Q1 2026", "Q4 2025"],
+    ["$100K", "$20K"],
+    ["03. Okt 2026", "27. Mai 2026"],
+  ]) {
+    rulesOn(`does not order ${more} as text`, `id,v,w\n1,${more},${less}\n`, {
+      "expect: v < w": /^error t\.csv, line 2: column [vw] has text that starts with a number/,
+      "expect: CAST(v AS VARCHAR) < CAST(w AS VARCHAR)": "pass 0",
+      "expect: v < 'm'": "pass 0",
+    });
+  }
+
+  rulesOn(
+    "does not order as text a number that comes after many words",
+    `v,w\n${Array.from({ length: 500 }, (_, at) => `a${at},b${at}\n`).join("")}100,20\n`,
+    {
+      "expect: v < w": /^error The column [vw] has text that starts with a number/,
+      "expect: v < w; where: v <> '100'": "pass 0",
+    },
+  );
+
+  it("does not order the numbers of a nested value as text", async () => {
+    const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
+    assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that starts with a number/);
+    assert.deepEqual(await data.rows("SELECT o.n < o.m FROM t"), [["false"]]);
+  });
+
+  it("does not read one file of a glob in the way of the others", async () => {
+    const glob = (first: string, second: string, options?: string): Folder =>
+      new Folder({ "0.csv": first, "1.csv": second }, [fileRelation("*.csv", { options })]);
+    const [dayFirst, monthFirst] = [column("13/01/2026", "14/01/2026"), column("01/14/2026", "01/02/2026")];
+    const sql = "SELECT count(*) FROM t WHERE id = 1 AND v < '2026-01-20'";
+    const { message, details } = await glob(dayFirst, monthFirst).error(sql);
+    assert.match(message, /^1\.csv, line 2: this file writes the dates of column v in another way/);
+    assert.deepEqual(await glob(dayFirst, monthFirst, details.suggestedOptions?.[0]).rows(sql), [["1"]]);
+    const numbers = glob(column("2.50", "3.50"), "id;v\n1;1.234\n2;2,5\n");
+    assert.match((await numbers.error("SELECT max(v) FROM t WHERE id = 1")).message, /^1\.csv, line 3: this file/);
   });
 
   it("places an error on the word that the user wrote, after columns that were rewritten", async () => {

@@ -22,6 +22,12 @@ describe("the header of a CSV file", () => {
     "a title with as many fields": ["Export of Friday, 3 May / name,n / Ann,1 / Bob,2", "name,n", 2, "line 1 is"],
     "a title with more fields": [`Sales,by shop,day,and,item / ${TABLE}`, "id,name,amount", 2, "line 1 is"],
     "many lines of settings": [`${SETTINGS} / ${TABLE}`, "id,name,amount", 2, "lines 1 to 22 are"],
+    "settings that start with words": [
+      `Meter,Fluke / Range,10 / Day,2026-01-05 / Mode,auto / ${TABLE}`,
+      "id,name,amount",
+      2,
+      "lines 1 to 4 are",
+    ],
     "a heading over a group": [",,Sales, / id,name,Q1,Q2 / 1,Ann,5,6", "id,name,Q1,Q2", 1, "line 1 is"],
     "a title over text": ["All our shops / name,city / Ann,Paris", "name,city", 1, "line 1 is"],
     "years as names": ["land,2025,2026 / FR,1.5,2 / IT,3,4", "land,2025,2026", 2],
@@ -47,6 +53,12 @@ describe("the header of a CSV file", () => {
   const ASKED: Record<string, [text: string, line: number, choices: Record<string, number>]> = {
     "two tables": ["id,v / 1,-5 / 2,-7 / id,v,w / 3,1,x / 4,2,y / 5,3,z", 4, { "skip=3": 3 }],
     "two tables with other names": ["k,v / a,-5 / b,-7 / key,n,w / c,1,x / d,2,y", 4, { "skip=3": 2 }],
+    "a table of text above another": ["name,city / Ann,Paris / Bob,Rome /  / k,n,m / q,1,2", 5, { "skip=4": 1 }],
+    "rows that grow wider": ["name,city / Ann,Paris / Cy,Oslo,extra / Di,Bern,5 / Ed,Riga,6", 3, { "skip=2": 2 }],
+    "an index, then an odd cell": [",Amount / Rent,open / Gas,5 / Oil,6", 2, { "skip=1": 2, "skip=0": 3 }],
+    "too few names, then odd cells": ["Item,Amount / Rent,open,oops / Gas,5,7 / Oil,6,8", 2, { "skip=1": 2 }],
+    "n/a in the first row": ["open,Tea,n/a / 2026-01-01,a,5", 1, { "header=false": 2, "header=true": 1 }],
+    "a limit in the first row": ["S1,<0.5 / S2,5 / S3,6", 1, { "header=false": 3, "header=true": 2 }],
     "settings as wide as the table": [
       `${SETTINGS} / time,volts / 0,1.5 / 1,2.5`,
       23,

@@ -85,6 +85,11 @@ describe("the values of a CSV file", function () {
       { "decimal_separator='.'": "1234", "decimal_separator=','": "7.000" },
     ],
     [
+      column("12.500", "999"),
+      /line 2: column v is ambiguous: the mark/,
+      { "decimal_separator='.'": "999.000", "decimal_separator=','": "12500" },
+    ],
+    [
       "id;v\n1;1.234\n",
       /line 2: column v is ambiguous/,
       { "decimal_separator='.'": "1.234", "decimal_separator=','": "1234" },

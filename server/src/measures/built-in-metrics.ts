@@ -52,11 +52,13 @@ async function readStatistic(statistic: Statistic, name: Name, reading: Reading)
     const isSqliteDeviation = statistic === "STDDEV" && rows.dialect.name === "sqlite";
     return readAmount(isSqliteDeviation ? SQLITE_STDDEV : OF_NUMBERS[statistic], reading, name);
   }
-  const aggregate = `${statistic}(${kind === "text" ? "${text(column)}" : "${column}"})`;
+  // In a file, a column of text may hold values, and is ordered by them.
+  const isText = kind === "text" && rows.dataset.source?.kind !== "file";
+  const aggregate = `${statistic}(${isText ? "${text(column)}" : "${column}"})`;
   // MySQL sorts by code point as bytes, which must become text again.
   const asText = kind === "text" && rows.dialect.name === "mysql" ? `CONVERT(${aggregate} USING utf8mb4)` : aggregate;
   const [found] = await planner.ask({ rows, aggregates: [rows.expand(sqlOf(asText, name))] });
-  return { cell: found!.cell, kind: kind === "other" ? found!.column.kind : kind };
+  return { cell: found!.cell, kind: kind === "other" || (kind === "text" && !isText) ? found!.column.kind : kind };
 }
 
 async function readAmount(sql: string, reading: Reading, column?: Name): Promise<TypedCell> {

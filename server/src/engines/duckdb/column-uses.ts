@@ -6,10 +6,12 @@ export const ROW_TEST = "dq_needs_odd_cell";
 
 const ORDERING_OPERATOR = /^COMPARE_((LESS|GREATER)THAN(OREQUALTO)?|(NOT_)?BETWEEN)$/;
 const EQUALITY = /^COMPARE_((NOT)?EQUAL|(NOT_)?IN|(NOT_)?DISTINCT_FROM)$/;
-const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by)$/;
+const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by|list_(min|max|sort))$/;
 const COMPUTING_FUNCTION =
   /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day)$/;
-const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value)$/;
+const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value|row|list)$/;
+/** With only constants beside it, a column is still that column under these. */
+const CLEANING_FUNCTION = /^(nullif|[lr]?trim)$/;
 
 export type Role =
   /** `CAST(c AS STRING)`, as the templates that test text write it. */
@@ -28,6 +30,8 @@ export type Role =
   | "value"
   | "other";
 
+const NEEDING_VALUES: readonly Role[] = ["ordered", "sorted", "value"];
+
 /** In UTF-8 bytes. */
 export interface Span {
   readonly start: number;
@@ -38,7 +42,8 @@ export interface Span {
 export interface ColumnUse extends Span {
   /** In lower case. For an alias of a bare column, that column's. */
   readonly name: string;
-  readonly qualifiers: readonly string[];
+  /** Its qualifiers, then the name that it goes by here, in lower case. */
+  readonly path: readonly string[];
   readonly role: Role;
   /** The text constant that it is ordered against. */
   readonly bound: string | undefined;
@@ -93,15 +98,19 @@ export function columnUsesIn(tree: object): ColumnUses {
     expressions.set(node, (!isTop && expressions.get(parent)) || node);
   }
 
-  const renamed = new Map(
-    nodes.flatMap((node) => (node.alias ? [[node.alias.toLowerCase(), nameOf(node)] as const] : [])),
-  );
+  const renamed = new Map<string, string | undefined>();
+  for (const node of nodes) {
+    const { alias } = nameOf(node) === undefined ? node : cleaned(node, parents);
+    if (alias) renamed.set(alias.toLowerCase(), nameOf(node));
+  }
   const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
   const mentions = nodes.flatMap((node) => {
     const written = nameOf(node);
     if (written === undefined) return [];
-    const [role, user] = roleOf(node, parents);
-    const name = (role !== "written" && renamed.get(written)) || written;
+    const whole = cleaned(node, parents);
+    const operand = NEEDING_VALUES.includes(roleOf(whole, parents)[0]) ? whole : node;
+    const [role, user] = roleOf(operand, parents);
+    const name = renamed.get(written) ?? written;
     const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
     const expression = expressions.get(node);
     const shared = cached(
@@ -111,12 +120,12 @@ export function columnUsesIn(tree: object): ColumnUses {
     );
     shared.roles.add(role);
     if (EQUALITY.test(String(user?.type))) shared.words.push(...constants);
-    const qualifiers = node.column_names?.slice(0, -1) ?? [];
+    const path = [...(node.column_names?.slice(0, -1) ?? []), written];
     return {
       use: {
-        ...spanOf(node),
+        ...spanOf(operand),
         name,
-        qualifiers,
+        path,
         role,
         bound: constants[0],
         rowTest: expression && rowTests.get(expression),
@@ -136,6 +145,14 @@ export function columnUsesIn(tree: object): ColumnUses {
   };
 }
 
+/** The column with the calls that clean it, as `nullif(trim(c), 'n/a')`. */
+function cleaned(node: Node, parents: ReadonlyMap<Node, Node | undefined>): Node {
+  const call = parents.get(node);
+  if (!call || !CLEANING_FUNCTION.test(call.function_name?.toLowerCase() ?? "")) return node;
+  const operands = call.arguments?.map(({ expression }) => expression) ?? call.children ?? [];
+  return operands.every((each) => each === node || textIn(each) !== undefined) ? cleaned(call, parents) : node;
+}
+
 /** With the node that uses the column so. */
 function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Role, Node | undefined] {
   let user = parents.get(column);
@@ -151,7 +168,7 @@ function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Ro
     // `coalesce(c, 0)` makes a number of the column.
     if (user.type === "OPERATOR_COALESCE" && operandsOf(user).some(isTypedConstant)) return ["value", user];
   }
-  const [type, name] = [String(user?.type), user?.function_name?.toLowerCase() ?? ""];
+  const [type, name] = [String(user?.comparison_type ?? user?.type), user?.function_name?.toLowerCase() ?? ""];
   if (ORDERING_OPERATOR.test(type) || ORDERING_FUNCTION.test(name)) return ["ordered", user];
   if (/^(ORDER_DEFAULT|ASCENDING|DESCENDING)$/.test(type)) return ["sorted", user];
   const isComputed =

@@ -21,6 +21,8 @@ export interface Node {
   readonly lower?: Node;
   readonly upper?: Node;
   readonly arguments?: readonly { readonly expression: Node }[];
+  /** The operator before ANY or ALL. */
+  readonly comparison_type?: string;
   readonly distinct?: boolean;
   readonly case_checks?: readonly { readonly when_expr: Node }[];
   readonly select_list?: readonly Node[];

@@ -64,7 +64,8 @@ function notUtf8(place: Place, line: Buffer): EngineError {
   const fault = isUtf8(line)
     ? "the text holds a zero byte, so it is damaged or not in UTF-8"
     : "the file's encoding is not UTF-8";
-  const message = `${placeText(place)}: ${fault}. Name its encoding, as in \`options: encoding='windows-1252'\`.`;
+  const example = line.includes(0) ? "utf-16" : "windows-1252";
+  const message = `${placeText(place)}: ${fault}. Name its encoding, as in \`options: encoding='${example}'\`.`;
   // An even start keeps the pairs of UTF-16 together.
   const from = Math.max(line.findIndex((byte) => byte === 0 || byte > 127) - SHOWN_BYTES / 2, 0) & ~1;
   const readings = COMMON_ENCODINGS.map((name) => {

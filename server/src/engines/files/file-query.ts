@@ -7,6 +7,7 @@ import { quoteName } from "../duckdb/text";
 import type { RowBatch } from "../engine";
 import { writtenName, type Reading } from "./reading";
 import { Rewrite } from "./rewrite";
+import { lostTextError } from "./values/questions";
 import type { TypedColumn } from "./values/typing";
 
 /** One query on one session, which sees each reading as a view under its dataset's name. */
@@ -43,7 +44,7 @@ export class FileQuery {
   }
 
   private async prepare(asWritten: boolean): Promise<Rewrite> {
-    const { query, session } = this;
+    const { query } = this;
     const readings = [...this.readings.values()];
     const altered = readings.flatMap(({ columns = [] }) =>
       [...columns].flatMap(([name, { altersText }]) => (altersText ? name : [])),
@@ -51,19 +52,37 @@ export class FileQuery {
     this.shown =
       asWritten && query.columns.showsWholeRows ? altered.filter((name) => !query.columns.aliases.has(name)) : [];
     const rewrite = new Rewrite(query, readings, true);
-    const written = new Set([...rewrite.written, ...this.shown]);
-    await this.define(rewrite, written);
-    if (written.size === 0) return rewrite;
-    try {
-      await session.describe(rewrite.sql);
-      return rewrite;
-    } catch (error) {
-      if (!(error instanceof DuckDbError)) throw error;
-    }
+    if (this.shown.length > 0 && (await this.binds(rewrite, [...rewrite.written, ...this.shown]))) return rewrite;
+    if (rewrite.written.size > 0 && (await this.binds(rewrite, [...rewrite.written]))) return rewrite;
     // Only values get past a GROUP BY, or a subquery that lists its columns.
     const ofValues = new Rewrite(query, readings, false);
+    if (rewrite.written.size > 0 && (await this.binds(ofValues, []))) await this.refuseLostText(rewrite.written);
     await this.define(ofValues, new Set());
     return ofValues;
+  }
+
+  /** Whether DuckDB takes the query when these columns have their text beside them. */
+  private async binds(rewrite: Rewrite, written: readonly string[]): Promise<boolean> {
+    await this.define(rewrite, new Set(written));
+    try {
+      await this.session.describe(rewrite.sql);
+      return true;
+    } catch (error) {
+      if (!(error instanceof DuckDbError)) throw error;
+      return false;
+    }
+  }
+
+  /** The text of a value can stand for the cell's only where the two are the same. */
+  private async refuseLostText(names: ReadonlySet<string>): Promise<void> {
+    for (const { columns, withText } of this.readings.values()) {
+      for (const name of names) {
+        if (!withText || !columns?.has(name)) continue;
+        const differs = `CAST(${quoteName(name)} AS VARCHAR) IS DISTINCT FROM ${quoteName(writtenName(name))}`;
+        const found = await this.session.rows(`SELECT 1 FROM (${withText(names)}) WHERE ${differs} LIMIT 1`);
+        if (found.length > 0) throw lostTextError(name);
+      }
+    }
   }
 
   private async define({ macros }: Rewrite, written: ReadonlySet<string>): Promise<void> {

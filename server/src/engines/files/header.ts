@@ -29,10 +29,7 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
   const rows = JudgedRow.all(top);
   const [first] = rows;
   if (!first) return undefined;
-  const isPlaced = options.skip !== undefined || options.header === false;
-  const chosen: Choice = isPlaced ? { header: first } : choose(first, rows, origin);
-  const { header, doubt = options.header === undefined ? noHeader(header) : undefined } =
-    chosen.doubt && options.header ? { header: first, doubt: undefined } : chosen;
+  const { header, doubt } = chooseAsTold(first, rows, origin, options);
   const { line, cells } = header.row;
   const skipped =
     line - first.row.line > 1
@@ -49,9 +46,14 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
   };
 }
 
-function noHeader(header: JudgedRow): Choice["doubt"] {
+/** `skip` says where the table starts. `header` says whether it has names, and leaves nothing in doubt. */
+function chooseAsTold(first: JudgedRow, rows: readonly JudgedRow[], origin: Origin, options: ReaderOptions): Choice {
+  const isPlaced = options.skip !== undefined || options.header === false;
+  const chosen: Choice = isPlaced ? { header: first } : choose(first, rows, origin);
+  if (options.header !== undefined) return chosen.doubt ? { header: first } : chosen;
+  if (chosen.doubt || !chosen.header.isLikeData) return chosen;
   const cause = "the first row looks like data, not like the names of columns.";
-  return header.isLikeData ? { cause, choices: ["header=false", "header=true"] } : undefined;
+  return { ...chosen, doubt: { cause, choices: ["header=false", "header=true"] } };
 }
 
 function choose(first: JudgedRow, rows: readonly JudgedRow[], { unit }: Origin): Choice {
@@ -64,7 +66,7 @@ function choose(first: JudgedRow, rows: readonly JudgedRow[], { unit }: Origin):
 
   const above = likeliest ? rows.slice(0, rows.indexOf(likeliest)) : [];
   const isTitled = likeliest !== undefined && above.length > 0 && isUnderTitle(likeliest, above);
-  if (isTitled && above.some((row) => isPartOfTable(row, likeliest, above))) {
+  if (isTitled && mayHoldData(above, likeliest)) {
     return either(likeliest, `this looks like the header, but a ${unit} above it may be data, or another header.`);
   }
   const header = isTitled ? likeliest : first;
@@ -119,12 +121,26 @@ function isUnderTitle(header: JudgedRow, above: readonly JudgedRow[]): boolean {
   return header.provenNames > 0 || isSetApart || above.every(isTitle);
 }
 
-function isPartOfTable(row: JudgedRow, header: JudgedRow, above: readonly JudgedRow[]): boolean {
-  if (row.isComment || row.isProse) return false;
+/** Some of these lines could be the header themselves, rows under it, or a table of their own. */
+function mayHoldData(above: readonly JudgedRow[], header: JudgedRow): boolean {
+  const rows = above.filter((row) => !row.isComment && !row.isProse);
   const isAlone = above.length === 1 && !header.row.followsBlank;
-  const isAsWide =
-    row.row.fields === header.row.fields && row.filled > (isAlone ? header.filled / 2 : header.filled - 1);
-  return isAsWide || row.couldBeDataUnder(header) || sharedNames(row, header) > 1;
+  const isAsWide = (row: JudgedRow): boolean =>
+    (row.row.fields ?? 0) <= (header.row.fields ?? 0) &&
+    ((isAlone && row.filled > header.filled / 2) || row.filled >= header.filled || row.fillsPastIndex(header));
+  return rows.some(
+    (row, at) =>
+      isAsWide(row) || row.couldBeDataUnder(header) || sharedNames(row, header) > 1 || startsTable(row, rows.slice(at + 1), rows[at - 1]),
+  );
+}
+
+/** Names over rows of their width, whose columns each hold one kind of cell. Settings hold a mix. */
+function startsTable(row: JudgedRow, later: readonly JudgedRow[], before: JudgedRow | undefined): boolean {
+  const goesOn = (other: JudgedRow): boolean =>
+    other.filled === row.filled && !other.row.followsBlank && !namesIn(other)[0]?.endsWith(":");
+  if (row.filled < 2 || (before?.filled === row.filled && !row.row.followsBlank)) return false;
+  const end = later.findIndex((other) => !goesOn(other));
+  return row.isOverTable(end < 0 ? later : later.slice(0, end));
 }
 
 function namesIn({ row }: JudgedRow): string[] {

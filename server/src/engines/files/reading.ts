@@ -8,7 +8,7 @@ export interface Reading {
   /** A query for the rows. Undefined when there is no file, or none with a header. */
   readonly sql: string | undefined;
   /** As `sql`, with the text of these columns' cells as well, each under its `writtenName`. */
-  withText?(columns: ReadonlySet<string>): string;
+  readonly withText?: (columns: ReadonlySet<string>) => string;
   /** By name in lower case, for a format whose types come from a survey. */
   readonly columns?: ReadonlyMap<string, TypedColumn>;
   readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;

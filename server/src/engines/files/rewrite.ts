@@ -2,12 +2,12 @@
 import type { ColumnUse } from "../duckdb/column-uses";
 import type { Statement } from "../duckdb/statement";
 import { quoteName, quoteText, textList } from "../duckdb/text";
-import { cached, groupBy } from "../../text/groups";
+import { cached } from "../../text/groups";
 import { writtenName, type Reading } from "./reading";
 import type { TypedColumn } from "./values/typing";
 
-/** A query fails with this, then a column's number, a colon and the text of its cell that has no value. */
-const ODD_CELL = "dqrule odd cell ";
+/** A query fails with one of these, then a column's number, a colon and the text of the cell that stopped it. */
+const [ODD_CELL, NOT_WORDS] = ["dqrule odd cell ", "dqrule not words "];
 
 interface Edit {
   /** In bytes. */
@@ -16,7 +16,12 @@ interface Edit {
   readonly text: string;
 }
 
-type Check = "value" | "value_or_null" | "readable" | "filled";
+type Check = "value" | "value_or_null" | "readable" | "filled" | "words";
+
+/** Text whose order is not that of its characters: `100`, `<0.5`, `20 kg`, `12/2025`, `3. Okt 2026`, `Q1 2026`. */
+const STARTS_WITH_NUMBER = String.raw`(?:\pL[\pL\d]?\.? )?[^\pL\d]{0,4}\d[\d.,/:'-]*(?:\s.*|[^\d\s]{0,3})`;
+/** With the year first, text is in order after all. */
+const ISO_MONTH = String.raw`^\d{4}-\d\d(?:-|$)`;
 
 /** One query, rewritten for the columns of its files. It throws if it needs a value that a column cannot give. */
 export class Rewrite {
@@ -32,18 +37,23 @@ export class Rewrite {
   constructor(query: Statement, readings: readonly Reading[], readsWritten: boolean) {
     const bytes = Buffer.from(query.sql);
     const textOf = ({ start, end }: ColumnUse): string => bytes.subarray(start, end).toString();
-    for (const [name, uses] of groupBy(query.columns.uses, (use) => use.name)) {
-      const columns = readings.flatMap((reading) => reading.columns?.get(name) ?? []);
-      for (const use of uses) for (const column of columns) refuseIfUnknowable(use, column);
+    const named = (name: string): TypedColumn[] =>
+      readings.flatMap((reading) => reading.columns?.get(name.toLowerCase()) ?? []);
+    for (const use of query.columns.uses) {
+      const columns = named(use.name);
+      for (const column of columns) refuseIfUnknowable(use, column);
       const withOddCells = columns.find((column) => column.values) ?? columns.find((column) => column.oddCell);
-      const altersText = readsWritten && columns.some((column) => column.altersText);
-      for (const use of uses) {
-        const check = withOddCells && this.checkFor(use, withOddCells, textOf(use));
-        if (check) this.replace(use, `dq_${check}_${this.numberOf(withOddCells)}(${textOf(use)})`);
-        else if (use.role === "written" && altersText) {
-          this.written.add(name);
-          this.replace(use, [...use.qualifiers, writtenName(name)].map(quoteName).join("."));
-        }
+      const check = withOddCells && this.checkFor(use, withOddCells, textOf(use));
+      // A field of a nested value has its column among its qualifiers.
+      const ofWords = [...columns, ...use.path.flatMap(named).filter(({ isNested }) => isNested)].find(
+        ({ notWords }) => notWords,
+      );
+      if (check) this.call(check, withOddCells, use, textOf(use));
+      else if (ofWords && use.role === "ordered" && /\d/.test(use.bound ?? "0"))
+        this.call("words", ofWords, use, textOf(use));
+      else if (readsWritten && use.role === "written" && columns.some(({ altersText }) => altersText)) {
+        this.written.add(use.name);
+        this.replace(use, [...use.path.slice(0, -1), writtenName(use.name)].map(quoteName).join("."));
       }
     }
     for (const test of query.columns.rowTests)
@@ -74,8 +84,8 @@ export class Rewrite {
 
   /** The error for the cell that stopped the query, if one did. */
   oddCellIn(message: string): Error | undefined {
-    const [, number, text] = new RegExp(`^${ODD_CELL}(\\d+):(.*)$`, "s").exec(message) ?? [];
-    return this.checked[Number(number)]?.oddCell?.(text);
+    const [, cause, number, text = ""] = new RegExp(`^(${ODD_CELL}|${NOT_WORDS})(\\d+):(.*)$`, "s").exec(message) ?? [];
+    return this.checked[Number(number)]?.[cause === ODD_CELL ? "oddCell" : "notWords"]?.(text);
   }
 
   /** In a rule's condition an odd cell fails its row. Anywhere else it stops the query, if the query comes to it. */
@@ -96,6 +106,10 @@ export class Rewrite {
     else if (needsFilling) tests.add(`dq_is_unfilled_${number}(${sql})`);
     else if (errors.length > 0) tests.add(`dq_is_error_${number}(${sql})`);
     return needsValue ? "value_or_null" : undefined;
+  }
+
+  private call(check: Check, column: TypedColumn, use: ColumnUse, sql: string): void {
+    this.replace(use, `dq_${check}_${this.numberOf(column)}(${sql})`);
   }
 
   private numberOf(column: TypedColumn): number {
@@ -127,7 +141,11 @@ function macrosFor({ values, placeholders = [], errors = [] }: TypedColumn, numb
     macro("is_unfilled", isUnfilled, "FALSE"),
     macro("filled", `CASE WHEN ${isUnfilled} THEN ${stop} ELSE cell END`, "cell"),
   ];
-  if (!values) return macros;
+  if (!values) {
+    const isNumeric = `regexp_full_match(cell, ${quoteText(STARTS_WITH_NUMBER)}) AND NOT regexp_matches(cell, ${quoteText(ISO_MONTH)})`;
+    const words = `CASE WHEN ${isNumeric} THEN error('${NOT_WORDS}${number}:' || cell) ELSE cell END`;
+    return [...macros, macro("words", words, "cell")];
+  }
   const hasValue = `regexp_full_match(cell, ${quoteText(values.shape)})`;
   const whenValue = `CASE WHEN ${hasValue} THEN CAST(cell AS ${values.type})`;
   return [

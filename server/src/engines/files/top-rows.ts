@@ -22,7 +22,8 @@ function lookOf(cell: string): Look {
   if (text === "") return "empty";
   if (/^(19|20)\d\d$/.test(text)) return "year";
   if (/^(true|false)$/i.test(text)) return "boolean";
-  const look = looksLike(text) ?? (/^[+(]?\d[\d\s.:/()-]*$/.test(text) ? "code" : undefined);
+  // `<0.5` is a measurement below its limit.
+  const look = looksLike(text.replace(/^[<>≤≥]=? ?/, "")) ?? (/^[+(]?\d[\d\s.:/()-]*$/.test(text) ? "code" : undefined);
   // The longer words for "no value", such as `missing`, also make good names.
   return look ?? (text.length <= 4 && isPlaceholder(text) ? "gap" : "word");
 }
@@ -93,7 +94,23 @@ export class JudgedRow {
   get isLikeData(): boolean {
     if (!this.hasRowsBelow) return this.looks.some((look) => isValue(look) && look !== "year");
     const likeness = this.likenessTo(this);
-    return likeness[0] === true;
+    const gaps = this.looks.filter((look, at) => look === "gap" && isValue(this.columns[at]));
+    return likeness[0] === true || (gaps.length > 0 && gaps.length * 2 >= likeness.length);
+  }
+
+  /** It leaves only the first of that row's columns empty, as a header does over an index. */
+  fillsPastIndex({ looks, filled }: JudgedRow): boolean {
+    return filled > 1 && looks.every((look, at) => at === 0 || look === "empty" || (this.looks[at] ?? "empty") !== "empty");
+  }
+
+  /** It holds only words, and in each column most of these rows look alike. */
+  isOverTable(rows: readonly JudgedRow[]): boolean {
+    const isUniform = (at: number): boolean => {
+      const looks = rows.map((row) => row.looks[at]);
+      const usual = usualLook(looks);
+      return looks.filter((look) => look === usual).length * 3 >= looks.length * 2;
+    };
+    return rows.length > 0 && this.looks.every((look, at) => look === "empty" || (look === "word" && isUniform(at)));
   }
 
   /** How many of its cells are names over a column of numbers or dates. */

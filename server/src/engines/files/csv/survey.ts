@@ -5,7 +5,7 @@ import type { DataFile } from "../locate";
 import type { ReaderOptions } from "../options";
 import { placed, type Part } from "../part";
 import { MalformedFile, type Origin } from "../place";
-import { FIRST_VALUES } from "../values/profile";
+import { FIRST_VALUES } from "../values/census";
 import { Survey } from "../values/survey";
 import { withTriedAdvice } from "./advice";
 import { findLayout, type Layout } from "./layout";

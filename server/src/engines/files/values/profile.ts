@@ -1,10 +1,9 @@
 import type { Origin, Place } from "../place";
+import { Census, FIRST_VALUES } from "./census";
 import { escapePattern, type Digits, type Form } from "./form";
 import { isPlaceholder, looksLike } from "./looks";
 import { unitOf } from "./numbers";
 
-/** How many of a column's first cells say whether it is text. */
-export const FIRST_VALUES = 100;
 /** A form is given up once another has taken this many cells more. */
 const LEAD = 20;
 /** After this many cells that no form takes, the forms that lead are final, so that the rest can be skimmed. */
@@ -28,8 +27,6 @@ export class ColumnProfile {
   hasNesting = false;
   /** Later cells were not looked at, so they may have more digits. */
   isSettled = false;
-  /** What at least half of the first cells look like. */
-  mostly: Form["family"] | undefined;
   /** By text: the first cells, and later ones that some form did not take. */
   readonly sightings = new Map<string, Sighting>();
   readonly placeholders = new Map<string, Sighting>();
@@ -39,8 +36,10 @@ export class ColumnProfile {
   readonly firstMarked = new Map<Form["family"], Sighting>();
   private readonly hits = new Map<Form, number>();
   private readonly digits = new Map<Form, Digits>();
-  private readonly looks = new Map<Form["family"], number>();
+  private readonly census = new Census();
   private readonly units = new Set<string>();
+  /** Those that are still in the running. */
+  private forms: readonly Form[];
   private oddCells = 0;
   private isPointProven = false;
   private familiar: RegExp | undefined;
@@ -48,10 +47,11 @@ export class ColumnProfile {
 
   constructor(
     readonly name: string,
-    /** Those that are still in the running. */
-    private forms: readonly Form[],
+    readonly allForms: readonly Form[],
     private readonly unitForms: (unit: string) => readonly Form[],
-  ) {}
+  ) {
+    this.forms = allForms;
+  }
 
   add(cell: string, origin: Origin, line: number): void {
     if (this.isSettled || (this.values >= FIRST_VALUES && this.isFamiliar(cell))) return;
@@ -68,9 +68,10 @@ export class ColumnProfile {
       if (form.habit && (form.family !== "number" || /[.,]/.test(value)))
         keepFirst(this.firstMarked, form.family, sighting);
     }
-    const isTelling = this.values < FIRST_VALUES || taking.length < this.forms.length;
+    const isTelling = !this.census.isComplete || taking.length < this.forms.length;
     if (isTelling && this.sightings.size < MOST_SIGHTINGS) keepFirst(this.sightings, value, sighting);
-    if (this.values++ < FIRST_VALUES) this.tally(taking[0]?.family ?? looksLike(value));
+    if (!this.census.isComplete) this.census.add(value, taking[0]?.family ?? looksLike(value));
+    this.values++;
     if (taking.length === 0) this.oddCells++;
     this.narrow();
   }
@@ -86,6 +87,11 @@ export class ColumnProfile {
     this.isPointProven = true;
     this.forms = this.forms.filter((form) => form.habit !== "comma");
     this.familiar = undefined;
+  }
+
+  /** What the cells look like. Undefined for a column of text. */
+  get mostly(): Form["family"] | undefined {
+    return this.census.family;
   }
 
   /** The forms that took the most cells, strictest first. None for a column of text. */
@@ -109,14 +115,15 @@ export class ColumnProfile {
   /** Regular expressions that a cell must all match to leave this profile as it is. */
   get patterns(): string[] {
     if (this.isSettled) return [];
-    if (this.values < FIRST_VALUES) return [this.withKnownOddities("(?!)")];
+    if (!this.census.isComplete) return [this.withKnownOddities(this.census.pattern)];
     const strictest = this.forms.filter((form) => !form.includes?.some((other) => this.forms.includes(other)));
     return strictest.map((form) => this.withKnownOddities(form.pattern(this.digitsIn(form))));
   }
 
   /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
   get isPlain(): boolean {
-    return this.forms[0]?.isNative === true && this.patterns.length === 1 && !this.hasPadding;
+    const isSimple = this.census.isComplete ? this.forms[0]?.isNative === true : this.census.hasOnlyLabels;
+    return isSimple && this.patterns.length === 1 && !this.hasPadding;
   }
 
   private get mostHits(): number {
@@ -144,16 +151,11 @@ export class ColumnProfile {
     return this.forms.filter((form) => form.accepts(value));
   }
 
-  private tally(family: Form["family"] | undefined): void {
-    if (family) this.looks.set(family, (this.looks.get(family) ?? 0) + 1);
-    this.mostly = [...this.looks].find(([, count]) => count * 2 >= this.values)?.[0];
-  }
-
   private narrow(): void {
-    const isPastFirst = this.values >= FIRST_VALUES;
-    const least = Math.max(this.mostHits - LEAD, isPastFirst ? 1 : 0);
+    const { isComplete } = this.census;
+    const least = Math.max(this.mostHits - LEAD, isComplete ? 1 : 0);
     if (least > 0) this.forms = this.forms.filter((form) => this.hitsOf(form) >= least);
-    this.isSettled = isPastFirst && (!this.mostly || this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS);
+    this.isSettled = isComplete && (!this.mostly || this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS);
   }
 
   /** One test in place of one for each form. The expression is made again once it has missed a few cells. */

@@ -17,9 +17,9 @@ export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], t
       : (all.find(({ value }) => value === text.trim()) ?? (text.startsWith("=") ? errors.get("=") : undefined));
   const remedy = " Mend the cell, or leave its row out with `where`.";
   if (!cell) {
-    const message = (value: string): string =>
-      `Column ${name} holds ${PLURALS[mostly]}, but one of its cells${value} has no such value.${remedy}`;
-    return new EngineError("sql", message(""), { withCells: message(shown(text ?? "")) });
+    const cause = (value: string): string =>
+      `column ${name} holds ${PLURALS[mostly]}, but one of its cells${value} has no such value.${remedy}`;
+    return question({ value: text ?? "" }, cause, []);
   }
   if ([...errors.values()].includes(cell)) {
     const cause = cell.value.startsWith("=") ? "a formula with no saved result" : `the error ${cell.value}`;
@@ -42,7 +42,7 @@ export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], t
   // The word is one of our own list, so it is no secret.
   return question(
     cell,
-    () => `column ${name} holds ${PLURALS[mostly]}, but here it has ${quoteText(cell.value)}.`,
+    () => `column ${name} holds ${PLURALS[mostly]}, but here it has ${quoteText(cell.value)}.${isFloat ? "" : " As VARCHAR, it would be ordered as text."}`,
     choices,
   );
 }
@@ -50,9 +50,17 @@ export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], t
 /** Every cell of the column can be read in each of these forms. */
 export function ambiguityError({ name }: ColumnProfile, cell: Sighting, forms: readonly Form[]): EngineError {
   const isDate = forms.some(({ family }) => family === "date");
-  const doubt = isDate ? "the day or the month may come first" : "the mark may set apart decimals or thousands";
+  const other = forms.some(({ habit }) => habit === "month first") ? "month" : "year";
+  const doubt = isDate ? `the day or the ${other} may come first` : "the mark may set apart decimals or thousands";
   const choices = new Set(forms.flatMap(({ choice }) => choice ?? []));
   return question(cell, (value) => `column ${name} is ambiguous${value}: ${doubt}.`, [...choices]);
+}
+
+/** `choice` reads the other files. */
+export function otherHabitError({ name, mostly = "number" }: ColumnProfile, cell: Sighting, choice: string): EngineError {
+  const cause = (value: string): string =>
+    `this file writes the ${PLURALS[mostly]} of column ${name} in another way${value} than the others do. Give it a dataset of its own, unless only this cell is wrong.`;
+  return question(cell, cause, [choice]);
 }
 
 export function percentError({ name }: ColumnProfile, cell: Sighting, choices: readonly string[]): EngineError {
@@ -82,14 +90,29 @@ export function textAgainstDateError(profile: ColumnProfile, cell: Sighting): En
   return question(cell, cause, [typeOption(profile, "VARCHAR")]);
 }
 
+export function notWordsError(profile: ColumnProfile, text: string): EngineError {
+  const cause = (value: string): string =>
+    `column ${profile.name} has text that starts with a number${value}, and as text 100 comes before 20. Cast it to the type in which it is to be ordered.`;
+  return question(profile.sightings.get(text.trim()) ?? { value: text }, cause, profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")]);
+}
+
+export function lostTextError(name: string): EngineError {
+  return new EngineError(
+    "sql",
+    `The text of column ${name} does not get past a GROUP BY, or a subquery that lists its columns. Select or group by \${text(${name})} there, under a name of its own. For the text of its value, write CAST(${name} AS VARCHAR).`,
+  );
+}
+
 function typeOption(profile: ColumnProfile, type: string): string {
   return `types={${quoteText(profile.name)}: '${type}'}`;
 }
 
 const shown = (text: string): string => ` (${quoteText(text.slice(0, 100))})`;
 
-function question(cell: Sighting, cause: (value: string) => string, choices: readonly string[]): EngineError {
-  const message = (value: string): string => `${placeText(cell)}: ${cause(value)}${advice(choices)}`;
+/** The place of a cell that was skimmed is not known. */
+function question(cell: Sighting | Pick<Sighting, "value">, cause: (value: string) => string, choices: readonly string[]): EngineError {
+  const place = "line" in cell ? `${placeText(cell)}: ` : "The ";
+  const message = (value: string): string => place + cause(value) + advice(choices);
   const details = { withCells: message(shown(cell.value)), ...(choices.length > 0 && { suggestedOptions: choices }) };
   return new EngineError("sql", message(""), details);
 }

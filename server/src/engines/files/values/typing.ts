@@ -5,10 +5,12 @@ import { invalid, type ReaderOptions } from "../options";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
 import type { Form } from "./form";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma } from "./numbers";
-import type { ColumnProfile } from "./profile";
+import type { ColumnProfile, Sighting } from "./profile";
 import {
   ambiguityError,
+  notWordsError,
   oddCellError,
+  otherHabitError,
   partlyZonedError,
   percentError,
   textAgainstDateError,
@@ -37,6 +39,9 @@ export interface TypedColumn {
   readonly ambiguity?: { readonly error: EngineError; readonly type: string };
   /** For text with no values: why it cannot be ordered, if it cannot. `bound` is the constant on the other side. */
   orderingError?(bound: string | undefined): EngineError | undefined;
+  /** For such text, and for nested values: the error for ordering this cell, which starts with a number. */
+  notWords?(text: string): EngineError;
+  readonly isNested?: boolean;
 }
 
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
@@ -61,7 +66,7 @@ export function typeColumns(survey: Survey, knowsNumbers: boolean): TypedColumn[
     }
     const forms = readingsOf(profile);
     const habitual = forms.filter((form) => form.habit && habits.has(form.habit));
-    const isPresumed = presumesPoint && forms[0]?.isPresumed;
+    const isPresumed = presumesPoint && forms[0]?.isPresumed && !looksGrouped(profile);
     const chosen = isPresumed ? forms.slice(0, 1) : habitual.length === 1 ? habitual : forms;
     return typed(profile, chosen, knowsNumbers && !profile.hasNumber);
   });
@@ -86,6 +91,12 @@ function readingsOf({ leaders, firstMarked, hasNesting }: ColumnProfile): Form[]
   return rivals.filter((form) => form === rivals.find(({ habit }) => habit === form.habit));
 }
 
+/** `12.500` beside `999`: what pads the one with zeros would have padded the other. */
+function looksGrouped({ sightings }: ColumnProfile): boolean {
+  const cells = [...sightings.keys()];
+  return cells.some((cell) => /\.\d\d0$/.test(cell)) && cells.some((cell) => /^-?[1-9]\d*$/.test(cell));
+}
+
 function provenHabit({ leaders }: ColumnProfile): Form["habit"] {
   const habit = leaders[0]?.habit;
   return !leaders[0]?.keepsText && leaders.every((form) => form.habit === habit) ? habit : undefined;
@@ -108,11 +119,18 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
     placeholders: form ? [...placeholders.keys()] : [],
     ...(hasOdd && { oddCell: (cell) => oddCellError(profile, odd, cell) }),
   };
-  if (!form || form === PARTLY_ZONED) return { ...text, orderingError: (bound) => orderingError(profile, form, bound) };
+  if (!form || form === PARTLY_ZONED) {
+    return {
+      ...text,
+      isNested: profile.hasNesting,
+      orderingError: (bound) => orderingError(profile, form, bound),
+      notWords: (cell) => notWordsError(profile, cell),
+    };
+  }
 
   const digits = profile.digitsIn(form);
   const staysText = form.keepsText || (form.family === "number" && (isQuoted || isTooLongForExact(digits)));
-  const error = ambiguityOf(profile, forms);
+  const error = ambiguityOf(profile, forms) ?? otherHabitIn(profile, form, odd);
   if (error)
     return staysText
       ? { ...text, orderingError: () => error }
@@ -161,6 +179,16 @@ function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineErro
   if (form?.needs && first) return percentError(profile, first, form.needs);
   const marked = rival && profile.firstMarked.get(rival.family);
   return marked && ambiguityError(profile, marked, forms);
+}
+
+/** A file of a glob that writes `01/14/2026`, where the others have the day first, means its `01/02/2026` so too. */
+function otherHabitIn(profile: ColumnProfile, form: Form, odd: readonly Sighting[]): EngineError | undefined {
+  const rivals = profile.allForms.filter(({ family, habit }) => family === form.family && habit && habit !== form.habit);
+  const isRival = ({ value }: Sighting): boolean => rivals.some((rival) => rival.accepts(value));
+  const proofs = [...profile.sightings.values()].filter((cell) => form.accepts(cell.value) && !isRival(cell));
+  const agreeing = new Set(proofs.map(({ origin }) => origin.label));
+  const cell = agreeing.size > 0 ? odd.find((each) => isRival(each) && !agreeing.has(each.origin.label)) : undefined;
+  return cell && form.habit && form.choice ? otherHabitError(profile, cell, form.choice) : undefined;
 }
 
 function orderingError(
