@@ -207,7 +207,8 @@ describe("a cell's text and its value", function () {
   });
 
   it("gives Python the greatest value of a column with an odd cell", async () => {
-    const script = "def process(last_values, dataset, partition_id): return 'OK', str(int(last_values['col_stats:MAX:v'].get_value()))";
+    const script =
+      "def process(last_values, dataset, partition_id): return 'OK', str(int(last_values['col_stats:MAX:v'].get_value()))";
     const rules = `dataset t\n  file: t.csv\n  where: v <> 'Total'\n  rule r\n    python:\n      ${script}\n`;
     const results = await new TestProject({ "t.csv": column("9", "100", "Total") }).results(rules);
     assert.equal(results["t.r"]?.message, "100");
@@ -228,7 +229,7 @@ describe("a cell's text and its value", function () {
 
   for (const [more, less] of [
     ["100 kg", "20 kg"],
-        ["01/2026", "12/2025"],
+    ["01/2026", "12/2025"],
     ["Q1 2026", "Q4 2025"],
     ["$100K", "$20K"],
     ["03. Okt 2026", "27. Mai 2026"],

@@ -49,7 +49,8 @@ function besideKeys(by: readonly Name[], { table, dataset }: RowsSql): Column[] 
 function numeric(name: Name, { table }: RowsSql): Column {
   const column = resolveColumn(name, [table!]);
   // One odd cell makes text of a file's column of numbers.
-  if (isNumeric(column.kind) || column.kind === "other" || (column.kind === "text" && table?.oddCellTest)) return column;
+  if (isNumeric(column.kind) || column.kind === "other" || (column.kind === "text" && table?.oddCellTest))
+    return column;
   throw new UserError(
     `"outliers" takes numeric columns, and "${column.name}" has the type ${column.type}.`,
     name.location,

@@ -6,7 +6,8 @@ export const ROW_TEST = "dq_needs_odd_cell";
 
 const ORDERING_OPERATOR = /^COMPARE_((LESS|GREATER)THAN(OREQUALTO)?|(NOT_)?BETWEEN)$/;
 const EQUALITY = /^COMPARE_((NOT)?EQUAL|(NOT_)?IN|(NOT_)?DISTINCT_FROM)$/;
-const ORDERING_FUNCTION = /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by|list_(min|max|sort))$/;
+const ORDERING_FUNCTION =
+  /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by|list_(min|max|sort))$/;
 const COMPUTING_FUNCTION =
   /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day)$/;
 const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value|row|list)$/;

@@ -130,7 +130,10 @@ function mayHoldData(above: readonly JudgedRow[], header: JudgedRow): boolean {
     ((isAlone && row.filled > header.filled / 2) || row.filled >= header.filled || row.fillsPastIndex(header));
   return rows.some(
     (row, at) =>
-      isAsWide(row) || row.couldBeDataUnder(header) || sharedNames(row, header) > 1 || startsTable(row, rows.slice(at + 1), rows[at - 1]),
+      isAsWide(row) ||
+      row.couldBeDataUnder(header) ||
+      sharedNames(row, header) > 1 ||
+      startsTable(row, rows.slice(at + 1), rows[at - 1]),
   );
 }
 

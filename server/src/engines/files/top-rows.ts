@@ -100,7 +100,9 @@ export class JudgedRow {
 
   /** It leaves only the first of that row's columns empty, as a header does over an index. */
   fillsPastIndex({ looks, filled }: JudgedRow): boolean {
-    return filled > 1 && looks.every((look, at) => at === 0 || look === "empty" || (this.looks[at] ?? "empty") !== "empty");
+    return (
+      filled > 1 && looks.every((look, at) => at === 0 || look === "empty" || (this.looks[at] ?? "empty") !== "empty")
+    );
   }
 
   /** It holds only words, and in each column most of these rows look alike. */

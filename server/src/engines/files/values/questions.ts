@@ -42,7 +42,8 @@ export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], t
   // The word is one of our own list, so it is no secret.
   return question(
     cell,
-    () => `column ${name} holds ${PLURALS[mostly]}, but here it has ${quoteText(cell.value)}.${isFloat ? "" : " As VARCHAR, it would be ordered as text."}`,
+    () =>
+      `column ${name} holds ${PLURALS[mostly]}, but here it has ${quoteText(cell.value)}.${isFloat ? "" : " As VARCHAR, it would be ordered as text."}`,
     choices,
   );
 }
@@ -57,7 +58,11 @@ export function ambiguityError({ name }: ColumnProfile, cell: Sighting, forms: r
 }
 
 /** `choice` reads the other files. */
-export function otherHabitError({ name, mostly = "number" }: ColumnProfile, cell: Sighting, choice: string): EngineError {
+export function otherHabitError(
+  { name, mostly = "number" }: ColumnProfile,
+  cell: Sighting,
+  choice: string,
+): EngineError {
   const cause = (value: string): string =>
     `this file writes the ${PLURALS[mostly]} of column ${name} in another way${value} than the others do. Give it a dataset of its own, unless only this cell is wrong.`;
   return question(cell, cause, [choice]);
@@ -93,7 +98,11 @@ export function textAgainstDateError(profile: ColumnProfile, cell: Sighting): En
 export function notWordsError(profile: ColumnProfile, text: string): EngineError {
   const cause = (value: string): string =>
     `column ${profile.name} has text that starts with a number${value}, and as text 100 comes before 20. Cast it to the type in which it is to be ordered.`;
-  return question(profile.sightings.get(text.trim()) ?? { value: text }, cause, profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")]);
+  return question(
+    profile.sightings.get(text.trim()) ?? { value: text },
+    cause,
+    profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")],
+  );
 }
 
 export function lostTextError(name: string): EngineError {
@@ -110,7 +119,11 @@ function typeOption(profile: ColumnProfile, type: string): string {
 const shown = (text: string): string => ` (${quoteText(text.slice(0, 100))})`;
 
 /** The place of a cell that was skimmed is not known. */
-function question(cell: Sighting | Pick<Sighting, "value">, cause: (value: string) => string, choices: readonly string[]): EngineError {
+function question(
+  cell: Sighting | Pick<Sighting, "value">,
+  cause: (value: string) => string,
+  choices: readonly string[],
+): EngineError {
   const place = "line" in cell ? `${placeText(cell)}: ` : "The ";
   const message = (value: string): string => place + cause(value) + advice(choices);
   const details = { withCells: message(shown(cell.value)), ...(choices.length > 0 && { suggestedOptions: choices }) };

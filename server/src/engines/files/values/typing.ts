@@ -183,7 +183,9 @@ function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineErro
 
 /** A file of a glob that writes `01/14/2026`, where the others have the day first, means its `01/02/2026` so too. */
 function otherHabitIn(profile: ColumnProfile, form: Form, odd: readonly Sighting[]): EngineError | undefined {
-  const rivals = profile.allForms.filter(({ family, habit }) => family === form.family && habit && habit !== form.habit);
+  const rivals = profile.allForms.filter(
+    ({ family, habit }) => family === form.family && habit && habit !== form.habit,
+  );
   const isRival = ({ value }: Sighting): boolean => rivals.some((rival) => rival.accepts(value));
   const proofs = [...profile.sightings.values()].filter((cell) => form.accepts(cell.value) && !isRival(cell));
   const agreeing = new Set(proofs.map(({ origin }) => origin.label));
