@@ -189,6 +189,15 @@ describe("a day that no run checked", () => {
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 25 pass", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 27 pass"]);
   });
+
+  it("is expected only after a run with no date, even if that day was looked at again", async () => {
+    const { check } = daily(POSITIVE);
+    const counts = { 20: 1, 23: 1, 24: 1, 25: 1, 26: 1 };
+    await check(24, counts, "", { dates: [day(20)] });
+    assert.deepEqual(lines(await check(24, counts)), ["t.r 24 pass"]);
+    await check(24, counts, "", { dates: [day(24)] });
+    assert.deepEqual(lines(await check(26, counts)), ["t.r 25 pass", "t.r 26 pass"]);
+  });
 });
 
 describe("an earlier day of a match", () => {

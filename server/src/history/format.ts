@@ -30,6 +30,8 @@ export interface Entry {
   readonly files?: string;
   /** By rule id, the count of rows on which it last judged the date. Null when it must do so again in any case. */
   readonly checked?: Readonly<Record<string, number | null>>;
+  /** A run that was given no date has checked it, so the days after it are expected to be checked too. */
+  readonly routine?: true;
   /**
    * The schema that the table's name resolved to where that is not the usual one, else the empty text. The first release
    * wrote none, and kept no schemas or `set` values apart.

@@ -3,7 +3,7 @@ import { addDays, type DataDate, datesFrom } from "../time/dates";
 import type { Periods } from "./history/periods";
 import type { Recorder } from "./history/recorder";
 
-/** A day with no check counts as passed over when the rule checked one at most so many days before it. */
+/** A day with no check counts as passed over when a run with no date checked one at most so many days before it. */
 const DAYS_TO_FIND_A_CHECK = 35;
 
 /** The days shortly before the data date that changed since these rules checked them, or that they passed over. */
@@ -20,7 +20,7 @@ export function isUnsettled(recorder: Recorder, rule: Rule, date: DataDate): boo
 
 async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<boolean> {
   const checked = countsChecked(recorder, rule, date);
-  if (checked.length === 0 && !wasCheckedBefore(recorder, rule, date)) return false;
+  if (checked.length === 0 && !followsRoutineCheck(recorder, rule, date)) return false;
   const own = recorder.periodsOf(rule);
   const other = recorder.matchedPeriodsOf(rule);
   const { entry } = recorder.history.read(rule, date);
@@ -36,9 +36,9 @@ async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<bo
   return checked.some((count) => count !== rows);
 }
 
-function wasCheckedBefore(recorder: Recorder, rule: Rule, date: DataDate): boolean {
+function followsRoutineCheck(recorder: Recorder, rule: Rule, date: DataDate): boolean {
   const newestFirst = datesFrom(addDays(date, -DAYS_TO_FIND_A_CHECK), addDays(date, -1)).reverse();
-  return newestFirst.some((day) => countsChecked(recorder, rule, day).length > 0);
+  return newestFirst.some((day) => recorder.history.read(rule, day).entry?.routine);
 }
 
 /** A rule that was renamed has no count of its own, and goes by those of the other names in its series. */

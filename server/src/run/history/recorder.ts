@@ -82,12 +82,12 @@ export class Recorder {
       .catch((): PeriodState => ({ rows: 0 }));
     if (!backfilled && (await this.hasExpired(rule, date, state))) return;
     const empty = (canBackfill && state.rows === 0) || undefined;
-    this.add(rule, date, { ...entry, ...state, empty, checked: this.checksOf(rule, date) });
+    this.add(rule, date, { ...entry, ...state, empty, ...this.earlierChecks(rule, date) });
   }
 
   /** For an earlier day that has no rows to measure. */
   recordEmpty(rule: Rule, date: DataDate): void {
-    this.add(rule, date, { rows: 0, empty: true, backfilled: true, checked: this.checksOf(rule, date) });
+    this.add(rule, date, { rows: 0, empty: true, backfilled: true, ...this.earlierChecks(rule, date) });
   }
 
   recordMetrics(probe: Probe, date: DataDate, metrics: readonly { name: string; value: string | null }[]): void {
@@ -108,7 +108,13 @@ export class Recorder {
     const { entry, isNew } = this.history.read(rule, date);
     if (!isNew || entry?.rows === undefined) return;
     const count = isSettled && matched !== null ? entry.rows + matched : null;
-    this.add(rule, date, { ...entry, checked: { ...entry.checked, [rule.id]: count } });
+    const routine = this.reader.session.options.dates ? entry.routine : true;
+    this.add(rule, date, { ...entry, routine, checked: { ...entry.checked, [rule.id]: count } });
+  }
+
+  /** What a new measurement of a day takes over from the one that it replaces. */
+  private earlierChecks(rule: Rule, date: DataDate): Pick<Entry, "checked" | "routine"> {
+    return { checked: this.checksOf(rule, date), routine: this.history.read(rule, date).entry?.routine };
   }
 
   /** How many rows the other side of a `match` has, and null if they cannot be counted. 0 for any other rule. */
