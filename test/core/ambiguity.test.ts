@@ -22,7 +22,6 @@ describe("a variable that would not be filled in", () => {
       "forbid: ds = '$[YYYYMMDD]'": "$[YYYYMMDD]",
       "forbid: ${text('${env:S}')} = a": "${env:S}",
       "use: forbidden_values(region, ['x', '${env:S}'])": "${env:S}",
-      "use: forbidden_values(ds, ['$[yyyymmdd]'])": "$[yyyymmdd]",
       "expect: a > 0\nset: default_collation='${env:C}'": "${env:C}",
     };
     for (const [lines, place] of Object.entries(cases)) assert.deepEqual(errorsOf(lines), [place], lines);
@@ -31,12 +30,13 @@ describe("a variable that would not be filled in", () => {
     assert.equal(found.filter(({ code }) => code === "bad-variable").length, 2);
   });
 
-  it("can be looked for as text, with the pattern that the error offers", async () => {
-    const data = new TestProject({ "t.csv": "id,body\n1,Dear ${first.name}\n2,Dear ${firstXname}\n3,Dear Ann\n" });
-    const messageOf = async (call: string): Promise<string> =>
-      (await data.results(`dataset t\n  file: t.csv\n  rule r\n    use: ${call}\n`))["t.r"].message;
-    const [, pattern] = /the pattern ('.*')/.exec(await messageOf("forbidden_values(body, ['${first.name}'])")) ?? [];
-    assert.equal(await messageOf(`not_matches(body, ${pattern})`), "1 of 3 rows fails");
+  it("is looked for as text by a template, with a warning", async () => {
+    const { results, diagnostics } = await new TestProject({
+      "t.csv": "id,body\n1,${name}\n2,Ann\n",
+      "rules.dqrule": "dataset t\n  file: t.csv\n  rule r\n    use: forbidden_values(body, ['${name}'])\n",
+    }).run();
+    assert.equal(results[0].message, "1 of 2 rows fails");
+    assert.match(diagnostics[0].message, /^\$\{name\} is not filled in inside an argument's text/);
   });
 
   it("is not seen in text that only looks a little like one", () => {

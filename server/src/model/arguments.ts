@@ -1,5 +1,4 @@
 import type { Literal } from "../dialects/dialect";
-import { escapePattern } from "../dialects/regex/translate";
 import type { Location } from "../text/location";
 import type { MappedText } from "../text/mapped";
 import { listOf } from "../text/prose";
@@ -102,7 +101,7 @@ export function readArgument(name: string, type: ParameterType, term: Term, find
     findings.error(at, "argument-type", `"${name}" takes ${EXPECTED[type]}.`);
   if (items ? items.length === 0 || (type !== "columns" && type !== "list") : type === "list") return mismatch();
   if (type === "text" || type === "value" || type === "list") {
-    refuseVariables(source, "an argument's text", findings, { advise: adviseAPattern });
+    refuseVariables(source, "an argument's text", findings, { mayBeMeant: true });
   }
   switch (type) {
     case "column": {
@@ -134,10 +133,6 @@ export function readArgument(name: string, type: ParameterType, term: Term, find
       return literal && (type === "value" || literal.type === type) ? { ...literal, location } : mismatch();
     }
   }
-}
-
-function adviseAPattern(text: string): string {
-  return `To look for that very text, use matches or not_matches with the pattern ${writeText(escapePattern(text))}.`;
 }
 
 function parseLiteral(text: string): Literal | undefined {

@@ -24,19 +24,24 @@ export function falseDateVariablesIn(text: string): Written[] {
   return find(DATE_LIKE, text).filter(({ start }) => !real.some((variable) => variable.start === start));
 }
 
-/** For a value that is taken as it is written. `place` is how a message names it. */
+/**
+ * For a value that is taken as it is written. `place` is how a message names it. Where the text itself
+ * `mayBeMeant`, as in a search for an unfilled `${name}`, only a variable of the environment is an error.
+ */
 export function refuseVariables(
   value: MappedText,
   place: string,
   findings: Findings,
-  { takesDates = false, advise }: { takesDates?: boolean; advise?: (text: string) => string } = {},
+  { takesDates = false, mayBeMeant = false }: { takesDates?: boolean; mayBeMeant?: boolean } = {},
 ): void {
   const dates = takesDates ? falseDateVariablesIn(value.text) : find(DATE_LIKE, value.text);
   for (const { start, end, text } of [...variablesIn(value.text), ...dates]) {
     const location = value.locate(start, end);
-    const hint = text.startsWith("${env:") ? ONLY_CONNECTIONS : advise?.(text);
-    const message = `${text} is not filled in inside ${place}.${hint ? ` ${hint}` : ""}`;
-    if (location) findings.error(location, "bad-variable", message);
+    if (!location) continue;
+    const message = `${text} is not filled in inside ${place}.`;
+    if (text.startsWith("${env:")) findings.error(location, "bad-variable", `${message} ${ONLY_CONNECTIONS}`);
+    else if (mayBeMeant) findings.warning(location, "bad-variable", `${message} The rule looks for that very text.`);
+    else findings.error(location, "bad-variable", message);
   }
 }
 
