@@ -128,22 +128,18 @@ function mayHoldData(above: readonly JudgedRow[], header: JudgedRow): boolean {
   const isAsWide = (row: JudgedRow): boolean =>
     (row.row.fields ?? 0) <= (header.row.fields ?? 0) &&
     ((isAlone && row.filled > header.filled / 2) || row.filled >= header.filled || row.fillsPastIndex(header));
-  return rows.some(
-    (row, at) =>
-      isAsWide(row) ||
-      row.couldBeDataUnder(header) ||
-      sharedNames(row, header) > 1 ||
-      startsTable(row, rows.slice(at + 1), rows[at - 1]),
-  );
+  return holdsTable(rows) || rows.some((row) => isAsWide(row) || row.couldBeDataUnder(header) || sharedNames(row, header) > 1);
 }
 
-/** Names over rows of their width, whose columns each hold one kind of cell. Settings hold a mix. */
-function startsTable(row: JudgedRow, later: readonly JudgedRow[], before: JudgedRow | undefined): boolean {
-  const goesOn = (other: JudgedRow): boolean =>
-    other.filled === row.filled && !other.row.followsBlank && !namesIn(other)[0]?.endsWith(":");
-  if (row.filled < 2 || (before?.filled === row.filled && !row.row.followsBlank)) return false;
-  const end = later.findIndex((other) => !goesOn(other));
-  return row.isOverTable(end < 0 ? later : later.slice(0, end));
+/** The rows between two empty lines start with names, over columns that each hold one kind of cell. Settings hold a mix. */
+function holdsTable(rows: readonly JudgedRow[]): boolean {
+  const paragraphs: JudgedRow[][] = [];
+  for (const row of rows) {
+    if (row.row.followsBlank || paragraphs.length === 0) paragraphs.push([]);
+    if (row.filled > 1) paragraphs.at(-1)?.push(row);
+  }
+  const hasLabel = (row: JudgedRow): boolean => namesIn(row).some((name) => name.endsWith(":"));
+  return paragraphs.some((all) => !all.some(hasLabel) && all[0]?.isOverTable(all.slice(1)));
 }
 
 function namesIn({ row }: JudgedRow): string[] {
