@@ -201,6 +201,10 @@ describe("a cell's text and its value", function () {
     "use: increasing(v, order_by = id); where: id <> 2": "fail 1",
   });
 
+  rulesOn("keeps remarks as text, though the first is a number", column("5", "late, again", "broken", "lost", "none"), {
+    "use: not_null(v)": "pass 0",
+  });
+
   rulesOn("looks for outliers beside an odd cell", column("10", "11", "12", "13", "14", "900", "Total"), {
     "outliers: v; where: v <> 'Total'": "fail 1",
     "outliers: v": "fail 2",

@@ -181,6 +181,15 @@ describe("the values of a CSV file", function () {
       });
     }
 
+    it("finds it, and a short row, among hundreds of columns of words", async () => {
+      const row = (last: string): string => `${"open,".repeat(299)}${last}\n`;
+      const top = `${Array.from({ length: 300 }, (_, at) => `c${at}`).join()}\n${row("open").repeat(400)}`;
+      assert.deepEqual(await csv(top + row("9") + row("100")).rows("SELECT max(c299) FROM t WHERE c299 <> 'open'"), [
+        ["100"],
+      ]);
+      assert.match((await csv(top + row("open").slice(5)).error()).message, /line 402: the row has 299 fields/);
+    });
+
     it("finds it in a file that is large enough for several threads", async () => {
       const rows = `${"x".repeat(95)},1\n`.repeat(260_000);
       const spanning = `"${"y,1\n".repeat(800_000)}",1\n`;

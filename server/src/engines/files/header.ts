@@ -128,7 +128,10 @@ function mayHoldData(above: readonly JudgedRow[], header: JudgedRow): boolean {
   const isAsWide = (row: JudgedRow): boolean =>
     (row.row.fields ?? 0) <= (header.row.fields ?? 0) &&
     ((isAlone && row.filled > header.filled / 2) || row.filled >= header.filled || row.fillsPastIndex(header));
-  return holdsTable(rows) || rows.some((row) => isAsWide(row) || row.couldBeDataUnder(header) || sharedNames(row, header) > 1);
+  return (
+    holdsTable(rows) ||
+    rows.some((row) => isAsWide(row) || row.couldBeDataUnder(header) || sharedNames(row, header) > 1)
+  );
 }
 
 /** The rows between two empty lines start with names, over columns that each hold one kind of cell. Settings hold a mix. */

@@ -5,6 +5,8 @@ import type { Layout } from "./layout";
 const SEPARATOR = /^[,;|\t]$/;
 /** Past this the expression grows too large to compile. */
 const MOST_COLUMNS = 600;
+/** V8 does not optimise a longer expression, which is then about ten times as slow. */
+const LONGEST_QUICK = 19_000;
 
 /**
  * A regular expression for one line that is a well-formed row and would teach the survey nothing. Most lines of a
@@ -28,5 +30,16 @@ export function skimPattern(
     return tests.join("") + anyField;
   });
   const isNotEmpty = `(?![${delim}"\\s]*?[\\r\\n])`;
-  return `${isNotEmpty}${fields.join(`[${delim}]`)}${newline}`;
+  const ended = fields.map((field, at) => field + (at < fields.length - 1 ? `[${delim}]` : newline));
+  const row = ended.join("");
+  return isNotEmpty + (row.length > LONGEST_QUICK ? withRepeats(ended) : row);
+}
+
+function withRepeats(patterns: readonly string[]): string {
+  const starts = [...patterns.keys()].filter((at) => patterns[at] !== patterns[at - 1]);
+  const runs = starts.map((at, run) => {
+    const count = (starts[run + 1] ?? patterns.length) - at;
+    return count > 1 ? `(?:${patterns[at]}){${count}}` : patterns[at];
+  });
+  return runs.join("");
 }

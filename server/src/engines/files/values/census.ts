@@ -1,4 +1,4 @@
-import { escapePattern, type Form } from "./form";
+import { escapePattern, wholeMatch, type Form } from "./form";
 
 type Family = Form["family"];
 
@@ -6,42 +6,50 @@ type Family = Form["family"];
 export const FIRST_VALUES = 100;
 /** How many of its different texts are counted, wherever they are. */
 const FIRST_TEXTS = 20;
-/** Short, and written in the same way in any CSV file. A column with other words is prose. */
+/** Short, and written in the same way in any CSV file. Other words end the count, since no quick pattern finds them. */
 const LABEL = /^[^,;|\t"\r\n]{1,40}$/;
+/** A label that is no number or date: it has no digit, or a letter before its first one. It matches in only one way. */
+const WORD = String.raw`[^\d,;|\t"\r\n]+(?:(?<=[A-Za-z_])\d[^,;|\t"\r\n]*)?`;
+const isWord = wholeMatch(WORD);
 
 /**
  * Tells a column of values from one of text. It holds values if half of its first cells look like them, or half of its
  * different texts do. So any number of `Pending` above the first date count as one.
  */
 export class Census {
+  /** It needs no more cells. */
+  isComplete = false;
   private readonly cells: (Family | undefined)[] = [];
   private readonly texts = new Map<string, Family | undefined>();
-  private ofCells: Family | undefined;
   private hasProse = false;
+  private counted: Family | undefined;
 
   add(text: string, family: Family | undefined): void {
-    if (this.isCountingCells && this.cells.push(family) === FIRST_VALUES) this.ofCells = usualIn(this.cells);
+    if (this.isCountingCells) this.cells.push(family);
     if (this.isCountingTexts) this.texts.set(text, family);
     this.hasProse ||= !family && !LABEL.test(text);
+    if (this.isCountingCells) return;
+    this.counted = this.count();
+    this.isComplete = this.counted !== undefined || !this.isCountingTexts;
   }
 
   /** Undefined for text. */
   get family(): Family | undefined {
-    return (this.isCountingCells ? usualIn(this.cells) : this.ofCells) ?? usualIn([...this.texts.values()]);
+    return this.isCountingCells ? this.count() : this.counted;
   }
 
-  /** No more cells could change `family`. */
-  get isComplete(): boolean {
-    return !this.isCountingCells && (this.ofCells !== undefined || !this.isCountingTexts);
-  }
-
-  /** Until then, a regular expression for the cells that would not be counted. */
+  /** While it is text, a regular expression for the cells that need no look. Only a new value could change that. */
   get pattern(): string {
-    return this.isCountingCells ? "(?!)" : [...this.texts.keys()].map(escapePattern).join("|");
+    const others = [...this.texts.keys()].filter((text) => !isWord(text));
+    return [WORD, ...others.map(escapePattern)].join("|");
   }
 
   get hasOnlyLabels(): boolean {
     return [...this.texts.keys()].every((text) => LABEL.test(text));
+  }
+
+  private count(): Family | undefined {
+    return usualIn(this.cells) ?? usualIn([...this.texts.values()]);
   }
 
   private get isCountingCells(): boolean {
@@ -49,7 +57,7 @@ export class Census {
   }
 
   private get isCountingTexts(): boolean {
-    return this.texts.size < FIRST_TEXTS && !this.hasProse;
+    return this.texts.size < FIRST_TEXTS && (this.isCountingCells || !this.hasProse);
   }
 }
 

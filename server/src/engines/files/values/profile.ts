@@ -73,7 +73,7 @@ export class ColumnProfile {
     if (!this.census.isComplete) this.census.add(value, taking[0]?.family ?? looksLike(value));
     this.values++;
     if (taking.length === 0) this.oddCells++;
-    this.narrow();
+    if (taking.length > 0 || this.census.isComplete) this.narrow();
   }
 
   addError(text: string, origin: Origin, line: number): void {
@@ -115,15 +115,21 @@ export class ColumnProfile {
   /** Regular expressions that a cell must all match to leave this profile as it is. */
   get patterns(): string[] {
     if (this.isSettled) return [];
-    if (!this.census.isComplete) return [this.withKnownOddities(this.census.pattern)];
+    // While the cells are mostly text, a placeholder is a word like any other.
+    if (this.isTextSoFar) return [this.census.pattern];
+    if (this.values < FIRST_VALUES) return [this.withKnownOddities("(?!)")];
     const strictest = this.forms.filter((form) => !form.includes?.some((other) => this.forms.includes(other)));
     return strictest.map((form) => this.withKnownOddities(form.pattern(this.digitsIn(form))));
   }
 
   /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
   get isPlain(): boolean {
-    const isSimple = this.census.isComplete ? this.forms[0]?.isNative === true : this.census.hasOnlyLabels;
+    const isSimple = this.isTextSoFar ? this.census.hasOnlyLabels : this.forms[0]?.isNative === true;
     return isSimple && this.patterns.length === 1 && !this.hasPadding;
+  }
+
+  private get isTextSoFar(): boolean {
+    return this.values >= FIRST_VALUES && !this.mostly;
   }
 
   private get mostHits(): number {
