@@ -34,6 +34,12 @@ describe("the header of a CSV file", () => {
       2,
       "lines 1 to 4 are",
     ],
+    "notes of several widths": [
+      `See,notes,,, / at,the,top,, / or,,,so, / id,a,b,c,d / 1,2,3,4,5`,
+      "id,a,b,c,d",
+      1,
+      "lines 1 to 3 are",
+    ],
     "a heading over a group": [",,Sales, / id,name,Q1,Q2 / 1,Ann,5,6", "id,name,Q1,Q2", 1, "line 1 is"],
     "a title over text": ["All our shops / name,city / Ann,Paris", "name,city", 1, "line 1 is"],
     "years as names": ["land,2025,2026 / FR,1.5,2 / IT,3,4", "land,2025,2026", 2],

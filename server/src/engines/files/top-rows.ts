@@ -105,14 +105,15 @@ export class JudgedRow {
     );
   }
 
-  /** It holds only words, and in each column most of these rows look alike. */
+  /** It holds only words, the first of these rows is as wide, and in each column most of them look alike. */
   isOverTable(rows: readonly JudgedRow[]): boolean {
     const isUniform = (at: number): boolean => {
       const looks = rows.map((row) => row.looks[at]);
       const usual = usualLook(looks);
       return looks.filter((look) => look === usual).length * 3 >= looks.length * 2;
     };
-    return rows.length > 0 && this.looks.every((look, at) => look === "empty" || (look === "word" && isUniform(at)));
+    const isAsWide = rows[0]?.filled === this.filled;
+    return isAsWide && this.looks.every((look, at) => look === "empty" || (look === "word" && isUniform(at)));
   }
 
   /** How many of its cells are names over a column of numbers or dates. */
