@@ -121,6 +121,12 @@ describe("dqrule suggest", () => {
     assert.match(settled, /The latest is 2026-05-01/);
   });
 
+  it("drafts for text that starts with a number, as for any other", async () => {
+    const rows = Array.from({ length: 60 }, (_, at) => `${at},${at % 2 ? "5 kg" : "20 kg"}\n`);
+    const block = await suggest(new TestProject({ "c.csv": `id,pack\n${rows.join("")}` }), { file: "c.csv" });
+    assert.ok(usesIn(block).includes("accepted_values(pack, ['20 kg', '5 kg'])"), block);
+  });
+
   it("drafts around a workbook's error cell", async () => {
     const cells = [number(5), '<c t="e"><v>#REF!</v></c>', number(7)];
     const rows = row(text("id"), text("v")) + cells.map((cell, at) => row(number(at), cell)).join("");

@@ -106,6 +106,8 @@ export type EngineErrorKind =
 export interface EngineErrorDetails {
   /** The message with the cell values that the engine quoted; `message` itself never holds one. */
   readonly withCells?: string;
+  /** A column is sound text, and only putting it in order was refused. */
+  readonly isOnlyUnordered?: true;
   /** The offset in the SQL that was handed in, in UTF-16 units. */
   readonly position?: number;
   /** Reader options that would mend a file dataset, one text for each choice: `dateformat='%d/%m/%Y'`. */

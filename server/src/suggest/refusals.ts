@@ -28,7 +28,7 @@ export async function findRefusals(
       return [];
     } catch (error) {
       if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
-      if (second === undefined) return [[first, error]];
+      if (second === undefined) return error.details.isOnlyUnordered ? [] : [[first, error]];
       const half = Math.floor(names.length / 2);
       return [...(await refusing(total, names.slice(0, half))), ...(await refusing(total, names.slice(half)))];
     }

@@ -98,11 +98,9 @@ export function textAgainstDateError(profile: ColumnProfile, cell: Sighting): En
 export function notWordsError(profile: ColumnProfile, text: string): EngineError {
   const cause = (value: string): string =>
     `column ${profile.name} has text that starts with a number${value}, and as text 100 comes before 20. Cast it to the type in which it is to be ordered.`;
-  return question(
-    profile.sightings.get(text.trim()) ?? { value: text },
-    cause,
-    profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")],
-  );
+  const cell = profile.sightings.get(text.trim()) ?? { value: text };
+  const { message, details } = question(cell, cause, profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")]);
+  return new EngineError("sql", message, { ...details, isOnlyUnordered: true });
 }
 
 export function lostTextError(name: string): EngineError {
