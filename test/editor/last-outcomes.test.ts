@@ -50,6 +50,18 @@ describe("last outcomes", () => {
     assert.equal(await shown(tester, "orders"), "fail: score 95");
   });
 
+  it("keep a missed load for as long as a rule shows its date", async () => {
+    const rules = "dataset orders\n  partition: day\n  rule a\n    expect: id > 0\n  rule b\n    expect: id < 9\n";
+    const tester = await start({ "rules.dqrule": rules });
+    await tester.run(["orders.a"], { date: "2026-04-09" });
+    await tester.run(["orders.b"], { date: "2026-04-20" });
+    await tester.run(["orders.b"], { date: "2026-03-02" });
+    await tester.restart();
+    assert.equal(await shown(tester, "orders"), "fail: no rows on 2026-04-09; 1 no data, 1 pass, on 2 dates");
+    await tester.run(["orders.a"], { date: "2026-03-02" });
+    assert.equal(await shown(tester, "orders"), "pass: 2 pass");
+  });
+
   it("go stale when the rule, its dataset or its connection changes, and not for prose or a move", async () => {
     const tester = await start({ "rules.dqrule": RULES });
     await tester.run();

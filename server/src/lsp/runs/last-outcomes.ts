@@ -60,11 +60,21 @@ export class LastOutcomes {
     this.rechecks.set(id, [...this.rechecksOf(id).filter(({ date }) => date !== kept.date), kept]);
   }
 
-  /** The run of this moment has said all that it will of an id, so what it did not repeat no longer holds. */
-  settle(id: string, at: number): void {
+  /** Keeps the last outcome among those of other dates, before it is replaced. */
+  setAside(id: string): void {
+    const last = this.get(id);
+    if (last) this.setRecheck(id, last);
+  }
+
+  /** The run of this moment has said all that it will of an id. What it did not repeat goes, unless it `outlasts`. */
+  settle(id: string, at: number, outlasts: (kept: Kept) => boolean = () => false): void {
     if (this.isOvertaken(id, at)) return;
-    if (this.get(id)?.at !== at) this.outcomes.delete(id);
-    this.keepRechecks(id, (kept) => kept.at === at);
+    const last = this.get(id);
+    if (last && last.at !== at) {
+      if (outlasts(last)) this.setAside(id);
+      this.outcomes.delete(id);
+    }
+    this.keepRechecks(id, (kept) => kept.at === at || outlasts(kept));
   }
 
   /** The other ids stay in memory, for a rule that was cut and will be pasted. */

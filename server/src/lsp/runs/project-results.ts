@@ -74,6 +74,7 @@ export class ProjectResults {
     const earlier = "dataset" in subject ? [] : [this.outcomes.get(id), ...this.outcomes.rechecksOf(id)];
     const twin = earlier.find((other) => other?.at === kept.at && other.date === kept.date);
     const whole = twin ? merged(twin, kept) : kept;
+    if (!isRecheck && isMissedLoad(this.outcomes.get(id))) this.outcomes.setAside(id);
     if (isRecheck) this.outcomes.setRecheck(id, whole);
     else this.outcomes.set(id, whole);
     if (details) this.details.set(whole, details);
@@ -83,7 +84,8 @@ export class ProjectResults {
   /** For a run that was not stopped. */
   settle(subjects: Iterable<Subject>, at: number): void {
     for (const subject of subjects) {
-      this.outcomes.settle(idOf(subject), at);
+      const left = "dataset" in subject ? [] : this.datesLeftBy(subject, at);
+      this.outcomes.settle(idOf(subject), at, (kept) => isMissedLoad(kept) && left.includes(kept.date));
       this.changed(subject);
     }
   }
@@ -94,11 +96,23 @@ export class ProjectResults {
     return this.outcomes.save((id) => ids.has(id));
   }
 
+  /** The dates that some of a dataset's rules still show, and that the run of this moment did not look at. */
+  private datesLeftBy({ rules, probes }: Dataset, at: number): string[] {
+    const all = [...rules, ...probes].flatMap(({ id }) => [this.outcomes.get(id) ?? [], this.outcomes.rechecksOf(id)]);
+    const ran = all.flat().filter(({ outcome }) => outcome !== "skipped");
+    const fresh = new Set(ran.filter((kept) => kept.at === at).map(({ date }) => date));
+    return ran.map(({ date }) => date).filter((date) => !fresh.has(date));
+  }
+
   private changed(subject: Subject): void {
     const { name } = "dataset" in subject ? subject.dataset : subject;
     this.changeCounts.set(name, (this.changeCounts.get(name) ?? 0) + 1);
     this.knownStandings = undefined;
   }
+}
+
+function isMissedLoad(kept: Kept | undefined): boolean {
+  return kept?.voidsScore === true && kept.outcome !== "error";
 }
 
 function merged(first: Kept, second: Kept): Kept {
