@@ -62,6 +62,12 @@ async function exported(tester: Tester, format: protocol.ExportFormat, view = PL
 describe("the grid of failed rows", () => {
   const start = useTesters();
 
+  it("marks the first column that a condition names, in a rule with no column", async () => {
+    const rules = `dataset orders\n  rule a\n    forbid: 'id' <> '' AND abs("Amount") > id\n`;
+    const tester = await start({ "rules.dqrule": rules });
+    assert.equal((await open(tester, "orders.a")).column, "amount");
+  });
+
   it("opens a rule's rows on its own date or another, and marks its column", async () => {
     const tester = await start(FILES);
     const { date, column } = await open(tester, "orders.positive");

@@ -22,6 +22,7 @@ export class GridTable {
   private readonly sortButtons: HTMLButtonElement[] = [];
   private readonly filters: HTMLInputElement[] = [];
   private sort: GridView["sort"];
+  private hasShownRows = false;
   private typing: number | undefined;
 
   constructor(
@@ -76,7 +77,13 @@ export class GridTable {
   async show(rows: GridPage["rows"]): Promise<void> {
     await this.built;
     const focused = document.activeElement;
+    const scroller = this.table.element.querySelector(".tabulator-tableholder");
+    const left = scroller?.scrollLeft;
     await this.table.setData(rows.map((row, id) => ({ ...row, id })));
+    // New data scrolls back to the first column, away from the one that was just sorted or filtered.
+    scroller?.scrollTo({ left });
+    if (!this.hasShownRows) scroller?.querySelector(".marked")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.hasShownRows ||= rows.length > 0;
     // Tabulator, which sorts nothing itself, has just marked every column as unsorted.
     this.markSort();
     // New data takes the focus, which would cut off someone typing a filter.

@@ -12,6 +12,7 @@ import { DatasetReader } from "../../run/reader";
 import { savedDates, savedRows } from "../../run/saved-rows";
 import { findRule } from "../../run/selection";
 import { Session } from "../../run/session";
+import { codeTokens, isSymbol, unquote } from "../../sql/tokens";
 import { UserError } from "../../text/location";
 import { matchName } from "../../text/names";
 import { answer } from "../answer";
@@ -70,7 +71,7 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
       [date] = await reader.dates();
       return { batches: failedRowsOn(reader, rule, date!) };
     });
-    const [marked] = rule.column ? matchName(rule.column.text, columns, ({ name }) => name) : [];
+    const [marked] = namesIn(rule).flatMap((wanted) => matchName(wanted, columns, ({ name }) => name));
     return { columns, column: marked?.name ?? null, date: date! };
   });
 
@@ -107,6 +108,15 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     const model = modelOf(rule);
     return savedDates(model, workspace.projectAt(rule.root).root, findRule(model, rule.id));
   });
+}
+
+/** The rule's own column, or else the names in its condition. */
+function namesIn({ column, measure }: Rule): string[] {
+  if (column) return [column.text];
+  const tokens = measure?.kind === "predicate" ? codeTokens(measure.predicate.source.text) : [];
+  return tokens
+    .filter(({ kind }, index) => (kind === "word" || kind === "quoted") && !isSymbol(tokens[index + 1], "("))
+    .map(unquote);
 }
 
 function savedSource(model: Project, root: string, rule: Rule, date: string): GridSource {
