@@ -38,6 +38,14 @@ describe("New rule", () => {
     assert.deepEqual(await failures(sidebar), { "orders.Unit_Price_in_range": 1 });
   });
 
+  it("refuses a library that a comment would cut short", async () => {
+    const sidebar = await shop();
+    const values = { table: "orders", column: "id" };
+    const errorsFor = async (library: string) => (await sidebar.form("rule", { ...values, library })).errors;
+    assert.match(String(await errorsFor("team #1")), /begins a comment/);
+    assert.deepEqual(await errorsFor("C#/team"), []);
+  });
+
   it("is not swallowed by a setting that ends the dataset", async () => {
     const sidebar = await shop({
       "rules/orders.dqrule": "dataset orders\n    rule a\n      expect: id > 0\n  description: Last.",

@@ -191,6 +191,8 @@ describe("managing templates", () => {
     assert.match(await errorOf({ name: "not_null" }), /built-in template named not_null/);
     assert.match(await errorOf({ name: "a b" }), /only letters/);
     assert.match(await errorOf({ folder: "../../out" }), /"\.\." cannot be part of a path/);
+    assert.match(await errorOf({ folder: "node_modules" }), /A project leaves that folder out/);
+    assert.match(await errorOf({ folder: "aux" }), /Windows keeps that name/);
     assert.match(await errorOf({ sql: "1 = 1; DROP TABLE orders" }), /one statement/);
     assert.match(await errorOf({ check: "fluctuation", fail: "> 5" }), /takes > n%/);
     await assert.rejects(sidebar.submit("template", { name: "t" }), /Fill in SQL/);

@@ -8,16 +8,25 @@ import { isRuleFile } from "./change";
 export const TEMPLATES_FOLDER = "templates";
 
 // What Windows refuses, so that the project can be checked out anywhere; and what a project leaves out.
-const BAD_PART = /[<>:"|?*\p{Cc}]|[. ]$|^[. ]|^node_modules$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu;
+const BAD_PARTS: readonly (readonly [pattern: RegExp, reason: string])[] = [
+  [/[<>:"|?*\p{Cc}]/u, 'Leave out < > : " | ? * and control characters.'],
+  [/[. ]$|^[. ]/, "It cannot start or end with a dot or a space."],
+  [/^node_modules$/i, "A project leaves that folder out."],
+  [/^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i, "Windows keeps that name for a device."],
+];
+
+function faultIn(part: string): string | undefined {
+  return BAD_PARTS.find(([pattern]) => pattern.test(part))?.[1];
+}
 
 /** A path that a user typed, as the model spells it. It cannot leave the project. */
 export function cleanPath(typed: string): string {
   const parts = typed.trim().split(/[\\/]/).filter(Boolean);
-  const bad = parts.find((part) => BAD_PART.test(part));
-  if (bad === undefined) return parts.join("/");
-  throw new UserError(
-    `"${bad}" cannot be part of a path here. Start it with a letter or a digit, and leave out < > : " | ? *.`,
-  );
+  for (const part of parts) {
+    const fault = faultIn(part);
+    if (fault) throw new UserError(`"${part}" cannot be part of a path here. ${fault}`);
+  }
+  return parts.join("/");
 }
 
 export function ruleFilePath(typed: string): string {
@@ -32,7 +41,7 @@ export function freeFile(project: Project, folder: string, name: string, replace
   const others = [...project.files.keys()].filter((file) => file !== replaced);
   const taken = new Set([`${folder}/${PROJECT_FILE}`, ...others].map((file) => file.toLowerCase()));
   const fileOf = (stem: string): string => `${folder}/${stem}.dqrule`;
-  return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || BAD_PART.test(stem)));
+  return fileOf(freeName(name, (stem) => taken.has(fileOf(stem).toLowerCase()) || faultIn(stem) !== undefined));
 }
 
 export function templateFolderPath(folder: string): string {

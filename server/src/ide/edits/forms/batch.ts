@@ -65,7 +65,7 @@ export function batchForm(context: FormContext, values: FormValues): Filled {
   const call = askArguments(form, template, sources[0].source, undefined, false);
   const judging = askTemplateJudging(form, project, template);
   const name = form.name("Rule name", template.name);
-  const library = form.text("library", "Library");
+  const library = form.plain("library", "Library");
 
   return form.finish(context, () => {
     const taken = new Set<string>();

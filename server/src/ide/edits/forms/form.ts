@@ -71,6 +71,13 @@ export class Form {
       .trim();
   }
 
+  /** Text for a key whose value ends at a comment. */
+  plain(name: string, label: string, options: Options = {}): string {
+    const text = this.text(name, label, options);
+    if (/(^|\s)#/.test(text)) this.errors.push(`In ${label}, a word cannot start with #, which begins a comment.`);
+    return text;
+  }
+
   /** The name of a block. */
   name(label: string, initial?: string): string {
     const name = this.text("name", label, { initial, isRequired: true });

@@ -64,7 +64,7 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
   const name = form.name("Name", freeName(blockName(check.likelyName), isTaken));
   const description = form.text("description", "Description");
   const libraries = choicesOf(project.datasets.flatMap(({ rules }) => rules.map(({ library }) => library)));
-  const library = form.text("library", "Library", { choices: libraries, help: helpOf("library") });
+  const library = form.plain("library", "Library", { choices: libraries, help: helpOf("library") });
   const stem = blockName(namePartsIn(check.table).at(-1) ?? name);
   const homes = [existing?.location.file ?? ruleFileFor(project, stem), ...customHomes(project, source, stem)].filter(
     policy,
