@@ -8,7 +8,10 @@ const LONGEST_RELOAD_MS = 5_000;
 
 export function reveal(client: LanguageClient, { uri, range }: Location): Thenable<TextEditor> {
   const { start } = client.protocol2CodeConverter.asRange(range);
-  return window.showTextDocument(Uri.parse(uri), { selection: new Range(start, start) });
+  // A file that is showing beside a page is not opened again on top of that page.
+  const groups = tabsOf(uri).flatMap(({ isActive, group }) => (isActive ? group : []));
+  const viewColumn = (groups.find(({ isActive }) => isActive) ?? groups[0])?.viewColumn;
+  return window.showTextDocument(Uri.parse(uri), { selection: new Range(start, start), viewColumn });
 }
 
 /** Goes to what a change wrote. An editor that was open has it only once VS Code has read the file again. */

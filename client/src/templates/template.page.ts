@@ -91,7 +91,8 @@ function defaultOf(value: string | undefined): Content {
 }
 
 function ruleCells({ id, location, last, owner }: RuleEntry): Content[] {
-  const outcome = element("span", { className: last?.outcome ?? "quiet" }, last ? outcomeText(last) : "not run yet");
+  const className = last && !last.isStale ? last.outcome : "quiet";
+  const outcome = element("span", { className }, last ? outcomeText(last) : "not run yet");
   return [link(id, () => api.reveal(location)), outcome, last?.date ?? "", owner ?? ""];
 }
 
