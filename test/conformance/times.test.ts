@@ -80,14 +80,15 @@ describeEngines("dates and zones", (database) => {
   scenario(database, "freshness", tokyo, [
     ["use: freshness(wall)\nfail: > 24h", { outcome: "fail", number: "90000", message: /\b1 .*later/ }],
     ["use: freshness(zoned)\nwarn: >= 25h\nfail: > 25h", { outcome: "warn", number: "90000" }],
-    ["use: freshness(day)\nfail: > 2d", { outcome: "pass", number: "90000" }],
+    // A date lasts until its day ends: the 2nd ended an hour ago. The value in 2030 makes the pass a warning.
+    ["use: freshness(day)\nfail: > 2d", { outcome: "warn", number: "3600", message: /\b1 .*later/ }],
     ["use: freshness(wall)\nwhere: id = 1\nfail: > 2d", { outcome: "fail", number: "219600" }],
     ["use: freshness(never)\nfail: > 2d", { outcome: "fail", value: null }],
   ]);
 
   scenario(database, "freshness at the end of a past date", { ...tokyo, date: "2024-12-01" }, [
     ["use: freshness(wall)\nwhere: id <> 2\nfail: > 24h", { outcome: "fail", number: "129600" }],
-    ["use: freshness(day)\nfail: > 24h", { outcome: "fail", number: "172800" }],
+    ["use: freshness(day)\nfail: >= 24h", { outcome: "fail", number: "86400" }],
   ]);
 
   const newYork = "table: events\nwhere: id <= 2\ntimezone: America/New_York\npartition: day\nif_empty: pass";
@@ -98,6 +99,7 @@ describeEngines("dates and zones", (database) => {
 
   scenario(database, "freshness of ISO text", { dataset: "table: iso", now: "2026-11-27T01:00:00Z" }, [
     ["use: freshness(at)\nfail: > 1h", { outcome: "pass", number: "3600" }],
-    ["use: freshness(at)\nwhere: id <= 6\nfail: > 1h", { outcome: "fail", number: "7200" }],
+    ["use: freshness(at)\nwhere: id <= 6\nfail: > 1h", { outcome: "pass", number: "3600" }],
+    ["use: freshness(at)\nwhere: id BETWEEN 2 AND 6\nfail: > 1h", { outcome: "fail", number: "7200" }],
   ]);
 });
