@@ -134,6 +134,8 @@ describe("notebooks and metrics in the packaged extension", () => {
   it("starts a new notebook on the project", async () => {
     await code.command("dqrule: New Notebook");
     await code.page.locator(".notebook-editor .kernel-label", { hasText: "dqrule" }).waitFor();
+    // The comment gets its colour once the language has loaded, and with it the rules that indent what is typed.
+    await code.page.locator('.notebook-editor .view-line [class^="mtk"]:not(.mtk1)').first().waitFor();
     await code.page.locator(".notebook-editor .view-line").last().click();
     await code.page.keyboard.insertText("rule counted\nfile: people.csv\nmetric: count(*)\nfail: < 3");
     await code.command("Notebook: Run All");
