@@ -56,6 +56,7 @@ describe("the walkthrough, in a folder with one CSV file", () => {
     await code.screenshot("sidebar first failure");
     await code.command("dqrule: Create a GitHub Workflow");
     await sidebar.saved(".github/workflows/dqrule.yml", /dqrule run --format github/);
+    await code.line("runs-on").waitFor();
     await code.command("dqrule: Get Started");
     await eventually(async () => (await ticked()).join() === TITLES.slice(1).join());
   });
