@@ -7,6 +7,7 @@ import { eventually, useWorkbench } from "./workbench";
 
 const MARKUP = "<img src=x>";
 const DAYS = Array.from({ length: 28 }, (_, index) => `2026-02-${String(index + 1).padStart(2, "0")}`);
+const WIDE = [...Array(30).keys()];
 const rowsSql = (count: number) =>
   `SELECT range AS amount, CASE range % 3 WHEN 0 THEN '=1+' || range WHEN 1 THEN '${MARKUP}' END AS "${MARKUP}"
       FROM range(${count}), \${tableName}`;
@@ -16,6 +17,8 @@ const FILES = {
     ...DAYS.map((day, index) => `${day},${index === 20 ? -400 : 100 + (index % 7) * 5}`),
     "",
   ].join("\n"),
+  "wide.csv": [WIDE.map((n) => `column_${n}`), WIDE, WIDE.map((n) => (n === 0 ? 1 : 7)), ""].join("\n"),
+  "wide.dqrule": "dataset wide\n  file: wide.csv\n  rule low\n    expect: column_29 < 0\n",
   "rules.dqrule": `dataset sales
   file: sales.csv
   partition: day
@@ -152,6 +155,20 @@ describe("the grid and the chart in the packaged extension", () => {
     assert.equal(await page().getByRole("button", { name: "Denoise 2026-02-21" }).count(), 0);
     await page().getByRole("button", { name: "Recorded" }).press("Enter");
     await page().getByText("Nothing is recorded yet").waitFor();
+  });
+
+  it("opens a wide grid at the tested column, and stays there after a sort", async () => {
+    await open("Open All Failed Rows", "wide.low");
+    await startsWith("0", "1");
+    const isInView = () =>
+      page()
+        .locator(".tabulator-cell.marked")
+        .first()
+        .evaluate((cell) => cell.getBoundingClientRect().right <= window.innerWidth);
+    await eventually(isInView);
+    await page().getByRole("button", { name: "column_29" }).click();
+    await startsWith("1", "0");
+    assert.ok(await isInView());
   });
 
   it("keeps a grid's title readable in a narrow editor, and says when its rule has changed", async () => {
