@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MeasureRequest, ProbedMetricsRequest } from "../../server/src/protocol/metrics";
+import { DatasetsRequest, MeasureRequest, ProbedMetricsRequest } from "../../server/src/protocol/metrics";
 import { type Tester, useTesters } from "./support";
 
 const SCRIPT = "def process(dataset):\n    return {'rows': len(list(dataset.iter_rows()))}\n";
@@ -38,6 +38,15 @@ describe("the metrics that the editor shows", () => {
     assert.match(String(await shown(tester)), /^totals: .*no_such_package/s);
     await tester.restart();
     assert.deepEqual(await shown(tester), ["totals: Its last run failed. Measure again to see why."]);
+  });
+
+  it("can be told from those of a later run", async () => {
+    const tester = await start({ "rules.dqrule": "dataset orders\n  rule a\n    expect: id > 0\n" });
+    const ranAt = async () => (await tester.connection.sendRequest(DatasetsRequest, { root: tester.root }))[0].ranAt;
+    assert.equal(await ranAt(), undefined);
+    const before = Date.now();
+    await tester.run();
+    assert.ok(((await ranAt()) ?? 0) >= before);
   });
 
   it("each carry the problem of a dataset that cannot be read", async () => {

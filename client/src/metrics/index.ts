@@ -38,7 +38,8 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
     const builtIn = store.builtIn(dataset).map((name) => {
       const found = store.valueOf(dataset, name);
       if (found?.problem) return failedRow(labelOf(name), found.problem);
-      return found ? valueRow(labelOf(name), found, "dashboard", name) : unmeasured(labelOf(name), "dashboard");
+      if (!found) return unmeasured(labelOf(name), "dashboard");
+      return valueRow(labelOf(name), { ...found, hasRunSince: store.hasRunSince(dataset) }, "dashboard", name);
     });
     const probed = metrics.filter((metric) => store.shows(dataset, metric));
     return [
@@ -64,11 +65,15 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
         if (!token.isCancellationRequested) throw error;
       }
       tree.refresh();
+      return !token.isCancellationRequested;
     });
-    await Promise.all([
+    const [isMeasured] = await Promise.all([
       builtIn,
       ids.length > 0 && commands.executeCommand("dqrule.runRules", { root: dataset.root, ids }),
     ]);
+    // The run may have begun after a quick measure ended, and the two still belong together.
+    if (isMeasured) await store.confirm(dataset);
+    tree.refresh();
   }
 
   async function choose(dataset: DatasetEntry): Promise<void> {
@@ -120,15 +125,15 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
 
 function valueRow(
   label: string,
-  { value, date, isStale }: MetricValue & { isStale?: boolean },
+  { value, date, isStale, hasRunSince }: MetricValue & { isStale?: boolean; hasRunSince?: boolean },
   icon: string,
   origin: string,
 ): Row {
   const shown = value === null ? "NULL" : shownCell(value, LONGEST_VALUE);
   return new Row(`${label}: ${shown}`, {
     key: label,
-    icon: isStale ? "history" : icon,
-    description: isStale ? `changed since ${date}` : `on ${date}`,
+    icon: isStale || hasRunSince ? "history" : icon,
+    description: isStale ? `changed since ${date}` : `${hasRunSince ? "before the last run, " : ""}on ${date}`,
     tooltip: `${value ?? "NULL"}\n${origin}`,
   });
 }

@@ -7,6 +7,7 @@ interface Kept {
   /** Only where the user differs from a probe's `show`, so that a new metric follows the probe. */
   readonly probed?: Readonly<Record<string, boolean>>;
   readonly fingerprint?: string;
+  readonly at?: number;
   readonly values?: readonly MeasuredMetric[];
 }
 
@@ -30,6 +31,10 @@ export class MetricStore {
     return fingerprint === dataset.fingerprint ? values?.find((value) => value.name === name) : undefined;
   }
 
+  hasRunSince(dataset: DatasetEntry): boolean {
+    return (dataset.ranAt ?? 0) > (this.read(dataset).at ?? 0);
+  }
+
   choose(dataset: DatasetEntry, builtIn: readonly string[], toggled: readonly ProbedMetric[]): Thenable<void> {
     return this.write(dataset, {
       builtIn,
@@ -38,7 +43,12 @@ export class MetricStore {
   }
 
   record(dataset: DatasetEntry, values: readonly MeasuredMetric[]): Thenable<void> {
-    return this.write(dataset, { fingerprint: dataset.fingerprint, values });
+    return this.write(dataset, { fingerprint: dataset.fingerprint, at: Date.now(), values });
+  }
+
+  /** The values count as measured now. */
+  confirm(dataset: DatasetEntry): Thenable<void> {
+    return this.write(dataset, { at: Date.now() });
   }
 
   private read(dataset: DatasetEntry): Kept {

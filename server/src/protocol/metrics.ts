@@ -8,6 +8,8 @@ export interface DatasetRef extends ProjectRef {
 export interface DatasetEntry extends DatasetRef {
   /** Changes with the rows that the dataset stands for, and so puts measured values out of date. */
   readonly fingerprint: string;
+  /** When its latest run began. What was measured before that may not be what the run saw. */
+  readonly ranAt?: number;
   readonly probeIds: readonly string[];
   /** The built-in metrics to show until the user chooses. */
   readonly defaults: readonly string[];

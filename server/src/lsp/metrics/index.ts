@@ -27,7 +27,7 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
   }
 
   answer(connection, protocol.DatasetsRequest, ({ root }) => {
-    const { fingerprints } = resultsOf(workspace.projectAt(root));
+    const { fingerprints, standings } = resultsOf(workspace.projectAt(root));
     const { model } = fingerprints;
     return model.datasets
       .filter((dataset) => !dataset.standalone && model.datasetNamed(dataset.name) === dataset)
@@ -35,6 +35,7 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
         root,
         dataset: dataset.name,
         fingerprint: fingerprints.ofMeasure(dataset),
+        ranAt: standings.ofDataset(dataset)?.at,
         probeIds: dataset.probes.map(({ id }) => id),
         defaults: dataset.source?.kind === "folder" ? FOLDER_METRICS : [RECORD_COUNT],
       }));
