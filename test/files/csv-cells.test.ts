@@ -112,6 +112,36 @@ describe("a cell's text and its value", function () {
     assert.equal((await project.results(rules, { dates: ["2026-01-14"] }))["t.n"]?.value, "2");
   });
 
+  it("names the line of an odd cell in the partition column", async () => {
+    const rules = "dataset t\n  file: t.csv\n  partition: v\n  rule n\n    expect: id >= 0\n";
+    const project = new TestProject({ "t.csv": column("27/11/2026", "28/11/2026", "Total") });
+    const results = await project.results(rules, { dates: ["2026-11-28"] });
+    assert.match(results["t.n"]?.message ?? "", /^t\.csv, line 4: column v holds dates/);
+    const ofText = new TestProject({ "t.csv": "id,v\n1,12/2025\nn/a,01/2026\n" });
+    assert.match((await ofText.results(rules))["t.n"]?.message ?? "", /which is not a time/);
+  });
+
+  rulesOn("takes equal numbers for equal beside an odd cell", column("5.0", "5", "oops", "1.50", "100", "10"), {
+    "use: unique(v)": "fail 2",
+    "forbid: v = '1.50'": "fail 1",
+    "use: accepted_values(v, ['5.0', '5', 'oops', '1.50', '100'])": "fail 1",
+    "use: matches(v, '\\.')": "fail 4",
+    "use: sum(v); where: v <> 'oops'; fail: < 0": "pass 121.5",
+  });
+
+  it("matches numbers by value beside an odd cell", async () => {
+    const project = new TestProject({
+      "a.csv": column("$1,200.00", "oops", "5.00", "$3"),
+      "b.csv": column("1200", "oops", "5", "4"),
+    });
+    const rules = "dataset a\n  file: a.csv\n  key: id\ndataset b\n  file: b.csv\n  key: id\n  rule r\n    match: a\n";
+    assert.equal((await project.results(rules))["b.r"]?.value, "1");
+  });
+
+  rulesOn("finds an n/a among the words above the first value", `v\n${"open\n".repeat(300)}N/A\n5\n6\n`, {
+    "use: not_null(v)": "fail 1",
+  });
+
   rulesOn("never takes n/a for a value, or for NULL", column("5", "n/a", "7"), {
     "use: positive(v)": "fail 1",
     "use: not_null(v)": "fail 1",
@@ -194,6 +224,9 @@ describe("a cell's text and its value", function () {
   rulesOn("orders a column with odd cells by value, however it is cleaned", "id,v,w\n1,100,20\n2,n/a,5\n3,3,n/a\n", {
     "failed_rows: SELECT * FROM (SELECT nullif(v, 'n/a') a, nullif(w, 'n/a') b FROM t) WHERE a > b": "fail 1",
     "expect: nullif(trim(v), 'n/a') < 50; nulls: pass": "fail 1",
+    "failed_rows: SELECT * FROM t x(i, a, b) WHERE i = 1 AND a > b": "fail 1",
+    "failed_rows: SELECT * FROM (SELECT * FROM t) x(i, a, b) WHERE i = 1 AND a > b": "fail 1",
+    "failed_rows: WITH x(a, b) AS (SELECT v, w FROM t WHERE id = 1) SELECT * FROM x WHERE a > b": "fail 1",
     "expect: trim(v) <= trim(w); where: id = 1": "fail 1",
     "expect: (v, id) <= (w, id); where: id = 1": "fail 1",
     "expect: v <= ALL (SELECT w FROM t WHERE id = 1); where: id = 1": /^error t\.csv, line \d: column [vw] holds/,
@@ -292,6 +325,12 @@ describe("a cell's text and its value", function () {
       ["true"],
     ]);
     assert.match((await data.error("SELECT sum(v) FROM t WHERE id > 6000")).message, /olumn v holds numbers/);
+  });
+
+  it("lists no names from a first line that may be data with an odd cell", async () => {
+    const { message } = await csv("ZEBRA,pending\nb,5\nc,6\n").error("SELECT amount FROM t");
+    assert.match(message, /amount/);
+    assert.doesNotMatch(message, /ZEBRA|pending/i);
   });
 
   it("suggests no name from a first line that may be data", async () => {

@@ -16,9 +16,17 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
   const { text, location } = partition.column;
   const unreadable = about(partition.column, () => rows.dialect.inNoDay(column));
   if (unreadable === undefined) return;
-  const query = selectSql([column.sql], rows.from, [rows.datasetFilter, MappedText.standingFor(unreadable, location)]);
+  const conditions = [rows.datasetFilter, MappedText.standingFor(unreadable, location)];
+  const query = selectSql([column.sql], rows.from, conditions);
   const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
   if (!found) return;
+  if (rows.table?.oddCellTest) {
+    // Asked for the value of an odd cell, the engine fails with its line.
+    const value = MappedText.standingFor(mapped`max(${column.sql})`.text, location);
+    await takeRows(queries.stream(selectSql([value], rows.from, conditions), rows)).catch((error: unknown) => {
+      if (!(error instanceof EngineError && error.details.isOnlyUnordered)) throw error;
+    });
+  }
   const advice = `${TIME_FORMS} For another form, write a condition: ${text} = '$[yyyymmdd]'.`;
   const say = (value: string): string =>
     `The partition column "${text}" holds ${value}, which is not a time. ${advice}`;

@@ -45,6 +45,8 @@ export interface ColumnUse extends Span {
   readonly name: string;
   /** Its qualifiers, then the name that it goes by here, in lower case. */
   readonly path: readonly string[];
+  /** Which column it is, if a list gave it its name, as in `FROM t x(a, b)`. The table is in lower case. */
+  readonly place: { readonly table: string; readonly at: number } | undefined;
   readonly role: Role;
   /** The text constant that it is ordered against. */
   readonly bound: string | undefined;
@@ -104,6 +106,16 @@ export function columnUsesIn(tree: object): ColumnUses {
     const { alias } = nameOf(node) === undefined ? node : cleaned(node, parents);
     if (alias) renamed.set(alias.toLowerCase(), nameOf(node));
   }
+  const places = new Map<string, ColumnUse["place"]>();
+  for (const node of nodes) {
+    for (const [at, alias] of (node.column_name_alias ?? node.aliases ?? []).entries()) {
+      const select = nodesUnder(node).find(([each]) => each.select_list)?.[0];
+      const item = select?.select_list?.[at];
+      const table = (select?.select_list?.[0]?.type === "STAR" ? select.from_table : node)?.table_name;
+      if (table) places.set(alias.toLowerCase(), { table: table.toLowerCase(), at });
+      else if (item && nameOf(item)) renamed.set(alias.toLowerCase(), nameOf(item));
+    }
+  }
   const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
   const mentions = nodes.flatMap((node) => {
     const written = nameOf(node);
@@ -127,6 +139,7 @@ export function columnUsesIn(tree: object): ColumnUses {
         ...spanOf(operand),
         name,
         path,
+        place: places.get(name),
         role,
         bound: constants[0],
         rowTest: expression && rowTests.get(expression),
@@ -163,7 +176,9 @@ function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Ro
     if (user.type_expr?.type_name?.toLowerCase() === "string") return ["written", user];
     const collation = parents.get(user);
     const comparison = collation?.type === "COLLATE" ? parents.get(collation) : undefined;
-    return ORDERING_OPERATOR.test(String(comparison?.type)) ? ["ordered text", comparison] : ["text", user];
+    if (ORDERING_OPERATOR.test(String(comparison?.type))) return ["ordered text", comparison];
+    const test = comparison ?? collation;
+    return ["text", EQUALITY.test(String(test?.type)) ? test : user];
   }
   for (let inner = column; user && passesOn(user, inner); [inner, user] = [user, parents.get(user)]) {
     // `coalesce(c, 0)` makes a number of the column.

@@ -5,6 +5,11 @@ export interface Node {
   readonly function?: Node;
   readonly function_name?: string;
   readonly column_names?: readonly string[];
+  /** The names in `FROM t x(a, b)`. */
+  readonly column_name_alias?: readonly string[];
+  /** The names in `WITH x(a, b)`. */
+  readonly aliases?: readonly string[];
+  readonly from_table?: Node;
   readonly using_columns?: readonly string[];
   readonly cte_map?: { readonly map: readonly { readonly key: string }[] };
   readonly child?: Node;

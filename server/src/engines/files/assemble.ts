@@ -51,11 +51,12 @@ export async function assemble(
     });
     return queries.join(" UNION ALL ");
   };
-  const { notes, namesMayBeCells } = survey;
+  const { notes, namesMayBeCells, isHeaderUnsure } = survey;
   return {
     sql: withText(new Set()),
     withText,
     columns: new Map(shown.map(([, column]) => [column.name.toLowerCase(), column])),
+    isHeaderUnsure,
     facts: { ...(notes.length > 0 && { notes }), ...(namesMayBeCells && { namesMayBeCells }) },
     ...(survey.rows === 0 && { typeless: true }),
     ...(fileColumn && { fileColumn }),

@@ -51,11 +51,11 @@ export class FileQuery {
     );
     this.shown =
       asWritten && query.columns.showsWholeRows ? altered.filter((name) => !query.columns.aliases.has(name)) : [];
-    const rewrite = new Rewrite(query, readings, true);
+    const rewrite = new Rewrite(query, this.readings, true);
     if (this.shown.length > 0 && (await this.binds(rewrite, [...rewrite.written, ...this.shown]))) return rewrite;
     if (rewrite.written.size > 0 && (await this.binds(rewrite, [...rewrite.written]))) return rewrite;
     // Only values get past a GROUP BY, or a subquery that lists its columns.
-    const ofValues = new Rewrite(query, readings, false);
+    const ofValues = new Rewrite(query, this.readings, false);
     if (rewrite.written.size > 0 && (await this.binds(ofValues, []))) await this.refuseLostText(rewrite.written);
     await this.define(ofValues, new Set());
     return ofValues;
@@ -137,7 +137,7 @@ export class FileQuery {
       rewrite.oddCellIn(error.message) ??
       (isAboutText ? suspects.find((column) => column.oddCell)?.oddCell?.() : undefined);
     if (oddCell) return oddCell;
-    const hidesNames = [...this.readings.values()].some(({ facts }) => facts?.namesMayBeCells);
+    const hidesNames = [...this.readings.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
     const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;
     return new DuckDbError(
       error.type,

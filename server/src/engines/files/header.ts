@@ -13,6 +13,8 @@ export interface Header {
   readonly names: readonly string[];
   /** Nothing shows that it is a header, as when every column is text. */
   readonly mayBeData: boolean;
+  /** At most one cell shows that it is a header, and that may be an odd cell in a row of data. */
+  readonly isUnsure: boolean;
   /** Says which lines were skipped. */
   readonly note?: string;
   /** Set when the file has more than one sensible reading. The header is then only the likeliest. */
@@ -35,10 +37,12 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
     line - first.row.line > 1
       ? `${origin.unit}s ${grouped(first.row.line)} to ${grouped(line - 1)} are`
       : `${origin.unit} ${grouped(line - 1)} is`;
+  const isGuessed = options.header === undefined && !options.names;
   return {
     at: rows.indexOf(header),
     names: cells,
-    mayBeData: options.header === undefined && !options.names && header.provenNames === 0,
+    mayBeData: isGuessed && header.provenNames === 0,
+    isUnsure: isGuessed && header.provenNames < 2,
     ...(header !== first && {
       note: `In ${origin.label}, ${skipped} skipped: the header is on ${origin.unit} ${grouped(line)}.`,
     }),

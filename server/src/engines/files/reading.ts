@@ -12,6 +12,8 @@ export interface Reading {
   /** By name in lower case, for a format whose types come from a survey. */
   readonly columns?: ReadonlyMap<string, TypedColumn>;
   readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;
+  /** Its names may be a row of data, so DuckDB must not list them. */
+  readonly isHeaderUnsure?: boolean;
   readonly typeless?: true;
   readonly fileColumn?: string;
 }

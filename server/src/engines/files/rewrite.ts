@@ -4,6 +4,7 @@ import type { Statement } from "../duckdb/statement";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import { cached } from "../../text/groups";
 import { writtenName, type Reading } from "./reading";
+import { PLACEHOLDER } from "./values/looks";
 import type { TypedColumn } from "./values/typing";
 
 /** A query fails with one of these, then a column's number, a colon and the text of the cell that stopped it. */
@@ -34,13 +35,17 @@ export class Rewrite {
   private readonly rowTests = new Map<object, Set<string>>();
 
   /** Without `readsWritten`, a test of text gets the text of the value. */
-  constructor(query: Statement, readings: readonly Reading[], readsWritten: boolean) {
+  constructor(query: Statement, readings: ReadonlyMap<string, Reading>, readsWritten: boolean) {
     const bytes = Buffer.from(query.sql);
     const textOf = ({ start, end }: ColumnUse): string => bytes.subarray(start, end).toString();
     const named = (name: string): TypedColumn[] =>
-      readings.flatMap((reading) => reading.columns?.get(name.toLowerCase()) ?? []);
+      [...readings.values()].flatMap((reading) => reading.columns?.get(name.toLowerCase()) ?? []);
+    const placed = ({ place }: ColumnUse): TypedColumn[] =>
+      [...readings].flatMap(([table, { columns }]) =>
+        place?.table === table.toLowerCase() ? ([...(columns?.values() ?? [])][place.at] ?? []) : [],
+      );
     for (const use of query.columns.uses) {
-      const columns = named(use.name);
+      const columns = [...placed(use), ...named(use.name)];
       for (const column of columns) refuseIfUnknowable(use, column);
       const withOddCells = columns.find((column) => column.values) ?? columns.find((column) => column.oddCell);
       const check = withOddCells && this.checkFor(use, withOddCells, textOf(use));
@@ -51,7 +56,7 @@ export class Rewrite {
       if (check) this.call(check, withOddCells, use, textOf(use));
       else if (ofWords && use.role === "ordered" && /\d/.test(use.bound ?? "0"))
         this.call("words", ofWords, use, textOf(use));
-      else if (readsWritten && use.role === "written" && columns.some(({ altersText }) => altersText)) {
+      else if (readsWritten && needsWritten(use, columns) && columns.some(({ altersText }) => altersText)) {
         this.written.add(use.name);
         this.replace(use, [...use.path.slice(0, -1), writtenName(use.name)].map(quoteName).join("."));
       }
@@ -90,9 +95,9 @@ export class Rewrite {
 
   /** In a rule's condition an odd cell fails its row. Anywhere else it stops the query, if the query comes to it. */
   private checkFor(use: ColumnUse, column: TypedColumn, sql: string): Check | undefined {
-    const { values, placeholders = [], errors = [] } = column;
+    const { values, mayHavePlaceholders, errors = [] } = column;
     const needsValue = values !== undefined && (use.role === "value" || use.role === "ordered");
-    const needsFilling = use.role === "presence" && use.isAlone && placeholders.length + errors.length > 0;
+    const needsFilling = use.role === "presence" && use.isAlone && (mayHavePlaceholders || errors.length > 0);
     if (values && use.role === "sorted") return "value_or_null";
     if (values && use.role === "ordered text" && !use.rowTest) return "readable";
     if (!use.rowTest) return needsValue ? "value" : needsFilling ? "filled" : undefined;
@@ -121,6 +126,12 @@ export class Rewrite {
   }
 }
 
+/** Among odd cells a number has lost its last zeros, so only its text can equal `'1.50'`. */
+function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly TypedColumn[]): boolean {
+  const namesZeros = wordsNamed.some((word) => /^-?\d+\.\d*0$/.test(word));
+  return role === "written" || (["text", "other"].includes(role) && namesZeros && columns.some(({ values }) => values));
+}
+
 function refuseIfUnknowable({ role, bound }: ColumnUse, { ambiguity, orderingError }: TypedColumn): void {
   if (ambiguity && !["written", "text", "presence"].includes(role)) throw ambiguity.error;
   const error = role === "ordered" || role === "ordered text" ? orderingError?.(bound) : undefined;
@@ -128,13 +139,15 @@ function refuseIfUnknowable({ role, bound }: ColumnUse, { ambiguity, orderingErr
 }
 
 /** Each lets other types through, because the name may be an alias, or that of another table's column. */
-function macrosFor({ values, placeholders = [], errors = [] }: TypedColumn, number: number): string[] {
+function macrosFor({ values, mayHavePlaceholders, errors = [] }: TypedColumn, number: number): string[] {
   const macro = (name: string, ofText: string, otherwise: string): string =>
     `CREATE OR REPLACE TEMP MACRO dq_${name}_${number}(cell VARCHAR) AS ${ofText}, (cell) AS ${otherwise}`;
   const isAmong = (words: readonly string[]): string =>
     words.map((word) => (word === "=" ? "starts_with(cell, '=')" : `trim(cell) = ${quoteText(word)}`)).join(" OR ") ||
     "FALSE";
-  const isUnfilled = isAmong([...placeholders, ...errors]);
+  // The survey skims words, so it may not have seen them all.
+  const isPlaceholder = `regexp_matches(trim(cell, ' \t\u00a0'), ${quoteText(PLACEHOLDER.source)}, 'i')`;
+  const isUnfilled = mayHavePlaceholders ? `${isPlaceholder} OR ${isAmong(errors)}` : isAmong(errors);
   const stop = `error('${ODD_CELL}${number}:' || cell)`;
   const macros = [
     macro("is_error", isAmong(errors), "FALSE"),

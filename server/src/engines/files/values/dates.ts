@@ -168,6 +168,14 @@ const COMMON_FORMS: readonly Form[] = [
   ...["%I:%M %p", "%I:%M%p", "%I:%M:%S %p"].map((format) => formatted(format, [], {})),
 ];
 
+const SLASHED_YEAR_FIRST = dayForms("%y/%m/%d", "year first");
+
+/** `26/01/15` is taken to start with its day, unless that part varies less than the last one, as a year would. */
+export function yearFirstRivals(cells: readonly string[]): Form[] {
+  const variety = (at: number): number => new Set(cells.map((cell) => cell.split(/[/ ]/)[at])).size;
+  return variety(0) < variety(2) ? SLASHED_YEAR_FIRST.filter((form) => cells.every((cell) => form.accepts(cell))) : [];
+}
+
 /** The forms that the options ask for, which come before numbers, and the others. */
 export function dateForms({ dateformat, timestampformat }: ReaderOptions): { asked: Form[]; usual: Form[] } {
   const asked = [dateformat, timestampformat].flatMap((format) => (format ? dayForms(format, undefined, true) : []));

@@ -2,7 +2,7 @@
 import { UNIT } from "./numbers";
 
 /** What people and programs write for "no value". */
-const PLACEHOLDER =
+export const PLACEHOLDER =
   /^(n\/?a|n\.a\.|null|\(null\)|<na>|none|nil|nan|nat|[+-]?inf(inity)?|unknown|missing|tbd|\\N|[-–—?.]{1,3}|#(n\/a|div\/0!|value!|ref!|name\?|num!|null!))$/i;
 const NUMBER = new RegExp(
   `^[-+−(]?(?:${UNIT} ?[-(]?)?\\.?\\d[\\d\\s.,'’]*(?:[eE][-+]?\\d+)?\\)?(?: ?${UNIT})?[-)]?$`,

@@ -19,6 +19,10 @@ const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[\\d)][${SPACES}]?
 /** A number as SQL writes it. */
 export const NUMERAL = `[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)${EXPONENT}`;
 
+/** SQL for the one text of a number, so that `5.0` equals `5` in any file. */
+export const withoutLastZeros = (numeral: string): string =>
+  String.raw`regexp_replace(${numeral}, '(\.\d*[1-9])0+$|\.0+$', '\1')`;
+
 function numberType({ whole, fraction }: Digits): string {
   if (whole + fraction > WIDE) return "DOUBLE";
   if (fraction === 0 && whole <= NARROW) return "BIGINT";

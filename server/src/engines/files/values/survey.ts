@@ -19,6 +19,8 @@ export class Survey {
   hasSemicolons = false;
   /** Some file's first line was taken for its header with nothing to show that it is one. */
   namesMayBeCells = false;
+  /** The same, or with only one cell to show it. */
+  isHeaderUnsure = false;
   /** Which lines were skipped. */
   readonly notes: string[] = [];
   private readonly indexes = new Map<string, number>();
@@ -49,8 +51,9 @@ export class Survey {
   }
 
   /** Takes in a file's header, and gives the places of its columns. */
-  addHeader({ names: header, mayBeData, note }: Header): number[] {
+  addHeader({ names: header, mayBeData, isUnsure, note }: Header): number[] {
     this.namesMayBeCells ||= mayBeData;
+    this.isHeaderUnsure ||= isUnsure;
     if (note) this.notes.push(note);
     const indexes = columnNames(header, this.options).map((name) => this.indexOf(name));
     for (const [at, index] of indexes.entries())

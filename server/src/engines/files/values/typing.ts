@@ -2,9 +2,9 @@ import { didYouMean } from "../../../text/names";
 import { quoteText } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
-import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
+import { parsedTime, PARTLY_ZONED, standardForm, yearFirstRivals } from "./dates";
 import type { Form } from "./form";
-import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma } from "./numbers";
+import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
 import type { ColumnProfile, Sighting } from "./profile";
 import {
   ambiguityError,
@@ -29,8 +29,8 @@ export interface TypedColumn {
   readonly altersText?: boolean;
   /** For a column of text whose cells mostly have a value. `read` writes those as SQL does, which `shape` matches. */
   readonly values?: { readonly type: string; readonly shape: string };
-  /** Words such as `n/a` among values. They are not NULL, and yet they do not fill the cell. */
-  readonly placeholders?: readonly string[];
+  /** Words such as `n/a` may be among its values. They are not NULL, and yet they do not fill the cell. */
+  readonly mayHavePlaceholders?: boolean;
   /** The texts of a sheet's errors. `=` stands for any formula with no result. */
   readonly errors?: readonly string[];
   /** Set when some cell has no value. It names the cell with this text, or the first. */
@@ -116,7 +116,7 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
     name,
     read: (cell) => cell,
     errors: [...errors.keys()],
-    placeholders: form ? [...placeholders.keys()] : [],
+    mayHavePlaceholders: form !== undefined && hasOdd,
     ...(hasOdd && { oddCell: (cell) => oddCellError(profile, odd, cell) }),
   };
   if (!form || form === PARTLY_ZONED) {
@@ -156,11 +156,12 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
   );
   const standard = standardForm(type);
   const inSqlNotation = (cell: string): string => {
-    const rewritten = standard ? `TRY(CAST(CAST(${value(cell)} AS ${type}) AS VARCHAR))` : value(cell);
+    const ofValue = `TRY(CAST(CAST(${value(cell)} AS ${type}) AS VARCHAR))`;
+    const rewritten = standard ? ofValue : staysText ? value(cell) : withoutLastZeros(ofValue);
     const isInForm = `regexp_full_match(${trimmed(cell)}, ${quoteText(form.shape())})`;
     return `coalesce(CASE WHEN ${isInForm} THEN ${rewritten} END, CASE WHEN ${trimmed(cell)} IS NOT NULL THEN ${cell} END)`;
   };
-  const isAsWritten = form.family === "number" && !form.read && !isPadded;
+  const isAsWritten = form.family === "number" && !form.read && !isPadded && (staysText || form === INTEGER);
   // A sheet often has some dates stored as dates, and others typed as text.
   if (standard && !hasGaps && profile.sawEveryOddCell && odd.every((cell) => standard.accepts(cell.value))) {
     return { name, altersText: true, read: (cell) => `CAST(${inSqlNotation(cell)} AS ${type})` };
@@ -173,12 +174,15 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
 }
 
 function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineError | undefined {
-  const [form, rival] = forms;
+  const [form] = forms;
   const cells = [...profile.sightings.values()];
+  const days = form?.habit === "day first" ? [...profile.sightings.keys()].filter((cell) => form.accepts(cell)) : [];
+  const readings = [...forms, ...yearFirstRivals(days)];
+  const [, rival] = readings;
   const first = cells.find(({ value }) => value.includes("%")) ?? cells[0];
   if (form?.needs && first) return percentError(profile, first, form.needs);
   const marked = rival && profile.firstMarked.get(rival.family);
-  return marked && ambiguityError(profile, marked, forms);
+  return marked && ambiguityError(profile, marked, readings);
 }
 
 /** A file of a glob that writes `01/14/2026`, where the others have the day first, means its `01/02/2026` so too. */
