@@ -86,8 +86,9 @@ export class Workbench {
     this.parents.forEach(removeFolder);
   }
 
+  /** By VS Code's own command, which stores the open editors first. The browser's reload may cut that short. */
   async reload(): Promise<void> {
-    await this.page.reload();
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
     await this.activated();
   }
 

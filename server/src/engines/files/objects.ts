@@ -57,9 +57,17 @@ function isNested(value: unknown): value is object {
   return Array.isArray(value) || typeof toString !== "function" || toString === Object.prototype.toString;
 }
 
+/** A program's date was never written as text, so it gets the spelling that the engines give an instant. */
+function instantText(date: Date): string {
+  return date
+    .toISOString()
+    .replace("T", " ")
+    .replace(/\.?0*Z$/, "+00:00");
+}
+
 function cellOf(value: unknown): SourceCell {
   if (value === null || value === undefined) return null;
-  if (value instanceof Date) return Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString();
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? "Invalid Date" : instantText(value);
   if (isNumber(value)) return { kind: "number", text: String(value) };
   return isNested(value) ? { kind: "nested", text: stringify(value) ?? "null" } : String(value);
 }
