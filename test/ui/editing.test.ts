@@ -54,10 +54,13 @@ const PARCELS = {
 };
 
 const KEY_MS = 80;
+const OWN_LOOK_MS = 1500;
 
 /** Picks from the menu of Ctrl+. */
 async function action(code: Workbench, title: string): Promise<void> {
   const row = code.page.locator(".action-widget .monaco-list-row", { hasText: title });
+  // VS Code looks for actions by itself a moment after the cursor or a mark moves, and drops a look that is under way.
+  await code.page.waitForTimeout(OWN_LOOK_MS);
   await code.page.keyboard.press("Control+.");
   await row.waitFor();
   await code.screenshot(`editing ${title}`);

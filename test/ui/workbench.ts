@@ -95,10 +95,12 @@ export class Workbench {
   /** The palette lists the commands that exist as the text is typed, and ours come with the rules. */
   private async activated(): Promise<void> {
     const paths = readdirSync(this.folder, { recursive: true, encoding: "utf8" });
-    const hasRules = paths
-      .filter((path) => /[^/]\.dqrule$/.test(path))
-      .some((path) => /^(dataset|rule) /m.test(readFileSync(join(this.folder, path), "utf8")));
+    const hasRules = paths.some((path) => this.holdsRules(path));
     await (hasRules ? this.statusItem("dqrule:") : this.page.locator('.activitybar a[aria-label^="dqrule"]')).waitFor();
+  }
+
+  private holdsRules(path: string): boolean {
+    return /[^/]\.dqrule$/.test(path) && /^(dataset|rule) /m.test(readFileSync(join(this.folder, path), "utf8"));
   }
 
   /** Runs a command by its title in the palette: `dqrule: Choose Data Date`. */
@@ -110,6 +112,8 @@ export class Workbench {
   async openFile(path: string): Promise<void> {
     await this.choose(path, basename(path));
     await this.page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${path}"]`).first().waitFor();
+    // The lenses push the lines down when they come, so a click before then lands on another line.
+    if (this.holdsRules(path)) await this.editor.locator(".codelens-decoration:visible").first().waitFor();
   }
 
   async goToLine(line: number, column = 1): Promise<void> {
