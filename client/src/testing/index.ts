@@ -31,9 +31,10 @@ export function registerTesting(context: ExtensionContext, client: LanguageClien
   const date = new DataDate();
   const gutter = new Gutter(client, tree, () => profile);
   const runner = new Runner(client, tree, gutter, date);
-  const profile: TestRunProfile = controller.createRunProfile("Run", TestRunProfileKind.Run, async (request, token) => {
+  const profile: TestRunProfile = controller.createRunProfile("Run", TestRunProfileKind.Run, (request, token) => {
     if (request.continuous) runOnSave(request, token, tree, runner);
-    else await runner.run(request, token);
+    // VS Code keeps an empty run of its own until this returns, and shows output only from the run that ended last.
+    else void runner.run(request);
   });
   profile.isDefault = true;
   profile.supportsContinuousRun = true;
