@@ -31,7 +31,7 @@ describe("colours in the packaged extension", () => {
     const colourOf = (line: string, word: string) =>
       code.line(line).locator("span > span", { hasText: word }).first().getAttribute("class");
     await eventually(async () => {
-      assert.notEqual(await colourOf("SELECT o.*", "SELECT"), await colourOf("SELECT o.*", "o."));
+      assert.notEqual(await colourOf("SELECT o.*", "SELECT"), await colourOf("SELECT o.*", "*"));
       assert.notEqual(await colourOf("def process", "def"), await colourOf("def process", "process"));
       assert.equal(await colourOf("rule customer_exists", "rule"), await colourOf("rule half_typed", "rule"));
       return true;
