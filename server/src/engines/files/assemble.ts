@@ -4,13 +4,13 @@ import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
 import { fileColumnName, labelOf, literalPath, writtenName, type Loading, type Reading } from "./reading";
 import type { Survey } from "./values/survey";
-import { typeColumns, type TypedColumn } from "./values/typing";
+import { typeColumns, type Column } from "./values/column";
 
 /** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
 interface Branch {
   readonly from: string;
   text(index: number): string;
-  value(index: number, column: TypedColumn): string;
+  value(index: number, column: Column): string;
   readonly label: string;
 }
 

@@ -7,8 +7,8 @@ import { quoteName } from "../duckdb/text";
 import type { RowBatch } from "../engine";
 import { writtenName, type Reading } from "./reading";
 import { Rewrite } from "./rewrite";
-import { lostTextError } from "./values/questions";
-import type { TypedColumn } from "./values/typing";
+import { lostTextError } from "./values/errors";
+import type { Column } from "./values/column";
 
 /** One query on one session, which sees each reading as a view under its dataset's name. */
 export class FileQuery {
@@ -146,7 +146,7 @@ export class FileQuery {
     );
   }
 
-  private columnsNamed(name: string): TypedColumn[] {
+  private columnsNamed(name: string): Column[] {
     return [...this.readings.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
   }
 }

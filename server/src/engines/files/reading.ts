@@ -1,7 +1,7 @@
 import type { Table } from "../../sql/catalog";
 import type { Session } from "../duckdb/session";
 import { quoteText } from "../duckdb/text";
-import type { TypedColumn } from "./values/typing";
+import type { Column } from "./values/column";
 
 /** How to get the rows of a relation whose files are at one version. */
 export interface Reading {
@@ -10,7 +10,7 @@ export interface Reading {
   /** As `sql`, with the text of these columns' cells as well, each under its `writtenName`. */
   readonly withText?: (columns: ReadonlySet<string>) => string;
   /** By name in lower case, for a format whose types come from a survey. */
-  readonly columns?: ReadonlyMap<string, TypedColumn>;
+  readonly columns?: ReadonlyMap<string, Column>;
   readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;
   /** Its names may be a row of data, so DuckDB must not list them. */
   readonly isHeaderUnsure?: boolean;

@@ -5,7 +5,7 @@ import { quoteName, quoteText, textList } from "../duckdb/text";
 import { cached } from "../../text/groups";
 import { writtenName, type Reading } from "./reading";
 import { PLACEHOLDER } from "./values/looks";
-import type { TypedColumn } from "./values/typing";
+import type { Column } from "./values/column";
 
 /** A query fails with one of these, then a column's number, a colon and the text of the cell that stopped it. */
 const [ODD_CELL, NOT_WORDS] = ["dqrule odd cell ", "dqrule not words "];
@@ -31,16 +31,16 @@ export class Rewrite {
   readonly written = new Set<string>();
   private readonly edits: Edit[] = [];
   /** Each is known to SQL by its index. */
-  private readonly checked: TypedColumn[] = [];
+  private readonly checked: Column[] = [];
   private readonly rowTests = new Map<object, Set<string>>();
 
   /** Without `readsWritten`, a test of text gets the text of the value. */
   constructor(query: Statement, readings: ReadonlyMap<string, Reading>, readsWritten: boolean) {
     const bytes = Buffer.from(query.sql);
     const textOf = ({ start, end }: ColumnUse): string => bytes.subarray(start, end).toString();
-    const named = (name: string): TypedColumn[] =>
+    const named = (name: string): Column[] =>
       [...readings.values()].flatMap((reading) => reading.columns?.get(name.toLowerCase()) ?? []);
-    const placed = ({ place }: ColumnUse): TypedColumn[] =>
+    const placed = ({ place }: ColumnUse): Column[] =>
       [...readings].flatMap(([table, { columns }]) =>
         place?.table === table.toLowerCase() ? ([...(columns?.values() ?? [])][place.at] ?? []) : [],
       );
@@ -94,7 +94,7 @@ export class Rewrite {
   }
 
   /** In a rule's condition an odd cell fails its row. Anywhere else it stops the query, if the query comes to it. */
-  private checkFor(use: ColumnUse, column: TypedColumn, sql: string): Check | undefined {
+  private checkFor(use: ColumnUse, column: Column, sql: string): Check | undefined {
     const { values, mayHavePlaceholders, errors = [] } = column;
     const needsValue = values !== undefined && (use.role === "value" || use.role === "ordered");
     const needsFilling = use.role === "presence" && use.isAlone && (mayHavePlaceholders || errors.length > 0);
@@ -113,11 +113,11 @@ export class Rewrite {
     return needsValue ? "value_or_null" : undefined;
   }
 
-  private call(check: Check, column: TypedColumn, use: ColumnUse, sql: string): void {
+  private call(check: Check, column: Column, use: ColumnUse, sql: string): void {
     this.replace(use, `dq_${check}_${this.numberOf(column)}(${sql})`);
   }
 
-  private numberOf(column: TypedColumn): number {
+  private numberOf(column: Column): number {
     return this.checked.includes(column) ? this.checked.indexOf(column) : this.checked.push(column) - 1;
   }
 
@@ -127,19 +127,19 @@ export class Rewrite {
 }
 
 /** Among odd cells a number has lost its last zeros, so only its text can equal `'1.50'`. */
-function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly TypedColumn[]): boolean {
+function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly Column[]): boolean {
   const namesZeros = wordsNamed.some((word) => /^-?\d+\.\d*0$/.test(word));
   return role === "written" || (["text", "other"].includes(role) && namesZeros && columns.some(({ values }) => values));
 }
 
-function refuseIfUnknowable({ role, bound }: ColumnUse, { ambiguity, orderingError }: TypedColumn): void {
+function refuseIfUnknowable({ role, bound }: ColumnUse, { ambiguity, orderingError }: Column): void {
   if (ambiguity && !["written", "text", "presence"].includes(role)) throw ambiguity.error;
   const error = role === "ordered" || role === "ordered text" ? orderingError?.(bound) : undefined;
   if (error) throw error;
 }
 
 /** Each lets other types through, because the name may be an alias, or that of another table's column. */
-function macrosFor({ values, mayHavePlaceholders, errors = [] }: TypedColumn, number: number): string[] {
+function macrosFor({ values, mayHavePlaceholders, errors = [] }: Column, number: number): string[] {
   const macro = (name: string, ofText: string, otherwise: string): string =>
     `CREATE OR REPLACE TEMP MACRO dq_${name}_${number}(cell VARCHAR) AS ${ofText}, (cell) AS ${otherwise}`;
   const isAmong = (words: readonly string[]): string =>

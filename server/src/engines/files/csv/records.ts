@@ -1,6 +1,6 @@
+import { escapePattern } from "../../../dialects/regex/translate";
 import { LIMITS } from "../../../limits";
 import { malformed, type Origin } from "../place";
-import { escapePattern } from "../values/form";
 
 export interface CsvDialect {
   readonly delim: string;

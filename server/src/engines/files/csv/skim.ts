@@ -1,5 +1,5 @@
-import { escapePattern } from "../values/form";
-import type { ColumnProfile } from "../values/profile";
+import { escapePattern } from "../../../dialects/regex/translate";
+import type { Tally } from "../values/tally";
 import type { Layout } from "./layout";
 
 const SEPARATOR = /^[,;|\t]$/;
@@ -12,11 +12,7 @@ const LONGEST_QUICK = 19_000;
  * A regular expression for one line that is a well-formed row and would teach the survey nothing. Most lines of a
  * clean file are such, and testing them this way costs a fraction of what it costs to split them.
  */
-export function skimPattern(
-  layout: Layout,
-  columns: readonly ColumnProfile[],
-  nulls: readonly string[],
-): string | undefined {
+export function skimPattern(layout: Layout, columns: readonly Tally[], nulls: readonly string[]): string | undefined {
   const { delim, quote, escape, newline } = layout;
   if (!SEPARATOR.test(delim) || quote !== '"' || escape !== '"' || columns.length > MOST_COLUMNS) return undefined;
   const bare = `[^${delim}"\\r\\n]`;

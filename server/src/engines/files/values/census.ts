@@ -1,4 +1,5 @@
-import { escapePattern, wholeMatch, type Form } from "./form";
+import { escapePattern } from "../../../dialects/regex/translate";
+import { wholeMatch, type Form } from "./form";
 
 type Family = Form["family"];
 

@@ -1,6 +1,7 @@
+import { escapePattern } from "../../../dialects/regex/translate";
 import { quoteText, textList } from "../../duckdb/text";
 import { invalid, type ReaderOptions } from "../options";
-import { anyCase, escapePattern, wholeMatch, type Form } from "./form";
+import { anyCase, wholeMatch, type Form } from "./form";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");

@@ -38,10 +38,6 @@ export function wholeMatch(pattern: string): (text: string) => boolean {
   return (text) => (regex ??= new RegExp(`^(?:${pattern})$`)).test(text);
 }
 
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-}
-
 export function anyCase(word: string): string {
   return word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`);
 }

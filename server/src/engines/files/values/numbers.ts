@@ -1,6 +1,7 @@
+import { escapePattern } from "../../../dialects/regex/translate";
 import { quoteText } from "../../duckdb/text";
 import type { ReaderOptions } from "../options";
-import { escapePattern, wholeMatch, type Digits, type Form } from "./form";
+import { wholeMatch, type Digits, type Form } from "./form";
 
 /** The widths of DuckDB's quick and its widest DECIMAL. */
 const [NARROW, WIDE] = [18, 38];

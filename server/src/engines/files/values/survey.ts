@@ -9,11 +9,11 @@ import type { Origin } from "../place";
 import { dateForms } from "./dates";
 import type { Form } from "./form";
 import { numberForms, unitForms, usesDecimalComma } from "./numbers";
-import { ColumnProfile } from "./profile";
+import { Tally } from "./tally";
 
 /** The columns of a dataset, united by name over all its files, with what their values have shown. */
 export class Survey {
-  readonly columns: ColumnProfile[] = [];
+  readonly columns: Tally[] = [];
   rows = 0;
   /** Some file is separated by semicolons, as is usual where the comma is the decimal mark. */
   hasSemicolons = false;
@@ -42,9 +42,7 @@ export class Survey {
       const isSettled = this.options.all_varchar || this.declaredType(name) !== undefined;
       this.indexes.set(
         key,
-        this.columns.push(
-          new ColumnProfile(name, isSettled ? [] : this.forms, (unit) => unitForms(unit, this.options)),
-        ) - 1,
+        this.columns.push(new Tally(name, isSettled ? [] : this.forms, (unit) => unitForms(unit, this.options))) - 1,
       );
     }
     return this.indexes.get(key)!;

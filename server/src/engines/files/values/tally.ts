@@ -1,8 +1,11 @@
+import { escapePattern } from "../../../dialects/regex/translate";
 import type { Origin, Place } from "../place";
 import { Census, FIRST_VALUES } from "./census";
-import { escapePattern, type Digits, type Form } from "./form";
+import { type Digits, type Form } from "./form";
 import { isPlaceholder, looksLike } from "./looks";
 import { unitOf } from "./numbers";
+
+export { FIRST_VALUES };
 
 /** A form is given up once another has taken this many cells more. */
 const LEAD = 20;
@@ -17,7 +20,7 @@ export interface Sighting extends Place {
 }
 
 /** All that decides how a column is read. */
-export class ColumnProfile {
+export class Tally {
   /** How many cells were looked at singly, apart from blanks, placeholders and errors. */
   values = 0;
   /** Cells with spaces around them, or with nothing else. */

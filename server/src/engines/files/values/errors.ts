@@ -3,12 +3,12 @@ import { quoteText } from "../../duckdb/text";
 import { EngineError } from "../../engine";
 import { advice, placeText } from "../place";
 import type { Form } from "./form";
-import type { ColumnProfile, Sighting } from "./profile";
+import type { Tally, Sighting } from "./tally";
 
 const PLURALS = { number: "numbers", date: "dates", time: "times", boolean: "true and false" };
 
 /** For a cell with no value in a column that has values. `text` says which cell; else it is the first. */
-export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], text?: string): EngineError {
+export function oddCellError(profile: Tally, odd: readonly Sighting[], text?: string): EngineError {
   const { name, mostly = "number", placeholders, errors } = profile;
   const all = [...odd, ...placeholders.values(), ...errors.values()];
   const cell =
@@ -49,7 +49,7 @@ export function oddCellError(profile: ColumnProfile, odd: readonly Sighting[], t
 }
 
 /** Every cell of the column can be read in each of these forms. */
-export function ambiguityError({ name }: ColumnProfile, cell: Sighting, forms: readonly Form[]): EngineError {
+export function ambiguityError({ name }: Tally, cell: Sighting, forms: readonly Form[]): EngineError {
   const isDate = forms.some(({ family }) => family === "date");
   const other = forms.some(({ habit }) => habit === "month first") ? "month" : "year";
   const doubt = isDate ? `the day or the ${other} may come first` : "the mark may set apart decimals or thousands";
@@ -58,22 +58,18 @@ export function ambiguityError({ name }: ColumnProfile, cell: Sighting, forms: r
 }
 
 /** `choice` reads the other files. */
-export function otherHabitError(
-  { name, mostly = "number" }: ColumnProfile,
-  cell: Sighting,
-  choice: string,
-): EngineError {
+export function otherHabitError({ name, mostly = "number" }: Tally, cell: Sighting, choice: string): EngineError {
   const cause = (value: string): string =>
     `this file writes the ${PLURALS[mostly]} of column ${name} in another way${value} than the others do. Give it a dataset of its own, unless only this cell is wrong.`;
   return question(cell, cause, [choice]);
 }
 
-export function percentError({ name }: ColumnProfile, cell: Sighting, choices: readonly string[]): EngineError {
+export function percentError({ name }: Tally, cell: Sighting, choices: readonly string[]): EngineError {
   return question(cell, () => `column ${name} holds percentages, and 20% may stand for 20 or for 0.2.`, choices);
 }
 
 /** The column is text that would not sort as its cells are meant to. */
-export function unknownFormError(profile: ColumnProfile, cell: Sighting): EngineError {
+export function unknownFormError(profile: Tally, cell: Sighting): EngineError {
   const { name, mostly = "number" } = profile;
   const remedy =
     mostly === "date"
@@ -84,18 +80,18 @@ export function unknownFormError(profile: ColumnProfile, cell: Sighting): Engine
   return question(cell, cause, [typeOption(profile, "VARCHAR")]);
 }
 
-export function partlyZonedError(profile: ColumnProfile, cell: Sighting): EngineError {
+export function partlyZonedError(profile: Tally, cell: Sighting): EngineError {
   const cause = `column ${profile.name} has times with and without a zone, which SQL cannot order. As TIMESTAMPTZ, the latter are in UTC.`;
   return question(cell, () => cause, [typeOption(profile, "TIMESTAMPTZ")]);
 }
 
-export function textAgainstDateError(profile: ColumnProfile, cell: Sighting): EngineError {
+export function textAgainstDateError(profile: Tally, cell: Sighting): EngineError {
   const cause = (value: string): string =>
     `column ${profile.name} is text${value}, so it cannot be ordered against a date. Give the form of its dates in \`dateformat\`, or have it ordered as text.`;
   return question(cell, cause, [typeOption(profile, "VARCHAR")]);
 }
 
-export function notWordsError(profile: ColumnProfile, text: string): EngineError {
+export function notWordsError(profile: Tally, text: string): EngineError {
   const cause = (value: string): string =>
     `column ${profile.name} has text that starts with a number${value}, and as text 100 comes before 20. Cast it to the type in which it is to be ordered.`;
   const cell = profile.sightings.get(text.trim()) ?? { value: text };
@@ -110,7 +106,7 @@ export function lostTextError(name: string): EngineError {
   );
 }
 
-function typeOption(profile: ColumnProfile, type: string): string {
+function typeOption(profile: Tally, type: string): string {
   return `types={${quoteText(profile.name)}: '${type}'}`;
 }
 

@@ -5,7 +5,7 @@ import { invalid, type ReaderOptions } from "../options";
 import { parsedTime, PARTLY_ZONED, standardForm, yearFirstRivals } from "./dates";
 import type { Form } from "./form";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
-import type { ColumnProfile, Sighting } from "./profile";
+import type { Tally, Sighting } from "./tally";
 import {
   ambiguityError,
   notWordsError,
@@ -15,11 +15,11 @@ import {
   percentError,
   textAgainstDateError,
   unknownFormError,
-} from "./questions";
+} from "./errors";
 import type { Survey } from "./survey";
 
 /** How SQL sees a column. One whose cells all have a value has a type. Any other is text. */
-export interface TypedColumn {
+export interface Column {
   readonly name: string;
   /** SQL for the column, from SQL for a cell's text. */
   read(text: string): string;
@@ -46,7 +46,7 @@ export interface TypedColumn {
 
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
 
-export function typeColumns(survey: Survey, knowsNumbers: boolean): TypedColumn[] {
+export function typeColumns(survey: Survey, knowsNumbers: boolean): Column[] {
   const names = survey.columns.map(({ name }) => name);
   for (const name of survey.options.types?.keys() ?? []) {
     const isKnown = names.length === 0 || names.some((known) => known.toLowerCase() === name.toLowerCase());
@@ -83,7 +83,7 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
 }
 
 /** The strictest form that leads, and the first of each other habit that would give the same text another meaning. */
-function readingsOf({ leaders, firstMarked, hasNesting }: ColumnProfile): Form[] {
+function readingsOf({ leaders, firstMarked, hasNesting }: Tally): Form[] {
   const [best] = leaders;
   if (!best || hasNesting) return [];
   if (!best.habit || !firstMarked.has(best.family)) return [best];
@@ -92,18 +92,18 @@ function readingsOf({ leaders, firstMarked, hasNesting }: ColumnProfile): Form[]
 }
 
 /** `12.500` beside `999`: what pads the one with zeros would have padded the other. */
-function looksGrouped({ sightings }: ColumnProfile): boolean {
+function looksGrouped({ sightings }: Tally): boolean {
   const cells = [...sightings.keys()];
   return cells.some((cell) => /\.\d\d0$/.test(cell)) && cells.some((cell) => /^-?[1-9]\d*$/.test(cell));
 }
 
-function provenHabit({ leaders }: ColumnProfile): Form["habit"] {
+function provenHabit({ leaders }: Tally): Form["habit"] {
   const habit = leaders[0]?.habit;
   return !leaders[0]?.keepsText && leaders.every((form) => form.habit === habit) ? habit : undefined;
 }
 
 /** With `isQuoted`, the format says that the cells are text even if they look like numbers. */
-function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean): TypedColumn {
+function typed(profile: Tally, forms: readonly Form[], isQuoted: boolean): Column {
   const { name, sightings, placeholders, errors } = profile;
   // A bare NULL has no type, and so fits any SQL.
   if (profile.values + placeholders.size + errors.size === 0 && !profile.hasPadding)
@@ -112,7 +112,7 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
   const odd = form ? [...sightings.values()].filter(({ value }) => !form.accepts(value)) : [];
   const hasGaps = errors.size > 0 || (form !== undefined && placeholders.size > 0);
   const hasOdd = hasGaps || (form !== undefined && !profile.takesEveryCell(form));
-  const text: TypedColumn = {
+  const text: Column = {
     name,
     read: (cell) => cell,
     errors: [...errors.keys()],
@@ -173,7 +173,7 @@ function typed(profile: ColumnProfile, forms: readonly Form[], isQuoted: boolean
   };
 }
 
-function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineError | undefined {
+function ambiguityOf(profile: Tally, forms: readonly Form[]): EngineError | undefined {
   const [form] = forms;
   const cells = [...profile.sightings.values()];
   const days = form?.habit === "day first" ? [...profile.sightings.keys()].filter((cell) => form.accepts(cell)) : [];
@@ -186,7 +186,7 @@ function ambiguityOf(profile: ColumnProfile, forms: readonly Form[]): EngineErro
 }
 
 /** A file of a glob that writes `01/14/2026`, where the others have the day first, means its `01/02/2026` so too. */
-function otherHabitIn(profile: ColumnProfile, form: Form, odd: readonly Sighting[]): EngineError | undefined {
+function otherHabitIn(profile: Tally, form: Form, odd: readonly Sighting[]): EngineError | undefined {
   const rivals = profile.allForms.filter(
     ({ family, habit }) => family === form.family && habit && habit !== form.habit,
   );
@@ -197,11 +197,7 @@ function otherHabitIn(profile: ColumnProfile, form: Form, odd: readonly Sighting
   return cell && form.habit && form.choice ? otherHabitError(profile, cell, form.choice) : undefined;
 }
 
-function orderingError(
-  profile: ColumnProfile,
-  form: Form | undefined,
-  bound: string | undefined,
-): EngineError | undefined {
+function orderingError(profile: Tally, form: Form | undefined, bound: string | undefined): EngineError | undefined {
   const [cell] = profile.sightings.values();
   if (!cell || profile.hasNesting) return undefined;
   // As text, such times are in order against a whole day.
