@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Database } from "../../server/src/engines/duckdb/database";
 import { takeRows } from "../../server/src/engines/engine";
 import { describeEngines } from "../support/engines";
 import { ended, failure, newMarker, numbersQuery, opener, rowsOf, SERVERS, slowQuery, started } from "./support";
@@ -63,5 +64,30 @@ describeEngines("stopping a query", (database) => {
     const numbers = ["1", "2", "3", "4"];
     const results = await Promise.all(numbers.map((number) => rowsOf(engine, `SELECT ${number}`)));
     assert.deepEqual(results.flat(2), numbers);
+  });
+});
+
+describe("a DuckDB session", () => {
+  // Takes minutes, but ends: a query that is not interrupted blocks this process, and no time-out could then fire.
+  const slow = "SELECT max(hash(range)) FROM range(30000000000)";
+  let database: Database;
+  before(async () => (database = await Database.open()));
+  after(() => database.close());
+
+  it("ends a query that it was still preparing when it was closed", async () => {
+    // DuckDB forgets an interrupt that comes before the statement starts. A round meets that about one time in three.
+    for (let round = 0; round < 30; round++) {
+      const session = await database.connect();
+      const stopped = failure(session.rows(slow), "cancelled");
+      await session.close();
+      await stopped;
+    }
+  });
+
+  it("does not let the interrupt of an abandoned query reach the next", async () => {
+    const session = await database.connect();
+    assert.equal((await takeRows(session.stream("SELECT * FROM range(30000000000)"), 3)).rows.length, 3);
+    assert.deepEqual(await session.rows("SELECT count(*) FROM range(100000)"), [["100000"]]);
+    await session.close();
   });
 });

@@ -14,7 +14,7 @@ const INTERRUPT_EVERY_MS = 20;
 /** One connection, used for one thing at a time. DuckDB's failures are thrown as `DuckDbError`. */
 export class Session {
   private working: Promise<unknown> = Promise.resolve();
-  private result: DuckDBResult | undefined;
+  private unfinished: DuckDBResult | undefined;
   private closing: Promise<void> | undefined;
   private readonly stop = (): void => void this.close();
 
@@ -63,7 +63,7 @@ export class Session {
 
   /** Runs one query. Yields at least one batch, and no empty one after it. */
   async *stream(sql: string): AsyncGenerator<RowBatch, void> {
-    const result = await this.withQuery(sql, async (query) => (this.result = await query.stream()));
+    const result = await this.withQuery(sql, async (query) => (this.unfinished = await query.stream()));
     try {
       const types = result.columnTypes();
       const columns = types.map((type, index) => columnOf(result.columnName(index), type));
@@ -71,10 +71,12 @@ export class Session {
       for (let isFirst = true; ; isFirst = false) {
         const chunk = await this.use(() => result.fetchChunk());
         const rows = chunk?.rowCount ? readRows(chunk) : [];
+        if (rows.length === 0) this.unfinished = undefined;
         if (isFirst || rows.length > 0) yield { columns, rows };
         if (rows.length === 0) return;
       }
     } finally {
+      this.abandonQuery();
       result.closeSync();
     }
   }
@@ -112,6 +114,14 @@ export class Session {
     });
   }
 
+  /** Closing a result blocks this thread until the query's tasks end, so they are interrupted first. */
+  private abandonQuery(): void {
+    if (!this.unfinished) return;
+    this.connection.interrupt();
+    this.unfinished.closeSync();
+    this.unfinished = undefined;
+  }
+
   private throwIfClosed(): void {
     this.signal?.throwIfAborted();
     if (this.closing) throw new EngineError("cancelled", "The query was stopped.");
@@ -124,7 +134,7 @@ export class Session {
     const timer = setInterval(() => this.connection.interrupt(), INTERRUPT_EVERY_MS);
     await this.working.catch(() => undefined);
     clearInterval(timer);
-    this.result?.closeSync();
+    this.abandonQuery();
     this.connection.closeSync();
     this.onClose();
   }
