@@ -3,6 +3,7 @@ import type { LanguageClient } from "vscode-languageclient/node";
 import { createClient } from "./client";
 import { registerEditing } from "./editing";
 import { registerResults } from "./results";
+import { Changes } from "./shared/changes";
 import { registerSidebar } from "./sidebar";
 import { registerTesting } from "./testing";
 
@@ -10,10 +11,12 @@ let client: LanguageClient | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
   client = createClient(context);
-  registerEditing(context, client);
+  const changes = new Changes(client);
+  context.subscriptions.push(changes);
+  registerEditing(context, client, changes);
   const testing = registerTesting(context, client);
   registerResults(context, client, testing);
-  registerSidebar(context, client, testing);
+  registerSidebar(context, client, testing, changes);
   await client.start();
 }
 

@@ -5,7 +5,7 @@ import { FormPanels } from "./forms/form-panel";
 import { registerMetrics } from "./metrics";
 import { registerNotebooks } from "./notebooks";
 import { registerRules } from "./rules";
-import { Changes } from "./shared/changes";
+import type { Changes } from "./shared/changes";
 import { registerAction } from "./shared/commands";
 import type { Sidebar } from "./shared/sidebar-context";
 import { registerSources } from "./sources";
@@ -15,16 +15,17 @@ import { registerTemplates } from "./templates";
 import type { Testing } from "./testing";
 import { registerWalkthrough } from "./walkthrough";
 
-export function registerSidebar(context: ExtensionContext, client: LanguageClient, testing: Testing): void {
+export function registerSidebar(
+  context: ExtensionContext,
+  client: LanguageClient,
+  testing: Testing,
+  changes: Changes,
+): void {
   const { date } = testing;
-  const changes = new Changes(client);
   const passwords = new Passwords(context.secrets, client);
   const forms = new FormPanels(context, client, changes, passwords);
   const sidebar: Sidebar = { context, client, changes, openForm: (...wanted) => forms.open(...wanted) };
-  context.subscriptions.push(
-    changes,
-    registerAction("undoChange", () => changes.undo()),
-  );
+  context.subscriptions.push(registerAction("undoChange", () => changes.undo()));
   registerRules(sidebar);
   registerTemplates(sidebar);
   registerSources(sidebar, passwords);

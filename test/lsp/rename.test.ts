@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as lsp from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { CommitRequest, RenameOnDiskRequest, reversed } from "../../server/src/protocol/changes";
 import { NotebookCellsNotification } from "../../server/src/protocol/notebooks";
 import { Editor } from "./editor";
 
@@ -76,6 +77,53 @@ describe("a rename over the protocol", () => {
     const cells = await open("open.ipynb", texts("own"));
     const { uris, opened } = await rename(cells[0], texts("own$0")[0], "mine");
     assert.deepEqual([uris, cells.map(opened)], [cells, texts("mine")]);
+  });
+
+  describe("as a change on disk", () => {
+    const read = (name: string) => readFileSync(join(editor.root, name), "utf8");
+    const prepared = async () =>
+      editor.connection.sendRequest(RenameOnDiskRequest, {
+        ...(await editor.type("a.dqrule", AT_NAME)),
+        newName: "boxes",
+      });
+
+    it("writes an open file that the project leaves out, and is undone though one file is back already", async () => {
+      const files = {
+        "b.dqrule": reading("parcels"),
+        "node_modules/c.dqrule": reading("parcels").replace("rule r", "rule s"),
+      };
+      await start(files);
+      await editor.type("node_modules/c.dqrule");
+      const change = await prepared();
+      await editor.connection.sendRequest(CommitRequest, change);
+      const all = () => ["a.dqrule", ...Object.keys(files)].map(read);
+      const before = [PARCELS, ...Object.values(files)];
+      assert.deepEqual(
+        all(),
+        before.map((text) => text.replace("parcels", "boxes")),
+      );
+      writeFileSync(join(editor.root, "a.dqrule"), PARCELS);
+      await editor.connection.sendRequest(CommitRequest, reversed(change));
+      assert.deepEqual(all(), before);
+    });
+
+    it("changes nothing when a file is edited before it is made", async () => {
+      await start({ "n.ipynb": saved([reading("parcels")]) });
+      const change = await prepared();
+      writeFileSync(join(editor.root, "n.ipynb"), saved([reading("PARCELS")]));
+      await assert.rejects(editor.connection.sendRequest(CommitRequest, change), /n\.ipynb has been edited/);
+      assert.equal(read("a.dqrule"), PARCELS);
+    });
+
+    it("takes in a file whose use is gone only from its editor, so that it is saved first", async () => {
+      await start({ "b.dqrule": reading("parcels"), "c.dqrule": "# Other.\n" });
+      for (const file of ["b.dqrule", "c.dqrule"]) await editor.type(file, "# Not saved.\n");
+      const { files } = await prepared();
+      assert.deepEqual(
+        files.map(({ before }) => before?.uri),
+        [editor.uri("a.dqrule"), editor.uri("b.dqrule")],
+      );
+    });
   });
 
   it("is refused when a notebook has the new name, would capture it, or cannot be read", async () => {

@@ -93,16 +93,6 @@ describe("changes from the sidebar, as they stand on disk", () => {
     await sidebar.holds(saved);
   });
 
-  it("saves the closed files that a rename in the editor touches", async () => {
-    await code.openFile("templates/money/above.dqrule");
-    await code.goToLine(1, 12);
-    await code.page.keyboard.press("F2");
-    await code.page.locator("input.rename-input").fill("exceeds");
-    await code.page.keyboard.press("Enter");
-    await sidebar.saved("rules/orders.dqrule", RENAMED["rules/orders.dqrule"]);
-    await sidebar.saved("templates/money/above.dqrule", RENAMED["templates/money/exceeds.dqrule"]);
-  });
-
   it("switches and deletes a denoise block in quick succession, and leaves unsaved work unsaved", async () => {
     await sidebar.only("Denoise");
     assert.match((await sidebar.row("sale").getAttribute("aria-label"))!, /^sale, 2026-11-27, A big day/);

@@ -1,20 +1,20 @@
-import { commands, type Disposable, type TextDocument, TextDocumentChangeReason, window, workspace } from "vscode";
+import { type Disposable, window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { CommitRequest, isSameText, type PreparedChange, reversed } from "../../../server/src/protocol/changes";
-import { followFiles, revealWritten, typeInto, unsavedIn } from "./editors";
+import { isPartOf, markSaved, onStep, type Step, takeBack } from "./editor-undo";
+import { followFiles, revealWritten, typeInto, type Unsaved, unsavedIn } from "./editors";
 import { inform, start } from "./messages";
 
 type Prepare = () => PreparedChange | Promise<PreparedChange>;
 
 const SAVE = "Save and Continue";
 
-/** Makes the sidebar's changes, each whole or not at all, and keeps the way back. A window has one. */
+/** Makes renames and the sidebar's changes, each whole or not at all, and keeps the way back. A window has one. */
 export class Changes implements Disposable {
   private readonly made: PreparedChange[] = [];
+  private readonly undone: PreparedChange[] = [];
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly listener = workspace.onDidChangeTextDocument(({ document, reason }) => {
-    if (reason === TextDocumentChangeReason.Undo) start(() => this.inTurn(() => this.followUndo(document)));
-  });
+  private readonly listener = onStep((step) => start(() => this.inTurn(() => this.follow(step))));
 
   constructor(private readonly client: LanguageClient) {}
 
@@ -33,10 +33,10 @@ export class Changes implements Disposable {
   undo(wanted?: PreparedChange): Promise<void> {
     return this.inTurn(async () => {
       const change = wanted ?? this.made.at(-1);
-      if (!change) throw new Error("There is no change from the sidebar to undo.");
+      if (!change) throw new Error("There is no rename or change from the sidebar to undo.");
       if (!this.made.includes(change)) throw new Error("This change has been undone already.");
       await this.make(() => reversed(change));
-      this.made.splice(this.made.indexOf(change), 1);
+      this.turnOver(change);
     });
   }
 
@@ -54,7 +54,7 @@ export class Changes implements Disposable {
     let change = await prepare();
     if (await typeIntoUnsaved(change)) return change;
     // Saving can format a file.
-    if (await saveFirst(change)) change = await prepare();
+    if (await saveFirst(unsavedIn(change))) change = await prepare();
     await this.commit(change);
     return change;
   }
@@ -64,22 +64,35 @@ export class Changes implements Disposable {
     await followFiles(change);
   }
 
-  /** Undo in an editor takes back one file's part of the last change. The other files must go back with it. */
-  private async followUndo(document: TextDocument): Promise<void> {
-    const change = this.made.at(-1);
-    const uri = document.uri.toString();
-    const text = change?.files.find(({ before, after }) => before?.uri === uri && after?.uri === uri)?.before?.text;
-    const isUndone = (): boolean => text !== undefined && isSameText(document.getText(), text);
-    if (!change || !isUndone()) return;
+  /** Undo or Redo in an editor makes one file's part of a change. The other files go with it, or it is taken back. */
+  private async follow(step: Step): Promise<void> {
+    const toUndo = this.made.findLast((each) => isPartOf(step, reversed(each)));
+    const change = toUndo ?? this.undone.findLast((each) => isPartOf(step, each));
+    if (!change) return;
     if (change.files.length > 1) {
-      await saveFirst(change, document);
-      await this.commit(reversed(change));
-      // It reads as its file does again, but VS Code would take a save for a conflict.
-      if (window.activeTextEditor?.document === document && isUndone())
-        await commands.executeCommand("workbench.action.files.revert");
-      inform("The sidebar's last change is undone in all its files.");
+      await this.complete(step, toUndo ? reversed(change) : change);
+      inform(`The change is ${toUndo ? "undone" : "made again"} in all its files.`);
     }
-    this.made.pop();
+    this.turnOver(change);
+  }
+
+  private async complete(step: Step, change: PreparedChange): Promise<void> {
+    const isReady = unsavedIn(change).every((document) => document === step.document);
+    const isMade =
+      isReady &&
+      (await this.commit(change).then(
+        () => true,
+        () => false,
+      ));
+    if (isMade) return markSaved(step);
+    // Before any question or refusal, since auto save would write this file alone.
+    await takeBack(step);
+    await this.make(() => change);
+  }
+
+  private turnOver(change: PreparedChange): void {
+    const [from, to] = this.made.includes(change) ? [this.made, this.undone] : [this.undone, this.made];
+    to.push(...from.splice(from.indexOf(change), 1));
   }
 }
 
@@ -98,8 +111,7 @@ async function typeIntoUnsaved(change: PreparedChange): Promise<boolean> {
 }
 
 /** Asks before it saves the user's work. Says whether there was any. */
-async function saveFirst(change: PreparedChange, except?: TextDocument): Promise<boolean> {
-  const unsaved = unsavedIn(change).filter((document) => document !== except);
+export async function saveFirst(unsaved: readonly Unsaved[]): Promise<boolean> {
   if (unsaved.length === 0) return false;
   const names = unsaved.map(({ uri }) => workspace.asRelativePath(uri));
   const detail = ["The change touches these unsaved files:", ...names].join("\n");

@@ -26,8 +26,13 @@ export async function revealWritten(client: LanguageClient, { files, shown }: Pr
   editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
-export function unsavedIn({ files }: PreparedChange): (TextDocument | NotebookDocument)[] {
-  const uris = new Set(files.flatMap(({ before, after }) => [before?.uri, after?.uri]));
+export type Unsaved = TextDocument | NotebookDocument;
+
+export function unsavedIn({ files }: PreparedChange): Unsaved[] {
+  return unsavedAmong(new Set(files.flatMap(({ before, after }) => [before?.uri, after?.uri])));
+}
+
+export function unsavedAmong(uris: ReadonlySet<string | undefined>): Unsaved[] {
   return [...workspace.textDocuments, ...workspace.notebookDocuments].filter(
     ({ isDirty, uri }) => isDirty && uris.has(uri.toString()),
   );

@@ -1,4 +1,4 @@
-import { type Location, RequestType } from "vscode-languageserver-protocol";
+import { type Location, type RenameParams, RequestType } from "vscode-languageserver-protocol";
 
 export interface FileState {
   readonly uri: string;
@@ -21,6 +21,9 @@ export interface PreparedChange {
 
 /** Writes all of a change to disk, or fails and writes none of it. No file of it may hold unsaved work. */
 export const CommitRequest = new RequestType<PreparedChange, null, void>("dqrule/changes/commit");
+
+/** A rename as a change to files, notebooks among them, where the standard request gives edits to documents. */
+export const RenameOnDiskRequest = new RequestType<RenameParams, PreparedChange, void>("dqrule/changes/rename");
 
 export function reversed({ root, files }: PreparedChange): PreparedChange {
   return { root, files: files.map(({ before, after }) => ({ before: after, after: before })) };

@@ -48,7 +48,9 @@ function check(project: Rooted, { before, after }: FileChange): void {
     const file = fileAt(project, before.uri);
     if (!fs.existsSync(pathAt(before.uri))) throw refusal(`${file} is no longer there`);
     if (before.text !== undefined) refuseReadOnly(project, [before.uri]);
-    if (!isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
+    // An editor may have saved its own part of an Undo already.
+    const isMade = after?.uri === before.uri && isOnDisk(after);
+    if (!isMade && !isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
   }
   if (after && isTaken(pathAt(after.uri), before && pathAt(before.uri)))
     throw refusal(`there is a file ${fileAt(project, after.uri)} already`);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { glob } from "tinyglobby";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import type { Change } from "../../ide/edits/change";
+import { type Change, editedText, textOf } from "../../ide/edits/change";
 import type { Project } from "../../model/types";
 import { groupBy } from "../../text/groups";
 import { type Location, type TextEdit, UserError } from "../../text/location";
@@ -45,13 +45,17 @@ export class NameUsers {
     if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);
   }
 
-  /** Turns the edits in cells into new texts for their notebooks' files. */
+  /** Turns the edits in cells, and in open files that the project leaves out, into new texts for their files. */
   withRewrites(change: Change): Change {
     const byView = groupBy(change.edits, ({ location }) => this.viewOf(location.file));
     const rewrites = [...byView].flatMap(([view, edits]) => {
       if (view instanceof SavedNotebook) return view.rewrite(edits);
       if (view === this.project) return [];
-      throw new UserError(`Nothing was changed, since ${edits[0]?.location.file} uses the name and is not saved.`);
+      const file = edits[0]?.location.file ?? "";
+      if (URI.parse(view.uriOf(file)).scheme !== "file")
+        throw new UserError(`Nothing was changed, since ${file} uses the name and is not saved.`);
+      const before = textOf(view.model, file);
+      return { file, before, after: editedText(before, edits) };
     });
     return { ...change, edits: byView.get(this.project) ?? [], rewrites };
   }
