@@ -10,7 +10,8 @@ import { signatureAt } from "../../server/src/ide/signature";
 import { BUILT_IN_FILES } from "../../server/src/model/template";
 import { outlineOf } from "../../server/src/sql/scopes/read";
 import { Resolver } from "../../server/src/sql/scopes/resolve";
-import { unknownName } from "../../server/src/sql/scopes/unknown";
+import { searchFor } from "../../server/src/sql/scopes/missing";
+import { namesIn } from "../../server/src/sql/scopes/names";
 import { DIALECT_NAMES } from "../../server/src/sql/tokens";
 import { parse } from "../../server/src/syntax/parse";
 import { allBlocks, type SyntaxTree } from "../../server/src/syntax/tree";
@@ -75,10 +76,11 @@ function checkSql(sql: string, texts: Texts) {
   const dialect = texts.pick(DIALECT_NAMES);
   const find = (parts: readonly string[]) => CATALOG.tables.find(({ name }) => name === parts.at(-1));
   const resolver = new Resolver({ find, own: CATALOG.tables[0], ownName: "orders" });
-  for (const reference of outlineOf(sql, dialect, texts.below(2) === 0).references) {
+  const outline = outlineOf(sql, dialect, texts.below(2) === 0);
+  for (const reference of outline.references)
     for (const span of [reference, ...reference.parts]) assertInside(span, sql.length, "a name");
-    unknownName(reference, resolver, dialect);
-  }
+  for (const { token, meaning } of namesIn(outline, resolver))
+    if (meaning.kind === "missing") searchFor(token, meaning, resolver, dialect);
 }
 
 /** One input: SQL for an odd seed, and a rule file for an even one. */

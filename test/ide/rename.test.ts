@@ -28,6 +28,8 @@ describe("a rename", () => {
     "a template in any line of an example": ["big", "template @$0(column: column)\n  example:\n    each: a, b\n    use: @(${column}) # why\n  expect: ${column} > 9\n"],
     "a parameter in an example": ["limit", "template big(@$0: number)\n  example: use: big(@ = 5)\n  expect: id > ${@}\n"],
     "a probe in last_values and denoise": ["stats", `dataset orders\n  probe @$0\n    python: def process(): return {'stats': 1}\n  rule r\n    python:\n      def process(last_values):\n          return last_values["python:stats:@"].get_value()\ndenoise d\n  date: 2026-01-01\n  rules: orders.@\n`],
+    "an alias that its own select list uses": ["twice", onFiles("failed_rows: SELECT qty * 2 AS @$0, @ + 1 FROM vans")],
+    "an alias whose field is read": ["box", onFiles("failed_rows: SELECT @.size FROM (SELECT struct_pack(size := qty) AS @$0 FROM vans)")],
     "only itself, for a block that repeats a name": ["parcels", `dataset parcels\n  file: p.csv\ndataset @$0\n  file: q.csv\n${onFiles("failed_rows: FROM parcels")}`],
   };
   for (const [title, [from, text]] of Object.entries(WHOLE)) {
@@ -84,6 +86,25 @@ describe("names in templates and in any case", () => {
     assert.deepEqual(
       found.map(({ location }) => context.tree.text.slice(location.start, location.end)),
       ["amount", "AMOUNT"],
+    );
+  });
+
+  it("have a reference or a diagnostic, and never both or neither", async () => {
+    const query = "SELECT v.qty AS n, n + 1, m, v.nope, x.qty, v, s.a FROM VANS v, (SELECT 1 AS s) u ORDER BY n";
+    const folder = new TestProject({ "v.csv": "sku,qty\na,1\n" });
+    const text = onFiles(`failed_rows: ${query}`);
+    await check(folder, text);
+    const marked = (await check(folder, text, { offline: true })).map(({ word }) => word);
+    const { context } = fixture(text);
+    const unresolved = [...query.matchAll(/(?<!x\.|s\.)\b([a-z]+|VANS)\b/g)]
+      .filter(({ index }) => !mentionAt(context, text.indexOf(query) + index))
+      .map(([word]) => word);
+    assert.deepEqual(
+      [marked, unresolved],
+      [
+        ["m", "nope", "x"],
+        ["m", "nope", "x"],
+      ],
     );
   });
 

@@ -1,7 +1,7 @@
 import { matchTables, refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
 import type { Engine } from "../engines/engine";
 import { catalogOwnerOf } from "../ide/context";
-import { fileDatasetNamed, holdsFiles } from "../ide/file-datasets";
+import { fileDatasetNamed, holdsFiles } from "../model/file-datasets";
 import type { Dataset, Project, Rule } from "../model/types";
 import type { Catalog, Table } from "../sql/catalog";
 import { sameName } from "../sql/scopes/resolve";

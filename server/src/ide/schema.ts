@@ -8,7 +8,7 @@ import { DIALECT_NAMES, type DialectName } from "../sql/tokens";
 import type { Setting } from "../syntax/tree";
 import { cached } from "../text/groups";
 import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
-import { fileDatasetNamed, holdsFiles } from "./file-datasets";
+import { fileDatasetNamed, holdsFiles } from "../model/file-datasets";
 
 const schemaNames = new WeakMap<Catalog, string[]>();
 

@@ -16,3 +16,6 @@ export function freeName(wanted: string, isTaken: (name: string) => unknown): st
   for (let count = 2; isTaken(name); count++) name = `${wanted}_${count}`;
   return name;
 }
+
+/** The probe's name in a script's `last_values['python:METRIC:PROBE']`. */
+export const PROBE_IN_METRIC = new RegExp(`\\bpython:.*?:([${NAME_CHARACTERS}]+)(?=['"])`, "gu");

@@ -1,13 +1,14 @@
 import { BUILT_IN_PREFIX } from "../../model/policy";
+import { searchFor } from "../../sql/scopes/missing";
+import { namesIn, type SqlName } from "../../sql/scopes/names";
 import { outlineOf } from "../../sql/scopes/read";
 import { Resolver, sameName } from "../../sql/scopes/resolve";
-import type { Reference } from "../../sql/scopes/types";
-import { unknownName } from "../../sql/scopes/unknown";
 import { type Token, unquote } from "../../sql/tokens";
 import { type Diagnostic, replaceWith, type Span } from "../../text/location";
 import type { MappedText } from "../../text/mapped";
 import { nearest } from "../../text/names";
 import { listOf } from "../../text/prose";
+import { tableTarget } from "../mentions/sql";
 import type { Schema } from "../schema";
 
 /** A name in a statement that the catalog does not have. Its span is the whole dotted name, in the statement. */
@@ -24,11 +25,11 @@ const SYSTEM_TABLE = /^(dual|sqlite_.*|pragma_.*|dbstat|pg_.*|duckdb_.*)$/i;
 
 export function strangersIn(sql: MappedText, schema: Schema): Stranger[] {
   const resolver = new Resolver(schema);
-  const { references } = outlineOf(sql.text, schema.dialect, true);
+  const names = namesIn(outlineOf(sql.text, schema.dialect, true), resolver);
   // A missing table comes first, since it leaves its columns unknown too.
   return [
-    ...references.flatMap((reference) => strangeTable(reference, sql, schema) ?? []),
-    ...references.flatMap((reference) => strangeColumn(reference, sql, schema, resolver) ?? []),
+    ...names.flatMap((name) => strangeTable(name, sql, schema) ?? []),
+    ...names.flatMap((name) => strangeColumn(name, sql, schema, resolver) ?? []),
   ];
 }
 
@@ -38,12 +39,12 @@ export function checkNames(sql: MappedText, schema: Schema): Diagnostic[] {
   return found.filter(({ location }) => !location.file.startsWith(BUILT_IN_PREFIX));
 }
 
-function strangeTable(reference: Reference, sql: MappedText, schema: Schema): Stranger | undefined {
-  const { role, relation, parts, start, end } = reference;
-  if (role !== "table" || relation!.source.kind !== "table") return undefined;
+function strangeTable({ meaning, reference }: SqlName, sql: MappedText, schema: Schema): Stranger | undefined {
+  if (meaning.kind !== "table" || reference?.role !== "table" || !meaning.parts) return undefined;
+  const { parts, start, end } = reference;
   const names = parts.map(unquote);
   const [name = "", inSchema] = names.toReversed();
-  if (schema.find(names) || schema.fileDataset(name)) return undefined;
+  if (tableTarget(schema, names)) return undefined;
   const isListed = inSchema === undefined || schema.schemaNames.some((each) => sameName(each, inSchema));
   const describe = (): Diagnostic | undefined => {
     const ctes = [];
@@ -58,19 +59,19 @@ function strangeTable(reference: Reference, sql: MappedText, schema: Schema): St
 }
 
 function strangeColumn(
-  reference: Reference,
+  { token, meaning }: SqlName,
   sql: MappedText,
   schema: Schema,
   resolver: Resolver,
 ): Stranger | undefined {
-  const unknown = unknownName(reference, resolver, schema.dialect);
-  if (!unknown) return undefined;
-  const { kind, token, within, candidates, isCertain } = unknown;
+  if (meaning.kind !== "missing") return undefined;
+  const { wanted, reference } = meaning;
+  const { within, candidates, isCertain } = searchFor(token, meaning, resolver, schema.dialect);
   const name = unquote(token);
   const describe = (): Diagnostic | undefined => {
     const meant = schema.own?.namesMayBeCells ? undefined : nearest(name, candidates);
     const spelt = meant && schema.sqlName(meant);
-    if (kind === "qualifier") return diagnose(sql, token, "unknown-table", `No table here goes by "${name}".`, spelt);
+    if (wanted === "qualifier") return diagnose(sql, token, "unknown-table", `No table here goes by "${name}".`, spelt);
     return diagnose(sql, token, "unknown-column", missingColumn(token, [...new Set(within)]), spelt);
   };
   return { start: reference.start, end: reference.end, name, isCertain, describe };

@@ -5,7 +5,7 @@ import { bare, Findings } from "../../model/findings";
 import { holdsSql, keepsHashes, type Key, METHODS } from "../../model/keys";
 import { isName, splitAt, splitList, writeName } from "../../model/values";
 import type { Table } from "../../sql/catalog";
-import { NAME_CHARACTERS } from "../../syntax/parse";
+import { PROBE_IN_METRIC } from "../../syntax/names";
 import { pathAt, type Setting } from "../../syntax/tree";
 import { touches } from "../../text/location";
 import type { MappedText } from "../../text/mapped";
@@ -21,7 +21,6 @@ import { sqlMentions, tableTarget } from "./sql";
 import type { Mention, Target } from "./targets";
 
 const USE_IN_EXAMPLE = /^([ \t]*)(use|match)[ \t]*:\s*(.*(?:\n\1[ \t].*)*)/gim;
-const PROBE_IN_METRIC = new RegExp(`\\bpython:.*?:([${NAME_CHARACTERS}]+)(?=['"])`, "gu");
 
 /**
  * Every word of the file that stands for something. Hover, navigation, renaming and colours all read these. A word in

@@ -1,8 +1,8 @@
 import { functionNamed } from "../../sql/functions";
+import { namesIn, type SqlName } from "../../sql/scopes/names";
 import { outlineOf } from "../../sql/scopes/read";
 import { Resolver } from "../../sql/scopes/resolve";
 import { flatTokens } from "../../sql/scopes/token-list";
-import type { Reference, Relation } from "../../sql/scopes/types";
 import { isNameToken } from "../../sql/scopes/words";
 import { isSymbol, isWord, type Token, unquote } from "../../sql/tokens";
 import type { Location } from "../../text/location";
@@ -11,6 +11,11 @@ import type { Schema } from "../schema";
 import type { Mention, Target } from "./targets";
 
 const TABLE_STATEMENTS = ["table", "pivot", "unpivot", "pivot_wider", "pivot_longer", "summarize", "describe"];
+
+const DOUBTS: Record<NonNullable<SqlName["doubt"]>, string> = {
+  unknownColumns: "That may be a column's name, and the columns there are not known.",
+  using: "USING needs that name on both sides.",
+};
 
 export interface SqlPlace {
   readonly file: string;
@@ -34,7 +39,6 @@ export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace
     start: value.start + start,
     end: value.start + end,
   });
-  const { scopes, ctes, references } = outlineOf(value.text, schema.dialect, isQuery);
   const resolver = new Resolver(schema);
   const mentions = new Map<number, Mention>();
   const add = (token: Pick<Token, "start" | "end">, target: Target | undefined, doubt?: string): void => {
@@ -44,38 +48,34 @@ export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace
     if (target && !mentions.has(token.start))
       mentions.set(token.start, { location, target, isDeclaration, isInSql: true, spell, doubt });
   };
-  const local = (name: Token, relation?: Relation, origin?: string): Target => ({
+  const local = (name: Token): Extract<Target, { kind: "local" }> => ({
     kind: "local",
     name: unquote(name),
     definition: at(name),
-    columns: relation && resolver.columnsOf(relation),
-    origin,
   });
-  const sourceOf = (relation: Relation): Target | undefined => {
-    const { source } = relation;
-    if (source.kind === "cte") return local(source.cte.name, { ...relation, columnNames: [] });
-    if (source.kind === "table") return tableTarget(schema, source.parts.map(unquote));
-    if (source.kind !== "rows" || schema.ownName === undefined) return undefined;
-    return schema.connection && schema.own
-      ? { kind: "table", source: schema.sourceName, table: schema.own }
-      : tableTarget(schema, [schema.ownName]);
-  };
-  const relationTarget = (relation: Relation): Target | undefined =>
-    relation.alias ? local(relation.alias, relation, resolver.tableOf(relation)?.name) : sourceOf(relation);
-  const addColumn = (name: Token, reference: Reference): void => {
-    const { parts, scope, clause } = reference;
-    const found = resolver.resolve(reference);
-    const isKnown = scope.relations.every((relation) => resolver.columnsOf(relation).isComplete);
-    const mayBeColumn = isKnown ? undefined : "That may be a column's name, and the columns there are not known.";
-    const { origin, definition } = found?.column ?? {};
-    if (definition) {
-      const isOnlyAlias = found?.relation === undefined && clause !== "order";
-      const doubt = clause === "using" ? "USING needs that name on both sides." : isOnlyAlias ? mayBeColumn : undefined;
-      add(name, local(definition, undefined, origin?.column.type), doubt);
-    } else if (origin) add(name, { kind: "column", source: schema.sourceName, ...origin });
-    // A relation's name alone is its whole row.
-    const whole = !found && parts.length === 1 ? resolver.relationNamed(parts, scope) : undefined;
-    if (whole) add(name, relationTarget(whole), mayBeColumn);
+  const targetOf = ({ token, meaning }: SqlName): Target | undefined => {
+    switch (meaning.kind) {
+      case "table":
+        return meaning.parts ? tableTarget(schema, meaning.parts.map(unquote)) : ownTarget(schema);
+      case "relation": {
+        const { definition, relation } = meaning;
+        return {
+          ...local(definition),
+          columns: resolver.columnsOf(relation),
+          origin: resolver.tableOf(relation)?.name,
+        };
+      }
+      case "alias":
+        return { ...local(meaning.definition), origin: meaning.origin?.column.type };
+      case "column":
+        return { kind: "column", source: schema.sourceName, ...meaning.origin };
+      case "function": {
+        const entry = functionNamed(token.text, schema.dialect);
+        return entry && { kind: "function", entry };
+      }
+      case "missing":
+        return undefined;
+    }
   };
 
   for (const [token, target] of variablesIn(value.text, schema, variable)) add(token, target);
@@ -87,29 +87,16 @@ export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace
       "Write that as FROM and the dataset's bare name first.",
     );
   }
-  for (const cte of ctes)
-    add(cte.name, sourceOf({ source: { kind: "cte", name: cte.name, cte }, alias: undefined, columnNames: [] }));
-  for (const scope of scopes) {
-    for (const relation of scope.relations) if (relation.alias) add(relation.alias, relationTarget(relation));
-    for (const { definition, origin } of resolver.aliasesOf(scope))
-      add(definition!, local(definition!, undefined, origin?.column.type));
-  }
-  for (const name of [...ctes, ...scopes.flatMap(({ relations }) => relations)].flatMap(
-    ({ columnNames }) => columnNames,
-  ))
-    add(name, local(name));
-  for (const reference of references) {
-    const { role, parts, scope } = reference;
-    const last = parts.at(-1)!;
-    const entry = role === "function" ? functionNamed(last.text, schema.dialect) : undefined;
-    if (entry) add(last, { kind: "function", entry });
-    if (role === "table") add(last, sourceOf(reference.relation!));
-    if (role === "column") addColumn(last, reference);
-    const qualifier = role === "star" ? parts : role === "column" ? parts.slice(0, -1) : [];
-    const relation = qualifier.length > 0 ? resolver.relationNamed(qualifier, scope) : undefined;
-    if (relation) add(qualifier.at(-1)!, relationTarget(relation));
-  }
+  for (const name of namesIn(outlineOf(value.text, schema.dialect, isQuery), resolver))
+    add(name.token, targetOf(name), name.doubt && DOUBTS[name.doubt]);
   return [...mentions.values()];
+}
+
+function ownTarget(schema: Schema): Target | undefined {
+  if (schema.ownName === undefined) return undefined;
+  return schema.connection && schema.own
+    ? { kind: "table", source: schema.sourceName, table: schema.own }
+    : tableTarget(schema, [schema.ownName]);
 }
 
 /** DuckDB's other ways to name a table, whose columns the scopes do not follow. */

@@ -4,12 +4,12 @@ import { VARIABLES } from "../../model/sql";
 import type { Dataset, Project, Rule, Sql } from "../../model/types";
 import { outlineOf } from "../../sql/scopes/read";
 import { sameName } from "../../sql/scopes/resolve";
-import { flatTokens } from "../../sql/scopes/token-list";
+import { flatTokens, pairingByName } from "../../sql/scopes/token-list";
 import { isNameToken } from "../../sql/scopes/words";
-import { isSymbol, isWord, type Token, unquote } from "../../sql/tokens";
+import { isSymbol, type Token, unquote } from "../../sql/tokens";
 import { pathAt } from "../../syntax/tree";
 import { type Location, touches, UserError } from "../../text/location";
-import { fileDatasetNamed, holdsFiles } from "../file-datasets";
+import { fileDatasetNamed, holdsFiles } from "../../model/file-datasets";
 import { mentionsIn } from "../mentions";
 import { rawValue } from "../place";
 import { Schema } from "../schema";
@@ -100,12 +100,6 @@ function checkLocalName(renaming: Renaming, isColumn: boolean): void {
       !isSymbol(tokens[index + 1], "("),
   );
   if (unclear) throw refusal(renaming, at(unclear), `It is not clear what ${unclear.text} stands for there.`);
-  const byName = tokens.find(
-    (token, index) =>
-      isWord(token, "natural") ||
-      (isWord(token, "name") &&
-        isWord(tokens[index - 1], "by") &&
-        !isWord(tokens[index - 2], "order", "group", "partition")),
-  );
+  const byName = pairingByName(tokens);
   if (isColumn && byName) throw refusal(renaming, at(byName), "That query pairs columns by their names.");
 }

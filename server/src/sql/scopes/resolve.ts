@@ -97,10 +97,8 @@ export class Resolver {
   resolve({ parts, scope, clause }: Reference): ResolvedColumn | undefined {
     const name = unquote(parts.at(-1)!);
     const pick = (columns: readonly ScopeColumn[], relation?: Relation): ResolvedColumn | undefined => {
-      const alike = cached(this.indexes, columns, () => groupBy(columns, (each) => each.name.toLowerCase())).get(
-        name.toLowerCase(),
-      );
-      return alike && { column: alike.find((each) => each.name === name) ?? alike[0]!, relation };
+      const column = this.columnNamed(name, columns);
+      return column && { column, relation };
     };
     if (parts.length > 1) {
       const relation = this.relationNamed(parts.slice(0, -1), scope);
@@ -117,6 +115,19 @@ export class Resolver {
       if (alias) return alias;
     }
     return undefined;
+  }
+
+  /** Where no column has a name, some engines take an alias from earlier in a select list, or in one around it. */
+  earlierAlias({ parts: [token], scope, start }: Reference): ScopeColumn | undefined {
+    return outwards(scope)
+      .map((around) => token && this.columnNamed(unquote(token), this.aliasesOf(around)))
+      .find((alias) => alias?.definition !== undefined && alias.definition.start < start);
+  }
+
+  private columnNamed(name: string, columns: readonly ScopeColumn[]): ScopeColumn | undefined {
+    const index = cached(this.indexes, columns, () => groupBy(columns, (each) => each.name.toLowerCase()));
+    const alike = index.get(name.toLowerCase());
+    return alike?.find((each) => each.name === name) ?? alike?.[0];
   }
 
   private outputsOf(scope: Scope | undefined): Columns {

@@ -19,6 +19,17 @@ export function flatTokens(text: string, dialect: DialectName | undefined, offse
   });
 }
 
+/** The word that has a query pair columns by their names, as in NATURAL JOIN and UNION BY NAME. */
+export function pairingByName(tokens: readonly Token[]): Token | undefined {
+  return tokens.find(
+    (token, index) =>
+      isWord(token, "natural") ||
+      (isWord(token, "name") &&
+        isWord(tokens[index - 1], "by") &&
+        !isWord(tokens[index - 2], "order", "group", "partition")),
+  );
+}
+
 /** Tokens with their parentheses paired, and the small questions that the readers of a query ask of them. */
 export class TokenList {
   private readonly closers = new Map<number, number>();

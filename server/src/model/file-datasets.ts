@@ -1,4 +1,4 @@
-import type { Dataset, Project } from "../model/types";
+import type { Dataset, Project } from "./types";
 import { cached, groupBy } from "../text/groups";
 
 const spellings = new WeakMap<Project, Map<string, string[]>>();
