@@ -117,7 +117,7 @@ describe("a cell's text and its value", function () {
     const project = new TestProject({ "t.csv": column("27/11/2026", "28/11/2026", "Total") });
     const results = await project.results(rules, { dates: ["2026-11-28"] });
     assert.match(results["t.n"]?.message ?? "", /^t\.csv, line 4: column v holds dates/);
-    const ofText = new TestProject({ "t.csv": "id,v\n1,12/2025\nn/a,01/2026\n" });
+    const ofText = new TestProject({ "t.csv": "id,v\n1,12 kg\nn/a,1 kg\n" });
     assert.match((await ofText.results(rules))["t.n"]?.message ?? "", /which is not a time/);
   });
 
@@ -181,7 +181,7 @@ describe("a cell's text and its value", function () {
   });
 
   rulesOn("does not order as text what looks like dates in an unknown form", column("1st Dec 2025", "2nd Feb 2026"), {
-    "expect: v > '1'": /^error t\.csv, line 2: column v looks like dates, but in no form that can be read/,
+    "expect: v > '1'": /^error t\.csv, line 2: column v has text that looks like a number or a date/,
     "use: not_null(v)": "pass 0",
   });
 
@@ -264,17 +264,28 @@ describe("a cell's text and its value", function () {
     );
   }
 
+  const UNORDERED = /^error t\.csv, line 2: column [vw] has text that looks like a number/;
   for (const [more, less] of [
     ["100 kg", "20 kg"],
     ["01/2026", "12/2025"],
     ["Q1 2026", "Q4 2025"],
     ["$100K", "$20K"],
     ["03. Okt 2026", "27. Mai 2026"],
+    ["100kcal", "20kcal"],
+    ["10.100.200.100", "9.100.200.100"],
   ]) {
     rulesOn(`does not order ${more} as text`, `id,v,w\n1,${more},${less}\n`, {
-      "expect: v < w": /^error t\.csv, line 2: column [vw] has text that starts with a number/,
+      "expect: v < w": UNORDERED,
+      "failed_rows: SELECT * FROM t ORDER BY v LIMIT 1": UNORDERED,
+      "failed_rows: SELECT id, w FROM t ORDER BY 2 LIMIT 1": UNORDERED,
+      "failed_rows: SELECT * FROM t ORDER BY ALL LIMIT 1": UNORDERED,
+      "metric: SELECT max(n) FROM (SELECT rank() OVER (ORDER BY v) AS n FROM t); fail: < 0": UNORDERED,
+      "metric: first(id ORDER BY v); fail: < 0": UNORDERED,
+      "metric: length(min(v)); fail: < 0": UNORDERED,
+      "metric: sum(v); fail: < 0": UNORDERED,
+      "failed_rows: SELECT * FROM t ORDER BY 1, CAST(v AS VARCHAR)": "fail 1",
       "expect: CAST(v AS VARCHAR) < CAST(w AS VARCHAR)": "pass 0",
-      "expect: v < 'm'": "pass 0",
+      "expect: v <> w": "pass 0",
     });
   }
 
@@ -282,14 +293,61 @@ describe("a cell's text and its value", function () {
     "does not order as text a number that comes after many words",
     `v,w\n${Array.from({ length: 500 }, (_, at) => `a${at},b${at}\n`).join("")}100,20\n`,
     {
-      "expect: v < w": /^error The column [vw] has text that starts with a number/,
+      "expect: v < w": /^error The column [vw] has text that looks like a number/,
       "expect: v < w; where: v <> '100'": "pass 0",
+      "expect: v < 'm'": "pass 0",
     },
   );
 
+  it("sorts words and codes as text, wherever SQL takes a name", async () => {
+    const data = csv(column("INV-10", "b", "INV-02", "1a2b3c", "3M"));
+    const sorted = ["1a2b3c", "3M", "INV-02", "INV-10", "b"];
+    assert.deepEqual((await data.rows("SELECT v FROM t UNION SELECT v FROM t ORDER BY v")).flat(), sorted);
+    assert.deepEqual(await data.rows("SELECT string_agg(DISTINCT v ORDER BY v) FROM t"), [[sorted.join()]]);
+  });
+
+  it("sorts values beside an odd cell by name, and never as text by their place", async () => {
+    const data = csv(column("100", "20", "oops"));
+    assert.deepEqual((await data.rows("SELECT v FROM t ORDER BY v")).flat(), ["20", "100", "oops"]);
+    for (const sql of ["SELECT v FROM t ORDER BY 1", "FROM (FROM t) ORDER BY #2", "SELECT v FROM t ORDER BY ALL"])
+      assert.match((await data.error(sql)).message, /^Name column v in ORDER BY/);
+  });
+
+  rulesOn("keeps addresses as text", column("10.100.200.100", "10.200.100.101", "192.168.100.200", "10.0.0.1"), {
+    "expect: v LIKE '10.%'": "fail 1",
+    "use: valid_ipv4(v)": "pass 0",
+  });
+
+  rulesOn("keeps a bank's sort codes as text", column("20-11-05", "30-12-08", "40-01-10"), {
+    "expect: length(v) = 8": "pass 0",
+    "use: accepted_values(v, ['20-11-05'])": "fail 2",
+  });
+
+  rulesOn("charges an odd cell among booleans to its own row", column("true", "false", "maybe", "TRUE", "yes"), {
+    "forbid: v IS FALSE": "fail 3",
+    "expect: v IS NOT TRUE": "fail 4",
+    "expect: v OR NOT v": "fail 2",
+    "expect: v": "fail 3",
+    "forbid: v": "fail 4",
+    "expect: CASE WHEN v THEN id >= 0 ELSE true END": "fail 2",
+    "metric: count(*) FILTER (WHERE v); fail: < 0": /^error t\.csv, line 4: column v holds true and false/,
+    "failed_rows: SELECT * FROM t WHERE v": /^error t\.csv, line 4: column v holds true and false/,
+  });
+
+  it("takes a JSON value of another kind for an odd cell", async () => {
+    const json = (...values: unknown[]): string => JSON.stringify(values.map((v) => ({ v })));
+    const project = new TestProject({ "t.json": json(1, "oops", true, [1], 5, 6, { a: 1 }, 7) });
+    const rules = "dataset t\n  file: t.json\n  rule a\n    expect: v > 0\n  rule b\n    use: sum(v)\n    fail: < 0\n";
+    const results = await project.results(rules);
+    assert.equal(results["t.a"]?.failed, 4);
+    assert.match(results["t.b"]?.message ?? "", /^t\.json, object 2: column v holds numbers/);
+    const ofObjects = file("t.json", json({ a: 1 }, { a: 1 }, false));
+    assert.deepEqual(await ofObjects.rows("SELECT count(v.a) FROM t"), [["2"]]);
+  });
+
   it("does not order the numbers of a nested value as text", async () => {
     const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
-    assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that starts with a number/);
+    assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that looks like a number/);
     assert.deepEqual(await data.rows("SELECT o.n < o.m FROM t"), [["false"]]);
   });
 
@@ -299,10 +357,10 @@ describe("a cell's text and its value", function () {
     const [dayFirst, monthFirst] = [column("13/01/2026", "14/01/2026"), column("01/14/2026", "01/02/2026")];
     const sql = "SELECT count(*) FROM t WHERE id = 1 AND v < '2026-01-20'";
     const { message, details } = await glob(dayFirst, monthFirst).error(sql);
-    assert.match(message, /^1\.csv, line 2: this file writes the dates of column v in another way/);
+    assert.match(message, /^1\.csv, line 2: column v has dates that this file writes in another way/);
     assert.deepEqual(await glob(dayFirst, monthFirst, details.suggestedOptions?.[0]).rows(sql), [["1"]]);
     const numbers = glob(column("2.50", "3.50"), "id;v\n1;1.234\n2;2,5\n");
-    assert.match((await numbers.error("SELECT max(v) FROM t WHERE id = 1")).message, /^1\.csv, line 3: this file/);
+    assert.match((await numbers.error("SELECT max(v) FROM t WHERE id = 1")).message, /^1\.csv, line 3: .* this file/);
   });
 
   it("places an error on the word that the user wrote, after columns that were rewritten", async () => {

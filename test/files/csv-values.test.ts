@@ -38,7 +38,12 @@ describe("the values of a CSV file", function () {
     [["15.03.18", "01.04.18"], "date", ["2018-03-15", "2018-04-01"]],
     [["2019.04.19.", "2019.12.01."], "date", ["2019-04-19", "2019-12-01"]],
     [["25/03/55", "25/03/30"], "date", ["1955-03-25", "2030-03-25"]],
-    [["27/11/26", "28/11/26"], "date", ["2026-11-27", "2026-11-28"]],
+    [["11/27/26", "11/28/26"], "date", ["2026-11-27", "2026-11-28"]],
+    [["10.100.200.100", "192.168.100.200"], "text"],
+    [["1.200.100.200", "1.500.000"], "integer", ["1200100200", "1500000"]],
+    [["20-11-05", "40-01-10"], "text"],
+    [[" $ -   ", " $ 1,200.00 ", " $   (12.00)"], "decimal", ["0.00", "1200.00", "-12.00"]],
+    [[" -   € ", " 9,50 € "], "decimal", ["0.00", "9.50"]],
     [["13/01/2026", "14/01/2026", "2026-01-15"], "date", ["2026-01-13", "2026-01-14", "2026-01-15"]],
     [["06:50 PM", "12:05 am"], "time", ["18:50:00", "00:05:00"]],
     [["2026-01-05 6:50 PM", "2026-01-06"], "timestamp", ["2026-01-05 18:50:00", "2026-01-06 00:00:00"]],
@@ -84,6 +89,25 @@ describe("the values of a CSV file", function () {
       column("26/01/15", "26/02/16"),
       /line 2: column v is ambiguous: the day or the year/,
       { "dateformat='%d/%m/%y'": "2016-02-26", "dateformat='%y/%m/%d'": "2026-02-16" },
+    ],
+    [
+      column("25/12/15", "26/01/15"),
+      /line 2: column v is ambiguous: the day or the year/,
+      { "dateformat='%d/%m/%y'": "2015-12-25", "dateformat='%y/%m/%d'": "2026-01-15" },
+    ],
+    [
+      column("26-01-15", "25-02-16"),
+      /line 2: column v has text that looks like a number or a date/,
+      {
+        "dateformat='%d-%m-%y'": "2016-02-25",
+        "dateformat='%y-%m-%d'": "2026-01-15",
+        "types={'v': 'VARCHAR'}": "26-01-15",
+      },
+    ],
+    [
+      column("Jan 2026", "Feb 2026", "Dec 2025"),
+      /line 2: column v has text that looks like a number or a date/,
+      { "dateformat='%b %Y'": "2026-02-01", "types={'v': 'VARCHAR'}": "Jan 2026" },
     ],
     [
       column("7", "1,234"),
@@ -149,6 +173,15 @@ describe("the values of a CSV file", function () {
   it("reads a declared type in the way that the other options say", async () => {
     const options = "types={'n': 'DOUBLE', 'd': 'DATE'}, decimal_separator=',', dateformat='%d/%m/%Y'";
     assert.deepEqual(await csv("n;d\n1.234,5;01/05/2026\n", options).rows(), [["1234.5", "2026-05-01"]]);
+  });
+
+  it("advises a format for months that leaves the other dates as they were", async () => {
+    const text = "m,d\nJan 2026,01/05/2026\nFeb 2026,13/05/2026\n";
+    for (const given of [[], ["dateformat='%d/%m/%Y'"]]) {
+      const { details } = await csv(text, given.join()).error("SELECT max(m) FROM t");
+      const options = [...given, details.suggestedOptions?.[0]].join();
+      assert.deepEqual(await csv(text, options).rows("SELECT max(m), min(d) FROM t"), [["2026-02-01", "2026-05-01"]]);
+    }
   });
 
   it("reads digits as dates when told", async () => {

@@ -9,7 +9,7 @@ const EQUALITY = /^COMPARE_((NOT)?EQUAL|(NOT_)?IN|(NOT_)?DISTINCT_FROM)$/;
 const ORDERING_FUNCTION =
   /^(min|max|least|greatest|median|quantile(_disc)?|arg_?m(in|ax)|m(in|ax)_by|list_(min|max|sort))$/;
 const COMPUTING_FUNCTION =
-  /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day)$/;
+  /^([-+*/%^]|\/\/|\*\*|sum|avg|mean|product|stddev\w*|var(iance|_\w+)|corr|covar_\w+|quantile_cont|abs|round|floor|ceil(ing)?|trunc|sign|sqrt|pow(er)?|exp|ln|log\d*|mod|isfinite|isnan|isinf|date_?(part|trunc|diff|sub|add)|year|quarter|month|week|day|dayof\w+|isodow|hour|minute|second|epoch\w*|age|strftime|last_day|bool_(and|or))$/;
 const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value|row|list)$/;
 /** With only constants beside it, a column is still that column under these. */
 const CLEANING_FUNCTION = /^(nullif|[lr]?trim)$/;
@@ -27,7 +27,9 @@ export type Role =
   | "ordered text"
   /** In ORDER BY. */
   | "sorted"
-  /** Computed with, or compared with a constant that is not text. */
+  /** In ORDER BY as `2` or `ALL`, so that there is no name to replace. */
+  | "sorted by place"
+  /** Computed with, taken as a condition, or compared with a constant that is not text. */
   | "value"
   | "other";
 
@@ -39,19 +41,26 @@ export interface Span {
   readonly end: number;
 }
 
+/** A column that a query gives by its place and not by its name. The table is in lower case. */
+interface ColumnPlace {
+  readonly table: string;
+  /** From 0. Undefined for every column. */
+  readonly at: number | undefined;
+}
+
 /** One mention of a column, whichever table it is of. */
 export interface ColumnUse extends Span {
   /** In lower case. For an alias of a bare column, that column's. */
   readonly name: string;
   /** Its qualifiers, then the name that it goes by here, in lower case. */
   readonly path: readonly string[];
-  /** Which column it is, if a list gave it its name, as in `FROM t x(a, b)`. The table is in lower case. */
-  readonly place: { readonly table: string; readonly at: number } | undefined;
+  /** Set for `ORDER BY 2`, and for a name from a list, as in `FROM t x(a, b)`. */
+  readonly place?: ColumnPlace | undefined;
   readonly role: Role;
   /** The text constant that it is ordered against. */
-  readonly bound: string | undefined;
+  readonly bound?: string | undefined;
   /** The call of `ROW_TEST` for the condition that it is in. */
-  readonly rowTest: Span | undefined;
+  readonly rowTest?: Span | undefined;
   /** Its expression asks only whether the column is NULL. */
   readonly isAlone: boolean;
   /** The text constants that its expression tests the column for. */
@@ -106,16 +115,16 @@ export function columnUsesIn(tree: object): ColumnUses {
     const { alias } = nameOf(node) === undefined ? node : cleaned(node, parents);
     if (alias) renamed.set(alias.toLowerCase(), nameOf(node));
   }
-  const places = new Map<string, ColumnUse["place"]>();
+  const places = new Map<string, ColumnPlace | undefined>();
   for (const node of nodes) {
     for (const [at, alias] of (node.column_name_alias ?? node.aliases ?? []).entries()) {
-      const select = nodesUnder(node).find(([each]) => each.select_list)?.[0];
-      const item = select?.select_list?.[at];
-      const table = (select?.select_list?.[0]?.type === "STAR" ? select.from_table : node)?.table_name;
-      if (table) places.set(alias.toLowerCase(), { table: table.toLowerCase(), at });
-      else if (item && nameOf(item)) renamed.set(alias.toLowerCase(), nameOf(item));
+      for (const { name, place } of columnsAt(node, at)) {
+        if (place) places.set(alias.toLowerCase(), place);
+        else renamed.set(alias.toLowerCase(), name);
+      }
     }
   }
+  const sortedByPlace = nodes.flatMap((node) => placesSorted(node).flatMap((at) => columnsAt(node, at)));
   const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
   const mentions = nodes.flatMap((node) => {
     const written = nameOf(node);
@@ -152,11 +161,37 @@ export function columnUsesIn(tree: object): ColumnUses {
     new Set(nodes.flatMap(names).map((name) => name.toLowerCase()));
   return {
     named: lowered((node) => [...(node.column_names ?? []), ...(node.using_columns ?? [])]),
-    uses: mentions.map(({ use, shared }) => ({ ...use, isAlone: shared.roles.size === 1, wordsNamed: shared.words })),
+    uses: [
+      ...mentions.map(({ use, shared }) => ({ ...use, isAlone: shared.roles.size === 1, wordsNamed: shared.words })),
+      ...sortedByPlace.map(({ name, place }): ColumnUse => {
+        const unwritten = { start: 0, end: 0, path: [], isAlone: false, wordsNamed: [] };
+        return { ...unwritten, name: renamed.get(name) ?? name, place, role: "sorted by place" };
+      }),
+    ],
     rowTests: [...rowTests.values()],
     aliases: lowered((node) => (node.alias && node.class ? [node.alias] : [])),
     showsWholeRows: nodes.some(({ type }) => type === "STAR") && !nodes.some(dependsOnEveryColumn),
   };
+}
+
+/** The bare column that a table or a query has at this place, or with no place all of them. */
+function columnsAt(source: Node, at: number | undefined): { name: string; place?: ColumnPlace }[] {
+  if (source.table_name) return [{ name: "", place: { table: source.table_name.toLowerCase(), at } }];
+  const { select_list: items = [], from_table: from } =
+    nodesUnder(source).find(([each]) => each.select_list)?.[0] ?? {};
+  if (items[0]?.type === "STAR") return from && from.type !== "JOIN" ? columnsAt(from, at) : [];
+  const names = (at === undefined ? items : items.slice(at, at + 1)).flatMap((item) => nameOf(item) ?? []);
+  return names.map((name) => ({ name }));
+}
+
+/** From 0. `ORDER BY ALL` has no place. */
+function placesSorted({ modifiers = [] }: Node): (number | undefined)[] {
+  return modifiers
+    .flatMap(({ orders = [] }) => orders)
+    .flatMap(({ expression: { type, literal, index } }) => {
+      const place = index ?? (literal?.kind === "INTEGER" ? Number(literal.text) : undefined);
+      return type === "STAR" ? [undefined] : place === undefined ? [] : [place - 1];
+    });
 }
 
 /** The column with the calls that clean it, as `nullif(trim(c), 'n/a')`. */
@@ -180,6 +215,7 @@ function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Ro
     const test = comparison ?? collation;
     return ["text", EQUALITY.test(String(test?.type)) ? test : user];
   }
+  if (user && takesAsCondition(user, column)) return ["value", user];
   for (let inner = column; user && passesOn(user, inner); [inner, user] = [user, parents.get(user)]) {
     // `coalesce(c, 0)` makes a number of the column.
     if (user.type === "OPERATOR_COALESCE" && operandsOf(user).some(isTypedConstant)) return ["value", user];
@@ -191,6 +227,14 @@ function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Ro
     COMPUTING_FUNCTION.test(name) ||
     (user !== undefined && EQUALITY.test(type) && operandsOf(user).some(isTypedConstant));
   return [isComputed ? "value" : "other", user];
+}
+
+/** DuckDB parses `c IS FALSE` as a cast. It would also cast `yes`, which among `true` and `false` is an odd cell. */
+function takesAsCondition(node: Node, operand: Node): boolean {
+  if (/^bool(ean)?$/i.test(node.type_expr?.type_name ?? "")) return !node.try_cast;
+  const conditions = [node.where_clause, node.filter, ...(node.case_checks ?? []).map(({ when_expr }) => when_expr)];
+  if (rowTestIn(node)) conditions.push(node.else_expr);
+  return /^(OPERATOR_NOT|CONJUNCTION_\w+)$/.test(String(node.type)) || conditions.includes(operand);
 }
 
 /** The node may give this operand as its own result, so what is done with the one is done with the other. */

@@ -15,6 +15,7 @@ export interface Node {
   readonly child?: Node;
   readonly children?: readonly Node[];
   readonly type_expr?: { readonly type_name?: string };
+  readonly try_cast?: boolean;
   readonly query_location?: number;
   readonly query_location_length?: number;
   /** Only an expression has one. */
@@ -30,6 +31,12 @@ export interface Node {
   readonly comparison_type?: string;
   readonly distinct?: boolean;
   readonly case_checks?: readonly { readonly when_expr: Node }[];
+  readonly else_expr?: Node;
+  readonly where_clause?: Node;
+  readonly filter?: Node;
+  readonly orders?: readonly { readonly expression: Node }[];
+  /** The 2 of `#2`. */
+  readonly index?: number;
   readonly select_list?: readonly Node[];
   readonly modifiers?: readonly Node[];
   readonly aggregate_handling?: string;

@@ -4,7 +4,7 @@ import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
 import { fileColumnName, labelOf, literalPath, writtenName, type Loading, type Reading } from "./reading";
 import type { Survey } from "./values/survey";
-import { typeColumns, type Column } from "./values/column";
+import { columnsOf, type Column } from "./values/column";
 
 /** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
 interface Branch {
@@ -27,7 +27,7 @@ export async function assemble(
   shape: Shape,
   loading: Loading,
 ): Promise<Reading> {
-  const columns = typeColumns(survey, shape.knowsNumbers);
+  const columns = columnsOf(survey, shape.knowsNumbers);
   const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
   if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
 
@@ -106,8 +106,8 @@ async function loadedBranch(parts: readonly Part[], survey: Survey, loading: Loa
   await session.appendText(table, batches());
 
   const structures = new Map<number, string>();
-  for (const [index, { hasNesting, name }] of survey.columns.entries()) {
-    if (!hasNesting || survey.declaredType(name) || survey.options.all_varchar) continue;
+  for (const [index, { isNested, name }] of survey.columns.entries()) {
+    if (!isNested || survey.declaredType(name)) continue;
     const [row] = await session.rows(`SELECT json_group_structure(c${index}::JSON) FROM ${table}`);
     structures.set(index, row![0]!);
   }

@@ -6,7 +6,7 @@ import type { Statement } from "../duckdb/statement";
 import { quoteName } from "../duckdb/text";
 import type { RowBatch } from "../engine";
 import { writtenName, type Reading } from "./reading";
-import { Rewrite } from "./rewrite";
+import { columnsIn, Rewrite } from "./rewrite";
 import { lostTextError } from "./values/errors";
 import type { Column } from "./values/column";
 
@@ -22,24 +22,19 @@ export class FileQuery {
   ) {}
 
   async *describe(): AsyncGenerator<RowBatch, void> {
-    yield* this.run(false, async function* (session, sql) {
-      yield { columns: await session.describe(sql), rows: [] };
+    const rewrite = await this.prepare(false);
+    const columns = await this.session.describe(rewrite.sql).catch((error: unknown) => {
+      throw this.explain(error, rewrite);
     });
+    yield this.withoutTextColumns({ columns, rows: [] });
   }
 
-  stream(asWritten: boolean): AsyncGenerator<RowBatch, void> {
-    return this.run(asWritten, (session, sql) => session.stream(sql));
-  }
-
-  private async *run(
-    asWritten: boolean,
-    work: (session: Session, sql: string) => AsyncIterable<RowBatch>,
-  ): AsyncGenerator<RowBatch, void> {
+  async *stream(asWritten: boolean): AsyncGenerator<RowBatch, void> {
     const rewrite = await this.prepare(asWritten);
     try {
-      for await (const batch of work(this.session, rewrite.sql)) yield this.withoutTextColumns(batch);
+      for await (const batch of this.session.stream(rewrite.sql)) yield this.withoutTextColumns(batch);
     } catch (error) {
-      throw error instanceof DuckDbError ? this.explain(error, rewrite) : error;
+      throw this.explain(error, rewrite);
     }
   }
 
@@ -126,17 +121,19 @@ export class FileQuery {
   }
 
   /** DuckDB says only that a column is text, or that a value is no number. The survey knows the line. */
-  private explain(error: DuckDbError, rewrite: Rewrite): Error {
+  private explain(error: unknown, rewrite: Rewrite): unknown {
+    if (!(error instanceof DuckDbError)) return error;
     const isAboutText =
       /VARCHAR|convert string|invalid \w+ field format/.test(error.message) ||
       `'${error.message}'` === NOT_A_NUMBER_MESSAGE;
-    const suspects = this.query.columns.uses
-      .filter(({ role }) => role !== "written")
-      .flatMap(({ name }) => this.columnsNamed(name));
-    const oddCell =
-      rewrite.oddCellIn(error.message) ??
-      (isAboutText ? suspects.find((column) => column.oddCell)?.oddCell?.() : undefined);
-    if (oddCell) return oddCell;
+    const flaws = this.query.columns.uses.flatMap((use) =>
+      columnsIn(this.readings, use).map(({ unfilled, unordered }) =>
+        use.role === "written" ? undefined : (unfilled ?? (use.role === "value" ? unordered : undefined)),
+      ),
+    );
+    const flaw = isAboutText ? flaws.find((flaw) => flaw?.first) : undefined;
+    const cellError = rewrite.cellErrorIn(error.message) ?? (flaw?.first && flaw.error(flaw.first));
+    if (cellError) return cellError;
     const hidesNames = [...this.readings.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
     const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;
     return new DuckDbError(

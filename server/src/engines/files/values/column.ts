@@ -1,24 +1,27 @@
+// A cell has its text, and a value if its column's one form takes that text. Here that becomes SQL.
 import { didYouMean } from "../../../text/names";
-import { quoteText } from "../../duckdb/text";
+import { quoteText, textList } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
-import { parsedTime, PARTLY_ZONED, standardForm, yearFirstRivals } from "./dates";
+import { formChooser, type Choice } from "./choice";
+import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
+import { oddCellError, partlyZonedError, textAgainstDateError, unorderedError } from "./errors";
 import type { Form } from "./form";
+import { isUnordered, looksLike, PLACEHOLDER, UNORDERED } from "./looks";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
-import type { Tally, Sighting } from "./tally";
-import {
-  ambiguityError,
-  notWordsError,
-  oddCellError,
-  otherHabitError,
-  partlyZonedError,
-  percentError,
-  textAgainstDateError,
-  unknownFormError,
-} from "./errors";
 import type { Survey } from "./survey";
+import type { Tally } from "./tally";
 
-/** How SQL sees a column. One whose cells all have a value has a type. Any other is text. */
+/** A way in which some cells of a column may be unfit for what a query does with them. */
+export interface Flaw {
+  /** SQL on `cell` that is true for such a cell. */
+  readonly test: string;
+  /** The text of the first one, if the survey saw one. */
+  readonly first?: string | undefined;
+  error(text: string): EngineError;
+}
+
+/** How SQL sees a column. One whose cells all have a value has their type. Any other is text, and lists its flaws. */
 export interface Column {
   readonly name: string;
   /** SQL for the column, from SQL for a cell's text. */
@@ -27,48 +30,42 @@ export interface Column {
   readonly nativeType?: string;
   /** What `read` gives may be written differently from the cell. */
   readonly altersText?: boolean;
-  /** For a column of text whose cells mostly have a value. `read` writes those as SQL does, which `shape` matches. */
-  readonly values?: { readonly type: string; readonly shape: string };
-  /** Words such as `n/a` may be among its values. They are not NULL, and yet they do not fill the cell. */
-  readonly mayHavePlaceholders?: boolean;
-  /** The texts of a sheet's errors. `=` stands for any formula with no result. */
-  readonly errors?: readonly string[];
-  /** Set when some cell has no value. It names the cell with this text, or the first. */
-  oddCell?(text?: string): EngineError;
-  /** No cell has a value until an option is set. Then the column will have this type. */
-  readonly ambiguity?: { readonly error: EngineError; readonly type: string };
-  /** For text with no values: why it cannot be ordered, if it cannot. `bound` is the constant on the other side. */
-  orderingError?(bound: string | undefined): EngineError | undefined;
-  /** For such text, and for nested values: the error for ordering this cell, which starts with a number. */
-  notWords?(text: string): EngineError;
   readonly isNested?: boolean;
+  /** Cells with no value. `read` writes the others so that they cast to `type`. */
+  readonly odd?: Flaw & { readonly type: string };
+  /** Cells that are not NULL and yet hold nothing: a sheet's errors, and `n/a` among values. */
+  readonly unfilled?: Flaw;
+  /** A sheet's errors, which pass no test. */
+  readonly broken?: Flaw;
+  /** Text that would be out of order as text, as `20 kg`. It has a `first` only if half of the texts are such. */
+  readonly unordered?: Flaw;
+  /** No cell has a value until an option is set. Then the column will have this type. */
+  readonly doubt?: { readonly error: EngineError; readonly type: string };
+  /** Why none of its cells can be ordered, if none can. `bound` is the constant on the other side. */
+  orderingError?(bound: string | undefined): EngineError | undefined;
 }
 
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
+const trimmed = (cell: string): string => `trim(${cell}, ' \t\u00a0')`;
 
-export function typeColumns(survey: Survey, knowsNumbers: boolean): Column[] {
-  const names = survey.columns.map(({ name }) => name);
-  for (const name of survey.options.types?.keys() ?? []) {
+/** With `knowsNumbers`, the format says that a quoted number is text. */
+export function columnsOf(survey: Survey, knowsNumbers: boolean): Column[] {
+  const { columns: tallies, options } = survey;
+  const names = tallies.map(({ name }) => name);
+  for (const name of options.types?.keys() ?? []) {
     const isKnown = names.length === 0 || names.some((known) => known.toLowerCase() === name.toLowerCase());
     const hint = isKnown || survey.namesMayBeCells ? "" : didYouMean(name, names);
     if (!isKnown) throw invalid(`types names ${name}, which is not a column.${hint}`);
   }
-  const habits = new Set(survey.columns.map(provenHabit));
-  // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it.
-  // That may be a list, so it proves nothing.
-  const presumesPoint = !survey.hasSemicolons && !habits.delete("comma");
-  return survey.columns.map((profile) => {
-    const { name } = profile;
-    const declared = survey.declaredType(name) ?? (survey.options.all_varchar ? "VARCHAR" : undefined);
-    if (declared) {
-      const read = (text: string): string => `CAST(${asDeclared(text, declared, survey.options)} AS ${declared})`;
-      return { name, read, altersText: true };
-    }
-    const forms = readingsOf(profile);
-    const habitual = forms.filter((form) => form.habit && habits.has(form.habit));
-    const isPresumed = presumesPoint && forms[0]?.isPresumed && !looksGrouped(profile);
-    const chosen = isPresumed ? forms.slice(0, 1) : habitual.length === 1 ? habitual : forms;
-    return typed(profile, chosen, knowsNumbers && !profile.hasNumber);
+  const choose = formChooser(tallies, survey.hasSemicolons);
+  return tallies.map((tally) => {
+    const { name, cells, placeholders, errors, hasPadding } = tally;
+    const type = survey.declaredType(name);
+    if (type) return { name, altersText: true, read: (text) => `CAST(${asDeclared(text, type, options)} AS ${type})` };
+    // A bare NULL has no type, and so fits any SQL.
+    if (cells + placeholders.size + errors.size === 0 && !hasPadding) return { name, read: () => "NULL" };
+    const { form, doubt } = choose(tally);
+    return form ? valueColumn(tally, { form, doubt }, knowsNumbers && !tally.hasNumber) : textColumn(tally, options);
   });
 }
 
@@ -82,126 +79,81 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
   return `translate(${text}, ${quoteText((usesDecimalComma(options) ? ",." : ".") + (options.thousands ?? ""))}, '.')`;
 }
 
-/** The strictest form that leads, and the first of each other habit that would give the same text another meaning. */
-function readingsOf({ leaders, firstMarked, hasNesting }: Tally): Form[] {
-  const [best] = leaders;
-  if (!best || hasNesting) return [];
-  if (!best.habit || !firstMarked.has(best.family)) return [best];
-  const rivals = leaders.filter(({ family, habit }) => family === best.family && habit);
-  return rivals.filter((form) => form === rivals.find(({ habit }) => habit === form.habit));
-}
-
-/** `12.500` beside `999`: what pads the one with zeros would have padded the other. */
-function looksGrouped({ sightings }: Tally): boolean {
-  const cells = [...sightings.keys()];
-  return cells.some((cell) => /\.\d\d0$/.test(cell)) && cells.some((cell) => /^-?[1-9]\d*$/.test(cell));
-}
-
-function provenHabit({ leaders }: Tally): Form["habit"] {
-  const habit = leaders[0]?.habit;
-  return !leaders[0]?.keepsText && leaders.every((form) => form.habit === habit) ? habit : undefined;
-}
-
-/** With `isQuoted`, the format says that the cells are text even if they look like numbers. */
-function typed(profile: Tally, forms: readonly Form[], isQuoted: boolean): Column {
-  const { name, sightings, placeholders, errors } = profile;
-  // A bare NULL has no type, and so fits any SQL.
-  if (profile.values + placeholders.size + errors.size === 0 && !profile.hasPadding)
-    return { name, read: () => "NULL" };
-  const [form] = forms;
-  const odd = form ? [...sightings.values()].filter(({ value }) => !form.accepts(value)) : [];
-  const hasGaps = errors.size > 0 || (form !== undefined && placeholders.size > 0);
-  const hasOdd = hasGaps || (form !== undefined && !profile.takesEveryCell(form));
-  const text: Column = {
-    name,
-    read: (cell) => cell,
-    errors: [...errors.keys()],
-    mayHavePlaceholders: form !== undefined && hasOdd,
-    ...(hasOdd && { oddCell: (cell) => oddCellError(profile, odd, cell) }),
+function textColumn(tally: Tally, options: ReaderOptions): Column {
+  const texts = tally.isNested ? [] : [...tally.examples.keys()];
+  const [first] = texts;
+  const unordered = texts.filter(isUnordered);
+  const error = (text: string): EngineError => unorderedError(tally, text, options);
+  return {
+    ...asWritten(tally),
+    isNested: tally.isNested,
+    unordered: { test: UNORDERED, first: unordered.length * 2 >= texts.length ? unordered[0] : undefined, error },
+    orderingError(bound) {
+      if (first === undefined) return undefined;
+      if (texts.every(looksLike)) return error(first);
+      return ISO_DAY.test(bound ?? "") ? textAgainstDateError(tally, first) : undefined;
+    },
   };
-  if (!form || form === PARTLY_ZONED) {
-    return {
-      ...text,
-      isNested: profile.hasNesting,
-      orderingError: (bound) => orderingError(profile, form, bound),
-      notWords: (cell) => notWordsError(profile, cell),
-    };
+}
+
+function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQuoted: boolean): Column {
+  const { name, placeholders, errors } = tally;
+  const { digits } = tally.scoreOf(form);
+  const written = asWritten(tally, form);
+  if (form === PARTLY_ZONED) {
+    // As text, such times are in order against a whole day.
+    const isDay = (bound?: string): boolean => bound?.replace(ISO_DAY, "") === "";
+    return { ...written, orderingError: (bound) => (isDay(bound) ? undefined : partlyZonedError(tally)) };
   }
-
-  const digits = profile.digitsIn(form);
   const staysText = form.keepsText || (form.family === "number" && (isQuoted || isTooLongForExact(digits)));
-  const error = ambiguityOf(profile, forms) ?? otherHabitIn(profile, form, odd);
-  if (error)
-    return staysText
-      ? { ...text, orderingError: () => error }
-      : { ...text, ambiguity: { error, type: form.type(digits) } };
+  if (doubt && staysText) return { ...written, orderingError: () => doubt };
+  if (doubt) return { ...written, doubt: { error: doubt, type: form.type(digits) } };
 
-  const isPadded = profile.hasPadding || profile.isSettled;
-  const trimmed = (cell: string): string => (isPadded ? `nullif(trim(${cell}, ' \t\u00a0'), '')` : cell);
-  const value = (cell: string): string => form.read?.(trimmed(cell)) ?? trimmed(cell);
-  if (!hasOdd && !staysText) {
+  const isPadded = tally.hasPadding || tally.isSettled;
+  const text = (cell: string): string => (isPadded ? `nullif(${trimmed(cell)}, '')` : cell);
+  const value = (cell: string): string => form.read?.(text(cell)) ?? text(cell);
+  if (!written.unfilled && !staysText) {
     const type = form.type(digits);
     const nativeType = form.isNative && !isPadded ? type : undefined;
-    return {
-      name,
-      nativeType,
-      altersText: form !== INTEGER || isPadded,
-      read: (cell) => `CAST(${value(cell)} AS ${type})`,
-    };
+    const altersText = form !== INTEGER || isPadded;
+    return { name, nativeType, altersText, read: (cell) => `CAST(${value(cell)} AS ${type})` };
   }
 
   // A cell in SQL's own notation has a value in any column, and its digits were counted only if the form took it.
-  const type = form.type(
-    profile.isSettled || odd.some((cell) => !Number.isNaN(Number(cell.value))) ? roomy(digits) : digits,
-  );
+  const others = [...tally.examples.keys()].filter((text) => !form.accepts(text));
+  const type = form.type(tally.isSettled || others.some((text) => !isNaN(Number(text))) ? roomy(digits) : digits);
   const standard = standardForm(type);
   const inSqlNotation = (cell: string): string => {
     const ofValue = `TRY(CAST(CAST(${value(cell)} AS ${type}) AS VARCHAR))`;
     const rewritten = standard ? ofValue : staysText ? value(cell) : withoutLastZeros(ofValue);
-    const isInForm = `regexp_full_match(${trimmed(cell)}, ${quoteText(form.shape())})`;
-    return `coalesce(CASE WHEN ${isInForm} THEN ${rewritten} END, CASE WHEN ${trimmed(cell)} IS NOT NULL THEN ${cell} END)`;
+    const isInForm = `regexp_full_match(${text(cell)}, ${quoteText(form.shape())})`;
+    return `coalesce(CASE WHEN ${isInForm} THEN ${rewritten} END, CASE WHEN ${text(cell)} IS NOT NULL THEN ${cell} END)`;
   };
-  const isAsWritten = form.family === "number" && !form.read && !isPadded && (staysText || form === INTEGER);
   // A sheet often has some dates stored as dates, and others typed as text.
-  if (standard && !hasGaps && profile.sawEveryOddCell && odd.every((cell) => standard.accepts(cell.value))) {
+  if (standard && placeholders.size + errors.size === 0 && tally.sawEveryOddCell && others.every(standard.accepts))
     return { name, altersText: true, read: (cell) => `CAST(${inSqlNotation(cell)} AS ${type})` };
-  }
+
+  const isAsWritten = form.family === "number" && !form.read && !isPadded && (staysText || form === INTEGER);
+  const test = `NOT regexp_full_match(cell, ${quoteText(standard?.shape() ?? NUMERAL)})`;
   return {
-    ...text,
+    ...written,
     ...(!isAsWritten && { read: inSqlNotation, altersText: true }),
-    values: { type, shape: standard?.shape() ?? NUMERAL },
+    odd: { type, test, error: (text) => oddCellError(tally, text, form) },
   };
 }
 
-function ambiguityOf(profile: Tally, forms: readonly Form[]): EngineError | undefined {
-  const [form] = forms;
-  const cells = [...profile.sightings.values()];
-  const days = form?.habit === "day first" ? [...profile.sightings.keys()].filter((cell) => form.accepts(cell)) : [];
-  const readings = [...forms, ...yearFirstRivals(days)];
-  const [, rival] = readings;
-  const first = cells.find(({ value }) => value.includes("%")) ?? cells[0];
-  if (form?.needs && first) return percentError(profile, first, form.needs);
-  const marked = rival && profile.firstMarked.get(rival.family);
-  return marked && ambiguityError(profile, marked, readings);
-}
-
-/** A file of a glob that writes `01/14/2026`, where the others have the day first, means its `01/02/2026` so too. */
-function otherHabitIn(profile: Tally, form: Form, odd: readonly Sighting[]): EngineError | undefined {
-  const rivals = profile.allForms.filter(
-    ({ family, habit }) => family === form.family && habit && habit !== form.habit,
-  );
-  const isRival = ({ value }: Sighting): boolean => rivals.some((rival) => rival.accepts(value));
-  const proofs = [...profile.sightings.values()].filter((cell) => form.accepts(cell.value) && !isRival(cell));
-  const agreeing = new Set(proofs.map(({ origin }) => origin.label));
-  const cell = agreeing.size > 0 ? odd.find((each) => isRival(each) && !agreeing.has(each.origin.label)) : undefined;
-  return cell && form.habit && form.choice ? otherHabitError(profile, cell, form.choice) : undefined;
-}
-
-function orderingError(profile: Tally, form: Form | undefined, bound: string | undefined): EngineError | undefined {
-  const [cell] = profile.sightings.values();
-  if (!cell || profile.hasNesting) return undefined;
-  // As text, such times are in order against a whole day.
-  if (form) return bound?.replace(ISO_DAY, "") === "" ? undefined : partlyZonedError(profile, cell);
-  if (profile.mostly) return unknownFormError(profile, cell);
-  return ISO_DAY.test(bound ?? "") ? textAgainstDateError(profile, cell) : undefined;
+/** The column as its text, with the flaws that need no value to be seen. */
+function asWritten(tally: Tally, form?: Form): Column {
+  const { name, examples, placeholders, errors } = tally;
+  const error = (text: string): EngineError => oddCellError(tally, text, form);
+  const isFormula = errors.has("=") ? " OR starts_with(cell, '=')" : "";
+  const isBroken = errors.size > 0 ? `list_contains(${textList([...errors.keys()])}, trim(cell))${isFormula}` : "FALSE";
+  const [firstError] = errors.values();
+  const broken = firstError && { test: isBroken, first: firstError.text, error };
+  const column = { name, read: (cell: string) => cell, broken, unfilled: broken };
+  if (!form || (placeholders.size === 0 && !broken && tally.scoreOf(form).cells === tally.cells)) return column;
+  // Words are skimmed, so the survey may not have seen every placeholder.
+  const test = `regexp_matches(${trimmed("cell")}, ${quoteText(PLACEHOLDER.source)}, 'i') OR ${isBroken}`;
+  const first = [...examples.keys(), ...placeholders.keys()].find((text) => !form.accepts(text)) ?? broken?.first;
+  return { ...column, unfilled: { test, first, error } };
 }

@@ -143,8 +143,8 @@ function formatted(format: string, clocks: readonly string[], more: Partial<Form
 
 /** The form for days in this format, then the one for those days with times. */
 function dayForms(format: string, habit?: Form["habit"], isAsked = false): Form[] {
-  // `1.2.10` is a version, and `1-2-10` a code.
-  const isPadded = !isAsked && /^%[dmy]([.-])%[dm]\1%[dy]$/.test(format);
+  // `1.2.10` is a version.
+  const isPadded = !isAsked && format === "%d.%m.%y";
   const more = { choice: `dateformat=${quoteText(format)}`, habit };
   const days = formatted(format, [], more, isPadded);
   return /%-?[HI]/.test(format) ? [days] : [days, formatted(format, CLOCKS, { ...more, includes: [days] }, isPadded)];
@@ -157,9 +157,9 @@ const UNAMBIGUOUS = [
 ];
 
 const COMMON_FORMS: readonly Form[] = [
-  ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"].flatMap((format) => dayForms(format, "day first")),
-  ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"].flatMap((format) => dayForms(format, "month first")),
-  ...dayForms("%y-%m-%d", "year first"),
+  ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"].flatMap((format) => dayForms(format, "day first")),
+  ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"].flatMap((format) => dayForms(format, "month first")),
+  ...dayForms("%y/%m/%d", "year first"),
   ...UNAMBIGUOUS.flatMap((format) => dayForms(format)),
   formatted(
     "%Y-%m-%d",
@@ -169,12 +169,16 @@ const COMMON_FORMS: readonly Form[] = [
   ...["%I:%M %p", "%I:%M%p", "%I:%M:%S %p"].map((format) => formatted(format, [], {})),
 ];
 
-const SLASHED_YEAR_FIRST = dayForms("%y/%m/%d", "year first");
+/** Text in these is read as dates only when asked: `20-11-05` may be a bank's sort code, and `May-26` a day or a month. */
+const ON_REQUEST = [
+  ...["%d-%m-%y", "%m-%d-%y", "%y-%m-%d"],
+  ...["%b %Y", "%B %Y", "%b-%Y", "%b-%y", "%b %y", "%m/%Y", "%m-%Y", "%m.%Y", "%Y/%m"],
+];
 
-/** `26/01/15` is taken to start with its day, unless that part varies less than the last one, as a year would. */
-export function yearFirstRivals(cells: readonly string[]): Form[] {
-  const variety = (at: number): number => new Set(cells.map((cell) => cell.split(/[/ ]/)[at])).size;
-  return variety(0) < variety(2) ? SLASHED_YEAR_FIRST.filter((form) => cells.every((cell) => form.accepts(cell))) : [];
+/** The formats that are worth asking for: each reads most of these texts, and none reads more. */
+export function formatsReading(texts: readonly string[]): string[] {
+  const counts = ON_REQUEST.map((format) => texts.filter(formatted(format, CLOCKS, {}).accepts).length);
+  return ON_REQUEST.filter((_, at) => counts[at] === Math.max(...counts, 1, texts.length / 2));
 }
 
 /** The forms that the options ask for, which come before numbers, and the others. */
@@ -182,6 +186,7 @@ export function dateForms({ dateformat, timestampformat }: ReaderOptions): { ask
   const asked = [dateformat, timestampformat].flatMap((format) => (format ? dayForms(format, undefined, true) : []));
   // A format that is not valid is refused even if no cell is tried against it.
   asked.forEach((form) => form.shape());
-  const common = COMMON_FORMS.filter((form) => !(dateformat && form.habit));
+  const settlesOrder = /%-?d/.test(dateformat ?? "") && /%-?m/.test(dateformat ?? "");
+  const common = COMMON_FORMS.filter((form) => !(settlesOrder && form.habit));
   return { asked, usual: [...STANDARD_FORMS, ...common] };
 }

@@ -1,102 +1,86 @@
 // The errors for a query that needs a value which the file does not give.
 import { quoteText } from "../../duckdb/text";
 import { EngineError } from "../../engine";
+import type { ReaderOptions } from "../options";
 import { advice, placeText } from "../place";
+import { formatsReading } from "./dates";
 import type { Form } from "./form";
-import type { Tally, Sighting } from "./tally";
+import type { Example, Tally } from "./tally";
 
 const PLURALS = { number: "numbers", date: "dates", time: "times", boolean: "true and false" };
+const MEND = "Mend the cell, or leave its row out with `where`.";
 
-/** For a cell with no value in a column that has values. `text` says which cell; else it is the first. */
-export function oddCellError(profile: Tally, odd: readonly Sighting[], text?: string): EngineError {
-  const { name, mostly = "number", placeholders, errors } = profile;
-  const all = [...odd, ...placeholders.values(), ...errors.values()];
-  const cell =
-    text === undefined
-      ? all[0]
-      : (all.find(({ value }) => value === text.trim()) ?? (text.startsWith("=") ? errors.get("=") : undefined));
-  const remedy = " Mend the cell, or leave its row out with `where`.";
-  if (!cell) {
-    const cause = (value: string): string =>
-      `column ${name} holds ${PLURALS[mostly]}, but one of its cells${value} has no such value.${remedy}`;
-    return question({ value: text ?? "" }, cause, []);
+export function oddCellError(tally: Tally, text: string, form?: Form): EngineError {
+  const { placeholders, errors } = tally;
+  const holds = `holds ${form ? PLURALS[form.family] : "text"}`;
+  const error = errors.get(text.startsWith("=") ? "=" : text.trim());
+  if (error) {
+    const cause = text.startsWith("=") ? "a formula with no saved result" : `the error ${error.text}`;
+    return cellError(tally, error, () => `has ${cause}. ${MEND}`);
   }
-  if ([...errors.values()].includes(cell)) {
-    const cause = cell.value.startsWith("=") ? "a formula with no saved result" : `the error ${cell.value}`;
-    return question(cell, () => `column ${name} has ${cause}.${remedy}`, []);
-  }
-  if (!placeholders.has(cell.value)) {
-    return question(
-      cell,
-      (value) =>
-        `column ${name} holds ${PLURALS[mostly]}, but this cell${value} is not written like the others.${remedy}`,
-      [],
-    );
+  const placeholder = placeholders.get(text.trim());
+  if (!placeholder) {
+    const which = tally.examples.has(text.trim()) ? "this cell" : "one of its cells";
+    return cellError(tally, text, (cell) => `${holds}, but ${which}${cell} is not written like the others. ${MEND}`);
   }
   const words = [...placeholders.keys()].map(quoteText);
-  const isFloat = mostly === "number" && words.every((word) => /^'(nan|[+-]?inf(inity)?)'$/i.test(word));
-  const choices = [
-    `nullstr=${words.length > 1 ? `[${words.join(", ")}]` : words[0]}`,
-    typeOption(profile, isFloat ? "DOUBLE" : "VARCHAR"),
-  ];
+  const isFloat = form?.family === "number" && words.every((word) => /^'(nan|[+-]?inf(inity)?)'$/i.test(word));
+  const nulls = `nullstr=${words.length > 1 ? `[${words.join(", ")}]` : words[0]}`;
   // The word is one of our own list, so it is no secret.
-  return question(
-    cell,
-    () =>
-      `column ${name} holds ${PLURALS[mostly]}, but here it has ${quoteText(cell.value)}.${isFloat ? "" : " As VARCHAR, it would be ordered as text."}`,
-    choices,
-  );
+  const cause = `${holds}, but here it has ${quoteText(placeholder.text)}.${isFloat ? "" : " As VARCHAR, it would be ordered as text."}`;
+  return cellError(tally, placeholder, () => cause, [nulls, typeOption(tally, isFloat ? "DOUBLE" : "VARCHAR")]);
 }
 
 /** Every cell of the column can be read in each of these forms. */
-export function ambiguityError({ name }: Tally, cell: Sighting, forms: readonly Form[]): EngineError {
-  const isDate = forms.some(({ family }) => family === "date");
-  const other = forms.some(({ habit }) => habit === "month first") ? "month" : "year";
-  const doubt = isDate ? `the day or the ${other} may come first` : "the mark may set apart decimals or thousands";
-  const choices = new Set(forms.flatMap(({ choice }) => choice ?? []));
-  return question(cell, (value) => `column ${name} is ambiguous${value}: ${doubt}.`, [...choices]);
+export function ambiguityError(tally: Tally, example: Example, forms: readonly Form[]): EngineError {
+  const parts = forms.map(({ habit }) => `the ${habit?.replace(" first", "")}`).join(" or ");
+  const doubt =
+    forms[0]?.family === "date" ? `${parts} may come first` : "the mark may set apart decimals or thousands";
+  const choices = forms.flatMap(({ choice }) => choice ?? []);
+  return cellError(tally, example, (cell) => `is ambiguous${cell}: ${doubt}.`, choices);
 }
 
-/** `choice` reads the other files. */
-export function otherHabitError({ name, mostly = "number" }: Tally, cell: Sighting, choice: string): EngineError {
-  const cause = (value: string): string =>
-    `this file writes the ${PLURALS[mostly]} of column ${name} in another way${value} than the others do. Give it a dataset of its own, unless only this cell is wrong.`;
-  return question(cell, cause, [choice]);
+/** `form` reads the other files. */
+export function otherHabitError(tally: Tally, example: Example, { family, choice }: Form): EngineError {
+  const cause = (cell: string): string =>
+    `has ${PLURALS[family]} that this file writes in another way${cell} than the others do. Give it a dataset of its own, unless only this cell is wrong.`;
+  return cellError(tally, example, cause, choice ? [choice] : []);
 }
 
-export function percentError({ name }: Tally, cell: Sighting, choices: readonly string[]): EngineError {
-  return question(cell, () => `column ${name} holds percentages, and 20% may stand for 20 or for 0.2.`, choices);
+export function percentError(tally: Tally, choices: readonly string[]): EngineError {
+  const text = [...tally.examples.keys()].find((text) => text.includes("%")) ?? "%";
+  return cellError(tally, text, () => "holds percentages, and 20% may stand for 20 or for 0.2.", choices);
 }
 
-/** The column is text that would not sort as its cells are meant to. */
-export function unknownFormError(profile: Tally, cell: Sighting): EngineError {
-  const { name, mostly = "number" } = profile;
+export function partlyZonedError(tally: Tally): EngineError {
+  const [text = ""] = tally.examples.keys();
+  const cause = "has times with and without a zone, which SQL cannot order. As TIMESTAMPTZ, the latter are in UTC.";
+  return cellError(tally, text, () => cause, [typeOption(tally, "TIMESTAMPTZ")]);
+}
+
+/** It offers the date formats that read the column. */
+export function unorderedError(tally: Tally, text: string, { dateformat }: ReaderOptions): EngineError {
+  const option = dateformat ? "timestampformat" : "dateformat";
+  const formats = formatsReading([...tally.examples.keys()]).map((format) => `${option}=${quoteText(format)}`);
   const remedy =
-    mostly === "date"
-      ? " Give their form in `dateformat`, or have them ordered as text."
-      : " It can be ordered only as text.";
-  const cause = (value: string): string =>
-    `column ${name} looks like ${PLURALS[mostly]}${value}, but in no form that can be read.${remedy}`;
-  return question(cell, cause, [typeOption(profile, "VARCHAR")]);
+    formats.length > 0
+      ? "Give its form, or as VARCHAR have it ordered as text."
+      : "Give the `dateformat` of dates, or cast it to the type in which it is to be ordered.";
+  const cause = (cell: string): string =>
+    `has text${cell} that looks like a number or a date but is not read as one, and as text 100 comes before 20. ${remedy}`;
+  const choices = tally.isNested ? [] : [...formats, typeOption(tally, "VARCHAR")];
+  const { message, details } = cellError(tally, text, cause, choices);
+  return new EngineError("sql", message, { ...details, ...(formats.length === 0 && { isOnlyUnordered: true }) });
 }
 
-export function partlyZonedError(profile: Tally, cell: Sighting): EngineError {
-  const cause = `column ${profile.name} has times with and without a zone, which SQL cannot order. As TIMESTAMPTZ, the latter are in UTC.`;
-  return question(cell, () => cause, [typeOption(profile, "TIMESTAMPTZ")]);
+export function textAgainstDateError(tally: Tally, text: string): EngineError {
+  const cause = (cell: string): string =>
+    `is text${cell}, so it cannot be ordered against a date. Give the form of its dates in \`dateformat\`, or have it ordered as text.`;
+  return cellError(tally, text, cause, [typeOption(tally, "VARCHAR")]);
 }
 
-export function textAgainstDateError(profile: Tally, cell: Sighting): EngineError {
-  const cause = (value: string): string =>
-    `column ${profile.name} is text${value}, so it cannot be ordered against a date. Give the form of its dates in \`dateformat\`, or have it ordered as text.`;
-  return question(cell, cause, [typeOption(profile, "VARCHAR")]);
-}
-
-export function notWordsError(profile: Tally, text: string): EngineError {
-  const cause = (value: string): string =>
-    `column ${profile.name} has text that starts with a number${value}, and as text 100 comes before 20. Cast it to the type in which it is to be ordered.`;
-  const cell = profile.sightings.get(text.trim()) ?? { value: text };
-  const { message, details } = question(cell, cause, profile.hasNesting ? [] : [typeOption(profile, "VARCHAR")]);
-  return new EngineError("sql", message, { ...details, isOnlyUnordered: true });
+export function sortedByPlaceError(name: string): EngineError {
+  return new EngineError("sql", `Name column ${name} in ORDER BY. By its place, its values would be ordered as text.`);
 }
 
 export function lostTextError(name: string): EngineError {
@@ -106,20 +90,20 @@ export function lostTextError(name: string): EngineError {
   );
 }
 
-function typeOption(profile: Tally, type: string): string {
-  return `types={${quoteText(profile.name)}: '${type}'}`;
+function typeOption({ name }: Tally, type: string): string {
+  return `types={${quoteText(name)}: '${type}'}`;
 }
 
-const shown = (text: string): string => ` (${quoteText(text.slice(0, 100))})`;
-
-/** The place of a cell that was skimmed is not known. */
-function question(
-  cell: Sighting | Pick<Sighting, "value">,
-  cause: (value: string) => string,
-  choices: readonly string[],
+/** `cause` gets the cell in brackets, or nothing where cells may not show. A cell that was skimmed has no place. */
+function cellError(
+  { name, examples }: Tally,
+  cell: Example | string,
+  cause: (cell: string) => string,
+  choices: readonly string[] = [],
 ): EngineError {
-  const place = "line" in cell ? `${placeText(cell)}: ` : "The ";
-  const message = (value: string): string => place + cause(value) + advice(choices);
-  const details = { withCells: message(shown(cell.value)), ...(choices.length > 0 && { suggestedOptions: choices }) };
-  return new EngineError("sql", message(""), details);
+  const [example, text] = typeof cell === "string" ? [examples.get(cell.trim()), cell] : [cell, cell.text];
+  const start = example ? `${placeText(example)}: column` : "The column";
+  const message = (cell: string): string => `${start} ${name} ${cause(cell)}${advice(choices)}`;
+  const withCells = message(` (${quoteText(text.slice(0, 100))})`);
+  return new EngineError("sql", message(""), { withCells, ...(choices.length > 0 && { suggestedOptions: choices }) });
 }

@@ -21,7 +21,9 @@ export interface Form {
   readonly isNative?: boolean;
   /** Stricter forms. This one takes all their cells, with the same meaning. */
   readonly includes?: readonly Form[];
-  accepts(text: string): boolean;
+  readonly accepts: (text: string) => boolean;
+  /** For numbers: the same form with a currency or a percent sign. */
+  withUnit?(unit: string): Form;
   /** A regular expression that DuckDB can run, for all that is accepted. It may let through days that no month has. */
   shape(): string;
   /** For numbers. */

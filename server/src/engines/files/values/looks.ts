@@ -1,4 +1,5 @@
 // What a cell looks like, before any form is known for its column.
+import { quoteText } from "../../duckdb/text";
 import { UNIT } from "./numbers";
 
 /** What people and programs write for "no value". */
@@ -10,8 +11,8 @@ const NUMBER = new RegExp(
 );
 const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?";
 const DAYS = [
-  "\\d\\d?([-/.]) ?\\d\\d?\\1 ?(?:\\d\\d){1,2}\\.?",
-  "\\d{4}([-/.]) ?\\d\\d?\\2 ?\\d\\d?\\.?",
+  "\\d\\d?[-/.] ?\\d\\d?[-/.] ?(?:\\d\\d){1,2}\\.?",
+  "\\d{4}[-/.] ?\\d\\d?[-/.] ?\\d\\d?\\.?",
   `(?:\\d\\d?(?:st|nd|rd|th|\\.)?[-/ ]?|\\d{4}[-/ ])${MONTH}(?:[-/, ]{0,2}\\d{1,4})?`,
   `${MONTH}[-/ ]\\d{1,4}(?:st|nd|rd|th)?(?:[-/, ]{1,2}\\d{2,4})?`,
 ];
@@ -30,3 +31,13 @@ export function looksLike(text: string): "number" | "date" | "time" | undefined 
   // Two points in a row of short groups make a version or an address.
   return NUMBER.test(text) && !/\.\d\d?\.|\.\d+\.\d\d?$/.test(text) ? "number" : undefined;
 }
+
+/** As `100`, `<0.5`, `20 kg`, `12/2025` or `Q1 2026`. A code such as `1a2b3c`, `INV-0042` or a UUID does not. */
+const STARTS_WITH_NUMBER = String.raw`(?:\p{L}[\p{L}\d]?\.? )?[^\p{L}\d]{0,4}\d[\d.,/:'-]{0,20}(?:\s.*|[^\d\s]{0,4})`;
+const OUT_OF_ORDER = new RegExp(`^${STARTS_WITH_NUMBER}$|${DATE.source}`, "iu");
+/** With the year first, text is in order after all. */
+const YEAR_FIRST = /^\d{4}-\d\d(?:-[\w-]*)?$/;
+
+/** Whether text is meant to be in another order than that of its characters. `UNORDERED` is that as SQL on `cell`. */
+export const isUnordered = (text: string): boolean => OUT_OF_ORDER.test(text) && !YEAR_FIRST.test(text);
+export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(OUT_OF_ORDER.source)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;

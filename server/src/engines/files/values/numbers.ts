@@ -15,7 +15,7 @@ const CODE = /^(?:[-+]?0\d|\+\d{7})/;
 /** A currency, or the percent sign. */
 export const UNIT =
   "(?:[A-Z]{0,3}\\p{Sc}(?:US|CA|AU)?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
-const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[\\d)][${SPACES}]?(${UNIT})[-)]?$`, "u");
+const UNIT_AT_AN_END = new RegExp(`^[-+${MINUS}(]? ?(${UNIT})|[-\\d)][${SPACES}]*(${UNIT})[-)]?$`, "u");
 
 /** A number as SQL writes it. */
 export const NUMERAL = `[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)${EXPONENT}`;
@@ -56,76 +56,78 @@ const fractionPattern = ({ fraction }: Digits, mark: string): string =>
 const wholePattern = ({ whole }: Digits): string => `[1-9]${upTo(Math.max(whole, 1) - 1)}|0`;
 
 /** The forms of numbers that have one decimal mark. */
-class Notation {
+interface Notation {
   /** With a sign, an exponent, or its thousands set apart. */
   readonly written: Form;
   /** A negative number may be in brackets, or have its minus last. */
   readonly accounting: Form;
   readonly code: Form;
-  private readonly unsigned: string;
+}
 
-  constructor(
-    private readonly mark: string,
-    private readonly separators: string,
-    plain: readonly Form[],
-  ) {
-    const lakhs = mark === "." ? "|[1-9]\\d?(?:,\\d\\d)+,\\d{3}" : "";
-    const digits = (whole: string): string =>
-      `(?:(?:[1-9]\\d{0,2}(?:[${separators}]\\d{3})+${lakhs}|${whole})(?:[${mark}]\\d+)?|[${mark}]\\d+)`;
-    this.unsigned = digits("[1-9]\\d*|0");
-    const common = {
-      family: "number",
-      choice: `decimal_separator='${mark}'`,
-      habit: mark === "." ? "point" : "comma",
-      digitsOf: digitCounter(mark),
-      type: numberType,
-      read: (text: string) => `translate(${text}, ${quoteText(mark + MINUS + separators)}, '.-')`,
-    } as const;
-    this.written = {
-      ...common,
-      ...shaped(SIGN + this.unsigned + EXPONENT),
-      includes: plain,
-      pattern: (seen) => `-?${this.unsignedPattern(seen)}`,
-    };
-    this.accounting = this.withUnit("", [...plain, this.written]);
-    const codes = SIGN + digits("\\d+") + EXPONENT;
-    this.code = {
-      ...common,
-      keepsText: true,
-      includes: [...plain, this.written],
-      accepts: wholeMatch(codes),
-      shape: () => codes,
-      pattern: (seen) => `[-+]?\\d{1,${seen.whole}}${fractionPattern(seen, mark)}`,
-    };
-  }
+function notation(mark: "." | ",", { percent }: ReaderOptions): Notation {
+  const separators = `${mark === "." ? "," : "."}'’${SPACES}`;
+  const plain = mark === "." ? [INTEGER, DECIMAL] : [INTEGER];
+  const lakhs = mark === "." ? "|[1-9]\\d?(?:,\\d\\d)+,\\d{3}" : "";
+  const digits = (whole: string): string =>
+    `(?:(?:[1-9]\\d{0,2}(?:[${separators}]\\d{3})+${lakhs}|${whole})(?:[${mark}]\\d+)?|[${mark}]\\d+)`;
+  const unsigned = digits("[1-9]\\d*|0");
+  const written: Form = {
+    ...shaped(SIGN + unsigned + EXPONENT),
+    family: "number",
+    choice: `decimal_separator='${mark}'`,
+    habit: mark === "." ? "point" : "comma",
+    includes: plain,
+    digitsOf: digitCounter(mark),
+    pattern: (seen) => `-?${unsignedPattern(seen, mark, separators)}`,
+    type: numberType,
+    read: (text) => `translate(${text}, ${quoteText(mark + MINUS + separators)}, '.-')`,
+  };
+  const withUnit = (unit: string, includes: readonly Form[]): Form => ({
+    ...written,
+    ...shaped(`${accounted(unsigned, unit)}|${written.shape()}`),
+    includes,
+    isPresumed: mark === "." && /^[$£¥₹]$/.test(unit),
+    pattern: (seen) => accounted(unsignedPattern(seen, mark, separators), unit),
+    read: (text) => {
+      const bare = unit ? `replace(${text}, ${quoteText(unit)}, '')` : text;
+      const signed = `translate(${bare}, ${quoteText(`${mark}${MINUS}()${separators}`)}, '.--')`;
+      return `regexp_replace(regexp_replace(${signed}, '^-$', '0'), '^(.*)-$', '-\\1')`;
+    },
+  });
+  const accounting: Form = {
+    ...withUnit("", [...plain, written]),
+    withUnit(unit) {
+      const form = withUnit(unit, [...plain, written, accounting]);
+      if (unit !== "%" || percent === "number") return form;
+      return percent ? inHundredths(form) : { ...form, needs: ["percent='number'", "percent='fraction'"] };
+    },
+  };
+  const codes = SIGN + digits("\\d+") + EXPONENT;
+  const code: Form = {
+    ...written,
+    keepsText: true,
+    includes: [...plain, written],
+    accepts: wholeMatch(codes),
+    shape: () => codes,
+    pattern: (seen) => `[-+]?\\d{1,${seen.whole}}${fractionPattern(seen, mark)}`,
+  };
+  return { written, accounting, code };
+}
 
-  /** Numbers that may have this unit on either side. */
-  withUnit(unit: string, includes: readonly Form[]): Form {
-    const symbol = escapePattern(unit);
-    const [before, after] = unit ? [`(?:${symbol}[${SPACES}]?)?`, `(?:[${SPACES}]?${symbol})?`] : ["", ""];
-    const around = (number: string): string =>
-      `(?:(?:[-+${MINUS}] ?)?${before}${number}|${before}[-${MINUS}]${number}|${before}\\(${before}${number}${after}\\)|${before}${number}${after}-)${after}`;
-    return {
-      ...this.written,
-      ...shaped(`${around(this.unsigned)}|${this.written.shape()}`),
-      includes,
-      isPresumed: this.mark === "." && /^[$£¥₹]$/.test(unit),
-      pattern: (seen) => around(this.unsignedPattern(seen)),
-      read: (text) => {
-        const bare = unit ? `replace(${text}, ${quoteText(unit)}, '')` : text;
-        const signed = `translate(${bare}, ${quoteText(`${this.mark}${MINUS}()${this.separators}`)}, '.--')`;
-        return `regexp_replace(${signed}, '^(.*)-$', '-\\1')`;
-      },
-    };
-  }
+/** A number that may have this unit on either side. Beside a currency, Excel writes zero as a dash. */
+function accounted(number: string, unit: string): string {
+  const [symbol, gap] = [escapePattern(unit), `[${SPACES}]*`];
+  const [before, after] = unit ? [`(?:${symbol}${gap})?`, `(?:${gap}${symbol})?`] : ["", ""];
+  const zero = unit && unit !== "%" ? `|${symbol}${gap}-|-${gap}${symbol}` : "";
+  return `(?:(?:[-+${MINUS}] ?)?${before}${number}|${before}[-${MINUS}]${number}|${before}\\(${before}${number}${after}\\)|${before}${number}${after}-)${after}${zero}`;
+}
 
-  private unsignedPattern(seen: Digits): string {
-    const grouped = Array.from({ length: Math.min(Math.floor((seen.whole - 1) / 3), 6) }, (_, index) => {
-      const lead = Math.min(seen.whole - 3 * (index + 1), 3);
-      return `|[1-9]\\d{0,${lead - 1}}(?:[${this.separators}]\\d{3}){${index + 1}}`;
-    });
-    return `(?:${wholePattern(seen)}${grouped.join("")})${fractionPattern(seen, this.mark)}`;
-  }
+function unsignedPattern(seen: Digits, mark: string, separators: string): string {
+  const grouped = Array.from({ length: Math.min(Math.floor((seen.whole - 1) / 3), 6) }, (_, index) => {
+    const lead = Math.min(seen.whole - 3 * (index + 1), 3);
+    return `|[1-9]\\d{0,${lead - 1}}(?:[${separators}]\\d{3}){${index + 1}}`;
+  });
+  return `(?:${wholePattern(seen)}${grouped.join("")})${fractionPattern(seen, mark)}`;
 }
 
 function shaped(shape: string): Pick<Form, "accepts" | "shape"> {
@@ -150,36 +152,22 @@ function plain(shape: string, includes: readonly Form[]): Form {
 
 export const INTEGER = plain("-?(?:[1-9]\\d*|0)", []);
 const DECIMAL = plain("-?(?:[1-9]\\d*|0)(?:\\.\\d+)?", [INTEGER]);
-const POINT = new Notation(".", `,'’${SPACES}`, [INTEGER, DECIMAL]);
-const COMMA = new Notation(",", `.'’${SPACES}`, [INTEGER]);
 
 export function usesDecimalComma({ decimal_separator: mark, thousands }: ReaderOptions): boolean {
   return mark === "," || thousands === ".";
 }
 
-function notations(options: ReaderOptions): Notation[] {
-  if (usesDecimalComma(options)) return [COMMA];
-  return options.decimal_separator || options.thousands === "," ? [POINT] : [POINT, COMMA];
-}
-
 export function numberForms(options: ReaderOptions): Form[] {
-  const chosen = notations(options);
-  const written = (["written", "accounting", "code"] as const).flatMap((style) => chosen.map((each) => each[style]));
-  return [INTEGER, ...(chosen.includes(POINT) ? [DECIMAL] : []), ...written];
+  const hasPoint = !usesDecimalComma(options);
+  const hasComma = !hasPoint || !(options.decimal_separator || options.thousands === ",");
+  const notations = [...(hasPoint ? [notation(".", options)] : []), ...(hasComma ? [notation(",", options)] : [])];
+  const styles = (["written", "accounting", "code"] as const).flatMap((style) => notations.map((each) => each[style]));
+  return [INTEGER, ...(hasPoint ? [DECIMAL] : []), ...styles];
 }
 
 export function unitOf(text: string): string | undefined {
   const [, before, after] = UNIT_AT_AN_END.exec(text) ?? [];
   return before ?? after;
-}
-
-/** The last form that each one includes is the same without the unit. */
-export function unitForms(unit: string, options: ReaderOptions): Form[] {
-  return notations(options).map((notation) => {
-    const form = notation.withUnit(unit, [...(notation.accounting.includes ?? []), notation.accounting]);
-    if (unit !== "%" || options.percent === "number") return form;
-    return options.percent ? inHundredths(form) : { ...form, needs: ["percent='number'", "percent='fraction'"] };
-  });
 }
 
 function inHundredths(form: Form): Form {

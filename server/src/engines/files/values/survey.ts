@@ -8,7 +8,7 @@ import type { ReaderOptions } from "../options";
 import type { Origin } from "../place";
 import { dateForms } from "./dates";
 import type { Form } from "./form";
-import { numberForms, unitForms, usesDecimalComma } from "./numbers";
+import { numberForms, usesDecimalComma } from "./numbers";
 import { Tally } from "./tally";
 
 /** The columns of a dataset, united by name over all its files, with what their values have shown. */
@@ -39,11 +39,8 @@ export class Survey {
       if (this.columns.length >= LIMITS.fileColumns) {
         throw new EngineError("source", `A file dataset can have at most ${grouped(LIMITS.fileColumns)} columns.`);
       }
-      const isSettled = this.options.all_varchar || this.declaredType(name) !== undefined;
-      this.indexes.set(
-        key,
-        this.columns.push(new Tally(name, isSettled ? [] : this.forms, (unit) => unitForms(unit, this.options))) - 1,
-      );
+      const tally = new Tally(name, this.declaredType(name) ? [] : this.forms);
+      this.indexes.set(key, this.columns.push(tally) - 1);
     }
     return this.indexes.get(key)!;
   }
@@ -70,39 +67,33 @@ export class Survey {
 
   /** Spreadsheets save columns that were once used, with no name and no value. */
   isLeftover(index: number): boolean {
-    const { values, placeholders, errors } = this.columns[index]!;
-    return this.unnamed.has(index) && this.options.header !== false && values + placeholders.size + errors.size === 0;
-  }
-
-  /** A number that its format holds as one, written as the options say that text is. */
-  private numberText(plain: string): string {
-    return usesDecimalComma(this.options) ? plain.replace(".", ",") : plain;
+    const { cells, placeholders, errors } = this.columns[index]!;
+    return this.unnamed.has(index) && this.options.header !== false && cells + placeholders.size + errors.size === 0;
   }
 
   declaredType(name: string): string | undefined {
-    return [...(this.options.types ?? [])].find(([column]) => column.toLowerCase() === name.toLowerCase())?.[1];
+    const { types = [], all_varchar: isAllText } = this.options;
+    const declared = [...types].find(([column]) => column.toLowerCase() === name.toLowerCase());
+    return declared?.[1] ?? (isAllText ? "VARCHAR" : undefined);
   }
 
   add(column: number, cell: SourceCell, origin: Origin, line: number): void {
-    const [profile, text] = [this.columns[column], this.valueOf(cell)];
-    if (!profile || text === null) return;
-    const kind = typeof cell === "object" ? cell?.kind : undefined;
-    if (kind === "error") return profile.addError(text, origin, line);
-    if (kind === "number") profile.noteNumber(text);
-    profile.hasNesting ||= kind === "nested";
-    profile.add(text, origin, line);
+    const text = this.textOf(cell);
+    if (text !== null) this.columns[column]?.add(text, typeof cell === "object" ? cell?.kind : undefined, origin, line);
   }
 
   /** A cell's text for DuckDB. In a column of nested values that is JSON, for the plain values too. */
   loadedText(column: number, cell: SourceCell): Cell {
-    const text = this.valueOf(cell);
-    if (text === null || !this.columns[column]?.hasNesting) return text;
+    const text = this.textOf(cell);
+    if (text === null || !this.columns[column]?.isNested) return text;
     return typeof cell === "string" && !/^(true|false)$/.test(cell) ? JSON.stringify(cell) : writtenText(cell);
   }
 
-  valueOf(cell: SourceCell): Cell {
-    if (cell && typeof cell === "object")
-      return this.valueOf(cell.kind === "number" ? this.numberText(cell.text) : cell.text);
-    return cell === undefined || cell === null || this.options.nullstr?.includes(cell.trim()) ? null : cell;
+  /** Null for an empty cell. A stored number is written as the options say that text is. */
+  private textOf(cell: SourceCell): Cell {
+    if (cell === undefined || cell === null) return null;
+    const hasComma = typeof cell === "object" && cell.kind === "number" && usesDecimalComma(this.options);
+    const text = hasComma ? cell.text.replace(".", ",") : writtenText(cell);
+    return this.options.nullstr?.includes(text.trim()) ? null : text;
   }
 }

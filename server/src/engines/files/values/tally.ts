@@ -1,49 +1,68 @@
+import { isIPv4 } from "node:net";
 import { escapePattern } from "../../../dialects/regex/translate";
+import { cached } from "../../../text/groups";
+import type { MarkedCell } from "../cell";
 import type { Origin, Place } from "../place";
-import { Census, FIRST_VALUES } from "./census";
-import { type Digits, type Form } from "./form";
-import { isPlaceholder, looksLike } from "./looks";
+import { wholeMatch, type Digits, type Form } from "./form";
+import { isPlaceholder } from "./looks";
 import { unitOf } from "./numbers";
 
-export { FIRST_VALUES };
-
+/** This many of a column's cells are looked at one by one, before any is skimmed. */
+export const FIRST_VALUES = 100;
+/** A column that shows this many different texts, and too few values among them, is text for good. */
+const MOST_WORDS = 20;
 /** A form is given up once another has taken this many cells more. */
 const LEAD = 20;
 /** After this many cells that no form takes, the forms that lead are final, so that the rest can be skimmed. */
 const MOST_ODD_CELLS = 1_000;
-const MOST_SIGHTINGS = 400;
+const MOST_EXAMPLES = 400;
 const MOST_UNITS = 4;
 const MISSES_PER_PATTERN = 100;
+/** Short, and written in the same way in any CSV file. A column with any other text is prose, and text for good. */
+const LABEL = /^[^,;|\t"\r\n]{1,40}$/;
+/** A label that is no number or date: it has no digit, or a letter before its first one. It matches in only one way. */
+const WORD = String.raw`[^\d,;|\t"\r\n]+(?:(?<=[A-Za-z_])\d[^,;|\t"\r\n]*)?`;
+const isWord = wholeMatch(WORD);
 
-export interface Sighting extends Place {
-  readonly value: string;
+/** A cell's trimmed text, and the first place that has it. */
+export interface Example extends Place {
+  readonly text: string;
 }
 
-/** All that decides how a column is read. */
+/** What one form has taken of a column. */
+export interface Score {
+  readonly cells: number;
+  readonly digits: Digits;
+  /** The first cell that a form with another habit could read as another value. */
+  readonly marked?: Example | undefined;
+}
+
+const NO_SCORE: Score = { cells: 0, digits: { whole: 1, fraction: 0 } };
+
+/** Counts how many of a column's cells each form takes, and keeps examples for messages. */
 export class Tally {
-  /** How many cells were looked at singly, apart from blanks, placeholders and errors. */
-  values = 0;
+  /** How many cells were looked at one by one, apart from blanks, placeholders and errors. */
+  cells = 0;
   /** Cells with spaces around them, or with nothing else. */
   hasPadding = false;
   /** Some cell was a number, and not text, in a format that knows the difference. */
   hasNumber = false;
-  hasNesting = false;
   /** Later cells were not looked at, so they may have more digits. */
   isSettled = false;
   /** By text: the first cells, and later ones that some form did not take. */
-  readonly sightings = new Map<string, Sighting>();
-  readonly placeholders = new Map<string, Sighting>();
+  readonly examples = new Map<string, Example>();
+  readonly placeholders = new Map<string, Example>();
   /** By text. All formulas with no result are under `=`. */
-  readonly errors = new Map<string, Sighting>();
-  /** In each family, the first cell that two forms could read differently. */
-  readonly firstMarked = new Map<Form["family"], Sighting>();
-  private readonly hits = new Map<Form, number>();
-  private readonly digits = new Map<Form, Digits>();
-  private readonly census = new Census();
-  private readonly units = new Set<string>();
-  /** Those that are still in the running. */
+  readonly errors = new Map<string, Example>();
+  /** Those that are still in the running, strictest first. */
   private forms: readonly Form[];
+  private readonly scores = new Map<Form, Score>();
+  private readonly units = new Set<string>();
+  private holdsValues = false;
   private oddCells = 0;
+  private oddTexts = 0;
+  private nestedCells = 0;
+  private hasProse = false;
   private isPointProven = false;
   private familiar: RegExp | undefined;
   private misses = 0;
@@ -51,120 +70,112 @@ export class Tally {
   constructor(
     readonly name: string,
     readonly allForms: readonly Form[],
-    private readonly unitForms: (unit: string) => readonly Form[],
   ) {
     this.forms = allForms;
   }
 
-  add(cell: string, origin: Origin, line: number): void {
-    if (this.isSettled || (this.values >= FIRST_VALUES && this.isFamiliar(cell))) return;
-    const value = cell.replace(/^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g, "");
-    this.hasPadding ||= value !== cell || value === "";
-    if (value === "") return;
-    const sighting = { origin, line, value };
-    if (isPlaceholder(value)) return keepFirst(this.placeholders, value, sighting);
+  add(cell: string, kind: MarkedCell["kind"] | undefined, origin: Origin, line: number): void {
+    if (kind === "error") return keepFirst(this.errors, { origin, line, text: cell }, cell.replace(/^=.*/s, "="));
+    if (kind === "nested") this.nestedCells++;
+    if (kind === "number") this.noteNumber(cell);
+    if (this.isSettled || (this.cells >= FIRST_VALUES && this.isFamiliar(cell))) return;
+    const text = cell.replace(/^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g, "");
+    this.hasPadding ||= text !== cell || text === "";
+    if (isPlaceholder(text)) keepFirst(this.placeholders, { origin, line, text });
+    else if (text !== "") this.count({ origin, line, text });
+  }
 
-    const taking = this.formsTaking(value);
-    for (const form of taking) {
-      this.hits.set(form, this.hitsOf(form) + 1);
-      if (form.digitsOf) this.widen(form, form.digitsOf(value));
-      if (form.habit && (form.family !== "number" || /[.,]/.test(value)))
-        keepFirst(this.firstMarked, form.family, sighting);
+  /** The forms that took the most cells, strictest first. None for a column of text. */
+  get leaders(): Form[] {
+    if (!this.holdsValues || this.isNested) return [];
+    const most = this.mostTaken;
+    const leaders = this.forms.filter((form) => most > 0 && this.scoreOf(form).cells === most);
+    // One by one, some addresses are numbers with points between their thousands.
+    const areAddresses = [...this.examples.keys()].every((text) => isIPv4(text) || !leaders[0]?.accepts(text));
+    return areAddresses && [...this.examples.keys()].some(isIPv4) ? [] : leaders;
+  }
+
+  /** It holds objects or lists. Among more values than those, each is an odd cell. */
+  get isNested(): boolean {
+    return this.nestedCells > 0 && (!this.holdsValues || this.nestedCells >= this.mostTaken);
+  }
+
+  get sawEveryOddCell(): boolean {
+    return !this.isSettled && this.examples.size < MOST_EXAMPLES;
+  }
+
+  scoreOf(form: Form): Score {
+    return this.scores.get(form) ?? NO_SCORE;
+  }
+
+  /** Regular expressions that a cell must all match to be skimmed, since it would change nothing here. */
+  get patterns(): string[] {
+    if (this.isSettled) return [];
+    if (this.cells < FIRST_VALUES) return [this.orKnownGap("(?!)")];
+    if (!this.holdsValues) {
+      const others = [...this.examples.keys()].filter((text) => !isWord(text));
+      return [[WORD, ...others.map(escapePattern)].join("|")];
     }
-    const isTelling = !this.census.isComplete || taking.length < this.forms.length;
-    if (isTelling && this.sightings.size < MOST_SIGHTINGS) keepFirst(this.sightings, value, sighting);
-    if (!this.census.isComplete) this.census.add(value, taking[0]?.family ?? looksLike(value));
-    this.values++;
+    const strictest = this.forms.filter((form) => !form.includes?.some((other) => this.forms.includes(other)));
+    return strictest.map((form) => this.orKnownGap(form.pattern(this.scoreOf(form).digits)));
+  }
+
+  /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
+  get isPlain(): boolean {
+    const isText = this.cells >= FIRST_VALUES && !this.holdsValues;
+    return (isText || this.forms[0]?.isNative === true) && this.patterns.length === 1 && !this.hasPadding;
+  }
+
+  private get mostTaken(): number {
+    return Math.max(0, ...this.forms.map((form) => this.scoreOf(form).cells));
+  }
+
+  private count(example: Example): void {
+    const { text } = example;
+    const taking = this.formsTaking(text);
+    for (const form of taking) this.scores.set(form, withCell(this.scoreOf(form), form, example));
+    const isOpen = this.cells < FIRST_VALUES || !this.holdsValues;
+    this.cells++;
     if (taking.length === 0) this.oddCells++;
-    if (taking.length > 0 || this.census.isComplete) this.narrow();
+    if (taking.length === 0 && !this.examples.has(text)) this.oddTexts++;
+    if ((isOpen || taking.length < this.forms.length) && this.examples.size < MOST_EXAMPLES)
+      keepFirst(this.examples, example);
+    if (isOpen) {
+      // By the second test, any number of `Pending` above the first date count as one.
+      this.holdsValues = this.oddCells * 2 <= this.cells || this.oddTexts * 2 <= this.examples.size;
+      this.hasProse ||= !LABEL.test(text);
+    }
+
+    const isChosen = this.cells >= FIRST_VALUES && this.holdsValues;
+    const least = taking.length > 0 || isChosen ? Math.max(this.mostTaken - LEAD, isChosen ? 1 : 0) : 0;
+    if (least > 0) this.forms = this.forms.filter((form) => this.scoreOf(form).cells >= least);
+    const isText = this.cells >= FIRST_VALUES && (this.hasProse || this.examples.size >= MOST_WORDS);
+    this.isSettled = isChosen ? this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS : isText;
   }
 
-  addError(text: string, origin: Origin, line: number): void {
-    keepFirst(this.errors, text.startsWith("=") ? "=" : text, { origin, line, value: text });
+  private formsTaking(text: string): Form[] {
+    if (!/[\d-]|^(true|false)$/i.test(text)) return [];
+    const taking = this.forms.filter((form) => form.accepts(text));
+    const unit = taking.length === 0 && this.units.size < MOST_UNITS ? unitOf(text) : undefined;
+    if (unit === undefined || this.units.has(unit)) return taking;
+    this.units.add(unit);
+    // A number may lack its unit, so the new form has taken all that the bare one has.
+    for (const bare of this.forms) {
+      const form = bare.withUnit?.(unit);
+      if (!form) continue;
+      this.forms = [...this.forms, form];
+      this.scores.set(form, this.scoreOf(bare));
+    }
+    return this.forms.filter((form) => form.accepts(text));
   }
 
-  /** Call before `add` for a cell that its format holds as a number, whose point can only be a decimal one. */
-  noteNumber(cell: string): void {
+  /** The point of a stored number can only be a decimal one. */
+  private noteNumber(cell: string): void {
     this.hasNumber = true;
     if (this.isPointProven || !cell.includes(".")) return;
     this.isPointProven = true;
     this.forms = this.forms.filter((form) => form.habit !== "comma");
     this.familiar = undefined;
-  }
-
-  /** What the cells look like. Undefined for a column of text. */
-  get mostly(): Form["family"] | undefined {
-    return this.census.family;
-  }
-
-  /** The forms that took the most cells, strictest first. None for a column of text. */
-  get leaders(): Form[] {
-    const most = this.mostHits;
-    return this.mostly && most > 0 ? this.forms.filter((form) => this.hitsOf(form) === most) : [];
-  }
-
-  get sawEveryOddCell(): boolean {
-    return !this.isSettled && this.sightings.size < MOST_SIGHTINGS;
-  }
-
-  takesEveryCell(form: Form): boolean {
-    return this.hitsOf(form) === this.values;
-  }
-
-  digitsIn(form: Form): Digits {
-    return this.digits.get(form) ?? { whole: 1, fraction: 0 };
-  }
-
-  /** Regular expressions that a cell must all match to leave this profile as it is. */
-  get patterns(): string[] {
-    if (this.isSettled) return [];
-    // While the cells are mostly text, a placeholder is a word like any other.
-    if (this.isTextSoFar) return [this.census.pattern];
-    if (this.values < FIRST_VALUES) return [this.withKnownOddities("(?!)")];
-    const strictest = this.forms.filter((form) => !form.includes?.some((other) => this.forms.includes(other)));
-    return strictest.map((form) => this.withKnownOddities(form.pattern(this.digitsIn(form))));
-  }
-
-  /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
-  get isPlain(): boolean {
-    const isSimple = this.isTextSoFar ? this.census.hasOnlyLabels : this.forms[0]?.isNative === true;
-    return isSimple && this.patterns.length === 1 && !this.hasPadding;
-  }
-
-  private get isTextSoFar(): boolean {
-    return this.values >= FIRST_VALUES && !this.mostly;
-  }
-
-  private get mostHits(): number {
-    return Math.max(0, ...this.forms.map((form) => this.hitsOf(form)));
-  }
-
-  private hitsOf(form: Form): number {
-    return this.hits.get(form) ?? 0;
-  }
-
-  private formsTaking(value: string): Form[] {
-    if (!/\d|^(true|false)$/i.test(value)) return [];
-    const taking = this.forms.filter((form) => form.accepts(value));
-    const unit = taking.length === 0 && this.units.size < MOST_UNITS ? unitOf(value) : undefined;
-    if (unit === undefined || this.units.has(unit)) return taking;
-    this.units.add(unit);
-    // A number may lack its unit, so the new form has taken all that the bare one has.
-    for (const form of this.unitForms(unit)) {
-      const bare = form.includes?.at(-1);
-      if (!bare || !this.forms.includes(bare)) continue;
-      this.forms = [...this.forms, form];
-      this.hits.set(form, this.hitsOf(bare));
-      this.digits.set(form, this.digitsIn(bare));
-    }
-    return this.forms.filter((form) => form.accepts(value));
-  }
-
-  private narrow(): void {
-    const { isComplete } = this.census;
-    const least = Math.max(this.mostHits - LEAD, isComplete ? 1 : 0);
-    if (least > 0) this.forms = this.forms.filter((form) => this.hitsOf(form) >= least);
-    this.isSettled = isComplete && (!this.mostly || this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS);
   }
 
   /** One test in place of one for each form. The expression is made again once it has missed a few cells. */
@@ -176,18 +187,22 @@ export class Tally {
     return false;
   }
 
-  private withKnownOddities(pattern: string): string {
+  private orKnownGap(pattern: string): string {
     const any = [pattern, ...[...this.placeholders.keys()].map(escapePattern)].join("|");
     return this.hasPadding ? ` *(?:(?:${any}) *)?` : any;
   }
-
-  private widen(form: Form, { whole, fraction }: Digits): void {
-    const seen = this.digitsIn(form);
-    if (whole <= seen.whole && fraction <= seen.fraction) return;
-    this.digits.set(form, { whole: Math.max(whole, seen.whole), fraction: Math.max(fraction, seen.fraction) });
-  }
 }
 
-function keepFirst<Key>(sightings: Map<Key, Sighting>, key: Key, sighting: Sighting): void {
-  if (!sightings.has(key)) sightings.set(key, sighting);
+function withCell({ cells, digits, marked }: Score, form: Form, example: Example): Score {
+  const { whole, fraction } = form.digitsOf?.(example.text) ?? digits;
+  const isMarked = form.habit && (form.family !== "number" || /[.,]/.test(example.text));
+  return {
+    cells: cells + 1,
+    digits: { whole: Math.max(whole, digits.whole), fraction: Math.max(fraction, digits.fraction) },
+    marked: marked ?? (isMarked ? example : undefined),
+  };
+}
+
+function keepFirst(examples: Map<string, Example>, example: Example, key = example.text): void {
+  cached(examples, key, () => example);
 }
