@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, lstatSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { type TemplateAction, TemplateActionRequest, TemplatesRequest } from "../../server/src/protocol/templates";
 import { TestProject } from "../support/project";
 import { type Sidebar, useSidebars } from "./support";
@@ -91,7 +91,7 @@ describe("a change from the sidebar", () => {
     const sidebar = await shop({ "templates/more/a.dqrule": "template a\n  metric: 1\n\ntemplate b\n  metric: 2\n" });
     const first = await prepared(sidebar, RENAME);
     const second = await prepared(sidebar, { kind: "move", names: ["b"], folder: "new/deep" });
-    const blocked = { after: { uri: sidebar.editor.uri("orders.csv/inside.dqrule"), text: "" } };
+    const blocked = { after: { uri: sidebar.editor.uri(`${"long".repeat(100)}/r.dqrule`), text: "" } };
     const before = sidebar.files();
     await assert.rejects(
       sidebar.apply({ ...first, files: [...first.files, ...second.files, blocked] }),
@@ -99,6 +99,32 @@ describe("a change from the sidebar", () => {
     );
     assert.deepEqual(sidebar.files(), before);
     assert.deepEqual(readdirSync(sidebar.project.path("templates")).sort(), ["money", "more"]);
+  });
+
+  const creating = ({ root, editor }: Sidebar, file: string) => ({
+    root,
+    files: [{ after: { uri: editor.uri(file), text: "" } }],
+  });
+
+  it("names a file that stands in the place of a folder, in the form too", async () => {
+    const sidebar = await shop({ "templates/notes.txt": "" });
+    const message = "templates/notes.txt is a file, so nothing can go inside it.";
+    const form = await sidebar.form("template", { name: "t", sql: "${column} > 0", folder: "notes.txt/deep" });
+    assert.deepEqual(form.errors, [message]);
+    await assert.rejects(sidebar.apply(creating(sidebar, "templates/notes.txt/deep/r.dqrule")), { message });
+  });
+
+  it("is undone with the folders that it made, but for one that was there or has been put to use", async () => {
+    const sidebar = await shop();
+    const { project } = sidebar;
+    mkdirSync(project.path("mine"));
+    await sidebar.undo(await sidebar.apply(creating(sidebar, "mine/new/deep/r.dqrule")));
+    assert.deepEqual(readdirSync(project.path("mine")), []);
+
+    const change = await sidebar.apply(creating(sidebar, "used/deep/r.dqrule"));
+    project.write({ "used/notes.txt": "" });
+    await sidebar.undo(change);
+    assert.deepEqual(readdirSync(project.path("used")), ["notes.txt"]);
   });
 
   it("renames a use that no watcher has told of", async () => {

@@ -3,14 +3,18 @@ import { CommitRequest } from "../../protocol/changes";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";
 import { commit, fileAt, isOnDisk } from "./commit";
+import { foldersToMake, MadeFolders } from "./folders";
 
 export function registerChanges(connection: Connection, workspace: Workspace): void {
+  const madeFolders = new MadeFolders();
   answer(connection, CommitRequest, ({ root, files }) => {
     const project = workspace.projectAt(root);
     // A refusal may be for a change on disk that no watcher has told of. The other files' editors still count then.
     let changed = files.flatMap(({ before }) => (before && !isOnDisk(before) ? before : []));
     try {
+      const folders = foldersToMake(project.root, files);
       commit(project, files);
+      madeFolders.follow(files, folders);
       changed = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
       return null;
     } finally {

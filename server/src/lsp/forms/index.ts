@@ -1,6 +1,6 @@
 import type { Connection } from "vscode-languageserver";
 import { catalogFor } from "../../check/catalog-for";
-import { textsAfter } from "../../ide/edits/change";
+import { type Change, textsAfter } from "../../ide/edits/change";
 import { batchForm } from "../../ide/edits/forms/batch";
 import { connectionForm } from "../../ide/edits/forms/connection";
 import type { Filled, FormContext } from "../../ide/edits/forms/form";
@@ -14,6 +14,7 @@ import { findRule } from "../../run/selection";
 import { UserError } from "../../text/location";
 import { listOf } from "../../text/prose";
 import { answer } from "../answer";
+import { foldersToMake } from "../changes/folders";
 import { prepare, rebuilderOf } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
@@ -23,7 +24,11 @@ import type { Workspace } from "../workspace";
 import { checkedByEngines } from "./engine-check";
 
 export function registerForms(connection: Connection, workspace: Workspace): void {
-  answer(connection, FormRequest, async (params) => (await fill(workspace.projectAt(params.root), params)).state);
+  answer(connection, FormRequest, async (params) => {
+    const project = workspace.projectAt(params.root);
+    const { state, change } = await fill(project, params);
+    return change ? { ...state, errors: [...state.errors, ...obstaclesOnDisk(project, change)] } : state;
+  });
 
   answer(connection, SubmitFormRequest, async (params, signal) => {
     const project = workspace.projectAt(params.root);
@@ -36,6 +41,17 @@ export function registerForms(connection: Connection, workspace: Workspace): voi
     // The project file may have been edited during the test.
     return { change: prepare(project, (await fill(project, params)).change ?? change), login: loginOf(added) };
   });
+}
+
+/** A form knows only the project's rule files, and any other file may be in the way. */
+function obstaclesOnDisk(project: OpenProject, change: Change): string[] {
+  try {
+    foldersToMake(project.root, prepare(project, change).files);
+    return [];
+  } catch (error) {
+    if (error instanceof UserError) return [error.message];
+    throw error;
+  }
 }
 
 async function fill(
