@@ -177,6 +177,21 @@ describe("notebook cells", () => {
     assert.deepEqual([sidebar.read("checks.ipynb"), sidebar.read("closed.ipynb")], [saved("grown"), saved("grown")]);
   });
 
+  it("are among the users of a template that is to be deleted, open or not", async () => {
+    const cells = [{ cell_type: "code", source: "template senior(column: column)\n  use: adult(${column})\n" }];
+    const files = {
+      "templates/t.dqrule": TEMPLATE,
+      "r.dqrule": "dataset orders\n  rule r\n    use: adult(id)\n",
+      "closed.ipynb": JSON.stringify({ metadata: { language_info: { name: "dqrule" } }, cells }),
+    };
+    const { sidebar } = await notebook(["dataset customers\n  rule r\n    use: adult(age)\n"], {}, files);
+    assert.deepEqual((await sidebar.act({ kind: "delete", names: ["adult"] })).users, [
+      "orders.r",
+      "customers.r, in checks.ipynb/cell 1",
+      "senior (template), in closed.ipynb/cell 1",
+    ]);
+  });
+
   it("go by their notebook's path in custom_rules", async () => {
     const outcomeUnder = async (globs: string) => {
       const project = `connection db\n  type: sqlite\n  path: db.sqlite\n  custom_rules: ${globs}\n`;

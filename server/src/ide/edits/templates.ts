@@ -60,14 +60,24 @@ export function renameTemplate(
   return { edits, moves: to ? [{ from: file, to }] : [] };
 }
 
-/** The rules and templates that would be left without one of these. */
-export function usersOf(project: Project, templates: readonly Template[]): string[] {
-  const byTemplate = rulesByTemplate(project);
-  const rules = templates.flatMap((template) => byTemplate.get(template) ?? []).map(({ id }) => id);
-  const others = templates
-    .flatMap((template) => builtUpon(project, template))
-    .filter((other) => !templates.includes(other));
-  return [...new Set([...rules, ...others.map(({ name }) => `${name} (template)`)])];
+/** The rules and templates that would be left without one of these. `overlaid` are the project with each notebook. */
+export function usersOf(project: Project, overlaid: readonly Project[], templates: readonly Template[]): string[] {
+  const names = templates.map(({ name }) => name);
+  const outside = overlaid.flatMap((model) =>
+    usersIn(model, names).flatMap(({ label, file }) => (project.files.has(file) ? [] : `${label}, in ${file}`)),
+  );
+  return [...new Set([...usersIn(project, names).map(({ label }) => label), ...outside])];
+}
+
+function usersIn(model: Project, names: readonly string[]): { label: string; file: string }[] {
+  const templates = names.flatMap((name) => model.templates.get(name) ?? []);
+  const byTemplate = rulesByTemplate(model);
+  const rules = templates.flatMap((template) => byTemplate.get(template) ?? []);
+  const others = templates.flatMap((each) => builtUpon(model, each)).filter(({ name }) => !names.includes(name));
+  return [
+    ...rules.map(({ id, block }) => ({ label: id, file: block.location.file })),
+    ...others.map(({ name, location }) => ({ label: `${name} (template)`, file: location.file })),
+  ];
 }
 
 export function builtUpon(project: Project, { name }: Template): Template[] {

@@ -26,6 +26,7 @@ export async function prepareAction(
   // A use in a file that no watcher has told of yet would be left behind.
   project.rescan();
   if (action.kind === "rename") return prepareRename(workspace, project, action.name, action.to);
+  const models = action.kind === "delete" ? (await NameUsers.of(workspace, project)).models : [];
   const { model } = project;
   const chosenBy = ({ names = [], folders = [] }: TemplateSelection): Chosen => ({
     templates: names.map((name) => ownTemplateNamed(model, name)),
@@ -44,7 +45,7 @@ export async function prepareAction(
       return harmless(moveFolder(model, files, action.folder, action.to));
     case "delete": {
       const chosen = chosenBy(action);
-      const users = usersOf(model, templatesIn(model, chosen));
+      const users = usersOf(model, models, templatesIn(model, chosen));
       return { ...prepare(project, deleteChosen(model, files, chosen)), users };
     }
   }
