@@ -45,10 +45,10 @@ describe("the Metrics view's server", () => {
     assert.deepEqual(await probed(), { metrics: [], unrun: ["totals"], failed: [] });
     await connection.sendRequest(RunRequest, { root, ids: ["orders.totals"], token: "t" });
     assert.deepEqual(
-      (await probed()).metrics.map(({ name, value, date, isShown }) => [name, value, date, isShown]).sort(),
+      (await probed()).metrics.map((each) => [each.name, each.value, each.isNumber, each.date, each.isShown]).sort(),
       [
-        ["note", "hi", "2026-03-02", false],
-        ["rows", "2", "2026-03-02", true],
+        ["note", "hi", false, "2026-03-02", false],
+        ["rows", "2", true, "2026-03-02", true],
       ],
     );
   });

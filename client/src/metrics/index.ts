@@ -4,12 +4,12 @@ import {
   type DatasetEntry,
   DatasetsRequest,
   MeasureRequest,
-  type MetricValue,
   type ProbedMetric,
   ProbedMetricsRequest,
+  type TypedMetric,
 } from "../../../server/src/protocol/metrics";
 import { OUTCOME_COLOURS } from "../rules/outcome";
-import { shownCell } from "../shared/cells";
+import { grouped, shownCell } from "../shared/cells";
 import { registerRowAction } from "../shared/commands";
 import { OUTCOMES } from "../shared/outcomes";
 import { rowsByProject } from "../shared/projects";
@@ -125,11 +125,11 @@ export function registerMetrics({ context, client }: Sidebar, date: DataDate): v
 
 function valueRow(
   label: string,
-  { value, date, isStale, hasRunSince }: MetricValue & { isStale?: boolean; hasRunSince?: boolean },
+  { value, date, isNumber, isStale, hasRunSince }: TypedMetric & { isStale?: boolean; hasRunSince?: boolean },
   icon: string,
   origin: string,
 ): Row {
-  const shown = value === null ? "NULL" : shownCell(value, LONGEST_VALUE);
+  const shown = value === null ? "NULL" : shownCell(isNumber ? grouped(value) : value, LONGEST_VALUE);
   return new Row(`${label}: ${shown}`, {
     key: label,
     icon: isStale || hasRunSince ? "history" : icon,

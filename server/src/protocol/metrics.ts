@@ -23,7 +23,11 @@ export interface MetricValue {
 
 export const DatasetsRequest = new RequestType<ProjectRef, DatasetEntry[], void>("dqrule/metrics/datasets");
 
-export interface ProbedMetric extends MetricValue {
+export interface TypedMetric extends MetricValue {
+  readonly isNumber: boolean;
+}
+
+export interface ProbedMetric extends TypedMetric {
   readonly probe: string;
   /** Whether the probe's `show` lets it be seen. */
   readonly isShown: boolean;
@@ -43,8 +47,7 @@ export const ProbedMetricsRequest = new RequestType<DatasetRef, ProbedMetrics, v
 
 export const BuiltInMetricsRequest = new RequestType<DatasetRef, string[], void>("dqrule/metrics/builtIn");
 
-export interface MeasuredMetric extends MetricValue {
-  readonly isNumber: boolean;
+export interface MeasuredMetric extends TypedMetric {
   readonly problem?: string;
 }
 

@@ -1,9 +1,12 @@
 import type { Dataset, Probe } from "../../model/types";
-import type { MetricValue, ProbedMetric, ProbedMetrics } from "../../protocol/metrics";
+import type { ProbedMetric, ProbedMetrics, TypedMetric } from "../../protocol/metrics";
 import { recordedMetrics } from "../../run/chart";
 import { ProjectHistory } from "../../run/history/project-history";
 import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";
+
+/** History keeps a value as text, without its type. */
+const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 /** Each probe's last result in the editor, or with none, its newest values in the history. */
 export function probedMetricsOf(project: OpenProject, { probes }: Dataset): ProbedMetrics {
@@ -11,12 +14,14 @@ export function probedMetricsOf(project: OpenProject, { probes }: Dataset): Prob
   const results = resultsOf(project);
   const history = new ProjectHistory(model, root);
 
-  function valuesOf(probe: Probe): readonly MetricValue[] {
+  function valuesOf(probe: Probe): readonly TypedMetric[] {
     const kept = results.resultOf(probe);
     const details = kept && results.detailsOf(kept);
-    if (details) return details.metrics.map(({ name, value }) => ({ name, value, date: kept.date }));
+    if (details) return details.metrics.map((metric) => ({ ...metric, date: kept.date }));
     const recorded = recordedMetrics(history, { ...probe, show: undefined }, { days: 1, until: kept?.date });
-    return recorded.filter(({ date }) => !kept || date === kept.date);
+    return recorded
+      .filter(({ date }) => !kept || date === kept.date)
+      .map((metric) => ({ ...metric, isNumber: PLAIN_NUMBER.test(metric.value ?? "") }));
   }
 
   function problemOf(probe: Probe): string | undefined {
@@ -36,9 +41,9 @@ export function probedMetricsOf(project: OpenProject, { probes }: Dataset): Prob
     });
   return {
     metrics: found.flatMap(({ probe, values }) =>
-      values.map(({ name, value, date }): ProbedMetric => {
+      values.map(({ name, value, date, isNumber }): ProbedMetric => {
         const isStale = results.standings.ofRule(probe)?.isStale ?? false;
-        return { name, value, date, probe: probe.name, isShown: probe.show?.includes(name) ?? true, isStale };
+        return { name, value, date, isNumber, probe: probe.name, isShown: probe.show?.includes(name) ?? true, isStale };
       }),
     ),
     unrun: found.flatMap(({ probe, message, values }) => (!message && values.length === 0 ? probe.name : [])),
