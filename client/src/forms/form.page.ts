@@ -5,6 +5,8 @@ import { FieldView } from "./field-view";
 import type { FormApi } from "./form-panel";
 import "./form.css";
 
+const WRAP_INDENT = 4;
+
 const api = connect<FormApi>();
 /** Only what the user has touched. The server derives the rest, such as a name from the template and the column. */
 const values: Record<string, string> = {};
@@ -71,10 +73,21 @@ function draw(state: FormState): void {
   if (!isSubmitting) hint.textContent = state.missing.length > 0 ? `Still needed: ${state.missing.join(", ")}` : "";
   showMessages(state.errors, state.warnings);
   preview.replaceChildren(
-    ...state.preview.flatMap(({ file, text }) => [element("h2", {}, file), element("pre", {}, text)]),
+    ...state.preview.flatMap(({ file, text }) => [
+      element("h2", {}, file),
+      element("pre", {}, ...text.trimEnd().split("\n").map(previewLine)),
+    ]),
   );
   const controls = [...views.values()].map(({ control }) => control);
   if (isFirst) (controls.find(({ required, value }) => required && !value) ?? controls[0])?.focus();
+}
+
+/** Indentation has meaning in a rule file, so a line that wraps goes on to the right of its own start. */
+function previewLine(text: string): HTMLElement {
+  const line = element("div", {}, `${text}\n`);
+  const hang = text.length - text.trimStart().length + WRAP_INDENT;
+  Object.assign(line.style, { paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` });
+  return line;
 }
 
 function showMessages(errors: readonly string[], warnings: readonly string[] = []): void {

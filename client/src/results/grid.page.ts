@@ -128,7 +128,14 @@ holder.addEventListener("keydown", (event) => {
 });
 
 document.body.append(
-  element("header", { className: "toolbar" }, title, source, button("Refresh", open), ...actions),
+  element(
+    "header",
+    { className: "toolbar" },
+    title,
+    source,
+    button("Refresh", open),
+    element("div", { className: "toolbar" }, ...actions),
+  ),
   outdated,
   problem,
   holder,

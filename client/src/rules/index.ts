@@ -10,7 +10,7 @@ import { onRulesChanged } from "../shared/rules-changed";
 import type { Sidebar } from "../shared/sidebar-context";
 import { action, nested, Row } from "../shared/rows";
 import { RowTree } from "../shared/tree";
-import { OUTCOME_COLOURS, outcomeText } from "./outcome";
+import { datedOutcomeText, OUTCOME_COLOURS } from "./outcome";
 
 type Grouping = "library" | "owner";
 
@@ -66,8 +66,8 @@ function ruleRow(rule: RuleEntry): Row {
   return new Row(id, {
     icon: !last ? "circle-large-outline" : last.isStale ? "history" : OUTCOMES[last.outcome].icon,
     colour: last && !last.isStale ? OUTCOME_COLOURS[last.outcome] : undefined,
-    description: last ? outcomeText(last) : title,
-    tooltip: [id, title, description, last && outcomeText(last)].filter(Boolean).join("\n"),
+    description: last ? datedOutcomeText(last) : title,
+    tooltip: [id, title, description, last && datedOutcomeText(last)].filter(Boolean).join("\n"),
     contextValue: "rule",
     subject: [rule],
     command: action("reveal", location),

@@ -9,7 +9,13 @@ export const OUTCOME_COLOURS: Readonly<Partial<Record<Outcome, string>>> = {
   pass: "testing.iconPassed",
 };
 
-export function outcomeText({ outcome, summary, date, outcomeDate = date, isStale }: LastSeen): string {
+export function outcomeText({ outcome, summary, isStale }: LastSeen): string {
   if (isStale) return "changed since its last run";
-  return [OUTCOMES[outcome].word, summary, outcomeDate === date && date].filter(Boolean).join(" · ");
+  return [OUTCOMES[outcome].word, summary].filter(Boolean).join(" · ");
+}
+
+/** The summary names the dates itself when the outcome is an earlier one's. */
+export function datedOutcomeText(last: LastSeen): string {
+  const { date, outcomeDate = date, isStale } = last;
+  return outcomeText(last) + (isStale || outcomeDate !== date ? "" : ` · ${date}`);
 }
