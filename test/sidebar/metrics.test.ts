@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { grouped } from "../../client/src/shared/cells";
 import { BuiltInMetricsRequest, MeasureRequest, ProbedMetricsRequest } from "../../server/src/protocol/metrics";
 import { RunRequest } from "../../server/src/protocol/runs";
 import { TestProject } from "../support/project";
@@ -15,6 +16,13 @@ const RULES = `
         def process(dataset):
             return {'rows': len(list(dataset.iter_rows())), 'note': 'hi'}
 `;
+
+describe("a number in the Metrics view", () => {
+  it("is grouped by thousands, with every digit kept", () => {
+    const numbers = ["999", "3376", "-1234.56789", "0.00001", "9007199254740993", "NaN"];
+    assert.deepEqual(numbers.map(grouped), ["999", "3,376", "-1,234.56789", "0.00001", "9,007,199,254,740,993", "NaN"]);
+  });
+});
 
 describe("the Metrics view's server", () => {
   const start = useSidebars();
