@@ -97,13 +97,45 @@ describe("the views of a result, in the packaged extension", () => {
     await rule("positive").shows("lens", /fail: 1 of 2 rows/);
     await code.command("Test: Cancel Test Run");
     const probe = new RuleLine(code, "probe counted");
-    await probe.hasIcon("passed");
+    await probe.hasIcon("skipped");
 
     await probe.run();
     await code.editor.locator(".testing-run-glyph.codicon-loading").first().waitFor();
     await code.reload();
     await probe.shows("lens", /Changed since its last run \(pass\)/);
-    await probe.hasIcon("passed");
+    await probe.hasIcon("skipped");
+  });
+
+  it("give a tick only to what has passed as it stands", async () => {
+    const hasCross = (row: string) => code.treeItem(row).locator(".codicon-testing-failed-icon").waitFor();
+    const rules = RULES.slice(0, RULES.indexOf("  rule plenty"));
+    writeFiles(code.folder, { "rules.dqrule": rules });
+    await code.statusItem("dqrule: 2 rules").waitFor();
+    await code.line("rule plenty").waitFor({ state: "detached" });
+    await rule("positive").run();
+    await rule("positive").hasIcon("passed");
+    await dataset.hasIcon("skipped");
+    await rule("small").run();
+    await dataset.hasIcon("passed");
+
+    await typeAfter("amount < 100", "0");
+    await rule("small").hasIcon("skipped");
+    await dataset.hasIcon("skipped");
+    await rule("positive").hasIcon("passed");
+    await code.page.keyboard.press("Control+z");
+    await rule("small").hasIcon("passed");
+    await dataset.hasIcon("passed");
+
+    await typeAfter("amount < 100", "\nwhere: amount > 50");
+    await rule("small").hasIcon("skipped");
+    await code.command("dqrule: Run All Rules");
+    await status("1 no data, 1 pass");
+    await dataset.hasIcon("failed");
+    await dataset.band();
+    await code.openContainer("Testing");
+    await hasCross("project");
+    await code.expand(code.treeItem("project"));
+    await hasCross("sales");
   });
 
   it("run a trial edit from the lens without saving it", async () => {

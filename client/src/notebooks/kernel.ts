@@ -10,6 +10,7 @@ import type { LanguageClient } from "vscode-languageclient/node";
 import { RunCellRequest } from "../../../server/src/protocol/notebooks";
 import { messageOf } from "../shared/errors";
 import type { DataDate } from "../testing/data-date";
+import { isCaution } from "../testing/icons";
 import { plainText, REPORT_MIME } from "./output";
 
 /** Runs cells in turn. One that fails does not stop the rest, since no cell needs another to have run. */
@@ -55,7 +56,8 @@ export class Kernel implements Disposable {
         await execution.replaceOutput(
           new NotebookCellOutput([NotebookCellOutputItem.json(report, REPORT_MIME), NotebookCellOutputItem.text(text)]),
         );
-      succeeded = report.succeeded;
+      // A cell with a warning, or a rule that had no data, gets neither a tick nor a cross.
+      if (!report.succeeded || !report.results.some(({ outcome }) => isCaution(outcome))) succeeded = report.succeeded;
     } catch (error) {
       if (token.isCancellationRequested) return;
       succeeded = false;

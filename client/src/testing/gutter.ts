@@ -1,13 +1,17 @@
 import { type TestItem, TestRunRequest, type TestRunProfile } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { type Icon, ICON_OF, MarkedRun } from "./marked-run";
+import type { TestNode, TestResult } from "../../../server/src/protocol/runs";
+import { combined, type Icon, iconOf } from "./icons";
+import { MarkedRun } from "./marked-run";
 import type { Test, TestTree } from "./tree";
 
 interface Drawn {
-  readonly icon: Icon;
+  readonly icon: Icon | undefined;
   /** Of the run that drew it. */
   readonly order: number;
-  isDimmed: boolean;
+  /** Of the result whose run began at `at`. They outlast an edit, which may be undone. */
+  readonly reasons: readonly TestResult[];
+  readonly at: number | undefined;
 }
 
 /**
@@ -18,7 +22,6 @@ export class Gutter {
   private readonly drawn = new WeakMap<TestItem, Drawn>();
   private readonly open = new Map<MarkedRun, number>();
   private begun = 0;
-  private newest: MarkedRun | undefined;
 
   constructor(
     private readonly client: LanguageClient,
@@ -29,9 +32,9 @@ export class Gutter {
   begin({ include, exclude, continuous }: TestRunRequest, name?: string): MarkedRun {
     // VS Code stores a run whose request it made itself, whatever it is told, and shows its icons after a reload.
     const request = new TestRunRequest(include, exclude, this.profile(), continuous, true);
-    this.newest = new MarkedRun(this.tree.controller.createTestRun(request, name, false), this.client);
-    this.open.set(this.newest, ++this.begun);
-    return this.newest;
+    const marked = new MarkedRun(this.tree.controller.createTestRun(request, name, false), this.client);
+    this.open.set(marked, ++this.begun);
+    return marked;
   }
 
   /** Gives each of these tests, and the blocks around them, the icon of its last result. */
@@ -41,49 +44,52 @@ export class Gutter {
     const order = this.open.get(marked) ?? 0;
     // Children first, since a block needs an icon of its own only when theirs do not add up to it.
     for (const { item, node } of this.tree.all().toReversed()) {
-      if (!touched.has(item) || !node.last) continue;
-      const wanted = ICON_OF[node.last.outcome];
-      if (!hasIcon(marked, item, wanted)) marked.mark(item, wanted);
-      const icon = node.children.length > 0 ? wanted : (marked.icons.get(item) ?? wanted);
-      if ((this.drawn.get(item)?.order ?? 0) <= order) this.drawn.set(item, { icon, order, isDimmed: false });
+      const wanted = touched.has(item) && iconOf(node);
+      if (!wanted) continue;
+      if (iconIn(marked, item) !== wanted) marked.mark(item, wanted);
+      if ((this.drawn.get(item)?.order ?? 0) > order) continue;
+      const reasons = marked.reasons.get(item) ?? this.reasonsOf(item, node);
+      this.drawn.set(item, { icon: iconIn(marked, item), order, reasons, at: node.last?.at });
     }
     marked.run.end();
     this.open.delete(marked);
     this.catchUp();
   }
 
-  /** For what no run of this window drew: results from before a reload, of a rule that moved, or of an edit undone. */
+  /**
+   * For what no run of this window drew: results from before a reload, of a rule that moved, or of an edit. A block
+   * that took a tick from only some of its rules loses it here, in a run that holds none of them.
+   */
   catchUp(): void {
     if (this.open.size > 0) return;
     const tests = this.tree.all();
-    const behind = tests.filter(({ item, node: { last } }) => {
-      const drawn = this.drawn.get(item);
-      return last && (drawn?.icon !== ICON_OF[last.outcome] || (drawn.isDimmed && !last.isStale));
-    });
-    if (behind.length > 0) return this.redraw(behind, tests);
-    for (const { item, node } of tests) {
-      const drawn = this.drawn.get(item);
-      if (!drawn || drawn.isDimmed || !node.last?.isStale || node.children.length > 0) continue;
-      drawn.isDimmed = true;
-      this.tree.controller.invalidateTestResults(item);
-    }
+    const behind = tests.filter(({ item, node }) => node.last && this.drawn.get(item)?.icon !== iconOf(node));
+    if (behind.length > 0) this.redraw(behind, tests);
   }
 
+  /** The Testing view counts the newest run, and only its reasons stand on their lines, so it holds all that it can. */
   private redraw(behind: readonly Test[], tests: readonly Test[]): void {
-    const reasons = this.newest?.reasons;
-    const items = behind.map(({ item }) => item);
+    // A pass inside a skipped block would give it a tick.
+    const leftOut = new Set<TestItem | undefined>();
+    for (const { item, node } of tests) if (leftOut.has(item.parent) || iconOf(node) === "skipped") leftOut.add(item);
+    const others = tests.filter(({ item, node }) => node.last && !leftOut.has(item));
+    const items = [...new Set([...behind, ...others])].map(({ item }) => item);
     const marked = this.begin(new TestRunRequest(items), "Last results");
-    marked.log("Nothing was run. These are the last results.");
-    // Only the newest run's reasons stand on their lines, so those that still hold are carried over.
+    marked.log("These are the last results. They were not run again.");
     for (const test of tests) {
-      const { last } = test.node;
-      const results = last && !last.isStale ? (reasons?.get(test.item) ?? []) : [];
-      for (const result of results) if (result.outcome === last?.outcome) marked.show(test, result);
+      const { item, node } = test;
+      const results = node.last?.isStale ? [] : this.reasonsOf(item, node);
+      for (const result of results) if (result.outcome === node.last?.outcome) marked.explain(test, result);
     }
     this.end(marked, items);
   }
+
+  private reasonsOf(item: TestItem, { last }: TestNode): readonly TestResult[] {
+    const drawn = this.drawn.get(item);
+    return drawn && drawn.at === last?.at ? drawn.reasons : [];
+  }
 }
 
-function hasIcon(marked: MarkedRun, item: TestItem, icon: Icon): boolean {
-  return marked.icons.get(item) === icon || [...item.children].some(([, child]) => hasIcon(marked, child, icon));
+function iconIn(marked: MarkedRun, item: TestItem): Icon | undefined {
+  return combined([marked.icons.get(item), ...[...item.children].map(([, child]) => iconIn(marked, child))]);
 }

@@ -1,22 +1,13 @@
 import { Location, MarkdownString, type TestItem, TestMessage, type TestRun } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import type { Outcome, TestResult } from "../../../server/src/protocol/runs";
+import type { TestResult } from "../../../server/src/protocol/runs";
 import { OUTCOMES } from "../shared/outcomes";
+import { type Icon, ICON_OF } from "./icons";
 import { headlineOf, PEEK_COMMANDS, peekOf } from "./peek";
 import type { Test } from "./tree";
 
-/** VS Code's icons. Within one run a test can only move towards the end of this list. */
-const ICONS = ["passed", "skipped", "failed", "errored"] as const;
-export type Icon = (typeof ICONS)[number];
-
-export const ICON_OF: Readonly<Record<Outcome, Icon>> = {
-  pass: "passed",
-  skipped: "skipped",
-  no_data: "skipped",
-  warn: "failed",
-  fail: "failed",
-  error: "errored",
-};
+/** Within one run a test's icon can only move towards the end of this list. */
+const ICONS: readonly Icon[] = ["passed", "skipped", "failed", "errored"];
 
 /** One of VS Code's test runs, which is the only way to put an icon in the gutter or a reason on a line. */
 export class MarkedRun {
@@ -34,17 +25,21 @@ export class MarkedRun {
     this.run.appendOutput(safe, item && headerOf(item), item);
   }
 
-  show({ item, root }: Test, result: TestResult): void {
+  show(test: Test, result: TestResult): void {
+    this.explain(test, result);
+    if (!result.isRecheck && isQuiet(result)) this.mark(test.item, ICON_OF[result.outcome]);
+  }
+
+  /** Puts a result's words on its line. Only a failure, which cannot have them otherwise, gets its icon too. */
+  explain({ item, root }: Test, result: TestResult): void {
     const { outcome, id, message, output = "", date, isRecheck, cause } = result;
-    const icon = ICON_OF[outcome];
     this.log(`${OUTCOMES[outcome].word.padEnd(8)}${id}${isRecheck ? ` on ${date}` : ""}  ${message}\n${output}`);
-    const isQuiet = icon === "passed" || icon === "skipped";
-    if (isQuiet && isRecheck) return;
+    if (isRecheck && (isQuiet(result) || outcome === "no_data")) return;
     this.reasons.set(item, [...(this.reasons.get(item) ?? []), result]);
-    if (isQuiet) {
+    if (isQuiet(result)) {
       // Output with a location is the only way to put words on the line of a test that has not failed.
-      if (outcome === "no_data" || result.kind === "probe" || output) this.log(headlineOf(result), item);
-      return this.mark(item, icon);
+      if (result.kind === "probe" || output) this.log(headlineOf(result), item);
+      return;
     }
     const markdown = new MarkdownString(peekOf(result, root));
     markdown.isTrusted = { enabledCommands: PEEK_COMMANDS };
@@ -52,7 +47,7 @@ export class MarkedRun {
     if (cause?.isInTemplate) {
       messages.push(located(`${id}: ${message}`, this.client.protocol2CodeConverter.asLocation(cause.location)));
     }
-    this.mark(item, icon, messages);
+    this.mark(item, ICON_OF[outcome], messages);
   }
 
   mark(item: TestItem, icon: Icon, messages: TestMessage[] = []): void {
@@ -61,6 +56,10 @@ export class MarkedRun {
     if (icon === "failed" || icon === "errored") this.run[icon](item, messages);
     else this.run[icon](item);
   }
+}
+
+function isQuiet({ outcome }: TestResult): boolean {
+  return outcome === "pass" || outcome === "skipped";
 }
 
 function located(text: string | MarkdownString, location: Location | undefined): TestMessage {

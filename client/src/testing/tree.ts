@@ -1,7 +1,8 @@
 import { EventEmitter, type TestController, type TestItem, type TestItemCollection, Uri, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { type TestFile, TestFilesRequest, type TestNode } from "../../../server/src/protocol/runs";
-import { OUTCOMES } from "../shared/outcomes";
+import { counted, OUTCOMES } from "../shared/outcomes";
+import { isCaution } from "./icons";
 
 export interface Test {
   readonly root: string;
@@ -68,7 +69,9 @@ export class TestTree {
       if (!kept.has(item)) item.parent?.children.delete(item.id);
     }
     for (const [root, project] of [...this.controller.items]) {
-      if (project.children.size === 0) this.controller.items.delete(root);
+      const nodes = this.all().flatMap((test) => (test.root === root ? test.node : []));
+      if (nodes.length === 0) this.controller.items.delete(root);
+      else project.description = projectDescription(Uri.parse(root), nodes);
     }
     this.changes.fire();
   }
@@ -78,7 +81,6 @@ export class TestTree {
     if (known) return known;
     const uri = Uri.parse(root);
     const item = this.controller.createTestItem(root, uri.path.split("/").findLast(Boolean) ?? uri.fsPath);
-    if (workspace.getWorkspaceFolder(uri)?.uri.path !== uri.path) item.description = workspace.asRelativePath(uri);
     this.controller.items.add(item);
     return item;
   }
@@ -104,11 +106,25 @@ function pathOf(item: TestItem): string {
   return item.parent ? `${pathOf(item.parent)}\n${item.id}` : item.id;
 }
 
+// The Testing view ticks a row for any pass under it, so the row says what that tick leaves out.
+function projectDescription(root: Uri, nodes: readonly TestNode[]): string {
+  const leaves = nodes.filter(({ children }) => children.length === 0);
+  const changed = leaves.filter(({ last }) => last?.isStale).length;
+  const unrun = leaves.filter(({ last }) => !last).length;
+  return [
+    workspace.getWorkspaceFolder(root)?.uri.path !== root.path && workspace.asRelativePath(root),
+    changed > 0 && `${counted(changed, "rule")} changed`,
+    unrun > 0 && unrun < leaves.length && `${counted(unrun, "rule")} not run`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 // VS Code has no icon for `warn` or `no_data`, so the word stands beside the name.
 function descriptionOf({ kind, last }: TestNode): string | undefined {
   if (!last) return undefined;
   if (last.isStale) return "changed since its last run";
-  const sign = last.outcome === "warn" ? "⚠ " : "";
+  const sign = isCaution(last.outcome) ? "⚠ " : "";
   if (kind === "dataset") return sign + last.summary;
   if (last.outcome === "pass") return undefined;
   return sign + [OUTCOMES[last.outcome].word, last.summary].filter(Boolean).join(": ");

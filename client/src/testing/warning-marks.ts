@@ -1,7 +1,8 @@
 import { Disposable, Range, ThemeColor, window } from "vscode";
+import { isCaution } from "./icons";
 import type { TestTree } from "./tree";
 
-/** VS Code's gutter has one cross for a warning and a failure, so a block that only warns is marked beside it. */
+/** VS Code's gutter has one cross for a warning and a failure, so a block that only warns, or has no data, is marked beside it. */
 export function markWarnings(tree: TestTree): Disposable {
   const line = window.createTextEditorDecorationType({
     isWholeLine: true,
@@ -13,7 +14,7 @@ export function markWarnings(tree: TestTree): Disposable {
   const draw = (): void => {
     for (const editor of window.visibleTextEditors) {
       const headers = tree.inFile(editor.document.uri).flatMap(({ item: { range }, node: { last } }) => {
-        return range && last?.outcome === "warn" && !last.isStale ? new Range(range.start, range.start) : [];
+        return range && last && isCaution(last.outcome) && !last.isStale ? new Range(range.start, range.start) : [];
       });
       editor.setDecorations(line, headers);
     }
