@@ -133,17 +133,15 @@ describe("an ordinary mistake", () => {
     `);
   });
 
-  it("warns that not_in_future cannot fail on yesterday's partition", () => {
+  it("refuses a rule with the name of one of the dataset's own results", () => {
     checkDiagnostics(`
       dataset d
-        partition: day
-        date: yesterday
-        rule a
-          use: not_in_future(day)
-               ^^^^^^^^^^^^^ warning: A future day is not yesterday's
-        rule b
-          use: not_in_future(day)
-          scope: table
+        rule if_empty
+             ^^^^^^^^ error: if_empty is the name of the dataset's own result
+          expect: a > 0
+        rule unchecked_rows
+             ^^^^^^^^^^^^^^ error: unchecked_rows is the name of the dataset's own result
+          expect: a > 0
     `);
   });
 

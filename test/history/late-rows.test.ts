@@ -181,13 +181,21 @@ describe("late rows", () => {
 });
 
 describe("a day that no run checked", () => {
-  it("is checked by the next run, unless it is empty or before the first check", async () => {
+  it("is checked by the next run, unless it is as empty as a week ago, or before the first check", async () => {
     const { check } = daily(POSITIVE);
     const bad = `${day(23)},-5\n${day(25)},-5\n`;
     assert.deepEqual(lines(await check(24, { 24: 2 }, bad)), ["t.r 24 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 27: 2 }, bad)), ["t.r 25 fail", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 25 pass", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 27 pass"]);
+  });
+
+  it("blocks when it is empty, if its weekday had rows the week before", async () => {
+    const { check } = daily(POSITIVE);
+    await check(24, { 18: 1, 24: 1 });
+    const report = await check(27, { 18: 1, 24: 1, 27: 1 });
+    assert.deepEqual(lines(report), ["t.if_empty 25 fail", "t.r 25 no_data", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(27, { 18: 1, 24: 1, 25: 1, 27: 1 })), ["t.r 25 pass", "t.r 27 pass"]);
   });
 
   it("is expected only after a run with no date, even if that day was looked at again", async () => {

@@ -18,16 +18,30 @@ describeEngines("rows that belong to no data date", (database) => {
       ],
     }),
   );
-  const run = (keys: string) =>
+  const run = (keys: string, measure = "expect: amount > 0", dates?: string[]) =>
     new TestProject({
       "project.dqrule": database.connection(),
-      "rules.dqrule": `dataset t\n  ${keys}\n  rule r\n    expect: amount > 0\n`,
-    }).run({ nowMs: noon("2026-11-28") });
+      "rules.dqrule": `dataset t\n  ${keys}\n  rule r\n    ${measure}\n`,
+    }).run({ nowMs: noon("2026-11-28"), dates });
 
   it("are a warning, and the latest day is not one in the future", async () => {
     const report = await run("partition: d\n  date: latest");
     assert.deepEqual(outcomes(report), ["t.unchecked_rows 2026-11-27 warn", "t.r 2026-11-27 fail"]);
     assert.match(report.results[0]!.message, /^2 rows have no d and 1 row is dated after today, so /);
+  });
+
+  it("are a warning under date: yesterday too, also when a scheduler names that day", async () => {
+    const report = await run("partition: d\n  date: yesterday");
+    assert.match(report.results[0]!.message, /^2 rows have no d and 1 row is dated after tomorrow, so /);
+    const scheduled = await run("partition: d", "expect: amount > 0", ["2026-11-27"]);
+    assert.equal(scheduled.results[0]!.message, report.results[0]!.message);
+  });
+
+  it("fail not_in_future on the partition column, and days that have come since do not", async () => {
+    for (const dates of [undefined, ["2026-11-20"]]) {
+      const { results } = await run("partition: d\n  date: yesterday", "use: not_in_future(d)", dates);
+      assert.equal(results.at(-1)!.message, "1 of 4 rows fails");
+    }
   });
 
   it("are found behind a condition too", async () => {
@@ -56,6 +70,18 @@ describe("a measure that does not depend on the date", () => {
     for (const day of [24, 25, 26]) await runOn(scheduled, 1000, `2026-11-${day + 1}`, `2026-11-${day}`);
     const report = await runOn(scheduled, 1, "2026-11-28", "2026-11-27");
     assert.equal(report.results[0]!.message, "1 row, down 99.9% on the 7-day average of 1,000 (fail > 50%)");
+  });
+
+  it("is compared with the nearest earlier sample after a missed run, which stays unrecorded", async () => {
+    const rules = "dataset t\n  file: t.csv\n  rule r\n    use: row_count\n    verify: day_1\n    fail: > 50%\n";
+    const missed = project().write({ "rules.dqrule": rules });
+    await runOn(missed, 1000, "2026-11-25", "2026-11-25");
+    const { results } = await runOn(missed, 1, "2026-11-27", "2026-11-27");
+    assert.equal(
+      results[0]!.message,
+      "1 row, down 99.9% on the 1,000 of 2026-11-25, which stands in since 2026-11-26 was not measured (fail > 50%)",
+    );
+    assert.deepEqual(recorded(missed, "t.r"), { "2026-11-25": "1000", "2026-11-27": "1" });
   });
 
   it("keeps the sample that was taken on the date itself", async () => {

@@ -21,8 +21,8 @@ describe("a metric that divides integers", () => {
   });
 
   /** The SQL after each quick fix, or undefined when it is valid. */
-  function fixed(metric: string, key = "metric"): string[] | undefined {
-    const [head, tail] = [`dataset t\n  where: bad / 2 > 0\n  rule r\n    ${key}: `, "\n    fail: > 1\n"];
+  function fixed(metric: string): string[] | undefined {
+    const [head, tail] = ["dataset t\n  where: bad / 2 > 0\n  rule r\n    metric: ", "\n    fail: > 1\n"];
     const text = head + metric + tail;
     const [rule] = loadProject(project.write({ "rules.dqrule": text }).root).datasets[0].rules;
     assert.deepEqual(rule.problems, []);
@@ -81,31 +81,6 @@ describe("a metric that divides integers", () => {
       assert.equal(fixed(metric), undefined, metric);
     }
   });
-
-  it("is invalid in a condition only where the quotient is compared with a fraction", () => {
-    for (const condition of [
-      "100.0 * (bad / big) > 2.5",
-      "0.02 < bad / big",
-      "(bad - big) / big < -0.02",
-      "(bad - big) / big NOT BETWEEN -1 AND 0.1",
-      "abs((bad - big) / big) > 0.02",
-      "round(coalesce(bad / nullif(big, 0), 0), 2) > 0.02",
-      "CAST(bad / big AS float) > 0.02",
-      "(bad / big)::float > 0.02",
-    ]) {
-      const mended = fixed(condition, "forbid");
-      assert.equal(mended?.length, 2, condition);
-      for (const each of mended) assert.equal(fixed(each, "forbid"), undefined, each);
-    }
-    for (const condition of [
-      "bad / 100 = 2",
-      "bad / 100 NOT BETWEEN 2 AND 3 AND price > 0.5",
-      "power(bad / 12, 0.5) > 0.5",
-      "bad IN (big / 2, 1) AND 0.5 < price",
-    ]) {
-      assert.equal(fixed(condition, "forbid"), undefined, condition);
-    }
-  });
 });
 
 describeEngines("a share of 1 row in 40", (database) => {
@@ -132,9 +107,10 @@ describeEngines("a share of 1 row in 40", (database) => {
       decimal: "metric: sum(cost) / count(*)\nfail: != 0.025",
       whole: "expect: bad / 40 < 1",
     });
-    const refused = truncates ? /^error: .*One integer is divided by another/ : /^fail: (0\.025|1 of 40)/;
-    for (const name of ["plain", "template", "other", "condition"]) assert.match(found[name], refused, name);
+    const refused = truncates ? /^error: .*One integer is divided by another/ : /^fail: 0\.025/;
+    for (const name of ["plain", "template", "other"]) assert.match(found[name], refused, name);
     assert.deepEqual([found.scaled, found.decimal], ["pass: 0.025", "pass: 0.025"]);
+    assert.equal(found.condition, "fail: 1 of 40 rows fails");
     assert.equal(found.whole, "pass: 0 of 40 rows fail");
   });
 
@@ -144,6 +120,74 @@ describeEngines("a share of 1 row in 40", (database) => {
       const { status, stdout } = project.cli(["check"]);
       assert.equal(status, 2);
       assert.match(stdout, /rules\.dqrule:3:22.*One integer is divided/);
+    });
+  }
+});
+
+describeEngines("a condition on 3 divided by 120", (database) => {
+  let project: TestProject;
+
+  before(async () => {
+    project = new TestProject({ "project.dqrule": database.connection() });
+    await database.createTable("t", {
+      columns: { a: "integer", b: "integer", rate: "decimal(9,3)" },
+      rows: [[3, 120, 0.025]],
+    });
+  });
+
+  /** Those of the conditions that the row does not meet. */
+  async function unmet(conditions: readonly string[]): Promise<string[]> {
+    const rules = conditions.map((condition, at): [string, string] => [`r${at}`, `expect: ${condition}`]);
+    const found = await judged(project, "t", Object.fromEntries(rules));
+    return conditions.flatMap((text, at) => (found[`r${at}`].startsWith("pass") ? [] : `${text}: ${found[`r${at}`]}`));
+  }
+
+  it("keeps the fraction where the comparison shows that it is wanted", async () => {
+    const conditions = [
+      "a / b * 100 > 2.4",
+      "a / 120 * 100 > 2.4",
+      "100 * a / b > 2",
+      "2 < 100 * (a / b)",
+      "1 - a / b < 0.99",
+      "(b + a) / b > 1",
+      "a / b > 1.0 / 50",
+      "a / b = rate",
+      "abs(rate - a / b) < 0.001",
+      "-a / b NOT BETWEEN -0.01 AND 1",
+      "round(coalesce(a / nullif(b, 0), 0), 3) > 0.02",
+      "CAST(a / b AS decimal(9,3)) > 0.02",
+      "CASE WHEN b > 0 THEN a / b ELSE 0 END > 0.02",
+    ];
+    assert.deepEqual(await unmet(conditions), []);
+  });
+
+  it("keeps it in a filter, and behind an alias", async () => {
+    const found = await judged(project, "t\n  where: a / b > 0.02", {
+      filtered: "forbid: a = 3\nwhere: a / b * 100 > 2",
+      alias: "failed_rows: SELECT * FROM (SELECT a, a / b AS share FROM ${tableName}) x WHERE x.share > 0.02",
+      having: "failed_rows: SELECT a FROM ${tableName} GROUP BY a HAVING 100 * sum(a) / sum(b) > 2",
+      subquery: "failed_rows: SELECT a FROM ${tableName} WHERE (SELECT sum(a) / sum(b) FROM t) > 0.02",
+    });
+    assert.deepEqual(found, {
+      filtered: "fail: 1 of 1 row fails",
+      ...{ alias: "fail: 1 row fails", having: "fail: 1 row fails", subquery: "fail: 1 row fails" },
+    });
+  });
+
+  if (["sqlite", "postgres", "trino"].includes(database.dialect)) {
+    it("drops it where that may be meant", async () => {
+      const conditions = [
+        "b / 100 = 1",
+        "b / 100 <= 1",
+        "b / 100 BETWEEN 0 AND 1 AND rate > 0.02",
+        "a / b = 0",
+        "a / b * b < 1",
+        "b / 7 % 10 < 7.1",
+        "floor(a / b) < 0.01",
+        "(a + b - 1) / b <= a - 2",
+        "abs(rate * 40 - b / 100) < 0.01",
+      ];
+      assert.deepEqual(await unmet(conditions), []);
     });
   }
 });

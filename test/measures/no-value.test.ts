@@ -82,6 +82,48 @@ describeEngines("a metric or an age", (database) => {
     assert.equal(alone.alone.outcome, "fail");
   });
 
+  it("fails when a query of its own finds only NULLs, in any table", async () => {
+    const metrics = {
+      plain: "SELECT avg(gone) FROM t",
+      narrowed: "SELECT round(avg(x.a), 1) AS mean FROM t x WHERE id > 1",
+      sum: "SELECT sum(gone) FROM t",
+      grouped: "SELECT max(a) FROM t GROUP BY id ORDER BY id DESC LIMIT 1",
+      cell: "SELECT a FROM t ORDER BY id DESC LIMIT 1",
+      common: "WITH x AS (SELECT gone AS g FROM t) SELECT min(g) FROM x",
+      combined: "(SELECT max(id) FROM t) - (SELECT max(gone) FROM t)",
+      noRows: "SELECT avg(gone) FROM t WHERE id > 9",
+      noCell: "SELECT a FROM t WHERE id > 9",
+      nested: "SELECT m FROM (SELECT avg(a) AS m FROM t WHERE id > 9) x",
+    };
+    const rules = Object.entries(metrics).map(([name, sql]) => `rule ${name}\n  metric: ${sql}\n  fail: > 99\n`);
+    const results = Object.values(await project.results(rules.join(""), { record: false }));
+    assert.deepEqual(Object.fromEntries(results.map(({ id, outcome, message }) => [id, `${outcome}: ${message}`])), {
+      plain: "fail: no value: gone is NULL in all 3 rows",
+      narrowed: "fail: no value: x.a is NULL in all 2 rows",
+      sum: "fail: no value: gone is NULL in all 3 rows",
+      grouped: "fail: no value: a is NULL in the only row",
+      cell: "fail: no value: a is NULL in the only row",
+      common: "fail: no value: g is NULL in all 3 rows",
+      combined: "fail: no value: gone is NULL in all 3 rows",
+      noRows: "no_data: the metric is NULL",
+      noCell: "no_data: the metric is NULL",
+      nested: "no_data: the metric is NULL",
+    });
+    const found = await judged(project, "t", {
+      own: "metric: SELECT avg(a) FROM ${tableName} WHERE id > 1\nfail: > 9",
+    });
+    assert.equal(found.own, "fail: no value: a is NULL in all 2 rows");
+  });
+
+  it("names the cause when a column to add up holds words", async () => {
+    const { r } = await judged(project, "t", { r: "use: sum(iso)\nfail: < 1" });
+    const raisesNoErrors = database.dialect === "sqlite" || database.dialect === "postgres";
+    assert.match(
+      r,
+      raisesNoErrors ? /^error: "iso" holds text, .* in place of a number in 3 rows/ : /^error: .*number/,
+    );
+  });
+
   it("counts a date's age from the end of its day, and warns of dates in the future", async () => {
     const rules = {
       date: "use: freshness(d)\nwhere: id < 3\nfail: > 24h",

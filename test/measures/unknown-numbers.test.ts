@@ -44,6 +44,21 @@ describeEngines(
       });
     });
 
+    it("leaves it to a macro that tests the column, but not to one that passes it on", async () => {
+      project.write({
+        "own.dqrule": `
+          template guarded(of: column)
+            expect: coalesce(\${number(of)}, 0) > -5
+          template bare(of: column)
+            expect: coalesce(NOT (\${tidy(of)} < -5), TRUE)
+        `,
+      });
+      assert.deepEqual(await judged(project, "t", { guarded: "use: guarded(amount)", bare: "use: bare(amount)" }), {
+        guarded: "pass: 0 of 5 rows fail",
+        bare: "warn: 0 of 5 rows fail; 1 is not a number",
+      });
+    });
+
     it("counts the same rows as it shows under nulls: fail", async () => {
       const results = await project.results("dataset t\n  rule r\n    forbid: amount < 0\n    nulls: fail\n");
       assert.deepEqual([results["t.r"].failed, results["t.r"].unknown], [3, 2]);

@@ -41,8 +41,13 @@ const AFTER_A_TABLE = [
  * Fills in a fragment's variables, and drops its comments and closing semicolons so that it can stand inside other SQL.
  * `condition` narrows what `${tableName}` stands for.
  */
-export function expandSql(sql: Sql, target: ExpansionTarget, condition: () => MappedText | undefined): MappedText {
-  return new Expansion(target, sql.bindings, condition, {}, 0).text(sql.source);
+export function expandSql(
+  sql: Sql,
+  target: ExpansionTarget,
+  condition: () => MappedText | undefined,
+  onStrayTest?: MacroContext["onStrayTest"],
+): MappedText {
+  return new Expansion(target, sql.bindings, condition, onStrayTest, {}, 0).text(sql.source);
 }
 
 class Expansion implements Expanding {
@@ -52,6 +57,7 @@ class Expansion implements Expanding {
     readonly target: ExpansionTarget,
     private readonly bindings: Bindings,
     private readonly condition: () => MappedText | undefined,
+    private readonly onStrayTest: MacroContext["onStrayTest"],
     private readonly locals: Readonly<Record<string, Value>>,
     private readonly depth: number,
   ) {
@@ -60,8 +66,10 @@ class Expansion implements Expanding {
   }
 
   expand(operand: MappedText, locals: Readonly<Record<string, Value>> = {}): MappedText {
-    const { target, bindings, condition, depth } = this;
-    return new Expansion(target, bindings, condition, { ...this.locals, ...locals }, depth + 1).text(operand);
+    const { target, bindings, condition, onStrayTest, depth } = this;
+    return new Expansion(target, bindings, condition, onStrayTest, { ...this.locals, ...locals }, depth + 1).text(
+      operand,
+    );
   }
 
   text(source: MappedText): MappedText {
@@ -130,7 +138,7 @@ class Expansion implements Expanding {
     const { date, timezone, now } = this.target;
     return this.dialect.macros[name]!(
       operands.map((operand) => this.operand(operand)),
-      { date, timezone, now },
+      { date, timezone, now, onStrayTest: this.onStrayTest },
     );
   }
 

@@ -77,6 +77,21 @@ export class NumberKinds {
     return widest(operands.map(([start, end]) => this.ofOperand(start, end)));
   }
 
+  isFractionalColumn(token: Token): boolean {
+    return ["decimal", "float"].includes(this.ofColumn(token));
+  }
+
+  /** The names that stand for the alias at this place. */
+  usesOfAlias(alias: number): { start: number; end: number }[] {
+    const defined = this.all[alias]?.start;
+    return [...this.columns.values()]
+      .filter(({ column }) => defined !== undefined && !column.origin && column.definition?.start === defined)
+      .map(({ reference }) => {
+        const start = this.all.findIndex((token) => token.start === reference.start);
+        return { start, end: this.tokens.chainAt(start).next };
+      });
+  }
+
   private isSign(at: number): boolean {
     return (isSymbol(this.all[at], "-") || isSymbol(this.all[at], "+")) && opensOperand(this.all[at - 1]);
   }

@@ -1,5 +1,5 @@
 import { DIALECTS } from "../dialects";
-import type { Dialect, Operand } from "../dialects/dialect";
+import type { Dialect, MacroContext, Operand } from "../dialects/dialect";
 import type { Dataset, Name, Rule, Sql } from "../model/types";
 import type { Catalog, Column, Table } from "../sql/catalog";
 import { UserError } from "../text/location";
@@ -7,6 +7,7 @@ import { mapped, MappedText } from "../text/mapped";
 import type { DataDate } from "../time/dates";
 import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
 import { allOf, selectSql } from "./conditions";
+import { expandDividing } from "./division";
 import { hasEarlierRows, withEarlierRows } from "./earlier";
 import { type ExpansionTarget, expandSql } from "./expand";
 import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
@@ -53,7 +54,8 @@ export class RowsSql implements ExpansionTarget {
     if (this.table?.typeless) return;
 
     // In a filter, `${tableName}` stands for what the filters before it have left.
-    const filter = (sql: Sql | undefined): MappedText | undefined => sql && mapped`(${this.expand(sql)})`;
+    const filter = (sql: Sql | undefined): MappedText | undefined =>
+      sql && mapped`(${expandDividing(sql, this, "condition")})`;
     this.datasetFilter = filter(dataset.where);
     const partition = scope.scope === "table" ? undefined : dataset.partition;
     if (partition?.kind === "column") {
@@ -78,8 +80,8 @@ export class RowsSql implements ExpansionTarget {
   }
 
   /** With the whole table for `${tableName}`, so that every name in the result is one that the SQL itself has. */
-  expandUnfiltered(sql: Sql): MappedText {
-    return expandSql(sql, this, () => undefined);
+  expandUnfiltered(sql: Sql, onStrayTest?: MacroContext["onStrayTest"]): MappedText {
+    return expandSql(sql, this, () => undefined, onStrayTest);
   }
 
   column(name: Name): Operand {

@@ -26,6 +26,8 @@ export interface MacroContext {
   readonly timezone: string;
   /** Now, or the end of a past data date. */
   readonly now: Moment;
+  /** Told the SQL of each operand that a macro tests for NaN, or for text in place of a number. */
+  readonly onStrayTest?: (operand: string) => void;
 }
 
 /** Called in SQL as `${name(a, b)}`. It throws a `UserError` for operands that make no sense. */

@@ -60,8 +60,9 @@ function movement({ sign, size }: Change, window: Window, bounds: readonly strin
   return `${rounded(size, 2, bounds)} ${size.eq(1) ? "deviation" : "deviations"} ${side}`;
 }
 
-function baselineName({ name, near, far }: Window, { date, standsFor }: Sample, baseline: string): string {
-  if (standsFor) return `the ${baseline} of ${date}, which stands in since ${standsFor} had no rows to measure`;
+function baselineName({ name, near, far }: Window, { date, standsFor, wasMissed }: Sample, baseline: string): string {
+  const lack = wasMissed ? "was not measured" : "had no rows to measure";
+  if (standsFor) return `the ${baseline} of ${date}, which stands in since ${standsFor} ${lack}`;
   if (name === "previous_cycle") return `the ${baseline} of ${date}`;
   if (near < far) return `the ${far}-day average of ${baseline}`;
   return `the ${baseline} of ${far === 1 ? "the day" : `${far} days`} before`;

@@ -29,6 +29,8 @@ export interface Sample {
   readonly value: string;
   /** A later date that had nothing to compare with, and whose place this sample takes. */
   readonly standsFor?: DataDate;
+  /** That date may have had rows, but no run measured them. */
+  readonly wasMissed?: true;
 }
 
 export interface Comparison {

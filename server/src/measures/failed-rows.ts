@@ -40,7 +40,7 @@ async function countTested(tested: Sql, reading: Reading): Promise<number> {
 }
 
 function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql): MappedText {
-  return expandDividing(query, rows, "beside a fraction");
+  return expandDividing(query, rows, "condition");
 }
 
 export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {

@@ -4,6 +4,7 @@ import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
 import { EngineError } from "../engines/engine";
 import type { Measurement } from "../judge/types";
+import { isBuiltIn } from "../model/policy";
 import type { Sql } from "../model/types";
 import { scanAlone } from "../plan/scans";
 import type { Column } from "../sql/catalog";
@@ -13,7 +14,9 @@ import { codeTokens, isSymbol, isWord, unquote } from "../sql/tokens";
 import { MappedText } from "../text/mapped";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading, Statement } from "./kind";
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
-import { numberStatement, readNumber } from "./numbers";
+import { NotFinite, numberStatement, readNumber } from "./numbers";
+import { findNullsInQuery } from "./query-nulls";
+import { nameNonNumbers } from "./strays";
 
 const NOTHING_TO_ADD =
   "a sum found no rows or only NULLs, and counts as 0. If that is fine, write coalesce(sum(...), 0)";
@@ -27,7 +30,8 @@ export const metric: MeasureKind<MeasureOf<"metric">> = {
     const countsRows = "scan" in statement && /^count\s*\(\s*\*\s*\)$/i.test(statement.scan.aggregates[0]!.text);
     const value = await readNumber(statement, context).catch(async (error: unknown) => {
       if (await failsForLackOfRows(error, statement, context)) return null;
-      throw error;
+      const cause = error instanceof NotFinite && (await nameNonNumbers(columnsReadBy(sql, rows), context));
+      throw cause ? new EngineError("sql", cause) : error;
     });
     const found: Measurement = {
       value,
@@ -73,6 +77,8 @@ async function explainNull(sql: Sql, statement: Statement, context: MeasureConte
   const lack = await findLack(columnsReadBy(sql, rows), rows, planner);
   if (lack.cause === "only NULLs") return { verdict: onlyNullsVerdict(lack.message, rule) };
   if (lack.cause === "no rows") return {};
+  const nulls = "query" in statement && !isBuiltIn(sql) && (await findNullsInQuery(statement.query, context));
+  if (nulls) return { verdict: onlyNullsVerdict(nulls, rule) };
   const value = await readWithZeroSums(sql, statement, context);
   if (lack.cause !== "too few values") return value === null ? { verdict: WHERE_LEFT_NONE } : { value };
   if (value === null) return {};

@@ -35,13 +35,17 @@ export async function findLack(columns: readonly Column[], rows: RowsSql, planne
   ]);
   if (all === 0) return { cause: beforeWhere === 0 ? "no rows" : "where left none" };
   if (whole > 0) return { cause: "too few values", mayHaveNulls: whole < all };
-  const empty = columns.filter((_, at) => filled[at] === 0).map(({ name }) => name);
+  const names = columns.map(({ name }) => name);
+  return { cause: "only NULLs", message: onlyNullsMessage(names, filled, all) };
+}
+
+/** `filled` has each column's count of values, among `all` rows. */
+export function onlyNullsMessage(names: readonly string[], filled: readonly number[], all: number): string {
+  const empty = names.filter((_, at) => filled[at] === 0);
   const subject =
-    empty.length > 0
-      ? `${listOf(empty, "and")} ${empty.length > 1 ? "are" : "is"}`
-      : `${listOf(columns.map(({ name }) => name))} is`;
+    empty.length > 0 ? `${listOf(empty, "and")} ${empty.length > 1 ? "are" : "is"}` : `${listOf(names)} is`;
   const everywhere = all === 1 ? "the only row" : `${empty.length > 0 ? "all" : "each of"} ${counted(all, "row")}`;
-  return { cause: "only NULLs", message: `${subject} NULL in ${everywhere}` };
+  return `${subject} NULL in ${everywhere}`;
 }
 
 export function onlyNullsVerdict(message: string, { onlyNulls }: Rule): Verdict {

@@ -12,11 +12,13 @@ import type { Reading, Statement } from "./kind";
 
 const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
+/** A value that is NaN or infinite. Where an engine cannot raise an error, that is also how a macro refuses a stray. */
+export class NotFinite extends EngineError {}
+
 /** How to get one number from an aggregate or a query. `SELECT aggregate FROM ${tableName}` shares the scan too. */
 export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: RowsSql): Statement {
   const tokens = statementTokens(sql.source.text, rows.dialect.name);
-  const expand = (part: Sql): MappedText =>
-    expandDividing(part, rows, purpose === "value" ? "all" : "beside a fraction");
+  const expand = (part: Sql): MappedText => expandDividing(part, rows, purpose === "value" ? "metric" : "condition");
   if (combinesSubqueries(tokens)) return { purpose, query: mapped`SELECT ${expand(sql)}` };
   if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [expand(sql)] } };
   const isPlainSelect =
@@ -45,7 +47,7 @@ function toNumber({ cell, column }: Aggregated): string | null {
   if (cell === null) return null;
   if ((isNumeric(column.kind) || column.kind === "other") && NUMERAL.test(cell)) return plainNumber(cell);
   if (/^(NaN|-?Infinity)$/.test(cell)) {
-    throw new EngineError("sql", `The value is ${cell}. Something in the data is not a finite number.`);
+    throw new NotFinite("sql", `The value is ${cell}. Something in the data is not a finite number.`);
   }
   const message = `Expected a number, but the value is ${column.kind === "other" ? "text" : column.kind}`;
   throw new EngineError("sql", `${message}.`, { withCells: `${message}: ${cell.slice(0, 100)}` });

@@ -24,7 +24,7 @@ class PredicateSql {
     private readonly rows: RowsSql,
   ) {
     const { predicate, failsWhen } = measure;
-    this.condition = unlessOdd(expandDividing(predicate, rows, "beside a fraction"), failsWhen, rows);
+    this.condition = unlessOdd(expandDividing(predicate, rows, "condition"), failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
     this.strayTests = [...new Set(strays.map(({ test }) => test))];

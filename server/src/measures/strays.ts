@@ -10,6 +10,7 @@ import { codeTokens, isSymbol, isWord, type Token } from "../sql/tokens";
 import { mapped } from "../text/mapped";
 import { counted } from "../text/prose";
 import { countTrue } from "./counting";
+import type { Reading } from "./kind";
 import { unlessOdd } from "./odd-cells";
 
 // A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
@@ -36,7 +37,11 @@ export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "co
   const testOf = (column: Column): string | undefined =>
     isNumeric(column.kind) ? dialect.strayNumber(columnOperand(column, dialect)) : undefined;
   if (!sql || isBuiltIn(sql) || !table || table.typeless || !table.columns.some(testOf)) return [];
-  const { text } = rows.expandUnfiltered(sql);
+  const testedByMacros = new Set<string>();
+  const expanded = rows.expandUnfiltered(sql, (operand) => testedByMacros.add(operand));
+  const { text } = expanded;
+  const ifWritten = (token: Token | undefined): Token | undefined =>
+    token && expanded.slice(token.start, token.end).pieces.some(({ verbatim }) => verbatim) ? token : undefined;
   const tokens = codeTokens(text, dialect.name);
   const places = new Map(tokens.map(({ start }, at) => [start, at]));
   const [used, tested] = [new Map<string, string>(), new Set<string>()];
@@ -47,8 +52,9 @@ export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "co
     const first = places.get(found.reference.start) ?? 0;
     const next = first + found.reference.parts.length * 2 - 1;
     const before = tokens.slice(Math.max(0, first - 2), first).reverse();
-    const after = tokens.slice(next, next + 3);
-    if (testsForStrays(before, after)) tested.add(column.name);
+    const after = tokens.slice(next, next + 2);
+    const name = text.slice(found.reference.start, found.reference.end);
+    if (testedByMacros.has(name) || testsForStrays(ifWritten(before[1]), ifWritten(after[1]))) tested.add(column.name);
     else if (use === "names" || computes(before, after))
       used.set(column.name, unlessOdd(mapped`${test}`, false, rows).text);
   }
@@ -79,10 +85,27 @@ export function withStrays(
   return { ...measurement, [list]: [...(measurement[list] ?? []), ...clauses] };
 }
 
-/** `before` has the nearest token first. The last form is how the macros ask on SQLite. */
-function testsForStrays([open, call]: readonly Token[], after: readonly Token[]): boolean {
-  if (isSymbol(open, "(") && isWord(call, ...FINDS_STRAYS)) return true;
-  return after[1]?.text.toLowerCase() === "'nan'" || after.map(({ text }) => text).join("") === ")<''";
+/** Says which of the columns that a metric reads keep it from being a finite number. */
+export async function nameNonNumbers(columns: readonly Column[], { rows, planner }: Reading): Promise<string> {
+  const readable = columns.filter(({ kind }) => isNumeric(kind) || kind === "text");
+  const clauses = await Promise.all(
+    readable.map(async (column) => {
+      const operand = columnOperand(column, rows.dialect);
+      const aggregates = [mapped`count(${operand.sql})`, mapped`count(${rows.macro("amount", operand)})`];
+      const [values = 0, numbers = 0] = (await planner.ask({ rows, aggregates })).map(({ cell }) => Number(cell));
+      // Text that holds no numeral at all is more likely a label that the metric filters by.
+      const isLabel = column.kind === "text" && numbers === 0 && readable.length > 1;
+      return values === numbers || isLabel
+        ? []
+        : `"${column.name}" holds text, NaN or an infinity in place of a number in ${counted(values - numbers, "row")}.`;
+    }),
+  );
+  return clauses.flat().join(" ");
+}
+
+/** By the call that a column stands in, or the value that it is compared with. */
+function testsForStrays(call: Token | undefined, compared: Token | undefined): boolean {
+  return isWord(call, ...FINDS_STRAYS) || compared?.text.toLowerCase() === "'nan'";
 }
 
 /** Counting a value, or asking whether it equals another, is right for a stray too. */

@@ -24,10 +24,11 @@ import { isName, readName } from "./values";
 export const IF_EMPTY = "if_empty";
 /** The name of the result that a dataset gets for rows that belong to no data date. */
 export const UNCHECKED_ROWS = "unchecked_rows";
+const OWN_NAMES = [IF_EMPTY, UNCHECKED_ROWS];
 
 /** The ids of the results that a dataset can get beside those of its rules. */
 export function ownIdsOf({ name }: Dataset): string[] {
-  return [IF_EMPTY, UNCHECKED_ROWS].map((own) => `${name}.${own}`);
+  return OWN_NAMES.map((own) => `${name}.${own}`);
 }
 
 /** Reads a `dataset` block, or a `rule` that stands alone and so is its own dataset. */
@@ -98,11 +99,11 @@ function readMembers(context: RuleContext, rules: Rule[], probes: Probe[]): void
     if (block.kind !== "rule" && block.kind !== "probe") continue;
     const findings = new Findings(block.errors);
     const header = readHeader(block, findings);
-    if (header.name === IF_EMPTY) {
+    if (OWN_NAMES.includes(header.name)) {
       findings.error(
         header.location,
         "repeated-name",
-        `${IF_EMPTY} is the name of the dataset's own result. Choose another.`,
+        `${header.name} is the name of the dataset's own result. Choose another.`,
       );
     } else if (block.name && taken.has(header.name)) {
       findings.error(

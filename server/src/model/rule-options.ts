@@ -40,10 +40,14 @@ function withOwn(inherited: Rule["settings"], own: Rule["settings"] | undefined)
   return [...inherited.filter(({ name }) => !names.includes(name.toLowerCase())), ...own];
 }
 
-export function readRuleOptions(fields: Fields, defaults?: RuleDefaults): RuleOptions {
+export function readRuleOptions(
+  fields: Fields,
+  defaults?: RuleDefaults,
+  scope: Rule["scope"] = "partition",
+): RuleOptions {
   const inherited = readRuleDefaults(fields, defaults);
   return {
-    scope: fields.keyword<"table">("scope") ?? "partition",
+    scope: fields.keyword<"table">("scope") ?? scope,
     title: fields.text("title"),
     description: fields.text("description"),
     points: fields.amount("points") ?? "1",

@@ -8,6 +8,7 @@ import { contains, type Findings } from "./findings";
 import { readJudging, UNJUDGED } from "./judging";
 import { MEASURE_KEYS } from "./keys";
 import { measureField, readMeasure } from "./measure";
+import { seeksOtherDays, seeksUndatedRows } from "./partition-rules";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions, type RuleDefaults } from "./rule-options";
 import { readSql, standsAlone, statementTokens } from "./sql";
@@ -40,7 +41,9 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
   const measure = incomplete ? undefined : readMeasure(fields, sqlContext);
   const base = dataset.standalone ? header.name : `${dataset.name}.${header.name}`;
   const problems: Diagnostic[] = [];
-  const options = readRuleOptions(fields, context.defaults);
+  const column = fields.name("column") ?? expansion.firstColumn ?? eachColumn;
+  const scope = seeksOtherDays({ uses, column, dataset }) ? "table" : "partition";
+  const options = readRuleOptions(fields, context.defaults, scope);
   // V8 gives an object that starts with a spread a shape of its own, which thousands of rules pay for in time and memory.
   const rule: Rule = {
     id: eachColumn ? `${base}.${eachColumn.text}` : base,
@@ -49,7 +52,7 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
     judging: incomplete ? UNJUDGED : readJudging(fields, measure, header.location),
     uses,
     eachColumn,
-    column: fields.name("column") ?? expansion.firstColumn ?? eachColumn,
+    column,
     where: readSql(fields.get("where"), sqlContext, findings),
     problems,
     ...header,
@@ -121,24 +124,14 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
     const message = `This query ignores "partition" and "where". Use \${tableName} for the rule's rows, or a date variable.`;
     findings.warning(at, "unscoped-query", message);
   }
-  const blindness = isPartitioned && whyPartitionHides(rule);
-  if (blindness) {
-    const message = `${blindness}, so this rule can never fail. Add scope: table.`;
+  if (isPartitioned && rule.column && seeksUndatedRows(rule)) {
+    const message = `A row with no ${rule.column.text} is in no day's partition, so this rule can never fail. Add scope: table.`;
     findings.warning(rule.uses[0]!.location, "never-raised", message);
   }
   if (rule.judging.check !== "numeric" && isPartitioned && measure.kind !== "age" && readsUnfinishedDay(dataset)) {
     const message = "This compares today, which is not over, with whole days. Give the dataset date: yesterday.";
     findings.warning(rule.location, "unfinished-day", message, [useYesterday(dataset.block)]);
   }
-}
-
-function whyPartitionHides({ uses: [use], column, dataset: { partition, date } }: Rule): string | undefined {
-  if (partition?.kind !== "column" || !use?.template.builtIn) return undefined;
-  if (column?.text.toLowerCase() !== partition.column.text.toLowerCase()) return undefined;
-  const { name } = use.template;
-  if (["not_null", "not_blank", "null_count"].includes(name))
-    return `A row with no ${column.text} is in no day's partition`;
-  return name === "not_in_future" && date === "yesterday" ? `A future ${column.text} is not yesterday's` : undefined;
 }
 
 function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {

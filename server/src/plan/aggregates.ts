@@ -63,6 +63,13 @@ export function narrowAggregates(
   return MappedText.join([...parts, expression.slice(copied)]);
 }
 
+export function callsAggregate(tokens: readonly Token[]): boolean {
+  return tokens.some(({ text }, at) => {
+    const name = text.toLowerCase();
+    return AGGREGATES.has(name) && isSymbol(tokens[at + 1], "(") && readCall(tokens, at + 1, name) !== undefined;
+  });
+}
+
 function aggregateCalls(tokens: readonly Token[], allowsSubqueries: boolean): Call[] | undefined {
   const calls: Call[] = [];
   for (let at = 0; at < tokens.length; at++) {

@@ -46,12 +46,13 @@ export class Baselines {
     await Promise.all(windows.map((window) => this.backfill(rule, window, date)));
     const found = windows.map((window) => this.lookBack(rule, window, date));
     const [fault] = found.flatMap(({ faults }) => faults);
-    if (fault && !history.seriesOf(rule).canBackfill) {
+    const { canBackfill } = history.seriesOf(rule);
+    if (fault && !canBackfill) {
       throw new UserError(`${fault.message} Restore it, or delete it to go on without its samples.`);
     }
 
     // With the empty days on record, a chart finds the same stand-in.
-    for (const { gaps } of found.filter(({ samples }) => samples[0]?.standsFor)) {
+    for (const { gaps } of found.filter(({ samples }) => canBackfill && samples[0]?.standsFor)) {
       for (const gap of gaps) if (!history.read(rule, gap).entry) this.recorder.recordEmpty(rule, gap);
     }
     const leftOut = found.flatMap((one) => one.leftOut);

@@ -2,9 +2,10 @@ import { UNCHECKED_ROWS } from "../model/dataset";
 import type { Dataset } from "../model/types";
 import { expandDateVariables } from "../sql/variables";
 import { counted } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import { addDays, type DataDate } from "../time/dates";
+import { dateAt } from "../time/zones";
 import type { Run } from "./options";
-import { countUndated } from "./partition";
+import { countUnplaced } from "./partition";
 import type { DatasetReader } from "./reader";
 import { type Finished, resultOf } from "./results";
 
@@ -18,19 +19,33 @@ export function emptyResult(run: Run, dataset: Dataset, date: DataDate): Finishe
   return resultOf(run, dataset, date, { outcome: ifEmpty, message });
 }
 
-/** A warning about the rows that no data date takes in: those with no date, and under `date: latest` the future's. */
+/** A warning about the rows that no data date takes in: those with no date, and the future's. */
 export async function uncheckedRows(run: Run, reader: DatasetReader, date: DataDate): Promise<Finished | undefined> {
   const { dataset } = reader;
   if (!dataset.partition) return undefined;
-  const [undated, later] = await Promise.all([reader.reading(date).then(countUndated), reader.countAfterToday()]);
+  const [{ undated, later: ahead }, afterLatest] = await Promise.all([
+    reader.reading(date).then((reading) => countUnplaced(reading, lastDayExpected(run, dataset, date))),
+    reader.countAfterToday(),
+  ]);
+  const later = ahead + afterLatest;
   if (undated + later === 0) return undefined;
   const value = dataset.partition.kind === "column" ? dataset.partition.column.text : "partition value";
   const clauses = [
     ...(undated > 0 ? [`${counted(undated, "row has", "rows have")} no ${value}`] : []),
-    ...(later > 0 ? [`${counted(later, "row is", "rows are")} dated after today`] : []),
+    ...(later > 0 ? [`${counted(later, "row is", "rows are")} dated after ${ahead > 0 ? "tomorrow" : "today"}`] : []),
   ];
   const them = undated + later === 1 ? "it" : "them";
   const message = `${clauses.join(" and ")}, so the day's rules do not see ${them}. Mend ${them}, or leave ${them} out with "where"`;
   const finished = resultOf(run, dataset, date, { outcome: "warn", message, ownName: UNCHECKED_ROWS });
   return { ...finished, brief: undated > 0 ? "rows with no date" : "rows after today" };
+}
+
+/**
+ * Tomorrow has begun in some zones, so its rows are let be. Undefined for a run about an older date, and where
+ * `date: latest` has counted the later rows already.
+ */
+function lastDayExpected({ nowMs, options }: Run, dataset: Dataset, date: DataDate): DataDate | undefined {
+  const today = dateAt(nowMs, dataset.timezone);
+  const isAboutNow = options.dates ? date === today || date === addDays(today, -1) : dataset.date !== "latest";
+  return isAboutNow ? addDays(today, 1) : undefined;
 }

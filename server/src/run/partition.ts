@@ -1,12 +1,14 @@
 import { countWhere, selectSql } from "../compile/conditions";
 import { about, type RowsSql } from "../compile/rows-sql";
+import type { Operand } from "../dialects/dialect";
 import { EngineError, takeRows } from "../engines/engine";
 import type { Reading } from "../measures/kind";
 import { TIME_FORMS } from "../measures/newest";
 import { QueryError } from "../plan/queries";
+import { isTemporal } from "../sql/catalog";
 import { codeTokens, unquote } from "../sql/tokens";
 import { mapped, MappedText } from "../text/mapped";
-import { addDays, FIRST_DATE } from "../time/dates";
+import { addDays, type DataDate, FIRST_DATE } from "../time/dates";
 
 /** A value that reads as no time would belong to no day, and so would never be checked. */
 export async function checkPartition({ rows, queries }: Reading): Promise<void> {
@@ -42,14 +44,27 @@ export async function hasRowsBefore({ rows, queries }: Reading): Promise<boolean
   return (await takeRows(queries.stream(query, rows))).rows.length > 0;
 }
 
-/** The rows that a NULL keeps out of every day. */
-export async function countUndated({ rows, planner }: Reading): Promise<number> {
+/** The rows that a NULL keeps out of every day, and given `lastDay`, those that a partition column dates after it. */
+export async function countUnplaced(
+  { rows, planner }: Reading,
+  lastDay: DataDate | undefined,
+): Promise<{ undated: number; later: number }> {
   const isUndated = undatedCondition(rows);
-  if (!isUndated) return 0;
+  if (!isUndated) return { undated: 0, later: 0 };
+  const { partitionColumn: column, dialect } = rows;
+  const conditions = [isUndated, ...(column && lastDay ? [isAfter(column, lastDay, rows)] : [])];
   const whole = rows.acrossDates();
-  const aggregates = [countWhere(isUndated, rows.dialect)];
-  const [count] = await planner.ask({ rows: whole, aggregates, alone: whole.select(["count(*)"], isUndated) });
-  return Number(count?.cell);
+  const aggregates = conditions.map((condition) => countWhere(condition, dialect));
+  const alone = whole.select(aggregates, mapped`(${MappedText.join(conditions, " OR ")})`);
+  const counts = await planner.ask({ rows: whole, aggregates, alone });
+  const [undated = 0, later = 0] = counts.map(({ cell }) => Number(cell));
+  return { undated, later };
+}
+
+function isAfter(column: Operand, day: DataDate, rows: RowsSql): MappedText {
+  // This bound lets an engine prune partitions. It is a day early, since it knows no zone.
+  const bound = isTemporal(column.kind) ? `${column.sql} >= ${rows.dialect.dateLiteral(addDays(day, -1))} AND ` : "";
+  return mapped`${bound}NOT (${rows.during(column, FIRST_DATE, day)})`;
 }
 
 function undatedCondition({ partitionColumn, partitionFilter, table, dialect }: RowsSql): MappedText | undefined {

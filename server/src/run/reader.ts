@@ -7,6 +7,7 @@ import { kindOf } from "../measures";
 import type { MeasureContext, Reading, Surroundings } from "../measures/kind";
 import { type Newest, readNewest } from "../measures/newest";
 import { measureProbe, type ProbeRun } from "../measures/probe";
+import { seeksOtherDays } from "../model/partition-rules";
 import type { Dataset, Probe, Rule, TableName } from "../model/types";
 import { Planner } from "../plan/planner";
 import { Queries } from "../plan/queries";
@@ -82,7 +83,8 @@ export class DatasetReader {
   async reading(date: DataDate, rule?: Rule, settings = this.dataset.settings): Promise<Reading> {
     const isOwnDate = !this.session.options.dates && (await this.dates())[0] === date;
     const { nowMs } = this.session;
-    const asOf = isOwnDate ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
+    const isAboutNow = isOwnDate || (rule?.scope === "table" && seeksOtherDays(rule));
+    const asOf = isAboutNow ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
     const reading = await this.open(rule ?? { dataset: this.dataset, settings }, date, asOf, rule);
     if (reading.rows.partitionColumn)
       await cached(this.partitionChecks, reading.queries, () => checkPartition(reading));

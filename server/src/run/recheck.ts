@@ -28,12 +28,16 @@ async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<bo
   const rows = ownState.rows + (otherState?.rows ?? 0);
   const hasExpired = async (side: Periods | undefined): Promise<boolean> =>
     side !== undefined && (await side.expiredAmong([date])).has(date);
-  // A schedule may leave out the days that have no load, so an empty day that no run asked for is no fault.
-  if (checked.length === 0) return rows > 0 && !(await hasExpired(other));
+  if (checked.length === 0) return (rows > 0 || (await missesALoad(own, rule, date))) && !(await hasExpired(other));
   if (otherState?.rows === 0 && (await hasExpired(other))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
   if (hasShrunk) return !(await hasExpired(own)) && !(await hasExpired(other));
   return checked.some((count) => count !== rows);
+}
+
+/** A schedule may leave out the weekdays that have no load, and `date: latest` asks only for days with rows. */
+async function missesALoad(periods: Periods, { dataset }: Rule, emptyDay: DataDate): Promise<boolean> {
+  return dataset.date !== "latest" && (await periods.earlierState(addDays(emptyDay, -7))).rows > 0;
 }
 
 function followsRoutineCheck(recorder: Recorder, rule: Rule, date: DataDate): boolean {

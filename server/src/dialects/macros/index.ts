@@ -1,5 +1,5 @@
 import { UserError } from "../../text/location";
-import type { Macro } from "../dialect";
+import type { Macro, MacroContext } from "../dialect";
 import type { Spelling } from "../spelling";
 import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
@@ -40,8 +40,25 @@ export function macrosFor(spelling: Spelling): Readonly<Record<string, Macro>> {
         throw new UserError(`The macro is called as ${name}(${takes.join(", ")}).`);
       }
       const toText = (TESTS_OF_TEXT.has(name) && spelling.toWrittenText) || spelling.toText;
-      return write({ ...spelling, toText, ...context }, ...operands);
+      return write({ ...spelling, ...reportingStrayTests(spelling, context), toText, ...context }, ...operands);
     },
   ]);
   return Object.fromEntries(macros);
+}
+
+function reportingStrayTests(spelling: Spelling, { onStrayTest }: MacroContext): Partial<Spelling> {
+  if (!onStrayTest) return {};
+  const storedAs = spelling.storedAs?.bind(spelling);
+  return {
+    isNaN(operand) {
+      onStrayTest(operand.sql);
+      return spelling.isNaN(operand);
+    },
+    ...(storedAs && {
+      storedAs(sql, type) {
+        if (type === "number") onStrayTest(sql);
+        return storedAs(sql, type);
+      },
+    }),
+  };
 }

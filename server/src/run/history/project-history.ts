@@ -120,7 +120,7 @@ export class ProjectHistory {
     const { canBackfill } = this.seriesOf(rule);
     const before = cached(this.datesBefore, date, () => []);
     const found: LookBack = { samples: [], recorded: [], gaps: [], leftOut: [], faults: [] };
-    // A day stands in only when all between it and the window's own day are known to have had nothing to measure.
+    // A day stands in only when all between it and the window's own day had nothing to measure, or cannot be measured now.
     let mayStandIn = true;
     const last = standInStep ? LIMITS.baselineDays : far;
     for (let days = near; days <= last && found.samples.length < latest; days += standInStep ?? 1) {
@@ -134,15 +134,16 @@ export class ProjectHistory {
       if (fault) found.faults.push(fault);
       if (!entry || (canBackfill && !isNew && entry.empty)) {
         found.gaps.push(earlier);
-        if (!standInStep || (isEmpty ? isEmpty(earlier) : entry?.empty)) continue;
-        mayStandIn = false;
-        if (canBackfill) continue;
+        if (canBackfill && standInStep && !(isEmpty ? isEmpty(earlier) : entry?.empty)) mayStandIn = false;
+        continue;
       }
-      if (!entry || !mayStandIn) break;
+      if (!mayStandIn) break;
       if (!isNew) found.recorded.push(earlier);
       const value = entry.empty || (standInStep && entry.rows === 0) ? null : sampleValue(measurementOf(entry));
-      if (value !== null)
-        found.samples.push({ date: earlier, value, standsFor: days > far ? before[near] : undefined });
+      if (value === null) continue;
+      const standsFor = days > far ? before[near] : undefined;
+      const wasMissed = !canBackfill && standsFor !== undefined && found.gaps[0] === standsFor;
+      found.samples.push({ date: earlier, value, standsFor, ...(wasMissed && { wasMissed }) });
     }
     return found;
   }

@@ -1,0 +1,54 @@
+import { callsAggregate } from "../plan/aggregates";
+import { combinesSubqueries } from "../model/sql";
+import { outlineOf } from "../sql/scopes/read";
+import { TokenList } from "../sql/scopes/token-list";
+import { codeTokens, isSymbol, isWord } from "../sql/tokens";
+import { mapped, type MappedText } from "../text/mapped";
+import type { Reading } from "./kind";
+import { onlyNullsMessage } from "./no-value";
+
+/** Why a metric's own query is NULL, if that is because the rows that it selects hold only NULLs in what it reads. */
+export async function findNullsInQuery(query: MappedText, reading: Reading): Promise<string | undefined> {
+  const tokens = new TokenList(codeTokens(query.text, reading.rows.dialect.name));
+  const { all } = tokens;
+  if (!combinesSubqueries(all.slice(1))) return findNullsInSelect(query, tokens, reading);
+  for (let at = 1; at < all.length; at++) {
+    if (!isSymbol(all[at], "(") || !tokens.startsQuery(at + 1)) continue;
+    const close = tokens.after(at) - 1;
+    const found = await findNullsInQuery(query.slice(all[at]?.end ?? 0, all[close]?.start), reading);
+    if (found) return found;
+    at = close;
+  }
+  return undefined;
+}
+
+/** Runs the query again with counts added to its list, so that they see the very rows that its value saw. */
+async function findNullsInSelect(query: MappedText, tokens: TokenList, reading: Reading): Promise<string | undefined> {
+  const { rows, queries } = reading;
+  const { all } = tokens;
+  const clauses = (...words: string[]): number[] =>
+    tokens.findAll(0, all.length, (at) => tokens.isKeyword(at, ...words));
+  const [select, another] = clauses("select");
+  const from = clauses("from").find((at) => !isWord(all[at - 1], "distinct"));
+  const [listStart, listEnd] = [all[select ?? -1]?.end, all[from ?? -1]?.start];
+  if (another !== undefined || listStart === undefined || listEnd === undefined) return undefined;
+  const list = all.filter(({ start }) => start >= listStart && start < listEnd);
+  if (list.some((token) => isWord(token, "select", "over"))) return undefined;
+  const isAggregate = callsAggregate(list);
+  // The NULL of a subquery or an unknown function may stand for no rows.
+  const isPlain = !list.some((token) => isSymbol(token, "(")) && all.filter((one) => isWord(one, "select")).length < 2;
+  const columns = outlineOf(query.text, rows.dialect.name)
+    .references.filter(({ role, start }) => role === "column" && start >= listStart && start < listEnd)
+    .map(({ start, end }) => query.text.slice(start, end));
+  const names = [...new Set(columns)];
+  if (names.length === 0 || !(isAggregate || isPlain)) return undefined;
+
+  const count = (condition: string): string =>
+    isAggregate ? `count(CASE WHEN ${condition} THEN 1 END)` : `CASE WHEN ${condition} THEN 1 ELSE 0 END`;
+  const filled = names.map((name) => `${name} IS NOT NULL`);
+  const counts = ["1 = 1", filled.join(" AND "), ...filled].map(count);
+  const counting = mapped`${query.slice(0, listEnd)}, ${counts.join(", ")} ${query.slice(listEnd)}`;
+  const [[value, ...cells] = []] = (await queries.oneRow(counting, rows, counts.length + 1)).rows;
+  const [total = 0, whole, ...each] = cells.map(Number);
+  return value === null && total > 0 && whole === 0 ? onlyNullsMessage(names, each, total) : undefined;
+}
