@@ -69,12 +69,13 @@ describeEngines("a metric or an age", (database) => {
   it("judges a sum that its own SQL leaves nothing to add, and doubts it where NULLs may be why", async () => {
     const found = await judged(project, "t", {
       noRows: "metric: SELECT sum(id) FROM ${tableName} WHERE id > 9\nfail: < 1",
-      onlyNulls: "metric: sum(CASE WHEN id > 1 THEN a END)\nfail: < 1",
+      onlyNulls: "metric: sum(CASE WHEN id > 1 THEN a END)\nfail: > 100",
+      mean: `metric: ${database.dialect === "mysql" ? "avg(CASE WHEN id > 1 THEN a END)" : "avg(a) FILTER (WHERE id > 1)"}\nfail: > 100`,
       noneIsGood: "metric: sum(CASE WHEN id < 0 THEN 1 END)\nfail: > 0",
-      unseen: "metric: sum(CASE WHEN id > 1 THEN a END)\nfail: > 100",
+      unseen: "metric: sum(CASE WHEN id = 2 THEN a WHEN id = 3 THEN a END)\nfail: > 100",
     });
     assert.deepEqual([found.noRows, found.noneIsGood], ["fail: 0 (fail < 1)", "pass: 0"]);
-    assert.match(found.onlyNulls, /^fail: 0 /);
+    for (const one of [found.onlyNulls, found.mean]) assert.equal(one, "fail: no value: a is NULL in all 2 rows");
     assert.match(found.unseen, /^warn: 0; a sum found no rows or only NULLs/);
     const alone = await project.results("rule alone\n  metric: SELECT sum(gone) FROM t\n  fail: < 1\n", {
       record: false,

@@ -3,13 +3,13 @@ import type { Sql } from "../model/types";
 import { codeTokens, isSymbol, type Token } from "../sql/tokens";
 import { type Fix, type Location, UserError } from "../text/location";
 import { MappedText } from "../text/mapped";
-import { isWhole, NumberKinds } from "./number-kinds";
+import { isWhole, type NumberKind, NumberKinds } from "./number-kinds";
 import { Quotients } from "./quotients";
 import { columnReferences } from "./references";
 import type { RowsSql } from "./rows-sql";
 
 /** All of a metric's quotients count. A condition's count where their comparison shows it, as in `a / b > 0.02`. */
-type Use = "metric" | "condition";
+export type Use = "metric" | "condition";
 
 /** Whether an engine could cut short a quotient in SQL that a user wrote. */
 export function mayCutQuotients(sql: Sql, { dialect }: RowsSql): boolean {
@@ -45,7 +45,10 @@ export function expandDividing(sql: Sql, rows: RowsSql, use: Use): MappedText {
         written.end - written.start === 1 ? fixes(written, whole, division.one) : [],
       );
     }
-    if (!sides.every((side) => isWhole(side) || division.alsoCuts.some((kind) => kind === side))) continue;
+    // A query may read tables whose types a run does not know, and a comparison loses nothing by the fraction.
+    const mayBeCut = (side: NumberKind): boolean =>
+      isWhole(side) || division.alsoCuts.some((kind) => kind === side) || (use === "condition" && side === "other");
+    if (!sides.every(mayBeCut)) continue;
     parts.push(expanded.slice(copied, slash.start), ` * ${division.one} `);
     copied = slash.start;
   }

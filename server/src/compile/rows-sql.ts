@@ -7,7 +7,7 @@ import { mapped, MappedText } from "../text/mapped";
 import type { DataDate } from "../time/dates";
 import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
 import { allOf, selectSql } from "./conditions";
-import { expandDividing } from "./division";
+import { expandOwn } from "./own-sql";
 import { hasEarlierRows, withEarlierRows } from "./earlier";
 import { type ExpansionTarget, expandSql } from "./expand";
 import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
@@ -55,7 +55,7 @@ export class RowsSql implements ExpansionTarget {
 
     // In a filter, `${tableName}` stands for what the filters before it have left.
     const filter = (sql: Sql | undefined): MappedText | undefined =>
-      sql && mapped`(${expandDividing(sql, this, "condition")})`;
+      sql && mapped`(${expandOwn(sql, this, "condition")})`;
     this.datasetFilter = filter(dataset.where);
     const partition = scope.scope === "table" ? undefined : dataset.partition;
     if (partition?.kind === "column") {

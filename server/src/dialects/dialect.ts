@@ -66,6 +66,13 @@ export interface Dialect {
   readonly needsDistinctColumnNames: boolean;
   /** Set where one integer divided by another is an integer. */
   readonly lossyDivision?: LossyDivision;
+  /** Set where text can stand for a number with no error, whatever it holds. */
+  readonly looseText?: {
+    /** A number, in a form beside which a column's numerals are compared as numbers. */
+    asNumber(literal: string): string;
+    /** True where a column of text holds no numeral. */
+    isWord(column: Operand): string;
+  };
   /** True where a numeric column holds NaN, or text. Undefined when its type rules that out. */
   strayNumber(column: Operand): string | undefined;
   quoteName(name: string): string;

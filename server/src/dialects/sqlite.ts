@@ -65,6 +65,11 @@ export const sqlite: Dialect = {
   needsDistinctColumnNames: false,
   // A NUMERIC column stores 5.00 as the integer 5.
   lossyDivision: { one: "1.0", alsoCuts: ["decimal", "other"], fractionKind: "float" },
+  // Beside a value of a numeric type, text that is a numeral becomes its number.
+  looseText: {
+    asNumber: (literal) => `CAST(${literal} AS NUMERIC)`,
+    isWord: ({ sql }) => `${sql} <> CAST(${sql} AS NUMERIC)`,
+  },
   strayNumber: ({ sql }) => `+${sql} >= ''`,
   // In double quotes, a name that SQLite does not know silently becomes a string.
   quoteName: quoteWith("`"),

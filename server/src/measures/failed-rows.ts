@@ -1,4 +1,4 @@
-import { expandDividing } from "../compile/division";
+import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { isBuiltIn } from "../model/policy";
 import type { Sql } from "../model/types";
@@ -40,7 +40,7 @@ async function countTested(tested: Sql, reading: Reading): Promise<number> {
 }
 
 function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql): MappedText {
-  return expandDividing(query, rows, "condition");
+  return expandOwn(query, rows, "condition");
 }
 
 export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {

@@ -15,7 +15,7 @@ import { MappedText } from "../text/mapped";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading, Statement } from "./kind";
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
 import { NotFinite, numberStatement, readNumber } from "./numbers";
-import { findNullsInQuery } from "./query-nulls";
+import { findPickedNulls } from "./picked-nulls";
 import { nameNonNumbers } from "./strays";
 
 const NOTHING_TO_ADD =
@@ -77,7 +77,7 @@ async function explainNull(sql: Sql, statement: Statement, context: MeasureConte
   const lack = await findLack(columnsReadBy(sql, rows), rows, planner);
   if (lack.cause === "only NULLs") return { verdict: onlyNullsVerdict(lack.message, rule) };
   if (lack.cause === "no rows") return {};
-  const nulls = "query" in statement && !isBuiltIn(sql) && (await findNullsInQuery(statement.query, context));
+  const nulls = !isBuiltIn(sql) && (await findPickedNulls(statement, context));
   if (nulls) return { verdict: onlyNullsVerdict(nulls, rule) };
   const value = await readWithZeroSums(sql, statement, context);
   if (lack.cause !== "too few values") return value === null ? { verdict: WHERE_LEFT_NONE } : { value };

@@ -1,4 +1,4 @@
-import { expandDividing } from "../compile/division";
+import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { plainNumber } from "../dialects/literals";
 import { EngineError } from "../engines/engine";
@@ -18,7 +18,7 @@ export class NotFinite extends EngineError {}
 /** How to get one number from an aggregate or a query. `SELECT aggregate FROM ${tableName}` shares the scan too. */
 export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: RowsSql): Statement {
   const tokens = statementTokens(sql.source.text, rows.dialect.name);
-  const expand = (part: Sql): MappedText => expandDividing(part, rows, purpose === "value" ? "metric" : "condition");
+  const expand = (part: Sql): MappedText => expandOwn(part, rows, purpose === "value" ? "metric" : "condition");
   if (combinesSubqueries(tokens)) return { purpose, query: mapped`SELECT ${expand(sql)}` };
   if (!startsQuery(tokens)) return { purpose, scan: { rows, aggregates: [expand(sql)] } };
   const isPlainSelect =

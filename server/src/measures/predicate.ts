@@ -1,5 +1,5 @@
 import { allOf, onlyWhere } from "../compile/conditions";
-import { expandDividing } from "../compile/division";
+import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Rule } from "../model/types";
 import { mapped, type MappedText } from "../text/mapped";
@@ -24,7 +24,7 @@ class PredicateSql {
     private readonly rows: RowsSql,
   ) {
     const { predicate, failsWhen } = measure;
-    this.condition = unlessOdd(expandDividing(predicate, rows, "condition"), failsWhen, rows);
+    this.condition = unlessOdd(expandOwn(predicate, rows, "condition"), failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
     this.strayTests = [...new Set(strays.map(({ test }) => test))];

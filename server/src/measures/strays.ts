@@ -1,3 +1,4 @@
+import { isUsedAsNumber, isUsedAsText } from "../compile/numerals";
 import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
@@ -14,6 +15,7 @@ import type { Reading } from "./kind";
 import { unlessOdd } from "./odd-cells";
 
 // A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
+// So is a word in a column of text that SQL takes for numbers.
 
 export interface Stray {
   readonly column: string;
@@ -34,8 +36,10 @@ const FINDS_STRAYS = ["isnan", "is_nan", "isfinite", "is_finite", "typeof"];
  */
 export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "computes"): Stray[] {
   const { table, dialect } = rows;
-  const testOf = (column: Column): string | undefined =>
-    isNumeric(column.kind) ? dialect.strayNumber(columnOperand(column, dialect)) : undefined;
+  const testOf = (column: Column): string | undefined => {
+    if (column.kind === "text") return dialect.looseText?.isWord(columnOperand(column, dialect));
+    return isNumeric(column.kind) ? dialect.strayNumber(columnOperand(column, dialect)) : undefined;
+  };
   if (!sql || isBuiltIn(sql) || !table || table.typeless || !table.columns.some(testOf)) return [];
   const testedByMacros = new Set<string>();
   const expanded = rows.expandUnfiltered(sql, (operand) => testedByMacros.add(operand));
@@ -54,7 +58,12 @@ export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "co
     const before = tokens.slice(Math.max(0, first - 2), first).reverse();
     const after = tokens.slice(next, next + 2);
     const name = text.slice(found.reference.start, found.reference.end);
-    if (testedByMacros.has(name) || testsForStrays(ifWritten(before[1]), ifWritten(after[1]))) tested.add(column.name);
+    if (column.kind === "text") {
+      if (isUsedAsText(tokens, next)) tested.add(column.name);
+      else if (isUsedAsNumber(tokens, first, next) && ifWritten(tokens[next] ?? tokens[first - 1]))
+        used.set(column.name, test);
+    } else if (testedByMacros.has(name) || testsForStrays(ifWritten(before[1]), ifWritten(after[1])))
+      tested.add(column.name);
     else if (use === "names" || computes(before, after))
       used.set(column.name, unlessOdd(mapped`${test}`, false, rows).text);
   }

@@ -19,7 +19,7 @@ const HARMLESS =
   length extract epoch julianday unixepoch datediff date_diff timestampdiff now isnan isinf isfinite is_nan is_finite
   error fail decimal numeric float char varchar binary timestamp datetime`);
 
-interface Call {
+export interface Call {
   readonly name: string;
   readonly open: number;
   readonly close: number;
@@ -61,6 +61,11 @@ export function narrowAggregates(
     else wrap(open + (isWord(tokens[open + 1], "distinct", "all") ? 2 : 1), close - 1);
   }
   return MappedText.join([...parts, expression.slice(copied)]);
+}
+
+/** The calls of known aggregates in an expression that is plainly made of them, and otherwise none. */
+export function plainAggregateCalls(tokens: readonly Token[]): Call[] {
+  return aggregateCalls(tokens, true) ?? [];
 }
 
 export function callsAggregate(tokens: readonly Token[]): boolean {

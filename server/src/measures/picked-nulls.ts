@@ -1,14 +1,49 @@
-import { callsAggregate } from "../plan/aggregates";
 import { combinesSubqueries } from "../model/sql";
+import { type Call, callsAggregate, plainAggregateCalls } from "../plan/aggregates";
 import { outlineOf } from "../sql/scopes/read";
 import { TokenList } from "../sql/scopes/token-list";
-import { codeTokens, isSymbol, isWord } from "../sql/tokens";
+import { codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
 import { mapped, type MappedText } from "../text/mapped";
-import type { Reading } from "./kind";
+import type { Reading, Statement } from "./kind";
 import { onlyNullsMessage } from "./no-value";
 
-/** Why a metric's own query is NULL, if that is because the rows that it selects hold only NULLs in what it reads. */
-export async function findNullsInQuery(query: MappedText, reading: Reading): Promise<string | undefined> {
+/** Why a metric is NULL, if that is because the rows that its own SQL picks hold only NULLs in what it reads. */
+export async function findPickedNulls(statement: Statement, reading: Reading): Promise<string | undefined> {
+  if ("query" in statement) return findNullsInQuery(statement.query, reading);
+  const [expression] = statement.scan.aggregates;
+  const tokens = codeTokens(expression?.text ?? "", reading.rows.dialect.name);
+  const found = await Promise.all(
+    plainAggregateCalls(tokens).map(async (call) => expression && findNullsInCall(expression, tokens, call, reading)),
+  );
+  return found.find(Boolean);
+}
+
+/** For `avg(x) FILTER (WHERE ...)` and `avg(CASE WHEN ... THEN x END)`. */
+async function findNullsInCall(
+  expression: MappedText,
+  tokens: readonly Token[],
+  { name, open, close, filter }: Call,
+  { rows, planner }: Reading,
+): Promise<string | undefined> {
+  const inside = tokens.slice(open + 1, close);
+  const textOf = (first: number, last: number): MappedText =>
+    expression.slice(tokens[first]?.start ?? 0, tokens[last]?.end);
+  const isCase = isWord(inside[0], "case") && isWord(inside[1], "when") && isWord(inside.at(-1), "end");
+  const then = tokens.findIndex((token, at) => at > open && isWord(token, "then"));
+  const [first, last] = isCase ? [then + 1, close - 2] : [open + 1, close - 1];
+  const value = tokens.slice(first, last + 1);
+  const isOneValue =
+    splitAtCommas(value).length === 1 && !value.some((one) => isWord(one, "when", "else", "distinct", "null"));
+  if (name.startsWith("count") || !(isCase || filter) || !isOneValue) return undefined;
+
+  const tail = filter ? mapped` FILTER ${textOf(...filter)}` : "";
+  const picked = isCase ? mapped`${textOf(open + 1, then)} 1 END` : "*";
+  const aggregates = [picked, textOf(open + 1, close - 1)].map((argument) => mapped`count(${argument})${tail}`);
+  const [total = 0, filled] = (await planner.ask({ rows, aggregates })).map(({ cell }) => Number(cell));
+  return total > 0 && filled === 0 ? onlyNullsMessage([textOf(first, last).text], [0], total) : undefined;
+}
+
+async function findNullsInQuery(query: MappedText, reading: Reading): Promise<string | undefined> {
   const tokens = new TokenList(codeTokens(query.text, reading.rows.dialect.name));
   const { all } = tokens;
   if (!combinesSubqueries(all.slice(1))) return findNullsInSelect(query, tokens, reading);
