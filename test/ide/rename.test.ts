@@ -30,6 +30,7 @@ describe("a rename", () => {
     "a probe in last_values and denoise": ["stats", `dataset orders\n  probe @$0\n    python: def process(): return {'stats': 1}\n  rule r\n    python:\n      def process(last_values):\n          return last_values["python:stats:@"].get_value()\ndenoise d\n  date: 2026-01-01\n  rules: orders.@\n`],
     "an alias that its own select list uses": ["twice", onFiles("failed_rows: SELECT qty * 2 AS @$0, @ + 1 FROM vans")],
     "an alias whose field is read": ["box", onFiles("failed_rows: SELECT @.size FROM (SELECT struct_pack(size := qty) AS @$0 FROM vans)")],
+    "a dataset in a rule with a baseline": ["parcels", `dataset @$0\n  file: p.csv\n${onFiles("use: t", "verify: dynamic")}template t\n  metric: SELECT sum(@.qty) FROM @\n`],
     "only itself, for a block that repeats a name": ["parcels", `dataset parcels\n  file: p.csv\ndataset @$0\n  file: q.csv\n${onFiles("failed_rows: FROM parcels")}`],
   };
   for (const [title, [from, text]] of Object.entries(WHOLE)) {
@@ -69,6 +70,8 @@ describe("a rename", () => {
     "a rule would be invalid": [inRule("expect: true").replace("rule r", "rule r$0"), "if_empty", /orders\.r would be invalid/],
     "a script's file names the probe": ["dataset orders\n  probe p$0\n    python: p.py\n  rule r\n    python: r.py\n", "q", /r\.py asks for a metric/, { "r.py": "# last_values['python:n:p']" }],
     "a script compares the dataset's name": [`${PARCELS}  rule r\n    python: def process(v, dataset): return 'OK' if dataset.name == 'parcels' else 'ERROR'\n`, "boxes", /may compare dataset\.name/],
+    "history could not follow the alias": [onFiles("metric: SELECT sum(n) FROM (SELECT qty AS n$0 FROM vans WHERE n > 0)", "verify: day_1", "fail: > 5%"), "m", /vans\.r would lose its history/],
+    "history could not follow a whole row": [PARCELS + onFiles("metric: SELECT count(DISTINCT parcels) FROM parcels", "verify: dynamic"), "boxes", /vans\.r would lose its history/],
     "USING joins on the alias": [inRule("failed_rows: SELECT 1 FROM (SELECT id AS n$0 FROM orders) a JOIN (SELECT id AS n FROM customers) b USING (n)"), "m", /USING needs/],
     "an alias may be an unknown column": [inRule("failed_rows: SELECT v + 1 AS v$0 FROM elsewhere WHERE v > 0"), "w", /not known/],
     "a CTE would take an unknown table's name": [inRule("failed_rows: WITH w$0 AS (SELECT 1) SELECT 1 FROM w, elsewhere"), "elsewhere", /taken/],

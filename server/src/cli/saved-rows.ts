@@ -28,8 +28,7 @@ export async function* savedBatches(
 
   const history = new ProjectHistory(project, root, folder);
   history.checkKnown(rule);
-  const series = history.seriesOf(rule);
-  const [recorded] = given === undefined ? history.store.dates(series) : [given];
+  const [recorded] = given === undefined ? history.dates(rule) : [given];
   if (rule.saveFailedRows && recorded !== undefined && history.read(rule, recorded).entry?.failed === 0) {
     return void process.stderr.write(`No row failed on ${recorded}.\n`);
   }

@@ -37,6 +37,21 @@ export interface Entry {
    * wrote none, and kept no schemas or `set` values apart.
    */
   readonly schema?: string;
+  /** For a measure that holds names which a rename can change: the series of the note that lists its spellings. */
+  readonly lineage?: string;
+  /** In such a note, where the measure has been filed, the latest first. */
+  readonly filed?: readonly Filing[];
+}
+
+/** Where a series is filed. Both are digests. */
+export interface SeriesId {
+  readonly scope: string;
+  readonly series: string;
+}
+
+export interface Filing extends SeriesId {
+  /** Where the first release filed it, together with the same measure in other schemas or under other `set` values. */
+  readonly inherited: SeriesId | undefined;
 }
 
 /** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */

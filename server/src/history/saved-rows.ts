@@ -5,8 +5,7 @@ import { LIMITS } from "../limits";
 import { UserError } from "../text/location";
 import { type DataDate, DAY_MS } from "../time/dates";
 import { hideFromGit, namesIn, prepareFolder, writeWhole } from "./folder";
-import { FORMAT, parseStored, UnreadableFile } from "./format";
-import type { SeriesId } from "./store";
+import { FORMAT, parseStored, UnreadableFile, type SeriesId } from "./format";
 
 const ROWS = "rows";
 const FILE_NAME = /^([\da-f]{16}-[\da-f]{16})\.(\d{4}-\d\d-\d\d)\.json(\.\w+\.tmp)?$/;

@@ -3,16 +3,10 @@ import pLimit from "p-limit";
 import { cached } from "../text/groups";
 import type { DataDate } from "../time/dates";
 import { prepareFolder } from "./folder";
-import type { Entry } from "./format";
+import type { Entry, SeriesId } from "./format";
 import { type FileFault, Shelf } from "./shelf";
 
 const WRITES_AT_ONCE = 8;
-
-/** Where a series is filed. Both are digests. */
-export interface SeriesId {
-  readonly scope: string;
-  readonly series: string;
-}
 
 export interface Found {
   readonly entry?: Entry;

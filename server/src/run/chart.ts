@@ -58,11 +58,10 @@ function recordedEntries(
   subject: Rule | Probe,
   { days = CHART_DAYS, until }: Period,
 ): { date: DataDate; entry: Entry }[] {
-  const series = history.seriesOf(subject);
   const recorded = [];
   // A new rule on an old dataset must not cost a reading of all its years.
   let datesLeft = Math.max(days, LIMITS.baselineDays);
-  for (const date of history.store.dates(series)) {
+  for (const date of history.dates(subject)) {
     if (until !== undefined && date > until) continue;
     const { entry } = history.read(subject, date);
     if (entry && !(entry.backfilled && entry.empty)) recorded.push({ date, entry });

@@ -1,6 +1,6 @@
 import type { Row, RowBatch } from "../engines/engine";
+import type { SeriesId } from "../history/format";
 import { keepRows, keptDates, keptRows, type KeptRows } from "../history/saved-rows";
-import type { SeriesId } from "../history/store";
 import type { Measurement } from "../judge/types";
 import { LIMITS } from "../limits";
 import type { Project, Rule } from "../model/types";
@@ -81,6 +81,13 @@ function savedSeries(history: ProjectHistory, rule: Rule): Map<DataDate, SeriesI
     return entry !== undefined && entry.schema === undefined;
   };
   const found = new Map<DataDate, SeriesId>();
+  for (const former of history.formerSeriesOf(rule).reverse()) {
+    const serves = (date: DataDate): boolean => {
+      const { entry } = history.read(rule, date);
+      return entry !== undefined && entry === history.store.read(former, date).entry;
+    };
+    for (const date of keptDates(folder, former).filter(serves)) found.set(date, former);
+  }
   if (inherited) for (const date of keptDates(folder, inherited).filter(isInherited)) found.set(date, inherited);
   for (const date of keptDates(folder, own)) found.set(date, own);
   return found;

@@ -9,6 +9,7 @@ import { declarationOf } from "../mentions/declarations";
 import { identityOf, type Mention, ownNameOf } from "../mentions/targets";
 import { mentionsOf } from "../navigation";
 import { settingNamed } from "../place";
+import { checkBaselines } from "./baselines";
 import { checkNameIsFree } from "./clashes";
 import { checkNothingElseChanges } from "./outcome";
 import { datasetDeclaredAt, refusal, type Renaming } from "./renaming";
@@ -50,6 +51,7 @@ export function rename(
   for (const { location: at, doubt } of mentions) if (doubt) throw refusal(renaming, at, doubt);
   checkNameIsFree(renaming);
   checkScripts(renaming);
+  checkBaselines(renaming);
   const edits = [
     ...mentions.map(({ location: at, spell }) => ({ location: at, text: spell?.(name) ?? name })),
     ...keepTable(renaming),

@@ -4,16 +4,25 @@ import { contains } from "../../model/findings";
 import type { Connection, Dataset, Measure, Name, Probe, Project, Rule, Script, Source, Sql } from "../../model/types";
 import { projectPath } from "../../project/files";
 import { codeTokens } from "../../sql/tokens";
-import { fragmentOf } from "./fragments";
+import { type Fragment, fragmentOf } from "./fragments";
 
 // A digest of what these functions return names a series on disk. To change what they return for a rule that is
 // possible today is to lose its users' history, which test/history/format.test.ts guards against.
 
 const DEFAULT_PORTS: Partial<Record<string, string>> = { postgres: "5432", mysql: "3306" };
 
+/** How a dataset's SQL and its scripts are read. */
+export interface Wording {
+  fragment(sql: Sql, dataset: Dataset): Fragment;
+  code(text: string, dataset: Dataset): string;
+}
+
+const AS_WRITTEN: Wording = { fragment: (sql, { dialect }) => fragmentOf(sql, dialect), code: (text) => text };
+
 /** Which rows a dataset is. Its name, its key and its defaults are not part of that. */
-export function scopeIdentity({ source, where, partition, timezone, dialect, name }: Dataset, root: string): unknown {
-  const wordsOf = (sql: Sql | undefined): unknown => sql && fragmentOf(sql, dialect).words;
+export function scopeIdentity(dataset: Dataset, root: string, wording = AS_WRITTEN): unknown {
+  const { source, where, partition, timezone, name } = dataset;
+  const wordsOf = (sql: Sql | undefined): unknown => sql && wording.fragment(sql, dataset).words;
   return {
     source: source && sourceIdentity(source, name, root),
     where: wordsOf(where),
@@ -23,12 +32,15 @@ export function scopeIdentity({ source, where, partition, timezone, dialect, nam
 }
 
 /** What a rule or a probe measures among its dataset's rows. */
-export function seriesIdentity(subject: Rule | Probe, project: Project, root: string): unknown {
-  if (!("measure" in subject)) return { probe: subject.script && scriptIdentity(subject.script, root) };
+export function seriesIdentity(subject: Rule | Probe, project: Project, root: string, wording = AS_WRITTEN): unknown {
+  if (!("measure" in subject))
+    return {
+      probe: subject.script && scriptIdentity(subject.script, root, (text) => wording.code(text, subject.dataset)),
+    };
   const { measure, where, scope, dataset } = subject;
   return {
-    measure: measure && [measure.kind, ...measureIdentity(measure, subject, project, root)],
-    where: sqlIdentity(where, subject),
+    measure: measure && [measure.kind, ...measureIdentity(measure, subject, project, root, wording)],
+    where: sqlIdentity(where, subject, wording),
     wholeTable: (dataset.partition && scope === "table") || undefined,
   };
 }
@@ -45,7 +57,7 @@ export function sessionIdentity({ source }: Dataset): unknown {
   return { session: source?.kind === "table" ? source.connection.url : undefined };
 }
 
-function sourceIdentity(source: Source, datasetName: string, root: string): unknown[] {
+export function sourceIdentity(source: Source, datasetName: string, root: string): unknown[] {
   switch (source.kind) {
     case "table":
       return [...connectionIdentity(source.connection, root), source.table?.parts.map(({ text }) => text)];
@@ -76,20 +88,25 @@ function pathIdentity(path: string, root: string): string {
   return isAbsolute(path) && relative.startsWith("../") ? resolve(path) : relative;
 }
 
-function measureIdentity(measure: Measure, rule: Rule, project: Project, root: string): unknown[] {
+function measureIdentity(measure: Measure, rule: Rule, project: Project, root: string, wording: Wording): unknown[] {
   const texts = (names: readonly Name[] | undefined): unknown => names?.map(({ text }) => text);
   switch (measure.kind) {
     case "predicate":
-      return [measure.failsWhen, sqlIdentity(measure.predicate, rule), rule.nulls === "fail"];
+      return [measure.failsWhen, sqlIdentity(measure.predicate, rule, wording), rule.nulls === "fail"];
     case "failed_rows":
-      return [sqlIdentity(measure.query, rule), sqlIdentity(measure.tested, rule)];
+      return [sqlIdentity(measure.query, rule, wording), sqlIdentity(measure.tested, rule, wording)];
     case "metric":
-      return [sqlIdentity(measure.metric, rule)];
+      return [sqlIdentity(measure.metric, rule, wording)];
     case "age":
       return [measure.column.text, rule.dataset.timezone];
     case "match": {
       const other = project.datasetNamed(measure.other.text);
-      return [other && scopeIdentity(other, root), texts(rule.dataset.key), texts(measure.columns), measure.tolerance];
+      return [
+        other && scopeIdentity(other, root, wording),
+        texts(rule.dataset.key),
+        texts(measure.columns),
+        measure.tolerance,
+      ];
     }
     case "outliers": {
       const { columns, by, confidence } = measure;
@@ -97,24 +114,24 @@ function measureIdentity(measure: Measure, rule: Rule, project: Project, root: s
       return [which, texts(by), confidence && [confidence.operator, confidence.bound, confidence.upper]];
     }
     case "python":
-      return [scriptIdentity(measure.script, root)];
+      return [scriptIdentity(measure.script, root, (text) => wording.code(text, rule.dataset))];
   }
 }
 
 /** A built-in template goes by its name and arguments, since its SQL may be improved in any release. */
-function sqlIdentity(sql: Sql | undefined, { uses, dataset }: Rule): unknown {
+function sqlIdentity(sql: Sql | undefined, { uses, dataset }: Rule, wording: Wording): unknown {
   if (!sql) return undefined;
   const written = sql.source.locate();
   const builtIn = uses.find(
     ({ template }) => template.builtIn && written && contains(template.block.location, written),
   );
-  const fragment = fragmentOf(sql, dataset.dialect);
+  const fragment = wording.fragment(sql, dataset);
   return builtIn ? { template: builtIn.template.name, arguments: fragment.arguments } : fragment.words;
 }
 
-function scriptIdentity(script: Script, root: string): unknown {
+export function scriptIdentity(script: Script, root: string, read = (text: string): string => text): unknown {
   if (script.kind === "file") return pathIdentity(script.path, root);
-  return script.code.text
+  return read(script.code.text)
     .split(/\r?\n/)
     .map((line) => line.trim())
     .filter((line) => line !== "" && !line.startsWith("#"));

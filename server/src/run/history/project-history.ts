@@ -1,8 +1,8 @@
 import { resultSettings } from "../../dialects/settings";
 import { historyFolder } from "../../history/folder";
-import { digest, type Entry, measurementOf } from "../../history/format";
+import { digest, type Entry, type Filing, measurementOf, type SeriesId } from "../../history/format";
 import type { FileFault } from "../../history/shelf";
-import { type Found, HistoryStore, type SeriesId } from "../../history/store";
+import { type Found, HistoryStore } from "../../history/store";
 import { isDenoised } from "../../judge/denoise";
 import { sampleValue } from "../../judge/judge";
 import type { Sample } from "../../judge/types";
@@ -15,12 +15,12 @@ import { addDays, type DataDate } from "../../time/dates";
 import { connectionSpec } from "../specs";
 import { dependsOnDate, isPartitioned, isPerPeriod } from "./dated";
 import { scopeIdentity, seriesIdentity, sessionIdentity, usualSchemaOf } from "./identity";
+import { Lineage } from "./lineage";
+import { Nameless } from "./nameless";
 
 const DATES_TO_FIND_A_SCHEMA = 31;
 
-export interface Series extends SeriesId {
-  /** Where the first release filed it, together with the same measure in other schemas or under other `set` values. */
-  readonly inherited: SeriesId | undefined;
+export interface Series extends Filing {
   readonly dependsOnDate: boolean;
   readonly isPerPeriod: boolean;
   /** Whether an earlier date can be measured now, and would give what it gave then. */
@@ -44,6 +44,8 @@ export class ProjectHistory {
   private readonly scopes = new Map<Dataset, string>();
   private readonly schemas = new Map<Dataset, string>();
   private readonly series = new Map<Rule | Probe, Series>();
+  private readonly lineages = new Map<Rule | Probe, Lineage | undefined>();
+  private readonly lineagesById = new Map<string, Lineage>();
   private readonly datesBefore = new Map<DataDate, DataDate[]>();
 
   constructor(
@@ -102,16 +104,36 @@ export class ProjectHistory {
     });
   }
 
+  /** Where the same measure was filed while a dataset, a probe or an alias in it had another name. */
+  formerSeriesOf(subject: Rule | Probe): Filing[] {
+    return this.lineageOf(subject)?.besides(this.seriesOf(subject)) ?? [];
+  }
+
+  /** The dates on which anything beside the subject's samples was recorded, newest first. */
+  dates(subject: Rule | Probe): Iterable<DataDate> {
+    const own = this.seriesOf(subject);
+    const elsewhere = this.formerSeriesOf(subject).filter(({ scope }) => scope !== own.scope);
+    if (elsewhere.length === 0) return this.store.dates(own);
+    return [...new Set([own, ...elsewhere].flatMap((series) => [...this.store.dates(series)]))].sort().reverse();
+  }
+
   read(subject: Rule | Probe, date: DataDate): Found {
-    const series = this.seriesOf(subject);
-    const own = this.store.read(series, date);
-    if (own.entry || own.fault || !series.inherited) return own;
-    const shared = this.store.read(series.inherited, date);
-    return shared.entry?.schema === undefined ? shared : own;
+    const own = this.readFiled(this.seriesOf(subject), date);
+    if (own.entry || own.fault) return own;
+    for (const former of this.formerSeriesOf(subject)) {
+      const { entry, fault, isNew } = this.readFiled(former, date);
+      // An old name may have been given to something else since.
+      const isAnother = entry?.lineage !== undefined && entry.lineage !== this.lineageOf(subject)?.id.series;
+      if (fault || (entry && !isNew && !isAnother)) return { entry, fault };
+    }
+    return own;
   }
 
   add(subject: Rule | Probe, date: DataDate, entry: Entry): void {
-    this.store.add(this.seriesOf(subject), date, { ...entry, schema: this.schemaOf(subject.dataset) });
+    const series = this.seriesOf(subject);
+    const lineage = this.lineageOf(subject);
+    lineage?.note(series, date);
+    this.store.add(series, date, { ...entry, schema: this.schemaOf(subject.dataset), lineage: lineage?.id.series });
   }
 
   /** `isEmpty` tells of days that history lacks, and that the table is known to have no rows for. */
@@ -146,6 +168,32 @@ export class ProjectHistory {
       found.samples.push({ date: earlier, value, standsFor, ...(wasMissed && { wasMissed }) });
     }
     return found;
+  }
+
+  private readFiled(series: Filing, date: DataDate): Found {
+    const own = this.store.read(series, date);
+    if (own.entry || own.fault || !series.inherited) return own;
+    const shared = this.store.read(series.inherited, date);
+    return shared.entry?.schema === undefined ? shared : own;
+  }
+
+  /** Undefined for a measure that no rename can change. */
+  private lineageOf(subject: Rule | Probe): Lineage | undefined {
+    if (!this.lineages.has(subject)) this.lineages.set(subject, this.findLineage(subject));
+    return this.lineages.get(subject);
+  }
+
+  private findLineage(subject: Rule | Probe): Lineage | undefined {
+    const { project, root } = this;
+    const { dataset } = subject;
+    const nameless = new Nameless(project, root);
+    const scope = digest(JSON.stringify(scopeIdentity(dataset, root, nameless)));
+    const measure = digest(JSON.stringify(seriesIdentity(subject, project, root, nameless)));
+    const own = this.seriesOf(subject);
+    if (scope === own.scope && measure === (own.inherited ?? own).series) return undefined;
+    const settings = resultSettings(("measure" in subject ? subject : dataset).settings, dataset.dialect);
+    const series = digest(JSON.stringify({ lineage: [scope, measure, this.schemaOf(dataset), settings] }));
+    return cached(this.lineagesById, series, () => new Lineage(this.store, { scope, series }));
   }
 
   private scopeOf(dataset: Dataset): string {

@@ -1,0 +1,42 @@
+import type { Rule } from "../../model/types";
+import { freeNamesIn } from "../../sql/scopes/free-names";
+import { pathAt, type Setting } from "../../syntax/tree";
+import { cached } from "../../text/groups";
+import { touches } from "../../text/location";
+import { datasetAt, type FileContext } from "../context";
+import { readingsAt } from "../mentions/readings";
+import { rawValue } from "../place";
+import { refusal, type Renaming } from "./renaming";
+
+/** History follows a name in SQL only where it can tell what that stands for with no catalog. */
+export function checkBaselines(renaming: Renaming): void {
+  const { context, target, mentions } = renaming;
+  if (target.kind === "parameter") return;
+  const followed = new Map<Setting, Set<number>>();
+  for (const { location, isInSql } of mentions) {
+    const tree = context.project.files.get(location.file)?.tree;
+    const path = isInSql && tree ? pathAt(tree, location.start) : [];
+    const setting = path.at(-1)?.settings.find((each) => touches(each.location, location.start));
+    if (!tree || !setting) continue;
+    const inFile: FileContext = { ...context, tree };
+    const ofDataset = path.length === 1 ? (datasetAt(inFile, path)?.rules ?? []) : [];
+    const readings = readingsAt(inFile, path);
+    const rule = [...ofDataset, ...readings.flatMap(({ rules }) => rules)].find(hasBaseline);
+    if (!rule) continue;
+    const starts = cached(followed, setting, () => {
+      const { text, start } = rawValue(tree, setting);
+      const names = freeNamesIn(text, rule.dataset.dialect, rule.dataset.name);
+      return new Set(names.map(({ token }) => start + token.start));
+    });
+    if (!starts.has(location.start))
+      throw refusal(
+        renaming,
+        location,
+        `${rule.id} would lose its history, which takes that word for part of its SQL.`,
+      );
+  }
+}
+
+function hasBaseline({ judging }: Rule): boolean {
+  return judging.check !== "numeric";
+}

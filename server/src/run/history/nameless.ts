@@ -1,0 +1,40 @@
+import { fileDatasetNamed } from "../../model/file-datasets";
+import type { Dataset, Project, Sql } from "../../model/types";
+import { freeNamesIn } from "../../sql/scopes/free-names";
+import type { SqlName } from "../../sql/scopes/names";
+import { type Token, unquote } from "../../sql/tokens";
+import { PROBE_IN_METRIC } from "../../syntax/names";
+import { cached } from "../../text/groups";
+import { type Fragment, fragmentOf } from "./fragments";
+import { scriptIdentity, sourceIdentity, type Wording } from "./identity";
+
+/** Puts what a name stands for in its place, so that a rule reads the same before a rename and after it. */
+export class Nameless implements Wording {
+  constructor(
+    private readonly project: Project,
+    private readonly root: string,
+  ) {}
+
+  fragment(sql: Sql, dataset: Dataset): Fragment {
+    const { dialect } = dataset;
+    const isOnFiles = dataset.source?.kind !== "table";
+    const table = (name: string): string | undefined => {
+      const named = isOnFiles ? fileDatasetNamed(this.project, name) : undefined;
+      return named?.source && JSON.stringify(sourceIdentity(named.source, named.name, this.root));
+    };
+    const names = freeNamesIn(sql.source.text, dialect, isOnFiles ? dataset.name : undefined);
+    const numbers = new Map<Token, string>();
+    const standIn = ({ token, meaning }: SqlName): string | undefined =>
+      "definition" in meaning
+        ? cached(numbers, meaning.definition, () => `name ${numbers.size}`)
+        : table(unquote(token));
+    return fragmentOf(sql, dialect, { words: new Map(names.map((name) => [name.token.start, standIn(name)])), table });
+  }
+
+  code(text: string, { probes }: Dataset): string {
+    return text.replace(PROBE_IN_METRIC, (metric, name: string) => {
+      const script = probes.find((probe) => probe.name === name)?.script;
+      return script ? metric.slice(0, -name.length) + JSON.stringify(scriptIdentity(script, this.root)) : metric;
+    });
+  }
+}

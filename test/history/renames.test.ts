@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { loadProject } from "../../server/src/project/load";
+import { savedDates } from "../../server/src/run/saved-rows";
+import { findRule } from "../../server/src/run/selection";
+import { TestProject } from "../support/project";
+import { noon, recorded } from "./support";
+
+const DATA = { "p.csv": "sku,qty,tax\na,1,0\nb,2,0\nc,4,1\n", "v.csv": "sku\na\nx\ny\nz\nw\n" };
+const OTHERS =
+  "dataset parcels\n  file: p.csv\ntemplate total(other: table)\n  metric: SELECT sum(qty) FROM ${other}\n";
+const DAYS = ["2026-11-25", "2026-11-26", "2026-11-27"] as const;
+
+/** With no partition, only history can give the rule a baseline. */
+const rules = (measure: string, filter = "") =>
+  `${OTHERS}dataset vans\n  file: v.csv\n  ${filter}\n  rule r\n    ${measure}\n    verify: day_1\n    fail: > 50%\n`;
+
+async function baselinesOn(project: TestProject, day: string, text: string) {
+  const { results } = await project.write({ "a.dqrule": text }).run({ nowMs: noon(day) });
+  return results.map(({ comparisons, outcome }) => comparisons[0]?.baseline ?? outcome);
+}
+
+describe("a rule's history", () => {
+  // `@` is the name. It is parcels on the first day, and another on each day after.
+  // prettier-ignore
+  const KEPT: Record<string, [text: string, value: string]> = {
+    "a dataset in its SQL": [rules("metric: SELECT sum(@.qty) FROM @"), "7"],
+    "a dataset that its template is given": [rules("use: total(@)"), "7"],
+    "a dataset that a built-in template is given": [rules("use: references(sku, @, sku)"), "4"],
+    "a dataset in its own dataset's filter": [rules("metric: count(*)", "where: sku NOT IN (SELECT sku FROM @)"), "4"],
+    "a CTE": [rules("metric: WITH @ AS (SELECT 9 AS n) SELECT n FROM @"), "9"],
+    "a table's alias, in a macro too": [rules("metric: SELECT count(*) FROM ${tableName} @ WHERE ${starts_with(@.sku, 'a')}"), "1"],
+    "a column's alias": [rules("metric: SELECT count(@) FROM (SELECT upper(sku) AS @ FROM vans GROUP BY @ ORDER BY @)"), "5"],
+  };
+  for (const [title, [text, value]] of Object.entries(KEPT)) {
+    it(`is kept through two renames of ${title}`, async () => {
+      const project = new TestProject(DATA);
+      const named = (name: string) => text.replace("dataset parcels", "dataset @").replaceAll("@", name);
+      assert.deepEqual(await baselinesOn(project, DAYS[0], named("parcels")), ["no_data"]);
+      assert.deepEqual(await baselinesOn(project, DAYS[1], named("boxes")), [value]);
+      assert.deepEqual(await baselinesOn(project, DAYS[2], named("Crates")), [value]);
+      assert.deepEqual(recorded(project, "vans.r"), Object.fromEntries(DAYS.map((day) => [day, value])));
+    });
+  }
+
+  // prettier-ignore
+  const APART: Record<string, [before: string, after: string]> = {
+    "another dataset": ["count(*) FROM parcels", "count(*) FROM vans"],
+    "another column under its own name": ["sum(qty) AS qty FROM parcels", "sum(tax) AS tax FROM parcels"],
+    "a filter on a column that is named as an alias is": ["count(*) AS qty FROM parcels WHERE qty > 0", "count(*) AS tax FROM parcels WHERE tax > 0"],
+    "the other of two aliases": ["sum(a) FROM (SELECT qty AS a, tax AS b FROM parcels)", "sum(a) FROM (SELECT qty AS b, tax AS a FROM parcels)"],
+    "a join on another name": ["count(*) FROM parcels NATURAL JOIN (SELECT 0 AS qty)", "count(*) FROM parcels NATURAL JOIN (SELECT 0 AS tax)"],
+  };
+  for (const [title, [before, after]] of Object.entries(APART)) {
+    it(`does not serve SQL that reads ${title}`, async () => {
+      const project = new TestProject(DATA);
+      await baselinesOn(project, DAYS[0], rules(`metric: SELECT ${before}`));
+      assert.deepEqual(await baselinesOn(project, DAYS[1], rules(`metric: SELECT ${after}`)), ["no_data"]);
+    });
+  }
+
+  it("takes no sample from a dataset that has been given the old name", async () => {
+    const project = new TestProject(DATA);
+    const text = rules("metric: SELECT count(*) FROM parcels");
+    await baselinesOn(project, DAYS[0], text);
+    await baselinesOn(project, DAYS[1], text.replace("p.csv", "v.csv"));
+    assert.deepEqual(await baselinesOn(project, DAYS[2], text.replaceAll("parcels", "boxes")), ["no_data"]);
+    assert.deepEqual(recorded(project, "vans.r"), { [DAYS[0]]: "3", [DAYS[2]]: "3" });
+  });
+
+  it("keeps its saved rows, until a run on their date finds none", async () => {
+    const project = new TestProject(DATA);
+    const text = `${OTHERS}rule r\n  failed_rows: FROM parcels WHERE tax > 0\n  save_failed_rows: true\n`;
+    const saved = () => {
+      const model = loadProject(project.root);
+      return savedDates(model, project.root, findRule(model, "r"));
+    };
+    await baselinesOn(project, DAYS[0], text);
+    project.write({ "a.dqrule": text.replaceAll("parcels", "boxes"), "p.csv": "sku,qty,tax\na,1,0\n" });
+    assert.deepEqual(saved(), [DAYS[0]]);
+    await project.run({ nowMs: noon(DAYS[0]) });
+    assert.deepEqual(saved(), []);
+  });
+
+  it("is kept when a probe that its script asks for is renamed", async () => {
+    const project = new TestProject(DATA);
+    const text = (name: string) =>
+      `dataset vans\n  file: v.csv\n  probe ${name}\n    python: def process(): return {'n': 1}\n  rule r\n` +
+      `    python: def process(last_values): return 'OK' if last_values['python:n:${name}'].get_value() else 'ERROR'\n`;
+    assert.deepEqual(await baselinesOn(project, DAYS[0], text("stats")), ["pass"]);
+    assert.deepEqual(Object.keys(recorded(project.write({ "a.dqrule": text("counts") }), "vans.r")), [DAYS[0]]);
+  });
+});
