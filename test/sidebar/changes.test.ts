@@ -91,7 +91,7 @@ describe("a change from the sidebar", () => {
     const sidebar = await shop({ "templates/more/a.dqrule": "template a\n  metric: 1\n\ntemplate b\n  metric: 2\n" });
     const first = await prepared(sidebar, RENAME);
     const second = await prepared(sidebar, { kind: "move", names: ["b"], folder: "new/deep" });
-    const blocked = { after: { uri: sidebar.editor.uri(`${"long".repeat(100)}/r.dqrule`), text: "" } };
+    const blocked = { after: { uri: sidebar.editor.uri(`${"long".repeat(100)}.dqrule`), text: "" } };
     const before = sidebar.files();
     await assert.rejects(
       sidebar.apply({ ...first, files: [...first.files, ...second.files, blocked] }),

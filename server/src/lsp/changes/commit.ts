@@ -79,8 +79,8 @@ function write(path: string, text: string, waysBack: (() => void)[]): void {
   const old = fs.existsSync(path) ? fs.readFileSync(path) : undefined;
   // A write can fail halfway, so its way back comes first.
   waysBack.push(() => {
-    if (!old) fs.rmSync(path, { force: true });
-    else if (!old.equals(fs.readFileSync(path))) fs.writeFileSync(path, old);
+    if (old && !old.equals(fs.readFileSync(path))) fs.writeFileSync(path, old);
+    if (!old && fs.existsSync(path)) fs.rmSync(path);
   });
   fs.writeFileSync(path, (old?.toString().startsWith(BOM) ? BOM : "") + text);
 }
