@@ -2,7 +2,7 @@ import { TokenList } from "../sql/scopes/token-list";
 import { codeTokens, type DialectName, isSymbol, isWord } from "../sql/tokens";
 import { mapped, MappedText } from "../text/mapped";
 
-const BEFORE_A_CONDITION = ["where", "having", "on", "when", "and", "or", "not"];
+const BEFORE_A_CONDITION = ["where", "having", "qualify", "on", "when", "and", "or", "not"];
 const IN_NO_PLAIN_OPERAND = ["select", "case", "then", "else", "end", "between", "is", "like", "by"];
 
 /** One NULL among a subquery's values makes `NOT IN` true for no row. This makes it true for each value that is absent. */

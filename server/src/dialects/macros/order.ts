@@ -8,6 +8,14 @@ import { exactText, matches } from "./text";
 
 /** Words, codes such as INV-0042, times of day and months. `$1,200`, `20 kg` and `27/11/2026` are not among them. */
 const IN_ORDER_AS_TEXT = String.raw`^(?:\D*|\S*[A-Za-z]\S*|${TIME_OF_DAY}|\d{4}-\d\d)$`;
+const UNIT = "[km]?g|[kcm]?m|ml|ms|[kKMGT]B|k|lbs?|oz";
+const MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec";
+/** `$20K`, `20kg` and `Jan-26` have the form of a code, but not its order. */
+const LOOKS_LIKE_A_CODE = String.raw`^(?:[^\w\s#]\d[\d.,]*[A-Za-z]{1,2}|\d[\d.,]*(?:${UNIT})|(?:\d\d?-)?(?:${MONTH})-\d{2,4})$`;
+
+function isWordOrCode(writer: Writer, operand: Operand): string {
+  return `${matches(writer, operand, IN_ORDER_AS_TEXT)} AND NOT ${matches(writer, operand, LOOKS_LIKE_A_CODE)}`;
+}
 
 /** Whether each of a column's values may be a number, a time or other text. */
 export function holdsAnyText(writer: Writer, operand: Operand): boolean {
@@ -23,7 +31,7 @@ export function numberOrNumeral(writer: Writer, operand: Operand): string {
 /** Whether the value is neither a number nor a time, nor looks like one that code points would put out of order. */
 export function isOrderedAsText(writer: Writer, operand: Operand): string {
   const isTime = `${read(writer, operand).seconds} IS NOT NULL`;
-  return `${matches(writer, operand, IN_ORDER_AS_TEXT)} AND NOT ${matches(writer, operand, NUMERAL)} AND NOT (${isTime})`;
+  return `${isWordOrCode(writer, operand)} AND NOT ${matches(writer, operand, NUMERAL)} AND NOT (${isTime})`;
 }
 
 function sortable(writer: Writer, column: Operand): string {
@@ -43,7 +51,7 @@ function rankOfText(writer: Writer, column: Operand): string {
   const text = `CASE WHEN ${value} IS NULL THEN ${exactText(writer, column)} END`;
   const rank = `dense_rank() OVER (ORDER BY ${[value, ...(rough ? [exact] : []), text].join(", ")})`;
   // MariaDB misreads a window function inside AND or OR.
-  const isStray = `CASE WHEN ${value} IS NOT NULL THEN 0 WHEN ${matches(writer, column, IN_ORDER_AS_TEXT)} THEN count(${value}) OVER () ELSE 1 END`;
+  const isStray = `CASE WHEN ${value} IS NOT NULL THEN 0 WHEN ${isWordOrCode(writer, column)} THEN count(${value}) OVER () ELSE 1 END`;
   return `CASE WHEN ${isStray} = 0 THEN ${rank} END`;
 }
 
