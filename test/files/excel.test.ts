@@ -151,6 +151,16 @@ describe("Excel workbooks", () => {
     assert.deepEqual(await file("t.xlsx", workbook({ sheets })).rows(), [["1"]]);
   });
 
+  it("asks where the table starts, and each choice reads the sheet", async () => {
+    const wells = row(text("RLU"), number(1), number(2), number(3));
+    const rows = row(text("run.skax")) + row(text("Plate 1")) + wells + row(text("A"), number(9), number(4), number(7));
+    const { message, details } = await sheet(rows).error();
+    assert.match(message, /^t\.xlsx, sheet S, row 3: the table may start here, or on row 1\./);
+    assert.deepEqual(details.suggestedOptions, ["skip=2, header=true", "skip=2, header=false", "skip=0"]);
+    const counts = details.suggestedOptions.map((options) => sheet(rows, {}, options).rows("SELECT count(*) FROM t"));
+    assert.deepEqual((await Promise.all(counts)).flat(2), ["1", "2", "3"]);
+  });
+
   it("reads a zip file whose descriptors have no signature", async () => {
     const bytes = zipWithBareDescriptors(partsOf({ sheets: { S: column(number(1)) } }));
     assert.deepEqual(await file("t.xlsx", bytes).rows(), [["1"]]);

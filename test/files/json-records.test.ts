@@ -40,6 +40,13 @@ describe("the records of a JSON file", () => {
     assert.deepEqual(graph.details.suggestedOptions, ["records='nodes'", "records='links'", "records=''"]);
   });
 
+  it("are offered where an array holds them in a list, after a description", async () => {
+    const answer = [{ page: 1, total: 2 }, ROWS];
+    assert.deepEqual((await json(answer).error()).details.suggestedOptions, ["records='1'"]);
+    assert.deepEqual(await json(answer, "records='1'").rows(), [["1"], ["2"]]);
+    assert.equal((await json([ROWS, ROWS]).error()).message, "t.json, object 1: a row must be an object.");
+  });
+
   it("is the object itself when it has no list of objects, or is a line of JSON Lines", async () => {
     assert.deepEqual(await json({ id: 7, tags: ["a", "b"] }).rows("SELECT id FROM t"), [["7"]]);
     assert.deepEqual(await json({ items: ROWS }, undefined, "t.jsonl").rows("SELECT len(items) FROM t"), [["2"]]);

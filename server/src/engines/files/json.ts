@@ -6,7 +6,7 @@ import { readBlocks, textOf } from "./blocks";
 import type { DataFile } from "./locate";
 import { surveyObjects, type NumberedValue } from "./objects";
 import type { Part } from "./part";
-import { malformed, type Origin, type Place } from "./place";
+import { malformed, type Origin } from "./place";
 import { recordsAt, recordsIn } from "./records";
 import type { Survey } from "./values/survey";
 
@@ -85,15 +85,10 @@ async function* readWhole(
     }
   }
   const start = { origin, line: 1 };
-  const values = rowsOf(read(textOf(Buffer.concat(held.splice(0)), start), origin, 1), records, start);
+  const values = recordsIn(read(textOf(Buffer.concat(held.splice(0)), start), origin, 1), records, start);
   for (let from = 0; from < values.length; from += BATCH) {
     yield values.slice(from, from + BATCH).map((value, at) => ({ line: from + at + 1, value }));
   }
-}
-
-function rowsOf(document: unknown, records: string | undefined, start: Place): readonly unknown[] {
-  if (records !== undefined) return [document].flat().flatMap((value) => recordsAt(value, records, start));
-  return Array.isArray(document) ? document : recordsIn(document, start);
 }
 
 function read(text: string, origin: Origin, firstLine: number): unknown {

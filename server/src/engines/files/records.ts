@@ -20,9 +20,21 @@ const WRAPPING = new Set(
 const DEEPEST = 10;
 const MOST_CHOICES = 4;
 
-/** The rows of a file that is one JSON object: the list that it only wraps, or with no list the object itself. */
-export function recordsIn(document: unknown, place: Place): readonly unknown[] {
-  if (!isObject(document)) return [document];
+/** The rows of a file that is one JSON value. `path` is the option `records`. */
+export function recordsIn(document: unknown, path: string | undefined, place: Place): readonly unknown[] {
+  const items: unknown[] = Array.isArray(document) ? document : [document];
+  const [list, ...others] = items.filter(Array.isArray);
+  // As in `[{"page": 1}, [{…}, {…}]]`, whose parts have numbers for keys.
+  if (list && others.length === 0 && list.every(isObject)) {
+    if (path !== undefined) return recordsAt({ ...items }, path, place);
+    throw malformed(place, "the array holds a list, which may be the rows.", [`records='${items.indexOf(list)}'`]);
+  }
+  if (path !== undefined) return items.flatMap((page) => recordsAt(page, path, place));
+  return isObject(document) ? recordsOfObject(document, place) : items;
+}
+
+/** The list that it only wraps, or with no list the object itself. */
+function recordsOfObject(document: JsonObject, place: Place): readonly unknown[] {
   if (document.type === "FeatureCollection") return recordsAt(document, "features", place);
   const lists = listsIn(document, 1);
   if (lists.length === 0) return [document];

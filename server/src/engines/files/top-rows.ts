@@ -1,21 +1,135 @@
 // What each of a file's first rows looks like beside the rows under it. header.ts draws the conclusion.
+import { groupBy } from "../../text/groups";
 import { isPlaceholder, looksLike } from "./values/looks";
 
 /** A row that is not empty. */
 export interface TopRow {
   readonly line: number;
   readonly cells: readonly string[];
-  /** How many fields it has, in a format where rows can differ in that. */
+  /** How many fields it has, where a row with another number of them is a fault. */
   readonly fields?: number;
   readonly followsBlank: boolean;
 }
 
+/** A `gap` is a word for "no value". */
 type Look = "empty" | "word" | "gap" | "year" | "number" | "date" | "time" | "boolean" | "code";
 
 /** How many rows say what the columns under a row hold. */
 const ROWS_BELOW = 20;
 
 export const isBlank = (cells: readonly (string | null)[]): boolean => cells.every((cell) => !cell?.trim());
+export const isValue = (look: Look = "empty"): boolean => !["empty", "word", "gap"].includes(look);
+
+export class JudgedRow implements TopRow {
+  readonly line: number;
+  readonly cells: readonly string[];
+  readonly fields: number | undefined;
+  readonly followsBlank: boolean;
+  readonly looks: readonly Look[];
+  /** How many cells it fills. */
+  readonly width: number;
+  private below: readonly JudgedRow[] = [];
+  private knownColumns: readonly Look[] | undefined;
+
+  private constructor(row: TopRow) {
+    ({ line: this.line, cells: this.cells, fields: this.fields, followsBlank: this.followsBlank } = row);
+    this.looks = row.cells.map(lookOf);
+    this.width = countFilled(this.looks);
+  }
+
+  static all(top: readonly TopRow[]): JudgedRow[] {
+    const rows = top.map((row) => new JudgedRow(row));
+    for (const [at, row] of rows.entries()) row.below = rows.slice(at + 1, at + 1 + ROWS_BELOW);
+    return rows;
+  }
+
+  /** It has as many fields as most rows under it. */
+  get fits(): boolean {
+    return isUsual(this.below, (row) => row.fields === this.fields || endsInSeparator(row, this));
+  }
+
+  /** It fits, and fills more than half of the columns under it, or all but the index that comes first. */
+  get isFull(): boolean {
+    const used = countFilled(this.columns);
+    return this.fits && (this.width * 2 > used || (this.looks[0] === "empty" && this.width + 1 === used));
+  }
+
+  /** It leaves no column under it without a name, but for the first. */
+  get namesAll(): boolean {
+    return this.columns.every((look, at) => at === 0 || look === "empty" || (this.looks[at] ?? "empty") !== "empty");
+  }
+
+  /** A comment, the `sep=;` that Excel reads, or a title such as `Spend in July` or `Export of Friday, 3 May`. */
+  get isRemark(): boolean {
+    const [first = "", ...others] = this.cells.filter((cell) => cell.trim() !== "");
+    if (/^(#[\s#]|sep=)/.test(first)) return true;
+    if (this.below.length > 0 && isUsual(this.below, ({ cells }) => /^ \S/.test(cells[1] ?? ""))) return false;
+    if (others.length === 0) return /^#|\S\s+\S/.test(first) && !this.isFull;
+    return /\S\s+\S+\s+\S/.test(first) && others.every((cell) => cell.startsWith(" "));
+  }
+
+  /** Half of its cells over numbers or dates are such too. With none of those to judge by, its text comes again. */
+  get isLikeData(): boolean {
+    if (this.below.length === 0) return this.looks.some((look) => isValue(look) && look !== "year");
+    const { names, values } = this.weighOver(this.columns);
+    return names.length + values > 0 ? values >= names.length : comesAgain(this, this.below);
+  }
+
+  /** How many different names it has over columns of numbers or dates, if it has no value there. */
+  get provenNames(): number {
+    const { names, values } = this.weighOver(this.columns);
+    return values === 0 ? new Set(names).size : 0;
+  }
+
+  couldBeRowUnder(header: JudgedRow): boolean {
+    const { names, values } = this.weighOver(header.columns);
+    return values > 0 && names.length === 0;
+  }
+
+  private get columns(): readonly Look[] {
+    return (this.knownColumns ??= usualLooks(this.below));
+  }
+
+  /** Sorts its cells that stand over columns of values into names, and values like those of the column. */
+  private weighOver(columns: readonly Look[]): { names: string[]; values: number } {
+    const { cells, looks } = this;
+    // `20 kg` could be either.
+    const tells = (at: number): boolean =>
+      looks[at] !== "empty" && !(looks[at] === "word" && /^\d/.test(cells[at] ?? ""));
+    const places = [...looks.keys()].filter((at) => isValue(columns[at]) && tells(at));
+    const count = (wanted: Look): number => places.filter((at) => looks[at] === wanted).length;
+    // `2025,2026` over amounts are names, and so are `depth,10,20,30`. One year alone may be an amount.
+    const yearsAreNames = count("year") + count("word") > 1;
+    const numbersAreNames = count("word") > 0 && isNumbered(cells);
+    const names = places.filter((at) => {
+      const [look, column] = [looks[at], columns[at]];
+      if (look === "year" && column === "number") return yearsAreNames;
+      if (look === "number" && (column === "number" || column === "year")) return numbersAreNames;
+      return look !== "gap" && look !== column;
+    });
+    return { names: names.map((at) => cells[at] ?? ""), values: places.length - names.length };
+  }
+}
+
+/** Three or more whole numbers that rise by even steps, as over the wells of a plate. */
+export function isNumbered(cells: readonly string[]): boolean {
+  const [first = 0, second = 0, ...others] = cells.filter((cell) => /^\s*\d+\s*$/.test(cell)).map(Number);
+  const step = second - first;
+  return step > 0 && others.length > 0 && others.every((number, at) => number === second + step * (at + 1));
+}
+
+/** What most cells of each column look like. A column that few rows fill is `empty`. */
+export function usualLooks(rows: readonly JudgedRow[]): Look[] {
+  return Array.from({ length: Math.max(0, ...rows.map(({ looks }) => looks.length)) }, (_, at) => {
+    const filled = rows.map(({ looks }) => looks[at] ?? "empty").filter((look) => look !== "empty");
+    if (filled.length * 4 <= rows.length) return "empty";
+    const hasNumber = filled.includes("number");
+    const known = filled.filter((look) => look !== "gap");
+    const groups = [...groupBy(known, (look) => (look === "year" && hasNumber ? "number" : look))];
+    groups.sort(([a, inA], [b, inB]) => inB.length - inA.length || Number(a === "word") - Number(b === "word"));
+    return groups[0]?.[0] ?? "word";
+  });
+}
 
 function lookOf(cell: string): Look {
   const text = cell.trim();
@@ -28,137 +142,33 @@ function lookOf(cell: string): Look {
   return look ?? (text.length <= 4 && isPlaceholder(text) ? "gap" : "word");
 }
 
-const isValue = (look: Look | undefined): boolean => look !== undefined && !["empty", "word", "gap"].includes(look);
-
-export class JudgedRow {
-  readonly looks: readonly Look[];
-  readonly filled: number;
-  private usualLooks: readonly Look[] | undefined;
-  private below: readonly JudgedRow[] = [];
-
-  private constructor(readonly row: TopRow) {
-    this.looks = row.cells.map(lookOf);
-    this.filled = this.looks.filter((look) => look !== "empty").length;
-  }
-
-  static all(rows: readonly TopRow[]): JudgedRow[] {
-    const judged = rows.map((row) => new JudgedRow(row));
-    for (const [index, each] of judged.entries()) {
-      each.below = judged.slice(index + 1, index + 1 + ROWS_BELOW).filter((other) => !other.isComment);
-    }
-    return judged;
-  }
-
-  /** As `# made by`, or the `sep=;` that Excel reads. A lone `#` names a column of row numbers. */
-  get isComment(): boolean {
-    const [first = ""] = this.row.cells;
-    return /^(#[\s#]|sep=)/.test(first) || (first.startsWith("#") && this.filled === 1 && first !== "#REF!");
-  }
-
-  /** As `Export of Friday, 3 May`: several words, and a space after any comma. */
-  get isProse(): boolean {
-    const [first = "", ...others] = this.row.cells;
-    return first.trim().split(/\s+/).length > 2 && others.every((cell) => /^( |$)/.test(cell));
-  }
-
-  /** A quick test that most rows of data fail: one of the next few rows has a value where it has something else. */
-  get differsFromNext(): boolean {
-    const differs = (look: Look, at: number): boolean => isValue(look) && look !== this.looks[at];
-    return this.below.slice(0, 3).some(({ looks }) => looks.some(differs));
-  }
-
-  get hasRowsBelow(): boolean {
-    return this.below.length > 0;
-  }
-
-  /** It has as many fields as most rows below it. */
-  get fits(): boolean {
-    const { fields } = this.row;
-    const fitting = this.below.filter(
-      ({ row }) => row.fields === fields || (row.cells.at(-1) === "" && row.fields === (fields ?? 0) + 1),
-    );
-    return fitting.length * 2 >= this.below.length;
-  }
-
-  /** The places of the columns that are in use below it, and that it leaves empty. */
-  get gaps(): number[] {
-    return this.columns.flatMap((look, at) => (look !== "empty" && (this.looks[at] ?? "empty") === "empty" ? at : []));
-  }
-
-  /** It fills every column. The first may be empty, as it is over an index. */
-  get spans(): boolean {
-    return this.gaps.every((at) => at === 0);
-  }
-
-  /** Where the rows below have numbers or dates, it has them too. */
-  get isLikeData(): boolean {
-    if (!this.hasRowsBelow) return this.looks.some((look) => isValue(look) && look !== "year");
-    const likeness = this.likenessTo(this);
-    const gaps = this.looks.filter((look, at) => look === "gap" && isValue(this.columns[at]));
-    return likeness[0] === true || (gaps.length > 0 && gaps.length * 2 >= likeness.length);
-  }
-
-  /** It leaves only the first of that row's columns empty, as a header does over an index. */
-  fillsPastIndex({ looks, filled }: JudgedRow): boolean {
-    return (
-      filled > 1 && looks.every((look, at) => at === 0 || look === "empty" || (this.looks[at] ?? "empty") !== "empty")
-    );
-  }
-
-  /** It holds only words, the first of these rows is as wide, and in each column most of them look alike. */
-  isOverTable(rows: readonly JudgedRow[]): boolean {
-    const isUniform = (at: number): boolean => {
-      const looks = rows.map((row) => row.looks[at]);
-      const usual = usualLook(looks);
-      return looks.filter((look) => look === usual).length * 3 >= looks.length * 2;
-    };
-    const isAsWide = rows[0]?.filled === this.filled;
-    return isAsWide && this.looks.every((look, at) => look === "empty" || (look === "word" && isUniform(at)));
-  }
-
-  /** How many of its cells are names over a column of numbers or dates. */
-  get provenNames(): number {
-    return this.isLikeData ? 0 : this.likenessTo(this).filter((isLike) => !isLike).length;
-  }
-
-  /** It could be a row of the table under this header, or of another table. */
-  couldBeDataUnder(header: JudgedRow): boolean {
-    const likeness = this.likenessTo(header);
-    const startsWithValue = isValue(this.looks[0]) && this.looks[0] !== "year";
-    return this.filled > 1 && (startsWithValue || (likeness.length > 0 && likeness.every(Boolean)));
-  }
-
-  /** What most cells of each column hold in the rows below. A column that few of them fill is `empty`. */
-  private get columns(): readonly Look[] {
-    const { below } = this;
-    const length = Math.max(0, ...below.map(({ looks }) => looks.length));
-    return (this.usualLooks ??= Array.from({ length }, (_, at) => usualLook(below.map(({ looks }) => looks[at]))));
-  }
-
-  /** For each cell over a column of values under that header, whether it could be one of them. */
-  private likenessTo({ columns }: JudgedRow): boolean[] {
-    const overValues = this.looks.filter((_, at) => isValue(columns[at]));
-    // `2025,2026` over amounts are names. One year alone may be an amount.
-    const yearsAreNames = overValues.filter((look) => look === "year" || look === "word").length > 1;
-    return this.looks.flatMap((look, at) => {
-      if (look === "empty" || !isValue(columns[at])) return [];
-      if (look === "year") return columns[at] === "year" || (columns[at] === "number" && !yearsAreNames);
-      return look === "gap" || look === columns[at] || (look === "number" && columns[at] === "year");
-    });
-  }
+/** In a column of text, its cell comes again, or has the pattern of most cells under it. */
+function comesAgain({ cells }: TopRow, below: readonly TopRow[]): boolean {
+  // Files that were joined have their header again.
+  const others = below.filter((row) => row.cells.join() !== cells.join());
+  return cells.some((cell, at) => {
+    const [column, pattern] = [others.flatMap((row) => row.cells[at] || []), patternOf(cell)];
+    if (cell.trim() === "" || column.length === 0) return false;
+    return column.includes(cell) || (pattern !== undefined && isUsual(column, (one) => patternOf(one) === pattern));
+  });
 }
 
-function usualLook(looks: readonly (Look | undefined)[]): Look {
-  const counts = new Map<Look, number>();
-  let filled = 0;
-  for (const look of looks) {
-    if (look === undefined || look === "empty") continue;
-    filled++;
-    if (look !== "gap") counts.set(look, (counts.get(look) ?? 0) + 1);
-  }
-  if (filled * 4 <= looks.length) return "empty";
-  const years = counts.get("year") ?? 0;
-  if (counts.has("number")) counts.set("number", years + (counts.get("number") ?? 0));
-  const [usual] = [...counts].sort(([a, inA], [b, inB]) => inB - inA || Number(a === "word") - Number(b === "word"));
-  return usual?.[0] ?? "word";
+/** Of an email address, of a code such as `AB123`, or the start of a cell such as `S1` or `https://a`. */
+function patternOf(cell: string): string | undefined {
+  if (/\w@\w/.test(cell)) return "@";
+  if (/\d\d/.test(cell)) return cell.replace(/\p{L}+/gu, "a").replace(/\d+/g, "9");
+  return /^\p{L}+ ?(?=[\d.:/-])/u.exec(cell)?.[0];
+}
+
+/** Some programs end every row with a separator, but not the header. */
+export function endsInSeparator({ cells }: TopRow, header: TopRow): boolean {
+  return cells.length === header.cells.length + 1 && cells.at(-1) === "";
+}
+
+function countFilled(looks: readonly Look[]): number {
+  return looks.filter((look) => look !== "empty").length;
+}
+
+function isUsual<T>(items: readonly T[], holds: (item: T) => boolean): boolean {
+  return items.filter(holds).length * 2 >= items.length;
 }

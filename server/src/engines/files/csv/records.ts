@@ -64,16 +64,6 @@ export class RecordReader {
     if (!this.isBetweenRecords) throw this.badQuote("a quote opens in this row and is never closed.");
   }
 
-  skipLine(): void {
-    const [skipped = ""] = /^[^\r\n]*(\r\n?|\n)?/.exec(this.text.slice(this.at)) ?? [];
-    this.at += skipped.length;
-    this.line++;
-  }
-
-  startsWith(text: string): boolean {
-    return this.text.startsWith(text, this.at);
-  }
-
   /** Passes over the lines that a sticky expression matches, and counts them. */
   skim(row: RegExp): number {
     let lines = 0;
@@ -82,9 +72,16 @@ export class RecordReader {
     return lines;
   }
 
-  /** Undefined when the text that was fed holds no more whole record. */
-  next(): CsvRecord | undefined {
-    if (this.isBetweenRecords) return undefined;
+  /** The next record past so many lines that is no comment. Undefined when the text that was fed holds no whole one. */
+  nextAfter(lines: number, comment: string | undefined): CsvRecord | undefined {
+    for (; !this.isBetweenRecords; this.line++) {
+      if (this.line > lines && !(comment && this.text.startsWith(comment, this.at))) return this.split();
+      this.at += /^[^\r\n]*(\r\n?|\n)?/.exec(this.text.slice(this.at))?.[0].length ?? 0;
+    }
+    return undefined;
+  }
+
+  private split(): CsvRecord | undefined {
     const { text, opening, bare, ending, dialect } = this;
     const cells: string[] = [];
     let [at, breaks, isLoose] = [this.at, 0, false];

@@ -9,6 +9,9 @@ import { RecordReader, type CsvRecord } from "./records";
 /** DuckDB refuses a row of more than 2 MB. */
 const LONGEST_NATIVE_ROW = 500_000;
 
+/** They are never taken for the separator, as values hold them too often, but they are offered. */
+const RARE_DELIMITERS = ["#", "~", "^", "¦"];
+
 export interface NumberedRow {
   readonly line: number;
   readonly cells: Row;
@@ -39,13 +42,8 @@ export class RowReader {
   }
 
   next(): NumberedRow | undefined {
-    const { records, layout, options } = this;
-    while (this.due.length === 0 && !records.isBetweenRecords) {
-      if (records.line <= layout.topLines || (options.comment && records.startsWith(options.comment))) {
-        records.skipLine();
-        continue;
-      }
-      const record = records.next();
+    while (this.due.length === 0) {
+      const record = this.records.nextAfter(this.layout.topLines, this.options.comment);
       if (!record) return undefined;
       this.take(record);
     }
@@ -80,11 +78,15 @@ export class RowReader {
   private ragged(line: number, cells: readonly string[]): Error {
     const [width, found] = [this.layout.header.names.length, cells.length];
     const cause = `the row has ${counted(found, "field")}, but the ${this.options.header === false ? "first row" : "header"} has ${width}.`;
-    const place = { origin: this.origin, line };
-    if (cells[0]?.startsWith("#")) return malformed(place, cause, ["comment='#'"]);
-    if (found < width) return malformed(place, cause, ["null_padding=true"]);
+    const [names, row] = [this.layout.header.names.join(), cells.join()];
+    const choices = [
+      ...(cells[0]?.startsWith("#") ? ["comment='#'"] : []),
+      ...RARE_DELIMITERS.filter((mark) => names.includes(mark) && row.includes(mark)).map((mark) => `delim='${mark}'`),
+    ];
+    if (choices.length === 0 && found < width) choices.push("null_padding=true");
     // One name over wider rows is a title, or a column whose values hold the separator.
-    const asTitle = this.hasRows ? [] : [`skip=${line - 1}`];
-    return malformed(place, cause, width === 1 ? ["delim=';'", ...asTitle] : []);
+    if (width === 1 && found > 2) choices.push(`skip=${line - 1}`, "delim=';'");
+    else if (width === 1) choices.push("delim=';'", ...(this.hasRows ? [] : [`skip=${line - 1}`]));
+    return malformed({ origin: this.origin, line }, cause, choices);
   }
 }

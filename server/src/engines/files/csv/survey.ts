@@ -1,4 +1,5 @@
 import { quoteText } from "../../duckdb/text";
+import { withTriedAdvice } from "../advice";
 import { isUtf8Name, readBlocks, textOf } from "../blocks";
 import type { SourceCell } from "../cell";
 import type { DataFile } from "../locate";
@@ -7,7 +8,6 @@ import { placed, type Part } from "../part";
 import { MalformedFile, type Origin } from "../place";
 import { Survey } from "../values/survey";
 import { FIRST_VALUES } from "../values/tally";
-import { withTriedAdvice } from "./advice";
 import { findLayout, type Layout } from "./layout";
 import { RowReader } from "./rows";
 import { skimPattern } from "./skim";

@@ -1,14 +1,13 @@
 import { matchName } from "../../../text/names";
 import { listOf } from "../../../text/prose";
 import { EngineError } from "../../engine";
-import type { Batches, SourceRow } from "../cell";
-import { surveyGrid } from "../grid";
 import type { DataFile } from "../locate";
 import type { Part } from "../part";
 import type { Survey } from "../values/survey";
 import { Archive, damaged } from "./archive";
-import { packRows, unpackRows } from "./packed-rows";
+import { packRows } from "./packed-rows";
 import { hasCells, originOf, readSheet } from "./sheet";
+import { surveyTable } from "./table";
 import { readWorkbook, type Sheet, type Workbook } from "./workbook";
 
 export async function surveyExcel(
@@ -20,8 +19,8 @@ export async function surveyExcel(
   const workbook = await readWorkbook(await Archive.open(file, signal));
   const sheet = await chooseSheet(workbook, wanted);
   const packs = await packRows(readSheet(workbook, sheet));
-  const rows = (signal: AbortSignal): Batches<SourceRow> => unpackRows(packs, signal);
-  return surveyGrid({ label: file.label, origin: originOf(workbook, sheet), rows }, survey, signal);
+  const table = await surveyTable(packs, originOf(workbook, sheet), survey, signal);
+  return table && { label: file.label, ...table };
 }
 
 async function chooseSheet(workbook: Workbook, wanted: string | undefined): Promise<Sheet> {

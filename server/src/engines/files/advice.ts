@@ -1,0 +1,38 @@
+import { EngineError } from "../engine";
+import { readOptions, type ReaderOptions } from "./options";
+import { MalformedFile } from "./place";
+
+/** A file can have several faults, as a title and no header. */
+const MOST_STEPS = 3;
+
+/** The error to show: it offers only the choices with which `read` goes through. */
+export async function withTriedAdvice(
+  error: MalformedFile,
+  options: ReaderOptions,
+  read: (options: ReaderOptions) => Promise<unknown>,
+): Promise<EngineError> {
+  const laterFaults: EngineError[] = [];
+  async function working(fault: MalformedFile, given: ReaderOptions, step: number): Promise<string[]> {
+    const found: string[] = [];
+    for (const choice of fault.choices) {
+      const added = readOptions(choice, "csv");
+      if (Object.keys(added).some((name) => name in given)) continue;
+      const tried = { ...given, ...added };
+      try {
+        await read(tried);
+        found.push(choice);
+      } catch (next) {
+        if (!(next instanceof EngineError) || next.kind !== "source") throw next;
+        laterFaults.push(next instanceof MalformedFile ? next.offering([]) : next);
+        // An option that only moves the fault, or makes one, is no remedy.
+        const isFurther = next instanceof MalformedFile && (next.isQuestion || next.place.line > error.place.line);
+        const more = isFurther && step < MOST_STEPS ? await working(next, tried, step + 1) : [];
+        found.push(...more.map((other) => `${choice}, ${other}`));
+      }
+    }
+    return found;
+  }
+  const choices = await working(error, options, 1);
+  // A question has no use while the file is broken whatever the answer.
+  return (choices.length === 0 && error.isQuestion && laterFaults[0]) || error.offering(choices);
+}

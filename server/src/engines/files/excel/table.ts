@@ -1,0 +1,63 @@
+import { withTriedAdvice } from "../advice";
+import { writtenText, type SourceRow } from "../cell";
+import { findHeader, ROWS_TO_JUDGE, type Header } from "../header";
+import type { ReaderOptions } from "../options";
+import { placed, type Part } from "../part";
+import { MalformedFile, type Origin } from "../place";
+import { isBlank } from "../top-rows";
+import type { Survey } from "../values/survey";
+import { unpackRows } from "./packed-rows";
+
+/** Surveys the table among a sheet's packed rows. Undefined for a sheet with nothing in it. */
+export async function surveyTable(
+  packs: readonly Buffer[],
+  origin: Origin,
+  survey: Survey,
+  signal: AbortSignal,
+): Promise<Omit<Part, "label"> | undefined> {
+  async function* rowsAfter(last: number, signal: AbortSignal): AsyncGenerator<SourceRow[], void> {
+    for await (const batch of unpackRows(packs, signal)) {
+      yield batch.filter(({ line, cells }) => line > last && cells.some((cell) => !isBlank([writtenText(cell)])));
+    }
+  }
+  const { options } = survey;
+  const find = (options: ReaderOptions): Promise<Header | undefined> =>
+    headerIn(rowsAfter(options.skip ?? 0, signal), origin, options);
+  const header = await find(options).catch(async (error: unknown) => {
+    throw error instanceof MalformedFile ? await withTriedAdvice(error, options, find) : error;
+  });
+  if (!header) return undefined;
+
+  const columns = survey.addHeader(header);
+  const topRows = header.line - (options.header === false ? 1 : 0);
+  for await (const rows of rowsAfter(topRows, signal)) {
+    for (const { line, cells } of rows) {
+      while (columns.length < cells.length) columns.push(survey.addUnnamed(columns));
+      columns.forEach((column, at) => survey.add(column, cells[at], origin, line));
+      survey.rows++;
+    }
+  }
+  return {
+    columns,
+    async *rows(signal) {
+      for await (const rows of rowsAfter(topRows, signal)) yield rows.map(({ cells }) => placed(cells, columns));
+    },
+  };
+}
+
+async function headerIn(
+  batches: AsyncIterable<SourceRow[]>,
+  origin: Origin,
+  options: ReaderOptions,
+): Promise<Header | undefined> {
+  const rows: SourceRow[] = [];
+  for await (const batch of batches) if (rows.push(...batch) >= ROWS_TO_JUDGE) break;
+  const top = rows.slice(0, ROWS_TO_JUDGE).map(({ line, cells }, at) => ({
+    line,
+    cells: Array.from(cells, writtenText),
+    followsBlank: line > (rows[at - 1]?.line ?? line) + 1,
+  }));
+  const header = findHeader(top, origin, options);
+  if (header?.doubt) throw header.doubt;
+  return header;
+}
