@@ -1,4 +1,4 @@
-import { cached } from "../../text/groups";
+import { groupBy } from "../../text/groups";
 import { nodesUnder, type Node } from "./tree";
 
 /** A rule's condition on a file is wrapped in a CASE that starts with a call of this. */
@@ -41,28 +41,27 @@ export interface Span {
   readonly end: number;
 }
 
-/** A column that a query gives by its place and not by its name. The table is in lower case. */
-interface ColumnPlace {
-  readonly table: string;
-  /** From 0. Undefined for every column. */
-  readonly at: number | undefined;
+type Parents = ReadonlyMap<Node, Node | undefined>;
+
+/** Which column is meant, whichever table it is of. Names are in lower case. */
+interface Source {
+  /** For an alias of a bare column, that column's. */
+  readonly name: string;
+  /** Set for `ORDER BY 2`, and for a name from a list, as in `FROM t x(a, b)`. With no `at`, it is every column. */
+  readonly place?: { readonly table: string; readonly at: number | undefined } | undefined;
 }
 
-/** One mention of a column, whichever table it is of. */
-export interface ColumnUse extends Span {
-  /** In lower case. For an alias of a bare column, that column's. */
-  readonly name: string;
+/** One mention of a column. */
+export interface ColumnUse extends Span, Source {
   /** Its qualifiers, then the name that it goes by here, in lower case. */
   readonly path: readonly string[];
-  /** Set for `ORDER BY 2`, and for a name from a list, as in `FROM t x(a, b)`. */
-  readonly place?: ColumnPlace | undefined;
   readonly role: Role;
   /** The text constant that it is ordered against. */
   readonly bound?: string | undefined;
   /** The call of `ROW_TEST` for the condition that it is in. */
   readonly rowTest?: Span | undefined;
   /** Its expression asks only whether the column is NULL. */
-  readonly isAlone: boolean;
+  readonly isAlone?: boolean;
   /** The text constants that its expression tests the column for. */
   readonly wordsNamed: readonly string[];
 }
@@ -100,82 +99,70 @@ const textIn = (node: Node | undefined): string | undefined =>
 export function columnUsesIn(tree: object): ColumnUses {
   const parents = new Map(nodesUnder(tree));
   const nodes = [...parents.keys()];
-  const rowTests = new Map(
-    nodes.flatMap((node) => (rowTestIn(node) ? [[node, spanOf(rowTestIn(node) ?? node)] as const] : [])),
-  );
+  const sources = aliasSources(parents);
+  const rowTests = new Map<Node | undefined, Span>();
   // A rule's condition, or else one item or clause of a SELECT. Rules that share a scan share none.
   const expressions = new Map<Node | undefined, Node>();
   for (const [node, parent] of parents) {
-    const isTop = rowTests.has(node) || parent?.type === "SELECT_NODE";
-    expressions.set(node, (!isTop && expressions.get(parent)) || node);
+    const test = rowTestIn(node);
+    if (test) rowTests.set(node, spanOf(test));
+    expressions.set(node, (!test && parent?.type !== "SELECT_NODE" && expressions.get(parent)) || node);
   }
 
-  const renamed = new Map<string, string | undefined>();
-  for (const node of nodes) {
-    const { alias } = nameOf(node) === undefined ? node : cleaned(node, parents);
-    if (alias) renamed.set(alias.toLowerCase(), nameOf(node));
-  }
-  const places = new Map<string, ColumnPlace | undefined>();
-  for (const node of nodes) {
-    for (const [at, alias] of (node.column_name_alias ?? node.aliases ?? []).entries()) {
-      for (const { name, place } of columnsAt(node, at)) {
-        if (place) places.set(alias.toLowerCase(), place);
-        else renamed.set(alias.toLowerCase(), name);
-      }
-    }
-  }
-  const sortedByPlace = nodes.flatMap((node) => placesSorted(node).flatMap((at) => columnsAt(node, at)));
-  const together = new Map<Node | undefined, Map<string, { roles: Set<Role>; words: string[] }>>();
-  const mentions = nodes.flatMap((node) => {
-    const written = nameOf(node);
-    if (written === undefined) return [];
-    const whole = cleaned(node, parents);
-    const operand = NEEDING_VALUES.includes(roleOf(whole, parents)[0]) ? whole : node;
-    const [role, user] = roleOf(operand, parents);
-    const name = renamed.get(written) ?? written;
-    const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
-    const expression = expressions.get(node);
-    const shared = cached(
-      cached(together, expression, () => new Map()),
-      name,
-      () => ({ roles: new Set<Role>(), words: [] }),
-    );
-    shared.roles.add(role);
-    if (EQUALITY.test(String(user?.type))) shared.words.push(...constants);
-    const path = [...(node.column_names?.slice(0, -1) ?? []), written];
-    return {
-      use: {
-        ...spanOf(operand),
-        name,
-        path,
-        place: places.get(name),
-        role,
-        bound: constants[0],
-        rowTest: expression && rowTests.get(expression),
-      },
-      shared,
-    };
+  const uses = [...groupBy(nodes.filter(nameOf), (node) => expressions.get(node))].flatMap(([expression, columns]) => {
+    const mentions = columns.map((node) => mentionOf(node, parents, sources));
+    return [...groupBy(mentions, ({ name }) => name).values()].flatMap((same) => {
+      const isAlone = same.every(({ role }) => role === "presence");
+      const wordsNamed = same.flatMap(({ wordsNamed }) => wordsNamed);
+      return same.map((use) => ({ ...use, isAlone, wordsNamed, rowTest: rowTests.get(expression) }));
+    });
   });
+  const sortedByPlace = nodes
+    .flatMap((node) => placesSorted(node).flatMap((at) => columnsAt(node, at)))
+    .map((column) => sources.get(column.name) ?? column)
+    .map((column): ColumnUse => ({ ...column, role: "sorted by place", start: 0, end: 0, path: [], wordsNamed: [] }));
 
   const lowered = (names: (node: Node) => readonly string[]): Set<string> =>
     new Set(nodes.flatMap(names).map((name) => name.toLowerCase()));
   return {
     named: lowered((node) => [...(node.column_names ?? []), ...(node.using_columns ?? [])]),
-    uses: [
-      ...mentions.map(({ use, shared }) => ({ ...use, isAlone: shared.roles.size === 1, wordsNamed: shared.words })),
-      ...sortedByPlace.map(({ name, place }): ColumnUse => {
-        const unwritten = { start: 0, end: 0, path: [], isAlone: false, wordsNamed: [] };
-        return { ...unwritten, name: renamed.get(name) ?? name, place, role: "sorted by place" };
-      }),
-    ],
+    uses: [...uses, ...sortedByPlace],
     rowTests: [...rowTests.values()],
     aliases: lowered((node) => (node.alias && node.class ? [node.alias] : [])),
     showsWholeRows: nodes.some(({ type }) => type === "STAR") && !nodes.some(dependsOnEveryColumn),
   };
 }
 
+function mentionOf(node: Node, parents: Parents, sources: ReadonlyMap<string, Source>): ColumnUse {
+  const name = nameOf(node) ?? "";
+  const whole = cleaned(node, parents);
+  const operand = NEEDING_VALUES.includes(roleOf(whole, parents)[0]) ? whole : node;
+  const [role, user] = roleOf(operand, parents);
+  const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
+  const path = [...(node.column_names?.slice(0, -1) ?? []), name].map((step) => step.toLowerCase());
+  const wordsNamed = EQUALITY.test(String(user?.type)) ? constants : [];
+  return { ...spanOf(operand), name, ...sources.get(name), path, role, bound: constants[0], wordsNamed };
+}
+
+/** The bare columns behind aliases, by the alias in lower case. */
+function aliasSources(parents: Parents): Map<string, Source> {
+  const sources = new Map<string, Source>();
+  for (const node of parents.keys()) {
+    const name = nameOf(node);
+    const alias = (name === undefined ? node : cleaned(node, parents)).alias?.toLowerCase();
+    if (alias && name) sources.set(alias, { name });
+    else if (alias) sources.delete(alias);
+  }
+  for (const node of parents.keys()) {
+    for (const [at, alias] of (node.column_name_alias ?? node.aliases ?? []).entries())
+      for (const { name, place } of columnsAt(node, at))
+        sources.set(alias.toLowerCase(), { name: name || alias.toLowerCase(), place });
+  }
+  return sources;
+}
+
 /** The bare column that a table or a query has at this place, or with no place all of them. */
-function columnsAt(source: Node, at: number | undefined): { name: string; place?: ColumnPlace }[] {
+function columnsAt(source: Node, at: number | undefined): Source[] {
   if (source.table_name) return [{ name: "", place: { table: source.table_name.toLowerCase(), at } }];
   const { select_list: items = [], from_table: from } =
     nodesUnder(source).find(([each]) => each.select_list)?.[0] ?? {};
@@ -195,7 +182,7 @@ function placesSorted({ modifiers = [] }: Node): (number | undefined)[] {
 }
 
 /** The column with the calls that clean it, as `nullif(trim(c), 'n/a')`. */
-function cleaned(node: Node, parents: ReadonlyMap<Node, Node | undefined>): Node {
+function cleaned(node: Node, parents: Parents): Node {
   const call = parents.get(node);
   if (!call || !CLEANING_FUNCTION.test(call.function_name?.toLowerCase() ?? "")) return node;
   const operands = call.arguments?.map(({ expression }) => expression) ?? call.children ?? [];
@@ -203,7 +190,7 @@ function cleaned(node: Node, parents: ReadonlyMap<Node, Node | undefined>): Node
 }
 
 /** With the node that uses the column so. */
-function roleOf(column: Node, parents: ReadonlyMap<Node, Node | undefined>): [Role, Node | undefined] {
+function roleOf(column: Node, parents: Parents): [Role, Node | undefined] {
   let user = parents.get(column);
   if (user?.type === "OPERATOR_IS_NULL" || user?.type === "OPERATOR_IS_NOT_NULL") return ["presence", user];
   if (user?.function_name === "count" && !user.distinct) return ["presence", user];

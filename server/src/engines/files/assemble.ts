@@ -4,13 +4,14 @@ import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
 import { fileColumnName, labelOf, literalPath, writtenName, type Loading, type Reading } from "./reading";
 import type { Survey } from "./values/survey";
-import { columnsOf, type Column } from "./values/column";
+import { columnsOf } from "./values/column";
 
 /** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
 interface Branch {
   readonly from: string;
   text(index: number): string;
-  value(index: number, column: Column): string;
+  /** Set for a column that DuckDB converts by itself. */
+  value(index: number): string | undefined;
   readonly label: string;
 }
 
@@ -43,7 +44,9 @@ export async function assemble(
       survey.options.nullstr || written.has(index) ? undefined : columns[index]?.nativeType;
     const branches = [...[...alike.values()].map((group) => nativeBranch(group, nativeType, survey)), ...loaded];
     const queries = branches.map(({ from, text, value, label }) => {
-      const values = shown.map(([index, column]) => `${value(index, column)} AS ${quoteName(column.name)}`);
+      const values = shown.map(
+        ([index, column]) => `${value(index) ?? column.read(text(index))} AS ${quoteName(column.name)}`,
+      );
       if (fileColumn) values.push(`${label} AS ${quoteName(fileColumn)}`);
       for (const [index, { name }] of written)
         values.push(`${text(index)} AS ${quoteName(writtenName(name.toLowerCase()))}`);
@@ -85,10 +88,7 @@ function nativeBranch(
     from: hasEmptyRows ? `${reader} WHERE ${hasValue}` : reader,
     label: labelOf("filename", files),
     text: (index) => (indexes.includes(index) ? withoutNulls(`c${index}`) : "NULL"),
-    value(index, column) {
-      if (!indexes.includes(index)) return "NULL";
-      return nativeType(index) ? `c${index}` : column.read(withoutNulls(`c${index}`));
-    },
+    value: (index) => (!indexes.includes(index) ? "NULL" : nativeType(index) && `c${index}`),
   };
 }
 
@@ -105,19 +105,11 @@ async function loadedBranch(parts: readonly Part[], survey: Survey, loading: Loa
   }
   await session.appendText(table, batches());
 
-  const structures = new Map<number, string>();
+  const nested = new Map<number, string>();
   for (const [index, { isNested, name }] of survey.columns.entries()) {
     if (!isNested || survey.declaredType(name)) continue;
-    const [row] = await session.rows(`SELECT json_group_structure(c${index}::JSON) FROM ${table}`);
-    structures.set(index, row![0]!);
+    const [[structure] = []] = await session.rows(`SELECT json_group_structure(c${index}::JSON) FROM ${table}`);
+    if (structure) nested.set(index, `from_json(c${index}, ${quoteText(structure)})`);
   }
-  return {
-    from: table,
-    label: "file",
-    text: (index) => `c${index}`,
-    value(index, column) {
-      const structure = structures.get(index);
-      return structure ? `from_json(c${index}, ${quoteText(structure)})` : column.read(`c${index}`);
-    },
-  };
+  return { from: table, label: "file", text: (index) => `c${index}`, value: (index) => nested.get(index) };
 }

@@ -8,7 +8,6 @@ import type { RowBatch } from "../engine";
 import { writtenName, type Reading } from "./reading";
 import { columnsIn, Rewrite } from "./rewrite";
 import { lostTextError } from "./values/errors";
-import type { Column } from "./values/column";
 
 /** One query on one session, which sees each reading as a view under its dataset's name. */
 export class FileQuery {
@@ -109,7 +108,8 @@ export class FileQuery {
       const text = isShown ? names.indexOf(writtenName(name)) : -1;
       if (text < 0) return { column, at };
       // As written, `1.5` beside `2.25` is still a decimal.
-      const keepsType = column.kind !== "boolean" && this.columnsNamed(name).every(({ nativeType }) => nativeType);
+      const sources = [...this.readings.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
+      const keepsType = column.kind !== "boolean" && sources.every(({ nativeType }) => nativeType);
       return { column: keepsType ? column : columnOf(column.name, "VARCHAR"), at: text };
     });
     const pick = (kept: typeof places): RowBatch => ({
@@ -141,9 +141,5 @@ export class FileQuery {
       message,
       error.offset === undefined ? undefined : rewrite.originalOffset(error.offset),
     );
-  }
-
-  private columnsNamed(name: string): Column[] {
-    return [...this.readings.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
   }
 }

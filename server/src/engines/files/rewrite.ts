@@ -5,7 +5,6 @@ import type { Statement } from "../duckdb/statement";
 import { quoteName, textList } from "../duckdb/text";
 import { writtenName, type Reading } from "./reading";
 import type { Column, Flaw } from "./values/column";
-import { sortedByPlaceError } from "./values/errors";
 
 /** A query fails with this, then a flaw's number, a colon and the text of the cell that stopped it. */
 const STOPPED = "dqrule unfit cell ";
@@ -31,7 +30,8 @@ export class Rewrite {
     const bytes = Buffer.from(query.sql);
     for (const use of query.columns.uses) {
       const columns = columnsIn(readings, use);
-      for (const column of columns) refuseIfUnknowable(use, column);
+      const [refusal] = columns.flatMap((column) => column.refusal?.(use) ?? []);
+      if (refusal) throw refusal;
       const checked = this.checked(use, columns, bytes.subarray(use.start, use.end).toString());
       if (checked) this.edits.push({ ...use, text: checked });
       else if (readsWritten && needsWritten(use, columns)) {
@@ -121,13 +121,4 @@ export function columnsIn(readings: ReadonlyMap<string, Reading>, { name, path, 
 function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly Column[]): boolean {
   const namesZeros = ["text", "other"].includes(role) && wordsNamed.some((word) => /^-?\d+\.\d*0$/.test(word));
   return columns.some(({ altersText, odd }) => altersText && (role === "written" || (namesZeros && odd)));
-}
-
-function refuseIfUnknowable({ role, bound }: ColumnUse, { name, odd, unordered, doubt, orderingError }: Column): void {
-  if (doubt && !["written", "text", "presence"].includes(role)) throw doubt.error;
-  if (odd && role === "sorted by place") throw sortedByPlaceError(name);
-  // A check in place of a name in ORDER BY could change what the name stands for, so the column is judged as a whole.
-  if (unordered?.first && role.startsWith("sorted")) throw unordered.error(unordered.first);
-  const error = /^(ordered|sorted)/.test(role) ? orderingError?.(bound) : undefined;
-  if (error) throw error;
 }

@@ -1,11 +1,12 @@
 // A cell has its text, and a value if its column's one form takes that text. Here that becomes SQL.
 import { didYouMean } from "../../../text/names";
+import type { ColumnUse } from "../../duckdb/column-uses";
 import { quoteText, textList } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
 import { formChooser, type Choice } from "./choice";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
-import { oddCellError, partlyZonedError, textAgainstDateError, unorderedError } from "./errors";
+import { oddCellError, partlyZonedError, sortedByPlaceError, textAgainstDateError, unorderedError } from "./errors";
 import type { Form } from "./form";
 import { isUnordered, looksLike, PLACEHOLDER, UNORDERED } from "./looks";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
@@ -39,13 +40,14 @@ export interface Column {
   readonly broken?: Flaw;
   /** Text that would be out of order as text, as `20 kg`. It has a `first` only if half of the texts are such. */
   readonly unordered?: Flaw;
-  /** No cell has a value until an option is set. Then the column will have this type. */
-  readonly doubt?: { readonly error: EngineError; readonly type: string };
-  /** Why none of its cells can be ordered, if none can. `bound` is the constant on the other side. */
-  orderingError?(bound: string | undefined): EngineError | undefined;
+  /** The type that it will have once an option is set. Until then no cell has a value. */
+  readonly awaitedType?: string;
+  /** Why none of its cells can serve this use, if none can. */
+  refusal?(use: ColumnUse): EngineError | undefined;
 }
 
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
+const isOrdering = ({ role }: ColumnUse): boolean => /^(ordered|sorted)/.test(role);
 const trimmed = (cell: string): string => `trim(${cell}, ' \t\u00a0')`;
 
 /** With `knowsNumbers`, the format says that a quoted number is text. */
@@ -81,17 +83,18 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
 
 function textColumn(tally: Tally, options: ReaderOptions): Column {
   const texts = tally.isNested ? [] : [...tally.examples.keys()];
-  const [first] = texts;
   const unordered = texts.filter(isUnordered);
+  const first = unordered.length * 2 >= texts.length ? unordered[0] : undefined;
   const error = (text: string): EngineError => unorderedError(tally, text, options);
   return {
     ...asWritten(tally),
     isNested: tally.isNested,
-    unordered: { test: UNORDERED, first: unordered.length * 2 >= texts.length ? unordered[0] : undefined, error },
-    orderingError(bound) {
-      if (first === undefined) return undefined;
-      if (texts.every(looksLike)) return error(first);
-      return ISO_DAY.test(bound ?? "") ? textAgainstDateError(tally, first) : undefined;
+    unordered: { test: UNORDERED, first, error },
+    refusal(use) {
+      if (!isOrdering(use)) return undefined;
+      // A check in place of a name in ORDER BY could change what the name stands for, so the whole column is judged.
+      if (first && (use.role.startsWith("sorted") || texts.every(looksLike))) return error(first);
+      return texts[0] && ISO_DAY.test(use.bound ?? "") ? textAgainstDateError(tally, texts[0]) : undefined;
     },
   };
 }
@@ -102,12 +105,15 @@ function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQ
   const written = asWritten(tally, form);
   if (form === PARTLY_ZONED) {
     // As text, such times are in order against a whole day.
-    const isDay = (bound?: string): boolean => bound?.replace(ISO_DAY, "") === "";
-    return { ...written, orderingError: (bound) => (isDay(bound) ? undefined : partlyZonedError(tally)) };
+    const isInOrder = (use: ColumnUse): boolean => !isOrdering(use) || use.bound?.replace(ISO_DAY, "") === "";
+    return { ...written, refusal: (use) => (isInOrder(use) ? undefined : partlyZonedError(tally)) };
   }
   const staysText = form.keepsText || (form.family === "number" && (isQuoted || isTooLongForExact(digits)));
-  if (doubt && staysText) return { ...written, orderingError: () => doubt };
-  if (doubt) return { ...written, doubt: { error: doubt, type: form.type(digits) } };
+  if (doubt && staysText) return { ...written, refusal: (use) => (isOrdering(use) ? doubt : undefined) };
+  if (doubt) {
+    const needsNoValue = ({ role }: ColumnUse): boolean => ["written", "text", "presence"].includes(role);
+    return { ...written, awaitedType: form.type(digits), refusal: (use) => (needsNoValue(use) ? undefined : doubt) };
+  }
 
   const isPadded = tally.hasPadding || tally.isSettled;
   const text = (cell: string): string => (isPadded ? `nullif(${trimmed(cell)}, '')` : cell);
@@ -139,6 +145,7 @@ function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQ
     ...written,
     ...(!isAsWritten && { read: inSqlNotation, altersText: true }),
     odd: { type, test, error: (text) => oddCellError(tally, text, form) },
+    refusal: ({ role }) => (role === "sorted by place" ? sortedByPlaceError(name) : undefined),
   };
 }
 

@@ -91,8 +91,8 @@ export class Tally {
     const most = this.mostTaken;
     const leaders = this.forms.filter((form) => most > 0 && this.scoreOf(form).cells === most);
     // One by one, some addresses are numbers with points between their thousands.
-    const areAddresses = [...this.examples.keys()].every((text) => isIPv4(text) || !leaders[0]?.accepts(text));
-    return areAddresses && [...this.examples.keys()].some(isIPv4) ? [] : leaders;
+    const taken = [...this.examples.keys()].filter((text) => leaders[0]?.accepts(text));
+    return taken.length > 0 && taken.every(isIPv4) ? [] : leaders;
   }
 
   /** It holds objects or lists. Among more values than those, each is an odd cell. */
@@ -140,14 +140,16 @@ export class Tally {
     if (taking.length === 0 && !this.examples.has(text)) this.oddTexts++;
     if ((isOpen || taking.length < this.forms.length) && this.examples.size < MOST_EXAMPLES)
       keepFirst(this.examples, example);
-    if (isOpen) {
-      // By the second test, any number of `Pending` above the first date count as one.
-      this.holdsValues = this.oddCells * 2 <= this.cells || this.oddTexts * 2 <= this.examples.size;
-      this.hasProse ||= !LABEL.test(text);
-    }
+    // By the second test, any number of `Pending` above the first date count as one.
+    if (isOpen) this.holdsValues = this.oddCells * 2 <= this.cells || this.oddTexts * 2 <= this.examples.size;
+    this.hasProse ||= !LABEL.test(text);
+    this.narrow(taking.length > 0);
+  }
 
+  /** Gives up the forms that have fallen behind, and stops looking once later cells cannot matter. */
+  private narrow(wasTaken: boolean): void {
     const isChosen = this.cells >= FIRST_VALUES && this.holdsValues;
-    const least = taking.length > 0 || isChosen ? Math.max(this.mostTaken - LEAD, isChosen ? 1 : 0) : 0;
+    const least = wasTaken || isChosen ? Math.max(this.mostTaken - LEAD, isChosen ? 1 : 0) : 0;
     if (least > 0) this.forms = this.forms.filter((form) => this.scoreOf(form).cells >= least);
     const isText = this.cells >= FIRST_VALUES && (this.hasProse || this.examples.size >= MOST_WORDS);
     this.isSettled = isChosen ? this.forms.length === 0 || this.oddCells >= MOST_ODD_CELLS : isText;
