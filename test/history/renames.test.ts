@@ -63,7 +63,8 @@ describe("a rule's history", () => {
     const text = rules("metric: SELECT count(*) FROM parcels");
     await baselinesOn(project, DAYS[0], text);
     await baselinesOn(project, DAYS[1], text.replace("p.csv", "v.csv"));
-    assert.deepEqual(await baselinesOn(project, DAYS[2], text.replaceAll("parcels", "boxes")), ["no_data"]);
+    // The first day stands in for the second, whose 5 rows were another file's.
+    assert.deepEqual(await baselinesOn(project, DAYS[2], text.replaceAll("parcels", "boxes")), ["3"]);
     assert.deepEqual(recorded(project, "vans.r"), { [DAYS[0]]: "3", [DAYS[2]]: "3" });
   });
 
