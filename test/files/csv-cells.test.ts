@@ -282,7 +282,7 @@ describe("a cell's text and its value", function () {
       "metric: SELECT max(n) FROM (SELECT rank() OVER (ORDER BY v) AS n FROM t); fail: < 0": UNORDERED,
       "metric: first(id ORDER BY v); fail: < 0": UNORDERED,
       "metric: length(min(v)); fail: < 0": UNORDERED,
-      "metric: sum(v); fail: < 0": UNORDERED,
+      "metric: sum(v); fail: < 0": /^error t\.csv, line 2: column v has text that looks like a number(?!.*VARCHAR)/,
       "failed_rows: SELECT * FROM t ORDER BY 1, CAST(v AS VARCHAR)": "fail 1",
       "expect: CAST(v AS VARCHAR) < CAST(w AS VARCHAR)": "pass 0",
       "expect: v <> w": "pass 0",

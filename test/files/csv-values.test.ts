@@ -164,6 +164,13 @@ describe("the values of a CSV file", function () {
     });
   }
 
+  it("does not take a day that no month has for a sign that the year is first", async () => {
+    const text = column("27/01/26", "31/02/26");
+    const { message, details } = await csv(text).error("SELECT max(v) FROM t");
+    assert.match(message, /the day or the year may come first/);
+    assert.match((await csv(text, details.suggestedOptions?.[1]).error("SELECT max(v) FROM t")).message, /line 3/);
+  });
+
   it("settles a column by the habit that another one proves", async () => {
     assert.deepEqual(await csv("a;b;c;d\n1.234;0,5;01/05/2026;13/05/2026\n").rows(), [
       ["1234", "0.5", "2026-05-01", "2026-05-13"],

@@ -132,7 +132,7 @@ export class FileQuery {
       ),
     );
     const flaw = isAboutText ? flaws.find((flaw) => flaw?.first) : undefined;
-    const cellError = rewrite.cellErrorIn(error.message) ?? (flaw?.first && flaw.error(flaw.first));
+    const cellError = rewrite.cellErrorIn(error.message) ?? (flaw?.first && flaw.error(flaw.first, false));
     if (cellError) return cellError;
     const hidesNames = [...this.readings.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
     const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;

@@ -1,6 +1,6 @@
 // Which one form each column is read in.
 import type { EngineError } from "../../engine";
-import { ambiguityError, otherHabitError, percentError } from "./errors";
+import { ambiguityError, neededOptionError, otherHabitError } from "./errors";
 import type { Form } from "./form";
 import type { Tally } from "./tally";
 
@@ -25,7 +25,7 @@ export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): 
     const [form] = forms;
     if (!form) return {};
     const { marked } = tally.scoreOf(form);
-    if (form.needs) return { form, doubt: percentError(tally, form.needs) };
+    if (form.needs) return { form, doubt: neededOptionError(tally, form.needs) };
     return { form, doubt: marked && forms.length > 1 ? ambiguityError(tally, marked, forms) : otherHabit(tally, form) };
   };
 }

@@ -6,7 +6,7 @@ import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
 import { formChooser, type Choice } from "./choice";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
-import { oddCellError, partlyZonedError, sortedByPlaceError, textAgainstDateError, unorderedError } from "./errors";
+import { oddCellError, partlyZonedError, sortedByPlaceError, textAgainstDateError, unreadError } from "./errors";
 import type { Form } from "./form";
 import { isUnordered, looksLike, PLACEHOLDER, UNORDERED } from "./looks";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
@@ -19,7 +19,8 @@ export interface Flaw {
   readonly test: string;
   /** The text of the first one, if the survey saw one. */
   readonly first?: string | undefined;
-  error(text: string): EngineError;
+  /** With `isOrdered` false, the cell was to be computed with. */
+  error(text: string, isOrdered?: boolean): EngineError;
 }
 
 /** How SQL sees a column. One whose cells all have a value has their type. Any other is text, and lists its flaws. */
@@ -85,7 +86,7 @@ function textColumn(tally: Tally, options: ReaderOptions): Column {
   const texts = tally.isNested ? [] : [...tally.examples.keys()];
   const unordered = texts.filter(isUnordered);
   const first = unordered.length * 2 >= texts.length ? unordered[0] : undefined;
-  const error = (text: string): EngineError => unorderedError(tally, text, options);
+  const error = (text: string, isOrdered?: boolean): EngineError => unreadError(tally, text, options, isOrdered);
   return {
     ...asWritten(tally),
     isNested: tally.isNested,

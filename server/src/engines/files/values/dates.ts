@@ -156,10 +156,16 @@ const UNAMBIGUOUS = [
   ...["%d %B %Y", "%d-%B-%Y", "%B %d %Y", "%B %d, %Y", "%a, %d %b %Y", "%A, %d %B %Y", "%A, %B %d, %Y"],
 ];
 
+/** No cell proves that the year is first: `31/02/26` is as likely a mistake among dates that start with the day. */
+const YEAR_FIRST_OPTION = {
+  cause: "is ambiguous: the day or the year may come first.",
+  choices: ["dateformat='%y/%m/%d'", "dateformat='%d/%m/%y'"],
+};
+
 const COMMON_FORMS: readonly Form[] = [
   ...["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"].flatMap((format) => dayForms(format, "day first")),
   ...["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"].flatMap((format) => dayForms(format, "month first")),
-  ...dayForms("%y/%m/%d", "year first"),
+  ...dayForms("%y/%m/%d", "year first").map((form) => ({ ...form, needs: YEAR_FIRST_OPTION })),
   ...UNAMBIGUOUS.flatMap((format) => dayForms(format)),
   formatted(
     "%Y-%m-%d",

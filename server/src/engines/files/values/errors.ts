@@ -47,9 +47,9 @@ export function otherHabitError(tally: Tally, example: Example, { family, choice
   return cellError(tally, example, cause, choice ? [choice] : []);
 }
 
-export function percentError(tally: Tally, choices: readonly string[]): EngineError {
-  const text = [...tally.examples.keys()].find((text) => text.includes("%")) ?? "%";
-  return cellError(tally, text, () => "holds percentages, and 20% may stand for 20 or for 0.2.", choices);
+export function neededOptionError(tally: Tally, { cause, choices }: NonNullable<Form["needs"]>): EngineError {
+  const texts = [...tally.examples.keys()];
+  return cellError(tally, texts.find((text) => /[%/]/.test(text)) ?? "", () => cause, choices);
 }
 
 export function partlyZonedError(tally: Tally): EngineError {
@@ -58,17 +58,15 @@ export function partlyZonedError(tally: Tally): EngineError {
   return cellError(tally, text, () => cause, [typeOption(tally, "TIMESTAMPTZ")]);
 }
 
-/** It offers the date formats that read the column. */
-export function unorderedError(tally: Tally, text: string, { dateformat }: ReaderOptions): EngineError {
+/** It offers the date formats that read the column, and for ordering also its text. */
+export function unreadError(tally: Tally, text: string, { dateformat }: ReaderOptions, isOrdered = true): EngineError {
   const option = dateformat ? "timestampformat" : "dateformat";
   const formats = formatsReading([...tally.examples.keys()]).map((format) => `${option}=${quoteText(format)}`);
-  const remedy =
-    formats.length > 0
-      ? "Give its form, or as VARCHAR have it ordered as text."
-      : "Give the `dateformat` of dates, or cast it to the type in which it is to be ordered.";
+  const order = isOrdered ? " As text (VARCHAR), 100 comes before 20." : "";
+  const remedy = formats.length > 0 ? "" : " Give the `dateformat` of dates, or convert it in SQL.";
   const cause = (cell: string): string =>
-    `has text${cell} that looks like a number or a date but is not read as one, and as text 100 comes before 20. ${remedy}`;
-  const choices = tally.isNested ? [] : [...formats, typeOption(tally, "VARCHAR")];
+    `has text${cell} that looks like a number or a date, but is not read as one.${order}${remedy}`;
+  const choices = tally.isNested ? [] : [...formats, ...(isOrdered ? [typeOption(tally, "VARCHAR")] : [])];
   const { message, details } = cellError(tally, text, cause, choices);
   return new EngineError("sql", message, { ...details, ...(formats.length === 0 && { isOnlyUnordered: true }) });
 }

@@ -13,8 +13,8 @@ export interface Form {
   readonly habit?: "point" | "comma" | "day first" | "month first" | "year first";
   /** It is chosen over a form with decimal commas, unless something in the file speaks for those. */
   readonly isPresumed?: boolean;
-  /** The options of which one must be set before such a cell has a value. */
-  readonly needs?: readonly string[];
+  /** Why such a cell has no value until one of these options is set. */
+  readonly needs?: { readonly cause: string; readonly choices: readonly string[] };
   /** The column stays text, because a value would lose something, as the zeros of `007`. */
   readonly keepsText?: boolean;
   /** DuckDB's CSV reader takes such text exactly as it is meant. */

@@ -12,6 +12,11 @@ const EXPONENT = "(?:[eE][+-]?\\d{1,3})?";
 /** A leading zero makes a code, and so does the plus before a telephone number. */
 const CODE = /^(?:[-+]?0\d|\+\d{7})/;
 
+const PERCENT_OPTION = {
+  cause: "holds percentages, and 20% may stand for 20 or for 0.2.",
+  choices: ["percent='number'", "percent='fraction'"],
+};
+
 /** A currency, or the percent sign. */
 export const UNIT =
   "(?:[A-Z]{0,3}\\p{Sc}(?:US|CA|AU)?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|%)";
@@ -99,7 +104,7 @@ function notation(mark: "." | ",", { percent }: ReaderOptions): Notation {
     withUnit(unit) {
       const form = withUnit(unit, [...plain, written, accounting]);
       if (unit !== "%" || percent === "number") return form;
-      return percent ? inHundredths(form) : { ...form, needs: ["percent='number'", "percent='fraction'"] };
+      return percent ? inHundredths(form) : { ...form, needs: PERCENT_OPTION };
     },
   };
   const codes = SIGN + digits("\\d+") + EXPONENT;
