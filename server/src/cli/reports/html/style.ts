@@ -21,7 +21,7 @@ pre, code, .rows { font: 13px/1.5 ui-monospace, monospace; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 6px 12px; text-align: left; vertical-align: baseline; }
 tr + tr > td { border-top: 1px solid var(--line); }
-.rows { margin: 8px 0; } .rows td, .rows th { white-space: pre; padding: 3px 12px; }
+.rows { margin: 8px 0; width: fit-content; max-width: 100%; } .rows td, .rows th { white-space: pre; padding: 3px 12px; }
 .rows .number { text-align: right; } .rows .marked { font-weight: 700; color: var(--text); }
 time { white-space: nowrap; }
 details { margin: 6px 0; padding: 8px 12px; border-left: 4px solid var(--tone); }
