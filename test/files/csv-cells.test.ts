@@ -264,6 +264,12 @@ describe("a cell's text and its value", function () {
     );
   }
 
+  rulesOn(
+    "finds values with commas under many rows of two words",
+    `v;n\n${"offen;1\nstorniert;1\n".repeat(150)}12,50;1\n7,25;1\n`,
+    { "metric: sum(v); where: v NOT IN ('offen', 'storniert'); fail: < 0": "pass 19.75" },
+  );
+
   const UNORDERED = /^error t\.csv, line 2: column [vw] has text that looks like a number/;
   for (const [more, less] of [
     ["100 kg", "20 kg"],
@@ -348,6 +354,7 @@ describe("a cell's text and its value", function () {
   it("does not order the numbers of a nested value as text", async () => {
     const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
     assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that looks like a number/);
+    assert.match((await data.error("FROM t ORDER BY o.v")).message, /column o has text that looks like a number/);
     assert.deepEqual(await data.rows("SELECT o.n < o.m FROM t"), [["false"]]);
   });
 

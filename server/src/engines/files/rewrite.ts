@@ -91,8 +91,10 @@ export class Rewrite {
     const value = odd && ["value", "ordered", "sorted"].includes(role) ? `CAST(cell AS ${odd.type})` : undefined;
     if (lack && !rowTest) return this.stopping(sql, lack, value);
     if (odd && value) return this.call(sql, `CASE WHEN ${odd.test} THEN NULL ELSE ${value} END`);
-    const unordered = columns.find(({ unordered }) => unordered)?.unordered;
-    return unordered && role === "ordered" && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered) : undefined;
+    const { unordered, isNested }: Partial<Column> = columns.find(({ unordered }) => unordered) ?? {};
+    // The survey does not look into a nested value, so a field of one is checked in ORDER BY too.
+    const isOrdered = role === "ordered" || (role === "sorted" && isNested && use.path.length > 1);
+    return unordered && isOrdered && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered) : undefined;
   }
 
   private stopping(sql: string, flaw: Flaw, otherwise = "cell"): string {

@@ -9,7 +9,7 @@ import { unitOf } from "./numbers";
 
 /** This many of a column's cells are looked at one by one, before any is skimmed. */
 export const FIRST_VALUES = 100;
-/** A column that shows this many different texts, and too few values among them, is text for good. */
+/** A column with too few values is text for good once it has shown this many different texts, or any prose. */
 const MOST_WORDS = 20;
 /** A form is given up once another has taken this many cells more. */
 const LEAD = 20;
@@ -18,7 +18,7 @@ const MOST_ODD_CELLS = 1_000;
 const MOST_EXAMPLES = 400;
 const MOST_UNITS = 4;
 const MISSES_PER_PATTERN = 100;
-/** Short, and written in the same way in any CSV file. A column with any other text is prose, and text for good. */
+/** Short, and written in the same way in any CSV file. Any other text that has no value is prose. */
 const LABEL = /^[^,;|\t"\r\n]{1,40}$/;
 /** A label that is no number or date: it has no digit, or a letter before its first one. It matches in only one way. */
 const WORD = String.raw`[^\d,;|\t"\r\n]+(?:(?<=[A-Za-z_])\d[^,;|\t"\r\n]*)?`;
@@ -123,7 +123,8 @@ export class Tally {
   /** The one pattern has no character that is used as a separator, and can match a cell in only one way. */
   get isPlain(): boolean {
     const isText = this.cells >= FIRST_VALUES && !this.holdsValues;
-    return (isText || this.forms[0]?.isNative === true) && this.patterns.length === 1 && !this.hasPadding;
+    const isSimple = isText ? [...this.examples.keys()].every((text) => LABEL.test(text)) : this.forms[0]?.isNative;
+    return isSimple === true && this.patterns.length === 1 && !this.hasPadding;
   }
 
   private get mostTaken(): number {
@@ -142,7 +143,7 @@ export class Tally {
       keepFirst(this.examples, example);
     // By the second test, any number of `Pending` above the first date count as one.
     if (isOpen) this.holdsValues = this.oddCells * 2 <= this.cells || this.oddTexts * 2 <= this.examples.size;
-    this.hasProse ||= !LABEL.test(text);
+    this.hasProse ||= taking.length === 0 && !LABEL.test(text);
     this.narrow(taking.length > 0);
   }
 
