@@ -1,11 +1,15 @@
-// A workbook of 1,000,000 × 10 cells, against the same rows as CSV; and how soon one past a limit is refused.
+// Workbooks at the limits and past them, under a cap on memory. A refusal also has a cap on processor time.
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { column, number, workbook } from "../test/files/workbook";
+import { LIMITS } from "../server/src/limits";
+import { column, number, row, workbook } from "../test/files/workbook";
 import { CLI, TestProject } from "../test/support/project";
-import { rounded, usageOf } from "./support/measure";
+import { rounded, usageOf, type Command } from "./support/measure";
 
 const ROWS = 1_000_000;
+/** Past these, Linux refuses the process more memory or ends it. Memory that is asked for counts, even if unused. */
+const READING: Command = ["prlimit", "--data=1000000000"];
+const REFUSING: Command = [...READING, "--cpu=2"];
 const WORDS = ["id", "shop", "amount", "quantity", "day", "status", "city", "rating", "zone", "kind", "paid", "open"];
 const FIRST_DAY = { serial: 46_023, ms: Date.UTC(2026, 0, 1) };
 
@@ -43,11 +47,11 @@ function allRows(write: (line: number) => string): Buffer {
   return Buffer.concat(Array.from({ length: ROWS + 1 }, (_, at) => Buffer.from(write(at + 1))));
 }
 
-async function measure(name: string, bytes: Buffer, expected: RegExp): Promise<object> {
+async function measure(caps: Command, name: string, bytes: Buffer, expected: RegExp): Promise<object> {
   const rules = `dataset t\n  file: ${name}\n  rule total\n    metric: sum(amount)\n    fail: < 0\n`;
   const project = new TestProject({ [name]: bytes, "t.dqrule": rules });
   const launch = { cwd: project.root, statuses: [0, 2] };
-  const usage = await usageOf([process.execPath, CLI, "run", "--format", "json"], launch);
+  const usage = await usageOf([...caps, process.execPath, CLI, "run", "--format", "json"], launch);
   assert.match(usage.stdout, expected);
   const fileMB = rounded(statSync(project.path(name)).size / 1e6);
   return {
@@ -58,16 +62,33 @@ async function measure(name: string, bytes: Buffer, expected: RegExp): Promise<o
   };
 }
 
+/** A sheet whose amounts add up to the number of its rows, beside the first of these texts. */
+function withTexts(rows: number, texts: readonly string[]): Buffer {
+  const shared = (at: number): string => `<c t="s"><v>${at}</v></c>`;
+  const sheet = row(shared(0), shared(1)) + row(number(1), shared(2)).repeat(rows);
+  return workbook({ sheets: { S: sheet }, strings: ["amount", "note", ...texts].map((text) => `<t>${text}</t>`) });
+}
+
 async function main(): Promise<void> {
-  const total = new RegExp(`"value": ?"?${((400 * 401) / 2 / 4) * (ROWS / 400)}\\b`);
+  const sum = (value: number): RegExp => new RegExp(`"value": ?"?${value}\\b`);
+  const read = (bytes: Buffer, total: number): Promise<object> => measure(READING, "t.xlsx", bytes, sum(total));
+  const refuse = (sheet: string | Buffer, message: RegExp): Promise<object> =>
+    measure(REFUSING, "t.xlsx", workbook({ sheets: { S: sheet } }), message);
+
+  const total = ((400 * 401) / 2 / 4) * (ROWS / 400);
   const strings = WORDS.map((word) => `<t>${word}</t>`);
-  const farCell = `${column(number(1))}<row r="50000"><c r="XFD50000"><v>1</v></c></row>`;
-  const bomb = Buffer.alloc(300_000_000, "<row/>");
+  const longText = "x".repeat(30_000);
+  const longRows = Math.floor(LIMITS.sheetTextBytes / (longText.length + 2));
+  const manyTexts = Array.from({ length: LIMITS.workbookStrings - 2 }, (_, at) => `text ${at}`);
+  const farCell = (reference: string): string => row(`<c r="${reference}"><v>1</v></c>`);
   console.table({
-    CSV: await measure("t.csv", allRows(csvRow), total),
-    workbook: await measure("t.xlsx", workbook({ sheets: { S: allRows(sheetRow) }, formats: [14], strings }), total),
-    "a cell at XFD50000": await measure("t.xlsx", workbook({ sheets: { S: farCell } }), /past column 10,000/),
-    "a zip bomb": await measure("t.xlsx", workbook({ sheets: { S: bomb } }), /unpacks to more than/),
+    CSV: await measure(READING, "t.csv", allRows(csvRow), sum(total)),
+    "the most text": await read(withTexts(longRows, [longText]), longRows),
+    "the most different texts": await read(withTexts(1, manyTexts), 1),
+    "a cell at XFD50000": await refuse(column(number(1)) + farCell("XFD50000"), /past column 10,000/),
+    "too many cells": await refuse(farCell("NAA1") + row(number(1)).repeat(6_000), /spans 9,491 columns/),
+    "a zip bomb": await refuse(Buffer.alloc(300_000_000, "<row/>"), /unpacks to more than/),
+    "1,000,000 × 10 cells": await read(workbook({ sheets: { S: allRows(sheetRow) }, formats: [14], strings }), total),
   });
 }
 

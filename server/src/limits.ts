@@ -28,8 +28,8 @@ export const LIMITS = {
   workbookBytes: 50_000_000,
   workbookParts: 20_000,
   workbookPacking: 200,
-  workbookStrings: 10_000_000,
+  workbookStrings: 5_000_000,
   sheetBytes: 1_000_000_000,
   sheetCells: 50_000_000,
-  sheetCharacters: 500_000_000,
+  sheetTextBytes: 300_000_000,
 } as const;

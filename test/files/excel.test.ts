@@ -198,10 +198,16 @@ describe("Excel workbooks", () => {
       assert.match((await file("t.xlsx", bomb).error()).message, /damaged/);
     });
 
+    it("refuses too many texts by the count that comes before them", async () => {
+      const parts = partsOf({ sheets: { S: column(number(1)) } });
+      const bytes = zipSync({ ...parts, "xl/strings.xml": strToU8('<sst uniqueCount="5000001"></sst>') });
+      assert.match((await file("t.xlsx", Buffer.from(bytes)).error()).message, /more than 5,000,000 different texts/);
+    });
+
     it("refuses one long text that fills many cells", async () => {
       const rows = row(...Array.from({ length: 1_000 }, () => '<c t="s"><v>0</v></c>'));
       const data = sheet(rows, { strings: [`<t>${"x".repeat(600_000)}</t>`] });
-      assert.match((await data.error()).message, /more than 500,000,000 characters/);
+      assert.match((await data.error()).message, /more than 300,000,000 bytes of text/);
     });
   });
 });

@@ -35,17 +35,17 @@ export class Archive {
     return this.entries.has(part.toLowerCase());
   }
 
-  /** Yields after each chunk whether the part is over, so that the caller can hand on what its listener has found. */
-  async *stream(part: string, listener: XmlListener, mostBytes: number): AsyncGenerator<boolean, void> {
+  /** Pauses after each chunk, so that the caller can hand on what its listener has found. */
+  async *stream(part: string, listener: XmlListener, mostBytes: number): AsyncGenerator<void, void> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) throw damaged(this.label);
     // yauzl stops a part that unpacks to more than it declares, so its declared size can be relied on.
     const most = Math.min(mostBytes, Math.max(LIMITS.workbookBytes, entry.compressedSize * LIMITS.workbookPacking));
     if (entry.uncompressedSize > most) throw tooLarge(`${this.label} has a part that unpacks to`, most, "bytes");
     try {
-      for await (const isOver of parseXml(await this.zip.openReadStreamPromise(entry), listener)) {
+      for await (const _ of parseXml(await this.zip.openReadStreamPromise(entry), listener)) {
         this.signal.throwIfAborted();
-        yield isOver;
+        yield;
       }
     } catch (error) {
       throw error instanceof EngineError || this.signal.aborted ? error : damaged(this.label);

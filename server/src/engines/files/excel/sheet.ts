@@ -8,7 +8,8 @@ import { storedTimeText, timeText } from "./times";
 import type { Sheet, Workbook } from "./workbook";
 import type { Attributes, XmlListener } from "./xml";
 
-const BATCH_CELLS = 5_000;
+/** A batch has this many rows, as each costs time for every column, or fewer if they hold this much text. */
+const BATCH = { rows: 500, bytes: 1_000_000 };
 
 export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
   return { label: `${archive.label}, sheet ${sheet.name}`, unit: "row" };
@@ -17,11 +18,8 @@ export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
 /** A sheet's rows that have cells, in batches that are never empty. */
 export async function* readSheet(workbook: Workbook, sheet: Sheet): AsyncGenerator<SourceRow[], void> {
   const reader = new SheetReader(workbook, originOf(workbook, sheet));
-  for await (const isOver of workbook.archive.stream(sheet.part, reader, LIMITS.sheetBytes)) {
-    while (reader.rows.length * reader.width >= (isOver ? 1 : BATCH_CELLS)) {
-      yield reader.rows.splice(0, Math.ceil(BATCH_CELLS / reader.width));
-    }
-  }
+  for await (const _ of workbook.archive.stream(sheet.part, reader, LIMITS.sheetBytes)) yield* reader.batches.splice(0);
+  if (reader.rows.length > 0) yield reader.rows;
 }
 
 export async function hasCells(workbook: Workbook, sheet: Sheet): Promise<boolean> {
@@ -32,10 +30,13 @@ export async function hasCells(workbook: Workbook, sheet: Sheet): Promise<boolea
 }
 
 class SheetReader implements XmlListener {
+  readonly batches: SourceRow[][] = [];
+  /** Those since the last batch. */
   readonly rows: SourceRow[] = [];
-  width = 0;
+  private width = 0;
   private height = 0;
-  private characters = 0;
+  private bytes = 0;
+  private batchedBytes = 0;
   private line = 0;
   private cells: SourceCell[] = [];
   private column = -1;
@@ -109,10 +110,8 @@ class SheetReader implements XmlListener {
       throw malformed({ origin: this.origin, line: this.line }, cause);
     }
     // A small file can use one long text in any number of cells.
-    this.characters += (typeof content === "string" ? content : content.text).length;
-    if (this.characters > LIMITS.sheetCharacters) {
-      throw tooLarge(`${this.origin.label} has`, LIMITS.sheetCharacters, "characters");
-    }
+    this.bytes += typeof content === "string" ? Buffer.byteLength(content) : content.text.length;
+    if (this.bytes > LIMITS.sheetTextBytes) throw tooLarge(`${this.origin.label} has`, LIMITS.sheetTextBytes, "bytes of text");
     this.cells[this.column] = content;
   }
 
@@ -124,6 +123,9 @@ class SheetReader implements XmlListener {
     }
     this.rows.push({ line: this.line, cells: this.cells });
     this.cells = [];
+    if (this.rows.length < BATCH.rows && this.bytes - this.batchedBytes < BATCH.bytes) return;
+    this.batches.push(this.rows.splice(0));
+    this.batchedBytes = this.bytes;
   }
 }
 

@@ -4,7 +4,7 @@ import { cached } from "../../../text/groups";
 import { damaged, tooLarge, type Archive } from "./archive";
 import { RichText, unescapeText } from "./rich-text";
 import { shownBy, type Shown } from "./times";
-import { decodeXml, type Attributes } from "./xml";
+import { decodeXml, type Attributes, type XmlListener } from "./xml";
 
 export interface Sheet {
   readonly name: string;
@@ -107,13 +107,14 @@ async function readStyles(archive: Archive, part: string): Promise<(Shown | unde
 async function readStrings(archive: Archive, part: string): Promise<string[]> {
   const strings: string[] = [];
   const current = new RichText();
-  const close = (name: string): void => {
-    current.close(name);
-    if (name === "si" && strings.push(current.take()) > LIMITS.workbookStrings) {
-      throw tooLarge(`${archive.label} has`, LIMITS.workbookStrings, "different texts");
-    }
+  const allow = (count: number): void => {
+    if (count > LIMITS.workbookStrings) throw tooLarge(`${archive.label} has`, LIMITS.workbookStrings, "different texts");
   };
-  const listener = { open: (name: string) => current.open(name), text: (text: string) => current.text(text), close };
+  const listener: XmlListener = {
+    open: (name, attributes) => (name === "sst" ? allow(Number(attributes().uniqueCount)) : current.open(name)),
+    text: (text) => current.text(text),
+    close: (name) => (name === "si" ? allow(strings.push(current.take())) : current.close(name)),
+  };
   await archive.read(part, listener, LIMITS.wholeFileBytes);
   return strings;
 }

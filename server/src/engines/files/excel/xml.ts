@@ -16,8 +16,8 @@ export interface XmlListener {
   close?(name: string): void;
 }
 
-/** Tells the listener of a document's parts, and yields after each chunk whether it is over. Throws if it is not whole. */
-export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlListener): AsyncGenerator<boolean, void> {
+/** Tells the listener of a document's parts, and pauses after each chunk. Throws if it is not whole. */
+export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlListener): AsyncGenerator<void, void> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [held, depth, sinceTag] = ["", 0, 0];
   const fail = (error: Error): never => {
@@ -45,10 +45,10 @@ export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlList
     parser.write(text.slice(0, end));
     held = text.slice(end);
     if (sinceTag > LONGEST_TOKEN) throw new Error("The XML has too long a token.");
-    yield false;
+    yield;
   }
   parser.write(held + decoder.decode()).end();
-  yield true;
+  yield;
 }
 
 /** saxen's own decoder cuts characters such as emoji to 16 bits, and leaves line ends as they are. */
