@@ -77,8 +77,8 @@ function notUtf8(place: Place, line: Buffer): EngineError {
   });
 }
 
-async function* readChunks(file: DataFile, encoding: string | undefined): AsyncGenerator<Buffer, void> {
-  const decoder = isUtf8Name(encoding) ? undefined : decoderFor(encoding!);
+async function* readChunks(file: DataFile, encoding = "utf-8"): AsyncGenerator<Buffer, void> {
+  const decoder = isUtf8Name(encoding) ? undefined : decoderFor(encoding);
   const stored = createReadStream(file.path, { highWaterMark: Math.min(BLOCK_BYTES, Number(file.stats.size) + 1) });
   const bytes = isCompressed(file) ? pipeline(stored, createGunzip({ chunkSize: BLOCK_BYTES }), () => {}) : stored;
   try {

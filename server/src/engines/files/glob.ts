@@ -22,24 +22,10 @@ export interface Search {
 export function splitGlob(root: string, written: string, system: PlatformPath = nodePath): Glob | undefined {
   const steps = written.split(system.sep === "/" ? "/" : /[\\/]/);
   const at = steps.findIndex((step) => /[*?]|\[.+\]|\{/.test(step));
-  if (
-    at < 0 ||
-    !picomatch.scan(
-      steps
-        .slice(at)
-        .join("/")
-        .replace(/[()\\]/g, ""),
-    ).isGlob
-  )
-    return undefined;
-  const base = system.resolve(
-    root,
-    steps
-      .slice(0, at)
-      .map((step) => `${step}/`)
-      .join(""),
-  );
-  return { base, pattern: nodePath.posix.normalize(steps.slice(at).join("/")) };
+  const pattern = steps.slice(at).join("/");
+  if (at < 0 || !picomatch.scan(pattern.replace(/[()\\]/g, "")).isGlob) return undefined;
+  const folder = [...steps.slice(0, at), ""].join("/");
+  return { base: system.resolve(root, folder), pattern: nodePath.posix.normalize(pattern) };
 }
 
 /** Hidden names match only when the dot is written. An ending matches in any case, as `.CSV` does `.csv`. */

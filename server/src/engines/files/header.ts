@@ -58,14 +58,18 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
 function tableStarts(rows: readonly JudgedRow[], top: JudgedRow): JudgedRow[] {
   const first = rows.find((row) => row.isFull || !row.isRemark) ?? top;
   const later = rows.slice(rows.indexOf(first) + 1);
+  const isOverData = first.provenNames > 1 && later[0]?.couldBeRowUnder(first);
   let header = first;
-  for (const row of later) if (outranks(row, header, rows)) header = row;
+  for (const row of later) {
+    const isWider = row.width > header.width;
+    if (isWider ? hasRows(row, later) && isMarked(row) : !isOverData && isSecondHeader(row, header, rows)) header = row;
+  }
   if (header !== first) return areNotes(rows.slice(0, rows.indexOf(header)), header) ? [header] : [header, first];
 
   const mayBeSentence = first.isRemark && first.cells[1]?.startsWith(" ") && first.provenNames === 0;
   // A lone field may head one column whose values hold the separator. Reading the rows will tell.
   if ((first.isFull && !mayBeSentence) || first.fields === 1) return [first];
-  const full = later.find((row) => row.isFull && row.width > 1);
+  const full = later.find((row) => row.isFull && row.width > 1 && hasRows(row, later));
   if (!full) return [first];
   const isNext = full === later[0];
   if (first.fits) return isNext && full.isLikeData ? [first, full] : [full, first];
@@ -73,16 +77,21 @@ function tableStarts(rows: readonly JudgedRow[], top: JudgedRow): JudgedRow[] {
   return isNext && !full.isLikeData ? [full, first] : [first];
 }
 
-/** A later row is shown to hold names, and is wider than the header so far or stands between it and the data. */
-function outranks(row: JudgedRow, header: JudgedRow, rows: readonly JudgedRow[]): boolean {
+/** The next row has several cells. Only a header right under its title may have no row at all. */
+function hasRows(row: JudgedRow, later: readonly JudgedRow[]): boolean {
+  const next = later[later.indexOf(row) + 1];
+  return next ? next.width > 1 : later.length === 1;
+}
+
+/** It has names over values, or follows an empty line. */
+function isMarked(row: JudgedRow): boolean {
+  return row.fits && !row.isRemark && (row.provenNames > 0 || (row.followsBlank && !row.isLikeData));
+}
+
+/** It has other names, and stands between the header and the data. */
+function isSecondHeader(row: JudgedRow, header: JudgedRow, rows: readonly JudgedRow[]): boolean {
   const at = rows.indexOf(row);
-  const next = rows[at + 1];
-  if (row.width > header.width) {
-    const isSetApart = row.followsBlank && !row.isLikeData;
-    const headsTable = next ? next.width > 1 : at === 1;
-    return headsTable && row.fits && !row.isRemark && (isSetApart || row.provenNames > 0);
-  }
-  if (row.looks.join() === next?.looks.join() || row.cells.join() === header.cells.join()) return false;
+  if (row.looks.join() === rows[at + 1]?.looks.join() || row.cells.join() === header.cells.join()) return false;
   // One name proves little, as it may be an odd cell in a row of data.
   const isProven = row.provenNames > (header.isFull && !header.isRemark ? 1 : 0);
   const between = rows.slice(rows.indexOf(header) + 1, at);

@@ -25,22 +25,25 @@ export class JudgedRow implements TopRow {
   readonly cells: readonly string[];
   readonly fields: number | undefined;
   readonly followsBlank: boolean;
-  readonly looks: readonly Look[];
   /** How many cells it fills. */
   readonly width: number;
   private below: readonly JudgedRow[] = [];
+  private knownLooks: readonly Look[] | undefined;
   private knownColumns: readonly Look[] | undefined;
 
   private constructor(row: TopRow) {
     ({ line: this.line, cells: this.cells, fields: this.fields, followsBlank: this.followsBlank } = row);
-    this.looks = row.cells.map(lookOf);
-    this.width = countFilled(this.looks);
+    this.width = row.cells.filter((cell) => cell.trim() !== "").length;
   }
 
   static all(top: readonly TopRow[]): JudgedRow[] {
     const rows = top.map((row) => new JudgedRow(row));
     for (const [at, row] of rows.entries()) row.below = rows.slice(at + 1, at + 1 + ROWS_BELOW);
     return rows;
+  }
+
+  get looks(): readonly Look[] {
+    return (this.knownLooks ??= this.cells.map(lookOf));
   }
 
   /** It has as many fields as most rows under it. */
@@ -50,7 +53,7 @@ export class JudgedRow implements TopRow {
 
   /** It fits, and fills more than half of the columns under it, or all but the index that comes first. */
   get isFull(): boolean {
-    const used = countFilled(this.columns);
+    const used = this.columns.filter((look) => look !== "empty").length;
     return this.fits && (this.width * 2 > used || (this.looks[0] === "empty" && this.width + 1 === used));
   }
 
@@ -163,10 +166,6 @@ function patternOf(cell: string): string | undefined {
 /** Some programs end every row with a separator, but not the header. */
 export function endsInSeparator({ cells }: TopRow, header: TopRow): boolean {
   return cells.length === header.cells.length + 1 && cells.at(-1) === "";
-}
-
-function countFilled(looks: readonly Look[]): number {
-  return looks.filter((look) => look !== "empty").length;
 }
 
 function isUsual<T>(items: readonly T[], holds: (item: T) => boolean): boolean {

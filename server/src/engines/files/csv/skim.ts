@@ -25,7 +25,7 @@ export function skimPattern(layout: Layout, columns: readonly Tally[], nulls: re
     const tests = patterns.map((pattern) => `(?=${pattern}?[${delim}\\r\\n]|"${pattern}?"[${delim}\\r\\n])`);
     return tests.join("") + anyField;
   });
-  const isNotEmpty = `(?![${delim}"\\s]*?[\\r\\n])`;
+  const isNotEmpty = `(?=[${delim}" ]*[^${delim}"\\s])`;
   const ended = fields.map((field, at) => field + (at < fields.length - 1 ? `[${delim}]` : newline));
   const row = ended.join("");
   return isNotEmpty + (row.length > LONGEST_QUICK ? withRepeats(ended) : row);

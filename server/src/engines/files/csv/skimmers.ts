@@ -32,8 +32,9 @@ export async function* skimAhead(
   for await (const block of readBlocks(file, encoding, signal)) {
     yield { read: () => block };
     offset += block.length;
-    if (offset < file.stats.size && isStoredAsUtf8(file, encoding) && latestPattern()?.endsWith("\n")) {
-      return yield* skimRanges(file, offset, signal, () => latestPattern()!);
+    const pattern = latestPattern();
+    if (offset < file.stats.size && isStoredAsUtf8(file, encoding) && pattern?.endsWith("\n")) {
+      return yield* skimRanges(file, offset, signal, () => latestPattern() ?? pattern);
     }
   }
 }

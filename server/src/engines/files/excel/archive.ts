@@ -43,10 +43,7 @@ export class Archive {
     const most = Math.min(mostBytes, Math.max(LIMITS.workbookBytes, entry.compressedSize * LIMITS.workbookPacking));
     if (entry.uncompressedSize > most) throw tooLarge(`${this.label} has a part that unpacks to`, most, "bytes");
     try {
-      for await (const _ of parseXml(await this.zip.openReadStreamPromise(entry), listener)) {
-        this.signal.throwIfAborted();
-        yield;
-      }
+      yield* parseXml(await this.zip.openReadStreamPromise(entry), listener, this.signal);
     } catch (error) {
       throw error instanceof EngineError || this.signal.aborted ? error : damaged(this.label);
     }

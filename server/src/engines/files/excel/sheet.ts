@@ -18,8 +18,13 @@ export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
 /** A sheet's rows that have cells, in batches that are never empty. */
 export async function* readSheet(workbook: Workbook, sheet: Sheet): AsyncGenerator<SourceRow[], void> {
   const reader = new SheetReader(workbook, originOf(workbook, sheet));
-  for await (const _ of workbook.archive.stream(sheet.part, reader, LIMITS.sheetBytes)) yield* reader.batches.splice(0);
-  if (reader.rows.length > 0) yield reader.rows;
+  const steps = workbook.archive.stream(sheet.part, reader, LIMITS.sheetBytes);
+  try {
+    while (!(await steps.next()).done) yield* reader.batches.splice(0);
+  } finally {
+    await steps.return();
+  }
+  yield* [...reader.batches, reader.rows].filter((rows) => rows.length > 0);
 }
 
 export async function hasCells(workbook: Workbook, sheet: Sheet): Promise<boolean> {
@@ -111,7 +116,8 @@ class SheetReader implements XmlListener {
     }
     // A small file can use one long text in any number of cells.
     this.bytes += typeof content === "string" ? Buffer.byteLength(content) : content.text.length;
-    if (this.bytes > LIMITS.sheetTextBytes) throw tooLarge(`${this.origin.label} has`, LIMITS.sheetTextBytes, "bytes of text");
+    if (this.bytes > LIMITS.sheetTextBytes)
+      throw tooLarge(`${this.origin.label} has`, LIMITS.sheetTextBytes, "bytes of text");
     this.cells[this.column] = content;
   }
 

@@ -108,7 +108,8 @@ async function readStrings(archive: Archive, part: string): Promise<string[]> {
   const strings: string[] = [];
   const current = new RichText();
   const allow = (count: number): void => {
-    if (count > LIMITS.workbookStrings) throw tooLarge(`${archive.label} has`, LIMITS.workbookStrings, "different texts");
+    if (count > LIMITS.workbookStrings)
+      throw tooLarge(`${archive.label} has`, LIMITS.workbookStrings, "different texts");
   };
   const listener: XmlListener = {
     open: (name, attributes) => (name === "sst" ? allow(Number(attributes().uniqueCount)) : current.open(name)),

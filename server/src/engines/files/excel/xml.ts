@@ -17,7 +17,7 @@ export interface XmlListener {
 }
 
 /** Tells the listener of a document's parts, and pauses after each chunk. Throws if it is not whole. */
-export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlListener): AsyncGenerator<void, void> {
+export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlListener, signal: AbortSignal): AsyncGenerator<void, void> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [held, depth, sinceTag] = ["", 0, 0];
   const fail = (error: Error): never => {
@@ -38,6 +38,7 @@ export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlList
     .on("warn", fail)
     .on("error", fail);
   for await (const chunk of chunks) {
+    signal.throwIfAborted();
     const text = held + decoder.decode(chunk, { stream: true });
     // saxen misreads a tag that is cut inside an attribute with `>` in it, so it is given whole tags only.
     const end = Math.max(0, text.lastIndexOf("<"));
@@ -48,7 +49,6 @@ export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlList
     yield;
   }
   parser.write(held + decoder.decode()).end();
-  yield;
 }
 
 /** saxen's own decoder cuts characters such as emoji to 16 bits, and leaves line ends as they are. */
