@@ -17,7 +17,11 @@ export interface XmlListener {
 }
 
 /** Tells the listener of a document's parts, and pauses after each chunk. Throws if it is not whole. */
-export async function* parseXml(chunks: AsyncIterable<Buffer>, listener: XmlListener, signal: AbortSignal): AsyncGenerator<void, void> {
+export async function* parseXml(
+  chunks: AsyncIterable<Buffer>,
+  listener: XmlListener,
+  signal: AbortSignal,
+): AsyncGenerator<void, void> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [held, depth, sinceTag] = ["", 0, 0];
   const fail = (error: Error): never => {
