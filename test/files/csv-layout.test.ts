@@ -104,6 +104,11 @@ describe("a CSV file as people save it", () => {
     await fc.assert(property, { seed: 13, numRuns: 50 });
   }).timeout(120_000);
 
+  it("reads a large file whose first quote comes late", async () => {
+    const data = csv(`n,note\n${"1,plain text\n".repeat(100_000)}${'"2.5","a, b"\n'.repeat(1_000)}`);
+    assert.deepEqual(await data.rows("SELECT count(*), sum(n), min(note) FROM t"), [["101000", "102500.0", "a, b"]]);
+  });
+
   it("finds a column whose header is in another case", async () => {
     assert.deepEqual(await csv(CLEAN.replace("amount", "AMOUNT")).rows('SELECT sum("amount") FROM t'), [["-1232.75"]]);
   });

@@ -12,15 +12,21 @@ const LONGEST_QUICK = 19_000;
  * A regular expression for one line that is a well-formed row and would teach the survey nothing. Most lines of a
  * clean file are such, and testing them this way costs a fraction of what it costs to split them.
  */
-export function skimPattern(layout: Layout, columns: readonly Tally[], nulls: readonly string[]): string | undefined {
+export function skimPattern(
+  layout: Layout,
+  columns: readonly Tally[],
+  nulls: readonly string[],
+  hasQuotes: boolean,
+): string | undefined {
   const { delim, quote, escape, newline } = layout;
   if (!SEPARATOR.test(delim) || quote !== '"' || escape !== '"' || columns.length > MOST_COLUMNS) return undefined;
   const bare = `[^${delim}"\\r\\n]`;
-  const anyField = `(?:${bare}*|"[^"\\r\\n]*(?:""[^"\\r\\n]*)*")`;
+  const orQuoted = (inner: string): string => (hasQuotes ? `|"${inner}"` : "");
+  const anyField = `(?:${bare}*${orQuoted(`[^"\\r\\n]*(?:""[^"\\r\\n]*)*`)})`;
   const nullWords = nulls.map((word) => `|${escapePattern(word)}`).join("");
   const fields = columns.map((column) => {
     const patterns = column.patterns.map((pattern) => `(?:${pattern}${nullWords})`);
-    if (column.isPlain && nullWords === "") return `(?:${patterns[0]}|"${patterns[0]}?"|)`;
+    if (column.isPlain && nullWords === "") return `(?:${patterns[0]}${orQuoted(`${patterns[0]}?`)}|)`;
     // A lookahead is never backtracked into, however many ways its pattern has to match.
     const tests = patterns.map((pattern) => `(?=${pattern}?[${delim}\\r\\n]|"${pattern}?"[${delim}\\r\\n])`);
     return tests.join("") + anyField;

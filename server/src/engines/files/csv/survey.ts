@@ -73,6 +73,8 @@ class Pass {
   pattern: string | undefined;
   private skimmer: RegExp | undefined;
   private rowsUntilPattern: number;
+  /** Until a file shows a quote, a quicker pattern serves. */
+  private hasQuotes = false;
 
   constructor(
     readonly layout: Layout,
@@ -94,6 +96,10 @@ class Pass {
 
   read(text: string): void {
     const { reader, survey } = this;
+    if (!this.hasQuotes && text.includes('"')) {
+      this.hasQuotes = true;
+      if (this.skimmer) this.renewPattern();
+    }
     reader.records.feed(text);
     for (;;) {
       if (this.skimmer && reader.canSkim) survey.rows += reader.records.skim(this.skimmer);
@@ -109,7 +115,9 @@ class Pass {
     const { options, columns } = this.survey;
     const profiles = this.columns.map((column) => columns[column]!);
     const pattern =
-      options.comment || this.layout.isSpaced ? undefined : skimPattern(this.layout, profiles, options.nullstr ?? []);
+      options.comment || this.layout.isSpaced
+        ? undefined
+        : skimPattern(this.layout, profiles, options.nullstr ?? [], this.hasQuotes);
     const isNew = pattern !== this.pattern;
     if (isNew) this.skimmer = new RegExp(pattern!, "y");
     this.pattern = pattern;
