@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { loadProject } from "../../server/src/project/load";
+import { ProjectHistory } from "../../server/src/run/history/project-history";
 import { savedDates } from "../../server/src/run/saved-rows";
 import { findRule } from "../../server/src/run/selection";
 import { TestProject } from "../support/project";
@@ -49,11 +50,17 @@ describe("a rule's history", () => {
     "a filter on a column that is named as an alias is": ["count(*) AS qty FROM parcels WHERE qty > 0", "count(*) AS tax FROM parcels WHERE tax > 0"],
     "the other of two aliases": ["sum(a) FROM (SELECT qty AS a, tax AS b FROM parcels)", "sum(a) FROM (SELECT qty AS b, tax AS a FROM parcels)"],
     "a join on another name": ["count(*) FROM parcels NATURAL JOIN (SELECT 0 AS qty)", "count(*) FROM parcels NATURAL JOIN (SELECT 0 AS tax)"],
+    "another column that REPLACE changes": ["sum(qty) FROM (SELECT * REPLACE (0 AS qty) FROM parcels)", "sum(qty) FROM (SELECT * REPLACE (0 AS tax) FROM parcels)"],
+    "an alias, where a star gave the column first": ["sum(qty) FROM (SELECT *, qty * 2 AS qty FROM parcels)", "sum(n) FROM (SELECT *, qty * 2 AS n FROM parcels)"],
+    "groups of an alias, which were a column's": ["count(*) FROM (SELECT qty > 1 AS qty FROM parcels GROUP BY qty)", "count(*) FROM (SELECT qty > 1 AS big FROM parcels GROUP BY big)"],
+    "the alias that EXCLUDE left out": ["sum(#1) FROM (SELECT * EXCLUDE (a) FROM (SELECT qty AS a, tax AS b FROM parcels))", "sum(#1) FROM (SELECT * EXCLUDE (a) FROM (SELECT qty AS b, tax AS a FROM parcels))"],
+    "the alias that a pattern passed over": ["sum(COLUMNS('^a')) FROM (SELECT qty AS a, tax AS b FROM parcels)", "sum(COLUMNS('^a')) FROM (SELECT qty AS b, tax AS a FROM parcels)"],
+    "aliases that UNPIVOT makes values of": ["sum(v) FROM (SELECT qty AS a, tax AS b FROM parcels) UNPIVOT (v FOR k IN (a, b)) WHERE k = 'a'", "sum(v) FROM (SELECT qty AS b, tax AS a FROM parcels) UNPIVOT (v FOR k IN (b, a)) WHERE k = 'a'"],
   };
   for (const [title, [before, after]] of Object.entries(APART)) {
     it(`does not serve SQL that reads ${title}`, async () => {
       const project = new TestProject(DATA);
-      await baselinesOn(project, DAYS[0], rules(`metric: SELECT ${before}`));
+      assert.deepEqual(await baselinesOn(project, DAYS[0], rules(`metric: SELECT ${before}`)), ["no_data"]);
       assert.deepEqual(await baselinesOn(project, DAYS[1], rules(`metric: SELECT ${after}`)), ["no_data"]);
     });
   }
@@ -62,10 +69,35 @@ describe("a rule's history", () => {
     const project = new TestProject(DATA);
     const text = rules("metric: SELECT count(*) FROM parcels");
     await baselinesOn(project, DAYS[0], text);
-    await baselinesOn(project, DAYS[1], text.replace("p.csv", "v.csv"));
+    assert.deepEqual(await baselinesOn(project, DAYS[1], text.replace("p.csv", "v.csv")), ["no_data"]);
     // The first day stands in for the second, whose 5 rows were another file's.
     assert.deepEqual(await baselinesOn(project, DAYS[2], text.replaceAll("parcels", "boxes")), ["3"]);
     assert.deepEqual(recorded(project, "vans.r"), { [DAYS[0]]: "3", [DAYS[2]]: "3" });
+  });
+
+  describe("when two datasets swap their names", () => {
+    const text = (one: string, other: string) =>
+      `dataset ${one}\n  file: p.csv\ndataset ${other}\n  file: v.csv\ndataset vans\n  file: v.csv\n` +
+      [one, other]
+        .map((name, at) => `  rule r${at}\n    metric: SELECT count(*) FROM ${name}\n    verify: day_1\n    fail: > 5%\n`)
+        .join("");
+
+    it("stays with what it measured", async () => {
+      const project = new TestProject(DATA);
+      await baselinesOn(project, DAYS[0], text("a", "b"));
+      assert.deepEqual(await baselinesOn(project, DAYS[1], text("b", "a")), ["3", "5"]);
+      assert.deepEqual(await baselinesOn(project, DAYS[2], text("a", "b")), ["3", "5"]);
+    });
+
+    it("does so for samples that do not say what the names stood for", async () => {
+      const project = new TestProject(DATA).write({ "a.dqrule": text("a", "b") });
+      const history = new ProjectHistory(loadProject(project.root), project.root);
+      for (const [id, value] of Object.entries({ "vans.r0": "30", "vans.r1": "50" }))
+        history.store.add(history.seriesOf(findRule(history.project, id)), DAYS[0], { value, unit: "number" });
+      await history.store.save();
+      assert.deepEqual(await baselinesOn(project, DAYS[1], text("a", "b")), ["30", "50"]);
+      assert.deepEqual(await baselinesOn(project, DAYS[1], text("b", "a")), ["30", "50"]);
+    });
   });
 
   it("keeps its saved rows, until a run on their date finds none", async () => {

@@ -37,10 +37,10 @@ export interface Entry {
    * wrote none, and kept no schemas or `set` values apart.
    */
   readonly schema?: string;
-  /** For a measure that holds names which a rename can change: the series of the note that lists its spellings. */
-  readonly lineage?: string;
-  /** In such a note, where the measure has been filed, the latest first. */
-  readonly filed?: readonly Filing[];
+  /** A digest of what the measure's names of datasets and probes stood for. The first release wrote none. */
+  readonly inputs?: string;
+  /** In the note of a measure that a rename can change, where it has been filed, the latest first. */
+  readonly filed?: readonly NotedFiling[];
 }
 
 /** Where a series is filed. Both are digests. */
@@ -52,6 +52,11 @@ export interface SeriesId {
 export interface Filing extends SeriesId {
   /** Where the first release filed it, together with the same measure in other schemas or under other `set` values. */
   readonly inherited: SeriesId | undefined;
+}
+
+export interface NotedFiling extends Filing {
+  /** The measure was here when its note was begun, so the entries here that have no `inputs` are its own. */
+  readonly isOriginal?: true;
 }
 
 /** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */

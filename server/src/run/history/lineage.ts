@@ -1,4 +1,4 @@
-import type { Filing, SeriesId } from "../../history/format";
+import type { Entry, Filing, NotedFiling, SeriesId } from "../../history/format";
 import type { HistoryStore } from "../../history/store";
 import { LIMITS } from "../../limits";
 import type { DataDate } from "../../time/dates";
@@ -9,12 +9,14 @@ import type { DataDate } from "../../time/dates";
  */
 export class Lineage {
   /** As earlier runs left it, the latest first. */
-  private readonly recorded: readonly Filing[];
-  private all: readonly Filing[];
+  private readonly recorded: readonly NotedFiling[];
+  private all: readonly NotedFiling[];
 
   constructor(
     private readonly store: HistoryStore,
-    readonly id: SeriesId,
+    private readonly id: SeriesId,
+    /** As an entry has it. Undefined for a measure that names no dataset or probe. */
+    readonly inputs: string | undefined,
   ) {
     this.all = this.recorded = latestNote(store, id);
   }
@@ -23,14 +25,24 @@ export class Lineage {
     return this.recorded.filter((other) => !isSame(own, other));
   }
 
-  note({ scope, series, inherited }: Filing, date: DataDate): void {
-    const own = { scope, series, inherited };
+  /** A series goes by the names in a measure, and one of those may have stood for something else at the time. */
+  owns(entry: Entry, filing: SeriesId): boolean {
+    return entry.inputs === this.inputs || (entry.inputs === undefined && this.isOriginal(filing));
+  }
+
+  note(filing: Filing, date: DataDate): void {
+    const { scope, series, inherited } = filing;
+    const own: NotedFiling = { scope, series, inherited, isOriginal: this.isOriginal(filing) || undefined };
     this.all = [own, ...this.all.filter((other) => !isSame(own, other))];
     this.store.add(this.id, date, { filed: this.all });
   }
+
+  private isOriginal(filing: SeriesId): boolean {
+    return this.recorded.length === 0 || this.recorded.some((other) => other.isOriginal && isSame(filing, other));
+  }
 }
 
-function latestNote(store: HistoryStore, id: SeriesId): readonly Filing[] {
+function latestNote(store: HistoryStore, id: SeriesId): readonly NotedFiling[] {
   let datesLeft = LIMITS.baselineDays;
   for (const date of store.dates(id)) {
     const filed = store.read(id, date).entry?.filed;

@@ -1,5 +1,5 @@
 import { fileDatasetNamed } from "../../model/file-datasets";
-import type { Dataset, Project, Sql } from "../../model/types";
+import type { Dataset, Project, Script, Source, Sql } from "../../model/types";
 import { freeNamesIn } from "../../sql/scopes/free-names";
 import type { SqlName } from "../../sql/scopes/names";
 import { type Token, unquote } from "../../sql/tokens";
@@ -10,6 +10,9 @@ import { scriptIdentity, sourceIdentity, type Wording } from "./identity";
 
 /** Puts what a name stands for in its place, so that a rule reads the same before a rename and after it. */
 export class Nameless implements Wording {
+  /** What the datasets and probes that were named so far stand for. Each counts once, however often it is named. */
+  readonly inputs = new Map<Source | Script, string>();
+
   constructor(
     private readonly project: Project,
     private readonly root: string,
@@ -20,7 +23,7 @@ export class Nameless implements Wording {
     const isOnFiles = dataset.source?.kind !== "table";
     const table = (name: string): string | undefined => {
       const named = isOnFiles ? fileDatasetNamed(this.project, name) : undefined;
-      return named?.source && JSON.stringify(sourceIdentity(named.source, named.name, this.root));
+      return named?.source && this.input(named.source, sourceIdentity(named.source, named.name, this.root));
     };
     const names = freeNamesIn(sql.source.text, dialect, isOnFiles ? dataset.name : undefined);
     const numbers = new Map<Token, string>();
@@ -34,7 +37,11 @@ export class Nameless implements Wording {
   code(text: string, { probes }: Dataset): string {
     return text.replace(PROBE_IN_METRIC, (metric, name: string) => {
       const script = probes.find((probe) => probe.name === name)?.script;
-      return script ? metric.slice(0, -name.length) + JSON.stringify(scriptIdentity(script, this.root)) : metric;
+      return script ? metric.slice(0, -name.length) + this.input(script, scriptIdentity(script, this.root)) : metric;
     });
+  }
+
+  private input(named: Source | Script, identity: unknown): string {
+    return cached(this.inputs, named, () => JSON.stringify(identity));
   }
 }

@@ -118,22 +118,24 @@ export class ProjectHistory {
   }
 
   read(subject: Rule | Probe, date: DataDate): Found {
-    const own = this.readFiled(this.seriesOf(subject), date);
-    if (own.entry || own.fault) return own;
-    for (const former of this.formerSeriesOf(subject)) {
-      const { entry, fault, isNew } = this.readFiled(former, date);
-      // An old name may have been given to something else since.
-      const isAnother = entry?.lineage !== undefined && entry.lineage !== this.lineageOf(subject)?.id.series;
-      if (fault || (entry && !isNew && !isAnother)) return { entry, fault };
+    const own = this.seriesOf(subject);
+    const lineage = this.lineageOf(subject);
+    for (const filing of [own, ...this.formerSeriesOf(subject)]) {
+      const found = this.readFiled(filing, date);
+      const { entry, fault, isNew } = found;
+      if (fault) return found;
+      // What this run adds under another spelling is another rule's.
+      if (!entry || (isNew && filing !== own)) continue;
+      if (lineage ? lineage.owns(entry, filing) : entry.inputs === undefined) return found;
     }
-    return own;
+    return {};
   }
 
   add(subject: Rule | Probe, date: DataDate, entry: Entry): void {
     const series = this.seriesOf(subject);
     const lineage = this.lineageOf(subject);
     lineage?.note(series, date);
-    this.store.add(series, date, { ...entry, schema: this.schemaOf(subject.dataset), lineage: lineage?.id.series });
+    this.store.add(series, date, { ...entry, schema: this.schemaOf(subject.dataset), inputs: lineage?.inputs });
   }
 
   /** `isEmpty` tells of days that history lacks, and that the table is known to have no rows for. */
@@ -193,7 +195,8 @@ export class ProjectHistory {
     if (scope === own.scope && measure === (own.inherited ?? own).series) return undefined;
     const settings = resultSettings(("measure" in subject ? subject : dataset).settings, dataset.dialect);
     const series = digest(JSON.stringify({ lineage: [scope, measure, this.schemaOf(dataset), settings] }));
-    return cached(this.lineagesById, series, () => new Lineage(this.store, { scope, series }));
+    const inputs = nameless.inputs.size > 0 ? digest([...nameless.inputs.values()].join()) : undefined;
+    return cached(this.lineagesById, series, () => new Lineage(this.store, { scope, series }, inputs));
   }
 
   private scopeOf(dataset: Dataset): string {
