@@ -17,12 +17,16 @@ const CELLS = [
         save_failed_rows: true`),
 ];
 
-const NOTEBOOK = {
+const notebookOf = (sources: readonly string[]) => ({
   nbformat: 4,
   nbformat_minor: 4,
   metadata: { language_info: { name: "dqrule" } },
-  cells: CELLS.map((source) => ({ cell_type: "code", execution_count: null, metadata: {}, outputs: [], source })),
-};
+  cells: sources.map((source) => ({ cell_type: "code", execution_count: null, metadata: {}, outputs: [], source })),
+});
+
+const MARKED = ["warn: > 1", "verify: day_1\n  fail: > 5%", "fail: > 9", "fail: > 1"].map(
+  (judging, index) => `rule r${index}\n  file: people.csv\n  metric: count(*)\n  ${judging}`,
+);
 
 const READ_OUTPUTS = `
 import nbformat, sys
@@ -47,7 +51,8 @@ const PROBED = dedent(`
 describe("notebooks and metrics in the packaged extension", () => {
   const files = {
     "people.csv": "name,age\nPrivate Kid,9\n<b>Bold</b>,40\nAnn,51\n",
-    "checks.ipynb": JSON.stringify(NOTEBOOK),
+    "checks.ipynb": JSON.stringify(notebookOf(CELLS)),
+    "marks.ipynb": JSON.stringify(notebookOf(MARKED)),
     "staff.dqrule": PROBED,
   };
   const code = useWorkbench({ copy: "examples/atm", files, viewport: { width: 1400, height: 1000 } });
@@ -117,6 +122,15 @@ describe("notebooks and metrics in the packaged extension", () => {
     await code.screenshot("notebook changed");
     await code.page.keyboard.press("Control+z");
     await mark.waitFor({ state: "detached" });
+  });
+
+  it("ticks a cell that passes, and none with a warning or no data", async () => {
+    const output = await runAll("marks.ipynb");
+    for (const line of [/^warnr0/, /^no datar1/, /^passr2/]) await output.locator(".line", { hasText: line }).waitFor();
+    const marks = (icon: string) => code.page.locator(`.notebook-editor .cell-status-item .codicon-${icon}:visible`);
+    // The last cell fails, so all have ended once it has its cross.
+    await marks("notebook-state-error").waitFor();
+    assert.equal(await marks("notebook-state-success").count(), 1);
   });
 
   it("completes and checks in a cell", async () => {
