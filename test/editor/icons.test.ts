@@ -13,11 +13,11 @@ const STALE = { isStale: true };
 describe("a test's icon", () => {
   const CASES: Record<string, [TestNode, string | undefined]> = {
     "a rule that has not run": [node(), undefined],
-    "a rule with no data": [node("no_data"), "failed"],
+    "a rule with no data": [node("no_data"), "skipped"],
     "a pass that is out of date": [node("pass", STALE), "skipped"],
     "a failure that is out of date": [node("fail", STALE), "skipped"],
     "a pass beside an inactive rule": [node("pass", {}, node("pass"), node("skipped")), "passed"],
-    "a pass beside a rule with no data": [node("no_data", {}, node("pass"), node("no_data")), "failed"],
+    "a pass beside a rule with no data": [node("no_data", {}, node("pass"), node("no_data")), "skipped"],
     "a pass beside a rule that has not run": [node("pass", {}, node("pass"), node()), "skipped"],
     "a pass beside a changed failure": [node("fail", STALE, node("pass"), node("fail", STALE)), "skipped"],
     "a failure beside a changed pass": [node("fail", STALE, node("fail"), node("pass", STALE)), "failed"],

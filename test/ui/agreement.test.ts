@@ -107,7 +107,6 @@ describe("the views of a result, in the packaged extension", () => {
   });
 
   it("give a tick only to what has passed as it stands", async () => {
-    const hasCross = (row: string) => code.treeItem(row).locator(".codicon-testing-failed-icon").waitFor();
     const rules = RULES.slice(0, RULES.indexOf("  rule plenty"));
     writeFiles(code.folder, { "rules.dqrule": rules });
     await code.statusItem("dqrule: 2 rules").waitFor();
@@ -130,12 +129,14 @@ describe("the views of a result, in the packaged extension", () => {
     await rule("small").hasIcon("skipped");
     await code.command("dqrule: Run All Rules");
     await status("1 no data, 1 pass");
-    await dataset.hasIcon("failed");
     await dataset.band();
+    await dataset.hasIcon("skipped");
+    await rule("small").hasIcon("skipped");
     await code.openContainer("Testing");
-    await hasCross("project");
+    await code.treeItem("project").getByText("1 rule with no data").waitFor();
     await code.expand(code.treeItem("project"));
-    await hasCross("sales");
+    await code.treeItem("sales").getByText("⚠ 1 no data, 1 pass").waitFor();
+    await code.screenshot("no data");
   });
 
   it("run a trial edit from the lens without saving it", async () => {

@@ -69,7 +69,7 @@ describe("running rules in the packaged extension", () => {
   it("shows no_data as not passed, a probe's metrics, and what a script printed", async () => {
     await code.openFile("rules.dqrule");
     await rule("nothing_tested").run();
-    await rule("nothing_tested").hasIcon("failed");
+    await rule("nothing_tested").hasIcon("skipped");
     await rule("nothing_tested").band();
     await rule("nothing_tested").shows("lens", /no data/);
     await new RuleLine(code, "probe counted").run();

@@ -2,17 +2,17 @@ import type { Outcome, TestNode } from "../../../server/src/protocol/runs";
 
 export type Icon = "passed" | "skipped" | "failed" | "errored";
 
-/** VS Code ticks a block for one pass among skipped tests, so whatever ran and did not pass needs a cross. */
+/** A rule with no data has found nothing wrong, and is skipped in a JUnit report too. */
 export const ICON_OF: Readonly<Record<Outcome, Icon>> = {
   pass: "passed",
   skipped: "skipped",
-  no_data: "failed",
+  no_data: "skipped",
   warn: "failed",
   fail: "failed",
   error: "errored",
 };
 
-/** Those that share the cross of a failure, and are told from it by amber. */
+/** The outcomes that VS Code has no icon for. An amber line tells them from a failure and from a skipped rule. */
 export function isCaution(outcome: Outcome): boolean {
   return outcome === "warn" || outcome === "no_data";
 }
@@ -28,9 +28,9 @@ export function iconOf(node: TestNode): Icon | undefined {
   if (!last) return undefined;
   const outcome = last.isStale ? last.ownOutcome : last.outcome;
   const icon = combined([ICON_OF[outcome ?? "skipped"], ...children.map(iconOf)]);
-  return icon === "passed" && !isWhollyRun(node) ? "skipped" : icon;
+  return icon === "passed" && !isWhollyJudged(node) ? "skipped" : icon;
 }
 
-function isWhollyRun({ last, children }: TestNode): boolean {
-  return last !== undefined && !last.isStale && children.every(isWhollyRun);
+function isWhollyJudged({ last, children }: TestNode): boolean {
+  return last !== undefined && !last.isStale && last.outcome !== "no_data" && children.every(isWhollyJudged);
 }

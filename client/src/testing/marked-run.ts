@@ -34,11 +34,11 @@ export class MarkedRun {
   explain({ item, root }: Test, result: TestResult): void {
     const { outcome, id, message, output = "", date, isRecheck, cause } = result;
     this.log(`${OUTCOMES[outcome].word.padEnd(8)}${id}${isRecheck ? ` on ${date}` : ""}  ${message}\n${output}`);
-    if (isRecheck && (isQuiet(result) || outcome === "no_data")) return;
+    if (isRecheck && isQuiet(result)) return;
     this.reasons.set(item, [...(this.reasons.get(item) ?? []), result]);
     if (isQuiet(result)) {
       // Output with a location is the only way to put words on the line of a test that has not failed.
-      if (result.kind === "probe" || output) this.log(headlineOf(result), item);
+      if (outcome === "no_data" || result.kind === "probe" || output) this.log(headlineOf(result), item);
       return;
     }
     const markdown = new MarkdownString(peekOf(result, root));
@@ -59,7 +59,7 @@ export class MarkedRun {
 }
 
 function isQuiet({ outcome }: TestResult): boolean {
-  return outcome === "pass" || outcome === "skipped";
+  return ICON_OF[outcome] === "passed" || ICON_OF[outcome] === "skipped";
 }
 
 function located(text: string | MarkdownString, location: Location | undefined): TestMessage {

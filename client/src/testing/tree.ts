@@ -110,9 +110,11 @@ function pathOf(item: TestItem): string {
 function projectDescription(root: Uri, nodes: readonly TestNode[]): string {
   const leaves = nodes.filter(({ children }) => children.length === 0);
   const changed = leaves.filter(({ last }) => last?.isStale).length;
+  const noData = leaves.filter(({ last }) => last?.outcome === "no_data" && !last.isStale).length;
   const unrun = leaves.filter(({ last }) => !last).length;
   return [
     workspace.getWorkspaceFolder(root)?.uri.path !== root.path && workspace.asRelativePath(root),
+    noData > 0 && `⚠ ${counted(noData, "rule")} with no data`,
     changed > 0 && `${counted(changed, "rule")} changed`,
     unrun > 0 && unrun < leaves.length && `${counted(unrun, "rule")} not run`,
   ]

@@ -2,7 +2,7 @@ import { Disposable, Range, ThemeColor, window } from "vscode";
 import { isCaution } from "./icons";
 import type { TestTree } from "./tree";
 
-/** VS Code's gutter has one cross for a warning and a failure, so a block that only warns, or has no data, is marked beside it. */
+/** VS Code's gutter has no icon for a warning or for no data, so such a block gets an amber line. */
 export function markWarnings(tree: TestTree): Disposable {
   const line = window.createTextEditorDecorationType({
     isWholeLine: true,
