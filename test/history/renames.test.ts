@@ -79,7 +79,9 @@ describe("a rule's history", () => {
     const text = (one: string, other: string) =>
       `dataset ${one}\n  file: p.csv\ndataset ${other}\n  file: v.csv\ndataset vans\n  file: v.csv\n` +
       [one, other]
-        .map((name, at) => `  rule r${at}\n    metric: SELECT count(*) FROM ${name}\n    verify: day_1\n    fail: > 5%\n`)
+        .map(
+          (name, at) => `  rule r${at}\n    metric: SELECT count(*) FROM ${name}\n    verify: day_1\n    fail: > 5%\n`,
+        )
         .join("");
 
     it("stays with what it measured", async () => {

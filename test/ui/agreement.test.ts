@@ -129,6 +129,7 @@ describe("the views of a result, in the packaged extension", () => {
     await rule("small").hasIcon("skipped");
     await code.command("dqrule: Run All Rules");
     await status("1 no data, 1 pass");
+    await rule("small").shows("lens", /no data/);
     await dataset.band();
     await dataset.hasIcon("skipped");
     await rule("small").hasIcon("skipped");
