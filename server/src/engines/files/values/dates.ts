@@ -8,6 +8,7 @@ const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".spli
 const names = (words: readonly string[], length?: number): string =>
   words.map((word) => anyCase(word.slice(0, length))).join("|");
 
+const MONTH_NAME = new RegExp(names(MONTHS, 3));
 const YEAR = "(?:[1-9]\\d\\d\\d|0[1-9]\\d\\d|00[1-9]\\d|000[1-9])";
 const LEAP_YEAR = "(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)";
 const MONTH_AND_DAY = "(?:1[0-2]|0?[1-9])-(?:1\\d|2[0-8]|0?[1-9])|(?:1[0-2]|0?[13-9])-(?:29|30)|(?:1[02]|0?[13578])-31";
@@ -119,13 +120,15 @@ function formatted(format: string, clocks: readonly string[], more: Partial<Form
   const hasDay = /%-?[dmbBYy]/.test(format);
   const hasTime = clocks.length > 0 || /%-?[HI]/.test(format);
   // Most cells lack these, and then the expression need not even be compiled.
-  const marks = [...new Set(format.replace(/%-?./g, ""))];
-  const hasWords = /%[abBAp]/.test(format);
+  const marks = [...format.replace(/%-?./g, "")];
+  const hasMonthName = /%[bB]/.test(format);
   let regex: RegExp | undefined;
   return {
     family: hasDay ? "date" : "time",
     accepts(text) {
-      if (!marks.every((mark) => text.includes(mark)) || (hasWords && !/[a-z]{2}/i.test(text))) return false;
+      let from = 0;
+      const hasMarks = marks.every((mark) => (from = text.indexOf(mark, from) + 1) > 0);
+      if (!hasMarks || (hasMonthName && !MONTH_NAME.test(text))) return false;
       regex ??= new RegExp(`^${written(format, (code, pattern) => `(?<${code}>${pattern})`)}${clock()}$`);
       const match = regex.exec(text);
       return match !== null && isOnCalendar(match.groups);
