@@ -56,7 +56,7 @@ export function expandDividing(sql: Sql, rows: RowsSql, use: Use): MappedText {
 }
 
 /** Where the SQL itself has this slash, or the macro that was given it. Undefined for one of a filter's or a macro's own. */
-function writtenSlash({ start, end }: Token, expanded: MappedText, { source }: Sql): Location | undefined {
+export function writtenSlash({ start, end }: Token, expanded: MappedText, { source }: Sql): Location | undefined {
   const location = expanded.locate(start, end);
   const [from, to] = location ? [location.start, location.end].map((at) => source.offsetOf(location.file, at)) : [];
   return from !== undefined && source.text.slice(from, to).includes("/") ? location : undefined;

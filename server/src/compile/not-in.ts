@@ -36,6 +36,8 @@ function operandBefore(end: number, tokens: TokenList): number | undefined {
     if (isWord(token, ...BEFORE_A_CONDITION)) break;
     if (isWord(token, ...IN_NO_PLAIN_OPERAND) || /^[,<>=!]+$/.test(token?.text ?? "")) return undefined;
   }
-  const isRow = isSymbol(all[start], "(") || isWord(all[start], "row");
+  const isComma = (at: number): boolean => isSymbol(all[at], ",");
+  const isList = isSymbol(all[start], "(") && tokens.findAll(start + 1, tokens.after(start) - 1, isComma).length > 0;
+  const isRow = isList || isWord(all[start], "row");
   return start === end || isRow || isWord(all[start - 2], "coalesce") ? undefined : all[start]?.start;
 }

@@ -1,9 +1,8 @@
 import type { LossyDivision } from "../dialects/dialect";
 import type { Column } from "../sql/catalog";
-import { TokenList } from "../sql/scopes/token-list";
-import { isNameToken, isReserved, opensOperand } from "../sql/scopes/words";
 import { isSymbol, isWord, type Token } from "../sql/tokens";
 import { cached } from "../text/groups";
+import { Operands } from "./operands";
 import type { ColumnReference } from "./references";
 
 /** From narrow to wide. `long` is an integer of 64 bits, and `other` all that is not known. */
@@ -29,9 +28,7 @@ export function kindOfType(type: string): NumberKind {
 }
 
 /** Tells what kind of number the parts of expanded SQL are. Places are indexes of tokens, and ends are exclusive. */
-export class NumberKinds {
-  readonly tokens: TokenList;
-  private readonly all: readonly Token[];
+export class NumberKinds extends Operands {
   private readonly columns: ReadonlyMap<number, ColumnReference>;
   private readonly aliases = new Map<number, NumberKind>();
 
@@ -40,20 +37,8 @@ export class NumberKinds {
     references: readonly ColumnReference[],
     private readonly division: LossyDivision,
   ) {
-    this.all = tokens;
-    this.tokens = new TokenList(tokens);
+    super(tokens);
     this.columns = new Map(references.map((found) => [found.reference.start, found]));
-  }
-
-  /** The end of the operand that starts here: a literal, name, call, CASE or parenthesis, with its sign and casts. */
-  operandEnd(start: number): number | undefined {
-    const { all, tokens } = this;
-    let end = this.bareEnd(this.isSign(start) ? start + 1 : start);
-    while (end !== undefined && isSymbol(all[end], "::")) {
-      end += isWord(all[end + 2], "precision") ? 3 : 2;
-      if (isSymbol(all[end], "(")) end = tokens.after(end);
-    }
-    return end;
   }
 
   of(from: number, to: number): NumberKind {
@@ -90,38 +75,6 @@ export class NumberKinds {
         const start = this.all.findIndex((token) => token.start === reference.start);
         return { start, end: this.tokens.chainAt(start).next };
       });
-  }
-
-  private isSign(at: number): boolean {
-    return (isSymbol(this.all[at], "-") || isSymbol(this.all[at], "+")) && opensOperand(this.all[at - 1]);
-  }
-
-  private bareEnd(start: number): number | undefined {
-    const { all, tokens } = this;
-    const token = all[start];
-    if (isSymbol(token, "(")) return tokens.after(start);
-    if (isWord(token, "case")) return this.caseMarks(start).at(-1)! + 1;
-    if (token?.kind === "number" || token?.kind === "string" || isWord(token, "null", "true", "false"))
-      return start + 1;
-    if (!isNameToken(token) || isReserved(token)) return undefined;
-    let end = tokens.chainAt(start).next;
-    if (all[end]?.kind === "string") return end + 1;
-    if (!isSymbol(all[end], "(")) return end;
-    end = tokens.after(end);
-    if (isWord(all[end], "within")) end = tokens.after(end + 2);
-    if (isWord(all[end], "filter")) end = tokens.after(end + 1);
-    return isWord(all[end], "over") ? tokens.after(end + 1) : end;
-  }
-
-  /** The places of a CASE's own WHEN, THEN and ELSE, and last its END. */
-  private caseMarks(start: number): number[] {
-    const marks: number[] = [];
-    for (let at = start + 1, depth = 0; at < this.all.length; at = this.tokens.after(at)) {
-      if (isWord(this.all[at], "case")) depth++;
-      else if (isWord(this.all[at], "end") && depth-- === 0) return [...marks, at];
-      else if (depth === 0 && isWord(this.all[at], "when", "then", "else")) marks.push(at);
-    }
-    return [...marks, this.all.length];
   }
 
   private ofOperand(from: number, end: number): NumberKind {

@@ -38,7 +38,9 @@ export function comparingNumerals(sql: MappedText, rows: RowsSql): MappedText {
 export function isUsedAsNumber(tokens: readonly Token[], first: number, next: number): boolean {
   const [previous, after] = [tokens[first - 1], tokens[next]];
   if ([previous, after].some((token) => ARITHMETIC.test(token?.text ?? ""))) return true;
-  if (isSymbol(previous, "(") && isWord(tokens[first - 2], ...TAKES_A_NUMBER)) return true;
+  // In `sum(email IS NULL)`, the number is the condition.
+  const isArgument = isSymbol(previous, "(") && /^[),]$/.test(after?.text ?? "");
+  if (isArgument && isWord(tokens[first - 2], ...TAKES_A_NUMBER)) return true;
   if (isWord(tokens[first - 2], "cast") && isWord(tokens[next + 1], ...NUMBER_TYPES)) return true;
   return boundsOn(tokens, first, next).length > 0;
 }

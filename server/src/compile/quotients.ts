@@ -66,11 +66,26 @@ export class Quotients {
     return isSymbol(all[end + 1], "::") ? isToInteger(end + 1) : this.isFloored(end + 1);
   }
 
+  /** A grouped query repeats its key, and the engine refuses it unless each copy is written alike. */
+  needsFraction(quotient: Quotient): boolean {
+    if (this.isComparedAsFraction(quotient)) return true;
+    const { all } = this;
+    if (!all.some((token, at) => isWord(token, "group") && isWord(all[at + 1], "by"))) return false;
+    if (this.staysWhole(quotient, quotient) || this.comparisonsOf(quotient, quotient, new Set()).length > 0)
+      return false;
+    const text = this.textOf(quotient.start, quotient.end);
+    return all.some((token, at) => {
+      const copy = isSymbol(token, "/") ? this.at(at) : undefined;
+      if (!copy || this.textOf(copy.start, copy.end) !== text) return false;
+      return !this.isFloored(copy.end) && this.isComparedAsFraction(copy);
+    });
+  }
+
   /**
    * Whether a comparison shows that the fraction is wanted. Dividing by a constant, as in `ymd / 100 <= 202611`, may be
    * meant to drop it. So may a comparison with other whole numbers, as in `boxes = (items + size - 1) / size`.
    */
-  needsFraction(quotient: Quotient): boolean {
+  private isComparedAsFraction(quotient: Quotient): boolean {
     const isRatio = !this.isConstant({ start: quotient.slash + 1, end: quotient.end });
     return this.comparisonsOf(quotient, quotient, new Set()).some(({ side, others, isByOrder }) => {
       const isWithFraction = others.some((other) => this.isConstant(other) && this.hasFraction(other));

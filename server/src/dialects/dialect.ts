@@ -66,6 +66,10 @@ export interface Dialect {
   readonly needsDistinctColumnNames: boolean;
   /** Set where one integer divided by another is an integer. */
   readonly lossyDivision?: LossyDivision;
+  /** What a division by zero gives, where it is no error. */
+  readonly divisionByZero?: "null" | "infinity";
+  /** Set where times are text. Compares a column with the midnight of a bare date, in a form that can use an index. */
+  readonly compareWithDay?: (column: string, operator: "=" | ">" | "<=", day: string) => string;
   /** Set where text can stand for a number with no error, whatever it holds. */
   readonly looseText?: {
     /** A number, in a form beside which a column's numerals are compared as numbers. */

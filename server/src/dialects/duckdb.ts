@@ -51,6 +51,7 @@ export const duckdb: Dialect = {
   hasAggregateFilter: true,
   hasCountIf: true,
   needsDistinctColumnNames: false,
+  divisionByZero: "infinity",
   strayNumber: spelling.isNaN,
   quoteName: quoteWith('"'),
   needsQuotes: quotingTest("duckdb"),

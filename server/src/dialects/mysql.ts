@@ -92,6 +92,7 @@ export const mysql: Dialect = {
   maxColumns: 1_000,
   hasAggregateFilter: false,
   needsDistinctColumnNames: true,
+  divisionByZero: "null",
   strayNumber: spelling.isNaN,
   quoteName: quoteWith("`"),
   needsQuotes: quotingTest("mysql"),

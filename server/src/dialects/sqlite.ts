@@ -30,6 +30,16 @@ function unreadableTime({ sql }: Operand): string {
   return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
+function compareWithDay(column: string, operator: "=" | ">" | "<=", day: string): string {
+  // All of a day's times sort before this.
+  const isNoLater = `${column} < ${day} || 'U'`;
+  const afterZeros = `substr(ltrim(substr(${column}, 12), '0:.'), 1, 1)`;
+  const isMidnight = `substr(${column}, 11, 1) IN ('', ' ', 'T') AND ${afterZeros} IN ('', ' ', 'Z', '+', '-')`;
+  if (operator === "=") return `(${column} >= ${day} AND ${isNoLater} AND ${isMidnight})`;
+  if (operator === ">") return `(${column} >= ${day} AND NOT (${isNoLater} AND ${isMidnight}))`;
+  return `(${isNoLater} AND (${column} < ${day} OR ${isMidnight}))`;
+}
+
 const spelling: Spelling = {
   ...STANDARD,
   literal: literalWriter(singleQuoted),
@@ -65,6 +75,8 @@ export const sqlite: Dialect = {
   needsDistinctColumnNames: false,
   // A NUMERIC column stores 5.00 as the integer 5.
   lossyDivision: { one: "1.0", alsoCuts: ["decimal", "other"], fractionKind: "float" },
+  divisionByZero: "null",
+  compareWithDay,
   // Beside a value of a numeric type, text that is a numeral becomes its number.
   looseText: {
     asNumber: (literal) => `CAST(${literal} AS NUMERIC)`,

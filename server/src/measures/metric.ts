@@ -1,4 +1,5 @@
 import { mayCutQuotients } from "../compile/division";
+import { replaceDivisors } from "../compile/divisors";
 import { matchTables } from "../compile/names";
 import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
@@ -11,7 +12,7 @@ import type { Column } from "../sql/catalog";
 import { outlineOf } from "../sql/scopes/read";
 import { flatTokens, TokenList } from "../sql/scopes/token-list";
 import { codeTokens, isSymbol, isWord, unquote } from "../sql/tokens";
-import { MappedText } from "../text/mapped";
+import { mapped, MappedText } from "../text/mapped";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading, Statement } from "./kind";
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
 import { NotFinite, numberStatement, readNumber } from "./numbers";
@@ -20,6 +21,8 @@ import { nameNonNumbers } from "./strays";
 
 const NOTHING_TO_ADD =
   "a sum found no rows or only NULLs, and counts as 0. If that is fine, write coalesce(sum(...), 0)";
+
+const DIVIDES_BY_ZERO = "The metric divides by zero. If that is fine, write nullif(..., 0) around the divisor.";
 
 export const metric: MeasureKind<MeasureOf<"metric">> = {
   statements: (measure, rows) => [numberStatement("value", measure.metric, rows)],
@@ -79,11 +82,27 @@ async function explainNull(sql: Sql, statement: Statement, context: MeasureConte
   if (lack.cause === "no rows") return {};
   const nulls = !isBuiltIn(sql) && (await findPickedNulls(statement, context));
   if (nulls) return { verdict: onlyNullsVerdict(nulls, rule) };
+  if (lack.cause === "too few values" && (await dividesByZero(sql, statement, context)))
+    throw new EngineError("sql", DIVIDES_BY_ZERO);
   const value = await readWithZeroSums(sql, statement, context);
   if (lack.cause !== "too few values") return value === null ? { verdict: WHERE_LEFT_NONE } : { value };
   if (value === null) return {};
   // The SQL's own conditions left a sum nothing to add: no rows, or rows of NULLs that no count of ours has seen.
   return { value, doubts: lack.mayHaveNulls || readsOtherRows(sql, rows) ? [NOTHING_TO_ADD] : [] };
+}
+
+/** Whether a NULL metric gets a value once no divisor is zero. */
+async function dividesByZero(sql: Sql, statement: Statement, reading: Reading): Promise<boolean> {
+  const { rows } = reading;
+  const [text] = "scan" in statement ? statement.scan.aggregates : [statement.query];
+  if (!text || rows.dialect.divisionByZero !== "null") return false;
+  const changed = replaceDivisors(text, sql, rows, (divisor) => mapped`(${divisor} + (${divisor} = 0))`);
+  if (!changed) return false;
+  const again: Statement =
+    "scan" in statement
+      ? { ...statement, scan: { ...statement.scan, aggregates: [changed] } }
+      : { ...statement, query: changed };
+  return (await readNumber(again, reading)) !== null;
 }
 
 function readsOtherRows({ source }: Sql, { dialect }: RowsSql): boolean {

@@ -2,6 +2,7 @@ import Big from "big.js";
 import { countWhere, onlyWhere } from "../compile/conditions";
 import { about, type RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
+import { EngineError } from "../engines/engine";
 import type { Name } from "../model/types";
 import type { Planner } from "../plan/planner";
 import type { ScanRequest } from "../plan/scans";
@@ -76,6 +77,7 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
   }
   const [zoned, wallClock, unreadable, day] = cells;
   if (unreadable !== "0") {
+    await failOnOddCell(name, rows, planner);
     const count = counted(Number(unreadable), "value");
     throw new UserError(`"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`, name.location);
   }
@@ -86,6 +88,15 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
     lastsUntil: latest([...candidates, ...(day ? [endOf(new Big(day))] : [])]),
     later,
   };
+}
+
+/** Asked for the value of a file's odd cell, the engine fails with its line. */
+async function failOnOddCell(name: Name, rows: RowsSql, planner: Planner): Promise<void> {
+  if (!rows.table?.oddCellTest) return;
+  const value = MappedText.standingFor(`max(${rows.column(name).sql})`, name.location);
+  await planner.ask({ rows, aggregates: [value] }).catch((error: unknown) => {
+    if (!(error instanceof EngineError && error.details.isOnlyUnordered)) throw error;
+  });
 }
 
 /** Reads a cell as if it were UTC, which a zoned one is. */

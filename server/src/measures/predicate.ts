@@ -1,4 +1,5 @@
 import { allOf, onlyWhere } from "../compile/conditions";
+import { doubtingZeroDivisors } from "../compile/divisors";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Rule } from "../model/types";
@@ -24,7 +25,8 @@ class PredicateSql {
     private readonly rows: RowsSql,
   ) {
     const { predicate, failsWhen } = measure;
-    this.condition = unlessOdd(expandOwn(predicate, rows, "condition"), failsWhen, rows);
+    const expanded = doubtingZeroDivisors(expandOwn(predicate, rows, "condition"), predicate, failsWhen, rows);
+    this.condition = unlessOdd(expanded, failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
     this.strayTests = [...new Set(strays.map(({ test }) => test))];
