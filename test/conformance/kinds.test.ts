@@ -158,6 +158,7 @@ function faultIn(result: RuleResult, question: Question, column: SampleColumn, p
     return isClear ? undefined : "an error that names the column and its type";
   }
   const answer = question.answer(pairs);
-  if (answer === "stray") return isError && /not a (finite )?number/.test(result.message) ? undefined : "an error";
+  if (answer === "stray")
+    return isError && /(not|in place of) a (finite )?number/.test(result.message) ? undefined : "an error";
   return result.value !== null && Math.abs(Number(result.value) - answer) < 1e-9 ? undefined : String(answer);
 }

@@ -75,6 +75,17 @@ describe("a column of text on SQLite", () => {
     assert.deepEqual([found.filter, found.text], ["pass: 1 row", "pass: 0 of 3 rows fail"]);
   });
 
+  it("keeps the order of text for its words, such as dates beside a year", async () => {
+    const found = await judged(project, "t", {
+      old: "forbid: d < 2027",
+      filter: "failed_rows: SELECT * FROM ${tableName}\nwhere: d BETWEEN 2026 AND 2027",
+    });
+    assert.deepEqual(found, {
+      old: "fail: 3 of 3 rows fail",
+      filter: "fail: 3 rows fail; d is not a number in 3 rows",
+    });
+  });
+
   it("makes its words unknown where it is taken for a number, unless the SQL tests its text", async () => {
     const found = await judged(project, "t", {
       sum: "metric: sum(w)\nfail: > 100",

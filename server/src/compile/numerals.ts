@@ -10,26 +10,37 @@ const ARITHMETIC = /^[-+*/%]$/;
 const TAKES_A_NUMBER = ["sum", "total", "avg", "abs", "round"];
 const NUMBER_TYPES = ["real", "float", "double", "numeric", "decimal", "int", "integer", "bigint"];
 
-/** `'1000' > 500` would be compared as text. This gives each such bound a type that makes the engine compare numbers. */
+/** `'1000' > 500` would be compared as text. Numerals are compared by value here, and words, as in `day >= 2026`, are not. */
 export function comparingNumerals(sql: MappedText, rows: RowsSql): MappedText {
   const { looseText, name } = rows.dialect;
   if (!looseText || !/[<>]|between/i.test(sql.text)) return sql;
   const tokens = codeTokens(sql.text, name);
   const places = new Map(tokens.map(({ start }, at) => [start, at]));
-  const bounds = columnReferences(sql.text, rows).flatMap(({ column, reference }) => {
-    const first = places.get(reference.start);
-    if (column.origin?.column.kind !== "text" || first === undefined) return [];
-    return boundsOn(tokens, first, first + reference.parts.length * 2 - 1);
-  });
+  const references = columnReferences(sql.text, rows).sort((a, b) => a.reference.start - b.reference.start);
   const parts: (MappedText | string)[] = [];
   let copied = 0;
-  for (const { start, end } of [...new Set(bounds)].sort((a, b) => a.start - b.start)) {
-    // The sign goes inside, since arithmetic loses the type again.
-    const sign = tokens[(places.get(start) ?? 0) - 1];
-    const from = sign && isSymbol(sign, "-") ? sign.start : start;
-    const bound = looseText.asNumber(sql.text.slice(from, end));
-    parts.push(sql.slice(copied, from), MappedText.standingFor(bound, sql.locate(from, end)));
-    copied = end;
+  for (const { column, reference } of references) {
+    const first = places.get(reference.start);
+    if (column.origin?.column.kind !== "text" || first === undefined) continue;
+    const next = first + reference.parts.length * 2 - 1;
+    const bounds = boundsOn(tokens, first, next).map(({ start, end }) => {
+      // The sign goes inside, since arithmetic loses the type again.
+      const sign = tokens[(places.get(start) ?? 0) - 1];
+      return { start: sign && isSymbol(sign, "-") ? sign.start : start, end };
+    });
+    const from = Math.min(reference.start, ...bounds.map(({ start }) => start));
+    const to = Math.max(reference.end, ...bounds.map(({ end }) => end));
+    if (bounds.length === 0 || from < copied) continue;
+    const typed = bounds.map(({ start, end }, at) => {
+      return sql.text.slice(bounds[at - 1]?.end ?? from, start) + looseText.asNumber(sql.text.slice(start, end));
+    });
+    const byValue = typed.join("") + sql.text.slice(bounds.at(-1)?.end, to);
+    const holdsWord = looseText.isWord({ sql: sql.text.slice(reference.start, reference.end) });
+    // Where a range ends in something other than a number, its comparison goes on past the bounds.
+    const isCutShort = bounds.length === 1 && isWord(tokens[isWord(tokens[next], "not") ? next + 1 : next], "between");
+    const either = `CASE WHEN ${holdsWord} THEN ${sql.text.slice(from, to)} ELSE ${byValue} END`;
+    parts.push(sql.slice(copied, from), MappedText.standingFor(isCutShort ? byValue : either, sql.locate(from, to)));
+    copied = to;
   }
   return MappedText.join([...parts, sql.slice(copied)]);
 }
