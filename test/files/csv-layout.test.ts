@@ -94,8 +94,7 @@ describe("a CSV file as people save it", () => {
       ]);
       const lines = [...title, ["name", "amount", "day"], ...rows, ["", "", ""]];
       const text = mark + lines.map((cells) => csvLine([...cells, ...unused], delim) + newline).join("");
-      // `31/01/26` may start with its year.
-      const data = csv(text, rows[0]?.[2] === "31/01/26" ? "dateformat='%d/%m/%y'" : undefined);
+      const data = csv(text);
       assert.deepEqual(
         await data.rows("SELECT name, amount::DOUBLE, day FROM t"),
         orders.map(({ name, amount, day }) => [name, String(amount), day.toISOString().slice(0, 10)]),

@@ -38,6 +38,7 @@ describe("the values of a CSV file", function () {
     [["15.03.18", "01.04.18"], "date", ["2018-03-15", "2018-04-01"]],
     [["2019.04.19.", "2019.12.01."], "date", ["2019-04-19", "2019-12-01"]],
     [["25/03/55", "25/03/30"], "date", ["1955-03-25", "2030-03-25"]],
+    [["27/11/26", "28/11/26", "02/12/26"], "date", ["2026-11-27", "2026-11-28", "2026-12-02"]],
     [["11/27/26", "11/28/26"], "date", ["2026-11-27", "2026-11-28"]],
     [["10.100.200.100", "192.168.100.200"], "text"],
     [["1.200.100.200", "1.500.000"], "integer", ["1200100200", "1500000"]],
@@ -163,6 +164,11 @@ describe("the values of a CSV file", function () {
       }
     });
   }
+
+  it("does not take the years of a monthly series for its days", async () => {
+    const months = column("24/11/15", "24/12/15", "25/01/15", "25/06/15", "26/01/15");
+    assert.match((await csv(months).error("SELECT max(v) FROM t")).message, /the day or the year may come first/);
+  });
 
   it("does not take a day that no month has for a sign that the year is first", async () => {
     const text = column("27/01/26", "31/02/26");

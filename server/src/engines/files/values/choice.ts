@@ -40,8 +40,16 @@ function rivalsIn(tally: Tally): Form[] {
   const { leaders } = tally;
   const [best] = leaders;
   if (!best || !tally.scoreOf(best).marked) return leaders.slice(0, 1);
-  const rivals = leaders.filter(({ family, habit }) => family === best.family && habit);
+  const ruledOut = best.habit === "day first" && startsWithDays(tally) ? "year first" : undefined;
+  const rivals = leaders.filter(({ family, habit }) => family === best.family && habit && habit !== ruledOut);
   return rivals.filter((form) => form === rivals.find(({ habit }) => habit === form.habit));
+}
+
+/** In `27/11/26`, `28/11/26` and `02/12/26` the first part varies most, as days do and years do not. */
+function startsWithDays({ examples }: Tally): boolean {
+  const dates = [...examples.keys()].map((text) => text.split(/[/ ]/)).filter((parts) => parts.length >= 3);
+  const variety = (at: number): number => new Set(dates.map((parts) => parts[at])).size;
+  return variety(0) >= Math.max(3, variety(1), variety(2) + 1);
 }
 
 /** `12.500` beside `999`: what pads the one with zeros would have padded the other. */
