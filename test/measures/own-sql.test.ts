@@ -75,6 +75,14 @@ describe("a column of text on SQLite", () => {
     assert.deepEqual([found.filter, found.text], ["pass: 1 row", "pass: 0 of 3 rows fail"]);
   });
 
+  it("is compared by value with a number that is computed", async () => {
+    const bounds = ["5 * 100", "(500)", "length(d) * 50", "abs(-500)", "(SELECT avg(n) FROM t)", "1000 - (2 * 250)"];
+    const conditions = bounds.flatMap((bound) => [`n > ${bound}`, `${bound} < n`, `n BETWEEN ${bound} AND 40 * 50`]);
+    const rules = Object.fromEntries(conditions.map((condition, at) => [`r${at}`, `forbid: ${condition}`]));
+    const found = await judged(project, "t", rules);
+    for (const [name, rule] of Object.entries(rules)) assert.equal(found[name], "fail: 1 of 3 rows fails", rule);
+  });
+
   it("keeps the order of text for its words, such as dates beside a year", async () => {
     const found = await judged(project, "t", {
       old: "forbid: d < 2027",

@@ -1,13 +1,16 @@
 // Columns of text that SQL takes for numbers, on an engine that lets it.
-import { isReserved } from "../sql/scopes/words";
+import { opensOperand } from "../sql/scopes/words";
 import { codeTokens, isSymbol, isWord, type Token } from "../sql/tokens";
 import { MappedText } from "../text/mapped";
+import { Operands } from "./operands";
+import type { Stretch } from "./quotients";
 import { columnReferences } from "./references";
 import type { RowsSql } from "./rows-sql";
 
 const ORDERS = /^[<>]=?$/;
 const ARITHMETIC = /^[-+*/%]$/;
 const TAKES_A_NUMBER = ["sum", "total", "avg", "abs", "round"];
+const GIVES_A_NUMBER = [...TAKES_A_NUMBER, "count", "length"];
 const NUMBER_TYPES = ["real", "float", "double", "numeric", "decimal", "int", "integer", "bigint"];
 
 /** `'1000' > 500` would be compared as text. Numerals are compared by value here, and words, as in `day >= 2026`, are not. */
@@ -23,11 +26,7 @@ export function comparingNumerals(sql: MappedText, rows: RowsSql): MappedText {
     const first = places.get(reference.start);
     if (column.origin?.column.kind !== "text" || first === undefined) continue;
     const next = first + reference.parts.length * 2 - 1;
-    const bounds = boundsOn(tokens, first, next).map(({ start, end }) => {
-      // The sign goes inside, since arithmetic loses the type again.
-      const sign = tokens[(places.get(start) ?? 0) - 1];
-      return { start: sign && isSymbol(sign, "-") ? sign.start : start, end };
-    });
+    const bounds = boundsOn(tokens, first, next);
     const from = Math.min(reference.start, ...bounds.map(({ start }) => start));
     const to = Math.max(reference.end, ...bounds.map(({ end }) => end));
     if (bounds.length === 0 || from < copied) continue;
@@ -63,25 +62,52 @@ export function isUsedAsText(tokens: readonly Token[], next: number): boolean {
   return tokens[isWord(tokens[at], "in") ? at + 2 : at + 1]?.kind === "string";
 }
 
-/** The plain numbers that the name in this range of tokens is put in order with. */
-function boundsOn(tokens: readonly Token[], first: number, next: number): Token[] {
-  const isOperator = (at: number): boolean => ARITHMETIC.test(tokens[at]?.text ?? "") || isSymbol(tokens[at], "||");
-  const pastSign = (at: number): number => (isSymbol(tokens[at], "-") ? at + 1 : at);
-  const numberAt = (at: number): Token[] => {
-    const token = tokens[at];
-    const start = isSymbol(tokens[at - 1], "-") ? at - 1 : at;
-    const followsOperand = start < at && (isSymbol(tokens[start - 1], ")") || isOperand(tokens[start - 1]));
-    return token?.kind === "number" && !isOperator(at + 1) && !isOperator(start - 1) && !followsOperand ? [token] : [];
-  };
-  if (isOperator(first - 1) || isOperator(next)) return [];
-  if (ORDERS.test(tokens[next]?.text ?? "")) return numberAt(pastSign(next + 1));
-  if (ORDERS.test(tokens[first - 1]?.text ?? "")) return numberAt(first - 2);
+/** The numbers, written or computed, that the name in this range of tokens is put in order with. */
+function boundsOn(tokens: readonly Token[], first: number, next: number): Stretch[] {
+  if (isOperator(tokens[first - 1]) || isOperator(tokens[next])) return [];
+  if (ORDERS.test(tokens[next]?.text ?? "")) return new Terms(tokens).numberFrom(next + 1);
+  if (ORDERS.test(tokens[first - 1]?.text ?? "")) return new Terms(tokens).numberBefore(first - 1);
   const between = isWord(tokens[next], "not") ? next + 1 : next;
   if (!isWord(tokens[between], "between")) return [];
-  const low = pastSign(between + 1);
-  return isWord(tokens[low + 1], "and") ? [low, pastSign(low + 2)].flatMap(numberAt) : [];
+  const terms = new Terms(tokens);
+  const and = terms.end(between + 1);
+  return and && isWord(tokens[and], "and") ? [between + 1, and + 1].flatMap((at) => terms.numberFrom(at)) : [];
 }
 
-function isOperand(token: Token | undefined): boolean {
-  return token !== undefined && token.kind !== "symbol" && !isReserved(token);
+function isOperator(token: Token | undefined): boolean {
+  return ARITHMETIC.test(token?.text ?? "") || isSymbol(token, "||");
+}
+
+/** A term is one side of a comparison: operands, and the operators between them. */
+class Terms extends Operands {
+  end(start: number): number | undefined {
+    let end = this.operandEnd(start);
+    while (end !== undefined && isOperator(this.all[end])) end = this.operandEnd(end + 1);
+    return end;
+  }
+
+  /** Empty unless the term that starts here is surely a number. */
+  numberFrom(start: number): Stretch[] {
+    const end = this.end(start);
+    const [first, last] = [this.all[start], this.all[(end ?? 0) - 1]];
+    return end && first && last && this.isNumber(start, end) ? [{ start: first.start, end: last.end }] : [];
+  }
+
+  numberBefore(end: number): Stretch[] {
+    for (let start = end - 1; start >= 0; start--) {
+      const previous = this.all[start - 1];
+      if (opensOperand(previous) && !isOperator(previous) && this.end(start) === end) return this.numberFrom(start);
+    }
+    return [];
+  }
+
+  private isNumber(start: number, end: number): boolean {
+    const { all, tokens } = this;
+    if (tokens.findAll(start, end, (at) => ARITHMETIC.test(all[at]?.text ?? "")).length > 0) return true;
+    if (this.operandEnd(start) !== end) return false;
+    if (!isSymbol(all[start], "(")) {
+      return all[start]?.kind === "number" || (isWord(all[start], ...GIVES_A_NUMBER) && isSymbol(all[start + 1], "("));
+    }
+    return this.numberFrom(isWord(all[start + 1], "select") ? start + 2 : start + 1).length > 0;
+  }
 }

@@ -73,7 +73,7 @@ export interface Dialect {
   /** Set where text can stand for a number with no error, whatever it holds. */
   readonly looseText?: {
     /** A number, in a form beside which a column's numerals are compared as numbers. */
-    asNumber(literal: string): string;
+    asNumber(sql: string): string;
     /** True where a column of text holds no numeral. */
     isWord(column: Operand): string;
   };

@@ -79,7 +79,7 @@ export const sqlite: Dialect = {
   compareWithDay,
   // Beside a value of a numeric type, text that is a numeral becomes its number.
   looseText: {
-    asNumber: (literal) => `CAST(${literal} AS NUMERIC)`,
+    asNumber: (sql) => `CAST(${sql} AS NUMERIC)`,
     isWord: ({ sql }) => `${sql} <> CAST(${sql} AS NUMERIC)`,
   },
   strayNumber: ({ sql }) => `+${sql} >= ''`,
