@@ -358,6 +358,19 @@ describe("a cell's text and its value", function () {
     assert.deepEqual(await data.rows("SELECT o.n < o.m FROM t"), [["false"]]);
   });
 
+  it("checks the order of a nested field however it is reached, and whatever made it text", async () => {
+    const data = file("t.json", '[{"o": {"v": "100", "day": "13/02/2026", "n": 5, "l": ["100", "20"]}}]');
+    const fields = ["o['v']", "o.l[1]", "o['l'][-1]", "(o).v", "(o->>'v')", "struct_extract(o, 'v')", "o.day"];
+    for (const field of fields) {
+      for (const sql of [`SELECT ${field} < '20' FROM t`, `FROM t ORDER BY ${field}`])
+        assert.match((await data.error(sql)).message, /column o has text that looks like a number/, sql);
+    }
+    const sound = "SELECT o['n'] < 20, (o)['n'] < 20, o.l[1]::INT > o.l[2]::INT FROM t ORDER BY o['n']";
+    assert.deepEqual(await data.rows(sound), [["true", "true", "true"]]);
+    const gap = file("t.json", '[{"o": {"v": 100, "w": 20}}, {"o": {"v": "n/a", "w": "n/a"}}]');
+    assert.match((await gap.error("SELECT o.v <= o.w FROM t")).message, /column o has text that looks like a number/);
+  });
+
   it("does not read one file of a glob in the way of the others", async () => {
     const glob = (first: string, second: string, options?: string): Folder =>
       new Folder({ "0.csv": first, "1.csv": second }, [fileRelation("*.csv", { options })]);

@@ -13,6 +13,7 @@ const COMPUTING_FUNCTION =
 const PASSING_FUNCTION = /^(nullif|ifnull|lag|lead|first(_value)?|last(_value)?|any_value|row|list)$/;
 /** With only constants beside it, a column is still that column under these. */
 const CLEANING_FUNCTION = /^(nullif|[lr]?trim)$/;
+const EXTRACTION = /^((ARRAY|STRUCT)_EXTRACT|(array|list|struct)_extract|->>|json_extract_string)$/;
 
 export type Role =
   /** `CAST(c AS STRING)`, as the templates that test text write it. */
@@ -64,7 +65,11 @@ export interface ColumnUse extends Span, Source {
   readonly isAlone?: boolean;
   /** The text constants that its expression tests the column for. */
   readonly wordsNamed: readonly string[];
+  /** Set when a part of it is put in order, as `c['v']` or `c.list[1]`. */
+  readonly field?: Field | undefined;
 }
+
+type Field = Pick<ColumnUse, "start" | "end" | "role" | "bound">;
 
 export interface ColumnUses {
   /** In lower case, with the names that qualify them. */
@@ -89,6 +94,10 @@ const rowTestIn = (node: Node): Node | undefined =>
   node.case_checks?.find(({ when_expr }) => when_expr.function_name === ROW_TEST)?.when_expr;
 const operandsOf = (node: Node): Node[] =>
   [node.left, node.right, node.lower, node.upper, ...(node.children ?? [])].flatMap((each) => each ?? []);
+const argumentsOf = (call: Node): readonly Node[] =>
+  call.arguments?.map(({ expression }) => expression) ?? call.children ?? [];
+const textsIn = (node: Node | undefined): string[] =>
+  node ? operandsOf(node).flatMap((operand) => textIn(operand) ?? []) : [];
 const textIn = (node: Node | undefined): string | undefined =>
   node?.literal?.kind === "STRING"
     ? node.literal.text
@@ -138,10 +147,28 @@ function mentionOf(node: Node, parents: Parents, sources: ReadonlyMap<string, So
   const whole = cleaned(node, parents);
   const operand = NEEDING_VALUES.includes(roleOf(whole, parents)[0]) ? whole : node;
   const [role, user] = roleOf(operand, parents);
-  const constants = user ? operandsOf(user).flatMap((operand) => textIn(operand) ?? []) : [];
+  const constants = textsIn(user);
   const path = [...(node.column_names?.slice(0, -1) ?? []), name].map((step) => step.toLowerCase());
   const wordsNamed = EQUALITY.test(String(user?.type)) ? constants : [];
-  return { ...spanOf(operand), name, ...sources.get(name), path, role, bound: constants[0], wordsNamed };
+  const field = orderedField(node, parents);
+  return { ...spanOf(operand), name, ...sources.get(name), path, role, bound: constants[0], wordsNamed, field };
+}
+
+function orderedField(column: Node, parents: Parents): Field | undefined {
+  const field = extracted(column, parents);
+  const [role, user] = roleOf(field, parents);
+  if (field === column || (role !== "ordered" && role !== "sorted")) return undefined;
+  // DuckDB places `c[1]` at its bracket.
+  const start = Math.min(...nodesUnder(field).map(([node]) => node.query_location ?? Infinity));
+  return { start, end: spanOf(field).end, role, bound: textsIn(user)[0] };
+}
+
+/** The column with the steps that lead into it by constants. */
+function extracted(node: Node, parents: Parents): Node {
+  const step = parents.get(node);
+  if (!step || !EXTRACTION.test(step.function_name?.toLowerCase() ?? String(step.type))) return node;
+  const [whole, ...keys] = argumentsOf(step);
+  return whole === node && keys.every(({ literal }) => literal) ? extracted(step, parents) : node;
 }
 
 /** The bare columns behind aliases, by the alias in lower case. */
@@ -185,8 +212,7 @@ function placesSorted({ modifiers = [] }: Node): (number | undefined)[] {
 function cleaned(node: Node, parents: Parents): Node {
   const call = parents.get(node);
   if (!call || !CLEANING_FUNCTION.test(call.function_name?.toLowerCase() ?? "")) return node;
-  const operands = call.arguments?.map(({ expression }) => expression) ?? call.children ?? [];
-  return operands.every((each) => each === node || textIn(each) !== undefined) ? cleaned(call, parents) : node;
+  return argumentsOf(call).every((each) => each === node || textIn(each) !== undefined) ? cleaned(call, parents) : node;
 }
 
 /** With the node that uses the column so. */

@@ -28,8 +28,9 @@ export class Rewrite {
   /** Without `readsWritten`, a test of text gets the text of the value. */
   constructor(query: Statement, readings: ReadonlyMap<string, Reading>, readsWritten: boolean) {
     const bytes = Buffer.from(query.sql);
-    for (const use of query.columns.uses) {
-      const columns = columnsIn(readings, use);
+    for (const mention of query.columns.uses) {
+      const columns = columnsIn(readings, mention);
+      const use = columns.some(({ isNested }) => isNested) ? { ...mention, ...mention.field } : mention;
       const [refusal] = columns.flatMap((column) => column.refusal?.(use) ?? []);
       if (refusal) throw refusal;
       const checked = this.checked(use, columns, bytes.subarray(use.start, use.end).toString());
@@ -93,7 +94,8 @@ export class Rewrite {
     if (odd && value) return this.call(sql, `CASE WHEN ${odd.test} THEN NULL ELSE ${value} END`);
     const { unordered, isNested }: Partial<Column> = columns.find(({ unordered }) => unordered) ?? {};
     // The survey does not look into a nested value, so a field of one is checked in ORDER BY too.
-    const isOrdered = role === "ordered" || (role === "sorted" && isNested && use.path.length > 1);
+    const isField = isNested && (use.path.length > 1 || use.field !== undefined);
+    const isOrdered = role === "ordered" || (role === "sorted" && isField);
     return unordered && isOrdered && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered) : undefined;
   }
 
