@@ -148,6 +148,13 @@ describe("the header of a CSV file", () => {
     });
   }
 
+  it("is not said to be a title before the rows are said to have too many fields", async () => {
+    for (const text of ["Item,Amount / Rent,TBC,oops / Gas,5,7", "Name,Amount / Smith, John,TBC / Lee, Ann,5"]) {
+      const { message } = await csv(lines(text)).error();
+      assert.match(message, /^t\.csv, line 2: the row has 3 fields, but line 1 has 2\. If that is the header, add /);
+    }
+  });
+
   it("has `check` say which lines were skipped, and suggest no name that may be data", () => {
     const dataset = (name: string): string =>
       `dataset ${name}\n  file: ${name}.csv\n  rule r\n    expect: name <> ''\n`;

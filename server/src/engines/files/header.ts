@@ -30,13 +30,12 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
   const starts = isPlaced ? [first] : tableStarts(rows, first);
   // `header=true` leaves nothing in doubt.
   const [header = first, rival] = starts.length > 1 && options.header ? [first] : starts;
-  const { unit } = origin;
   const ask = (cause: string, choices: readonly string[]): MalformedFile =>
     new MalformedFile({ origin, line: header.line }, cause, choices, true);
 
   let doubt: MalformedFile | undefined;
   if (rival) {
-    doubt = ask(`the table may start here, or on ${unit} ${grouped(rival.line)}.`, starts.map(skipTo));
+    doubt = ask(rivalry(header, rival, origin), starts.map(skipTo));
   } else if (header.isLikeData && options.header === undefined) {
     const choices = ["header=false", "header=true"];
     if (!isValue(header.looks[0]) && isNumbered(header.cells)) choices.reverse();
@@ -123,6 +122,15 @@ function isTable(paragraph: readonly TopRow[]): boolean {
   return usualLooks(rows).every(
     (usual, at) => usual === "empty" || rows.filter(({ looks }) => looks[at] === usual).length * 3 >= rows.length * 2,
   );
+}
+
+/** Rows that outgrow the header are likelier than a second table, and skipping to them would lose the header. */
+function rivalry(start: TopRow, rival: TopRow, { unit }: Origin): string {
+  const other = `${unit} ${grouped(rival.line)}`;
+  const [found, expected] = [start.fields ?? 0, rival.fields ?? 0];
+  const mayOutgrow = rival.line < start.line && !start.followsBlank && found > expected;
+  if (!mayOutgrow) return `the table may start here, or on ${other}.`;
+  return `the row has ${found} fields, but ${other} has ${expected}. If that is the header, add the names that it lacks, or quote the values that hold the separator. If not, the table may start here.`;
 }
 
 function skipTo({ line }: TopRow): string {
