@@ -113,13 +113,13 @@ class Pass {
 
   private renewPattern(): void {
     const { options, columns } = this.survey;
-    const profiles = this.columns.map((column) => columns[column]!);
+    const tallies = this.columns.flatMap((column) => columns[column] ?? []);
     const pattern =
       options.comment || this.layout.isSpaced
         ? undefined
-        : skimPattern(this.layout, profiles, options.nullstr ?? [], this.hasQuotes);
+        : skimPattern(this.layout, tallies, options.nullstr ?? [], this.hasQuotes);
     const isNew = pattern !== this.pattern;
-    if (isNew) this.skimmer = new RegExp(pattern!, "y");
+    if (isNew) this.skimmer = pattern === undefined ? undefined : new RegExp(pattern, "y");
     this.pattern = pattern;
     this.rowsUntilPattern = ROWS_BETWEEN_PATTERNS * (isNew ? 1 : 10);
   }

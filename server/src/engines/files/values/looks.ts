@@ -34,10 +34,11 @@ export function looksLike(text: string): "number" | "date" | "time" | undefined 
 
 /** As `100`, `<0.5`, `20 kg`, `12/2025` or `Q1 2026`. A code such as `1a2b3c`, `INV-0042` or a UUID does not. */
 const STARTS_WITH_NUMBER = String.raw`(?:\p{L}[\p{L}\d]?\.? )?[^\p{L}\d]{0,4}\d[\d.,/:'-]{0,20}(?:\s.*|[^\d\s]{0,4})`;
-const OUT_OF_ORDER = new RegExp(`^${STARTS_WITH_NUMBER}$|${DATE.source}`, "iu");
+/** It is kept apart from `DATE`: to ignore the case of every letter in Unicode, V8 needs far longer to compile it. */
+const MEASURE = new RegExp(`^${STARTS_WITH_NUMBER}$`, "u");
 /** With the year first, text is in order after all. */
 const YEAR_FIRST = /^\d{4}-\d\d(?:-[\w-]*)?$/;
 
 /** Whether text is meant to be in another order than that of its characters. `UNORDERED` is that as SQL on `cell`. */
-export const isUnordered = (text: string): boolean => OUT_OF_ORDER.test(text) && !YEAR_FIRST.test(text);
-export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(OUT_OF_ORDER.source)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
+export const isUnordered = (text: string): boolean => (MEASURE.test(text) || DATE.test(text)) && !YEAR_FIRST.test(text);
+export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(`${MEASURE.source}|${DATE.source}`)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
