@@ -116,6 +116,7 @@ describe("the header of a CSV file", () => {
       { "skip=2, header=true": 2, "skip=2, header=false": 3, "skip=0": 4 },
     ],
     "text that comes again": ["Ann,Paris / Bob,Rome / Cy,Paris", 1, { "header=false": 3, "header=true": 2 }],
+    "an odd cell that comes again": ["Ann,open / Bob,5 / Cy,open / Di,6", 1, { "header=false": 4, "header=true": 3 }],
     "email addresses": ["Ann,a@x.org / Bob,bob@y.com", 1, { "header=false": 2, "header=true": 1 }],
     "codes of one shape": ["AB-123,Ann / C-45,Bob", 1, { "header=false": 2, "header=true": 1 }],
     "text that starts alike": ["run,v. to go / sit,v. to rest", 1, { "header=false": 2, "header=true": 1 }],

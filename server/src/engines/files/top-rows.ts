@@ -75,7 +75,11 @@ export class JudgedRow implements TopRow {
   get isLikeData(): boolean {
     if (this.below.length === 0) return this.looks.some((look) => isValue(look) && look !== "year");
     const { names, values } = this.weighOver(this.columns);
-    return names.length + values > 0 ? values >= names.length : comesAgain(this, this.below);
+    if (names.length + values === 0) return comesAgain(this, this.below);
+    // A word that is also among the values, as `pending` may be, is an odd cell and no name.
+    const isOddCell = (name: string): boolean =>
+      unlike(this, this.below).some(({ cells }) => cells[this.cells.indexOf(name)] === name);
+    return values >= names.length || names.every(isOddCell);
   }
 
   /** How many different names it has over columns of numbers or dates, if it has no value there. */
@@ -146,14 +150,18 @@ function lookOf(cell: string): Look {
 }
 
 /** In a column of text, its cell comes again, or has the pattern of most cells under it. */
-function comesAgain({ cells }: TopRow, below: readonly TopRow[]): boolean {
-  // Files that were joined have their header again.
-  const others = below.filter((row) => row.cells.join() !== cells.join());
-  return cells.some((cell, at) => {
-    const [column, pattern] = [others.flatMap((row) => row.cells[at] || []), patternOf(cell)];
+function comesAgain(row: TopRow, below: readonly TopRow[]): boolean {
+  const others = unlike(row, below);
+  return row.cells.some((cell, at) => {
+    const [column, pattern] = [others.flatMap(({ cells }) => cells[at] || []), patternOf(cell)];
     if (cell.trim() === "" || column.length === 0) return false;
     return column.includes(cell) || (pattern !== undefined && isUsual(column, (one) => patternOf(one) === pattern));
   });
+}
+
+/** Files that were joined have their header again. */
+function unlike({ cells }: TopRow, rows: readonly TopRow[]): TopRow[] {
+  return rows.filter((row) => row.cells.join() !== cells.join());
 }
 
 /** Of an email address, of a code such as `AB123`, or the start of a cell such as `S1` or `https://a`. */
