@@ -32,8 +32,8 @@ export async function assemble(
   const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
   if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
 
-  const natives = parts.filter(({ native }) => native);
-  const alike = groupBy(natives, ({ native }) => JSON.stringify({ ...native, path: "" }));
+  const natives = parts.flatMap(({ label, native }) => (native ? { ...native, label } : []));
+  const alike = groupBy(natives, (native) => JSON.stringify({ ...native, path: "", label: "" }));
   const others = parts.filter(({ native }) => !native);
   const loaded = others.length > 0 ? [await loadedBranch(others, survey, loading)] : [];
 
@@ -42,7 +42,10 @@ export async function assemble(
     const written = new Map(shown.filter(([, { name }]) => names.has(name.toLowerCase())));
     const nativeType = (index: number): string | undefined =>
       survey.options.nullstr || written.has(index) ? undefined : columns[index]?.nativeType;
-    const branches = [...[...alike.values()].map((group) => nativeBranch(group, nativeType, survey)), ...loaded];
+    const branches = [
+      ...[...alike.values()].flatMap((files) => nativeBranch(files, nativeType, survey) ?? []),
+      ...loaded,
+    ];
     const queries = branches.map(({ from, text, value, label }) => {
       const values = shown.map(
         ([index, column]) => `${value(index) ?? column.read(text(index))} AS ${quoteName(column.name)}`,
@@ -68,12 +71,13 @@ export async function assemble(
 
 /** `nativeType` gives the type of each column that DuckDB's reader is to convert itself. */
 function nativeBranch(
-  group: readonly Part[],
+  files: readonly (NativeCsv & Pick<Part, "label">)[],
   nativeType: (index: number) => string | undefined,
   { options }: Survey,
-): Branch {
-  const files = group.map(({ label, native }) => ({ label, path: native!.path }));
-  const { columns: indexes, dialect, hasEmptyRows } = group[0]!.native as NativeCsv;
+): Branch | undefined {
+  const [first] = files;
+  if (!first) return undefined;
+  const { columns: indexes, dialect, hasEmptyRows } = first;
   const reader = [
     `read_csv(${textList(files.map(({ path }) => literalPath(path)))}`,
     `columns = {${indexes.map((index) => `c${index}: '${nativeType(index) ?? "VARCHAR"}'`).join(", ")}}`,

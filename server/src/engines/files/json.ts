@@ -101,7 +101,7 @@ function read(text: string, origin: Origin, firstLine: number): unknown {
     return parse(text, null, { onDuplicateKey: ({ newValue }) => newValue });
   } catch (error) {
     const before = text.slice(0, Number(/at position (\d+)$/.exec(messageOf(error))?.[1] ?? 0)).split("\n");
-    const cause = `the text is not valid JSON at character ${grouped(before.at(-1)!.length + 1)}.`;
+    const cause = `the text is not valid JSON at character ${grouped((before.at(-1)?.length ?? 0) + 1)}.`;
     throw malformed({ origin, line: firstLine + before.length - 1 }, cause);
   }
 }

@@ -44,7 +44,8 @@ interface Option {
 const TYPE = /^[a-z][a-z\d_ ]*(\(\s*\d+\s*(,\s*\d+\s*)?\))?$/i;
 const text = (pattern: RegExp) => (value: Value) =>
   typeof value === "string" && pattern.test(value) ? value : undefined;
-const flag = (value: Value): unknown => text(/^(true|false|[01])$/i)(value) && /^[t1]/i.test(value as string);
+const FLAGS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
+const flag = (value: Value): unknown => (typeof value === "string" ? FLAGS.get(value.toLowerCase()) : undefined);
 const list = (value: Value): unknown => (value instanceof Map ? undefined : [value].flat());
 const delimiter = (value: Value): unknown => (value === "\\t" ? "\t" : text(/^[^\r\n]{1,4}$/)(value));
 const count = (value: Value): unknown => text(/^\d+$/)(value) && Number(value);

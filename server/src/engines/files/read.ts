@@ -29,10 +29,11 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
   }
 
   const { files, isGlob } = listing;
-  const format = formatOf(files[0]?.path ?? relation.path);
+  const [first] = files;
+  const format = formatOf(first?.path ?? relation.path);
   const stranger = files.find(({ path }) => formatOf(path) !== format);
-  if (stranger) {
-    throw new EngineError("source", `${files[0]!.label} and ${stranger.label} are not of one format. Narrow the glob.`);
+  if (first && stranger) {
+    throw new EngineError("source", `${first.label} and ${stranger.label} are not of one format. Narrow the glob.`);
   }
   if (relation.sheet !== undefined && format !== "excel") {
     throw new EngineError("source", "`sheet` goes only with an Excel workbook.");

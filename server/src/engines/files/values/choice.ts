@@ -16,7 +16,8 @@ export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): 
   const habits = new Set(tallies.map(provenHabit));
   // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it.
   // That may be a list, so it proves nothing.
-  const presumesPoint = !hasSemicolons && !habits.delete("comma");
+  const presumesPoint = !hasSemicolons && !habits.has("comma");
+  if (!hasSemicolons) habits.delete("comma");
   return (tally) => {
     const rivals = rivalsIn(tally);
     const habitual = rivals.filter(({ habit }) => habit && habits.has(habit));

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../limits";
+import { cached } from "../../../text/groups";
 import { grouped } from "../../../text/prose";
 import { EngineError, type Cell } from "../../engine";
 import { writtenText, type SourceCell } from "../cell";
@@ -34,15 +35,13 @@ export class Survey {
 
   /** The place of the column of that name, which is added if it is new. SQL cannot tell names apart by case. */
   indexOf(name: string): number {
-    const key = name.toLowerCase();
-    if (!this.indexes.has(key)) {
+    return cached(this.indexes, name.toLowerCase(), () => {
       if (this.columns.length >= LIMITS.fileColumns) {
         throw new EngineError("source", `A file dataset can have at most ${grouped(LIMITS.fileColumns)} columns.`);
       }
       const tally = new Tally(name, this.declaredType(name) ? [] : this.forms);
-      this.indexes.set(key, this.columns.push(tally) - 1);
-    }
-    return this.indexes.get(key)!;
+      return this.columns.push(tally) - 1;
+    });
   }
 
   /** Takes in a file's header, and gives the places of its columns. */
