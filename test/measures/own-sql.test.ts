@@ -182,8 +182,9 @@ describeEngines("a division by zero", (database) => {
       forbidden: "forbid: a / (b / a) < 0",
       guarded: "expect: CASE WHEN b = 0 THEN TRUE ELSE a / b > 0 END",
     });
+    // On Trino, 0 / 0 in floats is NaN, which fails the comparison by itself.
     for (const name of ["expected", "forbidden"])
-      assert.match(found[name] ?? "", /^(warn: .*2 are NULL|error: .*zero)/);
+      assert.match(found[name] ?? "", /^(warn: .*2 are NULL|fail: 1 of 3 rows fails; 1 is NULL|error: .*zero)/);
     assert.equal(found.guarded, "pass: 0 of 3 rows fail");
   });
 

@@ -66,7 +66,7 @@ export interface Dialect {
   readonly needsDistinctColumnNames: boolean;
   /** Set where one integer divided by another is an integer. */
   readonly lossyDivision?: LossyDivision;
-  /** What a division by zero gives, where it is no error. */
+  /** What a division by zero gives, where it is not always an error. Trino's floats give an infinity. */
   readonly divisionByZero?: "null" | "infinity";
   /** Set where times are text. Compares a column with the midnight of a bare date, in a form that can use an index. */
   readonly compareWithDay?: (column: string, operator: "=" | ">" | "<=", day: string) => string;
