@@ -79,7 +79,12 @@ describe("a rename in the editor, as it stands on disk", () => {
     await holds(NEW);
   });
 
-  it("is not undone over a file that has changed on disk", async () => {
+  it("is not undone over a file that has changed on disk, though the same rename was undone before", async () => {
+    await renamed();
+    await press("Control+z");
+    await code.notification("undone in all its files").waitFor();
+    await code.line("dataset parcels").waitFor();
+    await allSaved();
     await renamed();
     const theirs = `${NEW["reader.dqrule"]}rule more\n  failed_rows: FROM boxes\n`;
     writeFileSync(join(code.folder, "reader.dqrule"), theirs);
@@ -88,6 +93,13 @@ describe("a rename in the editor, as it stands on disk", () => {
     await code.line("dataset boxes").waitFor();
     await allSaved();
     await holds({ ...NEW, "reader.dqrule": theirs });
+
+    // Changes take turns, so this one is made only if no dialog or other step is left over.
+    writeFileSync(join(code.folder, "reader.dqrule"), NEW["reader.dqrule"]);
+    await code.command("dqrule: Undo Last Sidebar Change or Rename");
+    await holds(OLD);
+    await code.line("dataset parcels").waitFor();
+    await allSaved();
   });
 
   it("asks before it saves unsaved work, and so does its Undo", async () => {

@@ -1,7 +1,7 @@
 import { type Disposable, window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { CommitRequest, isSameText, type PreparedChange, reversed } from "../../../server/src/protocol/changes";
-import { isPartOf, markSaved, onStep, type Step, takeBack } from "./editor-undo";
+import { EditorSteps, isPartOf, markSaved, type Step } from "./editor-undo";
 import { followFiles, revealWritten, typeInto, type Unsaved, unsavedIn } from "./editors";
 import { inform, start } from "./messages";
 
@@ -14,7 +14,7 @@ export class Changes implements Disposable {
   private readonly made: PreparedChange[] = [];
   private readonly undone: PreparedChange[] = [];
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly listener = onStep((step) => start(() => this.inTurn(() => this.follow(step))));
+  private readonly steps = new EditorSteps((step) => start(() => this.inTurn(() => this.follow(step))));
 
   constructor(private readonly client: LanguageClient) {}
 
@@ -41,7 +41,7 @@ export class Changes implements Disposable {
   }
 
   dispose(): void {
-    this.listener.dispose();
+    this.steps.dispose();
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -66,6 +66,7 @@ export class Changes implements Disposable {
 
   /** Undo or Redo in an editor makes one file's part of a change. The other files go with it, or it is taken back. */
   private async follow(step: Step): Promise<void> {
+    if (!this.steps.stands(step)) return;
     const toUndo = this.made.findLast((each) => isPartOf(step, reversed(each)));
     const change = toUndo ?? this.undone.findLast((each) => isPartOf(step, each));
     if (!change) return;
@@ -86,7 +87,7 @@ export class Changes implements Disposable {
       ));
     if (isMade) return markSaved(step);
     // Before any question or refusal, since auto save would write this file alone.
-    await takeBack(step);
+    await this.steps.takeBack(step);
     await this.make(() => change);
   }
 

@@ -11,20 +11,56 @@ export interface Step {
   readonly to: string;
 }
 
-export function onStep(listener: (step: Step) => void): Disposable {
-  const texts = new WeakMap<TextDocument, string>();
-  const remember = (document: TextDocument): void => {
-    if (document.languageId === "dqrule") texts.set(document, document.getText());
-  };
-  workspace.textDocuments.forEach(remember);
-  return Disposable.from(
-    workspace.onDidOpenTextDocument(remember),
-    workspace.onDidChangeTextDocument(({ document, reason }) => {
-      const from = texts.get(document);
-      remember(document);
-      if (reason !== undefined && from !== undefined) listener({ document, reason, from, to: document.getText() });
-    }),
-  );
+/** Reports the user's steps, and never the ones that put an editor's text back. */
+export class EditorSteps implements Disposable {
+  private readonly texts = new WeakMap<TextDocument, string>();
+  /** Each document's steps since its text was last put back. It has none while that is under way. */
+  private readonly standing = new WeakMap<TextDocument, WeakSet<Step>>();
+  private readonly listeners: Disposable;
+
+  constructor(listener: (step: Step) => void) {
+    const open = (document: TextDocument): void => {
+      if (document.languageId !== "dqrule") return;
+      this.texts.set(document, document.getText());
+      this.standing.set(document, new WeakSet());
+    };
+    workspace.textDocuments.forEach(open);
+    this.listeners = Disposable.from(
+      workspace.onDidOpenTextDocument(open),
+      workspace.onDidChangeTextDocument(({ document, reason }) => {
+        const from = this.texts.get(document);
+        if (from === undefined) return;
+        const to = document.getText();
+        this.texts.set(document, to);
+        const standing = this.standing.get(document);
+        if (reason === undefined || !standing) return;
+        const step = { document, reason, from, to };
+        standing.add(step);
+        listener(step);
+      }),
+    );
+  }
+
+  /** False for a step that was taken back along with an earlier one. */
+  stands(step: Step): boolean {
+    return this.standing.get(step.document)?.has(step) === true;
+  }
+
+  async takeBack(step: Step): Promise<void> {
+    const { document, reason, from } = step;
+    this.standing.delete(document);
+    try {
+      if (isAtHand(step)) await commands.executeCommand(reason === TextDocumentChangeReason.Undo ? "redo" : "undo");
+      // The command goes to whatever has the focus.
+      if (document.getText() !== from) await typeInto(document, from);
+    } finally {
+      this.standing.set(document, new WeakSet());
+    }
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
 }
 
 /** Whether a step does to its file just what a change does. */
@@ -42,12 +78,6 @@ export function isPartOf({ document, from, to }: Step, { files }: PreparedChange
 /** For a step that has been written to disk. The editor reads as its file does, but would take a save for a conflict. */
 export async function markSaved(step: Step): Promise<void> {
   if (isAtHand(step)) await commands.executeCommand("workbench.action.files.revert");
-}
-
-export async function takeBack(step: Step): Promise<void> {
-  if (isAtHand(step)) await commands.executeCommand(step.reason === TextDocumentChangeReason.Undo ? "redo" : "undo");
-  // The command goes to whatever has the focus.
-  if (step.document.getText() !== step.from) await typeInto(step.document, step.from);
 }
 
 function isAtHand({ document, to }: Step): boolean {
