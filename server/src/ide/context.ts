@@ -7,7 +7,8 @@ export type CatalogOwner = Connection | Dataset;
 
 /** What the features know beyond the rule files. Nothing here waits: what is not known yet is left out. */
 export interface Knowledge {
-  catalogOf(owner: CatalogOwner): Catalog | undefined;
+  /** `model` is the one that holds the owner, which may have another notebook's cells than the file at hand. */
+  catalogOf(owner: CatalogOwner, model: Project): Catalog | undefined;
   /** The entries of a folder under the root. Folders end with a slash. */
   entriesIn(folder: string): readonly string[];
   /** The names that `${env:NAME}` can read from the project's `.env` files. */

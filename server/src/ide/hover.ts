@@ -142,8 +142,11 @@ function describeDataset(dataset: Dataset | undefined, { project, knowledge }: F
 }
 
 /** Not its address, whose parts may come from the environment. */
-function describeConnection(connection: Connection | undefined, { knowledge }: FileContext): string | undefined {
-  const tables = connection && knowledge.catalogOf(connection)?.tables;
+function describeConnection(
+  connection: Connection | undefined,
+  { project, knowledge }: FileContext,
+): string | undefined {
+  const tables = connection && knowledge.catalogOf(connection, project)?.tables;
   return (
     connection?.type &&
     `**${plain(connection.name)}**: ${connection.type}${tables ? `, ${counted(tables.length, "table")}` : ""}`

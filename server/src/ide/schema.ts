@@ -50,13 +50,13 @@ export class Schema implements Tables {
   }
 
   get catalog(): Catalog | undefined {
-    return this.connection && this.knowledge.catalogOf(this.connection);
+    return this.connection && this.knowledge.catalogOf(this.connection, this.project);
   }
 
   get own(): Table | undefined {
     const name = this.dataset && tableNameOf(this.dataset);
     if (!name) return undefined;
-    return this.connection ? this.match(refOf(name)) : this.knowledge.catalogOf(this.dataset!)?.tables[0];
+    return this.connection ? this.match(refOf(name)) : this.knowledge.catalogOf(this.dataset!, this.project)?.tables[0];
   }
 
   get ownName(): string | undefined {
@@ -67,7 +67,7 @@ export class Schema implements Tables {
     const [name = "", schema] = parts.toReversed();
     if (this.connection) return this.match({ name, schema });
     const dataset = this.fileDataset(name);
-    return dataset && this.knowledge.catalogOf(dataset)?.tables[0];
+    return dataset && this.knowledge.catalogOf(dataset, this.project)?.tables[0];
   }
 
   /** The dataset that a table's name stands for, in SQL on files. */

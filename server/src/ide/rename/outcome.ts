@@ -117,7 +117,7 @@ class Comparison {
     const owners =
       "rules" in owner ? (before.files.get(owner.location.file)?.datasets ?? []) : before.connections.values();
     const earlier = [...owners].find(({ location }) => this.moved(location).start === owner.location.start);
-    return earlier && renaming.context.knowledge.catalogOf(earlier);
+    return earlier && renaming.context.knowledge.catalogOf(earlier, before);
   }
 
   /** Where a place starts once the edits are made. */

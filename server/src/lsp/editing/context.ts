@@ -25,9 +25,9 @@ export function editingOf(document: RuleDocument): Editing {
     project: model,
     tree,
     knowledge: {
-      catalogOf(owner) {
+      catalogOf(owner, holder) {
         const { catalog, fault } = project.catalogs.stateOf(owner);
-        const load = project.catalogs.loadIfDue(model, owner);
+        const load = project.catalogs.loadIfDue(holder, owner);
         if (load && !catalog && fault === undefined) awaited.push(load);
         return catalog;
       },
