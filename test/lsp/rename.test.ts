@@ -79,6 +79,19 @@ describe("a rename over the protocol", () => {
     assert.deepEqual([uris, cells.map(opened)], [cells, texts("mine")]);
   });
 
+  it("reads the columns of a notebook's dataset, though the search began outside that notebook", async () => {
+    const template = "template filled(column: column)\n  expect: ${column} <> sku\n";
+    const cell = "dataset own\n  file: p.csv\n  rule r\n    use: filled(sku)\n  rule s\n    expect: skew > 0\n";
+    await start({ "t.dqrule": template, "n.ipynb": saved([cell]) });
+    await rename("t.dqrule", template.replace("filled", "filled$0"), "full");
+    const [uri] = await open("n.ipynb", [cell]);
+    const found = await editor.diagnostics(uri, ({ length }) => length > 0);
+    assert.deepEqual(
+      found.map(({ code }) => code),
+      ["unknown-column"],
+    );
+  });
+
   describe("as a change on disk", () => {
     const read = (name: string) => readFileSync(join(editor.root, name), "utf8");
     const prepared = async () =>
@@ -114,6 +127,36 @@ describe("a rename over the protocol", () => {
       await assert.rejects(editor.connection.sendRequest(CommitRequest, change), /n\.ipynb has been edited/);
       assert.equal(read("a.dqrule"), PARCELS);
     });
+
+    it("is undone in a notebook that has been run since, which keeps its outputs", async () => {
+      await start({ "n.ipynb": saved([reading("parcels"), "# Other."]) });
+      const change = await prepared();
+      await editor.connection.sendRequest(CommitRequest, change);
+      const ran = (table: string) =>
+        saved([reading(table), "# Other."]).replaceAll('"outputs": []', '"execution_count": 1, "outputs": ["boxes"]');
+      writeFileSync(join(editor.root, "n.ipynb"), ran("boxes"));
+      await editor.connection.sendRequest(CommitRequest, reversed(change));
+      assert.deepEqual([read("a.dqrule"), read("n.ipynb")], [PARCELS, ran("parcels")]);
+    });
+
+    const NEWER = [
+      ["new.dqrule", reading("boxes").replace("rule r", "rule s"), /line 3 of new\.dqrule uses boxes/],
+      ["new.ipynb", saved([reading("BOXES")]), /line 3 of new\.ipynb\/cell 1 uses boxes/],
+      ["new.dqrule", PARCELS, /line 1 of new\.dqrule has taken the name parcels/],
+    ] as const;
+    for (const [file, text, refusal] of NEWER) {
+      it(`is not undone when ${refusal.source.replaceAll("\\", "")}`, async () => {
+        await start({ "b.dqrule": reading("parcels") });
+        const change = await prepared();
+        await editor.connection.sendRequest(CommitRequest, change);
+        writeFileSync(join(editor.root, file), text);
+        await editor.type("a.dqrule");
+        // As after Undo in that editor.
+        await editor.type("a.dqrule", PARCELS);
+        await assert.rejects(editor.connection.sendRequest(CommitRequest, reversed(change)), refusal);
+        assert.deepEqual([read("a.dqrule"), read("b.dqrule")], [PARCELS.replace("parcels", "boxes"), reading("boxes")]);
+      });
+    }
 
     it("takes in a file whose use is gone only from its editor, so that it is saved first", async () => {
       await start({ "b.dqrule": reading("parcels"), "c.dqrule": "# Other.\n" });

@@ -4,11 +4,14 @@ import { answer } from "../answer";
 import type { Workspace } from "../workspace";
 import { commit, fileAt, isOnDisk } from "./commit";
 import { foldersToMake, MadeFolders } from "./folders";
+import { checkOtherFiles, overSavedNotebook } from "./since";
 
 export function registerChanges(connection: Connection, workspace: Workspace): void {
   const madeFolders = new MadeFolders();
-  answer(connection, CommitRequest, ({ root, files }) => {
-    const project = workspace.projectAt(root);
+  answer(connection, CommitRequest, async (change) => {
+    const project = workspace.projectAt(change.root);
+    await checkOtherFiles(workspace, project, change);
+    const files = change.files.map(overSavedNotebook);
     // A refusal may be for a change on disk that no watcher has told of. The other files' editors still count then.
     let changed = files.flatMap(({ before }) => (before && !isOnDisk(before) ? before : []));
     try {

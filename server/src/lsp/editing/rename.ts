@@ -1,5 +1,5 @@
 import * as lsp from "vscode-languageserver";
-import { ownNameOf } from "../../ide/mentions/targets";
+import { ownNameOf, type Target } from "../../ide/mentions/targets";
 import { mentionsOf } from "../../ide/navigation";
 import { renamableAt, rename } from "../../ide/rename";
 import { type FileChange, isSameText, RenameOnDiskRequest } from "../../protocol/changes";
@@ -7,6 +7,7 @@ import { type TextEdit, touches, UserError } from "../../text/location";
 import { answer } from "../answer";
 import { refuseReadOnly } from "../changes/commit";
 import { prepare } from "../changes/prepare";
+import { renamingOf } from "../changes/since";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
@@ -33,12 +34,13 @@ export function registerRename(connection: lsp.Connection, workspace: Workspace)
     const { project, tree } = document;
     const findUsers = (): Promise<NameUsers> => NameUsers.onDisk(workspace, project);
     const offset = tree.lines.offsetAt(position);
-    const { users, edits, from } = await renameAmong(findUsers, editingOf(document), offset, newName);
+    const { users, edits, target } = await renameAmong(findUsers, editingOf(document), offset, newName);
     // The cursor would lose its place as the editor reads the file again.
     const atCursor = edits.find(({ location }) => location.file === tree.file && touches(location, offset));
     const shown = document.view === project ? atCursor : undefined;
     const change = prepare(project, users.withRewrites({ edits, shown }));
-    return { ...change, files: [...change.files, ...hiddenUses(project, from, edits)] };
+    const files = [...change.files, ...hiddenUses(project, ownNameOf(target) ?? "", edits)];
+    return { ...change, files, renamed: renamingOf(project.model, target, newName) };
   });
 }
 
@@ -47,7 +49,7 @@ async function renameAmong(
   editing: Editing,
   offset: number,
   newName: string,
-): Promise<{ users: NameUsers; edits: TextEdit[]; from: string }> {
+): Promise<{ users: NameUsers; edits: TextEdit[]; target: Target }> {
   const { context, project, file, tree } = editing;
   // Whether a word is a column's name or the one that is renamed can depend on a catalog.
   const { target } = renamableAt(context, offset);
@@ -60,7 +62,7 @@ async function renameAmong(
   const current = model?.files.get(file)?.tree;
   if (!model || !current) throw new UserError("The text changed during the rename. Try it again.");
   const edits = rename({ ...context, project: model, tree: current }, offset, newName, users.models);
-  return { users, edits, from: ownNameOf(target) ?? "" };
+  return { users, edits, target };
 }
 
 /** Files that may use a name on disk, and do not in their editors. As parts of the change, they must be saved first. */

@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
+import { applyEdits, findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type * as lsp from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Project } from "../../model/types";
@@ -74,15 +74,47 @@ export class SavedNotebook extends ProjectView {
   }
 }
 
-/** A cell has the notebook's language, unless VS Code has noted another on it. */
+/** The sources of a notebook's rule cells. Undefined when the text is not JSON. */
+function sourcesIn(json: string): Node[] | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(json, errors);
+  return root && errors.length === 0 ? ruleCells(root).flatMap((source) => source ?? []) : undefined;
+}
+
+/**
+ * A notebook as it is saved, with the rule cells' sources of `after`. Its outputs, counts and other cells stay.
+ * Undefined when its sources are neither those of `before` nor those of `after`.
+ */
+export function withSources(saved: string, before: string, after: string): string | undefined {
+  const [own, old, wanted] = [saved, before, after].map(sourcesIn);
+  const textsOf = (sources: Node[]): string =>
+    JSON.stringify(sources.map((each) => stringsOf(each).map(textOf).join("")));
+  if (!own || !old || !wanted) return undefined;
+  if (textsOf(own) === textsOf(wanted)) return saved;
+  if (textsOf(own) !== textsOf(old)) return undefined;
+  const edits = own.flatMap(({ offset, length }, index) => {
+    const source = wanted[index];
+    return source ? { offset, length, content: after.slice(source.offset, source.offset + source.length) } : [];
+  });
+  return applyEdits(saved, edits);
+}
+
 function ruleSources(root: Node): Node[][] {
+  return ruleCells(root).map((source) => (source ? stringsOf(source) : []));
+}
+
+function stringsOf(source: Node): Node[] {
+  return (source.children ?? [source]).filter(({ type }) => type === "string");
+}
+
+/** A cell has the notebook's language, unless VS Code has noted another on it. Each is given by its source. */
+function ruleCells(root: Node): (Node | undefined)[] {
   const at = (node: Node, ...path: string[]): unknown => findNodeAtLocation(node, path)?.value;
   const language = at(root, "metadata", "language_info", "name") ?? at(root, "metadata", "kernelspec", "language");
   return (findNodeAtLocation(root, ["cells"])?.children ?? [])
     .filter((cell) => at(cell, "cell_type") === "code")
     .filter((cell) => (at(cell, "metadata", "vscode", "languageId") ?? language) === "dqrule")
-    .map((cell) => findNodeAtLocation(cell, ["source"]))
-    .map((source) => (source ? (source.children ?? [source]) : []).filter(({ type }) => type === "string"));
+    .map((cell) => findNodeAtLocation(cell, ["source"]));
 }
 
 function textOf({ value }: Node): string {

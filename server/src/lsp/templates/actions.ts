@@ -6,6 +6,7 @@ import { ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edi
 import type { PreparedChange } from "../../protocol/changes";
 import type { TemplateAction, TemplateSelection } from "../../protocol/templates";
 import { prepare, rebuilderOf } from "../changes/prepare";
+import { renamingOf } from "../changes/since";
 import { editingOf } from "../editing/context";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
@@ -63,5 +64,6 @@ async function prepareRename(
   const tree = treeOf(project.model, template);
   const { context } = editingOf({ project, view: project, file: tree.file, tree });
   const change = users.withRewrites(renameTemplate(context, template, to, users.models));
-  return { ...prepare(project, keepingRules(project.model, rebuilderOf(project), change)), users: [] };
+  const renamed = renamingOf(project.model, { kind: "template", name }, to);
+  return { ...prepare(project, keepingRules(project.model, rebuilderOf(project), change)), renamed, users: [] };
 }
