@@ -351,6 +351,20 @@ describe("a cell's text and its value", function () {
     assert.deepEqual(await ofObjects.rows("SELECT count(v.a) FROM t"), [["2"]]);
   });
 
+  it("does not order as text the times and numbers of programs whose forms it cannot read", async () => {
+    const unread = [
+      ...["01-JAN-27 10.00.00.000000 AM", "01JAN2027:10:00:00", "01/Jan/2027:10:00:00 +0000", "Oct 1, 2026 at 9:00 AM"],
+      ...["Fri Jan  1 10:00:00 2027", "Fri Jan 01 10:00:00 +0000 2027", "Fri Jan 01 2027 10:00:00 GMT+0100 (CET)"],
+      ...["2026年10月12日", "2026년 10월 12일", "1.0D+02", "2026-W9", "2026M9"],
+    ];
+    for (const text of unread) {
+      for (const sql of ["SELECT max(v) FROM t", "FROM t ORDER BY v"])
+        assert.match((await csv(column(text)).error(sql)).message, /looks like a number or a date/, text);
+    }
+    const inOrder = csv(column("2026-W09", "2026-W12", "1a2b3c", "12e345f", "Decision 12 of the court"));
+    assert.deepEqual(await inOrder.rows("SELECT min(v) FROM t"), [["12e345f"]]);
+  });
+
   it("does not order the numbers of a nested value as text", async () => {
     const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
     assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that looks like a number/);

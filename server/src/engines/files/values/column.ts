@@ -84,15 +84,25 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
 
 function textColumn(tally: Tally, options: ReaderOptions): Column {
   const texts = tally.isNested ? [] : [...tally.examples.keys()];
-  const unordered = texts.filter(isUnordered);
-  const first = unordered.length * 2 >= texts.length ? unordered[0] : undefined;
+  // Few queries ask, and the test takes long to compile.
+  const firstUnordered = (): string | undefined => {
+    const unordered = texts.filter(isUnordered);
+    return unordered.length * 2 >= texts.length ? unordered[0] : undefined;
+  };
   const error = (text: string, isOrdered?: boolean): EngineError => unreadError(tally, text, options, isOrdered);
   return {
     ...asWritten(tally),
     isNested: tally.isNested,
-    unordered: { test: UNORDERED, first, error },
+    unordered: {
+      test: UNORDERED,
+      get first() {
+        return firstUnordered();
+      },
+      error,
+    },
     refusal(use) {
       if (!isOrdering(use)) return undefined;
+      const first = firstUnordered();
       // A check in place of a name in ORDER BY could change what the name stands for, so the whole column is judged.
       if (first && (use.role.startsWith("sorted") || texts.every(looksLike))) return error(first);
       return texts[0] && ISO_DAY.test(use.bound ?? "") ? textAgainstDateError(tally, texts[0]) : undefined;

@@ -14,10 +14,11 @@ const DAYS = [
   "\\d\\d?[-/.] ?\\d\\d?[-/.] ?(?:\\d\\d){1,2}\\.?",
   "\\d{4}[-/.] ?\\d\\d?[-/.] ?\\d\\d?\\.?",
   `(?:\\d\\d?(?:st|nd|rd|th|\\.)?[-/ ]?|\\d{4}[-/ ])${MONTH}(?:[-/, ]{0,2}\\d{1,4})?`,
-  `${MONTH}[-/ ]\\d{1,4}(?:st|nd|rd|th)?(?:[-/, ]{1,2}\\d{2,4})?`,
+  `${MONTH}[-/ ] ?\\d{1,4}(?:st|nd|rd|th)?(?:[-/, ]{1,2}\\d{2,4})?`,
 ];
+const DAY = `(?:[a-z]{3,9},? )?(?:${DAYS.join("|")})`;
 const CLOCK = "\\d+:\\d\\d[\\d:.,]* ?(?:[ap]m)? ?[a-z]{0,4}(?:[-+][\\d:]+)?";
-const DATE = new RegExp(`^(?:[a-z]{3,9},? )?(?:${DAYS.join("|")})(?:(?:T|,? +)${CLOCK})?$`, "i");
+const DATE = new RegExp(`^${DAY}(?:(?:T|,? +)${CLOCK})?$`, "i");
 const TIME = new RegExp(`^${CLOCK}$`, "i");
 const LONGEST_VALUE = 80;
 
@@ -32,13 +33,15 @@ export function looksLike(text: string): "number" | "date" | "time" | undefined 
   return NUMBER.test(text) && !/\.\d\d?\.|\.\d+\.\d\d?$/.test(text) ? "number" : undefined;
 }
 
-/** As `100`, `<0.5`, `20 kg`, `12/2025` or `Q1 2026`. A code such as `1a2b3c`, `INV-0042` or a UUID does not. */
-const STARTS_WITH_NUMBER = String.raw`(?:\p{L}[\p{L}\d]?\.? )?[^\p{L}\d]{0,4}\d[\d.,/:'-]{0,20}(?:\s.*|[^\d\s]{0,4})`;
-/** It is kept apart from `DATE`: to ignore the case of every letter in Unicode, V8 needs far longer to compile it. */
-const MEASURE = new RegExp(`^${STARTS_WITH_NUMBER}$`, "u");
+/** As `100`, `<0.5`, `20 kg`, `12/2025`, `Q1 2026`, `2026年9月` or `1.0D+02`. Not a code such as `1a2b3c` or `INV-0042`. */
+const STARTS_WITH_NUMBER =
+  /^(?:\p{L}[\p{L}\d]?\.? )?[^\p{L}\d]{0,4}\d[\d.,/:'-]{0,20}(?:[^!-~].*|[^\d\s]{0,4}|[DEde][-+]\d+)$/u;
+/** A day with its time in any spelling, or a week or a month of one digit, as `2026-W9`. */
+const STARTS_WITH_DATE = new RegExp(`^${DAY}(?:$|[T\\s,:].*\\d)|^\\d{4}-?[WM]\\d$`, "i");
 /** With the year first, text is in order after all. */
 const YEAR_FIRST = /^\d{4}-\d\d(?:-[\w-]*)?$/;
 
 /** Whether text is meant to be in another order than that of its characters. `UNORDERED` is that as SQL on `cell`. */
-export const isUnordered = (text: string): boolean => (MEASURE.test(text) || DATE.test(text)) && !YEAR_FIRST.test(text);
-export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(`${MEASURE.source}|${DATE.source}`)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
+export const isUnordered = (text: string): boolean =>
+  (STARTS_WITH_NUMBER.test(text) || STARTS_WITH_DATE.test(text)) && !YEAR_FIRST.test(text);
+export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(`${STARTS_WITH_NUMBER.source}|${STARTS_WITH_DATE.source}`)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
