@@ -138,6 +138,15 @@ describe("the views of a result, in the packaged extension", () => {
     await code.expand(code.treeItem("project"));
     await code.treeItem("sales").getByText("⚠ 1 no data, 1 pass").waitFor();
     await code.screenshot("no data");
+
+    await code.expand(code.treeItem("sales"));
+    const changed = code.treeItem("positive").getByText("changed since its last run");
+    await typeAfter("amount > 0", ".5");
+    await changed.waitFor();
+    await rule("positive").run();
+    await rule("positive").hasIcon("passed");
+    await code.treeItem("positive").locator(".codicon-testing-passed-icon").waitFor();
+    await changed.waitFor({ state: "detached" });
   });
 
   it("run a trial edit from the lens without saving it", async () => {

@@ -123,11 +123,12 @@ function projectDescription(root: Uri, nodes: readonly TestNode[]): string {
 }
 
 // VS Code has no icon for `warn` or `no_data`, so the word stands beside the name.
-function descriptionOf({ kind, last }: TestNode): string | undefined {
-  if (!last) return undefined;
+// No words are the empty text, since VS Code keeps the old ones for `undefined`.
+function descriptionOf({ kind, last }: TestNode): string {
+  if (!last) return "";
   if (last.isStale) return "changed since its last run";
   const sign = isCaution(last.outcome) ? "⚠ " : "";
   if (kind === "dataset") return sign + last.summary;
-  if (last.outcome === "pass") return undefined;
+  if (last.outcome === "pass") return "";
   return sign + [OUTCOMES[last.outcome].word, last.summary].filter(Boolean).join(": ");
 }
