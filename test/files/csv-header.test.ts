@@ -108,6 +108,11 @@ describe("the header of a CSV file", () => {
       2,
       { "skip=1": 1, "skip=0": 2 },
     ],
+    "a title over a nil return": [
+      "Minister,,April to June, / DATE,FROM,GIFT,VALUE / Nil return,,,",
+      2,
+      { "skip=1": 1, "skip=0": 2 },
+    ],
     "too few names": ["name,city / Ann,Paris,FR / Bob,Rome,IT", 2, { "skip=1": 1 }],
     "a title with more fields": [`Sales,by shop,day,and,item / ${TABLE}`, 2, { "skip=1": 2 }],
     "numbered wells under notes": [

@@ -68,7 +68,9 @@ function tableStarts(rows: readonly JudgedRow[], top: JudgedRow): JudgedRow[] {
   const mayBeSentence = first.isRemark && first.cells[1]?.startsWith(" ") && first.provenNames === 0;
   // A lone field may head one column whose values hold the separator. Reading the rows will tell.
   if ((first.isFull && !mayBeSentence) || first.fields === 1) return [first];
-  const full = later.find((row) => row.isFull && row.width > 1 && hasRows(row, later));
+  // Right under a title of several cells, a header may have only a row such as `Nil return`.
+  const mayHead = (row: JudgedRow): boolean => hasRows(row, later) || (row === later[0] && first.width > 1);
+  const full = later.find((row) => row.isFull && row.width > 1 && mayHead(row));
   if (!full) return [first];
   const isNext = full === later[0];
   if (first.fits) return isNext && full.isLikeData ? [first, full] : [full, first];
@@ -129,7 +131,7 @@ function rivalry(start: TopRow, rival: TopRow, { unit }: Origin): string {
   const other = `${unit} ${grouped(rival.line)}`;
   const [found, expected] = [start.fields ?? 0, rival.fields ?? 0];
   const mayOutgrow = rival.line < start.line && !start.followsBlank && found > expected;
-  if (!mayOutgrow) return `the table may start here, or on ${other}.`;
+  if (!mayOutgrow) return `the table may start here, or on ${other}. No ${unit} above its start is checked.`;
   return `the row has ${found} fields, but ${other} has ${expected}. If that is the header, add the names that it lacks, or quote the values that hold the separator. If not, the table may start here.`;
 }
 
