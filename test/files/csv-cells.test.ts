@@ -365,6 +365,26 @@ describe("a cell's text and its value", function () {
     assert.deepEqual(await inOrder.rows("SELECT min(v) FROM t"), [["12e345f"]]);
   });
 
+  it("orders names as text though one starts with a digit, but not against a number", async () => {
+    const data = csv(column("Acme", "400 Lines Ltd", "Bolt", "Crane", "Delta"));
+    assert.deepEqual(await data.rows("SELECT min(v), max(v) FROM t"), [["400 Lines Ltd", "Delta"]]);
+    assert.match((await data.error("FROM t WHERE v < '50 kg'")).message, /looks like a number/);
+  });
+
+  it("does not offer the order of text as the remedy for unread numbers", async () => {
+    const { message } = await csv(column("1000 kr.", "900 kr.")).error("SELECT max(v) FROM t");
+    assert.match(message, /in SQL\. Only if the order of text is meant, set `options: types=\{'v': 'VARCHAR'\}`\.$/);
+  });
+
+  it("reads times after two spaces, and with a narrow space before PM", async () => {
+    const days = csv(column("6-24-2022  14:34:52", "6-25-2022 2:05\u202fPM"));
+    assert.deepEqual(await days.rows("SELECT day(v), hour(v) FROM t"), [
+      ["24", "14"],
+      ["25", "14"],
+    ]);
+    assert.deepEqual(await csv(column("2:05\u202fPM")).rows("SELECT hour(v) FROM t"), [["14"]]);
+  });
+
   it("does not order the numbers of a nested value as text", async () => {
     const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
     assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that looks like a number/);

@@ -128,7 +128,7 @@ export class FileQuery {
       `'${error.message}'` === NOT_A_NUMBER_MESSAGE;
     const flaws = this.query.columns.uses.flatMap((use) =>
       columnsIn(this.readings, use).map(({ unfilled, unordered }) =>
-        use.role === "written" ? undefined : (unfilled ?? (use.role === "value" ? unordered : undefined)),
+        use.role === "written" ? undefined : (unfilled ?? (use.role === "value" ? unordered?.(use) : undefined)),
       ),
     );
     const flaw = isAboutText ? flaws.find((flaw) => flaw?.first) : undefined;

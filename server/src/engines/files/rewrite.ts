@@ -96,7 +96,7 @@ export class Rewrite {
     // The survey does not look into a nested value, so a field of one is checked in ORDER BY too.
     const isField = isNested && (use.path.length > 1 || use.field !== undefined);
     const isOrdered = role === "ordered" || (role === "sorted" && isField);
-    return unordered && isOrdered && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered) : undefined;
+    return unordered && isOrdered && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered(use)) : undefined;
   }
 
   private stopping(sql: string, flaw: Flaw, otherwise = "cell"): string {

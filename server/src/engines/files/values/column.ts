@@ -8,7 +8,7 @@ import { formChooser, type Choice } from "./choice";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
 import { oddCellError, partlyZonedError, sortedByPlaceError, textAgainstDateError, unreadError } from "./errors";
 import type { Form } from "./form";
-import { isUnordered, looksLike, PLACEHOLDER, UNORDERED } from "./looks";
+import { isUnordered, looksLike, PLACEHOLDER, UNORDERED, UNORDERED_AMONG_WORDS } from "./looks";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
 import type { Survey } from "./survey";
 import type { Tally } from "./tally";
@@ -40,7 +40,7 @@ export interface Column {
   /** A sheet's errors, which pass no test. */
   readonly broken?: Flaw;
   /** Text that would be out of order as text, as `20 kg`. It has a `first` only if half of the texts are such. */
-  readonly unordered?: Flaw;
+  readonly unordered?: (use: ColumnUse) => Flaw;
   /** The type that it will have once an option is set. Until then no cell has a value. */
   readonly awaitedType?: string;
   /** Why none of its cells can serve this use, if none can. */
@@ -84,25 +84,21 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
 
 function textColumn(tally: Tally, options: ReaderOptions): Column {
   const texts = tally.isNested ? [] : [...tally.examples.keys()];
-  // Few queries ask, and the test takes long to compile.
-  const firstUnordered = (): string | undefined => {
-    const unordered = texts.filter(isUnordered);
-    return unordered.length * 2 >= texts.length ? unordered[0] : undefined;
-  };
   const error = (text: string, isOrdered?: boolean): EngineError => unreadError(tally, text, options, isOrdered);
+  const unordered = ({ bound }: ColumnUse): Flaw => {
+    const found = texts.filter(isUnordered);
+    // Among names, `3M` is one more, unless it is ordered against a constant.
+    const holdsWords = bound === undefined && texts.length > 0 && found.length * 5 <= texts.length;
+    const first = found.length * 2 >= texts.length ? found[0] : undefined;
+    return { test: holdsWords ? UNORDERED_AMONG_WORDS : UNORDERED, first, error };
+  };
   return {
     ...asWritten(tally),
     isNested: tally.isNested,
-    unordered: {
-      test: UNORDERED,
-      get first() {
-        return firstUnordered();
-      },
-      error,
-    },
+    unordered,
     refusal(use) {
       if (!isOrdering(use)) return undefined;
-      const first = firstUnordered();
+      const { first } = unordered(use);
       // A check in place of a name in ORDER BY could change what the name stands for, so the whole column is judged.
       if (first && (use.role.startsWith("sorted") || texts.every(looksLike))) return error(first);
       return texts[0] && ISO_DAY.test(use.bound ?? "") ? textAgainstDateError(tally, texts[0]) : undefined;

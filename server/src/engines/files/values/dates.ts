@@ -80,10 +80,13 @@ const FIELDS: Readonly<Record<string, string>> = {
   z: OFFSET,
 };
 const CLOCKS = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H:%M:%S.%f"];
+/** Browsers and Java write it before AM and PM. */
+const NARROW_SPACE = "\u202f";
 const TWO_DIGIT_YEARS_AHEAD = 20;
 
 function patternFor(format: string, field: (code: string, pattern: string) => string): string {
-  return escapePattern(format).replace(/%-?(.?)/g, (written, code: string) => {
+  const spaced = escapePattern(format).replace(" %p", `[ ${NARROW_SPACE}]%p`);
+  return spaced.replace(/%-?(.?)/g, (written, code: string) => {
     if (!FIELDS[code])
       throw invalid(`a date format cannot hold ${written}. It takes %${Object.keys(FIELDS).join(" %")}.`);
     return field(code, FIELDS[code]);
@@ -103,7 +106,8 @@ function inItsCentury(time: string): string {
 
 /** SQL for the time that text in one of these formats stands for. */
 export function parsedTime(text: string, formats: readonly string[]): string {
-  const time = `strptime(${text}, ${textList(formats)})`;
+  const spaced = formats.some((format) => format.includes(" %p")) ? `replace(${text}, '${NARROW_SPACE}', ' ')` : text;
+  const time = `strptime(${spaced}, ${textList(formats)})`;
   return formats.some((format) => /%-?y/.test(format)) ? inItsCentury(time) : time;
 }
 
@@ -116,11 +120,11 @@ function formatted(format: string, clocks: readonly string[], more: Partial<Form
     patternFor(part, (code, pattern) =>
       field(code, isPadded && part === format ? pattern.replace("0?", "0") : pattern),
     );
-  const clock = (): string => (clocks.length > 0 ? `(?: (?:${clocks.map((each) => written(each)).join("|")}))?` : "");
+  const clock = (): string => (clocks.length > 0 ? `(?: +(?:${clocks.map((each) => written(each)).join("|")}))?` : "");
   const hasDay = /%-?[dmbBYy]/.test(format);
   const hasTime = clocks.length > 0 || /%-?[HI]/.test(format);
   // Most cells lack these, and then the expression need not even be compiled.
-  const marks = [...format.replace(/%-?./g, "")];
+  const marks = [...format.replace(/ %p|%-?./g, "")];
   const hasMonthName = /%[bB]/.test(format);
   let regex: RegExp | undefined;
   return {

@@ -66,15 +66,16 @@ export function unreadError(tally: Tally, text: string, { dateformat }: ReaderOp
   const remedy = formats.length > 0 ? "" : " Give the `dateformat` of dates, or convert it in SQL.";
   const cause = (cell: string): string =>
     `has text${cell} that looks like a number or a date, but is not read as one.${order}${remedy}`;
-  const choices = tally.isNested ? [] : [...formats, ...(isOrdered ? [typeOption(tally, "VARCHAR")] : [])];
-  const { message, details } = cellError(tally, text, cause, choices);
+  const { message, details } = tally.isNested
+    ? cellError(tally, text, cause)
+    : cellError(tally, text, cause, formats, isOrdered ? typeOption(tally, "VARCHAR") : undefined);
   return new EngineError("sql", message, { ...details, ...(formats.length === 0 && { isOnlyUnordered: true }) });
 }
 
 export function textAgainstDateError(tally: Tally, text: string): EngineError {
   const cause = (cell: string): string =>
-    `is text${cell}, so it cannot be ordered against a date. Give the form of its dates in \`dateformat\`, or have it ordered as text.`;
-  return cellError(tally, text, cause, [typeOption(tally, "VARCHAR")]);
+    `is text${cell}, so it cannot be ordered against a date. Give the form of its dates in \`dateformat\`.`;
+  return cellError(tally, text, cause, [], typeOption(tally, "VARCHAR"));
 }
 
 export function sortedByPlaceError(name: string): EngineError {
@@ -92,16 +93,22 @@ function typeOption({ name }: Tally, type: string): string {
   return `types={${quoteText(name)}: '${type}'}`;
 }
 
-/** `cause` gets the cell in brackets, or nothing where cells may not show. A cell that was skimmed has no place. */
+/**
+ * `cause` gets the cell in brackets, or nothing where cells may not show. A cell that was skimmed has no place.
+ * `forTextOrder` is an option that ends the error without mending its cause, so it is offered apart from `remedies`.
+ */
 function cellError(
   { name, examples }: Tally,
   cell: Example | string,
   cause: (cell: string) => string,
-  choices: readonly string[] = [],
+  remedies: readonly string[] = [],
+  forTextOrder?: string,
 ): EngineError {
   const [example, text] = typeof cell === "string" ? [examples.get(cell.trim()), cell] : [cell, cell.text];
   const start = example ? `${placeText(example)}: column` : "The column";
-  const message = (cell: string): string => `${start} ${name} ${cause(cell)}${advice(choices)}`;
+  const choices = forTextOrder ? [...remedies, forTextOrder] : remedies;
+  const otherwise = forTextOrder ? ` Only if the order of text is meant, set \`options: ${forTextOrder}\`.` : "";
+  const message = (cell: string): string => `${start} ${name} ${cause(cell)}${advice(remedies)}${otherwise}`;
   const withCells = message(` (${quoteText(text.slice(0, 100))})`);
   return new EngineError("sql", message(""), { withCells, ...(choices.length > 0 && { suggestedOptions: choices }) });
 }

@@ -44,4 +44,11 @@ const YEAR_FIRST = /^\d{4}-\d\d(?:-[\w-]*)?$/;
 /** Whether text is meant to be in another order than that of its characters. `UNORDERED` is that as SQL on `cell`. */
 export const isUnordered = (text: string): boolean =>
   (STARTS_WITH_NUMBER.test(text) || STARTS_WITH_DATE.test(text)) && !YEAR_FIRST.test(text);
-export const UNORDERED = `regexp_matches(trim(cell), ${quoteText(`${STARTS_WITH_NUMBER.source}|${STARTS_WITH_DATE.source}`)}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
+export const UNORDERED = unorderedSql(STARTS_WITH_NUMBER.source);
+/** The same, but a number must have no letter beside it. */
+export const UNORDERED_AMONG_WORDS = unorderedSql(String.raw`^[^\p{L}\d]*\d\P{L}*$`);
+
+function unorderedSql(number: string): string {
+  const pattern = quoteText(`${number}|${STARTS_WITH_DATE.source}`);
+  return `regexp_matches(trim(cell), ${pattern}, 'i') AND NOT regexp_matches(cell, ${quoteText(YEAR_FIRST.source)})`;
+}
