@@ -139,6 +139,23 @@ describe("a rename over the protocol", () => {
       assert.deepEqual([read("a.dqrule"), read("n.ipynb")], [PARCELS, ran("parcels")]);
     });
 
+    it("is undone over what an editor saved and has taken back, and over nothing else", async () => {
+      await start({ "b.dqrule": reading("parcels") });
+      const change = await prepared();
+      await editor.connection.sendRequest(CommitRequest, change);
+      const back = reversed(change);
+      const formatted = `${read("a.dqrule")}\n`;
+      const files = back.files.map((file, index) => (index === 0 ? { ...file, saved: formatted } : file));
+      writeFileSync(join(editor.root, "a.dqrule"), `${formatted}# Theirs.\n`);
+      await assert.rejects(
+        editor.connection.sendRequest(CommitRequest, { ...back, files }),
+        /a\.dqrule has been edited/,
+      );
+      writeFileSync(join(editor.root, "a.dqrule"), formatted);
+      await editor.connection.sendRequest(CommitRequest, { ...back, files });
+      assert.deepEqual([read("a.dqrule"), read("b.dqrule")], [PARCELS, reading("parcels")]);
+    });
+
     const NEWER = [
       ["new.dqrule", reading("boxes").replace("rule r", "rule s"), /line 3 of new\.dqrule uses boxes/],
       ["new.ipynb", saved([reading("BOXES")]), /line 3 of new\.ipynb\/cell 1 uses boxes/],

@@ -1,9 +1,10 @@
-import { type Disposable, window, workspace } from "vscode";
+import { type Disposable, Uri, window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { CommitRequest, isSameText, type PreparedChange, reversed } from "../../../server/src/protocol/changes";
-import { EditorSteps, isPartOf, markSaved, type Step } from "./editor-undo";
+import { EditorSteps, isPartOf, markSaved, overOwnSave, type Step } from "./editor-undo";
 import { followFiles, revealWritten, typeInto, type Unsaved, unsavedIn } from "./editors";
 import { inform, start } from "./messages";
+import { isMarkedReadOnly } from "./read-only";
 
 type Prepare = () => PreparedChange | Promise<PreparedChange>;
 
@@ -60,6 +61,7 @@ export class Changes implements Disposable {
   }
 
   private async commit(change: PreparedChange): Promise<void> {
+    refuseReadOnly(change);
     await this.client.sendRequest(CommitRequest, change);
     await followFiles(change);
   }
@@ -78,22 +80,34 @@ export class Changes implements Disposable {
   }
 
   private async complete(step: Step, change: PreparedChange): Promise<void> {
-    const isReady = unsavedIn(change).every((document) => document === step.document);
-    const isMade =
-      isReady &&
-      (await this.commit(change).then(
-        () => true,
-        () => false,
-      ));
-    if (isMade) return markSaved(step);
-    // Before any question or refusal, since auto save would write this file alone.
-    await this.steps.takeBack(step);
-    await this.make(() => change);
+    // The step is taken back before any question or refusal, since auto save would write this file alone.
+    if (unsavedIn(change).some((document) => document !== step.document)) {
+      await this.steps.takeBack(step);
+      await this.make(() => change);
+      return;
+    }
+    try {
+      await this.commit(overOwnSave(step, change));
+    } catch (error) {
+      await this.steps.takeBack(step);
+      throw error;
+    }
+    await markSaved(step);
   }
 
   private turnOver(change: PreparedChange): void {
     const [from, to] = this.made.includes(change) ? [this.made, this.undone] : [this.undone, this.made];
     to.push(...from.splice(from.indexOf(change), 1));
+  }
+}
+
+/** The server sees only the files' modes, and not VS Code's settings. */
+function refuseReadOnly({ files }: PreparedChange): void {
+  for (const uri of files.flatMap(({ before }) => (before ? Uri.parse(before.uri) : []))) {
+    const settings = workspace.getConfiguration("files", uri);
+    const paths = [uri.path, workspace.asRelativePath(uri, false)];
+    if (isMarkedReadOnly(paths, settings.get("readonlyInclude", {}), settings.get("readonlyExclude", {})))
+      throw new Error(`Nothing was changed, since ${workspace.asRelativePath(uri)} is read-only.`);
   }
 }
 

@@ -9,11 +9,14 @@ export interface Step {
   readonly reason: TextDocumentChangeReason;
   readonly from: string;
   readonly to: string;
+  /** What its editor last saved, if anything. */
+  readonly saved: string | undefined;
 }
 
 /** Reports the user's steps, and never the ones that put an editor's text back. */
 export class EditorSteps implements Disposable {
   private readonly texts = new WeakMap<TextDocument, string>();
+  private readonly saved = new WeakMap<TextDocument, string>();
   /** Each document's steps since its text was last put back. It has none while that is under way. */
   private readonly standing = new WeakMap<TextDocument, WeakSet<Step>>();
   private readonly listeners: Disposable;
@@ -27,6 +30,9 @@ export class EditorSteps implements Disposable {
     workspace.textDocuments.forEach(open);
     this.listeners = Disposable.from(
       workspace.onDidOpenTextDocument(open),
+      workspace.onDidSaveTextDocument((document) => {
+        if (this.texts.has(document)) this.saved.set(document, document.getText());
+      }),
       workspace.onDidChangeTextDocument(({ document, reason }) => {
         const from = this.texts.get(document);
         if (from === undefined) return;
@@ -34,7 +40,7 @@ export class EditorSteps implements Disposable {
         this.texts.set(document, to);
         const standing = this.standing.get(document);
         if (reason === undefined || !standing) return;
-        const step = { document, reason, from, to };
+        const step = { document, reason, from, to, saved: this.saved.get(document) };
         standing.add(step);
         listener(step);
       }),
@@ -73,6 +79,12 @@ export function isPartOf({ document, from, to }: Step, { files }: PreparedChange
       isSameText(before.text ?? "", from) &&
       isSameText(after.text ?? "", to),
   );
+}
+
+/** The change, allowed over what the step's editor has saved since it was made, such as a formatted text. */
+export function overOwnSave({ document, saved }: Step, change: PreparedChange): PreparedChange {
+  const uri = document.uri.toString();
+  return { ...change, files: change.files.map((file) => (file.before?.uri === uri ? { ...file, saved } : file)) };
 }
 
 /** For a step that has been written to disk. The editor reads as its file does, but would take a save for a conflict. */

@@ -10,6 +10,8 @@ export interface FileState {
 export interface FileChange {
   readonly before?: FileState;
   readonly after?: FileState;
+  /** What the file's editor last saved, and has since undone. The disk may hold this in place of `before`. */
+  readonly saved?: string;
 }
 
 /** Something whose name other files can use. A rule goes by its id. */

@@ -43,14 +43,15 @@ export function isOnDisk({ uri, text }: FileState): boolean {
   return text === undefined || isSameText(new TextDecoder().decode(fs.readFileSync(pathAt(uri))), text);
 }
 
-function check(project: Rooted, { before, after }: FileChange): void {
+function check(project: Rooted, { before, after, saved }: FileChange): void {
   if (before) {
     const file = fileAt(project, before.uri);
     if (!fs.existsSync(pathAt(before.uri))) throw refusal(`${file} is no longer there`);
     if (before.text !== undefined) refuseReadOnly(project, [before.uri]);
     // An editor may have saved its own part of an Undo already.
     const isMade = after?.uri === before.uri && isOnDisk(after);
-    if (!isMade && !isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
+    const isEditorsOwn = saved !== undefined && isOnDisk({ uri: before.uri, text: saved });
+    if (!isMade && !isEditorsOwn && !isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
   }
   if (after && isTaken(pathAt(after.uri), before && pathAt(before.uri)))
     throw refusal(`there is a file ${fileAt(project, after.uri)} already`);
