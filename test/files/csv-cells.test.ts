@@ -385,6 +385,12 @@ describe("a cell's text and its value", function () {
     assert.deepEqual(await csv(column("2:05\u202fPM")).rows("SELECT hour(v) FROM t"), [["14"]]);
   });
 
+  it("drops no separator that sets apart no thousands from a column with a declared type", async () => {
+    const commas = csv(column("1.5", "2,5", "1.200,25"), "types={'v': 'DECIMAL(9, 2)'}, decimal_separator=','");
+    assert.deepEqual(await commas.rows("SELECT v FROM t"), [["1.50"], ["2.50"], ["1200.25"]]);
+    await csv(column("1,5"), "types={'v': 'DOUBLE'}, thousands=','").error("SELECT sum(v) FROM t");
+  });
+
   it("does not order the numbers of a nested value as text", async () => {
     const data = file("t.json", '[{"o": {"v": "100", "w": "20", "n": 100, "m": 20}}]');
     assert.match((await data.error("SELECT o.v < o.w FROM t")).message, /column o has text that looks like a number/);

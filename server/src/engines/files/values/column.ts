@@ -79,7 +79,12 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
     : /^(timestamp|datetime)/i.test(type) && options.timestampformat;
   if (format) return parsedTime(text, [format]);
   if (!/^(u?(tiny|small|big|huge)?int(eger)?|decimal|numeric|double|float|real)\b/i.test(type)) return text;
-  return `translate(${text}, ${quoteText((usesDecimalComma(options) ? ",." : ".") + (options.thousands ?? ""))}, '.')`;
+  const [mark, separators] = usesDecimalComma(options) ? [",", "."] : [".", ""];
+  const dropped = separators + (options.thousands ?? "");
+  if (dropped === "") return text;
+  // In `1.5` the point sets apart no thousands, and to drop it would give 15.
+  const isMisplaced = `regexp_matches(${trimmed(text)}, ${quoteText(`[${dropped}]\\d\\d?$`)})`;
+  return `CASE WHEN ${isMisplaced} THEN ${text} ELSE translate(${text}, ${quoteText(mark + dropped)}, '.') END`;
 }
 
 function textColumn(tally: Tally, options: ReaderOptions): Column {
