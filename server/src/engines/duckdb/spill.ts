@@ -40,8 +40,9 @@ function sweep(): void {
   try {
     for (const name of readdirSync(tmpdir())) {
       const pid = NAME.exec(name)?.[1];
+      if (pid === undefined || isRunning(Number(pid))) continue;
       const path = join(tmpdir(), name);
-      if (pid !== undefined && !isRunning(Number(pid)) && Date.now() - statSync(path).mtimeMs > STALE_MS) remove(path);
+      if (Date.now() - statSync(path).mtimeMs > STALE_MS) remove(path);
     }
   } catch {
     // Another process is sweeping too, or the folder cannot be listed.
