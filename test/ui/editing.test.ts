@@ -115,6 +115,16 @@ describe("editing in the packaged extension", () => {
     }
   });
 
+  it("opens no list after an operator and a space, where Enter would accept it in place of the number", async () => {
+    await openChecked();
+    await code.goToLine(12, 23);
+    await type(" AND id > ");
+    await code.page.waitForTimeout(OWN_LOOK_MS);
+    assert.equal(await code.page.locator(".suggest-widget.visible").count(), 0);
+    await code.page.keyboard.type("7\n");
+    await holds("amuont > 0 AND id > 7\n");
+  });
+
   it("leaves a misspelt column uncoloured, fixes it, and marks it again after Undo", async () => {
     await openChecked();
     const colourOf = (word: string) =>

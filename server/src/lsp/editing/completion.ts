@@ -35,7 +35,7 @@ export function registerCompletion(connection: lsp.Connection, workspace: Worksp
     const trigger =
       context?.triggerKind === lsp.CompletionTriggerKind.TriggerCharacter ? context.triggerCharacter : undefined;
     const before = editing.tree.text.slice(Math.max(0, offset - 80), offset);
-    const noList = trigger && workspace.client.isExtension ? askAgain(position) : undefined;
+    const noList = trigger && workspace.client.isExtension ? askAgain(before, position) : undefined;
     if (trigger && !invites(before)) return noList;
     // No list opens by itself on a number, where Enter would accept another in its place.
     const isAskedAgain = context?.triggerKind === lsp.CompletionTriggerKind.TriggerForIncompleteCompletions;
@@ -67,8 +67,11 @@ export function registerCompletion(connection: lsp.Connection, workspace: Worksp
  * VS Code asks nothing more while a request is out, so a word that is begun before an empty answer comes gets no list.
  * It does ask again after an incomplete list with an item. This one's item never matches, and so is never shown.
  */
-function askAgain(end: lsp.Position): lsp.CompletionList {
-  const range = { start: { ...end, character: end.character - 1 }, end };
+function askAgain(before: string, end: lsp.Position): lsp.CompletionList | undefined {
+  // Any item matches a range that holds only spaces, so this one starts at the last other character.
+  const covered = /\S[ \t]*$/.exec(before)?.[0];
+  if (!covered) return undefined;
+  const range = { start: { ...end, character: end.character - covered.length }, end };
   return { isIncomplete: true, items: [{ label: "\u2026", textEdit: { range, newText: "" } }] };
 }
 
