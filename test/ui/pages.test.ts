@@ -181,7 +181,7 @@ describe("the grid and the chart in the packaged extension", () => {
     const title = await page().getByRole("heading", { name: "sales.small" }).boundingBox();
     assert.ok(title && title.height < 30, `The title is ${title?.height} pixels high.`);
     await code.command("View: Focus First Editor Group");
-    await code.line("amount < 100").click();
+    await code.goToLine(16);
     for (const key of ["End", "0"]) await code.page.keyboard.press(key);
     await page().getByText("The rule has changed since these rows were read").waitFor();
     await code.screenshot("grid narrow");
