@@ -67,8 +67,8 @@ export const trino: Dialect = {
   hasAggregateFilter: true,
   hasCountIf: true,
   needsDistinctColumnNames: false,
-  // A quotient of decimals is rounded to few places.
   divisionByZero: "infinity",
+  // A quotient of decimals is rounded to few places.
   lossyDivision: { one: "1e0", alsoCuts: ["decimal"], fractionKind: "decimal" },
   strayNumber: spelling.isNaN,
   quoteName: quoteWith('"'),
