@@ -2,7 +2,7 @@
 import { canRun, installFromDebian, IS_ROOT } from "./servers/shared.mjs";
 
 const PACKAGES = {
-  chromium: ["chromium", "fonts-dejavu-core"],
+  "chromium-headless-shell": ["chromium-headless-shell", "fonts-dejavu-core"],
   nvim: ["neovim"],
   sqlite3: ["sqlite3"],
   python3: ["python3", "python3-venv"],

@@ -41,7 +41,7 @@ describe("the views of a result, in the packaged extension", () => {
   }
 
   async function typeAfter(line: string, text: string): Promise<void> {
-    await code.line(line).click();
+    await code.goToLineWith(line);
     await code.page.keyboard.press("End");
     await code.page.keyboard.type(text);
   }

@@ -61,7 +61,7 @@ describe("changes from the sidebar, as they stand on disk", () => {
     await sidebar.holds(RENAMED);
     await code.tab("exceeds.dqrule").first().waitFor();
     await code.tab("above.dqrule").first().waitFor({ state: "detached" });
-    await code.line("use: exceeds(amount)").click();
+    await code.goToLineWith("use: exceeds(amount)");
     await code.page.keyboard.press("Control+z");
     await sidebar.holds(FILES);
     await code.notification("undone in all its files").waitFor();

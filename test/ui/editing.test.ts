@@ -164,7 +164,7 @@ describe("editing in the packaged extension", () => {
     await code.page.locator(".view-line", { hasText: /recent\.positive:\sfailed\srows/ }).waitFor();
     await code.screenshot("editing show sql");
     await code.openFile("rules/orders.dqrule");
-    await code.line("not_null").getByText("not_null").click();
+    await code.goToLineWith("    use: not_null", 12);
     await code.command("Go to Definition");
     await holds("template not_null(");
   });

@@ -119,7 +119,7 @@ describe("running rules in the packaged extension", () => {
     await rule("late").run();
     await rule("late").shows("lens", /pass/);
     await code.command("Test: Start Continuous Run");
-    await code.line("expect: id > 3").click();
+    await code.goToLineWith("expect: id > 3");
     await code.page.keyboard.press("End");
     await code.page.keyboard.type("0");
     await rule("late").shows("lens", /Changed since its last run/);

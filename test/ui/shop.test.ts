@@ -46,7 +46,7 @@ describe("the shop, in the packaged extension", () => {
   });
 
   it("completes a column, and flags a threshold that the method does not take", async () => {
-    await code.line("expect: amount > 0").click();
+    await code.goToLineWith("expect: amount > 0");
     await code.page.keyboard.press("End");
     await code.page.keyboard.type(" AND custom");
     // The unknown column is marked once the table's columns have been read.
@@ -56,7 +56,7 @@ describe("the shop, in the packaged extension", () => {
     await code.line("expect: amount > 0 AND customer_id").waitFor();
     await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
 
-    await code.line("warn: > 25%").click();
+    await code.goToLineWith("warn: > 25%");
     await code.page.keyboard.press("End");
     await code.page.keyboard.press("Backspace");
     await code.editor.locator(".squiggly-error").first().waitFor();
@@ -105,7 +105,7 @@ describe("the shop, in the packaged extension", () => {
     await code.screenshot("shop backtest");
 
     await code.command("View: Focus First Editor Group");
-    await code.line("fail: > 50%").click();
+    await code.goToLineWith("fail: > 50%");
     for (const key of ["End", "ArrowLeft", "ArrowLeft", "Backspace", "4"]) await code.page.keyboard.press(key);
     await code.line("fail: > 40%").waitFor();
     await raised
@@ -113,7 +113,7 @@ describe("the shop, in the packaged extension", () => {
       .filter({ hasText: /2026-12-01. fail/ })
       .waitFor();
 
-    await code.line("metric: count(*)").click();
+    await code.goToLineWith("metric: count(*)");
     for (const key of ["End", "Space", "+", "1"]) await code.page.keyboard.press(key);
     await page.getByText("The rule has changed since this backtest").waitFor();
     await code.screenshot("shop backtest outdated");

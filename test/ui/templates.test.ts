@@ -80,7 +80,7 @@ describe("templates and rules in the sidebar of the packaged extension", () => {
 
   it("searches, and inserts a rule at the cursor", async () => {
     await code.openFile("rules/customers.dqrule");
-    await code.line("use: unique(email)").click();
+    await code.goToLineWith("use: unique(email)");
     await sidebar.titleAction("Templates", "Search Templates");
     await code.answer("Search templates", "white space empty");
     await sidebar.row("share_above").waitFor({ state: "detached" });

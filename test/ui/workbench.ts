@@ -120,6 +120,20 @@ export class Workbench {
     await this.choose(`:${line}:${column}`, `line ${line}`);
   }
 
+  /** Puts the cursor on the line on screen that holds `text`. A click would miss whenever a lens moves the lines. */
+  async goToLineWith(text: string, column = 1): Promise<void> {
+    const number = await this.page.waitForFunction(
+      ([editor, wanted]) => {
+        const lines = editor!.querySelectorAll<HTMLElement>(".view-line");
+        const line = [...lines].find((each) => each.textContent!.replaceAll("\u00a0", " ").includes(wanted));
+        const margin = editor!.querySelectorAll<HTMLElement>(".margin-view-overlays > div");
+        return Number([...margin].find((row) => row.offsetTop === line?.offsetTop)?.textContent);
+      },
+      [await this.editor.elementHandle(), text] as const,
+    );
+    await this.goToLine(await number.jsonValue(), column);
+  }
+
   private async choose(typed: string, label: string): Promise<void> {
     await this.page.locator(".command-center-center").click();
     await this.page.locator(".quick-input-widget input[type=text]").fill(typed);

@@ -30,6 +30,9 @@ export const VIEWPORT = { width: 1400, height: 900 };
 
 const NEEDS = "These tests need Linux, and Chromium on PATH or its path in CHROMIUM.";
 
+// A window lasts for one test, which is too short for optimised code to pay for its compiling.
+const SHORT_LIVED = ["--disable-gpu", "--js-flags=--no-opt --no-maglev --min-semi-space-size=64"];
+
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -82,8 +85,8 @@ export function installVsix(vsix: string, extensions: string): void {
 
 function findChromium(): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const candidates = [process.env.CHROMIUM, ...folders.flatMap((folder) => names.map((name) => join(folder, name)))];
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const candidates = [process.env.CHROMIUM, ...names.flatMap((name) => folders.map((folder) => join(folder, name)))];
   return [...candidates, chromium.executablePath()].find((path) => path && existsSync(path));
 }
 
@@ -122,7 +125,7 @@ export async function startCodeServer(options: HostOptions): Promise<Host> {
   });
   const launching = chromium.launch({
     executablePath,
-    args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    args: [...SHORT_LIVED, "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
   const stop = async () => {
     await launching.then((browser) => browser.close()).catch(() => {});
