@@ -13,6 +13,7 @@ import { diagnoseVerdict } from "../ide/diagnostics/verdict";
 import { Schema } from "../ide/schema";
 import type { MeasureOf } from "../measures/kind";
 import { pairColumns } from "../measures/match-columns";
+import { checkListedColumns } from "../measures/outer-columns";
 import type { Dataset, Project, Rule, Script } from "../model/types";
 import { calendarDateOf } from "../run/reader";
 import { statementsOf } from "../run/statements";
@@ -89,6 +90,7 @@ export class DatasetCheck {
     const { own } = schema;
     if (own?.typeless) return [];
     checkTableArguments(rule, this.project, catalog);
+    checkListedColumns(rule, new RowsSql(rule, catalog, this.when));
     const statements = statementsOf(rule, catalog, this.when);
     // A predicate's count and its rows hold the same SQL, and the rows have less of ours around it.
     for (const { sql, purpose } of rule.measure!.kind === "predicate" ? statements.slice(-1) : statements) {

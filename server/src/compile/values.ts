@@ -46,8 +46,8 @@ export function membersOf(value: Value): readonly Value[] {
   return value.type === "null" ? [] : [value];
 }
 
-export function columnOperand({ name, kind, type, encoding }: Column, dialect: Dialect): Operand {
-  return { sql: dialect.quoteName(name), kind, type, encoding };
+export function columnOperand({ name, kind, type, encoding, mayBeCodes }: Column, dialect: Dialect): Operand {
+  return { sql: dialect.quoteName(name), kind, type, encoding, mayBeCodes };
 }
 
 /** The only way from an argument to SQL: as quoted names and literals. */

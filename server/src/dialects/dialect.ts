@@ -16,6 +16,7 @@ export interface Operand {
   readonly kind?: TypeKind;
   readonly type?: string;
   readonly encoding?: string;
+  readonly mayBeCodes?: true;
   /** Known when it is a literal, or a list of them. A duration is a number of seconds. */
   readonly literal?: Literal;
   readonly items?: readonly Literal[];

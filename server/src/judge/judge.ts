@@ -13,15 +13,16 @@ type Judged = Pick<Rule, "judging" | "nulls">;
 /** `samples` may hold any dates, in any order: each method takes those that it compares with. */
 export function judge(rule: Judged, measurement: Measurement, date: DataDate, samples: readonly Sample[]): Verdict {
   const { outcome, message, comparisons } = judgeValue(rule, measurement, date, samples);
-  const { unknown, strays = 0, doubts = [], notes = [] } = measurement;
+  const { unknown, strays = 0, doubts = [], notes = [], uncounted = [] } = measurement;
   const nulls = [
     unknownRows((unknown ?? 0) - strays, "NULL", rule.nulls),
     unknownRows(strays, "not a number", rule.nulls),
   ];
   const isInDoubt = doubts.length > 0 || (Boolean(unknown) && rule.nulls === "warn");
+  const isRaised = uncounted.length > 0 && rule.nulls !== "pass" && outcome !== "fail" && outcome !== "error";
   return {
-    outcome: outcome === "pass" && isInDoubt ? "warn" : outcome,
-    message: [message, ...nulls, ...notes, ...doubts].filter((clause) => clause !== "").join("; "),
+    outcome: isRaised ? rule.nulls : outcome === "pass" && isInDoubt ? "warn" : outcome,
+    message: [message, ...nulls, ...uncounted, ...notes, ...doubts].filter((clause) => clause !== "").join("; "),
     comparisons,
   };
 }

@@ -16,6 +16,8 @@ export interface Measurement {
   readonly strays?: number;
   /** Clauses about what could not be read, compared or placed. They turn a pass into a warning. */
   readonly doubts?: readonly string[];
+  /** Clauses about unknown rows that are in no count. The rule's `nulls` says what they do to the outcome. */
+  readonly uncounted?: readonly string[];
   /** Clauses for the end of the message: "2 values are later than now". */
   readonly notes?: readonly string[];
   /** An outcome that the measure settled itself, so that no threshold applies. */

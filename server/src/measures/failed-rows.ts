@@ -1,10 +1,12 @@
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { isBuiltIn } from "../model/policy";
-import type { Sql } from "../model/types";
+import type { Rule, Sql } from "../model/types";
 import { UserError } from "../text/location";
 import { mapped, type MappedText } from "../text/mapped";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
+import { addsNullRows, anyNull } from "./null-columns";
+import { unlessOdd } from "./odd-cells";
 import { numberStatement, readNumber } from "./numbers";
 import { isAboutSchema, readSchemaFaults } from "./schema";
 
@@ -39,19 +41,23 @@ async function countTested(tested: Sql, reading: Reading): Promise<number> {
   throw new UserError(`"tested_rows" must give a count, but gave ${count ?? "NULL"}.`, tested.source.locate());
 }
 
-function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql): MappedText {
-  return expandOwn(query, rows, "condition");
+function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql, rule: Rule): MappedText {
+  const sql = expandOwn(query, rows, "condition");
+  const isNull = addsNullRows(rule) && anyNull(rule, rows);
+  if (!isNull) return sql;
+  const test = unlessOdd(isNull, true, rows);
+  return mapped`SELECT * FROM (\n${sql}\n) dq_found WHERE NOT ${test}\nUNION ALL\n${rows.select(["*"], test)}`;
 }
 
 export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {
-  statements: (measure, rows) => [
-    { purpose: "failed rows", query: queryOf(measure, rows) },
+  statements: (measure, rows, rule) => [
+    { purpose: "failed rows", query: queryOf(measure, rows, rule) },
     ...(measure.tested ? [numberStatement("tested rows", measure.tested, rows)] : []),
   ],
 
   async measure(measure, context) {
     const { rows, rule } = context;
-    const query = queryOf(measure, rows);
+    const query = queryOf(measure, rows, rule);
     const [found, tested] = await Promise.all([
       isAboutSchema(rule)
         ? readSchemaFaults(query, context)
@@ -61,5 +67,5 @@ export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {
     return { ...found, value: String(found.failed), tested, unknown: null };
   },
 
-  failedRows: (measure, { rows, queries }) => queries.stream(queryOf(measure, rows), rows),
+  failedRows: (measure, { rows, queries, rule }) => queries.stream(queryOf(measure, rows, rule), rows),
 };

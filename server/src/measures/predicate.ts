@@ -3,9 +3,14 @@ import { doubtingZeroDivisors } from "../compile/divisors";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Rule } from "../model/types";
+import { EngineError } from "../engines/engine";
+import type { ScanRequest } from "../plan/scans";
 import { mapped, type MappedText } from "../text/mapped";
+import { counted } from "../text/prose";
 import { countTrue, type Counting, counting } from "./counting";
-import type { MeasureKind, MeasureOf } from "./kind";
+import type { MeasureKind, MeasureOf, Reading } from "./kind";
+import { rowsLostToNull } from "./negative-where";
+import { anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";
 import { straysIn } from "./strays";
 
@@ -23,10 +28,15 @@ class PredicateSql {
   constructor(
     private readonly measure: Predicate,
     private readonly rows: RowsSql,
+    private readonly rule: Rule,
   ) {
     const { predicate, failsWhen } = measure;
     const expanded = doubtingZeroDivisors(expandOwn(predicate, rows, "condition"), predicate, failsWhen, rows);
-    this.condition = unlessOdd(expanded, failsWhen, rows);
+    const isNull = anyNull(rule, rows);
+    // A row that fails still fails, and one that would pass is NULL.
+    const unlessNull = isNull && onlyWhere(mapped`NOT ${isNull}`, failsWhen ? "FALSE" : "TRUE");
+    const condition = unlessNull ? mapped`(${expanded}) ${failsWhen ? "OR" : "AND"} ${unlessNull}` : expanded;
+    this.condition = unlessOdd(condition, failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
     this.strayTests = [...new Set(strays.map(({ test }) => test))];
@@ -40,10 +50,16 @@ class PredicateSql {
     return [...counting.aggregates, ...strayTests.map((test) => countTrue(mapped`${test}`, rows.dialect))];
   }
 
-  failedRows({ nulls }: Rule): MappedText {
-    const { rows, fails, condition, passesOnStray } = this;
+  /** The count of the rows that would fail, had a NULL not kept them out of a negative `where`. */
+  get lostFailures(): ScanRequest | undefined {
+    const rows = this.rule.nulls === "pass" ? undefined : rowsLostToNull(this.rows);
+    return rows && { rows, aggregates: [countTrue(this.fails, rows.dialect)] };
+  }
+
+  failedRows(): MappedText {
+    const { rows, fails, condition, passesOnStray, rule } = this;
     const unknown = mapped`(${condition}) IS NULL${passesOnStray ? mapped` OR ${passesOnStray}` : ""}`;
-    const failure = nulls === "fail" ? mapped`(${fails} OR ${unknown})` : fails;
+    const failure = rule.nulls === "fail" ? mapped`(${fails} OR ${unknown})` : fails;
     return rows.select(["*"], onlyWhere(allOf([rows.datasetFilter, rows.ruleFilter]), failure));
   }
 
@@ -52,21 +68,36 @@ class PredicateSql {
   }
 }
 
+async function describeLost(scan: ScanRequest | undefined, planner: Reading["planner"]): Promise<string[]> {
+  if (!scan) return [];
+  const say = async (request: ScanRequest, what: string): Promise<string[]> => {
+    const count = Number((await planner.ask(request))[0]?.cell ?? 0);
+    return count > 0 ? [`a NULL in "where" leaves out ${counted(count, "row")} that ${what}`] : [];
+  };
+  return say(scan, "would fail").catch((error: unknown) => {
+    // The `where` may be there to keep the condition from rows that it cannot be worked out on.
+    if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
+    return say({ ...scan, aggregates: [mapped`count(*)`] }, "cannot be tested");
+  });
+}
+
 /** `expect` and `forbid`. */
 export const predicate: MeasureKind<Predicate> = {
   statements(measure, rows, rule) {
-    const sql = new PredicateSql(measure, rows);
+    const sql = new PredicateSql(measure, rows, rule);
+    const { lostFailures } = sql;
     return [
       { purpose: "value", scan: { rows, aggregates: sql.aggregates } },
-      { purpose: "failed rows", query: sql.failedRows(rule) },
+      ...(lostFailures ? [{ purpose: "unknown rows" as const, scan: lostFailures }] : []),
+      { purpose: "failed rows", query: sql.failedRows() },
     ];
   },
 
   async measure(measure, { rows, planner, rule }) {
-    const { aggregates, counting, passesOnStray } = new PredicateSql(measure, rows);
+    const { aggregates, counting, passesOnStray, lostFailures } = new PredicateSql(measure, rows, rule);
     const count = async (wanted: readonly MappedText[]): Promise<bigint[]> =>
       (await planner.ask({ rows, aggregates: wanted })).map(({ cell }) => BigInt(cell ?? 0));
-    const counts = await count(aggregates);
+    const [counts, uncounted] = await Promise.all([count(aggregates), describeLost(lostFailures, planner)]);
     const { tested, unknown: nulls, falseRows } = counting.read(counts);
     // Counting these for every rule would double the time of a scan, so only data that has strays pays for it.
     const hasStrays = counts.slice(counting.aggregates.length).some((found) => found > 0n);
@@ -79,11 +110,12 @@ export const predicate: MeasureKind<Predicate> = {
       tested: Number(tested),
       unknown: Number(nulls + strays),
       strays: Number(strays),
+      ...(uncounted.length > 0 && { uncounted }),
     };
   },
 
   failedRows(measure, { rows, queries, rule }, limit) {
-    const query = new PredicateSql(measure, rows).failedRows(rule);
+    const query = new PredicateSql(measure, rows, rule).failedRows();
     return queries.stream(limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows);
   },
 };

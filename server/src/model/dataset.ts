@@ -18,6 +18,7 @@ import type { Shared } from "./shared";
 import { readSource } from "./source";
 import { readSql, statementTokens } from "./sql";
 import type { Dataset, Partition, Probe, Rule } from "./types";
+import { checkVacuous } from "./vacuous";
 import { isName, readName } from "./values";
 
 /** The name of the result that a dataset with no rows gets. */
@@ -79,6 +80,7 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
     probes,
     problems,
   };
+  checkVacuous(fields, dialect);
   checkOwnCode(fields.byName.values(), policy, findings);
   checkWhole(dataset, own, fields);
   if (!standalone) checkSettingsAfterRules(block, findings);

@@ -100,7 +100,7 @@ const RULE_DEFAULTS: Entry[] = [
   { name: "library", type: "text", help: "A group for browsing and selecting rules, with `/` between levels." },
   { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
   { name: "blocking", type: "boolean", default: "true", help: "Whether a `fail` blocks the run." },
-  { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, also the outcome of a metric over only NULLs." },
+  { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, it also covers NULL in a template's columns, and a metric over only NULLs." },
   { name: "save_failed_rows", type: "boolean", default: "false", help: "Whether each data date's failed rows are kept under `.dqrule/`." },
   { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`. A rule's add to its dataset's." },
 ];

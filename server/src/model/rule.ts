@@ -8,12 +8,14 @@ import { contains, type Findings } from "./findings";
 import { readJudging, UNJUDGED } from "./judging";
 import { MEASURE_KEYS } from "./keys";
 import { measureField, readMeasure } from "./measure";
+import { readNullColumns } from "./null-columns";
 import { seeksOtherDays, seeksUndatedRows } from "./partition-rules";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions, type RuleDefaults } from "./rule-options";
 import { readSql, standsAlone, statementTokens } from "./sql";
 import { builtInTemplate } from "./template";
 import type { Dataset, Measure, Rule } from "./types";
+import { checkVacuous } from "./vacuous";
 
 export interface RuleContext extends ExpansionContext, CodePolicy {
   readonly dataset: Dataset;
@@ -54,10 +56,12 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
     eachColumn,
     column,
     where: readSql(fields.get("where"), sqlContext, findings),
+    nullColumns: measure && sqlContext.hasTable ? readNullColumns(fields, uses) : [],
     problems,
     ...header,
     ...options,
   };
+  checkVacuous(fields, dataset.dialect);
   checkOwnCode(fields.byName.values(), context, findings);
   checkReplacedBuiltIns(uses, context, findings);
   if (measure) checkAgainstDataset(rule, measure, measureField(fields)!, findings);

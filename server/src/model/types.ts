@@ -156,6 +156,8 @@ export interface Rule extends Declared {
   readonly nulls: "warn" | "pass" | "fail";
   /** The outcome when a value is missing because the rows hold only NULLs. The dataset's `nulls` has no say in it. */
   readonly onlyNulls: "warn" | "pass" | "fail";
+  /** A template's columns in which a NULL makes the row unknown, since the rule's own `nulls` asks for it. */
+  readonly nullColumns: readonly Name[];
   /** Exact decimals; `per` is in percent. */
   readonly points: string;
   readonly per: string;

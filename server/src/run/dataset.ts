@@ -48,12 +48,13 @@ export async function runDataset(
     (error: unknown) => ({ days: [], fault: asResult(error) }),
   );
 
-  expectMore(late.days.length * perPeriod.length);
-  for (const date of late.days) for (const rule of perPeriod) reader.measure(rule, date).catch(() => undefined);
+  const toMeasure = late.days.filter(({ isIdle }) => !isIdle);
+  expectMore(toMeasure.length * perPeriod.length);
+  for (const { date } of toMeasure) for (const rule of perPeriod) reader.measure(rule, date).catch(() => undefined);
   const days: DatasetDay[] = [];
-  for (const date of late.days) {
-    const again = { dataset, rules: perPeriod, probes: [] };
-    days.push(await runDay(run, baselines, again, { date, isInUse, isRecheck: true, announce }));
+  for (const { date, isIdle } of late.days) {
+    const again = { dataset, rules: isIdle ? [] : perPeriod, probes: [] };
+    days.push(await runDay(run, baselines, again, { date, isInUse, isRecheck: true, isIdle, announce }));
   }
   for (const date of dates) {
     const findings = date === lastDate ? unchecked?.then((found) => [late.fault, found]) : undefined;

@@ -22,6 +22,8 @@ interface DayOptions {
   /** False when neither the dataset nor any of its rules is active. */
   readonly isInUse: boolean;
   readonly isRecheck?: true;
+  /** Nobody asked for this empty day, so it cannot block. */
+  readonly isIdle?: boolean;
   /** The dataset's own results that belong to no one day, to be reported with this one. */
   readonly findings?: Promise<readonly (Finished | undefined)[]>;
   readonly announce: (finished: Finished) => void;
@@ -32,7 +34,7 @@ export async function runDay(
   run: Run,
   baselines: Baselines,
   { dataset, rules, probes }: Selected,
-  { date, isInUse, isRecheck, findings, announce }: DayOptions,
+  { date, isInUse, isRecheck, isIdle, findings, announce }: DayOptions,
 ): Promise<DatasetDay> {
   const { recorder } = baselines;
   const announced = (finished: Finished): Finished => {
@@ -50,14 +52,14 @@ export async function runDay(
   );
   const isEmpty = isInUse && (await recorder.isEmpty(date).catch((error: unknown) => ({ error })));
   const emptiness =
-    isEmpty === true ? emptyResult(run, dataset, date) : isEmpty && errorOf(run, dataset, date, isEmpty.error);
+    isEmpty === true ? emptyResult(run, dataset, date, isIdle) : isEmpty && errorOf(run, dataset, date, isEmpty.error);
   for (const own of [emptiness, ...((await findings) ?? [])]) {
     // One cause, such as a missing table, is one error.
     const isRepeat = own && own.result.outcome === "error" && results.some(({ outcome }) => outcome === "error");
     if (own && !isRepeat) results.unshift(finish(own));
   }
 
-  const score = isInUse ? scoreOf(results, isEmpty === true) : null;
+  const score = isInUse && !isIdle ? scoreOf(results, isEmpty === true) : null;
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
   const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsDay));

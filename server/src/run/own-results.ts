@@ -11,12 +11,14 @@ import { type Finished, resultOf } from "./results";
 
 // The results that a dataset gets beside those of its rules.
 
-export function emptyResult(run: Run, dataset: Dataset, date: DataDate): Finished {
+export function emptyResult(run: Run, dataset: Dataset, date: DataDate, isIdle = false): Finished {
   const { source, partition, where, ifEmpty } = dataset;
   const path =
     source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, date)}` : "";
   const message = `no ${source?.kind === "folder" ? "files" : "rows"}${path}${partition ? ` for ${date}` : ""}${where ? ` that meet "where"` : ""}`;
-  return resultOf(run, dataset, date, { outcome: ifEmpty, message });
+  if (!isIdle) return resultOf(run, dataset, date, { outcome: ifEmpty, message });
+  const outcome = ifEmpty === "fail" ? "warn" : ifEmpty;
+  return resultOf(run, dataset, date, { outcome, message: `${message}, and no run checked that day` });
 }
 
 /** A warning about the rows that no data date takes in: those with no date, and the future's. */

@@ -6,6 +6,7 @@ import type { Measurement } from "../judge/types";
 import { kindOf } from "../measures";
 import type { MeasureContext, Reading, Surroundings } from "../measures/kind";
 import { type Newest, readNewest } from "../measures/newest";
+import { checkListedColumns, listingTablesOf } from "../measures/outer-columns";
 import { measureProbe, type ProbeRun } from "../measures/probe";
 import { seeksOtherDays } from "../model/partition-rules";
 import type { Dataset, Probe, Rule, TableName } from "../model/types";
@@ -191,7 +192,16 @@ export class DatasetReader {
         ? await catalog.firstWithRows(earlierFiles(this.dataset, date).map(({ table }) => table))
         : [];
     const tables = await catalog.holding([...this.ownTable, ...earlier, ...(rule ? tableArgumentsOf(rule) : [])]);
-    return { ...access, rows: new RowsSql(scope, tables, { date, nowMs }) };
+    const rows = new RowsSql(scope, tables, { date, nowMs });
+    const listing = rule ? listingTablesOf(rule) : [];
+    if (rule && listing.length > 0) {
+      // A table that cannot be read is the query's to report.
+      const known = await catalog
+        .holding([...this.ownTable, ...tableArgumentsOf(rule), ...listing])
+        .catch(() => tables);
+      checkListedColumns(rule, rows.with(scope, known));
+    }
+    return { ...access, rows };
   }
 
   private accessOn(date: DataDate): Promise<Access> {
@@ -200,7 +210,8 @@ export class DatasetReader {
     const { engine, catalog } = cached(this.sources, date, () => session.sourceOf(dataset, date));
     return cached(this.access, engine, async () => {
       await catalog.holding(this.ownTable);
-      await Promise.allSettled(this.rules.flatMap(tableArgumentsOf).map((name) => catalog.holding([name])));
+      const others = this.rules.flatMap((rule) => [...tableArgumentsOf(rule), ...listingTablesOf(rule)]);
+      await Promise.allSettled(others.map((name) => catalog.holding([name])));
       const queries = new Queries(engine, () => catalog.whole(), session.options.signal);
       return { catalog, queries, planner: new Planner(queries) };
     });

@@ -6,11 +6,19 @@ import type { Recorder } from "./history/recorder";
 /** A day with no check counts as passed over when a run with no date checked one at most so many days before it. */
 const DAYS_TO_FIND_A_CHECK = 35;
 
+export interface DueDay {
+  readonly date: DataDate;
+  /** It had no run and has no rows, as a holiday would. */
+  readonly isIdle: boolean;
+}
+
 /** The days shortly before the data date that changed since these rules checked them, or that they passed over. */
-export async function daysToRecheck(recorder: Recorder, rules: readonly Rule[], date: DataDate): Promise<DataDate[]> {
+export async function daysToRecheck(recorder: Recorder, rules: readonly Rule[], date: DataDate): Promise<DueDay[]> {
   const days = datesFrom(addDays(date, -recorder.reader.dataset.recheck), addDays(date, -1));
   const verdicts = await Promise.all(days.map((day) => Promise.all(rules.map((rule) => isDue(recorder, rule, day)))));
-  return days.filter((_, index) => verdicts[index]?.includes(true));
+  return days.flatMap((date, index) =>
+    verdicts[index]?.some(Boolean) ? { date, isIdle: !verdicts[index].includes(true) } : [],
+  );
 }
 
 /** Whether a day failed when it was last checked again. */
@@ -18,7 +26,7 @@ export function isUnsettled(recorder: Recorder, rule: Rule, date: DataDate): boo
   return countsChecked(recorder, rule, date).includes(null);
 }
 
-async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<boolean> {
+async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<boolean | "idle"> {
   const checked = countsChecked(recorder, rule, date);
   if (checked.length === 0 && !followsRoutineCheck(recorder, rule, date)) return false;
   const own = recorder.periodsOf(rule);
@@ -28,7 +36,10 @@ async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<bo
   const rows = ownState.rows + (otherState?.rows ?? 0);
   const hasExpired = async (side: Periods | undefined): Promise<boolean> =>
     side !== undefined && (await side.expiredAmong([date])).has(date);
-  if (checked.length === 0) return (rows > 0 || (await missesALoad(own, rule, date))) && !(await hasExpired(other));
+  if (checked.length === 0) {
+    const due = rows > 0 || ((await missesALoad(own, rule, date)) && "idle");
+    return due && !(await hasExpired(other)) && due;
+  }
   if (otherState?.rows === 0 && (await hasExpired(other))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
   if (hasShrunk) return !(await hasExpired(own)) && !(await hasExpired(other));

@@ -31,6 +31,8 @@ export interface Column {
   readonly invisible?: true;
   /** The database's, where that is not UTF-8 and so its functions of text do not go by code point. */
   readonly encoding?: string;
+  /** In a file, its numbers are plain numerals, which may be codes: `1.10` and `1.1` are two versions. */
+  readonly mayBeCodes?: true;
 }
 
 export interface TableRef {

@@ -70,10 +70,24 @@ export function key(writer: Writer, operand: Operand, other = operand): string {
     : exactText(writer, operand);
 }
 
+function codeKey(writer: Writer, operand: Operand, other: Operand): string {
+  const value = key(writer, operand, other);
+  const haveFractions = [operand, other].every(({ mayBeCodes, kind }) => mayBeCodes && kind !== "integer");
+  const written = haveFractions && writer.toWrittenText?.(operand);
+  if (!written) return value;
+  const fraction = String.raw`regexp_extract(${written}, '\.\d*[1-9]\d*')`;
+  return `CASE WHEN ${value} IS NOT NULL THEN row(${value}, ${fraction}) END`;
+}
+
 export const KEY_MACROS: Macros = {
   key: {
     takes: ["column", "other?"],
     help: "What to group, count or join a column by, so that only equal values meet. `other` is what it is joined to.",
     write: key,
+  },
+  code_key: {
+    takes: ["column", "other"],
+    help: "As `key`, but between two files `1.10` does not meet `1.1`.",
+    write: codeKey,
   },
 };

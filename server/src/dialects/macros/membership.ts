@@ -41,7 +41,10 @@ function amongNumbers(writer: Writer, value: Operand, items: readonly Member[]):
     if (value.kind !== "float" || !/^-?Infinity$/.test(text)) return [];
     return `${number(writer, value)} ${text === "Infinity" ? "> " : "< -"}${LARGEST_DOUBLE}`;
   });
-  return [...among(number(writer, value), members), ...special];
+  // The files engine must see quoted fractions as text, to find a cell that equals one only as a number.
+  const quoted = items.flatMap((item) => (item.type === "text" ? item.value : []));
+  const asText = value.mayBeCodes && quoted.some((text) => text.includes(".")) ? amongTexts(writer, value, quoted) : [];
+  return [...asText, ...among(number(writer, value), members), ...special];
 }
 
 function testsOf(writer: Writer, value: Operand, items: readonly Member[]): string[] {

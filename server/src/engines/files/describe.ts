@@ -7,8 +7,9 @@ import type { Reading } from "./reading";
 export async function describeTable(session: Session, name: string, reading: Reading): Promise<Table> {
   const { sql, columns: typed, facts, typeless, fileColumn } = reading;
   const columns = (sql === undefined ? [] : await session.describe(sql)).map((column) => {
-    const type = typed?.get(column.name.toLowerCase())?.awaitedType ?? column.type.replace(/^"NULL"$/, "NULL");
-    return columnOf(column.name, type);
+    const { awaitedType, writtenOtherwise } = typed?.get(column.name.toLowerCase()) ?? {};
+    const type = awaitedType ?? column.type.replace(/^"NULL"$/, "NULL");
+    return { ...columnOf(column.name, type), ...(writtenOtherwise && { mayBeCodes: true as const }) };
   });
   const hasOddCells = [...(typed?.values() ?? [])].some((column) => column.unfilled);
   return {

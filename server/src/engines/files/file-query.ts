@@ -136,10 +136,17 @@ export class FileQuery {
     if (cellError) return cellError;
     const hidesNames = [...this.readings.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
     const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;
-    return new DuckDbError(
-      error.type,
-      message,
-      error.offset === undefined ? undefined : rewrite.originalOffset(error.offset),
-    );
+    const offset = error.offset === undefined ? undefined : rewrite.originalOffset(error.offset);
+    return new DuckDbError(error.type, this.offeringText(message, offset ?? 0), offset);
+  }
+
+  /** DuckDB advises a cast where text is wanted. That would give the text of the value, and hide how the cell is written. */
+  private offeringText(message: string, offset: number): string {
+    const [use] = this.query.columns.uses
+      .filter((use) => use.role === "other" && columnsIn(this.readings, use).some(({ altersText }) => altersText))
+      .sort((a, b) => Math.abs(a.start - offset) - Math.abs(b.start - offset));
+    const name = use && Buffer.from(this.query.sql).subarray(use.start, use.end).toString();
+    const advice = /You might need to add explicit type casts.*VARCHAR.*/s;
+    return name ? message.replace(advice, () => `For a cell's text as it is written, use \${text(${name})}.`) : message;
   }
 }

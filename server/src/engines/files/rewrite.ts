@@ -33,12 +33,10 @@ export class Rewrite {
       const use = columns.some(({ isNested }) => isNested) ? { ...mention, ...mention.field } : mention;
       const [refusal] = columns.flatMap((column) => column.refusal?.(use) ?? []);
       if (refusal) throw refusal;
-      const checked = this.checked(use, columns, bytes.subarray(use.start, use.end).toString());
-      if (checked) this.edits.push({ ...use, text: checked });
-      else if (readsWritten && needsWritten(use, columns)) {
-        this.written.add(use.name);
-        this.edits.push({ ...use, text: [...use.path.slice(0, -1), writtenName(use.name)].map(quoteName).join(".") });
-      }
+      const sql = bytes.subarray(use.start, use.end).toString();
+      const text = this.checked(use, columns, sql) ?? (readsWritten && this.withWritten(use, columns, sql));
+      // DuckDB repeats the `c` of `CASE c WHEN …` for each branch.
+      if (text && !this.edits.some(({ start }) => start === use.start)) this.edits.push({ ...use, text });
     }
     for (const test of query.columns.rowTests)
       this.edits.push({ ...test, text: `(${[...(this.rowTests.get(test) ?? [])].join(" OR ") || "FALSE"})` });
@@ -97,6 +95,17 @@ export class Rewrite {
     const isField = isNested && (use.path.length > 1 || use.field !== undefined);
     const isOrdered = role === "ordered" || (role === "sorted" && isField);
     return unordered && isOrdered && /\d/.test(use.bound ?? "0") ? this.stopping(sql, unordered(use)) : undefined;
+  }
+
+  /** What takes the place of `sql` where the cell's text as written decides. */
+  private withWritten(use: ColumnUse, columns: readonly Column[], sql: string): string | undefined {
+    const isQuoted = ["text", "other"].includes(use.role) && use.bound !== undefined;
+    const [flaw] = isQuoted ? columns.flatMap((column) => column.writtenOtherwise?.(use.wordsNamed) ?? []) : [];
+    const isText = needsWritten(use, columns);
+    if (!isText && !flaw) return undefined;
+    this.written.add(use.name);
+    const written = [...use.path.slice(0, -1), writtenName(use.name)].map(quoteName).join(".");
+    return isText || !flaw ? written : `CASE WHEN ${this.stopping(written, flaw, "TRUE")} THEN ${sql} END`;
   }
 
   private stopping(sql: string, flaw: Flaw, otherwise = "cell"): string {

@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import { USUAL_SCHEMA } from "../../dialects/settings";
+import { addsNullRows } from "../../measures/null-columns";
 import { contains } from "../../model/findings";
 import type { Connection, Dataset, Measure, Name, Probe, Project, Rule, Script, Source, Sql } from "../../model/types";
 import { projectPath } from "../../project/files";
@@ -42,6 +43,7 @@ export function seriesIdentity(subject: Rule | Probe, project: Project, root: st
     measure: measure && [measure.kind, ...measureIdentity(measure, subject, project, root, wording)],
     where: sqlIdentity(where, subject, wording),
     wholeTable: (dataset.partition && scope === "table") || undefined,
+    failsNulls: addsNullRows(subject) || undefined,
   };
 }
 

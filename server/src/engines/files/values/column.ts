@@ -6,7 +6,14 @@ import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
 import { formChooser, type Choice } from "./choice";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
-import { oddCellError, partlyZonedError, sortedByPlaceError, textAgainstDateError, unreadError } from "./errors";
+import {
+  oddCellError,
+  partlyZonedError,
+  sortedByPlaceError,
+  textAgainstDateError,
+  unreadError,
+  writtenOtherwiseError,
+} from "./errors";
 import type { Form } from "./form";
 import { isUnordered, looksLike, PLACEHOLDER, UNORDERED, UNORDERED_AMONG_WORDS } from "./looks";
 import { INTEGER, isTooLongForExact, NUMERAL, roomy, usesDecimalComma, withoutLastZeros } from "./numbers";
@@ -41,6 +48,8 @@ export interface Column {
   readonly broken?: Flaw;
   /** Text that would be out of order as text, as `20 kg`. It has a `first` only if half of the texts are such. */
   readonly unordered?: (use: ColumnUse) => Flaw;
+  /** Among plain numerals, the cells that equal one of these quoted ones only as a number, as `1.1` does `'1.10'`. */
+  readonly writtenOtherwise?: ((quoted: readonly string[]) => Flaw | undefined) | undefined;
   /** The type that it will have once an option is set. Until then no cell has a value. */
   readonly awaitedType?: string;
   /** Why none of its cells can serve this use, if none can. */
@@ -130,11 +139,13 @@ function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQ
   const isPadded = tally.hasPadding || tally.isSettled;
   const text = (cell: string): string => (isPadded ? `nullif(${trimmed(cell)}, '')` : cell);
   const value = (cell: string): string => form.read?.(text(cell)) ?? text(cell);
+  const isPlain = form.family === "number" && form.isNative && !staysText;
+  const writtenOtherwise = isPlain ? (quoted: readonly string[]) => writtenOtherwiseThan(quoted, tally) : undefined;
   if (!written.unfilled && !staysText) {
     const type = form.type(digits);
     const nativeType = form.isNative && !isPadded ? type : undefined;
     const altersText = form !== INTEGER || isPadded;
-    return { name, nativeType, altersText, read: (cell) => `CAST(${value(cell)} AS ${type})` };
+    return { name, nativeType, altersText, writtenOtherwise, read: (cell) => `CAST(${value(cell)} AS ${type})` };
   }
 
   // A cell in SQL's own notation has a value in any column, and its digits were counted only if the form took it.
@@ -156,9 +167,19 @@ function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQ
   return {
     ...written,
     ...(!isAsWritten && { read: inSqlNotation, altersText: true }),
+    writtenOtherwise,
     odd: { type, test, error: (text) => oddCellError(tally, text, form) },
     refusal: ({ role }) => (role === "sorted by place" ? sortedByPlaceError(name) : undefined),
   };
+}
+
+/** A whole number has one plain spelling, so `'5'` is taken for its value. */
+function writtenOtherwiseThan(quoted: readonly string[], tally: Tally): Flaw | undefined {
+  const codes = quoted.filter((text) => /^-?(\d+\.\d+|0\d+)$/.test(text));
+  if (codes.length === 0) return undefined;
+  const isAlike = `list_contains(CAST(${textList(codes)} AS DOUBLE[]), TRY_CAST(cell AS DOUBLE))`;
+  const test = `${isAlike} AND NOT list_contains(${textList(quoted)}, ${trimmed("cell")})`;
+  return { test, error: (text) => writtenOtherwiseError(tally, text) };
 }
 
 /** The column as its text, with the flaws that need no value to be seen. */

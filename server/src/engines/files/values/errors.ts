@@ -78,6 +78,12 @@ export function textAgainstDateError(tally: Tally, text: string): EngineError {
   return cellError(tally, text, cause, [], typeOption(tally, "VARCHAR"));
 }
 
+export function writtenOtherwiseError(tally: Tally, text: string): EngineError {
+  const cause = (cell: string): string =>
+    `has a cell${cell} that equals the rule's quoted text as a number, but is written differently. To compare numbers, leave out the quotes. Codes must be read as text.`;
+  return cellError(tally, text, cause, [typeOption(tally, "VARCHAR")]);
+}
+
 export function sortedByPlaceError(name: string): EngineError {
   return new EngineError("sql", `Name column ${name} in ORDER BY. By its place, its values would be ordered as text.`);
 }

@@ -1,0 +1,24 @@
+import type { RowsSql } from "../compile/rows-sql";
+import { isBuiltIn } from "../model/policy";
+import type { Rule } from "../model/types";
+import type { ScanRequest } from "../plan/scans";
+import { mapped, MappedText } from "../text/mapped";
+import { countTrue } from "./counting";
+import { unlessOdd } from "./odd-cells";
+
+/** True where one of a rule's `nullColumns` is NULL. Undefined when it has none. */
+export function anyNull({ nullColumns }: Rule, rows: RowsSql): MappedText | undefined {
+  const tests = nullColumns.map((name) => `${rows.column(name).sql} IS NULL`);
+  return tests.length > 0 ? mapped`(${MappedText.join(tests, " OR ")})` : undefined;
+}
+
+/** A built-in query gives whole rows, so those with a NULL can be added to its failed rows. */
+export function addsNullRows({ measure, nulls, nullColumns }: Rule): boolean {
+  return nullColumns.length > 0 && nulls === "fail" && measure?.kind === "failed_rows" && isBuiltIn(measure.query);
+}
+
+/** The count of the rows with a NULL, which shares the dataset's scan. */
+export function nullCount(rule: Rule, rows: RowsSql): ScanRequest | undefined {
+  const isNull = anyNull(rule, rows);
+  return isNull && { rows, aggregates: [countTrue(unlessOdd(isNull, true, rows), rows.dialect)] };
+}

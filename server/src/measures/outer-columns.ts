@@ -1,0 +1,56 @@
+// In `x IN (SELECT c FROM t)`, an engine takes c from the outer row when t has none, and then finds every row in the list.
+import { matchTables } from "../compile/names";
+import type { RowsSql } from "../compile/rows-sql";
+import type { Rule, Sql, TableName } from "../model/types";
+import { outlineOf } from "../sql/scopes/read";
+import { Resolver } from "../sql/scopes/resolve";
+import { unquote } from "../sql/tokens";
+import { UserError } from "../text/location";
+
+const LISTED_COLUMN = /(\b(?:in|any|all)\s*\(\s*select\s+(?:distinct\s+)?)(?:[^\s,()]+|"[^"]+")\s+from\b/gi;
+
+function listingSql({ measure, where, dataset }: Rule): Sql[] {
+  const own =
+    measure?.kind === "predicate" ? measure.predicate : measure?.kind === "metric" ? measure.metric : undefined;
+  const queries = measure?.kind === "failed_rows" ? [measure.query, measure.tested] : [];
+  return [dataset.where, where, own, ...queries].flatMap((sql) =>
+    sql && sql.source.text.search(LISTED_COLUMN) >= 0 ? sql : [],
+  );
+}
+
+/** The tables whose columns `checkListedColumns` must know. */
+export function listingTablesOf(rule: Rule): TableName[] {
+  const { location, dataset } = rule;
+  return listingSql(rule)
+    .flatMap(({ source }) => outlineOf(source.text, dataset.dialect).scopes.flatMap(({ relations }) => relations))
+    .flatMap(({ source }) =>
+      source.kind === "table"
+        ? { parts: source.parts.map((part) => ({ text: unquote(part), location })), location }
+        : [],
+    );
+}
+
+export function checkListedColumns(rule: Rule, rows: RowsSql): void {
+  const { catalog, table, dialect } = rows;
+  for (const written of listingSql(rule)) {
+    const sql = rows.expandUnfiltered(written);
+    const starts = [...sql.text.matchAll(LISTED_COLUMN)].map(({ index, 1: before = "" }) => index + before.length);
+    const resolver = new Resolver({
+      own: table,
+      ownName: table?.name,
+      find: (parts) => matchTables({ name: parts.at(-1) ?? "", schema: parts.at(-2) }, catalog)[0],
+    });
+    for (const reference of outlineOf(sql.text, dialect.name).references) {
+      const { start, end, parts, scope } = reference;
+      if (!starts.includes(start) || parts.length > 1 || scope.isOpen) continue;
+      const { relation } = resolver.resolve(reference) ?? {};
+      const isKnown = scope.relations.every(
+        (each) => resolver.columnsOf(each).isComplete && !resolver.tableOf(each)?.typeless,
+      );
+      if (!relation || !isKnown || scope.relations.includes(relation)) continue;
+      const inner = scope.relations.map((each) => resolver.tableOf(each)?.name ?? "the subquery")[0];
+      const message = `${sql.text.slice(start, end)} is no column of ${inner}, so each row would be compared with itself. Name one of its columns.`;
+      throw new UserError(message, sql.locate(start, end));
+    }
+  }
+}

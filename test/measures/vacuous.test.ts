@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { check } from "../ide/checking";
+import { describeEngines } from "../support/engines";
+import { TestProject } from "../support/project";
+import { allFailedRows, judged } from "./support";
+
+const FROM = "FROM ${tableName}";
+
+describeEngines("a rule that bad rows could slip past", (database) => {
+  let project: TestProject;
+  const expecting = async (dataset: string, cases: Record<string, string>): Promise<void> => {
+    const rules = Object.keys(cases);
+    const found = await judged(project, dataset, Object.fromEntries(rules.map((rule, at) => [`r${at}`, rule])));
+    assert.deepEqual(Object.fromEntries(rules.map((rule, at) => [rule, found[`r${at}`]])), cases);
+  };
+
+  before(async () => {
+    project = new TestProject({
+      "project.dqrule": database.connection(),
+      "own.dqrule": `
+        template guarded(column: column)
+          expect: \${column} IS NULL OR \${column} > 0
+        template unguarded(column: column, other: column)
+          expect: \${other} > 3 OR \${column} > 0
+        template query(column: column)
+          failed_rows: SELECT id ${FROM} WHERE \${column} < 0
+      `,
+    });
+    await database.createTable("t", {
+      columns: { id: "integer", wind: "integer", gust: "integer", sky: "text" },
+      rows: [
+        [1, 10, 5, "sun"],
+        [2, 20, 5, "rain"],
+        [3, 100, 7, null],
+        [4, 30, null, "snow"],
+        [5, 0, 9, null],
+      ],
+    });
+    await database.createTable("kinds", { columns: { name: "text" }, rows: [["sun"], ["rain"], ["snow"]] });
+  });
+
+  it("holds a template's columns to the rule's own nulls", () =>
+    expecting("t", {
+      "use: in_range(gust, 0, 50)\nnulls: fail": "fail: 1 of 5 rows fails; 1 of them is NULL",
+      "use: in_range(gust, 0, 8)\nnulls: warn": "fail: 1 of 5 rows fails; 1 is NULL",
+      "use: positive(gust)\nnulls: warn": "warn: 0 of 5 rows fail; 1 is NULL",
+      "use: positive(gust)\nnulls: pass": "pass: 0 of 5 rows fail",
+      "use: lowercase(sky)\nnulls: fail": "fail: 2 of 5 rows fail; 2 of them are NULL",
+      "use: required_when(id, sky, ['sun'])\nnulls: warn": "warn: 0 of 5 rows fail; 2 are NULL",
+      "use: not_null(gust)\nnulls: fail": "fail: 1 of 5 rows fails",
+      "use: references(sky, kinds, name)\nnulls: fail": "fail: 2 of 5 rows fail; 2 of them are NULL",
+      "use: unique(gust)\nnulls: fail": "fail: 3 of 5 rows fail; 1 of them is NULL",
+      "use: min_group_size(gust, 2)\nnulls: fail": "fail: 3 of 5 rows fail; 1 of them is NULL",
+      "use: unique(sky)\nnulls: warn": "warn: 0 of 5 rows fail; sky is NULL in 2 rows",
+      "use: unique(id)\nnulls: fail": "pass: 0 of 5 rows fail",
+      "use: max(gust)\nfail: > 50\nnulls: fail": "fail: 9; gust is NULL in 1 row",
+      "use: guarded(gust)\nnulls: fail": "fail: 1 of 5 rows fails; 1 of them is NULL",
+      "use: unguarded(gust, id)\nnulls: fail": "pass: 0 of 5 rows fail",
+      "use: query(gust)\nnulls: fail": "fail: 0 rows fail; gust is NULL in 1 row",
+    }));
+
+  it("shows the rows that it counts, and leaves templates alone under a dataset's nulls", async () => {
+    for (const [use, ids] of Object.entries({ "unique(gust)": "1,2,4", "in_range(gust, 0, 8)": "4,5" })) {
+      await judged(project, "t", { r: `use: ${use}\nnulls: fail` });
+      const rows = (await allFailedRows(project, "t.r")).slice(1);
+      assert.equal(String(rows.map(([id]) => id).sort()), ids);
+    }
+    await expecting("t\n  nulls: fail", { "use: positive(gust)": "pass: 0 of 5 rows fail" });
+  });
+
+  it("doubts the failing rows that a negative where loses to NULL, and no others", () => {
+    const lost = `; a NULL in "where" leaves out 1 row that would fail`;
+    const calm = (where: string): string => `expect: wind < 50\nwhere: ${where}`;
+    return expecting("t", {
+      [calm("sky != 'snow' -- all the others")]: `warn: 0 of 2 rows fail${lost}`,
+      [calm("id BETWEEN 1 AND 4 AND (sky NOT IN ('snow') OR id = 9)")]: `warn: 0 of 2 rows fail${lost}`,
+      [calm("NOT (sky = 'snow')\nnulls: fail")]: `fail: 0 of 2 rows fail${lost}`,
+      "use: in_range(wind, 0, 50)\nwhere: sky NOT LIKE 's%'": `warn: 0 of 1 row fails${lost}`,
+      [calm("sky != 'snow'\nnulls: pass")]: "pass: 0 of 2 rows fail",
+      [calm("sky = 'sun'")]: "pass: 0 of 1 row fails",
+      [calm("sky <> ''")]: "pass: 0 of 3 rows fail",
+      [calm("sky = 'sun' AND id != 9")]: "pass: 0 of 1 row fails",
+      [calm("sky != 'snow' AND sky IS NOT NULL")]: "pass: 0 of 2 rows fail",
+      [calm("sky != 'snow' OR sky IS NULL")]: "fail: 1 of 4 rows fails",
+      [calm("sky != 'snow' AND id != 3")]: "pass: 0 of 2 rows fail",
+    });
+  });
+
+  it("refuses a subquery that lists the outer row's own column, in a run and in a check", async () => {
+    const message = "sky is no column of kinds, so each row would be compared with itself. Name one of its columns.";
+    await expecting("t", {
+      [`failed_rows: SELECT * ${FROM} WHERE sky NOT IN (SELECT sky FROM kinds)`]: `error: ${message}`,
+      "expect: sky IN (SELECT DISTINCT sky FROM kinds k)": `error: ${message}`,
+      [`failed_rows: SELECT * ${FROM} WHERE sky NOT IN (SELECT name FROM kinds WHERE name = sky)\nwhere: id < 3`]:
+        "pass: 0 rows fail",
+      "expect: id IN (SELECT id FROM t)": "pass: 0 of 5 rows fail",
+    });
+    project.write({ "rules.dqrule": "" });
+    const found = await check(project, "dataset u\n  table: t\n  rule r\n    expect: sky IN (SELECT sky FROM kinds)\n");
+    project.write({ "a.dqrule": "" });
+    assert.deepEqual(
+      found.map((each) => [each.word, each.message]),
+      [["sky", message]],
+    );
+  });
+
+  if (database.dialect === "postgres")
+    it("still judges the rows that a where keeps from an error", () =>
+      expecting("t", {
+        "expect: 100 / wind > 0\nwhere: sky != 'snow'": `warn: 0 of 2 rows fail; a NULL in "where" leaves out 2 rows that cannot be tested`,
+      }));
+});
