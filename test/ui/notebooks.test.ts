@@ -74,9 +74,11 @@ describe("notebooks and metrics in the packaged extension", () => {
   }
 
   it("runs the example's notebook", async () => {
+    // VS Code draws an output only while its cell is in view, or when it happens to be idle.
+    await code.page.setViewportSize({ width: 1400, height: 2200 });
     const output = await runAll("atm.ipynb");
     for (const line of [/^fail.*5 of 199/, /^fail.*2 of 200 keys/, /^warn.*2 of 199/]) {
-      await output.locator(".line", { hasText: line }).waitFor({ state: "attached" });
+      await output.locator(".line", { hasText: line }).waitFor();
     }
     await code.screenshot("notebook atm");
   });
