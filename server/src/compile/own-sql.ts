@@ -1,15 +1,23 @@
 import { isBuiltIn } from "../model/policy";
 import type { Sql } from "../model/types";
 import type { MappedText } from "../text/mapped";
-import { comparingWithDays } from "./bare-days";
-import { expandDividing, type Use } from "./division";
-import { ignoringNullMembers } from "./not-in";
-import { comparingNumerals } from "./numerals";
+import { SqlTree } from "./expressions/tree";
 import type { RowsSql } from "./rows-sql";
+import { chains } from "./traps/chains";
+import { dateArithmetic, dateCasts, mismatchedDates, unquotedDates } from "./traps/dates-as-numbers";
+import { division, type Use } from "./traps/division";
+import { notIn } from "./traps/not-in";
+import { numerals } from "./traps/numerals";
+import { remainders } from "./traps/remainders";
+import { timesAsText } from "./traps/times-as-text";
 
-/** Expands a measure or a filter, and mends the forms in which an engine would let bad rows by without a word. */
+/** Those that rewrite a node's parts come before those that wrap all of it. */
+const TRAPS = [chains, remainders, numerals, timesAsText, dateCasts, dateArithmetic, mismatchedDates, notIn];
+
+/** Expands a measure or a filter, and mends or refuses the forms in which an engine would let bad rows by. */
 export function expandOwn(sql: Sql, rows: RowsSql, use: Use): MappedText {
-  const expanded = expandDividing(sql, rows, use);
-  if (isBuiltIn(sql)) return expanded;
-  return ignoringNullMembers(comparingWithDays(comparingNumerals(expanded, rows), rows), rows.dialect.name);
+  if (isBuiltIn(sql)) return rows.expand(sql);
+  const tree = new SqlTree(rows.expand(sql), sql.source, rows);
+  const inMacrosToo = [unquotedDates, division(use)];
+  return tree.rewrite((node) => (tree.isWritten(node) ? [...inMacrosToo, ...TRAPS] : inMacrosToo));
 }

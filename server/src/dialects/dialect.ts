@@ -46,12 +46,34 @@ export interface EpochSeconds {
 export interface LossyDivision {
   /** The number 1, in a type that makes a quotient keep its fraction. */
   readonly one: string;
-  /** Kinds of number, besides integers, whose quotient may be cut short though no one could mean that. */
-  readonly alsoCuts: readonly TypeKind[];
+  /** Kinds of number, besides integers, whose quotient may be cut short though no one could mean that. `number` is one of unknown kind. */
+  readonly alsoCuts: readonly ("decimal" | "number")[];
   /** The kind of a literal such as `1.0`. */
   readonly fractionKind: TypeKind;
   /** Whether the sum of 64-bit integers is a decimal. */
   readonly sumsToDecimal?: true;
+}
+
+/** SQL for an engine on which a column of any type may hold anything, and times are text. */
+export interface LooseTypes {
+  readonly isText: (sql: string) => string;
+  readonly isNumber: (sql: string) => string;
+  /** True for text that is no numeral. */
+  readonly isWord: (sql: string) => string;
+  readonly toNumber: (sql: string) => string;
+  /** Whether it starts with an ISO 8601 date, and whether it is a whole date or time. Neither is NULL. */
+  readonly hasDay: (sql: string) => string;
+  readonly isTime: (sql: string) => string;
+  /** With its fraction. */
+  readonly remainder: (dividend: string, divisor: string) => string;
+  /** By `=`, `>` or `<=` with the midnight of a bare date, in a form that can use an index. */
+  readonly compareWithDay: (time: string, operator: string, day: string) => string;
+  /** By instant where both are times, and otherwise as the engine would. */
+  readonly compareTimes: (a: string, operator: string, b: string) => string;
+  /** True wherever `compareTimes` is, in a form that can use an index. */
+  readonly isNearly: (column: string, operator: string, time: string) => string;
+  /** Fails the query with this message, if it is reached. */
+  readonly refuse: (message: string) => string;
 }
 
 /** All that generated SQL needs to know of an engine. Pure text in, text out. */
@@ -69,15 +91,11 @@ export interface Dialect {
   readonly lossyDivision?: LossyDivision;
   /** What a division by zero gives, where it is not always an error. Trino's floats give an infinity. */
   readonly divisionByZero?: "null" | "infinity";
-  /** Set where times are text. Compares a column with the midnight of a bare date, in a form that can use an index. */
-  readonly compareWithDay?: (column: string, operator: "=" | ">" | "<=", day: string) => string;
-  /** Set where text can stand for a number with no error, whatever it holds. */
-  readonly looseText?: {
-    /** A number, in a form beside which a column's numerals are compared as numbers. */
-    asNumber(sql: string): string;
-    /** True where a column of text holds no numeral. */
-    isWord(column: Operand): string;
-  };
+  readonly looseTypes?: LooseTypes;
+  /** Set where `+` and `-` take a date for some number with no error. Says what to write. */
+  readonly dateArithmeticAdvice?: string;
+  /** Operators whose precedence is the engine's own, each with a common one that has the same. */
+  readonly bindsLike?: Readonly<Record<string, string>>;
   /** True where a numeric column holds NaN, or text. Undefined when its type rules that out. */
   strayNumber(column: Operand): string | undefined;
   quoteName(name: string): string;

@@ -93,6 +93,9 @@ export const mysql: Dialect = {
   hasAggregateFilter: false,
   needsDistinctColumnNames: true,
   divisionByZero: "null",
+  dateArithmeticAdvice:
+    "Write day - INTERVAL 30 DAY to move a date, or timestampdiff(DAY, a, b) for the days between two.",
+  bindsLike: { "||": "or", "&&": "and", "->": "^", "->>": "^" },
   strayNumber: spelling.isNaN,
   quoteName: quoteWith("`"),
   needsQuotes: quotingTest("mysql"),

@@ -5,6 +5,7 @@ import { searchShifts } from "./offsets";
 import { JAVASCRIPT } from "./regex/translate";
 import { quotingTest } from "./reserved";
 import { type Spelling, STANDARD } from "./spelling";
+import { LOOSE_TYPES } from "./sqlite-loose";
 import { type IsoText, isoTextDuring, isoTextSeconds } from "./times";
 
 /** A column of any declared type may hold anything, so every one is read as text. */
@@ -30,16 +31,6 @@ function unreadableTime({ sql }: Operand): string {
   return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
-function compareWithDay(column: string, operator: "=" | ">" | "<=", day: string): string {
-  // All of a day's times sort before this.
-  const isNoLater = `${column} < ${day} || 'U'`;
-  const afterZeros = `substr(ltrim(substr(${column}, 12), '0:.'), 1, 1)`;
-  const isMidnight = `substr(${column}, 11, 1) IN ('', ' ', 'T') AND ${afterZeros} IN ('', ' ', 'Z', '+', '-')`;
-  if (operator === "=") return `(${column} >= ${day} AND ${isNoLater} AND ${isMidnight})`;
-  if (operator === ">") return `(${column} >= ${day} AND NOT (${isNoLater} AND ${isMidnight}))`;
-  return `(${isNoLater} AND (${column} < ${day} OR ${isMidnight}))`;
-}
-
 const spelling: Spelling = {
   ...STANDARD,
   literal: literalWriter(singleQuoted),
@@ -52,9 +43,8 @@ const spelling: Spelling = {
   regex: JAVASCRIPT,
   matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
   nestsAsJson: (text) => `json_valid(${text})`,
-  // Only numbers sort before '', which is far quicker to ask than typeof. The plus takes off the column's affinity.
   storedAs: (sql, type) =>
-    type === "number" ? `+(${sql}) < ''` : `typeof(${sql}) = '${type === "float" ? "real" : "text"}'`,
+    type === "number" ? LOOSE_TYPES.isNumber(sql) : `typeof(${sql}) = '${type === "float" ? "real" : "text"}'`,
   toInteger: (sql) => `CAST(${sql} AS INTEGER)`,
   toDecimal: (text) => `CAST(${text} AS NUMERIC)`,
   widen: (integer) => integer,
@@ -74,14 +64,12 @@ export const sqlite: Dialect = {
   hasAggregateFilter: true,
   needsDistinctColumnNames: false,
   // A NUMERIC column stores 5.00 as the integer 5.
-  lossyDivision: { one: "1.0", alsoCuts: ["decimal", "other"], fractionKind: "float" },
+  lossyDivision: { one: "1.0", alsoCuts: ["decimal", "number"], fractionKind: "float" },
   divisionByZero: "null",
-  compareWithDay,
-  // Beside a value of a numeric type, text that is a numeral becomes its number.
-  looseText: {
-    asNumber: (sql) => `CAST(${sql} AS NUMERIC)`,
-    isWord: ({ sql }) => `${sql} <> CAST(${sql} AS NUMERIC)`,
-  },
+  looseTypes: LOOSE_TYPES,
+  dateArithmeticAdvice:
+    "Write date(day, '-30 days') to move a date, or julianday(a) - julianday(b) for the days between two.",
+  bindsLike: { "||": "^", "->": "^", "->>": "^" },
   strayNumber: ({ sql }) => `+${sql} >= ''`,
   // In double quotes, a name that SQLite does not know silently becomes a string.
   quoteName: quoteWith("`"),

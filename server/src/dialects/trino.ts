@@ -68,6 +68,7 @@ export const trino: Dialect = {
   hasCountIf: true,
   needsDistinctColumnNames: false,
   divisionByZero: "infinity",
+  bindsLike: { "->": "or" },
   // A quotient of decimals is rounded to few places.
   lossyDivision: { one: "1e0", alsoCuts: ["decimal"], fractionKind: "decimal" },
   strayNumber: spelling.isNaN,

@@ -68,9 +68,9 @@ function countingStrays<Own extends Measure>(kind: MeasureKind<Own>, sqlOf?: (me
       ...strayCounts(sqlOf?.(measure), rows).map(({ scan }) => ({ purpose: "unknown rows" as const, scan })),
     ],
     async measure(measure, context) {
-      const counts = strayCounts(sqlOf?.(measure), context.rows).map(async ({ column, scan }) => {
+      const counts = strayCounts(sqlOf?.(measure), context.rows).map(async ({ column, wanted, scan }) => {
         const [count] = await context.planner.ask(scan);
-        return { column, count: Number(count?.cell ?? 0) };
+        return { column, wanted, count: Number(count?.cell ?? 0) };
       });
       const [measurement, found] = await Promise.all([kind.measure(measure, context), Promise.all(counts)]);
       return withStrays(measurement, found, context.rule);

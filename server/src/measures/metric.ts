@@ -1,8 +1,8 @@
-import { mayCutQuotients } from "../compile/division";
-import { replaceDivisors } from "../compile/divisors";
 import { matchTables } from "../compile/names";
 import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
+import { mayCutQuotients } from "../compile/traps/division";
+import { replaceDivisors } from "../compile/traps/divisors";
 import { EngineError } from "../engines/engine";
 import type { Measurement } from "../judge/types";
 import { isBuiltIn } from "../model/policy";

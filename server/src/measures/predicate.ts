@@ -1,7 +1,7 @@
 import { allOf, onlyWhere } from "../compile/conditions";
-import { doubtingZeroDivisors } from "../compile/divisors";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
+import { doubtingZeroDivisors } from "../compile/traps/divisors";
 import type { Rule } from "../model/types";
 import { EngineError } from "../engines/engine";
 import type { ScanRequest } from "../plan/scans";

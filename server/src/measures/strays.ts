@@ -1,5 +1,6 @@
-import { isUsedAsNumber, isUsedAsText } from "../compile/numerals";
-import { columnIn, columnReferences } from "../compile/references";
+import type { Expression } from "../compile/expressions/shape";
+import { SqlTree } from "../compile/expressions/tree";
+import { columnIn } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
 import type { Measurement } from "../judge/types";
@@ -7,73 +8,59 @@ import { isBuiltIn } from "../model/policy";
 import type { Rule, Sql } from "../model/types";
 import type { ScanRequest } from "../plan/scans";
 import { type Column, isNumeric } from "../sql/catalog";
-import { codeTokens, isSymbol, isWord, type Token } from "../sql/tokens";
+import { cached } from "../text/groups";
 import { mapped } from "../text/mapped";
 import { counted } from "../text/prose";
 import { countTrue } from "./counting";
 import type { Reading } from "./kind";
 import { unlessOdd } from "./odd-cells";
+import { blankTests, looseTests, numberTests, type StrayTest, testsForStrays } from "./stray-tests";
 
 // A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
-// So is a word in a column of text that SQL takes for numbers.
+// So is a word that SQL takes for a number, a truth or a time.
 
-export interface Stray {
+export interface Stray extends StrayTest {
   readonly column: string;
-  /** True in the rows where the column holds one. */
-  readonly test: string;
 }
 
 export interface StrayCount extends Stray {
   readonly scan: ScanRequest;
 }
 
-const ORDERS_OR_ADDS = /^([-+*/%<>]|[<>]=|between)$/i;
-const FINDS_STRAYS = ["isnan", "is_nan", "isfinite", "is_finite", "typeof"];
-
 /**
  * The columns that may hold strays, among those that SQL `names` or `computes` with. Built-in templates, and SQL that
- * tests a column for strays, have looked at them already.
+ * tests a column for strays, have looked at them already. A template that only tests for NULL has not.
  */
 export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "computes"): Stray[] {
   const { table, dialect } = rows;
-  const testOf = (column: Column): string | undefined => {
-    if (column.kind === "text") return dialect.looseText?.isWord(columnOperand(column, dialect));
-    return isNumeric(column.kind) ? dialect.strayNumber(columnOperand(column, dialect)) : undefined;
-  };
-  if (!sql || isBuiltIn(sql) || !table || table.typeless || !table.columns.some(testOf)) return [];
+  if (!sql || !table || table.typeless) return [];
+  const hasNaN = (column: Column): unknown =>
+    isNumeric(column.kind) && dialect.strayNumber(columnOperand(column, dialect));
+  const isOwn = !isBuiltIn(sql);
+  if (dialect.looseTypes ? !isOwn && !/ NULL|count\(\$/.test(sql.source.text) : !isOwn || !table.columns.some(hasNaN))
+    return [];
   const testedByMacros = new Set<string>();
   const expanded = rows.expandUnfiltered(sql, (operand) => testedByMacros.add(operand));
-  const { text } = expanded;
-  const ifWritten = (token: Token | undefined): Token | undefined =>
-    token && expanded.slice(token.start, token.end).pieces.some(({ verbatim }) => verbatim) ? token : undefined;
-  const tokens = codeTokens(text, dialect.name);
-  const places = new Map(tokens.map(({ start }, at) => [start, at]));
-  const [used, tested] = [new Map<string, string>(), new Set<string>()];
-  for (const found of columnReferences(text, rows)) {
-    const column = columnIn(table, found);
-    const test = column && testOf(column);
-    if (!column || !test) continue;
-    const first = places.get(found.reference.start) ?? 0;
-    const next = first + found.reference.parts.length * 2 - 1;
-    const before = tokens.slice(Math.max(0, first - 2), first).reverse();
-    const after = tokens.slice(next, next + 2);
-    const name = text.slice(found.reference.start, found.reference.end);
-    if (column.kind === "text") {
-      if (isUsedAsText(tokens, next)) tested.add(column.name);
-      else if (isUsedAsNumber(tokens, first, next) && ifWritten(tokens[next] ?? tokens[first - 1]))
-        used.set(column.name, test);
-    } else if (testedByMacros.has(name) || testsForStrays(ifWritten(before[1]), ifWritten(after[1])))
-      tested.add(column.name);
-    else if (use === "names" || computes(before, after))
-      used.set(column.name, unlessOdd(mapped`${test}`, false, rows).text);
+  const tree = new SqlTree(expanded, sql.source, rows);
+  const mentioned = new Map<Column, Expression[]>();
+  for (const node of tree.nodes) {
+    const reference = tree.referenceOf(node);
+    const column = reference && columnIn(table, reference);
+    if (column) cached(mentioned, column, () => []).push(node);
   }
-  return [...used].flatMap(([column, test]) => (tested.has(column) ? [] : { column, test }));
+  return [...mentioned].flatMap(([column, nodes]) => {
+    const mentions = { table, column, nodes, tree, use };
+    const isTestedByMacro = isNumeric(column.kind) && nodes.some((node) => testedByMacros.has(tree.textOf(node)));
+    if (isTestedByMacro || testsForStrays(mentions)) return [];
+    const [found] = [...(isOwn ? [...numberTests(mentions), ...looseTests(mentions)] : []), ...blankTests(mentions)];
+    return found ? { ...found, column: column.name, test: unlessOdd(mapped`${found.test}`, false, rows).text } : [];
+  });
 }
 
 /** For a measure that judges no single rows. Each count shares the dataset's scan. */
 export function strayCounts(sql: Sql | undefined, rows: RowsSql): StrayCount[] {
   const strays = [sql, rows.scope.where].flatMap((each) => straysIn(each, rows, "computes"));
-  return [...new Map(strays.map((stray) => [stray.column, stray])).values()].map((stray) => ({
+  return [...new Map(strays.map((stray) => [stray.test, stray])).values()].map((stray) => ({
     ...stray,
     scan: { rows, aggregates: [countTrue(mapped`${stray.test}`, rows.dialect)] },
   }));
@@ -82,12 +69,12 @@ export function strayCounts(sql: Sql | undefined, rows: RowsSql): StrayCount[] {
 /** The rows with strays are unknown, and do to the result what `nulls` says. */
 export function withStrays(
   measurement: Measurement,
-  found: readonly { readonly column: string; readonly count: number }[],
+  found: readonly { readonly column: string; readonly wanted: string; readonly count: number }[],
   { nulls }: Rule,
 ): Measurement {
   const clauses = found
     .filter(({ count }) => count > 0)
-    .map(({ column, count }) => `${column} is not a number in ${counted(count, "row")}`);
+    .map(({ column, wanted, count }) => `${column} is not ${wanted} in ${counted(count, "row")}`);
   if (clauses.length === 0) return measurement;
   if (nulls === "fail") return { ...measurement, verdict: { outcome: "fail", message: clauses.join("; ") } };
   const list = nulls === "warn" ? "doubts" : "notes";
@@ -110,25 +97,4 @@ export async function nameNonNumbers(columns: readonly Column[], { rows, planner
     }),
   );
   return clauses.flat().join(" ");
-}
-
-/** By the call that a column stands in, or the value that it is compared with. */
-function testsForStrays(call: Token | undefined, compared: Token | undefined): boolean {
-  return isWord(call, ...FINDS_STRAYS) || compared?.text.toLowerCase() === "'nan'";
-}
-
-/** Counting a value, or asking whether it equals another, is right for a stray too. */
-function computes([previous, call]: readonly Token[], [next, second]: readonly Token[]): boolean {
-  if (isWord(next, "is", "in") || /^(=|<>|!=)$/.test(next?.text ?? ""))
-    return ORDERS_OR_ADDS.test(previous?.text ?? "");
-  if (isSymbol(previous, "(")) return !isWord(call, "count", "using");
-  const isOperand = [previous, isWord(next, "not") ? second : next].some((token) =>
-    ORDERS_OR_ADDS.test(token?.text ?? ""),
-  );
-  return (
-    isOperand ||
-    isWord(previous, "then", "else") ||
-    isSymbol(next, "::") ||
-    (isWord(previous, "by") && isWord(call, "order"))
-  );
 }

@@ -1,15 +1,23 @@
 import { messageOf } from "../../text/prose";
+import { remainder, sortableTime } from "./values";
 import type { Sqlite } from "./wasm";
 
 const UTF8_DETERMINISTIC_INNOCUOUS = 0x1 | 0x800 | 0x200000;
 const COPY_THE_TEXT = -1;
 const CACHED_PATTERNS = 2_500;
 
+type Compute = (...texts: string[]) => string | boolean | null;
+
 /** Arguments come as text, and any NULL among them makes the result NULL. */
-const FUNCTIONS: Readonly<Record<string, (...texts: string[]) => string | boolean>> = {
+const FUNCTIONS: Readonly<Record<string, Compute>> = {
   regexp: (pattern, text) => compiled(pattern).test(text),
   // SQLite's own `lower` knows only ASCII. It stays as it is, since an index may be built on it.
   dq_lower: (text) => text.toLowerCase(),
+  dq_time: sortableTime,
+  dq_remainder: remainder,
+  dq_refuse: (message) => {
+    throw new Error(message);
+  },
 };
 
 const patterns = new Map<string, RegExp>();
@@ -56,7 +64,7 @@ function compile(pattern: string): RegExp {
   }
 }
 
-function callbackFor(sqlite: Sqlite, compute: (...texts: string[]) => string | boolean): (...values: number[]) => void {
+function callbackFor(sqlite: Sqlite, compute: Compute): (...values: number[]) => void {
   const withText = (text: string, use: (pointer: number, bytes: number) => void): void => {
     const pointer = sqlite.stringToNewUTF8(text);
     use(pointer, Buffer.byteLength(text));
@@ -74,7 +82,8 @@ function callbackFor(sqlite: Sqlite, compute: (...texts: string[]) => string | b
     try {
       const result = compute(...texts);
       if (typeof result === "boolean") sqlite._sqlite3_result_int(context, Number(result));
-      else withText(result, (text, bytes) => sqlite._sqlite3_result_text(context, text, bytes, COPY_THE_TEXT));
+      else if (result !== null)
+        withText(result, (text, bytes) => sqlite._sqlite3_result_text(context, text, bytes, COPY_THE_TEXT));
     } catch (error) {
       withText(messageOf(error), (text, bytes) => sqlite._sqlite3_result_error(context, text, bytes));
     }
