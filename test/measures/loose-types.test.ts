@@ -126,6 +126,7 @@ describe("loose types on SQLite", () => {
       "forbid: ok = 'false'": 1,
       "forbid: ok IN (0, 'false')": 1,
       "expect: bit": 1,
+      "expect: ok = t.ok": 0,
     });
     await assertResults(project, "texts", { "forbid: ok = false": /^warn: .*3 are not a number$/ });
   });
@@ -138,6 +139,7 @@ describe("loose types on SQLite", () => {
       "expect: price * 100 % 5 = 0": 1,
       "forbid: -qty % 2 = -0.5": 1,
       "forbid: end - qty % 2 = 4": 1,
+      "failed_rows: SELECT * FROM (SELECT qty, 5 AS interval FROM t) WHERE interval - qty % 2 = 4": 1,
       "expect: 9007199254740993 % 2 = 1 AND 1_001 % 10 = 1": 0,
     });
   });

@@ -16,7 +16,7 @@ export function judge(rule: Judged, measurement: Measurement, date: DataDate, sa
   const { unknown, strays = 0, doubts = [], notes = [], uncounted = [] } = measurement;
   const nulls = [
     unknownRows((unknown ?? 0) - strays, "NULL", rule.nulls),
-    unknownRows(strays, "not a number", rule.nulls),
+    unknownRows(strays, `not ${measurement.straysAreNot ?? "a number"}`, rule.nulls),
   ];
   const isInDoubt = doubts.length > 0 || (Boolean(unknown) && rule.nulls === "warn");
   const isRaised = uncounted.length > 0 && rule.nulls !== "pass" && outcome !== "fail" && outcome !== "error";

@@ -12,8 +12,10 @@ export interface Measurement {
   readonly failed: number | null;
   readonly tested: number | null;
   readonly unknown: number | null;
-  /** How many of the unknown rows hold NaN or text for a number. The others are NULL. */
+  /** How many of the unknown rows hold a value of the wrong kind, such as NaN. The others are NULL. */
   readonly strays?: number;
+  /** What those should hold, as "a date". Left out, a number. */
+  readonly straysAreNot?: string;
   /** Clauses about what could not be read, compared or placed. They turn a pass into a warning. */
   readonly doubts?: readonly string[];
   /** Clauses about unknown rows that are in no count. The rule's `nulls` says what they do to the outcome. */

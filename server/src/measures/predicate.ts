@@ -6,12 +6,13 @@ import type { Rule } from "../model/types";
 import { EngineError } from "../engines/engine";
 import type { ScanRequest } from "../plan/scans";
 import { mapped, type MappedText } from "../text/mapped";
-import { counted } from "../text/prose";
+import { counted, listOf } from "../text/prose";
 import { countTrue, type Counting, counting } from "./counting";
 import type { MeasureKind, MeasureOf, Reading } from "./kind";
 import { rowsLostToNull } from "./negative-where";
 import { anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";
+import type { StrayTest } from "./stray-tests";
 import { straysIn } from "./strays";
 
 type Predicate = MeasureOf<"predicate">;
@@ -19,8 +20,8 @@ type Predicate = MeasureOf<"predicate">;
 /** The SQL of one predicate. The count and the rows are both made of it, so they cannot disagree. */
 class PredicateSql {
   private readonly condition: MappedText;
-  /** For each column that may hold a value that is not a number, true where it does. */
-  private readonly strayTests: readonly string[];
+  /** For each column that may hold a value that the condition would misread. */
+  readonly strayTests: readonly StrayTest[];
   /** True in the rows that would pass on such a value. Undefined when there can be none. */
   readonly passesOnStray: MappedText | undefined;
   readonly counting: Counting;
@@ -39,15 +40,15 @@ class PredicateSql {
     this.condition = unlessOdd(condition, failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
     const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
-    this.strayTests = [...new Set(strays.map(({ test }) => test))];
-    const anyStray = this.strayTests.join(" OR ");
+    this.strayTests = [...new Map(strays.map((stray) => [stray.test, stray])).values()];
+    const anyStray = this.strayTests.map(({ test }) => test).join(" OR ");
     this.passesOnStray = anyStray ? onlyWhere(mapped`${anyStray}`, mapped`NOT ${this.fails}`) : undefined;
   }
 
   /** Those of `counting`, and then each column's count of strays, which all the rules on that column share. */
   get aggregates(): MappedText[] {
     const { strayTests, counting, rows } = this;
-    return [...counting.aggregates, ...strayTests.map((test) => countTrue(mapped`${test}`, rows.dialect))];
+    return [...counting.aggregates, ...strayTests.map(({ test }) => countTrue(mapped`${test}`, rows.dialect))];
   }
 
   /** The count of the rows that would fail, had a NULL not kept them out of a negative `where`. */
@@ -94,14 +95,14 @@ export const predicate: MeasureKind<Predicate> = {
   },
 
   async measure(measure, { rows, planner, rule }) {
-    const { aggregates, counting, passesOnStray, lostFailures } = new PredicateSql(measure, rows, rule);
+    const { aggregates, counting, passesOnStray, lostFailures, strayTests } = new PredicateSql(measure, rows, rule);
     const count = async (wanted: readonly MappedText[]): Promise<bigint[]> =>
       (await planner.ask({ rows, aggregates: wanted })).map(({ cell }) => BigInt(cell ?? 0));
     const [counts, uncounted] = await Promise.all([count(aggregates), describeLost(lostFailures, planner)]);
     const { tested, unknown: nulls, falseRows } = counting.read(counts);
     // Counting these for every rule would double the time of a scan, so only data that has strays pays for it.
-    const hasStrays = counts.slice(counting.aggregates.length).some((found) => found > 0n);
-    const [strays = 0n] = hasStrays && passesOnStray ? await count([countTrue(passesOnStray, rows.dialect)]) : [];
+    const found = strayTests.filter((_, at) => counts[counting.aggregates.length + at]);
+    const [strays = 0n] = found[0] && passesOnStray ? await count([countTrue(passesOnStray, rows.dialect)]) : [];
     const failed = rule.nulls === "fail" ? falseRows + nulls + strays : falseRows;
     return {
       value: String(failed),
@@ -110,6 +111,7 @@ export const predicate: MeasureKind<Predicate> = {
       tested: Number(tested),
       unknown: Number(nulls + strays),
       strays: Number(strays),
+      ...(strays > 0n && { straysAreNot: listOf([...new Set(found.map(({ wanted }) => wanted))]) }),
       ...(uncounted.length > 0 && { uncounted }),
     };
   },

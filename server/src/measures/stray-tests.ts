@@ -107,8 +107,9 @@ function outermost(node: Expression, tree: SqlTree): Expression {
 function isUsedAsNumber(value: Expression, tree: SqlTree): boolean {
   const { parent, lead } = value;
   if (!parent) return value.form === "group";
-  const peers = peersOf(value).map((peer) => tree.kindOf(peer));
-  if (peers.length > 0) return peers.includes("boolean") || (isByOrder(parent) && peers.some(isNumber));
+  const wantsNumber = (peer: Expression): boolean =>
+    tree.kindOf(peer) === "boolean" ? !tree.columnOf(peer) : isByOrder(parent) && isNumber(tree.kindOf(peer));
+  if (peersOf(value).length > 0) return peersOf(value).some(wantsNumber);
   if (parent.form === "cast") return isNumber(tree.kindOf(parent)) || parent.name.startsWith("bool");
   if (parent.form === "call") return TAKES_A_NUMBER.test(parent.name) && lead === "(";
   return (

@@ -25,7 +25,7 @@ const CALLS: Patterns = [
   ["number", /^(avg|total|round|floor|ceil(ing)?|sqrt|pow(er)?|julianday)$/],
   ["text", /^(strftime|substr(ing)?|[lr]?trim|replace|lower|upper|printf|format|concat)$/],
   ["date", /^((current_|utc_|cur)?date|last_day)$/],
-  ["timestamp", /^((current_|utc_|local)?timestamp|datetime|now|sysdate|date_(add|sub)|from_unixtime|str_to_date)$/],
+  ["timestamp", /^((current_|utc_|local)?timestamp|datetime|now|sysdate|date_(add|sub)|str_to_date)$/],
   ["time", /^(current_|utc_|cur)?time$/],
   ["boolean", /^exists$/],
 ];

@@ -147,15 +147,23 @@ export class ExpressionReader {
     // The rest of a number such as 1_000.
     if (token?.kind === "number" && this.word().startsWith("_") && tokens[this.at]?.start === token.end) this.at++;
     if (isLiteral) return this.node("literal", name, first);
-    if (name === "interval" && !SYMBOL_OPERATOR.test(this.word().replace("-", ""))) {
-      const amount = tokens[this.at]?.kind === "string" ? this.primary() : this.expression(levelOf("+"));
-      while (amount && UNIT.test(this.word())) this.at++;
-      if (amount) return this.node("cast", name, first, [amount]);
-    }
+    const interval = name === "interval" && this.interval(first);
+    if (interval) return interval;
     const typed = tokens[this.at]?.kind === "string" ? this.primary() : undefined;
     if (typed) return this.node("cast", name, first, [typed]);
     while (isSymbol(tokens[this.at], ".") && isNameToken(tokens[this.at + 1])) this.at += 2;
     return this.take("(") ? this.call(name, first) : this.node(NILADIC.test(name) ? "call" : "name", name, first);
+  }
+
+  /** Undefined for a column of that name. */
+  private interval(first: number): Expression | undefined {
+    const [count, isQuoted] = [this.nodes.length, this.tokens[this.at]?.kind === "string"];
+    const amount = isQuoted ? this.primary() : this.expression(levelOf("+"));
+    const hasUnit = isQuoted || UNIT.test(this.word());
+    while (UNIT.test(this.word())) this.at++;
+    if (amount && hasUnit) return this.node("cast", "interval", first, [amount]);
+    [this.at, this.nodes.length] = [first + 1, count];
+    return undefined;
   }
 
   private call(name: string, first: number): Expression {
