@@ -1,8 +1,9 @@
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { buildDeclarations } from "./.config/declarations.mjs";
+import { embedTemplates } from "./.config/templates.mjs";
 import { noticesFor } from "./client/packaging/notices.mjs";
 
 process.chdir(import.meta.dirname);
@@ -48,14 +49,6 @@ async function bundle(options) {
 function filesUnder(folder, ending) {
   const paths = readdirSync(folder, { recursive: true });
   return paths.filter((path) => path.endsWith(ending)).sort();
-}
-
-function embedTemplates() {
-  const templates = filesUnder("server/templates", ".dqrule").map((path) => [
-    path.replaceAll(sep, "/"),
-    readFileSync(join("server/templates", path), "utf8"),
-  ]);
-  writeFileSync("server/src/embedded.json", JSON.stringify({ templates }));
 }
 
 async function buildPrograms() {

@@ -18,7 +18,9 @@ export function privateServer(type: "postgres" | "mysql", moreArguments: readonl
     ]);
   before(async function () {
     this.timeout(300_000);
-    const [{ writeCertificate }, { start }] = await scripts();
+    const [{ isRunning, writeCertificate }, { start, STOP_SIGNAL }] = await scripts();
+    // A run that is stopped never reaches `after`.
+    process.once("exit", () => isRunning(server) && process.kill(server.pid, STOP_SIGNAL));
     server.folder = mkdtempSync(join(tmpdir(), `dqrule-${type}-`));
     chmodSync(server.folder, 0o755);
     await start(

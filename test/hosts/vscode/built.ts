@@ -5,7 +5,8 @@ import { stage } from "../../../client/packaging/vsix";
 import { installVsix, removeFolder, temporaryFolder } from "./code-server";
 import { ROOT } from "./install";
 
-let isBuilt = false;
+// The runner builds once, before its jobs start. Another build would rewrite files that other jobs are running.
+let isBuilt = process.env.DQRULE_BUILT === "true";
 let extensions: string | undefined;
 
 export function build(): void {
