@@ -1,7 +1,7 @@
 // Workbooks at the limits and past them, under a cap on memory. A refusal also has a cap on processor time.
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { LIMITS } from "../server/src/limits";
+import { LIMITS } from "../server/src/base/limits";
 import { column, number, row, workbook } from "../test/files/workbook";
 import { CLI, TestProject } from "../test/support/project";
 import { rounded, usageOf, type Command } from "./support/measure";

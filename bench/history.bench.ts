@@ -1,10 +1,10 @@
 // What history adds to a run of the command line: with three years of it against one month, and recording at all.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ProjectHistory } from "../server/src/run/history/project-history";
-import { loadProject } from "../server/src/project/load";
+import { ProjectHistory } from "../server/src/history/project-history";
+import { loadProject } from "../server/src/project/disk/load";
 import type { Report } from "../server/src/run/report";
-import { addDays } from "../server/src/time/dates";
+import { addDays } from "../server/src/base/time/dates";
 import { TestProject } from "../test/support/project";
 import { median } from "./support/measure";
 

@@ -1,5 +1,5 @@
 import { judge } from "../../server/src/judge/judge";
-import { addDays } from "../../server/src/time/dates";
+import { addDays } from "../../server/src/base/time/dates";
 import { type Day, DAYS, seriesOf } from "./series";
 
 /** Whether the last of some days raises an alarm. */

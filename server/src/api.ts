@@ -4,10 +4,10 @@ import { Additions } from "./api/additions";
 import { checkNames, wholeNumber } from "./api/options";
 import { OpenProject } from "./api/project";
 import type { OpenOptions, Project } from "./api/types";
-import { loadEnvironment } from "./project/environment";
-import { findRoot, readRuleFiles } from "./project/files";
-import { Sources } from "./run/sources";
-import { UserError } from "./text/location";
+import { loadEnvironment } from "./project/disk/environment";
+import { findRoot, readRuleFiles } from "./project/disk/files";
+import { Sources } from "./catalog/sources";
+import { UserError } from "./base/text/location";
 
 export type * from "./api/types";
 export type { Comparison, Outcome } from "./judge/types";

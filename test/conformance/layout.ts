@@ -1,5 +1,5 @@
-import { ProjectBuilder } from "../../server/src/model/project";
-import { cached, groupBy } from "../../server/src/text/groups";
+import { ProjectBuilder } from "../../server/src/project/project";
+import { cached, groupBy } from "../../server/src/base/text/groups";
 import type { PortableTable, PortableValue } from "../support/engines";
 import type { Case } from "./cases/case";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import Big from "big.js";
-import { builtInTemplates } from "../../server/src/model/template";
+import { builtInTemplates } from "../../server/src/project/template";
 import type { RuleResult } from "../../server/src/run/report";
 import { describeEngines } from "../support/engines";
 import { CASES } from "./cases";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import { onSqlite } from "../support/admin";
 import { TestProject } from "../support/project";
 

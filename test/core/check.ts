@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ProjectBuilder } from "../../server/src/model/project";
+import { ProjectBuilder } from "../../server/src/project/project";
 import { dedent } from "../support/project";
 
 export const CONNECTION = "connection db\n  type: sqlite\n  path: db.sqlite\n";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { inspect } from "node:util";
-import { LIMITS } from "../../server/src/limits";
-import { loadProject } from "../../server/src/project/load";
+import { LIMITS } from "../../server/src/base/limits";
+import { loadProject } from "../../server/src/project/disk/load";
 import { TestProject } from "../support/project";
 import { build, checkDiagnostics, CONNECTION } from "./check";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { LIMITS } from "../../server/src/limits";
+import { LIMITS } from "../../server/src/base/limits";
 import { exitCodeOf } from "../../server/src/run/report";
 import { TestProject } from "../support/project";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parse } from "../../server/src/syntax/parse";
+import { parse } from "../../server/src/language/syntax/parse";
 import { dedent } from "../support/project";
 import { build, checkDiagnostics } from "./check";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { LIMITS } from "../../server/src/limits";
-import { ProjectBuilder } from "../../server/src/model/project";
-import { parse } from "../../server/src/syntax/parse";
+import { LIMITS } from "../../server/src/base/limits";
+import { ProjectBuilder } from "../../server/src/project/project";
+import { parse } from "../../server/src/language/syntax/parse";
 import { MARKER, reference } from "./reference";
 
 const ROOT = join(__dirname, "../..");

@@ -1,5 +1,5 @@
-import { KEYS, METHODS } from "../../server/src/model/keys";
-import { BLOCK_KINDS } from "../../server/src/syntax/tree";
+import { KEYS, METHODS } from "../../server/src/project/keys";
+import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
 
 export const MARKER = "<!-- The rest is written from server/src/model/keys.ts. -->\n";
 

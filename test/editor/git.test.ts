@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { blockLog } from "../../server/src/lsp/git/block-log";
-import { parse } from "../../server/src/syntax/parse";
+import { parse } from "../../server/src/language/syntax/parse";
 import { writeFiles } from "../hosts/vscode/projects";
 
 const FILE = "rules/odd days.dqrule";

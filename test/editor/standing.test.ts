@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Fingerprints } from "../../server/src/lsp/runs/fingerprint";
 import { type Kept, LastOutcomes } from "../../server/src/lsp/runs/last-outcomes";
 import { Standings } from "../../server/src/lsp/runs/standing";
-import { ProjectBuilder } from "../../server/src/model/project";
+import { ProjectBuilder } from "../../server/src/project/project";
 import type { Outcome } from "../../server/src/protocol/runs";
 import { TestProject } from "../support/project";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
-import { ProjectBuilder } from "../../server/src/model/project";
+import { ProjectBuilder } from "../../server/src/project/project";
 import snippets from "../../snippets/dqrule.json";
 import { addProject, eventually, open } from "./support";
 

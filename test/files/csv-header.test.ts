@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Table } from "../../server/src/sql/catalog";
+import type { Table } from "../../server/src/language/sql/catalog";
 import { TestProject } from "../support/project";
 import { cleanUpFolders, csv } from "./support";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync, symlinkSync } from "node:fs";
-import { loadEnvironment } from "../../server/src/project/environment";
-import { findRoot } from "../../server/src/project/files";
-import { loadProject } from "../../server/src/project/load";
+import { loadEnvironment } from "../../server/src/project/disk/environment";
+import { findRoot } from "../../server/src/project/disk/files";
+import { loadProject } from "../../server/src/project/disk/load";
 import { whileClosed } from "../support/other-user";
 import { TestProject } from "../support/project";
 

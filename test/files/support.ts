@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { EngineError, takeRows, type Engine, type FileRelation, type Row } from "../../server/src/engines/engine";
 import { openEngine } from "../../server/src/engines/files";
-import type { Table } from "../../server/src/sql/catalog";
+import type { Table } from "../../server/src/language/sql/catalog";
 import { onDuckdb } from "../support/admin";
 
 type FileKeys = Partial<Extract<FileRelation, { kind: "file" }>>;

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/run/sources";
-import { addDays, datesFrom } from "../../server/src/time/dates";
+import { Sources } from "../../server/src/catalog/sources";
+import { addDays, datesFrom } from "../../server/src/base/time/dates";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { csvOfDays, noon, recorded } from "./support";

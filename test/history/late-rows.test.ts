@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { RunOptions } from "../../server/src/run/options";
 import { exitCodeOf, type Report } from "../../server/src/run/report";
-import { addDays } from "../../server/src/time/dates";
+import { addDays } from "../../server/src/base/time/dates";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { chartOfRule, csvOfDays, noon, recorded } from "./support";

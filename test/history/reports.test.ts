@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { addDays } from "../../server/src/time/dates";
+import { addDays } from "../../server/src/base/time/dates";
 import { TestProject } from "../support/project";
 import { csvOfDays } from "./support";
 

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, watch, writeFile
 import { basename } from "node:path";
 import { HistoryStore } from "../../server/src/history/store";
 import { exitCodeOf } from "../../server/src/run/report";
-import { datesFrom } from "../../server/src/time/dates";
+import { datesFrom } from "../../server/src/base/time/dates";
 import { CLI, TestProject } from "../support/project";
 import { chartOfRule, csvOfDays, filesUnder, noon, recorded } from "./support";
 

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { judge } from "../../server/src/judge/judge";
 import type { Measurement, Sample } from "../../server/src/judge/types";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import { ruleChart } from "../../server/src/run/chart";
 import { findRule } from "../../server/src/run/selection";
-import { addDays } from "../../server/src/time/dates";
+import { addDays } from "../../server/src/base/time/dates";
 import { TestProject } from "../support/project";
 
 const scratch = new TestProject();

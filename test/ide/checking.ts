@@ -1,8 +1,8 @@
-import { Catalogs } from "../../server/src/check/catalogs";
-import { Checker } from "../../server/src/check/checker";
+import { Catalogs } from "../../server/src/catalog/catalogs";
+import { Checker } from "../../server/src/ide/check/checker";
 import { distinct } from "../../server/src/ide/diagnostics/merge";
-import { loadProject } from "../../server/src/project/load";
-import { Sources } from "../../server/src/run/sources";
+import { loadProject } from "../../server/src/project/disk/load";
+import { Sources } from "../../server/src/catalog/sources";
 import type { TestProject } from "../support/project";
 
 /** Makes `rules` the file a.dqrule, and gives all that is said of it, each with the text that it marks. */

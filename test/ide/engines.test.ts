@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openEngine } from "../../server/src/engines/open";
-import { functionsOf } from "../../server/src/sql/functions";
+import { functionsOf } from "../../server/src/language/sql/functions";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { check } from "./checking";

@@ -1,7 +1,7 @@
 import type { FileContext } from "../../server/src/ide/context";
-import { ProjectBuilder } from "../../server/src/model/project";
-import type { Catalog, ForeignKey, Table, TypeKind } from "../../server/src/sql/catalog";
-import type { Location, TextEdit } from "../../server/src/text/location";
+import { ProjectBuilder } from "../../server/src/project/project";
+import type { Catalog, ForeignKey, Table, TypeKind } from "../../server/src/language/sql/catalog";
+import type { Location, TextEdit } from "../../server/src/base/text/location";
 import { dedent } from "../support/project";
 
 const KINDS: Record<string, TypeKind> = { integer: "integer", numeric: "decimal", text: "text", date: "date" };

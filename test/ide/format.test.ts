@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { formatFile } from "../../server/src/ide/format";
-import { scopeIdentity, seriesIdentity } from "../../server/src/run/history/identity";
-import { parse } from "../../server/src/syntax/parse";
+import { scopeIdentity, seriesIdentity } from "../../server/src/history/identity";
+import { parse } from "../../server/src/language/syntax/parse";
 import { dedent } from "../support/project";
 import { fixture } from "./fixture";
 import { checkFormatting } from "./invariants";

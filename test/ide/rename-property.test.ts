@@ -4,10 +4,10 @@ import type { FileContext } from "../../server/src/ide/context";
 import { mentionsIn } from "../../server/src/ide/mentions";
 import { declarationOf } from "../../server/src/ide/mentions/declarations";
 import { rename } from "../../server/src/ide/rename";
-import type { Project } from "../../server/src/model/types";
+import type { Project } from "../../server/src/language/model/types";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/run/sources";
-import { UserError } from "../../server/src/text/location";
+import { Sources } from "../../server/src/catalog/sources";
+import { UserError } from "../../server/src/base/text/location";
 import { TestProject } from "../support/project";
 import { applied, fixture } from "./fixture";
 

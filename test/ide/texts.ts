@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { KEYS } from "../../server/src/model/keys";
-import { BUILT_IN_FILES } from "../../server/src/model/template";
-import { BLOCK_KINDS } from "../../server/src/syntax/tree";
+import { KEYS } from "../../server/src/project/keys";
+import { BUILT_IN_FILES } from "../../server/src/project/template";
+import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
 
 const EXAMPLES = join(__dirname, "../../examples");
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { ProjectBuilder } from "../../server/src/model/project";
-import { allBlocks, type SyntaxTree } from "../../server/src/syntax/tree";
+import { ProjectBuilder } from "../../server/src/project/project";
+import { allBlocks, type SyntaxTree } from "../../server/src/language/syntax/tree";
 import { fixture } from "./fixture";
 import { checkFile, fuzz } from "./invariants";
 import { exampleProjects } from "./texts";

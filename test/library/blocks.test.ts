@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { openProject, type Project } from "../../server/src/api";
-import { KEYS } from "../../server/src/model/keys";
-import { parse } from "../../server/src/syntax/parse";
-import { allBlocks } from "../../server/src/syntax/tree";
+import { KEYS } from "../../server/src/project/keys";
+import { parse } from "../../server/src/language/syntax/parse";
+import { allBlocks } from "../../server/src/language/syntax/tree";
 import { dedent, TestProject } from "../support/project";
 
 describe("adding blocks from a program", () => {

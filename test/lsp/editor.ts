@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as lsp from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import { distPath } from "../../server/src/assets";
+import { distPath } from "../../server/src/base/assets";
 
 export interface EditorOptions {
   /** An existing folder to open, in place of a temporary one. */

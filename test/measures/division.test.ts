@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import { statementsOf } from "../../server/src/run/statements";
-import type { Catalog } from "../../server/src/sql/catalog";
-import { UserError } from "../../server/src/text/location";
+import type { Catalog } from "../../server/src/language/sql/catalog";
+import { UserError } from "../../server/src/base/text/location";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { judged } from "./support";

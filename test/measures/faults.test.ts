@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import childProcess, { type ChildProcess } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { mock } from "node:test";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/run/sources";
+import { Sources } from "../../server/src/catalog/sources";
 import { TestProject } from "../support/project";
 import { block, isRunning, returning, until, usePython } from "./support";
 

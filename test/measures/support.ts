@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { takeRows } from "../../server/src/engines/engine";
-import { loadProject } from "../../server/src/project/load";
+import { loadProject } from "../../server/src/project/disk/load";
 import { failedRows } from "../../server/src/run/failed-rows";
 import type { RunOptions } from "../../server/src/run/options";
 import { findRule } from "../../server/src/run/selection";
-import { Sources } from "../../server/src/run/sources";
+import { Sources } from "../../server/src/catalog/sources";
 import { dedent, type TestProject } from "../support/project";
 
 /** An interpreter with pandas, or with nothing installed. The first call may have to install it. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/load";
-import { ProjectHistory } from "../../server/src/run/history/project-history";
+import { loadProject } from "../../server/src/project/disk/load";
+import { ProjectHistory } from "../../server/src/history/project-history";
 import { findRule } from "../../server/src/run/selection";
 import { describeEngines } from "../support/engines";
 import { dedent, TestProject } from "../support/project";

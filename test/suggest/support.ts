@@ -1,5 +1,5 @@
-import { loadProject } from "../../server/src/project/load";
-import { Sources } from "../../server/src/run/sources";
+import { loadProject } from "../../server/src/project/disk/load";
+import { Sources } from "../../server/src/catalog/sources";
 import { suggestRules, type SuggestTarget } from "../../server/src/suggest";
 import type { TestProject } from "../support/project";
 import { NOW } from "./tables";

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DatabaseFileSpec, ServerSpec } from "../../server/src/engines/engine";
-import { DIALECT_NAMES, type DialectName } from "../../server/src/sql/tokens";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/language/sql/tokens";
 import { onDuckdb, onMysql, onPostgres, onSqlite, onTrino, type AdminRows } from "./admin";
 import { findServer, requireServer } from "./servers";
 import { quoteName, tableStatements, type PortableTable } from "./tables";

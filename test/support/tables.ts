@@ -1,4 +1,4 @@
-import type { DialectName } from "../../server/src/sql/tokens";
+import type { DialectName } from "../../server/src/language/sql/tokens";
 
 export type PortableType =
   | "integer"

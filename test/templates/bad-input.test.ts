@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { ProjectBuilder } from "../../server/src/model/project";
-import type { Location } from "../../server/src/text/location";
+import { ProjectBuilder } from "../../server/src/project/project";
+import type { Location } from "../../server/src/base/text/location";
 
 const CONNECTION = "connection db\n  type: sqlite\n  path: shop.sqlite\n";
 

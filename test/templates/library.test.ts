@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { ProjectBuilder } from "../../server/src/model/project";
-import { builtInTemplates } from "../../server/src/model/template";
+import { ProjectBuilder } from "../../server/src/project/project";
+import { builtInTemplates } from "../../server/src/project/template";
 
 const PLACES = {
   sqlite: "path: shop.sqlite",

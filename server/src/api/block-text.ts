@@ -1,10 +1,10 @@
-import { QUOTING_TYPES, withoutComments } from "../model/field";
-import { keepsHashes, type Key, KEYS } from "../model/keys";
-import { splitList, writeName } from "../model/values";
-import { NAME_CHARACTERS } from "../syntax/parse";
-import type { BlockKind } from "../syntax/tree";
-import { UserError } from "../text/location";
-import { MappedText } from "../text/mapped";
+import { QUOTING_TYPES, withoutComments } from "../project/field";
+import { keepsHashes, type Key, KEYS } from "../project/keys";
+import { splitList, writeName } from "../language/model/values";
+import { NAME_CHARACTERS } from "../language/syntax/parse";
+import type { BlockKind } from "../language/syntax/tree";
+import { UserError } from "../base/text/location";
+import { MappedText } from "../base/text/mapped";
 
 const NAME = new RegExp(`^[${NAME_CHARACTERS}]+$`, "u");
 const KEY = /^(\w+)(\.\w+)?$/;

@@ -1,10 +1,10 @@
-import { distinctNames } from "../run/export";
+import { distinctNames } from "../workspace/export";
 import { failedRows } from "../run/failed-rows";
 import type { Report } from "../run/report";
 import { runRules } from "../run/run";
 import { findRule, selectedFiles } from "../run/selection";
-import type { Sources } from "../run/sources";
-import { UserError } from "../text/location";
+import type { Sources } from "../catalog/sources";
+import { UserError } from "../base/text/location";
 import type { Additions } from "./additions";
 import { readRowsOptions, readRunOptions } from "./options";
 import type * as Public from "./types";

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { grouped, messageOf } from "../text/prose";
-import * as times from "../time/parse";
+import { grouped, messageOf } from "../base/text/prose";
+import * as times from "../base/time/parse";
 
 /** Commander names the option in the message only for an error of its own. */
 function asArgument<Value>(parse: (text: string) => Value): (text: string) => Value {

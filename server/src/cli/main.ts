@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
-import { LIMITS } from "../limits";
-import { messageOf } from "../text/prose";
+import { LIMITS } from "../base/limits";
+import { messageOf } from "../base/text/prose";
 import {
   collect,
   parseDate,

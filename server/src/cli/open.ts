@@ -1,11 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import type { Project } from "../model/types";
-import { findRoot, projectPath } from "../project/files";
-import { loadProject } from "../project/load";
+import type { Project } from "../language/model/types";
+import { findRoot, projectPath } from "../project/disk/files";
+import { loadProject } from "../project/disk/load";
 import { selectedFiles } from "../run/selection";
-import { groupBy } from "../text/groups";
-import { UserError } from "../text/location";
+import { groupBy } from "../base/text/groups";
+import { UserError } from "../base/text/location";
 
 export interface Opened {
   readonly root: string;

@@ -1,10 +1,10 @@
 import type { RowBatch } from "../engines/engine";
-import type { Project, Rule } from "../model/types";
-import { ProjectHistory } from "../run/history/project-history";
+import type { Project, Rule } from "../language/model/types";
+import { ProjectHistory } from "../history/project-history";
 import { savedDates, savedRows } from "../run/saved-rows";
-import { UserError } from "../text/location";
-import { counted } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import { UserError } from "../base/text/location";
+import { counted } from "../base/text/prose";
+import type { DataDate } from "../base/time/dates";
 
 /** The rows that `rows --saved` prints: those of a date, or of the newest date that has any. */
 export async function* savedBatches(

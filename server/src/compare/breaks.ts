@@ -1,5 +1,5 @@
 import type { Cell, Row } from "../engines/engine";
-import { counted } from "../text/prose";
+import { counted } from "../base/text/prose";
 import { holdsNumbers } from "./canonical";
 import { isWithin } from "./numbers";
 import type { BreakKind, ComparisonPlan, Tally } from "./plan";

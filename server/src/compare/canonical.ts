@@ -1,5 +1,5 @@
-import { isNumeric, isTemporal, type TypeKind } from "../sql/catalog";
-import { UTC } from "../time/zones";
+import { isNumeric, isTemporal, type TypeKind } from "../language/sql/catalog";
+import { UTC } from "../base/time/zones";
 import { exactNumber, floatNumber, plainDecimal } from "./numbers";
 import type { ColumnPair, Side, SideColumn } from "./plan";
 import { timeOfDay, timeWriter } from "./times";

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { EngineError, type RowBatch } from "../engines/engine";
-import { counted } from "../text/prose";
+import { counted } from "../base/text/prose";
 import type { BreakBatch, Comparison, ComparisonPlan } from "./plan";
 
 export interface CompareOptions {

@@ -1,5 +1,5 @@
 import type { Row } from "../engines/engine";
-import type { TypeKind } from "../sql/catalog";
+import type { TypeKind } from "../language/sql/catalog";
 
 /** The rule's own dataset is 0, and the one that it matches is 1. */
 export type Side = 0 | 1;

@@ -1,5 +1,5 @@
-import { isDate } from "../time/dates";
-import { instantOfWallClock, momentAt, UTC } from "../time/zones";
+import { isDate } from "../base/time/dates";
+import { instantOfWallClock, momentAt, UTC } from "../base/time/zones";
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d{1,12}))?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 const TIME_OF_DAY = /^(\d\d:\d\d)(:\d\d)?(?:\.(\d{1,12}))?$/;

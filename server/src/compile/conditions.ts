@@ -1,5 +1,5 @@
 import type { Dialect } from "../dialects/dialect";
-import { mapped, MappedText } from "../text/mapped";
+import { mapped, MappedText } from "../base/text/mapped";
 
 type Condition = MappedText | string | undefined;
 

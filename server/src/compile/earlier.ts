@@ -1,9 +1,9 @@
 // The rows of earlier data dates, for rules that look between rows.
-import type { Dataset, Rule, TableName } from "../model/types";
-import { type Column, isNumeric, type Table } from "../sql/catalog";
-import { expandDateVariables } from "../sql/variables";
-import { mapped, MappedText } from "../text/mapped";
-import { addDays, type DataDate, FIRST_DATE } from "../time/dates";
+import type { Dataset, Rule, TableName } from "../language/model/types";
+import { type Column, isNumeric, type Table } from "../language/sql/catalog";
+import { expandDateVariables } from "../language/sql/variables";
+import { mapped, MappedText } from "../base/text/mapped";
+import { addDays, type DataDate, FIRST_DATE } from "../base/time/dates";
 import { selectSql } from "./conditions";
 import { everyColumn } from "./expand";
 import type { RowsSql } from "./rows-sql";

@@ -1,4 +1,4 @@
-import { isNumeric, type Table } from "../sql/catalog";
+import { isNumeric, type Table } from "../language/sql/catalog";
 import { dataColumns } from "./names";
 
 export const RECORD_COUNT = "records:COUNT_RECORDS";

@@ -1,11 +1,11 @@
 import type { Dialect } from "../dialects/dialect";
-import type { Dataset, Name, Rule, Sql, TableName } from "../model/types";
-import { writeName } from "../model/values";
-import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../sql/catalog";
-import { cached, groupBy } from "../text/groups";
-import { replaceWith, UserError } from "../text/location";
-import { matchName, nearest } from "../text/names";
-import { listOf } from "../text/prose";
+import type { Dataset, Name, Rule, Sql, TableName } from "../language/model/types";
+import { writeName } from "../language/model/values";
+import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../language/sql/catalog";
+import { cached, groupBy } from "../base/text/groups";
+import { replaceWith, UserError } from "../base/text/location";
+import { matchName, nearest } from "../base/text/names";
+import { listOf } from "../base/text/prose";
 
 const indexes = new WeakMap<Catalog, Map<string, Table[]>>();
 

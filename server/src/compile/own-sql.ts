@@ -1,6 +1,6 @@
-import { isBuiltIn } from "../model/policy";
-import type { Sql } from "../model/types";
-import type { MappedText } from "../text/mapped";
+import { isBuiltIn } from "../project/policy";
+import type { Sql } from "../language/model/types";
+import type { MappedText } from "../base/text/mapped";
 import { SqlTree } from "./expressions/tree";
 import type { RowsSql } from "./rows-sql";
 import { chains } from "./traps/chains";

@@ -1,7 +1,7 @@
-import type { Catalog, Column, Table } from "../sql/catalog";
-import { outlineOf } from "../sql/scopes/read";
-import { type ResolvedColumn, Resolver } from "../sql/scopes/resolve";
-import type { Reference } from "../sql/scopes/types";
+import type { Catalog, Column, Table } from "../language/sql/catalog";
+import { outlineOf } from "../language/sql/scopes/read";
+import { type ResolvedColumn, Resolver } from "../language/sql/scopes/resolve";
+import type { Reference } from "../language/sql/scopes/types";
 import type { ExpansionTarget } from "./expand";
 import { matchTables } from "./names";
 

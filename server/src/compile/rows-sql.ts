@@ -1,11 +1,11 @@
 import { DIALECTS } from "../dialects";
 import type { Dialect, MacroContext, Operand } from "../dialects/dialect";
-import type { Dataset, Name, Rule, Sql } from "../model/types";
-import type { Catalog, Column, Table } from "../sql/catalog";
-import { UserError } from "../text/location";
-import { mapped, MappedText } from "../text/mapped";
-import type { DataDate } from "../time/dates";
-import { endOfDay, type Moment, momentAt, startOfDay } from "../time/zones";
+import type { Dataset, Name, Rule, Sql } from "../language/model/types";
+import type { Catalog, Column, Table } from "../language/sql/catalog";
+import { UserError } from "../base/text/location";
+import { mapped, MappedText } from "../base/text/mapped";
+import type { DataDate } from "../base/time/dates";
+import { endOfDay, type Moment, momentAt, startOfDay } from "../base/time/zones";
 import { allOf, selectSql } from "./conditions";
 import { expandOwn } from "./own-sql";
 import { hasEarlierRows, withEarlierRows } from "./earlier";

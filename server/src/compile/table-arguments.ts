@@ -1,7 +1,7 @@
-import type { Dataset, Project, Rule } from "../model/types";
-import { writeName } from "../model/values";
-import type { Catalog } from "../sql/catalog";
-import { replaceWith, UserError } from "../text/location";
+import type { Dataset, Project, Rule } from "../language/model/types";
+import { writeName } from "../language/model/values";
+import type { Catalog } from "../language/sql/catalog";
+import { replaceWith, UserError } from "../base/text/location";
 import { matchTables, refOf, tableArgumentsOf } from "./names";
 
 /** A template reads one source. Given the name of a dataset that lives in another, it must not take a namesake for it. */

@@ -1,4 +1,4 @@
-import { codeTokens, type DialectName, isSymbol, isWord, type Token, unquote } from "../sql/tokens";
+import { codeTokens, type DialectName, isSymbol, isWord, type Token, unquote } from "../language/sql/tokens";
 
 export interface UnknownName {
   readonly kind: "table" | "column";

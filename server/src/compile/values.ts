@@ -1,6 +1,6 @@
 import type { Dialect, Literal, Operand } from "../dialects/dialect";
-import type { Argument, Bindings, ColumnHome, TableName } from "../model/types";
-import type { Catalog, Column, Table } from "../sql/catalog";
+import type { Argument, Bindings, ColumnHome, TableName } from "../language/model/types";
+import type { Catalog, Column, Table } from "../language/sql/catalog";
 import { resolveColumn, resolveTable, tableSql } from "./names";
 
 /** What a variable stands for, with its names found in the catalog. */

@@ -1,7 +1,7 @@
-import type { TypeKind } from "../sql/catalog";
-import type { DialectName } from "../sql/tokens";
-import type { DataDate } from "../time/dates";
-import type { Moment } from "../time/zones";
+import type { TypeKind } from "../language/sql/catalog";
+import type { DialectName } from "../language/sql/tokens";
+import type { DataDate } from "../base/time/dates";
+import type { Moment } from "../base/time/zones";
 
 export type Literal =
   | { readonly type: "number"; readonly value: string }

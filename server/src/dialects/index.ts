@@ -1,4 +1,4 @@
-import type { DialectName } from "../sql/tokens";
+import type { DialectName } from "../language/sql/tokens";
 import type { Dialect } from "./dialect";
 import { duckdb } from "./duckdb";
 import { mysql } from "./mysql";

@@ -1,5 +1,5 @@
 import { Temporal } from "temporal-polyfill";
-import { DAY_MS } from "../time/dates";
+import { DAY_MS } from "../base/time/dates";
 
 const YEARS_AHEAD = 30;
 

@@ -1,4 +1,4 @@
-import { UserError } from "../text/location";
+import { UserError } from "../base/text/location";
 import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";

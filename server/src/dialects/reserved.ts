@@ -1,4 +1,4 @@
-import type { DialectName } from "../sql/tokens";
+import type { DialectName } from "../language/sql/tokens";
 
 const EVERYWHERE = `all and as between case check collate constraint create cross current_date current_time
   current_timestamp default distinct else except exists false for foreign from full group having in inner intersect

@@ -1,4 +1,4 @@
-import type { DialectName } from "../sql/tokens";
+import type { DialectName } from "../language/sql/tokens";
 
 interface Setting {
   readonly name: string;

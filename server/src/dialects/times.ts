@@ -1,7 +1,7 @@
-import { isTemporal } from "../sql/catalog";
-import { UserError } from "../text/location";
-import { addDays } from "../time/dates";
-import { type Moment, momentAt, UTC } from "../time/zones";
+import { isTemporal } from "../language/sql/catalog";
+import { UserError } from "../base/text/location";
+import { addDays } from "../base/time/dates";
+import { type Moment, momentAt, UTC } from "../base/time/zones";
 import type { Dialect, EpochSeconds, Operand } from "./dialect";
 import type { Spelling } from "./spelling";
 

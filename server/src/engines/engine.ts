@@ -1,4 +1,4 @@
-import type { Catalog, Column, TableRef } from "../sql/catalog";
+import type { Catalog, Column, TableRef } from "../language/sql/catalog";
 
 /**
  * A value as exact text, the same on every engine: `-3.50`, `true`, `2026-11-27`, `2026-11-27 08:00:00.5`,

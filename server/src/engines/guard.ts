@@ -1,4 +1,4 @@
-import { closingParenthesis, isSymbol, isWord, tokenize, type DialectName, type Token } from "../sql/tokens";
+import { closingParenthesis, isSymbol, isWord, tokenize, type DialectName, type Token } from "../language/sql/tokens";
 import { EngineError } from "./engine";
 import { checkFunctions } from "./guards/functions";
 import { checkLexing } from "./guards/lexing";

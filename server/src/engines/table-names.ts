@@ -1,5 +1,5 @@
-import { outlineOf } from "../sql/scopes/read";
-import { codeTokens, isSymbol, isWord, type DialectName, type Token } from "../sql/tokens";
+import { outlineOf } from "../language/sql/scopes/read";
+import { codeTokens, isSymbol, isWord, type DialectName, type Token } from "../language/sql/tokens";
 
 /** Where a query names a table and no schema. */
 export function unqualifiedTables(sql: string, dialect: DialectName): Token[] {

@@ -1,4 +1,4 @@
-import type { Catalog, Table, TableRef } from "../sql/catalog";
+import type { Catalog, Table, TableRef } from "../language/sql/catalog";
 
 /** The table that a name leads to, if the catalog lists it but could not list its columns. A query on it says why. */
 export function unreadableTable({ defaultSchemas, tables }: Catalog, only: TableRef | undefined): Table | undefined {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Measurement } from "../judge/types";
-import type { DataDate } from "../time/dates";
+import type { DataDate } from "../base/time/dates";
 
 /** docs/history.md describes it. Every later release must read this one. */
 export const FORMAT = 1;

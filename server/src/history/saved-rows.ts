@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { RowBatch } from "../engines/engine";
-import { LIMITS } from "../limits";
-import { UserError } from "../text/location";
-import { type DataDate, DAY_MS } from "../time/dates";
+import { LIMITS } from "../base/limits";
+import { UserError } from "../base/text/location";
+import { type DataDate, DAY_MS } from "../base/time/dates";
 import { hideFromGit, namesIn, prepareFolder, writeWhole } from "./folder";
 import { FORMAT, parseStored, UnreadableFile, type SeriesId } from "./format";
 

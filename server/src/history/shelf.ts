@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { cached, groupBy } from "../text/groups";
-import { messageOf } from "../text/prose";
-import { type DataDate, DAY_MS } from "../time/dates";
+import { cached, groupBy } from "../base/text/groups";
+import { messageOf } from "../base/text/prose";
+import { type DataDate, DAY_MS } from "../base/time/dates";
 import { DRAFT_ENDING, namesIn, writeWhole } from "./folder";
 import { type DayFile, decodeDay, encodeDay, type Entries, type Entry, parseName, UnreadableFile } from "./format";
 

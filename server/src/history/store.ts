@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { cached } from "../text/groups";
-import type { DataDate } from "../time/dates";
+import { cached } from "../base/text/groups";
+import type { DataDate } from "../base/time/dates";
 import { prepareFolder } from "./folder";
 import type { Entry, SeriesId } from "./format";
 import { type FileFault, Shelf } from "./shelf";

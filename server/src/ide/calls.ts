@@ -1,4 +1,4 @@
-import type { Parameter, Template } from "../model/types";
+import type { Parameter, Template } from "../language/model/types";
 
 /** The argument that a half-typed `template(a, [b, c` has reached. */
 export interface OpenCall {

@@ -1,6 +1,6 @@
-import type { Connection, Dataset, Project, Rule } from "../model/types";
-import type { Catalog } from "../sql/catalog";
-import type { Block, SyntaxTree } from "../syntax/tree";
+import type { Connection, Dataset, Project, Rule } from "../language/model/types";
+import type { Catalog } from "../language/sql/catalog";
+import type { Block, SyntaxTree } from "../language/syntax/tree";
 
 /** What has a catalog: a connection, or a dataset of files, whose catalog is its one table. */
 export type CatalogOwner = Connection | Dataset;

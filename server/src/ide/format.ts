@@ -1,5 +1,5 @@
-import { format, type Tidier } from "../syntax/format";
-import type { SyntaxTree } from "../syntax/tree";
+import { format, type Tidier } from "../language/syntax/format";
+import type { SyntaxTree } from "../language/syntax/tree";
 import { keyOf } from "./place";
 
 const SPACED: Readonly<Record<string, string>> = { ",": ", ", "=": " = ", ":": ": " };

@@ -1,10 +1,10 @@
-import { writeArgument } from "../model/arguments";
-import { MEASURE_KEYS } from "../model/keys";
-import type { Connection, Dataset, Rule, Template } from "../model/types";
-import type { Column, Table } from "../sql/catalog";
-import { pathAt } from "../syntax/tree";
-import type { Location } from "../text/location";
-import { counted } from "../text/prose";
+import { writeArgument } from "../language/model/arguments";
+import { MEASURE_KEYS } from "../project/keys";
+import type { Connection, Dataset, Rule, Template } from "../language/model/types";
+import type { Column, Table } from "../language/sql/catalog";
+import { pathAt } from "../language/syntax/tree";
+import type { Location } from "../base/text/location";
+import { counted } from "../base/text/prose";
 import { type FileContext, rulesAt } from "./context";
 import { BLOCK_HELP, keyHelp, templateHelp } from "./help";
 import { fenced, paragraphs, plain } from "./markdown";

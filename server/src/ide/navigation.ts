@@ -1,9 +1,9 @@
-import type { Project } from "../model/types";
-import type { Table } from "../sql/catalog";
-import { sameName } from "../sql/scopes/resolve";
-import type { SyntaxTree } from "../syntax/tree";
-import { groupBy } from "../text/groups";
-import type { Location } from "../text/location";
+import type { Project } from "../language/model/types";
+import type { Table } from "../language/sql/catalog";
+import { sameName } from "../language/sql/scopes/resolve";
+import type { SyntaxTree } from "../language/syntax/tree";
+import { groupBy } from "../base/text/groups";
+import type { Location } from "../base/text/location";
 import type { FileContext } from "./context";
 import { mentionAt, mentionsIn } from "./mentions";
 import { declarationOf, isSamePlace } from "./mentions/declarations";

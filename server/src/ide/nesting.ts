@@ -1,7 +1,7 @@
-import { isBlank, type Line, splitLines } from "../syntax/lines";
-import { NAME_CHARACTERS } from "../syntax/parse";
-import { BLOCK_KINDS, type BlockKind, type SyntaxTree } from "../syntax/tree";
-import type { Span, TextEdit } from "../text/location";
+import { isBlank, type Line, splitLines } from "../language/syntax/lines";
+import { NAME_CHARACTERS } from "../language/syntax/parse";
+import { BLOCK_KINDS, type BlockKind, type SyntaxTree } from "../language/syntax/tree";
+import type { Span, TextEdit } from "../base/text/location";
 import type { BlockPath } from "./context";
 import { keyOf, type Place, placeAt } from "./place";
 

@@ -1,6 +1,6 @@
-import { MEASURE_KEYS } from "../model/keys";
-import type { Project } from "../model/types";
-import { allBlocks, type Block, type SyntaxTree } from "../syntax/tree";
+import { MEASURE_KEYS } from "../project/keys";
+import type { Project } from "../language/model/types";
+import { allBlocks, type Block, type SyntaxTree } from "../language/syntax/tree";
 import { blockPaths } from "./context";
 
 /** What a block is about, in a few words. Never a URL or a password. */

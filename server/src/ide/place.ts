@@ -1,6 +1,6 @@
-import { holdsSql, type Key, type KeyPlace, KEYS_IN } from "../model/keys";
-import { isDeeper } from "../syntax/lines";
-import type { Block, Setting, SyntaxTree } from "../syntax/tree";
+import { holdsSql, type Key, type KeyPlace, KEYS_IN } from "../project/keys";
+import { isDeeper } from "../language/syntax/lines";
+import type { Block, Setting, SyntaxTree } from "../language/syntax/tree";
 import type { BlockPath } from "./context";
 
 /** A value as it stands in the file, indents and all, so that its offsets are the file's less `start`. */

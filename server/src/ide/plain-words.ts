@@ -1,5 +1,5 @@
-import type { Judging, Threshold } from "../model/judging-types";
-import type { Rule } from "../model/types";
+import type { Judging, Threshold } from "../language/model/judging-types";
+import type { Rule } from "../language/model/types";
 
 const RELATIONS = {
   ">": "more than",

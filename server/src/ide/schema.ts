@@ -1,14 +1,14 @@
 import { matchTables, refOf, tableNameOf } from "../compile/names";
 import { DIALECTS } from "../dialects";
-import type { Connection, Dataset, Project } from "../model/types";
-import { writeName } from "../model/values";
-import type { Catalog, Table, TableRef } from "../sql/catalog";
-import type { Tables } from "../sql/scopes/resolve";
-import { DIALECT_NAMES, type DialectName } from "../sql/tokens";
-import type { Setting } from "../syntax/tree";
-import { cached } from "../text/groups";
+import type { Connection, Dataset, Project } from "../language/model/types";
+import { writeName } from "../language/model/values";
+import type { Catalog, Table, TableRef } from "../language/sql/catalog";
+import type { Tables } from "../language/sql/scopes/resolve";
+import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
+import type { Setting } from "../language/syntax/tree";
+import { cached } from "../base/text/groups";
 import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
-import { fileDatasetNamed, holdsFiles } from "../model/file-datasets";
+import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
 
 const schemaNames = new WeakMap<Catalog, string[]>();
 

@@ -1,7 +1,7 @@
-import { writeArgument } from "../model/arguments";
-import { functionNamed } from "../sql/functions";
-import { flatTokens } from "../sql/scopes/token-list";
-import { isSymbol, type Token } from "../sql/tokens";
+import { writeArgument } from "../language/model/arguments";
+import { functionNamed } from "../language/sql/functions";
+import { flatTokens } from "../language/sql/scopes/token-list";
+import { isSymbol, type Token } from "../language/sql/tokens";
 import { openCall, parameterFor } from "./calls";
 import type { FileContext } from "./context";
 import { plain } from "./markdown";

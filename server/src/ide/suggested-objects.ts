@@ -1,9 +1,9 @@
-import type { Column, Table } from "../sql/catalog";
-import { namedObjects } from "../sql/objects";
-import { outlineOf } from "../sql/scopes/read";
-import { sameName } from "../sql/scopes/resolve";
-import { unquote } from "../sql/tokens";
-import type { Block } from "../syntax/tree";
+import type { Column, Table } from "../language/sql/catalog";
+import { namedObjects } from "../language/sql/objects";
+import { outlineOf } from "../language/sql/scopes/read";
+import { sameName } from "../language/sql/scopes/resolve";
+import { unquote } from "../language/sql/tokens";
+import type { Block } from "../language/syntax/tree";
 import type { Schema } from "./schema";
 
 /** A table, or one of its columns, that a rule can be linked to. */

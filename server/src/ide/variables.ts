@@ -1,5 +1,5 @@
 import { MACROS } from "../dialects/macros";
-import type { ParameterType, Template } from "../model/types";
+import type { ParameterType, Template } from "../language/model/types";
 import type { BlockPath, FileContext } from "./context";
 import { settingNamed } from "./place";
 

@@ -1,6 +1,6 @@
-import type { Judging, Threshold } from "../model/judging-types";
-import type { Denoise, Rule } from "../model/types";
-import type { DataDate } from "../time/dates";
+import type { Judging, Threshold } from "../language/model/judging-types";
+import type { Denoise, Rule } from "../language/model/types";
+import type { DataDate } from "../base/time/dates";
 import type { ChartPoint, Limits } from "./chart-types";
 import { isDenoised } from "./denoise";
 import { mean, sumOfSquares } from "./statistics";

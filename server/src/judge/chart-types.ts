@@ -1,5 +1,5 @@
-import type { Method } from "../model/judging-types";
-import type { DataDate } from "../time/dates";
+import type { Method } from "../language/model/judging-types";
+import type { DataDate } from "../base/time/dates";
 import type { Measurement, Outcome } from "./types";
 
 /** Where a threshold lies, in the value's own unit. It is raised below `low` or above `high`. */

@@ -1,5 +1,5 @@
-import type { Denoise, Rule } from "../model/types";
-import type { DataDate } from "../time/dates";
+import type { Denoise, Rule } from "../language/model/types";
+import type { DataDate } from "../base/time/dates";
 
 /** `rule` is undefined for a result that no rule gives, such as a dataset's `if_empty`. */
 export function isDenoised(

@@ -1,6 +1,6 @@
-import type { Judging } from "../model/judging-types";
-import { listOf } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import type { Judging } from "../language/model/judging-types";
+import { listOf } from "../base/text/prose";
+import type { DataDate } from "../base/time/dates";
 import { type Change, comparisonOf, deviationChange, percentChange } from "./change";
 import { boundsOf, type Raised, raisedBy } from "./raised";
 import type { Measurement, Sample, Verdict } from "./types";

@@ -1,6 +1,6 @@
-import type { Rule } from "../model/types";
-import { grouped } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import type { Rule } from "../language/model/types";
+import { grouped } from "../base/text/prose";
+import type { DataDate } from "../base/time/dates";
 import { judgeDynamic } from "./dynamic";
 import { judgeFluctuation } from "./fluctuation";
 import { judgeNumeric } from "./numeric";

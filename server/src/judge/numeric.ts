@@ -1,5 +1,5 @@
 import Big from "big.js";
-import type { Thresholds } from "../model/judging-types";
+import type { Thresholds } from "../language/model/judging-types";
 import { boundsOf, raisedBy } from "./raised";
 import type { Measurement, Verdict } from "./types";
 import { measured, share } from "./wording";

@@ -1,5 +1,5 @@
-import type { Threshold, Thresholds } from "../model/judging-types";
-import { raises } from "../model/thresholds";
+import type { Threshold, Thresholds } from "../language/model/judging-types";
+import { raises } from "../language/model/thresholds";
 
 export interface Raised {
   readonly outcome: "pass" | "warn" | "fail";

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import type { Dataset, Rule } from "../model/types";
+import type { Dataset, Rule } from "../language/model/types";
 import { roundedQuotient, sumOf } from "./decimals";
 import type { Measurement, Outcome } from "./types";
 

@@ -1,4 +1,4 @@
-import type { DataDate } from "../time/dates";
+import type { DataDate } from "../base/time/dates";
 
 export type Outcome = "pass" | "warn" | "fail" | "no_data" | "error" | "skipped";
 

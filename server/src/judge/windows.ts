@@ -1,7 +1,7 @@
-import { LIMITS } from "../limits";
-import type { FluctuationMethod, Method } from "../model/judging-types";
-import { listOf } from "../text/prose";
-import { addDays, type DataDate } from "../time/dates";
+import { LIMITS } from "../base/limits";
+import type { FluctuationMethod, Method } from "../language/model/judging-types";
+import { listOf } from "../base/text/prose";
+import { addDays, type DataDate } from "../base/time/dates";
 import type { Sample } from "./types";
 
 /** The earlier samples that one comparison is made with: the `latest` few of those from `far` to `near` days back. */

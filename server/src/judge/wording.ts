@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { counted, grouped } from "../text/prose";
+import { counted, grouped } from "../base/text/prose";
 import { quotient } from "./decimals";
 import type { Measurement } from "./types";
 

@@ -1,6 +1,6 @@
 import { type CancellationToken, type Connection, LSPErrorCodes, type RequestType } from "vscode-languageserver";
 import { ResponseError } from "vscode-languageserver";
-import { messageOf } from "../text/prose";
+import { messageOf } from "../base/text/prose";
 
 /** Handles a request. A failure reaches the editor as its bare message, and cancelling aborts the signal. */
 export function answer<Params, Result>(

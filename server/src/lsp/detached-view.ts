@@ -1,9 +1,9 @@
 import type { DocumentUri } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import type { ProjectBuilder } from "../model/project";
-import type { Project } from "../model/types";
-import { projectPath } from "../project/files";
+import type { ProjectBuilder } from "../project/project";
+import type { Project } from "../language/model/types";
+import { projectPath } from "../project/disk/files";
 import type { OpenProject } from "./open-project";
 import { ProjectView } from "./project-view";
 

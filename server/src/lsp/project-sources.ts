@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import picomatch from "picomatch/posix";
-import { Catalogs } from "../check/catalogs";
-import { Checker } from "../check/checker";
+import { Catalogs } from "../catalog/catalogs";
+import { Checker } from "../ide/check/checker";
 import type { CatalogOwner } from "../ide/context";
-import { PROJECT_FILE } from "../model/shared";
-import type { Connection } from "../model/types";
-import { projectPath } from "../project/files";
-import type { PasswordNeed } from "../run/pooled-engine";
-import { Sources } from "../run/sources";
-import { DATE_VARIABLE } from "../sql/tokens";
-import { parse } from "../syntax/parse";
-import type { Block } from "../syntax/tree";
+import { PROJECT_FILE } from "../project/shared";
+import type { Connection } from "../language/model/types";
+import { projectPath } from "../project/disk/files";
+import type { PasswordNeed } from "../engines/pooled-engine";
+import { Sources } from "../catalog/sources";
+import { DATE_VARIABLE } from "../language/sql/tokens";
+import { parse } from "../language/syntax/parse";
+import type { Block } from "../language/syntax/tree";
 import type { OpenProject } from "./open-project";
 import { isInside } from "./roots";
 

@@ -1,11 +1,11 @@
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { BUILT_IN_PREFIX } from "../model/policy";
-import { BUILT_IN_FILES } from "../model/template";
-import type { Project } from "../model/types";
+import { BUILT_IN_PREFIX } from "../project/policy";
+import { BUILT_IN_FILES } from "../project/template";
+import type { Project } from "../language/model/types";
 import { BUILT_IN_SCHEME } from "../protocol/workspace";
-import { LineIndex } from "../text/lines";
-import type { Location, TextEdit } from "../text/location";
+import { LineIndex } from "../base/text/lines";
+import type { Location, TextEdit } from "../base/text/location";
 
 const builtInLines = new Map<string, LineIndex>();
 

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { PROJECT_FILE } from "../model/shared";
-import { findRoot, isIgnoredFolder, projectPath } from "../project/files";
+import { PROJECT_FILE } from "../project/shared";
+import { findRoot, isIgnoredFolder, projectPath } from "../project/disk/files";
 
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

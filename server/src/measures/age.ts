@@ -1,9 +1,9 @@
 import Big from "big.js";
 import { resolveColumn } from "../compile/names";
 import type { Measurement } from "../judge/types";
-import type { Name } from "../model/types";
-import { counted } from "../text/prose";
-import { endOfDay, momentAt } from "../time/zones";
+import type { Name } from "../language/model/types";
+import { counted } from "../base/text/prose";
+import { endOfDay, momentAt } from "../base/time/zones";
 import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
 import { newestRequest, readNewest, upToNow } from "./newest";
 import { findLack, onlyNullsVerdict } from "./no-value";

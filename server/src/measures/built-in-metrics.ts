@@ -1,11 +1,11 @@
 import { RECORD_COUNT, type Statistic, STATISTICS } from "../compile/metric-names";
 import { resolveColumn } from "../compile/names";
-import type { Name, Sql } from "../model/types";
+import type { Name, Sql } from "../language/model/types";
 import { UnknownName } from "../python/answers";
 import type { TypedCell } from "../python/messages";
-import { isNumeric } from "../sql/catalog";
-import { MappedText } from "../text/mapped";
-import { listOf, messageOf } from "../text/prose";
+import { isNumeric } from "../language/sql/catalog";
+import { MappedText } from "../base/text/mapped";
+import { listOf, messageOf } from "../base/text/prose";
 import type { Reading } from "./kind";
 import { numberStatement, readNumber } from "./numbers";
 

@@ -1,8 +1,8 @@
 import { countWhere } from "../compile/conditions";
 import type { Dialect } from "../dialects/dialect";
-import { closingParenthesis, codeTokens, type DialectName, isSymbol, isWord, splitAtCommas } from "../sql/tokens";
-import { UserError } from "../text/location";
-import { mapped, type MappedText } from "../text/mapped";
+import { closingParenthesis, codeTokens, type DialectName, isSymbol, isWord, splitAtCommas } from "../language/sql/tokens";
+import { UserError } from "../base/text/location";
+import { mapped, type MappedText } from "../base/text/mapped";
 
 /** The aggregates that count a predicate's rows, and how to read their values. */
 export interface Counting {

@@ -1,9 +1,9 @@
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
-import { isBuiltIn } from "../model/policy";
-import type { Rule, Sql } from "../model/types";
-import { UserError } from "../text/location";
-import { mapped, type MappedText } from "../text/mapped";
+import { isBuiltIn } from "../project/policy";
+import type { Rule, Sql } from "../language/model/types";
+import { UserError } from "../base/text/location";
+import { mapped, type MappedText } from "../base/text/mapped";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
 import { addsNullRows, anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";

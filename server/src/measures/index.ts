@@ -1,6 +1,6 @@
 import { checkTableArguments } from "../compile/table-arguments";
-import type { Measure, Sql } from "../model/types";
-import { counted, listOf } from "../text/prose";
+import type { Measure, Sql } from "../language/model/types";
+import { counted, listOf } from "../base/text/prose";
 import { age } from "./age";
 import { failedRows } from "./failed-rows";
 import type { MeasureKind, MeasureOf } from "./kind";

@@ -1,12 +1,12 @@
 import type { RowsSql } from "../compile/rows-sql";
 import type { RowBatch } from "../engines/engine";
 import type { Measurement } from "../judge/types";
-import type { Dataset, Measure, Probe, Project, Rule } from "../model/types";
+import type { Dataset, Measure, Probe, Project, Rule } from "../language/model/types";
 import type { Planner } from "../plan/planner";
 import type { Queries } from "../plan/queries";
 import type { ScanRequest } from "../plan/scans";
-import type { Disclosure } from "../text/disclosure";
-import type { MappedText } from "../text/mapped";
+import type { Disclosure } from "../base/text/disclosure";
+import type { MappedText } from "../base/text/mapped";
 import type { ProbeRun } from "./probe";
 
 /** Some rows of a dataset on one data date, and the ways to read them. */

@@ -1,11 +1,11 @@
 import { dataColumns, resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";
-import type { Name } from "../model/types";
-import type { Column } from "../sql/catalog";
-import { UserError } from "../text/location";
-import { matchName } from "../text/names";
-import { counted, someOf } from "../text/prose";
+import type { Name } from "../language/model/types";
+import type { Column } from "../language/sql/catalog";
+import { UserError } from "../base/text/location";
+import { matchName } from "../base/text/names";
+import { counted, someOf } from "../base/text/prose";
 import type { MeasureOf } from "./kind";
 
 type Match = MeasureOf<"match">;

@@ -2,11 +2,11 @@ import { compare } from "../compare";
 import { BREAK_KINDS, type BreakBatch, type BreakKind, type ComparisonPlan, type Tally } from "../compare/plan";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Row, RowBatch } from "../engines/engine";
-import { LIMITS } from "../limits";
-import type { Column } from "../sql/catalog";
-import { UserError } from "../text/location";
-import type { MappedText } from "../text/mapped";
-import { counted, grouped, someOf } from "../text/prose";
+import { LIMITS } from "../base/limits";
+import type { Column } from "../language/sql/catalog";
+import { UserError } from "../base/text/location";
+import type { MappedText } from "../base/text/mapped";
+import { counted, grouped, someOf } from "../base/text/prose";
 import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
 import { columnOf, pairColumns, type Pairing } from "./match-columns";
 

@@ -1,9 +1,9 @@
 // `where: status != 'test'` means "all the others", but SQL leaves out the rows whose status is NULL too.
 import type { RowsSql } from "../compile/rows-sql";
-import { statementTokens } from "../model/sql";
-import { TokenList } from "../sql/scopes/token-list";
-import { isWord } from "../sql/tokens";
-import { mapped, MappedText } from "../text/mapped";
+import { statementTokens } from "../language/model/sql";
+import { TokenList } from "../language/sql/scopes/token-list";
+import { isWord } from "../language/sql/tokens";
+import { mapped, MappedText } from "../base/text/mapped";
 
 /** The rows that a rule's `where` leaves out only because a negative test is NULL. Undefined when it has no such test. */
 export function rowsLostToNull(rows: RowsSql): RowsSql | undefined {

@@ -3,14 +3,14 @@ import { countWhere, onlyWhere } from "../compile/conditions";
 import { about, type RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
 import { EngineError } from "../engines/engine";
-import type { Name } from "../model/types";
+import type { Name } from "../language/model/types";
 import type { Planner } from "../plan/planner";
 import type { ScanRequest } from "../plan/scans";
-import { UserError } from "../text/location";
-import { mapped, MappedText } from "../text/mapped";
-import { counted } from "../text/prose";
-import { DAY_MS } from "../time/dates";
-import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../time/zones";
+import { UserError } from "../base/text/location";
+import { mapped, MappedText } from "../base/text/mapped";
+import { counted } from "../base/text/prose";
+import { DAY_MS } from "../base/time/dates";
+import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../base/time/zones";
 
 export interface Newest {
   /** Seconds since 1970. */

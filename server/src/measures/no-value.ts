@@ -1,11 +1,11 @@
 import { countWhere } from "../compile/conditions";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Measurement } from "../judge/types";
-import type { Rule } from "../model/types";
+import type { Rule } from "../language/model/types";
 import type { Planner } from "../plan/planner";
-import type { Column } from "../sql/catalog";
-import { mapped } from "../text/mapped";
-import { counted, listOf } from "../text/prose";
+import type { Column } from "../language/sql/catalog";
+import { mapped } from "../base/text/mapped";
+import { counted, listOf } from "../base/text/prose";
 
 type Verdict = NonNullable<Measurement["verdict"]>;
 

@@ -1,8 +1,8 @@
 import type { RowsSql } from "../compile/rows-sql";
-import { isBuiltIn } from "../model/policy";
-import type { Rule } from "../model/types";
+import { isBuiltIn } from "../project/policy";
+import type { Rule } from "../language/model/types";
 import type { ScanRequest } from "../plan/scans";
-import { mapped, MappedText } from "../text/mapped";
+import { mapped, MappedText } from "../base/text/mapped";
 import { countTrue } from "./counting";
 import { unlessOdd } from "./odd-cells";
 

@@ -2,12 +2,12 @@ import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { plainNumber } from "../dialects/literals";
 import { EngineError } from "../engines/engine";
-import { combinesSubqueries, startsQuery, statementTokens } from "../model/sql";
-import type { Sql } from "../model/types";
+import { combinesSubqueries, startsQuery, statementTokens } from "../language/model/sql";
+import type { Sql } from "../language/model/types";
 import type { Aggregated } from "../plan/planner";
-import { isNumeric } from "../sql/catalog";
-import { isWord, splitAtCommas } from "../sql/tokens";
-import { mapped, type MappedText } from "../text/mapped";
+import { isNumeric } from "../language/sql/catalog";
+import { isWord, splitAtCommas } from "../language/sql/tokens";
+import { mapped, type MappedText } from "../base/text/mapped";
 import type { Reading, Statement } from "./kind";
 
 const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;

@@ -1,11 +1,11 @@
 // In `x IN (SELECT c FROM t)`, an engine takes c from the outer row when t has none, and then finds every row in the list.
 import { matchTables } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
-import type { Rule, Sql, TableName } from "../model/types";
-import { outlineOf } from "../sql/scopes/read";
-import { Resolver } from "../sql/scopes/resolve";
-import { unquote } from "../sql/tokens";
-import { UserError } from "../text/location";
+import type { Rule, Sql, TableName } from "../language/model/types";
+import { outlineOf } from "../language/sql/scopes/read";
+import { Resolver } from "../language/sql/scopes/resolve";
+import { unquote } from "../language/sql/tokens";
+import { UserError } from "../base/text/location";
 
 const LISTED_COLUMN = /(\b(?:in|any|all)\s*\(\s*select\s+(?:distinct\s+)?)(?:[^\s,()]+|"[^"]+")\s+from\b/gi;
 

@@ -2,11 +2,11 @@ import { countWhere } from "../compile/conditions";
 import { dataColumns, resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
-import { LIMITS } from "../limits";
-import type { Name } from "../model/types";
-import { type Column, isNumeric } from "../sql/catalog";
-import { UserError } from "../text/location";
-import { mapped } from "../text/mapped";
+import { LIMITS } from "../base/limits";
+import type { Name } from "../language/model/types";
+import { type Column, isNumeric } from "../language/sql/catalog";
+import { UserError } from "../base/text/location";
+import { mapped } from "../base/text/mapped";
 import type { MeasureOf, Reading } from "./kind";
 
 /** The columns to look in. One that is named may also be of no declared type. */

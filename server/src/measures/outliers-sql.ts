@@ -2,9 +2,9 @@ import { resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
 import type { Operand } from "../dialects/dialect";
-import type { Threshold } from "../model/judging-types";
-import type { Column } from "../sql/catalog";
-import { mapped, type MappedText } from "../text/mapped";
+import type { Threshold } from "../language/model/judging-types";
+import type { Column } from "../language/sql/catalog";
+import { mapped, type MappedText } from "../base/text/mapped";
 import type { MeasureOf } from "./kind";
 import { outlierColumns } from "./outliers-columns";
 

@@ -1,6 +1,6 @@
 import type { Row } from "../engines/engine";
-import { mapped } from "../text/mapped";
-import { counted, someOf } from "../text/prose";
+import { mapped } from "../base/text/mapped";
+import { counted, someOf } from "../base/text/prose";
 import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
 import { spoiltColumns } from "./outliers-columns";
 import { OutliersSql } from "./outliers-sql";

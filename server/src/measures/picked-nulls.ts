@@ -1,9 +1,9 @@
-import { combinesSubqueries } from "../model/sql";
+import { combinesSubqueries } from "../language/model/sql";
 import { type Call, callsAggregate, plainAggregateCalls } from "../plan/aggregates";
-import { outlineOf } from "../sql/scopes/read";
-import { TokenList } from "../sql/scopes/token-list";
-import { codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
-import { mapped, type MappedText } from "../text/mapped";
+import { outlineOf } from "../language/sql/scopes/read";
+import { TokenList } from "../language/sql/scopes/token-list";
+import { codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
+import { mapped, type MappedText } from "../base/text/mapped";
 import type { Reading, Statement } from "./kind";
 import { onlyNullsMessage } from "./no-value";
 

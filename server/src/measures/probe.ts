@@ -1,7 +1,7 @@
-import { LIMITS } from "../limits";
-import type { Probe } from "../model/types";
+import { LIMITS } from "../base/limits";
+import type { Probe } from "../language/model/types";
 import type { ProbeMetric } from "../python/messages";
-import { grouped } from "../text/prose";
+import { grouped } from "../base/text/prose";
 import type { Reading, Surroundings } from "./kind";
 import { callScript, ScriptError } from "./script";
 

@@ -1,10 +1,10 @@
 import { builtInMetricNames } from "../compile/metric-names";
-import type { Probe } from "../model/types";
+import type { Probe } from "../language/model/types";
 import { UnknownName } from "../python/answers";
 import type { ProbeMetric, TypedCell } from "../python/messages";
-import { UserError } from "../text/location";
-import { didYouMean } from "../text/names";
-import { listOf } from "../text/prose";
+import { UserError } from "../base/text/location";
+import { didYouMean } from "../base/text/names";
+import { listOf } from "../base/text/prose";
 import { readBuiltInMetric } from "./built-in-metrics";
 import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
 import { callScript } from "./script";

@@ -1,8 +1,8 @@
 import { takeRows } from "../engines/engine";
 import type { Measurement } from "../judge/types";
-import type { Rule } from "../model/types";
-import type { MappedText } from "../text/mapped";
-import { someOf } from "../text/prose";
+import type { Rule } from "../language/model/types";
+import type { MappedText } from "../base/text/mapped";
+import { someOf } from "../base/text/prose";
 import type { MeasureContext } from "./kind";
 
 const NAMED_AT_MOST = 20;

@@ -2,13 +2,13 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dataColumns } from "../compile/names";
 import type { RowBatch } from "../engines/engine";
-import { DEFAULT_TIMEOUT_MS } from "../model/connection";
-import type { Project, Script } from "../model/types";
+import { DEFAULT_TIMEOUT_MS } from "../project/connection";
+import type { Project, Script } from "../language/model/types";
 import type { ScriptInputs } from "../python/answers";
 import type { Job, Returns } from "../python/messages";
-import { expandDateVariables } from "../sql/variables";
-import { type Location, UserError } from "../text/location";
-import { mapped, type MappedText } from "../text/mapped";
+import { expandDateVariables } from "../language/sql/variables";
+import { type Location, UserError } from "../base/text/location";
+import { mapped, type MappedText } from "../base/text/mapped";
 import { columnNamed } from "./built-in-metrics";
 import type { Reading, Surroundings } from "./kind";
 

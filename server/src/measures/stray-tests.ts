@@ -4,7 +4,7 @@ import { type Expression, isArithmetic, isByOrder, peersOf, valuesOf } from "../
 import type { SqlTree } from "../compile/expressions/tree";
 import { columnOperand } from "../compile/values";
 import type { LooseTypes } from "../dialects/dialect";
-import { type Column, isNumeric, isTemporal, type Table } from "../sql/catalog";
+import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
 export interface StrayTest {
   /** What the cell should be, as in "is not a number". */

@@ -1,7 +1,7 @@
 import { onlyWhere } from "../compile/conditions";
 import type { Dialect } from "../dialects/dialect";
-import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
-import { mapped, MappedText } from "../text/mapped";
+import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
+import { mapped, MappedText } from "../base/text/mapped";
 
 function words(text: string): ReadonlySet<string> {
   return new Set(text.split(/\s+/));

@@ -1,9 +1,9 @@
 import { selectSql } from "../compile/conditions";
 import type { RowsSql } from "../compile/rows-sql";
 import { EngineError } from "../engines/engine";
-import { codeTokens, unquote } from "../sql/tokens";
-import { cached } from "../text/groups";
-import { mapped, MappedText } from "../text/mapped";
+import { codeTokens, unquote } from "../language/sql/tokens";
+import { cached } from "../base/text/groups";
+import { mapped, MappedText } from "../base/text/mapped";
 import type { Queries } from "./queries";
 
 interface Wanted {

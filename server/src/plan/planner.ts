@@ -1,7 +1,7 @@
 import { selectSql } from "../compile/conditions";
 import { type Cell, EngineError, type Row, takeRows } from "../engines/engine";
-import type { Column } from "../sql/catalog";
-import { cached } from "../text/groups";
+import type { Column } from "../language/sql/catalog";
+import { cached } from "../base/text/groups";
 import { FileCounts } from "./file-counts";
 import type { Queries } from "./queries";
 import { planScans, type Scan, scanAlone, type ScanRequest } from "./scans";

@@ -1,11 +1,11 @@
 import type { RowsSql } from "../compile/rows-sql";
 import { unknownNameIn } from "../compile/unknown-name";
 import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
-import { type Catalog, type Column, namesToSuggest } from "../sql/catalog";
-import { type Location, UserError } from "../text/location";
-import type { MappedText } from "../text/mapped";
-import { didYouMean } from "../text/names";
-import { counted } from "../text/prose";
+import { type Catalog, type Column, namesToSuggest } from "../language/sql/catalog";
+import { type Location, UserError } from "../base/text/location";
+import type { MappedText } from "../base/text/mapped";
+import { didYouMean } from "../base/text/names";
+import { counted } from "../base/text/prose";
 
 const MISPLACED_AGGREGATE =
   /misuse of aggregate|aggregate functions are not allowed|cannot be nested|nest aggregations|contain aggregat|invalid use of group function/i;

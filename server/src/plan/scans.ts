@@ -1,8 +1,8 @@
 import { allOf, selectSql } from "../compile/conditions";
 import type { RowsSql } from "../compile/rows-sql";
-import { groupBy } from "../text/groups";
-import { mapped, MappedText } from "../text/mapped";
-import { addDays, type DataDate } from "../time/dates";
+import { groupBy } from "../base/text/groups";
+import { mapped, MappedText } from "../base/text/mapped";
+import { addDays, type DataDate } from "../base/time/dates";
 import { narrowAggregates } from "./aggregates";
 
 /** Aggregates that a measure wants over its rows. */

@@ -1,6 +1,6 @@
 import { NotificationType, RequestType } from "vscode-languageserver-protocol";
-import type { ExportFormat } from "../run/export";
-import type { TypeKind } from "../sql/catalog";
+import type { ExportFormat } from "../workspace/export";
+import type { TypeKind } from "../language/sql/catalog";
 import type { RuleRef } from "./runs";
 import type { TableRef } from "./sources";
 

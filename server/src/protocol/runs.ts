@@ -6,7 +6,7 @@ import {
   RequestType,
 } from "vscode-languageserver-protocol";
 import type { Outcome } from "../judge/types";
-import type { TypeKind } from "../sql/catalog";
+import type { TypeKind } from "../language/sql/catalog";
 
 export type { Outcome };
 

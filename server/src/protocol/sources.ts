@@ -1,5 +1,5 @@
 import { type Location, NotificationType0, RequestType } from "vscode-languageserver-protocol";
-import type { TypeKind } from "../sql/catalog";
+import type { TypeKind } from "../language/sql/catalog";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef } from "./rules";
 

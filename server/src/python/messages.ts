@@ -1,6 +1,6 @@
 import type { Cell } from "../engines/engine";
-import type { Column, TypeKind } from "../sql/catalog";
-import type { Disclosure } from "../text/disclosure";
+import type { Column, TypeKind } from "../language/sql/catalog";
+import type { Disclosure } from "../base/text/disclosure";
 
 /** The first message to the interpreter. The other side of all these is in server/python. */
 export interface Job {

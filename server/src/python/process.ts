@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { distPath } from "../assets";
-import { LIMITS } from "../limits";
-import { grouped } from "../text/prose";
+import { distPath } from "../base/assets";
+import { LIMITS } from "../base/limits";
+import { grouped } from "../base/text/prose";
 import type { Interpreter } from "./interpreter";
 import type { Answer, Ending, Job, Question } from "./messages";
 

@@ -1,17 +1,17 @@
 import { chartPoint } from "../judge/chart-point";
 import type { Chart, ChartPoint } from "../judge/chart-types";
-import type { Project, Rule } from "../model/types";
-import { addDays, datesFrom } from "../time/dates";
+import type { Project, Rule } from "../language/model/types";
+import { addDays, datesFrom } from "../base/time/dates";
 import { Baselines } from "./baselines";
 import { CHART_DAYS, chartOf } from "./chart";
 import { locate } from "./dataset";
 import { faultOf } from "./faults";
-import { dependsOnDate, isPartitioned } from "./history/dated";
-import { ProjectHistory } from "./history/project-history";
-import { Recorder } from "./history/recorder";
+import { dependsOnDate, isPartitioned } from "../measures/timing";
+import { ProjectHistory } from "../history/project-history";
+import { Recorder } from "./recorder";
 import { DatasetReader } from "./reader";
 import { Session, type SessionOptions } from "./session";
-import type { Sources } from "./sources";
+import type { Sources } from "../catalog/sources";
 
 export interface BacktestOptions extends Omit<SessionOptions, "dates"> {
   readonly days?: number;

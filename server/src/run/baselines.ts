@@ -1,17 +1,17 @@
 import { EngineError } from "../engines/engine";
 import type { Sample } from "../judge/types";
 import { type Window, windowsOf } from "../judge/windows";
-import { standsAlone, statementTokens } from "../model/sql";
-import type { Rule } from "../model/types";
-import { cached } from "../text/groups";
-import { UserError } from "../text/location";
-import { counted } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import { standsAlone, statementTokens } from "../language/model/sql";
+import type { Rule } from "../language/model/types";
+import { cached } from "../base/text/groups";
+import { UserError } from "../base/text/location";
+import { counted } from "../base/text/prose";
+import type { DataDate } from "../base/time/dates";
 import { faultOf } from "./faults";
-import { recordedRows } from "./history/periods";
-import type { LookBack } from "./history/project-history";
-import type { Recorder } from "./history/recorder";
-import { isDated as hasDatedPath } from "./specs";
+import { recordedRows } from "./period-states";
+import type { LookBack } from "../history/project-history";
+import type { Recorder } from "./recorder";
+import { isDated as hasDatedPath } from "../catalog/specs";
 
 /** Each time that the dates tried so far hold too few samples, this many times more are tried. */
 const WIDENING = 6;

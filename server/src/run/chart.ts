@@ -2,10 +2,10 @@ import { type Entry, measurementOf } from "../history/format";
 import { baselinePoint, chartPoint } from "../judge/chart-point";
 import type { Chart } from "../judge/chart-types";
 import { windowsOf } from "../judge/windows";
-import { LIMITS } from "../limits";
-import type { Probe, Project, Rule } from "../model/types";
-import type { DataDate } from "../time/dates";
-import { ProjectHistory } from "./history/project-history";
+import { LIMITS } from "../base/limits";
+import type { Probe, Project, Rule } from "../language/model/types";
+import type { DataDate } from "../base/time/dates";
+import { ProjectHistory } from "../history/project-history";
 import type { MetricResult } from "./report";
 
 export const CHART_DAYS = 90;

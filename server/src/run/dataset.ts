@@ -1,9 +1,9 @@
-import type { DataDate } from "../time/dates";
+import type { DataDate } from "../base/time/dates";
 import { Baselines } from "./baselines";
 import { type DatasetDay, runDay } from "./day";
-import { usualSchemaOf } from "./history/identity";
-import type { ProjectHistory } from "./history/project-history";
-import { Recorder } from "./history/recorder";
+import { usualSchemaOf } from "../history/identity";
+import type { ProjectHistory } from "../history/project-history";
+import { Recorder } from "./recorder";
 import type { Run } from "./options";
 import { uncheckedRows } from "./own-results";
 import { DatasetReader } from "./reader";

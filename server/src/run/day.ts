@@ -1,5 +1,5 @@
 import { scoreOf } from "../judge/score";
-import type { DataDate } from "../time/dates";
+import type { DataDate } from "../base/time/dates";
 import type { Baselines } from "./baselines";
 import type { Run } from "./options";
 import { emptyResult } from "./own-results";

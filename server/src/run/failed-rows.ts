@@ -1,11 +1,11 @@
 import type { RowBatch } from "../engines/engine";
 import { kindOf } from "../measures";
-import type { Project, Rule } from "../model/types";
-import { UserError } from "../text/location";
-import type { DataDate } from "../time/dates";
+import type { Project, Rule } from "../language/model/types";
+import { UserError } from "../base/text/location";
+import type { DataDate } from "../base/time/dates";
 import { DatasetReader } from "./reader";
 import { Session, type SessionOptions } from "./session";
-import type { Sources } from "./sources";
+import type { Sources } from "../catalog/sources";
 
 export interface RowsOptions extends Omit<SessionOptions, "dates"> {
   /** Left out, the dataset's own. */

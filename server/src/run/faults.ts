@@ -1,9 +1,9 @@
 import { EngineError } from "../engines/engine";
-import { contains } from "../model/findings";
-import type { Project, Rule } from "../model/types";
+import { contains } from "../language/model/findings";
+import type { Project, Rule } from "../language/model/types";
 import { QueryError } from "../plan/queries";
-import { type Diagnostic, type Location, UserError } from "../text/location";
-import { messageOf } from "../text/prose";
+import { type Diagnostic, type Location, UserError } from "../base/text/location";
+import { messageOf } from "../base/text/prose";
 import type { ReportedDiagnostic } from "./report";
 
 export interface Fault {

@@ -1,6 +1,6 @@
-import { PROJECT_FILE } from "../model/shared";
-import type { Dataset, Probe, Project, Rule } from "../model/types";
-import type { Diagnostic } from "../text/location";
+import { PROJECT_FILE } from "../project/shared";
+import type { Dataset, Probe, Project, Rule } from "../language/model/types";
+import type { Diagnostic } from "../base/text/location";
 import { reportDiagnostic } from "./faults";
 import type { ReportedDiagnostic } from "./report";
 import { type Selected, selectedFiles, type Selection } from "./selection";

@@ -1,6 +1,6 @@
-import type { Probe, Rule } from "../model/types";
+import type { Probe, Rule } from "../language/model/types";
 import type { ProbeMetric } from "../python/messages";
-import type { Location } from "../text/location";
+import type { Location } from "../base/text/location";
 import type { RuleResult, RunProgress } from "./report";
 import type { Selection } from "./selection";
 import type { Session, SessionOptions } from "./session";

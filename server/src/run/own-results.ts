@@ -1,9 +1,9 @@
-import { UNCHECKED_ROWS } from "../model/dataset";
-import type { Dataset } from "../model/types";
-import { expandDateVariables } from "../sql/variables";
-import { counted } from "../text/prose";
-import { addDays, type DataDate } from "../time/dates";
-import { dateAt } from "../time/zones";
+import { UNCHECKED_ROWS } from "../project/dataset";
+import type { Dataset } from "../language/model/types";
+import { expandDateVariables } from "../language/sql/variables";
+import { counted } from "../base/text/prose";
+import { addDays, type DataDate } from "../base/time/dates";
+import { dateAt } from "../base/time/zones";
 import type { Run } from "./options";
 import { countUnplaced } from "./partition";
 import type { DatasetReader } from "./reader";

@@ -5,10 +5,10 @@ import { EngineError, takeRows } from "../engines/engine";
 import type { Reading } from "../measures/kind";
 import { TIME_FORMS } from "../measures/newest";
 import { QueryError } from "../plan/queries";
-import { isTemporal } from "../sql/catalog";
-import { codeTokens, unquote } from "../sql/tokens";
-import { mapped, MappedText } from "../text/mapped";
-import { addDays, type DataDate, FIRST_DATE } from "../time/dates";
+import { isTemporal } from "../language/sql/catalog";
+import { codeTokens, unquote } from "../language/sql/tokens";
+import { mapped, MappedText } from "../base/text/mapped";
+import { addDays, type DataDate, FIRST_DATE } from "../base/time/dates";
 
 /** A value that reads as no time would belong to no day, and so would never be checked. */
 export async function checkPartition({ rows, queries }: Reading): Promise<void> {

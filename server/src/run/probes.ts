@@ -1,6 +1,6 @@
-import type { Probe } from "../model/types";
-import type { DataDate } from "../time/dates";
-import type { Recorder } from "./history/recorder";
+import type { Probe } from "../language/model/types";
+import type { DataDate } from "../base/time/dates";
+import type { Recorder } from "./recorder";
 import type { Run } from "./options";
 import type { MetricResult, RuleResult } from "./report";
 import { errorOf, type Finished, resultOf } from "./results";

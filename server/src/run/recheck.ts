@@ -1,7 +1,7 @@
-import type { Rule } from "../model/types";
-import { addDays, type DataDate, datesFrom } from "../time/dates";
-import type { Periods } from "./history/periods";
-import type { Recorder } from "./history/recorder";
+import type { Rule } from "../language/model/types";
+import { addDays, type DataDate, datesFrom } from "../base/time/dates";
+import type { Periods } from "./period-states";
+import type { Recorder } from "./recorder";
 
 /** A day with no check counts as passed over when a run with no date checked one at most so many days before it. */
 const DAYS_TO_FIND_A_CHECK = 35;

@@ -1,6 +1,6 @@
 import type { Comparison, Outcome } from "../judge/types";
-import type { TypeKind } from "../sql/catalog";
-import type { DataDate } from "../time/dates";
+import type { TypeKind } from "../language/sql/catalog";
+import type { DataDate } from "../base/time/dates";
 
 export interface RowSample {
   readonly columns: readonly string[];

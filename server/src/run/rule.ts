@@ -1,8 +1,8 @@
 import { takeRows } from "../engines/engine";
 import { judge } from "../judge/judge";
-import { LIMITS } from "../limits";
-import type { Rule } from "../model/types";
-import type { DataDate } from "../time/dates";
+import { LIMITS } from "../base/limits";
+import type { Rule } from "../language/model/types";
+import type { DataDate } from "../base/time/dates";
 import type { Baselines } from "./baselines";
 import { failedRowsOn } from "./failed-rows";
 import { faultOf } from "./faults";

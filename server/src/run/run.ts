@@ -1,18 +1,18 @@
 import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Project } from "../model/types";
-import { cached } from "../text/groups";
-import { UserError } from "../text/location";
+import type { Project } from "../language/model/types";
+import { cached } from "../base/text/groups";
+import { UserError } from "../base/text/location";
 import { runDataset } from "./dataset";
-import { ProjectHistory } from "./history/project-history";
-import { saveHistory } from "./history/save";
+import { ProjectHistory } from "../history/project-history";
+import { saveHistory } from "./save-history";
 import { looseDiagnostics } from "./loose-diagnostics";
 import type { RunOptions } from "./options";
 import type { Report } from "./report";
 import type { Finished } from "./results";
 import { select } from "./selection";
 import { Session } from "./session";
-import type { Sources } from "./sources";
+import type { Sources } from "../catalog/sources";
 
 /**
  * Runs rules. Throws a `UserError` only when the selection holds none: any other fault is in the report.

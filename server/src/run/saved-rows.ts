@@ -2,14 +2,14 @@ import type { Row, RowBatch } from "../engines/engine";
 import type { SeriesId } from "../history/format";
 import { keepRows, keptDates, keptRows, type KeptRows } from "../history/saved-rows";
 import type { Measurement } from "../judge/types";
-import { LIMITS } from "../limits";
-import type { Project, Rule } from "../model/types";
-import { counted } from "../text/prose";
-import type { DataDate } from "../time/dates";
+import { LIMITS } from "../base/limits";
+import type { Project, Rule } from "../language/model/types";
+import { counted } from "../base/text/prose";
+import type { DataDate } from "../base/time/dates";
 import { failedRowsOn } from "./failed-rows";
 import { faultOf } from "./faults";
-import { ProjectHistory } from "./history/project-history";
-import type { Recorder } from "./history/recorder";
+import { ProjectHistory } from "../history/project-history";
+import type { Recorder } from "./recorder";
 import type { Run } from "./options";
 
 /** Keeps a rule's failed rows, if it asks for that. Gives clauses for its message when not all could be kept. */

@@ -1,8 +1,8 @@
-import { ownIdsOf } from "../model/dataset";
-import { idMatcher } from "../model/denoise";
-import type { Dataset, Probe, Project, Rule } from "../model/types";
-import { UserError } from "../text/location";
-import { didYouMean } from "../text/names";
+import { ownIdsOf } from "../project/dataset";
+import { idMatcher } from "../project/denoise";
+import type { Dataset, Probe, Project, Rule } from "../language/model/types";
+import { UserError } from "../base/text/location";
+import { didYouMean } from "../base/text/names";
 
 /** Whatever is given narrows it. */
 export interface Selection {

@@ -1,10 +1,10 @@
 import type { Engine } from "../engines/engine";
-import type { Dataset, Probe, Project, Rule } from "../model/types";
-import type { Disclosure } from "../text/disclosure";
-import { cached } from "../text/groups";
-import type { DataDate } from "../time/dates";
-import { RunCatalog } from "./catalogs";
-import type { Sources } from "./sources";
+import type { Dataset, Probe, Project, Rule } from "../language/model/types";
+import type { Disclosure } from "../base/text/disclosure";
+import { cached } from "../base/text/groups";
+import type { DataDate } from "../base/time/dates";
+import { RunCatalog } from "../catalog/source-catalog";
+import type { Sources } from "../catalog/sources";
 
 export interface SessionOptions {
   /** The data dates, each in turn. Left out, each dataset has its own. */

@@ -1,10 +1,10 @@
 import { RowsSql, type When } from "../compile/rows-sql";
 import { kindOf } from "../measures";
 import type { Statement } from "../measures/kind";
-import type { Rule } from "../model/types";
+import type { Rule } from "../language/model/types";
 import { scanAlone } from "../plan/scans";
-import type { Catalog } from "../sql/catalog";
-import type { MappedText } from "../text/mapped";
+import type { Catalog } from "../language/sql/catalog";
+import type { MappedText } from "../base/text/mapped";
 
 export interface RuleStatement {
   readonly purpose: Statement["purpose"];

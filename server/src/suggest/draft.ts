@@ -1,4 +1,4 @@
-import { writeName } from "../model/values";
+import { writeName } from "../language/model/values";
 import type { Proposal } from "./proposal";
 
 /** A `dataset` block before it is written. */

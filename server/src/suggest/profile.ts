@@ -1,7 +1,7 @@
 import { dataColumns, tableSql } from "../compile/names";
 import type { Dialect } from "../dialects/dialect";
 import { takeRows, type Cell, type Engine, type Row } from "../engines/engine";
-import { isNumeric, isTemporal, type Column, type Table } from "../sql/catalog";
+import { isNumeric, isTemporal, type Column, type Table } from "../language/sql/catalog";
 import type { Refusals } from "./refusals";
 
 const SAMPLE_ROWS = 20_000;

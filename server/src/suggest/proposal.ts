@@ -1,4 +1,4 @@
-import { writeName } from "../model/values";
+import { writeName } from "../language/model/values";
 import type { ColumnFacts } from "./profile";
 
 /** A rule that the profile speaks for. It is drafted only if it then passes on the whole table. */

@@ -1,7 +1,7 @@
 import { tableSql } from "../compile/names";
 import type { Dialect } from "../dialects/dialect";
 import { EngineError, takeRows, type Engine } from "../engines/engine";
-import { isNumeric, isTemporal, type Table } from "../sql/catalog";
+import { isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
 /** The columns of a file that will not give their values, as when `01/05/2026` may be either of two dates. */
 export interface Refusals {

@@ -1,4 +1,4 @@
-import { writeName } from "../model/values";
+import { writeName } from "../language/model/values";
 import type { RuleResult } from "../run/report";
 import type { Proposal } from "./proposal";
 

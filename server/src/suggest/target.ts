@@ -1,7 +1,7 @@
-import type { Project } from "../model/types";
-import { writeName } from "../model/values";
-import type { TableRef } from "../sql/catalog";
-import { blockName, freeName } from "../syntax/names";
+import type { Project } from "../language/model/types";
+import { writeName } from "../language/model/values";
+import type { TableRef } from "../language/sql/catalog";
+import { blockName, freeName } from "../language/syntax/names";
 import type { Draft } from "./draft";
 
 export type SuggestTarget = {

@@ -1,13 +1,13 @@
 import type { Chart } from "../../judge/chart-types";
-import type { Rule } from "../../model/types";
+import type { Rule } from "../../language/model/types";
 import { backtest } from "../../run/backtest";
 import { CHART_DAYS, chartOf, recordedMetrics } from "../../run/chart";
-import { exportRows } from "../../run/export";
+import { exportRows } from "../../workspace/export";
 import { faultOf } from "../../run/faults";
-import { ProjectHistory } from "../../run/history/project-history";
+import { ProjectHistory } from "../../history/project-history";
 import { select } from "../../run/selection";
-import { Sources } from "../../run/sources";
-import { UserError } from "../../text/location";
+import { Sources } from "../../catalog/sources";
+import { UserError } from "../../base/text/location";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type HistoryReport, historyRows, historyText } from "../reports/history";

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { distPath } from "../../assets";
+import { distPath } from "../../base/assets";
 
 /** The server is a bundle of its own, so that no other command pays to load it. It ends the process itself. */
 export function main(): number {

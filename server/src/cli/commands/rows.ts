@@ -1,8 +1,8 @@
-import { type ExportFormat, exportRows } from "../../run/export";
+import { type ExportFormat, exportRows } from "../../workspace/export";
 import { failedRows } from "../../run/failed-rows";
 import { findRule } from "../../run/selection";
-import { Sources } from "../../run/sources";
-import type { DataDate } from "../../time/dates";
+import { Sources } from "../../catalog/sources";
+import type { DataDate } from "../../base/time/dates";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { savedBatches } from "../saved-rows";

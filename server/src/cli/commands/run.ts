@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { exitCodeOf } from "../../run/report";
 import { runRules } from "../../run/run";
-import { Sources } from "../../run/sources";
-import { cached } from "../../text/groups";
-import type { DataDate } from "../../time/dates";
+import { Sources } from "../../catalog/sources";
+import { cached } from "../../base/text/groups";
+import type { DataDate } from "../../base/time/dates";
 import type { ExtraReport, ReportFormat } from "../arguments";
 import { openPaths, shownPath } from "../open";
 import { writeOutput } from "../output";

@@ -1,8 +1,8 @@
-import { writeArgument } from "../../model/arguments";
-import { ProjectBuilder } from "../../model/project";
-import { UserError } from "../../text/location";
-import { didYouMean } from "../../text/names";
-import { listOf } from "../../text/prose";
+import { writeArgument } from "../../language/model/arguments";
+import { ProjectBuilder } from "../../project/project";
+import { UserError } from "../../base/text/location";
+import { didYouMean } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type ListedTemplate, listTemplates } from "../templates/listing";

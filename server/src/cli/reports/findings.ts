@@ -1,7 +1,7 @@
 import { createColors } from "picocolors";
 import { usesScore } from "../../judge/score";
 import type { Outcome } from "../../judge/types";
-import type { Project } from "../../model/types";
+import type { Project } from "../../language/model/types";
 import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../run/report";
 import { printable } from "../terminal";
 import { tableLines } from "./table";

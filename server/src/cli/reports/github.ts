@@ -1,12 +1,12 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { LIMITS } from "../../limits";
-import type { Project } from "../../model/types";
-import { projectPath } from "../../project/files";
+import { LIMITS } from "../../base/limits";
+import type { Project } from "../../language/model/types";
+import { projectPath } from "../../project/disk/files";
 import { placeOf } from "../../run/faults";
 import type { Report, RuleResult } from "../../run/report";
-import { groupBy } from "../../text/groups";
-import { counted } from "../../text/prose";
+import { groupBy } from "../../base/text/groups";
+import { counted } from "../../base/text/prose";
 import { printable } from "../terminal";
 import { byGravity, counts, details, headline, lowScore, needsAttention, scoredDatasets, standing } from "./findings";
 import { LOOKS } from "./text";

@@ -1,9 +1,9 @@
 import type { RowBatch } from "../../engines/engine";
 import type { Chart, ChartPoint } from "../../judge/chart-types";
 import type { MetricResult } from "../../run/report";
-import type { Column } from "../../sql/catalog";
-import { groupBy } from "../../text/groups";
-import { counted, grouped } from "../../text/prose";
+import type { Column } from "../../language/sql/catalog";
+import { groupBy } from "../../base/text/groups";
+import { counted, grouped } from "../../base/text/prose";
 import { type Colours, printable } from "../terminal";
 import { LOOKS, tally } from "./text";
 

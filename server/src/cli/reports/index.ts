@@ -1,6 +1,6 @@
 import { createColors } from "picocolors";
-import type { Project } from "../../model/types";
-import { ProjectHistory } from "../../run/history/project-history";
+import type { Project } from "../../language/model/types";
+import { ProjectHistory } from "../../history/project-history";
 import type { Report } from "../../run/report";
 import type { ReportFormat } from "../arguments";
 import { ResultPrinter, textSummary, type TextStyle } from "./text";

@@ -1,5 +1,5 @@
 import type { Report, RuleResult } from "../../run/report";
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import { details, lowScore, spansDates } from "./findings";
 import { type Markup, markup } from "./markup";
 

@@ -1,7 +1,7 @@
 import type { Cell } from "../../engines/engine";
 import type { RowSample } from "../../run/report";
-import { isNumeric } from "../../sql/catalog";
-import { counted } from "../../text/prose";
+import { isNumeric } from "../../language/sql/catalog";
+import { counted } from "../../base/text/prose";
 import { type Colours, printable } from "../terminal";
 
 const CELL_WIDTH = 40;

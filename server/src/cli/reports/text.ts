@@ -6,8 +6,8 @@ import {
   type ReportedDiagnostic,
   type RuleResult,
 } from "../../run/report";
-import { groupBy } from "../../text/groups";
-import { counted, grouped } from "../../text/prose";
+import { groupBy } from "../../base/text/groups";
+import { counted, grouped } from "../../base/text/prose";
 import { type Colours, printable } from "../terminal";
 import { tableLines } from "./table";
 

@@ -1,6 +1,6 @@
-import type { Project, Template } from "../../model/types";
-import { rulesByTemplate } from "../../model/uses";
-import { groupBy } from "../../text/groups";
+import type { Project, Template } from "../../language/model/types";
+import { rulesByTemplate } from "../../language/model/uses";
+import { groupBy } from "../../base/text/groups";
 
 export interface ListedTemplate {
   readonly template: Template;

@@ -1,7 +1,7 @@
 import { MACROS } from "../../dialects/macros";
-import { signatureOf } from "../../model/arguments";
-import type { Template } from "../../model/types";
-import { counted } from "../../text/prose";
+import { signatureOf } from "../../language/model/arguments";
+import type { Template } from "../../language/model/types";
+import { counted } from "../../base/text/prose";
 import { printable } from "../terminal";
 import { byFolder, type ListedTemplate } from "./listing";
 

@@ -1,7 +1,7 @@
-import { signatureOf } from "../../model/arguments";
-import { BUILT_IN_FILES } from "../../model/template";
-import type { Project } from "../../model/types";
-import { counted } from "../../text/prose";
+import { signatureOf } from "../../language/model/arguments";
+import { BUILT_IN_FILES } from "../../project/template";
+import type { Project } from "../../language/model/types";
+import { counted } from "../../base/text/prose";
 import { type Colours, printable } from "../terminal";
 import { byFolder, type ListedTemplate } from "./listing";
 

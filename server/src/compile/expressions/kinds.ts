@@ -1,4 +1,4 @@
-import { type Column, isTemporal, type TypeKind } from "../../sql/catalog";
+import { type Column, isTemporal, type TypeKind } from "../../language/sql/catalog";
 import { type Expression, isArithmetic, valuesOf } from "./shape";
 import type { SqlTree } from "./tree";
 

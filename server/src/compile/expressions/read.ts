@@ -1,6 +1,6 @@
 import type { Dialect } from "../../dialects/dialect";
-import { isNameToken, isReserved } from "../../sql/scopes/words";
-import { codeTokens, isSymbol, isWord, type Token } from "../../sql/tokens";
+import { isNameToken, isReserved } from "../../language/sql/scopes/words";
+import { codeTokens, isSymbol, isWord, type Token } from "../../language/sql/tokens";
 import type { Expression, Form } from "./shape";
 
 /** From loose to tight. `&` stands for every operator that is not listed, and `sign` for one before its operand. */

@@ -1,4 +1,4 @@
-import type { Span } from "../../text/location";
+import type { Span } from "../../base/text/location";
 
 /** A `group` is one value in parentheses, and a `cast` may be a typed literal. A row or a subscript is `other`. */
 // prettier-ignore

@@ -1,8 +1,8 @@
-import type { Sql } from "../../model/types";
-import type { Column } from "../../sql/catalog";
-import { cached } from "../../text/groups";
-import { type Location, type Span, UserError } from "../../text/location";
-import { MappedText } from "../../text/mapped";
+import type { Sql } from "../../language/model/types";
+import type { Column } from "../../language/sql/catalog";
+import { cached } from "../../base/text/groups";
+import { type Location, type Span, UserError } from "../../base/text/location";
+import { MappedText } from "../../base/text/mapped";
 import { type ColumnReference, columnReferences } from "../references";
 import type { RowsSql } from "../rows-sql";
 import { inferKind, type Kind } from "./kinds";

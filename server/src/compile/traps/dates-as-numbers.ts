@@ -1,5 +1,5 @@
 // SQLite takes `2026-11-27` for the number 2026, and MySQL for 20261127.
-import { mapped, MappedText } from "../../text/mapped";
+import { mapped, MappedText } from "../../base/text/mapped";
 import { isDated, isNumber } from "../expressions/kinds";
 import { type Expression, isArithmetic, isByOrder, peersOf, sidesOf } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";

@@ -1,4 +1,4 @@
-import { mapped } from "../../text/mapped";
+import { mapped } from "../../base/text/mapped";
 import type { Trap } from "../expressions/tree";
 
 /** After any other word, such as BINARY, the value may have begun earlier. */

@@ -1,4 +1,4 @@
-import { mapped } from "../../text/mapped";
+import { mapped } from "../../base/text/mapped";
 import { isNumber } from "../expressions/kinds";
 import { type Expression, isByOrder, isConstant, sidesOf, valuesOf } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";

@@ -1,5 +1,5 @@
 import type { LooseTypes } from "../../dialects/dialect";
-import { mapped, MappedText } from "../../text/mapped";
+import { mapped, MappedText } from "../../base/text/mapped";
 import { isDated } from "../expressions/kinds";
 import { type Expression, isConstant } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";

@@ -1,7 +1,7 @@
 import Big from "big.js";
-import { isNumeric, isTemporal, type TypeKind } from "../../sql/catalog";
-import { UserError } from "../../text/location";
-import { listOf } from "../../text/prose";
+import { isNumeric, isTemporal, type TypeKind } from "../../language/sql/catalog";
+import { UserError } from "../../base/text/location";
+import { listOf } from "../../base/text/prose";
 import { isTypeNamed } from "../type-names";
 import { type Macros, numberArgument, textArgument } from "./definition";
 

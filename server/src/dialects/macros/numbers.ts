@@ -1,5 +1,5 @@
-import { isNumeric } from "../../sql/catalog";
-import { UserError } from "../../text/location";
+import { isNumeric } from "../../language/sql/catalog";
+import { UserError } from "../../base/text/location";
 import type { Operand } from "../dialect";
 import type { Spelling } from "../spelling";
 import { isUntyped, type Macros, type Writer, wrongType } from "./definition";

@@ -1,6 +1,6 @@
 // Comparisons that keep SQL's NULL. Most then need no guard, and cost what they would if written by hand.
-import { isNumeric } from "../../sql/catalog";
-import { isDate } from "../../time/dates";
+import { isNumeric } from "../../language/sql/catalog";
+import { isDate } from "../../base/time/dates";
 import type { Operand } from "../dialect";
 import { compare, operatorArgument } from "./comparison";
 import { type Macros, surely, type Writer } from "./definition";

@@ -1,4 +1,4 @@
-import { isTemporal } from "../../sql/catalog";
+import { isTemporal } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
 import { type Macros, numberArgument, surely, textArgument, type Writer } from "./definition";
 import {

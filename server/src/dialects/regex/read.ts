@@ -1,4 +1,4 @@
-import { UserError } from "../../text/location";
+import { UserError } from "../../base/text/location";
 import {
   complement,
   DIGIT,

@@ -1,5 +1,5 @@
-import { UserError } from "../../text/location";
-import { messageOf } from "../../text/prose";
+import { UserError } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 import { complement, merged, propertySet, withBothCases, WORD } from "./charsets";
 import { hexSet } from "./hex";
 import { type CharacterSet, patternError, type Piece, readPattern } from "./read";

@@ -1,4 +1,4 @@
-import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../language/sql/catalog";
 import { columnOf } from "./cells";
 import type { Session } from "./session";
 import { quoteText } from "./text";

@@ -5,7 +5,7 @@ import {
   type DuckDBType,
   type DuckDBValue,
 } from "@duckdb/node-api";
-import type { Column, TypeKind } from "../../sql/catalog";
+import type { Column, TypeKind } from "../../language/sql/catalog";
 import type { Cell, Row } from "../engine";
 
 const KINDS: readonly (readonly [RegExp, TypeKind])[] = [

@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import { nodesUnder, type Node } from "./tree";
 
 /** A rule's condition on a file is wrapped in a CASE that starts with a call of this. */

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { cached } from "../../text/groups";
-import { messageOf } from "../../text/prose";
+import { cached } from "../../base/text/groups";
+import { messageOf } from "../../base/text/prose";
 import { EngineError, type DatabaseFileSpec, type NamedValue } from "../engine";
 import { Database } from "./database";
 import { missingPath } from "./missing";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { didYouMean } from "../../text/names";
+import { didYouMean } from "../../base/text/names";
 import { EngineError } from "../engine";
 
 /** The error for an absolute path that is not there, with the nearest name in the last folder that is. */

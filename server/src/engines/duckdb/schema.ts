@@ -1,4 +1,4 @@
-import { unquote } from "../../sql/tokens";
+import { unquote } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { unqualifiedTables } from "../table-names";
 import type { Session } from "./session";

@@ -4,7 +4,7 @@ import {
   type DuckDBPreparedStatement,
   type DuckDBResult,
 } from "@duckdb/node-api";
-import type { Column } from "../../sql/catalog";
+import type { Column } from "../../language/sql/catalog";
 import { EngineError, takeRows, type Row, type RowBatch } from "../engine";
 import { columnOf, rowReader } from "./cells";
 import { DuckDbError } from "./errors";

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../text/names";
+import { didYouMean } from "../../base/text/names";
 import { EngineError, type NamedValue } from "../engine";
 import { quoteText } from "./text";
 

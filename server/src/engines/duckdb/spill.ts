@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cached } from "../../text/groups";
+import { cached } from "../../base/text/groups";
 import { removeAfterExit } from "./janitor";
 
 const NAME = /^dqrule-spill-(\d+)-/;

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { codeTokens, unquote } from "../../sql/tokens";
+import { codeTokens, unquote } from "../../language/sql/tokens";
 import { hasDataFileEnding, isEnvironmentFile } from "../file-names";
 import type { Session } from "./session";
 import { quoteText } from "./text";

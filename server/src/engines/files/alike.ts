@@ -1,5 +1,5 @@
-import { groupBy } from "../../text/groups";
-import { counted, someOf } from "../../text/prose";
+import { groupBy } from "../../base/text/groups";
+import { counted, someOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import type { DataFile } from "./locate";
 import { advice } from "./place";

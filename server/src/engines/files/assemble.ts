@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";

@@ -1,4 +1,4 @@
-import type { Table } from "../../sql/catalog";
+import type { Table } from "../../language/sql/catalog";
 import { columnOf } from "../duckdb/cells";
 import { ROW_TEST } from "../duckdb/column-uses";
 import type { Session } from "../duckdb/session";

@@ -1,6 +1,6 @@
 import { lstatSync, statSync, type BigIntStats } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "../../text/prose";
+import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 
 /** Undefined when nothing is at the path. Any other failure is an error that names it. */

@@ -1,5 +1,5 @@
 // The one decision about which line is the header, for CSV files and for sheets. docs/files.md states the rule.
-import { grouped } from "../../text/prose";
+import { grouped } from "../../base/text/prose";
 import type { ReaderOptions } from "./options";
 import { MalformedFile, type Origin } from "./place";
 import { isNumbered, isValue, JudgedRow, usualLooks, type TopRow } from "./top-rows";

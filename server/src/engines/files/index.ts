@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { Catalog, Table, TableRef } from "../../sql/catalog";
-import { didYouMean, matchName } from "../../text/names";
+import type { Catalog, Table, TableRef } from "../../language/sql/catalog";
+import { didYouMean, matchName } from "../../base/text/names";
 import { Calls } from "../duckdb/calls";
 import type { Session } from "../duckdb/session";
 import { readStatement, type Statement } from "../duckdb/statement";

@@ -1,6 +1,6 @@
 import { parse } from "lossless-json";
-import { LIMITS } from "../../limits";
-import { grouped, messageOf } from "../../text/prose";
+import { LIMITS } from "../../base/limits";
+import { grouped, messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import { readBlocks, textOf } from "./blocks";
 import type { DataFile } from "./locate";

@@ -1,5 +1,5 @@
 import { LosslessNumber, stringify } from "lossless-json";
-import { cached } from "../../text/groups";
+import { cached } from "../../base/text/groups";
 import type { Batches, SourceCell } from "./cell";
 import { malformed, type Origin } from "./place";
 import type { Part } from "./part";

@@ -1,6 +1,6 @@
-import { codeTokens, isSymbol, unquote, type Token } from "../../sql/tokens";
-import { didYouMean } from "../../text/names";
-import { listOf } from "../../text/prose";
+import { codeTokens, isSymbol, unquote, type Token } from "../../language/sql/tokens";
+import { didYouMean } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 
 export type Format = "csv" | "excel" | "json" | "parquet";

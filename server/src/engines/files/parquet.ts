@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import { DuckDbError } from "../duckdb/errors";
 import type { Session } from "../duckdb/session";
 import { quoteName, quoteText, textList } from "../duckdb/text";

@@ -1,4 +1,4 @@
-import { grouped } from "../../text/prose";
+import { grouped } from "../../base/text/prose";
 import { EngineError } from "../engine";
 
 /** What rows are read from, as messages name it. */

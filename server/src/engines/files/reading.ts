@@ -1,4 +1,4 @@
-import type { Table } from "../../sql/catalog";
+import type { Table } from "../../language/sql/catalog";
 import type { Session } from "../duckdb/session";
 import { quoteText } from "../duckdb/text";
 import type { Column } from "./values/column";

@@ -1,5 +1,5 @@
 // Makes a query see each cell as it needs to: as its text, or as its value.
-import { cached } from "../../text/groups";
+import { cached } from "../../base/text/groups";
 import type { ColumnUse, Span } from "../duckdb/column-uses";
 import type { Statement } from "../duckdb/statement";
 import { quoteName, textList } from "../duckdb/text";

@@ -1,5 +1,5 @@
 // What each of a file's first rows looks like beside the rows under it. header.ts draws the conclusion.
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import { isPlaceholder, looksLike } from "./values/looks";
 
 /** A row that is not empty. */

@@ -1,4 +1,4 @@
-import { isSymbol, isWord, unquote, type DialectName, type Token } from "../../sql/tokens";
+import { isSymbol, isWord, unquote, type DialectName, type Token } from "../../language/sql/tokens";
 import { refuse } from "./refuse";
 
 const WRITES = "can write or lock";

@@ -1,5 +1,5 @@
-import { LIMITS } from "../../limits";
-import { isSymbol, type DialectName, type Token } from "../../sql/tokens";
+import { LIMITS } from "../../base/limits";
+import { isSymbol, type DialectName, type Token } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { refuse } from "./refuse";
 

@@ -1,4 +1,4 @@
-import type { Token } from "../../sql/tokens";
+import type { Token } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 
 export function refuse(token: Token, reason: string): never {

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "../../text/prose";
+import { messageOf } from "../../base/text/prose";
 import { EngineError, type DatabaseFileSpec, type FilesSpec } from "../engine";
 import { forkProgram } from "./fork";
 import { GRACE_MS, type FromChild, type ToChild } from "./messages";

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { distPath } from "../../assets";
+import { distPath } from "../../base/assets";
 
 /** Starts one of the build's programs. `ended` completes the sentence "The process ...". */
 export function forkProgram(name: string): { child: ChildProcess; ended: Promise<string> } {

@@ -1,5 +1,5 @@
-import type { Catalog, Column, TableRef } from "../../sql/catalog";
-import { messageOf } from "../../text/prose";
+import type { Catalog, Column, TableRef } from "../../language/sql/catalog";
+import { messageOf } from "../../base/text/prose";
 import { Deadline } from "../deadline";
 import { EngineError } from "../engine";
 import type { Engine, EngineErrorDetails, EngineErrorKind, QueryOptions, RowBatch } from "../engine";

@@ -1,5 +1,5 @@
 import { escape } from "mysql2";
-import type { Catalog, Column, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, Table, TableRef } from "../../language/sql/catalog";
 import type { Row } from "../engine";
 import type { Select } from "../server/driver";
 import { columnOf } from "./types";

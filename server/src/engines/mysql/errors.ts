@@ -1,6 +1,6 @@
 import type { QueryError } from "mysql2";
 import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
-import { codeTokens, isSymbol, unquote } from "../../sql/tokens";
+import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { EngineError, type ServerSpec } from "../engine";
 import { sqlError } from "../redact";
 import type { Address } from "../server/address";

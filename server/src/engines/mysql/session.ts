@@ -1,6 +1,6 @@
 import type { FieldPacket, QueryError } from "mysql2";
 import { once } from "node:events";
-import { codeTokens, isSymbol } from "../../sql/tokens";
+import { codeTokens, isSymbol } from "../../language/sql/tokens";
 import { EngineError, type RowBatch, type ServerSpec } from "../engine";
 import type { Request, Session } from "../server/driver";
 import { lostError } from "../server/network";

@@ -1,5 +1,5 @@
 import type { FieldPacket } from "mysql2";
-import type { Column, TypeKind } from "../../sql/catalog";
+import type { Column, TypeKind } from "../../language/sql/catalog";
 import { bytesText, floatText, trimFraction } from "../server/cells";
 
 // BOOLEAN is TINYINT here, and can hold any small number. TIMESTAMP is an instant, and DATETIME is not.

@@ -1,5 +1,5 @@
 import { escapeLiteral } from "pg";
-import type { Catalog, Column, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, Table, TableRef } from "../../language/sql/catalog";
 import type { Row } from "../engine";
 import type { Select } from "../server/driver";
 import { kindOf } from "./types";

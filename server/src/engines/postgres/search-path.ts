@@ -1,5 +1,5 @@
 import { escapeIdentifier, escapeLiteral } from "pg";
-import { unquote } from "../../sql/tokens";
+import { unquote } from "../../language/sql/tokens";
 import { unqualifiedTables } from "../table-names";
 
 /** A statement that fails when a table's name would lead out of the connection's schema. */

@@ -1,6 +1,6 @@
 import Big from "big.js";
 import type { Client, FieldDef } from "pg";
-import type { Column, TypeKind } from "../../sql/catalog";
+import type { Column, TypeKind } from "../../language/sql/catalog";
 import { floatText } from "../server/cells";
 
 const KINDS: Readonly<Partial<Record<string, TypeKind>>> = {

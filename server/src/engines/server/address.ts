@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
-import { listOf } from "../../text/prose";
+import { listOf } from "../../base/text/prose";
 import { LONGEST_TIMER_MS } from "../deadline";
 import { EngineError, type ServerSpec } from "../engine";
 

@@ -1,4 +1,4 @@
-import type { Catalog, TableRef } from "../../sql/catalog";
+import type { Catalog, TableRef } from "../../language/sql/catalog";
 import type { NamedValue, Row, RowBatch } from "../engine";
 
 export interface Request {

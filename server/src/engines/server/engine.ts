@@ -1,4 +1,4 @@
-import type { Catalog, Column, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, TableRef } from "../../language/sql/catalog";
 import { Deadline } from "../deadline";
 import { EngineError, takeRows, type Engine, type QueryOptions, type RowBatch, type ServerSpec } from "../engine";
 import { checkQuery } from "../guard";

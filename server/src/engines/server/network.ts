@@ -1,4 +1,4 @@
-import { messageOf } from "../../text/prose";
+import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import { hostAndPort, type Address } from "./address";
 import type { TlsWords } from "./tls";

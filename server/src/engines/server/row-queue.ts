@@ -1,4 +1,4 @@
-import type { Column } from "../../sql/catalog";
+import type { Column } from "../../language/sql/catalog";
 import type { EngineError, Row, RowBatch } from "../engine";
 
 const BATCH_ROWS = 2_000;

@@ -1,4 +1,4 @@
-import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../language/sql/catalog";
 import { EngineError } from "../engine";
 import { unreadableTable } from "../unreadable";
 import { SqliteError, type Connection } from "./connection";

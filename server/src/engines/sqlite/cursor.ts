@@ -1,4 +1,4 @@
-import type { Column } from "../../sql/catalog";
+import type { Column } from "../../language/sql/catalog";
 import type { Cell } from "../engine";
 import type { Step } from "../host/remote";
 import { observedColumn } from "./kinds";

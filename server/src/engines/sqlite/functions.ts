@@ -1,4 +1,4 @@
-import { messageOf } from "../../text/prose";
+import { messageOf } from "../../base/text/prose";
 import { remainder, sortableTime } from "./values";
 import type { Sqlite } from "./wasm";
 

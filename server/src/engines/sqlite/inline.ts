@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
-import { distPath } from "../../assets";
+import { distPath } from "../../base/assets";
 import { EngineError } from "../engine";
 import { failed, type Reply, type Request, type Step } from "../host/remote";
 import { closeAllFiles } from "./pages/file";

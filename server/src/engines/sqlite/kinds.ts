@@ -1,4 +1,4 @@
-import type { Column, TypeKind } from "../../sql/catalog";
+import type { Column, TypeKind } from "../../language/sql/catalog";
 import { STORAGE } from "./wasm";
 
 /** SQLite takes any words as a type. The first match wins, and the last five follow its own rules of affinity. */

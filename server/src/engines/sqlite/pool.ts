@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { distPath } from "../../assets";
-import { messageOf } from "../../text/prose";
+import { distPath } from "../../base/assets";
+import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import { failed, type Exchange, type Line, type Reply, type Request } from "../host/remote";
 

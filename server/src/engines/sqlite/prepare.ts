@@ -1,7 +1,7 @@
-import type { Column } from "../../sql/catalog";
-import { codeTokens, isSymbol, isWord, splitAtCommas, unquote, type Token } from "../../sql/tokens";
-import { didYouMean } from "../../text/names";
-import { messageOf } from "../../text/prose";
+import type { Column } from "../../language/sql/catalog";
+import { codeTokens, isSymbol, isWord, splitAtCommas, unquote, type Token } from "../../language/sql/tokens";
+import { didYouMean } from "../../base/text/names";
+import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import { listTables, missingModule, readColumns } from "./catalog";
 import { SqliteError, type Connection, type Statement } from "./connection";

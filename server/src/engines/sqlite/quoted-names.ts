@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { isNumeric, isTemporal, type Column } from "../../sql/catalog";
-import { isSymbol, isWord, unquote, type Token } from "../../sql/tokens";
+import { isNumeric, isTemporal, type Column } from "../../language/sql/catalog";
+import { isSymbol, isWord, unquote, type Token } from "../../language/sql/tokens";
 
 // SQLite reads a double-quoted name that matches no column as text, so `"Nmae" IS NULL` is quietly never true.
 // People also write `status = "paid"` on purpose. Where the token stands tells the two apart.

@@ -1,5 +1,5 @@
-import { didYouMean } from "../../text/names";
-import { listOf } from "../../text/prose";
+import { didYouMean } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
 import { EngineError, type NamedValue } from "../engine";
 
 const SWITCH = { pattern: /^(on|off|true|false|yes|no|0|1)$/i, expected: "on or off" };

@@ -1,5 +1,5 @@
 import { trino } from "../../dialects/trino";
-import type { Catalog, Column, Table, TableRef } from "../../sql/catalog";
+import type { Catalog, Column, Table, TableRef } from "../../language/sql/catalog";
 import type { EngineError, Row } from "../engine";
 import type { Select } from "../server/driver";
 import { badUrl } from "../server/address";

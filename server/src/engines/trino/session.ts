@@ -1,4 +1,4 @@
-import type { Column } from "../../sql/catalog";
+import type { Column } from "../../language/sql/catalog";
 import { takeRows, type RowBatch } from "../engine";
 import type { Request, Session } from "../server/driver";
 import { Http, type Call } from "./http";

@@ -1,6 +1,6 @@
 import { stringify } from "lossless-json";
 import { Temporal } from "temporal-polyfill";
-import type { Column, TypeKind } from "../../sql/catalog";
+import type { Column, TypeKind } from "../../language/sql/catalog";
 import { bytesText, trimFraction } from "../server/cells";
 
 const KINDS: readonly (readonly [RegExp, TypeKind])[] = [

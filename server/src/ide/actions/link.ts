@@ -1,7 +1,7 @@
 import { dataColumns } from "../../compile/names";
-import { writeName } from "../../model/values";
-import type { Table } from "../../sql/catalog";
-import type { TextEdit } from "../../text/location";
+import { writeName } from "../../language/model/values";
+import type { Table } from "../../language/sql/catalog";
+import type { TextEdit } from "../../base/text/location";
 import { bestMatches } from "../completion/items";
 import type { BlockPath, FileContext } from "../context";
 import { settingNamed } from "../place";

@@ -1,6 +1,6 @@
-import { withoutComments } from "../../model/field";
-import type { Block, Setting, SyntaxTree } from "../../syntax/tree";
-import type { TextEdit } from "../../text/location";
+import { withoutComments } from "../../project/field";
+import type { Block, Setting, SyntaxTree } from "../../language/syntax/tree";
+import type { TextEdit } from "../../base/text/location";
 import { rawValue, settingNamed } from "../place";
 
 /** Gives a key that holds no code its value: in place when it is there, else after `after` or the block's last setting. */

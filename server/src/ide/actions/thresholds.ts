@@ -1,8 +1,8 @@
 import Big from "big.js";
-import { withoutComments } from "../../model/field";
-import type { Rule } from "../../model/types";
-import type { Setting, SyntaxTree } from "../../syntax/tree";
-import { type Fix, replaceWith } from "../../text/location";
+import { withoutComments } from "../../project/field";
+import type { Rule } from "../../language/model/types";
+import type { Setting, SyntaxTree } from "../../language/syntax/tree";
+import { type Fix, replaceWith } from "../../base/text/location";
 import { setKey } from "./settings";
 
 const AGE_UNITS = ["h", "m", "d"];

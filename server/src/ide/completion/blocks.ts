@@ -1,6 +1,6 @@
 import snippets from "../../../../snippets/dqrule.json";
-import { PROJECT_FILE } from "../../model/shared";
-import type { BlockKind, SyntaxTree } from "../../syntax/tree";
+import { PROJECT_FILE } from "../../project/shared";
+import type { BlockKind, SyntaxTree } from "../../language/syntax/tree";
 import { BLOCK_HELP } from "../help";
 import { homeIndent, mayStartBlock } from "../nesting";
 import type { Place } from "../place";

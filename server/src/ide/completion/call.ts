@@ -1,6 +1,6 @@
-import { writeArgument } from "../../model/arguments";
-import type { Parameter, Template } from "../../model/types";
-import { cached } from "../../text/groups";
+import { writeArgument } from "../../language/model/arguments";
+import type { Parameter, Template } from "../../language/model/types";
+import { cached } from "../../base/text/groups";
 import { namePartsIn, type OpenCall, openCall, parameterFor, tableParameterOf } from "../calls";
 import type { FileContext } from "../context";
 import { fits } from "../edits/template-traits";

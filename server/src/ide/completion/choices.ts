@@ -1,7 +1,7 @@
-import { hasFailedRows } from "../../model/judging";
-import { type Key, METHODS } from "../../model/keys";
-import type { Rule } from "../../model/types";
-import type { Block } from "../../syntax/tree";
+import { hasFailedRows } from "../../project/judging";
+import { type Key, METHODS } from "../../project/keys";
+import type { Rule } from "../../language/model/types";
+import type { Block } from "../../language/syntax/tree";
 import { CHECK_HELP } from "../help";
 import { settingNamed } from "../place";
 import type { Item } from "./items";

@@ -1,5 +1,5 @@
-import type { Column, Table, TableRef } from "../../sql/catalog";
-import type { Span, TextEdit } from "../../text/location";
+import type { Column, Table, TableRef } from "../../language/sql/catalog";
+import type { Span, TextEdit } from "../../base/text/location";
 
 export type ItemKind =
   | "key"

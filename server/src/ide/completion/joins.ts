@@ -1,6 +1,6 @@
-import type { ForeignKey, Table } from "../../sql/catalog";
-import type { Resolver } from "../../sql/scopes/resolve";
-import type { Reference, Relation } from "../../sql/scopes/types";
+import type { ForeignKey, Table } from "../../language/sql/catalog";
+import type { Resolver } from "../../language/sql/scopes/resolve";
+import type { Reference, Relation } from "../../language/sql/scopes/types";
 import type { Schema } from "../schema";
 import type { Item } from "./items";
 

@@ -1,7 +1,7 @@
-import { type Key, KEYS_IN, METHODS, takesDialect } from "../../model/keys";
-import { PARAMETER_TYPES } from "../../model/types";
-import { DIALECT_NAMES } from "../../sql/tokens";
-import type { Block } from "../../syntax/tree";
+import { type Key, KEYS_IN, METHODS, takesDialect } from "../../project/keys";
+import { PARAMETER_TYPES } from "../../language/model/types";
+import { DIALECT_NAMES } from "../../language/sql/tokens";
+import type { Block } from "../../language/syntax/tree";
 import { type FileContext, rulesAt } from "../context";
 import { keyHelp } from "../help";
 import { keyPlaceOf, type Place, settingNamed } from "../place";

@@ -1,8 +1,8 @@
 import { dataColumns } from "../../compile/names";
-import { writeName } from "../../model/values";
-import type { Column, Table } from "../../sql/catalog";
-import { sameName } from "../../sql/scopes/resolve";
-import type { Span } from "../../text/location";
+import { writeName } from "../../language/model/values";
+import type { Column, Table } from "../../language/sql/catalog";
+import { sameName } from "../../language/sql/scopes/resolve";
+import type { Span } from "../../base/text/location";
 import { namePartsIn } from "../calls";
 import type { Schema } from "../schema";
 import { bestMatches, columnItem, type Completions, type Item, MOST_TABLES, tableItem } from "./items";

@@ -1,8 +1,8 @@
-import { CHECKS, type Key, type ValueType } from "../../model/keys";
-import { writeName } from "../../model/values";
-import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
-import type { Block } from "../../syntax/tree";
-import type { Span } from "../../text/location";
+import { CHECKS, type Key, type ValueType } from "../../project/keys";
+import { writeName } from "../../language/model/values";
+import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
+import type { Block } from "../../language/syntax/tree";
+import type { Span } from "../../base/text/location";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";

@@ -1,4 +1,4 @@
-import type { Span } from "../../text/location";
+import type { Span } from "../../base/text/location";
 import type { FileContext } from "../context";
 import type { Place } from "../place";
 import { boundVariables, COLUMN_HELP, MACRO_HELP, VARIABLE_HELP } from "../variables";

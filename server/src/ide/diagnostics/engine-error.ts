@@ -1,13 +1,13 @@
 import { unknownNameIn } from "../../compile/unknown-name";
 import type { EngineError } from "../../engines/engine";
-import { functionsOf } from "../../sql/functions";
-import { outlineOf } from "../../sql/scopes/read";
-import { Resolver, sameName } from "../../sql/scopes/resolve";
-import type { Reference } from "../../sql/scopes/types";
-import { codeTokens, type Token, unquote } from "../../sql/tokens";
-import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touches } from "../../text/location";
-import type { MappedText } from "../../text/mapped";
-import { nearest } from "../../text/names";
+import { functionsOf } from "../../language/sql/functions";
+import { outlineOf } from "../../language/sql/scopes/read";
+import { Resolver, sameName } from "../../language/sql/scopes/resolve";
+import type { Reference } from "../../language/sql/scopes/types";
+import { codeTokens, type Token, unquote } from "../../language/sql/tokens";
+import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touches } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { nearest } from "../../base/text/names";
 import type { Schema } from "../schema";
 import { strangersIn } from "./names";
 

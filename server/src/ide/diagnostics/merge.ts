@@ -1,4 +1,4 @@
-import type { Diagnostic, Location } from "../../text/location";
+import type { Diagnostic, Location } from "../../base/text/location";
 
 /** In the order of the files, and without those that `each` or a template's rules found more than once. */
 export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {

@@ -1,11 +1,11 @@
-import { bare, contains } from "../../model/findings";
-import { MEASURE_KEYS } from "../../model/keys";
-import { BUILT_IN_PREFIX } from "../../model/policy";
-import { onRule } from "../../model/rule";
-import type { Rule } from "../../model/types";
-import { type Column, isNumeric } from "../../sql/catalog";
-import { type Diagnostic, type Location, UserError } from "../../text/location";
-import { counted } from "../../text/prose";
+import { bare, contains } from "../../language/model/findings";
+import { MEASURE_KEYS } from "../../project/keys";
+import { BUILT_IN_PREFIX } from "../../project/policy";
+import { onRule } from "../../project/rule";
+import type { Rule } from "../../language/model/types";
+import { type Column, isNumeric } from "../../language/sql/catalog";
+import { type Diagnostic, type Location, UserError } from "../../base/text/location";
+import { counted } from "../../base/text/prose";
 
 /** Where a fault of the rule goes when it has no word of its own. */
 export function measureLocation({ block, location }: Rule): Location {

@@ -1,9 +1,9 @@
 import { EngineError } from "../../engines/engine";
-import { withoutComments } from "../../model/field";
-import { bare } from "../../model/findings";
-import type { Block } from "../../syntax/tree";
-import { type Diagnostic, type Fix, UserError } from "../../text/location";
-import { messageOf } from "../../text/prose";
+import { withoutComments } from "../../project/field";
+import { bare } from "../../language/model/findings";
+import type { Block } from "../../language/syntax/tree";
+import { type Diagnostic, type Fix, UserError } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 import type { CatalogOwner } from "../context";
 import { settingNamed } from "../place";
 

@@ -1,10 +1,10 @@
 import type { EngineError } from "../../engines/engine";
-import type { Dataset, Rule } from "../../model/types";
-import { outlineOf } from "../../sql/scopes/read";
-import { sameName } from "../../sql/scopes/resolve";
-import { unquote } from "../../sql/tokens";
-import type { Diagnostic, Location } from "../../text/location";
-import type { MappedText } from "../../text/mapped";
+import type { Dataset, Rule } from "../../language/model/types";
+import { outlineOf } from "../../language/sql/scopes/read";
+import { sameName } from "../../language/sql/scopes/resolve";
+import { unquote } from "../../language/sql/tokens";
+import type { Diagnostic, Location } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
 import { settingNamed } from "../place";
 import type { Schema } from "../schema";
 import { diagnoseEngineError } from "./engine-error";

@@ -1,6 +1,6 @@
-import type { Project } from "../../model/types";
-import type { Block, SyntaxTree } from "../../syntax/tree";
-import type { Location, TextEdit } from "../../text/location";
+import type { Project } from "../../language/model/types";
+import type { Block, SyntaxTree } from "../../language/syntax/tree";
+import type { Location, TextEdit } from "../../base/text/location";
 import { textOf } from "./change";
 
 /** A setting with no value is left out. */

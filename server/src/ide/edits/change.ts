@@ -1,7 +1,7 @@
-import type { Project } from "../../model/types";
-import { groupBy } from "../../text/groups";
-import { type Diagnostic, type TextEdit, UserError } from "../../text/location";
-import { counted } from "../../text/prose";
+import type { Project } from "../../language/model/types";
+import { groupBy } from "../../base/text/groups";
+import { type Diagnostic, type TextEdit, UserError } from "../../base/text/location";
+import { counted } from "../../base/text/prose";
 
 export interface Move {
   readonly from: string;

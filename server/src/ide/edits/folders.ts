@@ -1,7 +1,7 @@
-import { KEYS } from "../../model/keys";
-import type { Project, Template } from "../../model/types";
-import { allBlocks } from "../../syntax/tree";
-import { type TextEdit, UserError } from "../../text/location";
+import { KEYS } from "../../project/keys";
+import type { Project, Template } from "../../language/model/types";
+import { allBlocks } from "../../language/syntax/tree";
+import { type TextEdit, UserError } from "../../base/text/location";
 import { insertion } from "./blocks";
 import { type Change, type Move, together } from "./change";
 import { TEMPLATES_FOLDER, templateFolderPath } from "./paths";

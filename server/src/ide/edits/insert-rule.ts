@@ -1,7 +1,7 @@
-import type { ParameterType, Project, Template } from "../../model/types";
-import type { SyntaxTree } from "../../syntax/tree";
-import type { TextEdit } from "../../text/location";
-import { freeName } from "../../syntax/names";
+import type { ParameterType, Project, Template } from "../../language/model/types";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import type { TextEdit } from "../../base/text/location";
+import { freeName } from "../../language/syntax/names";
 import { appendMembers } from "./blocks";
 import { neededThreshold } from "./template-traits";
 

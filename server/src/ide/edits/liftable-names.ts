@@ -1,12 +1,12 @@
 import { DIALECTS } from "../../dialects";
-import type { Column, Table } from "../../sql/catalog";
-import { outlineOf } from "../../sql/scopes/read";
-import { Resolver } from "../../sql/scopes/resolve";
-import type { Reference } from "../../sql/scopes/types";
-import { mayBeBuiltIn } from "../../sql/scopes/words";
-import { codeTokens, isSymbol, isWord, type Token, unquote } from "../../sql/tokens";
-import type { Setting } from "../../syntax/tree";
-import type { Span } from "../../text/location";
+import type { Column, Table } from "../../language/sql/catalog";
+import { outlineOf } from "../../language/sql/scopes/read";
+import { Resolver } from "../../language/sql/scopes/resolve";
+import type { Reference } from "../../language/sql/scopes/types";
+import { mayBeBuiltIn } from "../../language/sql/scopes/words";
+import { codeTokens, isSymbol, isWord, type Token, unquote } from "../../language/sql/tokens";
+import type { Setting } from "../../language/syntax/tree";
+import type { Span } from "../../base/text/location";
 import type { Schema } from "../schema";
 
 /** A stretch of SQL that names a table, a column of one, or with neither the rule's own rows. */

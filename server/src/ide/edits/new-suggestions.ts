@@ -1,9 +1,9 @@
-import type { Dataset, Project, Rule } from "../../model/types";
-import { writeName } from "../../model/values";
-import { freeName } from "../../syntax/names";
-import type { SyntaxTree } from "../../syntax/tree";
-import { groupBy } from "../../text/groups";
-import type { TextEdit } from "../../text/location";
+import type { Dataset, Project, Rule } from "../../language/model/types";
+import { writeName } from "../../language/model/values";
+import { freeName } from "../../language/syntax/names";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { groupBy } from "../../base/text/groups";
+import type { TextEdit } from "../../base/text/location";
 import { appendMembers, type BlockDraft, type SettingDraft } from "./blocks";
 import { subjectOf } from "./template-traits";
 

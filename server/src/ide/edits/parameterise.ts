@@ -1,10 +1,10 @@
-import { VARIABLES } from "../../model/sql";
-import type { Rule } from "../../model/types";
-import { writeName } from "../../model/values";
-import type { Column, Table } from "../../sql/catalog";
-import { codeTokens } from "../../sql/tokens";
-import { blockName, freeName } from "../../syntax/names";
-import type { Setting } from "../../syntax/tree";
+import { VARIABLES } from "../../language/model/sql";
+import type { Rule } from "../../language/model/types";
+import { writeName } from "../../language/model/values";
+import type { Column, Table } from "../../language/sql/catalog";
+import { codeTokens } from "../../language/sql/tokens";
+import { blockName, freeName } from "../../language/syntax/names";
+import type { Setting } from "../../language/syntax/tree";
 import type { Schema } from "../schema";
 import { editedText } from "./change";
 import { type Liftable, liftableNames } from "./liftable-names";

@@ -1,8 +1,8 @@
-import { PROJECT_FILE } from "../../model/shared";
-import type { Project } from "../../model/types";
-import type { Block } from "../../syntax/tree";
-import { UserError } from "../../text/location";
-import { freeName } from "../../syntax/names";
+import { PROJECT_FILE } from "../../project/shared";
+import type { Project } from "../../language/model/types";
+import type { Block } from "../../language/syntax/tree";
+import { UserError } from "../../base/text/location";
+import { freeName } from "../../language/syntax/names";
 import { isRuleFile } from "./change";
 
 export const TEMPLATES_FOLDER = "templates";

@@ -1,10 +1,10 @@
-import type { Dataset, Project } from "../../model/types";
-import type { Table, TableRef } from "../../sql/catalog";
-import { UserError } from "../../text/location";
+import type { Dataset, Project } from "../../language/model/types";
+import type { Table, TableRef } from "../../language/sql/catalog";
+import { UserError } from "../../base/text/location";
 import { namePartsIn } from "../calls";
 import type { CatalogOwner, Knowledge } from "../context";
 import { Schema } from "../schema";
-import { blockName, freeName } from "../../syntax/names";
+import { blockName, freeName } from "../../language/syntax/names";
 import { type BlockDraft, type SettingDraft } from "./blocks";
 import { freeFile } from "./paths";
 

@@ -1,7 +1,7 @@
-import { builtInTemplate } from "../../model/template";
-import type { Parameter, Project, Template } from "../../model/types";
-import { type Column, isNumeric, isTemporal } from "../../sql/catalog";
-import type { DialectName } from "../../sql/tokens";
+import { builtInTemplate } from "../../project/template";
+import type { Parameter, Project, Template } from "../../language/model/types";
+import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
+import type { DialectName } from "../../language/sql/tokens";
 import { usedName } from "./templates";
 
 /** The parameter that takes the column which a rule is about. Columns after a table are that table's. */

@@ -1,10 +1,10 @@
-import { BUILT_IN_FILES } from "../../model/template";
-import type { Project, Template } from "../../model/types";
-import { rulesByTemplate } from "../../model/uses";
-import { parse } from "../../syntax/parse";
-import type { Block, SyntaxTree } from "../../syntax/tree";
-import { groupBy } from "../../text/groups";
-import { type TextEdit, UserError } from "../../text/location";
+import { BUILT_IN_FILES } from "../../project/template";
+import type { Project, Template } from "../../language/model/types";
+import { rulesByTemplate } from "../../language/model/uses";
+import { parse } from "../../language/syntax/parse";
+import type { Block, SyntaxTree } from "../../language/syntax/tree";
+import { groupBy } from "../../base/text/groups";
+import { type TextEdit, UserError } from "../../base/text/location";
 import type { FileContext } from "../context";
 import { rename } from "../rename";
 import { appendLines, extentOf, insertion, removal } from "./blocks";

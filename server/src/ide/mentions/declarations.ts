@@ -1,6 +1,6 @@
-import { bare } from "../../model/findings";
-import type { Project } from "../../model/types";
-import type { Location } from "../../text/location";
+import { bare } from "../../language/model/findings";
+import type { Project } from "../../language/model/types";
+import type { Location } from "../../base/text/location";
 import type { Target } from "./targets";
 
 /** Where a rule file gives a target its name. */

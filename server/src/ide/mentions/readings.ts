@@ -1,7 +1,7 @@
 import { tableNameOf } from "../../compile/names";
-import type { Dataset, Project, Rule, Template } from "../../model/types";
-import type { Setting } from "../../syntax/tree";
-import { cached, groupBy } from "../../text/groups";
+import type { Dataset, Project, Rule, Template } from "../../language/model/types";
+import type { Setting } from "../../language/syntax/tree";
+import { cached, groupBy } from "../../base/text/groups";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import { Schema } from "../schema";
 import { templateAt } from "../variables";

@@ -1,9 +1,9 @@
-import type { Key, VerificationMethod } from "../../model/keys";
-import type { Column, Table } from "../../sql/catalog";
-import type { SqlFunction } from "../../sql/functions";
-import type { Columns } from "../../sql/scopes/resolve";
-import type { BlockKind } from "../../syntax/tree";
-import type { Location } from "../../text/location";
+import type { Key, VerificationMethod } from "../../project/keys";
+import type { Column, Table } from "../../language/sql/catalog";
+import type { SqlFunction } from "../../language/sql/functions";
+import type { Columns } from "../../language/sql/scopes/resolve";
+import type { BlockKind } from "../../language/syntax/tree";
+import type { Location } from "../../base/text/location";
 
 /** What a word in a rule file stands for. `source` is a connection's name, or the empty text for files. */
 export type Target =

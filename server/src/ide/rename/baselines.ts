@@ -1,8 +1,8 @@
-import type { Rule } from "../../model/types";
-import { freeNamesIn } from "../../sql/scopes/free-names";
-import { pathAt, type Setting } from "../../syntax/tree";
-import { cached } from "../../text/groups";
-import { touches } from "../../text/location";
+import type { Rule } from "../../language/model/types";
+import { freeNamesIn } from "../../language/sql/scopes/free-names";
+import { pathAt, type Setting } from "../../language/syntax/tree";
+import { cached } from "../../base/text/groups";
+import { touches } from "../../base/text/location";
 import { datasetAt, type FileContext } from "../context";
 import { readingsAt } from "../mentions/readings";
 import { rawValue } from "../place";

@@ -1,7 +1,7 @@
-import type { Project } from "../../model/types";
-import { writeName } from "../../model/values";
-import { isBlockName } from "../../syntax/names";
-import { type TextEdit, UserError } from "../../text/location";
+import type { Project } from "../../language/model/types";
+import { writeName } from "../../language/model/values";
+import { isBlockName } from "../../language/syntax/names";
+import { type TextEdit, UserError } from "../../base/text/location";
 import { addKey } from "../actions/settings";
 import type { FileContext } from "../context";
 import { mentionAt } from "../mentions";

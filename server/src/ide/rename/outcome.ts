@@ -1,8 +1,8 @@
-import { ownIdsOf } from "../../model/dataset";
-import type { Dataset, Denoise, Project } from "../../model/types";
-import type { SyntaxTree } from "../../syntax/tree";
-import { groupBy } from "../../text/groups";
-import type { Location, TextEdit } from "../../text/location";
+import { ownIdsOf } from "../../project/dataset";
+import type { Dataset, Denoise, Project } from "../../language/model/types";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { groupBy } from "../../base/text/groups";
+import type { Location, TextEdit } from "../../base/text/location";
 import type { Knowledge } from "../context";
 import { editedText } from "../edits/change";
 import { mentionsIn } from "../mentions";

@@ -1,4 +1,4 @@
-import type { Dataset, Script } from "../../model/types";
+import type { Dataset, Script } from "../../language/model/types";
 import { refusal, type Renaming } from "./renaming";
 
 /** A script can hold a name where no edit reaches it: in a file of its own, or as text that it compares. */

@@ -1,6 +1,6 @@
 import Big from "big.js";
-import type { Judging } from "../../model/judging-types";
-import { type DataDate, daysBetween } from "../../time/dates";
+import type { Judging } from "../../language/model/judging-types";
+import { type DataDate, daysBetween } from "../../base/time/dates";
 import { comparisonOf, percentChange } from "../change";
 import type { Measurement, Sample, Verdict } from "../types";
 import { samplesIn, windowsOf } from "../windows";

@@ -2,10 +2,10 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { URI } from "vscode-uri";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
-import { projectPath } from "../../project/files";
+import { projectPath } from "../../project/disk/files";
 import { type FileChange, type FileState, isSameText } from "../../protocol/changes";
-import { UserError } from "../../text/location";
-import { messageOf } from "../../text/prose";
+import { UserError } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 import { isInside } from "../roots";
 
 interface Rooted {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Location } from "vscode-languageserver";
 import { type Change, editedText, isRuleFile, pathAfter, type Rebuild, textOf } from "../../ide/edits/change";
 import type { FileChange, PreparedChange } from "../../protocol/changes";
-import { groupBy } from "../../text/groups";
-import { LineIndex } from "../../text/lines";
-import { type TextEdit, UserError } from "../../text/location";
+import { groupBy } from "../../base/text/groups";
+import { LineIndex } from "../../base/text/lines";
+import { type TextEdit, UserError } from "../../base/text/location";
 import type { OpenProject } from "../open-project";
 
 export function rebuilderOf(project: OpenProject): Rebuild {

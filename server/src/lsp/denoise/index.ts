@@ -1,12 +1,12 @@
 import type { Connection } from "vscode-languageserver";
 import { isDenoised } from "../../judge/denoise";
-import { ownIdsOf } from "../../model/dataset";
-import type { Denoise } from "../../model/types";
+import { ownIdsOf } from "../../project/dataset";
+import type { Denoise } from "../../language/model/types";
 import * as protocol from "../../protocol/denoise";
 import { findRule } from "../../run/selection";
-import type { SyntaxTree } from "../../syntax/tree";
-import { UserError } from "../../text/location";
-import { isDate } from "../../time/dates";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { UserError } from "../../base/text/location";
+import { isDate } from "../../base/time/dates";
 import { answer } from "../answer";
 import { prepare } from "../changes/prepare";
 import { blockLog } from "../git/block-log";

@@ -1,12 +1,12 @@
 import * as lsp from "vscode-languageserver";
-import { showSql } from "../../check/show-sql";
+import { showSql } from "../../ide/check/show-sql";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
 import { datasetAt, rulesAt } from "../../ide/context";
 import { Schema } from "../../ide/schema";
 import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
-import { pathAt } from "../../syntax/tree";
-import { UserError } from "../../text/location";
+import { pathAt } from "../../language/syntax/tree";
+import { UserError } from "../../base/text/location";
 import type { Workspace } from "../workspace";
 import { answerOn, withCatalogs } from "./context";
 import { type Diagnostics, toLspDiagnostic } from "./diagnostics";

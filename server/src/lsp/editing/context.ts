@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
 import type { FileContext } from "../../ide/context";
-import { isIgnoredFolder } from "../../project/files";
+import { isIgnoredFolder } from "../../project/disk/files";
 import { recordedMetrics } from "../../run/chart";
-import { ProjectHistory } from "../../run/history/project-history";
+import { ProjectHistory } from "../../history/project-history";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
 

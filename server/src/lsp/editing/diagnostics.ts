@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
 import { carryOver, distinct } from "../../ide/diagnostics/merge";
-import { PROJECT_FILE } from "../../model/shared";
-import type { Project } from "../../model/types";
-import type { Diagnostic } from "../../text/location";
-import { messageOf } from "../../text/prose";
+import { PROJECT_FILE } from "../../project/shared";
+import type { Project } from "../../language/model/types";
+import type { Diagnostic } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
 import type { RuleDocument, Workspace } from "../workspace";

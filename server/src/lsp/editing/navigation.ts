@@ -2,7 +2,7 @@ import * as lsp from "vscode-languageserver";
 import { hover } from "../../ide/hover";
 import { mentionAt } from "../../ide/mentions";
 import { definitionsAt, mentionsInFile, mentionsOf } from "../../ide/navigation";
-import { BUILT_IN_FILES } from "../../model/template";
+import { BUILT_IN_FILES } from "../../project/template";
 import { BuiltInTextRequest } from "../../protocol/workspace";
 import { answer } from "../answer";
 import { NameUsers } from "../notebooks/uses";

@@ -4,7 +4,7 @@ import { mentionsIn } from "../../ide/mentions";
 import type { Mention } from "../../ide/mentions/targets";
 import { moveOutOnType } from "../../ide/nesting";
 import { findBlocks, foldsOf, summaryOf } from "../../ide/outline";
-import type { Block, BlockKind } from "../../syntax/tree";
+import type { Block, BlockKind } from "../../language/syntax/tree";
 import { answer } from "../answer";
 import type { ProjectView } from "../project-view";
 import type { Workspace } from "../workspace";

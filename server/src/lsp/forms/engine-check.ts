@@ -1,8 +1,8 @@
 import { catalogOwnerOf } from "../../ide/context";
 import { textsAfter } from "../../ide/edits/change";
 import type { Filled } from "../../ide/edits/forms/form";
-import { contains } from "../../model/findings";
-import type { Project, Rule } from "../../model/types";
+import { contains } from "../../language/model/findings";
+import type { Project, Rule } from "../../language/model/types";
 import { rebuilderOf } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs } from "../sources/catalogs";

@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import { catalogFor } from "../../check/catalog-for";
+import { catalogFor } from "../../catalog/catalog-for";
 import { type Change, textsAfter } from "../../ide/edits/change";
 import { batchForm } from "../../ide/edits/forms/batch";
 import { connectionForm } from "../../ide/edits/forms/connection";
@@ -11,8 +11,8 @@ import { FILES, sourceNames } from "../../ide/edits/sources";
 import { Schema } from "../../ide/schema";
 import { type FormParams, FormRequest, SubmitFormRequest } from "../../protocol/forms";
 import { findRule } from "../../run/selection";
-import { UserError } from "../../text/location";
-import { listOf } from "../../text/prose";
+import { UserError } from "../../base/text/location";
+import { listOf } from "../../base/text/prose";
 import { answer } from "../answer";
 import { foldersToMake } from "../changes/folders";
 import { prepare, rebuilderOf } from "../changes/prepare";

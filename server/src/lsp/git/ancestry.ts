@@ -1,5 +1,5 @@
 // Which block of an earlier version became this one. git follows lines within a file, but not into another.
-import type { Block, SyntaxTree } from "../../syntax/tree";
+import type { Block, SyntaxTree } from "../../language/syntax/tree";
 
 export interface Placed {
   readonly tree: SyntaxTree;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { readRuleFile } from "../../project/files";
-import { parse } from "../../syntax/parse";
-import type { Block, SyntaxTree } from "../../syntax/tree";
+import { readRuleFile } from "../../project/disk/files";
+import { parse } from "../../language/syntax/parse";
+import type { Block, SyntaxTree } from "../../language/syntax/tree";
 import { ancestorOf, blocksIn, linesOf, nameOf, patchBetween, type Placed } from "./ancestry";
 import { Repository } from "./repository";
 

@@ -2,11 +2,11 @@ import { execFile } from "node:child_process";
 import { watchFile } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { LIMITS } from "../../limits";
-import { parse } from "../../syntax/parse";
-import type { SyntaxTree } from "../../syntax/tree";
-import { UserError } from "../../text/location";
-import { messageOf } from "../../text/prose";
+import { LIMITS } from "../../base/limits";
+import { parse } from "../../language/syntax/parse";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { UserError } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 
 const POLL_MS = 1_000;
 const watched = new Set<string>();

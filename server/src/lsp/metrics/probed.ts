@@ -1,7 +1,7 @@
-import type { Dataset, Probe } from "../../model/types";
+import type { Dataset, Probe } from "../../language/model/types";
 import type { ProbedMetric, ProbedMetrics, TypedMetric } from "../../protocol/metrics";
 import { recordedMetrics } from "../../run/chart";
-import { ProjectHistory } from "../../run/history/project-history";
+import { ProjectHistory } from "../../history/project-history";
 import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";
 

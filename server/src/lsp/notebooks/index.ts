@@ -5,7 +5,7 @@ import {
   NotebookCellsNotification,
   RunCellRequest,
 } from "../../protocol/notebooks";
-import { UserError } from "../../text/location";
+import { UserError } from "../../base/text/location";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
 import { fingerprintOf, runCell } from "./run-cell";

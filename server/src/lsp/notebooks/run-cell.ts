@@ -1,5 +1,5 @@
 import { usesScore } from "../../judge/score";
-import { LIMITS } from "../../limits";
+import { LIMITS } from "../../base/limits";
 import type { CellReport, CellResult } from "../../protocol/notebooks";
 import { looseDiagnostics } from "../../run/loose-diagnostics";
 import { exitCodeOf } from "../../run/report";

@@ -1,9 +1,9 @@
 import { applyEdits, findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type * as lsp from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Project } from "../../model/types";
-import { LineIndex } from "../../text/lines";
-import { type Location, type TextEdit, UserError } from "../../text/location";
+import type { Project } from "../../language/model/types";
+import { LineIndex } from "../../base/text/lines";
+import { type Location, type TextEdit, UserError } from "../../base/text/location";
 import { cellName } from "../detached-view";
 import type { OpenProject } from "../open-project";
 import { ProjectView } from "../project-view";

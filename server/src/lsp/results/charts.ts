@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import type { Judging } from "../../model/judging-types";
+import type { Judging } from "../../language/model/judging-types";
 import { ChartRequest } from "../../protocol/chart";
 import { backtest } from "../../run/backtest";
 import { ruleChart } from "../../run/chart";

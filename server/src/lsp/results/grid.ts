@@ -1,9 +1,9 @@
 import type { RowBatch } from "../../engines/engine";
-import { LIMITS } from "../../limits";
+import { LIMITS } from "../../base/limits";
 import type { GridColumn, GridPage, GridSlice, GridView } from "../../protocol/grid";
 import { faultOf } from "../../run/faults";
-import { UserError } from "../../text/location";
-import { grouped } from "../../text/prose";
+import { UserError } from "../../base/text/location";
+import { grouped } from "../../base/text/prose";
 import type { RowStore } from "./row-store";
 
 export interface GridSource {

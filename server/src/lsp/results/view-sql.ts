@@ -1,7 +1,7 @@
 import { quoteText } from "../../engines/duckdb/text";
 import type { GridColumn, GridView } from "../../protocol/grid";
-import { isNumeric } from "../../sql/catalog";
-import { UserError } from "../../text/location";
+import { isNumeric } from "../../language/sql/catalog";
+import { UserError } from "../../base/text/location";
 
 const NUMBER = /^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MOMENT = /^\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d){0,2})?)?)?$/;

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Connection } from "vscode-languageserver";
-import type { Rule } from "../../model/types";
+import type { Rule } from "../../language/model/types";
 import { ProjectsRequest, RuleAtRequest, type RuleEntry, RulesRequest } from "../../protocol/rules";
-import { touches } from "../../text/location";
+import { touches } from "../../base/text/location";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";

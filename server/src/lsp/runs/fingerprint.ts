@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { ownIdsOf } from "../../model/dataset";
-import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../model/types";
-import { wordsIn } from "../../run/specs";
-import type { Block } from "../../syntax/tree";
-import { cached, groupBy } from "../../text/groups";
-import type { DataDate } from "../../time/dates";
+import { ownIdsOf } from "../../project/dataset";
+import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../language/model/types";
+import { wordsIn } from "../../catalog/specs";
+import type { Block } from "../../language/syntax/tree";
+import { cached, groupBy } from "../../base/text/groups";
+import type { DataDate } from "../../base/time/dates";
 import { ScriptFiles } from "./script-files";
 
 export type Subject = Dataset | Rule | Probe;

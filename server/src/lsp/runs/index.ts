@@ -8,7 +8,7 @@ import {
   type TestResult,
 } from "../../protocol/runs";
 import { findRule } from "../../run/selection";
-import { messageOf } from "../../text/prose";
+import { messageOf } from "../../base/text/prose";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";
 import { resultsOf } from "./project-results";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { historyFolder, prepareFolder } from "../../history/folder";
-import { replaceFile } from "../../project/replace-file";
+import { replaceFile } from "../../base/replace-file";
 import type { LastSeen } from "../../protocol/runs";
 
 const FILE = "editor.json";

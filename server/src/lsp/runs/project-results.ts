@@ -1,6 +1,6 @@
-import type { Dataset, Probe, Rule } from "../../model/types";
+import type { Dataset, Probe, Rule } from "../../language/model/types";
 import type { ProbeMetric } from "../../python/messages";
-import { cached } from "../../text/groups";
+import { cached } from "../../base/text/groups";
 import type { OpenProject } from "../open-project";
 import { Fingerprints, type Subject } from "./fingerprint";
 import { type Kept, LastOutcomes } from "./last-outcomes";

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Script } from "../../model/types";
-import { cached } from "../../text/groups";
+import type { Script } from "../../language/model/types";
+import { cached } from "../../base/text/groups";
 
 const IMPORT = /^[ \t]*(?:from[ \t]+(\S+)[ \t]+)?import[ \t]+(\([^)]*|.*)/gm;
 

@@ -1,9 +1,9 @@
 import { scoreOf, usesScore } from "../../judge/score";
-import { IF_EMPTY } from "../../model/dataset";
-import type { Dataset, Probe, Rule } from "../../model/types";
+import { IF_EMPTY } from "../../project/dataset";
+import type { Dataset, Probe, Rule } from "../../language/model/types";
 import type { LastSeen, Outcome } from "../../protocol/runs";
-import { cached } from "../../text/groups";
-import { counted, grouped } from "../../text/prose";
+import { cached } from "../../base/text/groups";
+import { counted, grouped } from "../../base/text/prose";
 import type { Fingerprints, Subject } from "./fingerprint";
 import type { Kept, LastOutcomes } from "./last-outcomes";
 

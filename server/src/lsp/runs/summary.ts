@@ -1,8 +1,8 @@
 import Big from "big.js";
 import { duration, rounded } from "../../judge/wording";
-import type { Probe, Rule } from "../../model/types";
+import type { Probe, Rule } from "../../language/model/types";
 import type { RuleResult } from "../../run/report";
-import { counted, grouped } from "../../text/prose";
+import { counted, grouped } from "../../base/text/prose";
 
 /** A result in a few words. It is made from the numbers, because a message can quote a cell and this is stored. */
 export function summaryOf(result: RuleResult, subject: Rule | Probe): string {

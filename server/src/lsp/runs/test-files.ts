@@ -1,6 +1,6 @@
-import type { Dataset, FileModel, Probe, Rule } from "../../model/types";
+import type { Dataset, FileModel, Probe, Rule } from "../../language/model/types";
 import type { TestFile, TestNode } from "../../protocol/runs";
-import { groupBy } from "../../text/groups";
+import { groupBy } from "../../base/text/groups";
 import type { OpenProject } from "../open-project";
 import { digestOf } from "./fingerprint";
 import { resultsOf } from "./project-results";

@@ -1,13 +1,13 @@
-import { contains } from "../../model/findings";
-import type { Dataset, Project } from "../../model/types";
+import { contains } from "../../language/model/findings";
+import type { Dataset, Project } from "../../language/model/types";
 import type { RunParams, TestResult } from "../../protocol/runs";
 import { placeOf } from "../../run/faults";
 import type { ResultOrigin } from "../../run/options";
 import type { DatasetResult, RuleResult } from "../../run/report";
 import { runRules } from "../../run/run";
-import { type Location, UserError } from "../../text/location";
-import { matchName } from "../../text/names";
-import { isDate } from "../../time/dates";
+import { type Location, UserError } from "../../base/text/location";
+import { matchName } from "../../base/text/names";
+import { isDate } from "../../base/time/dates";
 import type { Fingerprints, Subject } from "./fingerprint";
 import type { Kept } from "./last-outcomes";
 import type { ProjectResults } from "./project-results";

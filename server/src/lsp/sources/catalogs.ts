@@ -1,7 +1,7 @@
 import { EngineError } from "../../engines/engine";
 import type { CatalogOwner, Knowledge } from "../../ide/context";
 import { Source } from "../../ide/edits/sources";
-import { PROJECT_FILE } from "../../model/shared";
+import { PROJECT_FILE } from "../../project/shared";
 import type { SourceProblem } from "../../protocol/sources";
 import { faultOf } from "../../run/faults";
 import type { OpenProject } from "../open-project";

@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import { environmentNames } from "../../project/environment";
+import { environmentNames } from "../../project/disk/environment";
 import { ChooseEnvironmentRequest, EnvironmentsRequest } from "../../protocol/sources";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";

@@ -1,8 +1,8 @@
 import type { Connection } from "vscode-languageserver";
 import { FILES, type Source, sourceNames } from "../../ide/edits/sources";
-import { writeName } from "../../model/values";
+import { writeName } from "../../language/model/values";
 import * as protocol from "../../protocol/sources";
-import type { Table, TableRef } from "../../sql/catalog";
+import type { Table, TableRef } from "../../language/sql/catalog";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";

@@ -1,5 +1,5 @@
 import type * as lsp from "vscode-languageserver";
-import type { Connection } from "../../model/types";
+import type { Connection } from "../../language/model/types";
 import { type Login, PasswordRequest } from "../../protocol/sources";
 import type { Workspace } from "../workspace";
 

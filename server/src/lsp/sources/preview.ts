@@ -1,10 +1,10 @@
 import { tableSql } from "../../compile/names";
 import { DIALECTS } from "../../dialects";
 import type { RowBatch } from "../../engines/engine";
-import { LIMITS } from "../../limits";
+import { LIMITS } from "../../base/limits";
 import type { TableRef } from "../../protocol/sources";
 import { calendarDateOf } from "../../run/reader";
-import { UserError } from "../../text/location";
+import { UserError } from "../../base/text/location";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs, sourceOf } from "./catalogs";
 

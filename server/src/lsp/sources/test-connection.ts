@@ -1,7 +1,7 @@
-import type { Connection } from "../../model/types";
+import type { Connection } from "../../language/model/types";
 import { faultOf } from "../../run/faults";
-import { Sources } from "../../run/sources";
-import { UserError } from "../../text/location";
+import { Sources } from "../../catalog/sources";
+import { UserError } from "../../base/text/location";
 import type { OpenProject } from "../open-project";
 
 /** Connects once, apart from the project's own engines, so that only the password given here is tried. */

@@ -4,7 +4,7 @@ import { batchTargets } from "../../ide/edits/forms/batch";
 import { ruleSnippet } from "../../ide/edits/insert-rule";
 import { sourceNames } from "../../ide/edits/sources";
 import { templateNamed, treeOf } from "../../ide/edits/templates";
-import { rulesByTemplate } from "../../model/uses";
+import { rulesByTemplate } from "../../language/model/uses";
 import * as protocol from "../../protocol/templates";
 import { answer } from "../answer";
 import { blockLog } from "../git/block-log";

@@ -1,4 +1,4 @@
-import { blockName, freeName } from "../../syntax/names";
+import { blockName, freeName } from "../../language/syntax/names";
 import type { Profile } from "../profile";
 import type { Proposal } from "../proposal";
 import { proposeKeys, proposeReferences, type Neighbours } from "./keys";

@@ -1,6 +1,6 @@
-import { writeName } from "../../model/values";
-import type { Table, TableRef } from "../../sql/catalog";
-import { counted, grouped } from "../../text/prose";
+import { writeName } from "../../language/model/values";
+import type { Table, TableRef } from "../../language/sql/catalog";
+import { counted, grouped } from "../../base/text/prose";
 import type { ColumnFacts, Profile } from "../profile";
 import { about, isNamed, wordsOf, type Proposal } from "../proposal";
 

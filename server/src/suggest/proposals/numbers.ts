@@ -1,4 +1,4 @@
-import { counted, grouped } from "../../text/prose";
+import { counted, grouped } from "../../base/text/prose";
 import type { ColumnFacts } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 import { IDENTIFIER } from "./keys";

@@ -1,4 +1,4 @@
-import { counted, grouped } from "../../text/prose";
+import { counted, grouped } from "../../base/text/prose";
 import type { ColumnFacts, Profile } from "../profile";
 import { about, type Proposal } from "../proposal";
 

@@ -1,5 +1,5 @@
-import { writeText } from "../../model/values";
-import { counted, grouped } from "../../text/prose";
+import { writeText } from "../../language/model/values";
+import { counted, grouped } from "../../base/text/prose";
 import type { ColumnFacts } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 

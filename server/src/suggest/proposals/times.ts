@@ -1,5 +1,5 @@
-import { writeName } from "../../model/values";
-import { counted } from "../../text/prose";
+import { writeName } from "../../language/model/values";
+import { counted } from "../../base/text/prose";
 import type { ColumnFacts, Profile } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 

@@ -1,6 +1,6 @@
 import type { RowSample, RuleResult } from "../../../run/report";
-import { isNumeric } from "../../../sql/catalog";
-import { counted, grouped } from "../../../text/prose";
+import { isNumeric } from "../../../language/sql/catalog";
+import { counted, grouped } from "../../../base/text/prose";
 import { needsAttention, standing } from "../findings";
 import { type Markup, markup } from "../markup";
 import { LOOKS } from "../text";

@@ -1,7 +1,7 @@
 import Big from "big.js";
 import type { Chart, ChartPoint } from "../../../judge/chart-types";
 import { duration, rounded } from "../../../judge/wording";
-import { daysBetween } from "../../../time/dates";
+import { daysBetween } from "../../../base/time/dates";
 import { type Markup, markup } from "../markup";
 import { LOOKS } from "../text";
 

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import type { Chart } from "../../../judge/chart-types";
-import { LIMITS } from "../../../limits";
-import type { Rule } from "../../../model/types";
+import { LIMITS } from "../../../base/limits";
+import type { Rule } from "../../../language/model/types";
 import { chartOf } from "../../../run/chart";
-import type { ProjectHistory } from "../../../run/history/project-history";
+import type { ProjectHistory } from "../../../history/project-history";
 import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
-import { groupBy } from "../../../text/groups";
+import { groupBy } from "../../../base/text/groups";
 import { byGravity, counts, headline, needsAttention, scoredDatasets } from "../findings";
 import { Markup, markup } from "../markup";
 import { ruleCard } from "./card";

@@ -1,5 +1,5 @@
 import { escapePattern } from "../../../dialects/regex/translate";
-import { LIMITS } from "../../../limits";
+import { LIMITS } from "../../../base/limits";
 import { malformed, type Origin } from "../place";
 
 export interface CsvDialect {

@@ -1,4 +1,4 @@
-import { counted } from "../../../text/prose";
+import { counted } from "../../../base/text/prose";
 import type { Row } from "../../engine";
 import type { ReaderOptions } from "../options";
 import { malformed, type Origin } from "../place";

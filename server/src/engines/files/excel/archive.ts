@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { fromBufferPromise, type Entry, type ZipFile } from "yauzl";
-import { LIMITS } from "../../../limits";
-import { grouped, messageOf } from "../../../text/prose";
+import { LIMITS } from "../../../base/limits";
+import { grouped, messageOf } from "../../../base/text/prose";
 import { EngineError } from "../../engine";
 import type { DataFile } from "../locate";
 import { parseXml, type XmlListener } from "./xml";

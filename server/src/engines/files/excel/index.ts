@@ -1,5 +1,5 @@
-import { matchName } from "../../../text/names";
-import { listOf } from "../../../text/prose";
+import { matchName } from "../../../base/text/names";
+import { listOf } from "../../../base/text/prose";
 import { EngineError } from "../../engine";
 import type { DataFile } from "../locate";
 import type { Part } from "../part";

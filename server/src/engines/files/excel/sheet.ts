@@ -1,5 +1,5 @@
-import { LIMITS } from "../../../limits";
-import { grouped } from "../../../text/prose";
+import { LIMITS } from "../../../base/limits";
+import { grouped } from "../../../base/text/prose";
 import type { SourceCell, SourceRow } from "../cell";
 import { malformed, type Origin } from "../place";
 import { damaged, tooLarge } from "./archive";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { LIMITS } from "../../../limits";
-import { cached } from "../../../text/groups";
+import { LIMITS } from "../../../base/limits";
+import { cached } from "../../../base/text/groups";
 import { damaged, tooLarge, type Archive } from "./archive";
 import { RichText, unescapeText } from "./rich-text";
 import { shownBy, type Shown } from "./times";

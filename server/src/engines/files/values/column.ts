@@ -1,5 +1,5 @@
 // A cell has its text, and a value if its column's one form takes that text. Here that becomes SQL.
-import { didYouMean } from "../../../text/names";
+import { didYouMean } from "../../../base/text/names";
 import type { ColumnUse } from "../../duckdb/column-uses";
 import { quoteText, textList } from "../../duckdb/text";
 import type { EngineError } from "../../engine";

@@ -1,6 +1,6 @@
-import { LIMITS } from "../../../limits";
-import { cached } from "../../../text/groups";
-import { grouped } from "../../../text/prose";
+import { LIMITS } from "../../../base/limits";
+import { cached } from "../../../base/text/groups";
+import { grouped } from "../../../base/text/prose";
 import { EngineError, type Cell } from "../../engine";
 import { writtenText, type SourceCell } from "../cell";
 import { columnNames } from "../column-names";

@@ -1,6 +1,6 @@
 import { isIPv4 } from "node:net";
 import { escapePattern } from "../../../dialects/regex/translate";
-import { cached } from "../../../text/groups";
+import { cached } from "../../../base/text/groups";
 import type { MarkedCell } from "../cell";
 import type { Origin, Place } from "../place";
 import { wholeMatch, type Digits, type Form } from "./form";

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { didYouMean } from "../../../text/names";
-import { messageOf } from "../../../text/prose";
+import { didYouMean } from "../../../base/text/names";
+import { messageOf } from "../../../base/text/prose";
 import { EngineError } from "../../engine";
 import { Changed } from "./file";
 import { Snapshot } from "./snapshot";

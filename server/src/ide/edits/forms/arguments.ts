@@ -1,7 +1,7 @@
-import { writeArgument } from "../../../model/arguments";
-import type { Parameter, Project, Template } from "../../../model/types";
-import { parseNumber, writeName, writeText } from "../../../model/values";
-import type { Table } from "../../../sql/catalog";
+import { writeArgument } from "../../../language/model/arguments";
+import type { Parameter, Project, Template } from "../../../language/model/types";
+import { parseNumber, writeName, writeText } from "../../../language/model/values";
+import type { Table } from "../../../language/sql/catalog";
 import type { SettingDraft } from "../blocks";
 import type { Source } from "../sources";
 import { fits, inherited, measuresValue, subjectOf } from "../template-traits";

@@ -1,10 +1,10 @@
 import { dataColumns } from "../../../compile/names";
-import type { Template } from "../../../model/types";
-import { writeName } from "../../../model/values";
-import { groupBy } from "../../../text/groups";
-import { type TextEdit, UserError } from "../../../text/location";
-import { counted } from "../../../text/prose";
-import { freeName } from "../../../syntax/names";
+import type { Template } from "../../../language/model/types";
+import { writeName } from "../../../language/model/values";
+import { groupBy } from "../../../base/text/groups";
+import { type TextEdit, UserError } from "../../../base/text/location";
+import { counted } from "../../../base/text/prose";
+import { freeName } from "../../../language/syntax/names";
 import { appendBlocks, appendMembers, type BlockDraft } from "../blocks";
 import { ruleFileFor, Source, sourceNames } from "../sources";
 import { fits, subjectOf } from "../template-traits";

@@ -1,8 +1,8 @@
-import { PROJECT_FILE } from "../../../model/shared";
-import type { Connection, Project } from "../../../model/types";
-import type { DialectName } from "../../../sql/tokens";
-import { type TextEdit, UserError } from "../../../text/location";
-import { blockName, freeName } from "../../../syntax/names";
+import { PROJECT_FILE } from "../../../project/shared";
+import type { Connection, Project } from "../../../language/model/types";
+import type { DialectName } from "../../../language/sql/tokens";
+import { type TextEdit, UserError } from "../../../base/text/location";
+import { blockName, freeName } from "../../../language/syntax/names";
 import { setKey } from "../../actions/settings";
 import { appendBlocks, type SettingDraft } from "../blocks";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";

@@ -1,7 +1,7 @@
-import type { Project } from "../../../model/types";
-import { UserError } from "../../../text/location";
+import type { Project } from "../../../language/model/types";
+import { UserError } from "../../../base/text/location";
 import type { Knowledge } from "../../context";
-import { isBlockName } from "../../../syntax/names";
+import { isBlockName } from "../../../language/syntax/names";
 import { type Change, newDiagnostics, type Rebuild, textsAfter } from "../change";
 
 /** What the user has typed or chosen, by the name of its field. The others take their defaults. */

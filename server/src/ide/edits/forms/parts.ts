@@ -1,5 +1,5 @@
-import { methodsOf } from "../../../model/judging";
-import { CHECKS, KEYS_IN } from "../../../model/keys";
+import { methodsOf } from "../../../project/judging";
+import { CHECKS, KEYS_IN } from "../../../project/keys";
 import type { SettingDraft } from "../blocks";
 import type { Choice, Form } from "./form";
 

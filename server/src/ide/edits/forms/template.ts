@@ -1,10 +1,10 @@
-import { VARIABLES } from "../../../model/sql";
-import { PARAMETER_TYPES, type Project } from "../../../model/types";
-import { readVariable } from "../../../sql/variables";
-import { codeTokens, isWord } from "../../../sql/tokens";
-import { UserError } from "../../../text/location";
-import { listOf } from "../../../text/prose";
-import { freeName } from "../../../syntax/names";
+import { VARIABLES } from "../../../language/model/sql";
+import { PARAMETER_TYPES, type Project } from "../../../language/model/types";
+import { readVariable } from "../../../language/sql/variables";
+import { codeTokens, isWord } from "../../../language/sql/tokens";
+import { UserError } from "../../../base/text/location";
+import { listOf } from "../../../base/text/prose";
+import { freeName } from "../../../language/syntax/names";
 import { appendBlocks } from "../blocks";
 import { templateFolders } from "../folders";
 import { freeFile, templateFolderPath } from "../paths";

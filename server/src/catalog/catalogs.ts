@@ -1,0 +1,173 @@
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { type Engine, EngineError } from "../engines/engine";
+import type { CatalogOwner } from "../ide/context";
+import type { Project } from "../language/model/types";
+import { calendarDateOf } from "../run/reader";
+import type { Sources } from "./sources";
+import type { Catalog } from "../language/sql/catalog";
+import { cached } from "../base/text/groups";
+import { messageOf } from "../base/text/prose";
+import { CatalogStore } from "./catalog-store";
+
+const FRESH_MS = 300_000;
+const FIRST_RETRY_MS = 2_000;
+const LAST_RETRY_MS = 120_000;
+
+export interface CatalogState {
+  /** The latest that was read, in this process or an earlier one. */
+  readonly catalog: Catalog | undefined;
+  /** The source answered the last time, so its engine can judge SQL. */
+  readonly isLive: boolean;
+  /** Why it did not. */
+  readonly fault?: unknown;
+}
+
+interface Entry {
+  readonly id: string;
+  owner: CatalogOwner;
+  state: CatalogState;
+  /** When the source may next be asked. */
+  dueAt: number;
+  failures: number;
+  loading?: Promise<void>;
+  retry?: NodeJS.Timeout;
+}
+
+export interface CatalogsOptions {
+  readonly root: string;
+  /** Undefined for a source that must not be contacted. */
+  readonly sourcesFor: (owner: CatalogOwner) => Sources | undefined;
+  /** Why `sourcesFor` gives nothing, if it does not. */
+  readonly whyClosed?: (owner: CatalogOwner) => string | undefined;
+  /** Told when a state has changed, or is due to be loaded again. */
+  readonly onChange?: () => void;
+}
+
+/** A project's catalogs: read on demand, kept on disk, and asked for less and less often while a source is down. */
+export class Catalogs {
+  /** Counts the calls of `refresh`. */
+  refreshes = 0;
+  private readonly store: CatalogStore;
+  private readonly entries = new Map<string, Entry>();
+  private readonly byOwner = new WeakMap<CatalogOwner, Entry>();
+
+  constructor(private readonly options: CatalogsOptions) {
+    this.store = new CatalogStore(options.root);
+  }
+
+  /** What is known now. Contacts nothing. */
+  stateOf(owner: CatalogOwner): CatalogState {
+    return this.entryOf(owner).state;
+  }
+
+  /** For the user, when a source's catalog is needed and there is none. */
+  whyUnknown(owner: CatalogOwner): string {
+    const { fault } = this.stateOf(owner);
+    const unread = `The tables of ${owner.name} have not been read yet.`;
+    return this.options.whyClosed?.(owner) ?? (fault === undefined ? unread : messageOf(fault));
+  }
+
+  /** Asks the source, unless it has just answered or is being left alone after a failure. Never rejects. */
+  async load(project: Project, owner: CatalogOwner): Promise<CatalogState> {
+    // A refresh during a load makes it due again.
+    for (let load = this.loadIfDue(project, owner); load; load = this.loadIfDue(project, owner)) await load;
+    return this.stateOf(owner);
+  }
+
+  /** The load that is under way, started now if need be. */
+  loadIfDue(project: Project, owner: CatalogOwner): Promise<void> | undefined {
+    const entry = this.entryOf(owner);
+    if (!entry.loading && entry.dueAt <= Date.now() && this.options.sourcesFor(owner)) {
+      entry.loading = this.read(project, owner, entry).finally(() => (entry.loading = undefined));
+    }
+    return entry.loading;
+  }
+
+  /** Makes sources due at once, whatever their back-off. */
+  refresh(which: (owner: CatalogOwner) => boolean = () => true): void {
+    const chosen = [...this.entries.values()].filter(({ owner }) => which(owner));
+    for (const entry of chosen) Object.assign(entry, { dueAt: 0, failures: 0 });
+    if (chosen.length === 0) return;
+    this.refreshes++;
+    this.options.onChange?.();
+  }
+
+  /** For a source that answered, and has since been found to be down. */
+  markDown(owner: CatalogOwner, fault: unknown): void {
+    const entry = this.entryOf(owner);
+    if (entry.state.isLive) this.fail(entry, fault);
+  }
+
+  /** Throws for a connection that is invalid or lacks a variable. */
+  engineOf(project: Project, owner: CatalogOwner): Engine | undefined {
+    const sources = this.options.sourcesFor(owner);
+    return "rules" in owner
+      ? sources?.forFiles(project, calendarDateOf(owner, Date.now()), owner)
+      : sources?.forConnection(owner);
+  }
+
+  close(): void {
+    for (const { retry } of this.entries.values()) clearTimeout(retry);
+  }
+
+  private async read(project: Project, owner: CatalogOwner, entry: Entry): Promise<void> {
+    const earlier = entry.state.catalog;
+    entry.dueAt = Infinity;
+    try {
+      const found = await this.engineOf(project, owner)!.catalog("rules" in owner ? { name: owner.name } : undefined);
+      // A day's file that has not come yet says nothing, and the last one's columns are the best guess.
+      const isBlank = "rules" in owner && !found.tables[0]?.columns.length;
+      const catalog = earlier && (isBlank || isDeepStrictEqual(found, earlier)) ? earlier : found;
+      entry.state = { catalog, isLive: !isBlank };
+      entry.failures = 0;
+      entry.dueAt = Math.min(entry.dueAt, Date.now() + FRESH_MS);
+      this.options.onChange?.();
+      if (catalog !== earlier) await this.store.write(entry.id, catalog);
+    } catch (fault) {
+      const wasRefreshed = entry.dueAt === 0;
+      this.fail(entry, fault);
+      if (wasRefreshed) entry.dueAt = 0;
+    }
+  }
+
+  private fail(entry: Entry, fault: unknown): void {
+    entry.state = { catalog: entry.state.catalog, isLive: false, fault };
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** entry.failures++, LAST_RETRY_MS);
+    const isServer = "url" in entry.owner && entry.owner.url !== undefined;
+    // Trying a refused password again and again can lock an account.
+    entry.dueAt = fault instanceof EngineError && fault.kind === "password" ? Infinity : Date.now() + delay;
+    clearTimeout(entry.retry);
+    // A timer can fire a millisecond before the clock agrees.
+    if (isServer && entry.dueAt < Infinity)
+      entry.retry = setTimeout(() => this.options.onChange?.(), delay + 5).unref();
+    this.options.onChange?.();
+  }
+
+  private entryOf(owner: CatalogOwner): Entry {
+    return cached(this.byOwner, owner, () => {
+      const id = createHash("sha256")
+        .update(JSON.stringify(identityOf(owner)))
+        .digest("hex")
+        .slice(0, 24);
+      const access =
+        "rules" in owner ? [] : [owner.name, owner.password(), owner.timeoutMs, owner.missingVariables.length];
+      const entry = cached(this.entries, JSON.stringify([id, ...access, owner.problems.length]), () => ({
+        id,
+        owner,
+        state: { catalog: this.store.read(id), isLive: false },
+        dueAt: 0,
+        failures: 0,
+      }));
+      return Object.assign(entry, { owner });
+    });
+  }
+}
+
+/** All that decides what a catalog holds, and no secret. */
+function identityOf(owner: CatalogOwner): unknown[] {
+  if (!("rules" in owner)) return [owner.type, owner.path, owner.url, owner.schema];
+  const { name, source } = owner;
+  if (source?.kind === "file") return [name, source.kind, source.path, source.options?.text, source.sheet];
+  return [name, source?.kind, source?.kind === "folder" ? source.path : undefined];
+}

@@ -1,0 +1,96 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Engine, EngineSpec } from "../engines/engine";
+import type { Connection, Dataset, Project } from "../language/model/types";
+import { cached } from "../base/text/groups";
+import type { DataDate } from "../base/time/dates";
+import { type PasswordNeed, PooledEngine } from "../engines/pooled-engine";
+import { connectionSpec, filesSpec } from "./specs";
+
+const DEFAULT_JOBS = 4;
+// An editor makes a new spec with each edit of a path, and a run one for each date of a dated file.
+const KEPT_IDLE = 12;
+
+export interface SourcesOptions {
+  /** Absolute. */
+  readonly root: string;
+  /** Runs embedded engines in a child process. */
+  readonly isolate?: boolean;
+  /** This process is another program's, which may hold locks on database files. */
+  readonly isGuest?: boolean;
+  /** The most queries at once on each connection. Files count as one connection. */
+  readonly jobs?: number;
+  /** Called when a server wants a password and the connection has none. */
+  readonly askPassword?: (connection: Connection, need: PasswordNeed) => Promise<string | undefined>;
+}
+
+/** A project's engines. They outlive runs and edits, and nothing connects before it is asked something. */
+export class Sources {
+  readonly root: string;
+  readonly jobs: number;
+  readonly isolate: boolean;
+  private readonly engines = new Map<string, PooledEngine>();
+  private readonly limits = new Map<string | undefined, LimitFunction>();
+  /** The least recently used comes first. */
+  private readonly open = new Map<PooledEngine, string>();
+
+  constructor(private readonly options: SourcesOptions) {
+    this.root = options.root;
+    this.isolate = options.isolate ?? false;
+    this.jobs = options.jobs ?? DEFAULT_JOBS;
+  }
+
+  /** Throws a `UserError` when the connection is invalid or lacks a variable. */
+  forConnection(connection: Connection): Engine {
+    const spec = connectionSpec(connection, this.root);
+    return this.pooled(spec, connection.name + JSON.stringify(spec), connection);
+  }
+
+  /** With a `reader`, dated files that it never mentions are left out. */
+  forFiles(project: Project, date: DataDate, reader?: Dataset): Engine {
+    return this.pooled(...filesSpec(project, this.root, date, reader));
+  }
+
+  forDataset(project: Project, dataset: Dataset, date: DataDate): Engine {
+    const { source } = dataset;
+    return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, date, dataset);
+  }
+
+  /** Drops a connection's engines, and with them the password that they were given. */
+  async forget(connectionName: string): Promise<void> {
+    const own = [...this.engines].filter(([key]) => key.startsWith(`${connectionName}{`));
+    for (const [key] of own) this.engines.delete(key);
+    await Promise.all(own.map(([, engine]) => engine.close()));
+  }
+
+  async close(): Promise<void> {
+    const all = new Set([...this.engines.values(), ...this.open.keys()]);
+    this.engines.clear();
+    this.open.clear();
+    await Promise.all([...all].map((engine) => engine.close()));
+  }
+
+  private pooled(spec: EngineSpec, key: string, connection?: Connection): Engine {
+    const { askPassword } = this.options;
+    const make = (): PooledEngine =>
+      new PooledEngine(spec, {
+        isolate: this.isolate,
+        isGuest: this.options.isGuest,
+        limit: cached(this.limits, connection?.name, () => pLimit(this.jobs)),
+        askPassword: connection && askPassword && ((need) => askPassword(connection, need)),
+        onUse: (engine) => this.markUsed(engine, key),
+      });
+    return cached(this.engines, key, make);
+  }
+
+  private markUsed(used: PooledEngine, usedKey: string): void {
+    this.open.delete(used);
+    this.open.set(used, usedKey);
+    for (const [engine, key] of this.open) {
+      if (this.open.size <= KEPT_IDLE) break;
+      if (!engine.isIdle) continue;
+      this.open.delete(engine);
+      if (this.engines.get(key) === engine) this.engines.delete(key);
+      void engine.close();
+    }
+  }
+}

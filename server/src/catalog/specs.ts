@@ -1,0 +1,94 @@
+import { resolve } from "node:path";
+import { earlierFiles, looksBack } from "../compile/earlier";
+import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
+import { DEFAULT_TIMEOUT_MS } from "../project/connection";
+import type { Connection, Dataset, Project } from "../language/model/types";
+import { expandDateVariables, hasDateVariable } from "../language/sql/variables";
+import { cached } from "../base/text/groups";
+import { LetterPattern } from "../base/text/letters";
+import { UserError } from "../base/text/location";
+import type { DataDate } from "../base/time/dates";
+
+export function connectionSpec(connection: Connection, root: string): EngineSpec {
+  const { name, type, path, url, schema, timeoutMs, missingVariables, problems } = connection;
+  const [missing] = missingVariables;
+  if (missing) {
+    const message = `The connection ${name} needs the variable ${missing.text}. Set it in the environment or in .env.`;
+    throw new UserError(message, missing.location);
+  }
+  if (problems[0]) throw new UserError(problems[0].message, problems[0].location);
+  if (!type || !(path ?? url)) {
+    const key = !type ? "type" : type === "sqlite" || type === "duckdb" ? "path" : "url";
+    const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
+    throw new UserError(message, connection.location);
+  }
+  if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), root, schema, timeoutMs };
+  return { type, url: url!, password: connection.password(), root, schema, timeoutMs };
+}
+
+export function isDated({ source }: Dataset): boolean {
+  return (source?.kind === "file" || source?.kind === "folder") && hasDateVariable(source.path);
+}
+
+/** The datasets that the embedded DuckDB can show: those with fixed paths, and those whose paths name a date. */
+interface FileDatasets {
+  readonly fixed: readonly FileRelation[];
+  readonly dated: readonly Dataset[];
+  readonly key: string;
+}
+
+const fileDatasets = new WeakMap<Project, FileDatasets>();
+const rowsIds = new WeakMap<object, number>();
+let lastRowsId = 0;
+
+/**
+ * The files that SQL on a dataset can name, and a key that is equal for equal specs. Dated files are left out unless
+ * the dataset mentions them, so that most datasets and dates share one engine. With no dataset, all are in.
+ */
+export function filesSpec(project: Project, root: string, date: DataDate, reader?: Dataset): [FilesSpec, string] {
+  const { fixed, dated, key } = cached(fileDatasets, project, () => {
+    const all = project.datasets.filter((dataset) => project.datasetNamed(dataset.name) === dataset);
+    const fixed = all.filter((dataset) => !isDated(dataset)).flatMap((dataset) => relationOf(dataset, date));
+    const key = JSON.stringify(fixed, (name, value: object) =>
+      name === "rows" ? cached(rowsIds, value, () => ++lastRowsId) : value,
+    );
+    return { fixed, dated: all.filter(isDated), key };
+  });
+  const words = reader && dated.length > 0 ? new Set(wordsIn(textOf(reader, project))) : undefined;
+  const named = dated
+    .filter(({ name }) => !words || wordsIn(name).every((word) => words.has(word)))
+    .flatMap((dataset) => relationOf(dataset, date));
+  if (reader?.rules.some(looksBack)) {
+    for (const { name, date: day } of earlierFiles(reader, date)) {
+      named.push(...relationOf(reader, day).map((relation) => ({ ...relation, name })));
+    }
+  }
+  const relations = named.length === 0 ? fixed : [...fixed, ...named];
+  return [{ type: "files", root, relations, timeoutMs: DEFAULT_TIMEOUT_MS }, key + JSON.stringify(named)];
+}
+
+function textOf(dataset: Dataset, project: Project): string {
+  const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
+  // A program may have added rules that are written in no file of the dataset's.
+  const added = dataset.rules.filter(({ location }) => location.file !== dataset.location.file);
+  const texts = [dataset, ...added, ...templates].map(({ block: { location } }) =>
+    project.files.get(location.file)?.tree.text.slice(location.start, location.end),
+  );
+  return texts.join("\n");
+}
+
+const WORDS = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_]+`, "g");
+
+export function wordsIn(text: string): string[] {
+  return text.toLowerCase().match(WORDS.for(text)) ?? [];
+}
+
+export function relationOf(dataset: Dataset, date: DataDate): FileRelation[] {
+  const { name, source, problems } = dataset;
+  // An invalid dataset's `options` may be code that its file is not allowed.
+  if (!source || source.kind === "table" || source.kind === "files" || problems.length > 0) return [];
+  if (source.kind === "rows") return [{ name, kind: "rows", rows: source.rows }];
+  const place = { name, path: expandDateVariables(source.path, date), dated: isDated(dataset) };
+  if (source.kind === "folder") return [{ ...place, kind: "folder" }];
+  return [{ ...place, kind: "file", options: source.options?.text, sheet: source.sheet }];
+}

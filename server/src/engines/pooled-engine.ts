@@ -1,0 +1,109 @@
+import type { LimitFunction } from "p-limit";
+import { type Engine, EngineError, type EngineSpec, type QueryOptions, type RowBatch } from "./engine";
+import { openEngine, type OpenOptions } from "./open";
+import type { Catalog, Column, TableRef } from "../language/sql/catalog";
+
+export interface PasswordNeed {
+  /** The last answer was tried, and the server refused it. */
+  readonly wasRefused: boolean;
+  /** Nobody is waiting for this call, so it is no time for a prompt. */
+  readonly inBackground: boolean;
+}
+
+export interface PoolOptions extends OpenOptions {
+  /** Shared by the engines of one connection. */
+  readonly limit: LimitFunction;
+  readonly askPassword: ((need: PasswordNeed) => Promise<string | undefined>) | undefined;
+  /** Told of every call that ends. */
+  readonly onUse: (engine: PooledEngine) => void;
+}
+
+/** An engine that opens on first use, and again after it was closed. */
+export class PooledEngine implements Engine {
+  private calls = 0;
+  private opened: Promise<Engine> | undefined;
+  private answer: string | undefined;
+  private asking: { readonly inBackground: boolean; readonly isAnswered: Promise<boolean> } | undefined;
+
+  constructor(
+    private readonly spec: EngineSpec,
+    private readonly options: PoolOptions,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.calls === 0;
+  }
+
+  catalog(only?: TableRef, signal?: AbortSignal): Promise<Catalog> {
+    const read = (): Promise<Catalog> => this.call((engine) => engine.catalog(only, signal), !only);
+    return only ? this.options.limit(read) : read();
+  }
+
+  describe(sql: string, options?: QueryOptions): Promise<readonly Column[]> {
+    const inBackground = options?.inBackground ?? false;
+    const ask = (): Promise<readonly Column[]> => this.call((engine) => engine.describe(sql, options), inBackground);
+    return inBackground ? ask() : this.options.limit(ask);
+  }
+
+  /** Holds one of the connection's jobs until the first rows come, so that a slow reader cannot starve the others. */
+  async *query(sql: string, options?: QueryOptions): AsyncIterable<RowBatch> {
+    let batches: AsyncIterator<RowBatch> | undefined;
+    const start = (engine: Engine): Promise<IteratorResult<RowBatch>> =>
+      (batches = engine.query(sql, options)[Symbol.asyncIterator]()).next();
+    this.calls++;
+    try {
+      let step = await this.options.limit(() => this.call(start, false));
+      for (; !step.done; step = await batches!.next()) yield step.value;
+    } finally {
+      await batches?.return?.();
+      this.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    const { opened } = this;
+    this.opened = undefined;
+    await opened?.then(
+      (engine) => engine.close(),
+      () => undefined,
+    );
+  }
+
+  private async call<Result>(use: (engine: Engine) => Promise<Result>, inBackground: boolean): Promise<Result> {
+    const { spec, options } = this;
+    this.calls++;
+    try {
+      for (;;) {
+        const tried = this.answer;
+        const whole = tried === undefined ? spec : { ...spec, password: tried };
+        try {
+          return await use(await (this.opened ??= openEngine(whole, options)));
+        } catch (error) {
+          // Another call may have got a password meanwhile, and closed this engine for one that has it.
+          if (this.answer !== tried) continue;
+          const mayAsk = error instanceof EngineError && error.kind === "password" && "url" in spec && !spec.password;
+          if (!mayAsk) throw error;
+          const asking = (this.asking ??= { inBackground, isAnswered: this.ask(inBackground) });
+          // A question that was put in the background showed no prompt, so a call that may show one asks again.
+          if (!(await asking.isAnswered) && (inBackground || !asking.inBackground)) throw error;
+        }
+      }
+    } finally {
+      this.release();
+    }
+  }
+
+  private async ask(inBackground: boolean): Promise<boolean> {
+    const need = { wasRefused: this.answer !== undefined, inBackground };
+    const answer = await Promise.resolve(this.options.askPassword?.(need)).finally(() => (this.asking = undefined));
+    if (answer === undefined || answer === this.answer) return false;
+    this.answer = answer;
+    await this.close();
+    return true;
+  }
+
+  private release(): void {
+    this.calls--;
+    this.options.onUse(this);
+  }
+}

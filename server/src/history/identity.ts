@@ -1,0 +1,140 @@
+import { isAbsolute, resolve } from "node:path";
+import { USUAL_SCHEMA } from "../dialects/settings";
+import { addsNullRows } from "../measures/null-columns";
+import { contains } from "../language/model/findings";
+import type { Connection, Dataset, Measure, Name, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
+import { projectPath } from "../project/disk/files";
+import { codeTokens } from "../language/sql/tokens";
+import { type Fragment, fragmentOf } from "../compile/fragments";
+
+// A digest of what these functions return names a series on disk. To change what they return for a rule that is
+// possible today is to lose its users' history, which test/history/format.test.ts guards against.
+
+const DEFAULT_PORTS: Partial<Record<string, string>> = { postgres: "5432", mysql: "3306" };
+
+/** How a dataset's SQL and its scripts are read. */
+export interface Wording {
+  fragment(sql: Sql, dataset: Dataset): Fragment;
+  code(text: string, dataset: Dataset): string;
+}
+
+const AS_WRITTEN: Wording = { fragment: (sql, { dialect }) => fragmentOf(sql, dialect), code: (text) => text };
+
+/** Which rows a dataset is. Its name, its key and its defaults are not part of that. */
+export function scopeIdentity(dataset: Dataset, root: string, wording = AS_WRITTEN): unknown {
+  const { source, where, partition, timezone, name } = dataset;
+  const wordsOf = (sql: Sql | undefined): unknown => sql && wording.fragment(sql, dataset).words;
+  return {
+    source: source && sourceIdentity(source, name, root),
+    where: wordsOf(where),
+    partition: partition?.kind === "column" ? partition.column.text : wordsOf(partition?.predicate),
+    timezone: partition?.kind === "column" ? timezone : undefined,
+  };
+}
+
+/** What a rule or a probe measures among its dataset's rows. */
+export function seriesIdentity(subject: Rule | Probe, project: Project, root: string, wording = AS_WRITTEN): unknown {
+  if (!("measure" in subject))
+    return {
+      probe: subject.script && scriptIdentity(subject.script, root, (text) => wording.code(text, subject.dataset)),
+    };
+  const { measure, where, scope, dataset } = subject;
+  return {
+    measure: measure && [measure.kind, ...measureIdentity(measure, subject, project, root, wording)],
+    where: sqlIdentity(where, subject, wording),
+    wholeTable: (dataset.partition && scope === "table") || undefined,
+    failsNulls: addsNullRows(subject) || undefined,
+  };
+}
+
+/** Where a dataset's bare table names are found unless the session looks elsewhere. Undefined when it cannot. */
+export function usualSchemaOf({ source, dialect }: Dataset): string | undefined {
+  if (source?.kind !== "table" || (source.table?.parts.length ?? 1) > 1) return undefined;
+  const usual = dialect && USUAL_SCHEMA[dialect];
+  return usual && (source.connection.schema ?? usual);
+}
+
+/** Who looks for a dataset's table. Two users of one database may each find it in a schema of their own. */
+export function sessionIdentity({ source }: Dataset): unknown {
+  return { session: source?.kind === "table" ? source.connection.url : undefined };
+}
+
+export function sourceIdentity(source: Source, datasetName: string, root: string): unknown[] {
+  switch (source.kind) {
+    case "table":
+      return [...connectionIdentity(source.connection, root), source.table?.parts.map(({ text }) => text)];
+    case "file": {
+      const options = source.options && codeTokens(source.options.text, "duckdb").map(({ text }) => text);
+      return [source.kind, pathIdentity(source.path, root), source.sheet, options];
+    }
+    case "folder":
+      return [source.kind, pathIdentity(source.path, root)];
+    case "rows":
+      return [source.kind, datasetName];
+    case "files":
+      return [source.kind];
+  }
+}
+
+function connectionIdentity({ type, path, url = "", schema }: Connection, root: string): unknown[] {
+  if (path !== undefined || !URL.canParse(url)) return [type, path && pathIdentity(path, root), schema];
+  const { hostname, port, pathname, username } = new URL(url);
+  // With no database in its URL, PostgreSQL takes the one that is named as the user is.
+  const database = pathname.split("/").filter(Boolean).join("/") || (type === "postgres" ? username : "");
+  return [type, `${hostname.toLowerCase()}:${port || (DEFAULT_PORTS[type!] ?? "")}/${database}`, schema];
+}
+
+/** An absolute path outside the project names the same file wherever the project moves. */
+function pathIdentity(path: string, root: string): string {
+  const relative = projectPath(root, resolve(root, path));
+  return isAbsolute(path) && relative.startsWith("../") ? resolve(path) : relative;
+}
+
+function measureIdentity(measure: Measure, rule: Rule, project: Project, root: string, wording: Wording): unknown[] {
+  const texts = (names: readonly Name[] | undefined): unknown => names?.map(({ text }) => text);
+  switch (measure.kind) {
+    case "predicate":
+      return [measure.failsWhen, sqlIdentity(measure.predicate, rule, wording), rule.nulls === "fail"];
+    case "failed_rows":
+      return [sqlIdentity(measure.query, rule, wording), sqlIdentity(measure.tested, rule, wording)];
+    case "metric":
+      return [sqlIdentity(measure.metric, rule, wording)];
+    case "age":
+      return [measure.column.text, rule.dataset.timezone];
+    case "match": {
+      const other = project.datasetNamed(measure.other.text);
+      return [
+        other && scopeIdentity(other, root, wording),
+        texts(rule.dataset.key),
+        texts(measure.columns),
+        measure.tolerance,
+      ];
+    }
+    case "outliers": {
+      const { columns, by, confidence } = measure;
+      const which = columns === "*" ? { allBut: texts(rule.dataset.key) } : texts(columns);
+      return [which, texts(by), confidence && [confidence.operator, confidence.bound, confidence.upper]];
+    }
+    case "python":
+      return [scriptIdentity(measure.script, root, (text) => wording.code(text, rule.dataset))];
+  }
+}
+
+/** A built-in template goes by its name and arguments, since its SQL may be improved in any release. */
+function sqlIdentity(sql: Sql | undefined, { uses, dataset }: Rule, wording: Wording): unknown {
+  if (!sql) return undefined;
+  const written = sql.source.locate();
+  const builtIn = uses.find(
+    ({ template }) => template.builtIn && written && contains(template.block.location, written),
+  );
+  const fragment = wording.fragment(sql, dataset);
+  return builtIn ? { template: builtIn.template.name, arguments: fragment.arguments } : fragment.words;
+}
+
+export function scriptIdentity(script: Script, root: string, read = (text: string): string => text): unknown {
+  if (script.kind === "file") return pathIdentity(script.path, root);
+  return read(script.code.text)
+    .split(/\r?\n/)
+    .map((line) => line.trim())
+    .filter((line) => line !== "" && !line.startsWith("#"));
+}

@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { resolveColumn } from "../../compile/names";
+import { RowsSql, type When } from "../../compile/rows-sql";
+import { checkTableArguments } from "../../compile/table-arguments";
+import { type Engine, EngineError } from "../../engines/engine";
+import { type CatalogOwner, catalogOwnerOf } from "../context";
+import { checkNames } from "../diagnostics/names";
+import { compileDiagnostic, measureLocation, placeOnRule, shapeDiagnostic } from "../diagnostics/rule";
+import { sourceDiagnostic } from "../diagnostics/source";
+import { diagnoseVerdict } from "../diagnostics/verdict";
+import { Schema } from "../schema";
+import type { MeasureOf } from "../../measures/kind";
+import { pairColumns } from "../../measures/match-columns";
+import { checkListedColumns } from "../../measures/outer-columns";
+import type { Dataset, Project, Rule, Script } from "../../language/model/types";
+import { calendarDateOf } from "../../run/reader";
+import { statementsOf } from "../../run/statements";
+import type { Catalog } from "../../language/sql/catalog";
+import { type Diagnostic, type Location, UserError } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { catalogFor } from "../../catalog/catalog-for";
+import type { Checker } from "./checker";
+
+const HOUR_MS = 3_600_000;
+
+/** One look at one valid dataset and its rules. */
+export class DatasetCheck {
+  private readonly owner: CatalogOwner | undefined;
+  private readonly when: When;
+  private engine: Engine | undefined;
+
+  constructor(
+    private readonly checker: Checker,
+    private readonly project: Project,
+    private readonly dataset: Dataset,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    this.owner = catalogOwnerOf(dataset);
+    // SQL that holds the time stays the same for a while, and so keeps its verdict.
+    this.when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() - (Date.now() % HOUR_MS) };
+  }
+
+  async run(): Promise<Diagnostic[]> {
+    const { checker, project, dataset, owner } = this;
+    const rules = dataset.rules.filter((rule) => rule.active && rule.problems.length === 0);
+    if (this.signal?.aborted || (!dataset.active && rules.length === 0)) return [];
+    const scripts = [
+      ...dataset.probes.map(({ script }) => script),
+      ...rules.map(({ measure }) => (measure?.kind === "python" ? measure.script : undefined)),
+    ];
+    const found = scripts.flatMap((script) => this.checkScript(script));
+
+    const { catalog, engine } = await catalogFor(checker.catalogs, project, dataset, rules);
+    const fault = owner === dataset ? checker.catalogs.stateOf(owner).fault : undefined;
+    if (fault !== undefined) return [...found, sourceDiagnostic(dataset, fault)];
+    if (!catalog) return found;
+    this.engine = engine;
+    const schema = Schema.of(dataset, project, {
+      catalogOf: (each) => ("rules" in each ? checker.catalogs.stateOf(each).catalog : catalog),
+    });
+
+    for (const message of schema.own?.notes ?? []) {
+      found.push({ location: dataset.location, severity: "info", code: "skipped-lines", message });
+    }
+
+    const own = await this.attempt(dataset.location, () => this.checkOwnKeys(catalog, schema));
+    // A fault in the dataset's own keys would be found again in every rule.
+    if (own.length > 0) return [...found, ...own];
+    for (const rule of rules) {
+      // Keystrokes are answered between rules.
+      await nextTurn();
+      if (this.signal?.aborted) break;
+      const faults = await this.attempt(measureLocation(rule), () => this.checkRule(rule, catalog, schema));
+      found.push(...faults.flatMap((diagnostic) => placeOnRule(diagnostic, rule)));
+    }
+    return found;
+  }
+
+  private async checkOwnKeys(catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+    const { dataset } = this;
+    const rows = new RowsSql({ dataset }, catalog, this.when);
+    if (!rows.table || rows.table.typeless) return [];
+    for (const name of dataset.key) resolveColumn(name, [rows.table]);
+    return rows.filters.some(Boolean) ? this.checkSql(rows.select(["1"]), schema, dataset.location) : [];
+  }
+
+  private async checkRule(rule: Rule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+    const { own } = schema;
+    if (own?.typeless) return [];
+    checkTableArguments(rule, this.project, catalog);
+    checkListedColumns(rule, new RowsSql(rule, catalog, this.when));
+    const statements = statementsOf(rule, catalog, this.when);
+    // A predicate's count and its rows hold the same SQL, and the rows have less of ours around it.
+    for (const { sql, purpose } of rule.measure!.kind === "predicate" ? statements.slice(-1) : statements) {
+      const isNumber = purpose === "tested rows" || rule.measure!.kind === "metric";
+      const found = await this.checkSql(sql, schema, measureLocation(rule), rule, isNumber);
+      if (found.length > 0) return found;
+    }
+    // A query's `column` may be one that only the query gives.
+    const isOwnColumn = rule.block.settings.some(
+      ({ name }) => name === "each" || (name === "column" && rule.measure!.kind !== "failed_rows"),
+    );
+    if (own && rule.column && isOwnColumn) resolveColumn(rule.column, [own]);
+    if (rule.measure!.kind === "match") await this.checkOtherSide(rule.measure!, catalog);
+    return [];
+  }
+
+  /** The other dataset's own faults are reported where it is written. */
+  private async checkOtherSide(measure: MeasureOf<"match">, catalog: Catalog): Promise<void> {
+    const { checker, project, dataset, when } = this;
+    const other = project.datasetNamed(measure.other.text);
+    if (!other?.source || project.problemsOf(other).length > 0) return;
+    const { catalog: others } = await catalogFor(checker.catalogs, project, other, []);
+    if (!others || !Schema.of(other, project, { catalogOf: () => others }).own) return;
+    const unfiltered = { dataset: { ...other, where: undefined }, scope: "table" } as const;
+    pairColumns(measure, new RowsSql({ dataset }, catalog, when), new RowsSql(unfiltered, others, when));
+  }
+
+  private async checkSql(
+    sql: MappedText,
+    schema: Schema,
+    at: Location,
+    rule?: Rule,
+    isNumber = false,
+  ): Promise<Diagnostic[]> {
+    const { checker, engine, owner } = this;
+    if (!engine) return checkNames(sql, schema);
+    const verdict = await checker.judge(engine, owner, sql.text, rule?.settings ?? []);
+    if (!(verdict instanceof EngineError)) return isNumber ? shapeDiagnostic(verdict, sql.locate() ?? at) : [];
+    if (verdict.kind === "sql" || verdict.kind === "refused") return diagnoseVerdict(verdict, sql, schema, at, rule);
+    if (!schema.connection) return [compileDiagnostic(verdict, at)];
+    checker.catalogs.markDown(schema.connection, verdict);
+    this.engine = undefined;
+    return checkNames(sql, schema);
+  }
+
+  private checkScript(script: Script | undefined): Diagnostic[] {
+    const path = script?.kind === "file" ? resolve(this.checker.root, script.path) : undefined;
+    if (script?.kind !== "file" || existsSync(path!)) return [];
+    return [
+      { location: script.location, severity: "error", code: "missing-file", message: `There is no script ${path}.` },
+    ];
+  }
+
+  private async attempt(at: Location, check: () => Promise<Diagnostic[]>): Promise<Diagnostic[]> {
+    try {
+      return await check();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return [compileDiagnostic(error, at)];
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { SqlLanguage } from "sql-formatter";
+import { catalogOwnerOf } from "../context";
+import type { Project, Rule } from "../../language/model/types";
+import { calendarDateOf } from "../../run/reader";
+import { statementsOf } from "../../run/statements";
+import type { DialectName } from "../../language/sql/tokens";
+import { UserError } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
+import { catalogFor } from "../../catalog/catalog-for";
+import type { Catalogs } from "../../catalog/catalogs";
+
+const LANGUAGES: Readonly<Record<DialectName, SqlLanguage>> = {
+  sqlite: "sqlite",
+  duckdb: "duckdb",
+  postgres: "postgresql",
+  mysql: "mariadb",
+  trino: "trino",
+};
+
+/** The statements of some rules of one dataset, each as it would run alone on the calendar's data date. */
+export async function showSql(catalogs: Catalogs, project: Project, rules: readonly Rule[]): Promise<string> {
+  const { dataset } = rules[0]!;
+  const [fault] = project.problemsOf(rules.length === 1 ? rules[0]! : dataset);
+  if (fault) throw new UserError(fault.message);
+  const { catalog } = await catalogFor(catalogs, project, dataset, rules);
+  if (!catalog) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
+  const when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() };
+  const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
+  const { format } = await import("sql-formatter");
+  const laidOut = (sql: string): string => {
+    try {
+      return format(sql, { language: LANGUAGES[dataset.dialect!], expressionWidth: 80 });
+    } catch {
+      // The formatter knows less SQL than the engines do.
+      return sql;
+    }
+  };
+  const sections = rules.flatMap((rule) => {
+    try {
+      if (rule.problems[0]) throw new UserError(rule.problems[0].message);
+      const statements = statementsOf(rule, catalog, when);
+      return statements.map(({ purpose, sql }) => `${comment(`${rule.id}: ${purpose}`)}\n${laidOut(sql.text)};`);
+    } catch (error) {
+      return comment(`${rule.id}: ${messageOf(error)}`);
+    }
+  });
+  return `${[comment(`${dataset.dialect}, for the data date ${when.date}${note}`), ...sections].join("\n\n")}\n`;
+}
+
+function comment(text: string): string {
+  return `-- ${text.replace(/\s+/g, " ")}`;
+}

@@ -1,0 +1,136 @@
+import picomatch from "picomatch/posix";
+import { dateVariablesIn } from "../sql/variables";
+import { replaceWith } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { nearest } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
+import type { Field } from "../../project/field";
+import type { Findings } from "./findings";
+import type { FilePolicy, Name } from "./types";
+import { refuseVariables } from "./unexpanded";
+import { parseNumber, readName, readNames, splitAt, splitList } from "./values";
+
+/** Reads a block's fields as typed values. A bad value is reported and reads as if it were left out. */
+export class Fields {
+  constructor(
+    readonly byName: ReadonlyMap<string, Field>,
+    readonly findings: Findings,
+  ) {}
+
+  /** A field with no value has been reported already, and is left out here. */
+  get(name: string): Field | undefined {
+    const field = this.byName.get(name);
+    return field?.value.text ? field : undefined;
+  }
+
+  text(name: string): string | undefined {
+    return this.get(name)?.value.text;
+  }
+
+  /** One line, without the quotes that people bring from other formats. */
+  line(name: string): string | undefined {
+    const field = this.get(name);
+    if (field?.value.text.includes("\n"))
+      return this.findings.error(field.location, "bad-value", `"${name}" takes one line.`);
+    return field && withoutQuotes(field.value.text);
+  }
+
+  path(name: string): string | undefined {
+    const value = this.get(name)?.value;
+    for (const { start, end, fault } of dateVariablesIn(value?.text ?? "")) {
+      if (fault) this.findings.error(value!.locate(start, end)!, "bad-variable", fault);
+    }
+    if (value) refuseVariables(value, `"${name}"`, this.findings, { takesDates: true });
+    return this.line(name);
+  }
+
+  keyword<Word extends string>(name: string): Word | undefined {
+    const field = this.get(name);
+    return field && this.oneOf<Word>(name, field.value, field.key.values ?? ["true", "false"]);
+  }
+
+  keywords<Word extends string>(name: string): Word[] | undefined {
+    const allowed = this.get(name)?.key.values ?? [];
+    return this.list(name)?.flatMap((item) => this.oneOf<Word>(name, item, allowed) ?? []);
+  }
+
+  boolean(name: string): boolean | undefined {
+    const word = this.keyword(name);
+    return word === undefined ? undefined : word === "true";
+  }
+
+  /** An exact decimal from 0 to `most`. */
+  amount(name: string, most = Infinity): string | undefined {
+    const field = this.get(name);
+    if (!field) return undefined;
+    const value = parseNumber(field.value.text);
+    if (value !== undefined && Number(value) >= 0 && Number(value) <= most) return value;
+    const range = most === Infinity ? ", 0 or more" : ` from 0 to ${most}`;
+    return this.findings.error(field.location, "bad-value", `"${name}" takes a number${range}.`);
+  }
+
+  list(name: string): MappedText[] | undefined {
+    const field = this.get(name);
+    return field && splitList(field.value);
+  }
+
+  texts(name: string): string[] | undefined {
+    return this.list(name)?.map((item) => withoutQuotes(item.text));
+  }
+
+  name(name: string): Name | undefined {
+    const field = this.get(name);
+    return field && readName(field.value, this.findings);
+  }
+
+  names(name: string): Name[] | undefined {
+    const items = this.list(name);
+    return items && readNames(items, this.findings);
+  }
+
+  /** `name=value, name='text'`. */
+  pairs(name: string): { name: string; value: string }[] | undefined {
+    const field = this.get(name);
+    if (!field) return undefined;
+    refuseVariables(field.value, `"${name}"`, this.findings);
+    return splitAt(field.value, ",").flatMap((item) => {
+      const [, setting, word, text] = /^([a-z_][\w.]*)\s*=\s*(?:([\w.+-]+)|'((?:[^';]|'')*)')$/i.exec(item.text) ?? [];
+      if (setting !== undefined) return { name: setting, value: word ?? text!.replaceAll("''", "'") };
+      const message = `"${name}" takes name=value pairs separated by commas, with no semicolons: work_mem='64MB', enable_seqscan=off.`;
+      return this.findings.error(item.locate()!, "bad-value", message) ?? [];
+    });
+  }
+
+  filePolicy(name: string): FilePolicy | undefined {
+    const globs = this.texts(name)?.filter((glob) => glob !== "");
+    if (!globs) return undefined;
+    const word = globs.join().toLowerCase();
+    if (word === "everywhere" || word === "nowhere") return () => word === "everywhere";
+    // A bare folder name means all that is under it.
+    const matcher = (patterns: string[]): FilePolicy =>
+      picomatch(
+        patterns.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).flatMap((glob) => [glob || "**", `${glob}/**`]),
+      );
+    const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
+    const excluded = matcher(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
+    return (file) => included(file) && !excluded(file);
+  }
+
+  private oneOf<Word extends string>(name: string, value: MappedText, allowed: readonly string[]): Word | undefined {
+    const word = value.text.toLowerCase();
+    if (allowed.includes(word)) return word as Word;
+    const location = value.locate()!;
+    const meant = nearest(word, allowed);
+    const fixes = meant === undefined ? undefined : [replaceWith(location, meant)];
+    return this.findings.error(
+      location,
+      "bad-value",
+      `"${name}" takes ${listOf(allowed)}, not "${value.text}".`,
+      fixes,
+    );
+  }
+}
+
+function withoutQuotes(text: string): string {
+  return text.replace(/^"([^"]+)"$|^'([^']+)'$/, "$1$2");
+}

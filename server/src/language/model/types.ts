@@ -1,0 +1,242 @@
+import type { Literal } from "../../dialects/dialect";
+import type { DialectName } from "../sql/tokens";
+import type { Block, SyntaxTree } from "../syntax/tree";
+import type { Diagnostic, Location } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import type { DataDate } from "../../base/time/dates";
+import type { Judging, Threshold } from "./judging-types";
+
+/** A table or column name from a setting, without its quotes, not yet resolved against the catalog. */
+export interface Name {
+  readonly text: string;
+  readonly location: Location;
+}
+
+/** One to three parts; the last is the table's own name. */
+export interface TableName {
+  readonly parts: readonly Name[];
+  readonly location: Location;
+}
+
+export const PARAMETER_TYPES = ["column", "columns", "table", "number", "text", "value", "list", "duration"] as const;
+export type ParameterType = (typeof PARAMETER_TYPES)[number];
+
+/** Where a column argument is looked for first: a table argument, or with none the rule's own table. */
+export interface ColumnHome {
+  readonly table: TableName | undefined;
+  /** A project's template may declare its parameters in any order, so its other tables are tried too. */
+  readonly isOnly: boolean;
+}
+
+/** An optional parameter that was left out is the literal `null`. */
+export type Argument = { readonly location: Location } & (
+  | Literal
+  | { readonly type: "column"; readonly name: Name; readonly home?: ColumnHome }
+  | { readonly type: "columns"; readonly names: readonly Name[]; readonly home?: ColumnHome }
+  | { readonly type: "table"; readonly table: TableName }
+  | { readonly type: "list"; readonly items: readonly Literal[] }
+  | { readonly type: "duration"; readonly seconds: string }
+);
+
+export type Bindings = ReadonlyMap<string, Argument>;
+
+/** SQL as it was written, in the variant for the dataset's dialect, with the values of its `${parameters}`. */
+export interface Sql {
+  readonly source: MappedText;
+  readonly bindings: Bindings;
+}
+
+/** What every block has. One with `problems` is invalid, and whatever depends on it is `error`. */
+export interface Declared {
+  readonly name: string;
+  readonly block: Block;
+  /** The name in the header. */
+  readonly location: Location;
+  readonly problems: readonly Diagnostic[];
+}
+
+/** Whether a rule file, by its path, is allowed something. */
+export type FilePolicy = (file: string) => boolean;
+
+export interface Connection extends Declared {
+  readonly type: DialectName | undefined;
+  readonly path: string | undefined;
+  /** Without its password. */
+  readonly url: string | undefined;
+  /** A function, so that printing a connection cannot show it. */
+  readonly password: () => string | undefined;
+  readonly schema: string | undefined;
+  readonly isDefault: boolean;
+  readonly timeoutMs: number;
+  readonly allowsCustomRules: FilePolicy;
+  /** Variables that its values need and the environment lacks. The file is valid, but nothing can connect. */
+  readonly missingVariables: readonly Name[];
+}
+
+export type Source =
+  /** A standalone query needs no table. */
+  | { readonly kind: "table"; readonly connection: Connection; readonly table: TableName | undefined }
+  | { readonly kind: "file"; readonly path: string; readonly options?: MappedText; readonly sheet?: string }
+  | { readonly kind: "folder"; readonly path: string }
+  | { readonly kind: "rows"; readonly rows: readonly Readonly<Record<string, unknown>>[] }
+  /** A standalone query over the file datasets, in a project with no connection. */
+  | { readonly kind: "files" };
+
+export type Partition =
+  { readonly kind: "column"; readonly column: Name } | { readonly kind: "predicate"; readonly predicate: Sql };
+
+export interface Dataset extends Declared {
+  /** Made for a rule that stands alone, whose name and block it shares. */
+  readonly standalone: boolean;
+  /** Undefined only in an invalid dataset. */
+  readonly source: Source | undefined;
+  readonly dialect: DialectName | undefined;
+  readonly where: Sql | undefined;
+  readonly partition: Partition | undefined;
+  readonly date: "today" | "yesterday" | "latest";
+  readonly timezone: string;
+  readonly key: readonly Name[];
+  readonly ifEmpty: "fail" | "warn" | "pass";
+  /** How many days before the data date are watched for late rows. */
+  readonly recheck: number;
+  readonly minScore: number | undefined;
+  readonly owner: string | undefined;
+  readonly library: string | undefined;
+  readonly active: boolean;
+  /** Its `set`, for the queries that belong to no rule. */
+  readonly settings: Rule["settings"];
+  readonly rules: readonly Rule[];
+  readonly probes: readonly Probe[];
+}
+
+export type Script = { readonly interpreter: string | undefined; readonly timeoutMs: number | undefined } & (
+  | { readonly kind: "inline"; readonly code: MappedText }
+  | { readonly kind: "file"; readonly path: string; readonly location: Location }
+);
+
+export type Measure =
+  | { readonly kind: "predicate"; readonly failsWhen: boolean; readonly predicate: Sql }
+  | { readonly kind: "failed_rows"; readonly query: Sql; readonly tested: Sql | undefined }
+  | { readonly kind: "metric"; readonly metric: Sql }
+  | { readonly kind: "age"; readonly column: Name }
+  | {
+      readonly kind: "match";
+      readonly other: Name;
+      /** Undefined for all that both sides have, and empty for `none`. */
+      readonly columns: readonly Name[] | undefined;
+      readonly tolerance: string | undefined;
+    }
+  | {
+      readonly kind: "outliers";
+      readonly columns: readonly Name[] | "*";
+      readonly by: readonly Name[];
+      readonly confidence: Threshold | undefined;
+    }
+  | { readonly kind: "python"; readonly script: Script };
+
+export interface Rule extends Declared {
+  readonly id: string;
+  readonly dataset: Dataset;
+  /** Undefined only in an invalid rule. */
+  readonly measure: Measure | undefined;
+  readonly judging: Judging;
+  /** The templates that it is made from, the one it names first, each with the place that names it. */
+  readonly uses: readonly { readonly template: Template; readonly location: Location }[];
+  /** The column that `each` made this rule for. */
+  readonly eachColumn: Name | undefined;
+  readonly column: Name | undefined;
+  readonly where: Sql | undefined;
+  readonly scope: "partition" | "table";
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly owner: string | undefined;
+  readonly library: string | undefined;
+  readonly active: boolean;
+  readonly blocking: boolean;
+  readonly nulls: "warn" | "pass" | "fail";
+  /** The outcome when a value is missing because the rows hold only NULLs. The dataset's `nulls` has no say in it. */
+  readonly onlyNulls: "warn" | "pass" | "fail";
+  /** A template's columns in which a NULL makes the row unknown, since the rule's own `nulls` asks for it. */
+  readonly nullColumns: readonly Name[];
+  /** Exact decimals; `per` is in percent. */
+  readonly points: string;
+  readonly per: string;
+  /** Whether `points` or `per` is written. */
+  readonly isWeighted: boolean;
+  readonly saveFailedRows: boolean;
+  readonly settings: readonly { readonly name: string; readonly value: string }[];
+}
+
+export interface Probe extends Declared {
+  readonly id: string;
+  readonly dataset: Dataset;
+  readonly script: Script | undefined;
+  readonly title: string | undefined;
+  readonly active: boolean;
+  /** The metrics to display; undefined means all. */
+  readonly show: readonly string[] | undefined;
+}
+
+export interface Parameter {
+  readonly name: string;
+  readonly type: ParameterType;
+  readonly default: Argument | undefined;
+  readonly location: Location;
+}
+
+export interface Template extends Declared {
+  readonly builtIn: boolean;
+  /** Its directory under `templates/`, or the empty text. */
+  readonly folder: string;
+  readonly parameters: readonly Parameter[];
+  readonly description: string | undefined;
+  /** The lines of a rule that uses it. */
+  readonly example: string | undefined;
+  /** The kinds of column that its first column parameter suits; empty means any. */
+  readonly appliesTo: readonly ("text" | "number" | "date" | "boolean")[];
+}
+
+export interface DateRange {
+  readonly first: DataDate;
+  readonly last: DataDate;
+}
+
+export interface Denoise extends Declared {
+  readonly dates: readonly DateRange[];
+  /** The globs and types as written; `covers` applies them. */
+  readonly rules: readonly string[];
+  readonly types: readonly string[];
+  readonly covers: (ruleId: string, rule: Rule | undefined) => boolean;
+  readonly asSample: boolean;
+  readonly asBaseline: boolean;
+  readonly active: boolean;
+  readonly reason: string | undefined;
+}
+
+export interface FileModel {
+  readonly tree: SyntaxTree;
+  readonly datasets: readonly Dataset[];
+  readonly denoise: readonly Denoise[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface Project {
+  /** By path relative to the root. Built-in templates are not among them. */
+  readonly files: ReadonlyMap<string, FileModel>;
+  readonly connections: ReadonlyMap<string, Connection>;
+  readonly defaultConnection: Connection | undefined;
+  /** The project's own, and the built-in ones that they do not replace. */
+  readonly templates: ReadonlyMap<string, Template>;
+  /** In file order, those of standalone rules and those that repeat a name too. */
+  readonly datasets: readonly Dataset[];
+  /** Only valid blocks take effect. */
+  readonly denoise: readonly Denoise[];
+  /** For file and folder datasets. */
+  readonly allowsCustomRules: FilePolicy;
+  readonly allowsDenoise: FilePolicy;
+  datasetNamed(name: string): Dataset | undefined;
+  /** Everything that stops a rule from running: its own faults, its dataset's, its connection's and the project's. */
+  problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[];
+  /** All that can be said of a file with no engine. */
+  diagnosticsOf(file: string): readonly Diagnostic[];
+}

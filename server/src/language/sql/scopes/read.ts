@@ -1,0 +1,229 @@
+import { LIMITS } from "../../../base/limits";
+import { type DialectName, isSymbol, isWord, type Token } from "../tokens";
+import { readOutput } from "./outputs";
+import { readRelations } from "./relations";
+import { flatTokens, TokenList } from "./token-list";
+import type { Clause, Cte, Reference, Relation, Scope, SqlOutline } from "./types";
+import { canBeAlias, isNameToken, isReserved, opensOperand } from "./words";
+
+/** Finds the scopes of a query, or of an expression on the rule's rows. Any text is accepted, half-typed too. */
+export function outlineOf(text: string, dialect: DialectName | undefined, isQuery = false): SqlOutline {
+  const tokens = new TokenList(flatTokens(text, dialect));
+  const reader = new QueryReader(tokens, dialect);
+  if (isQuery || tokens.startsQuery(0)) reader.readQuery(0, tokens.all.length, undefined, undefined);
+  else {
+    const row = reader.open(undefined, undefined, undefined);
+    row.relations.push({ source: { kind: "rows" }, alias: undefined, columnNames: [] });
+    reader.readExpression(0, tokens.all.length, row, "other");
+  }
+  return { scopes: reader.scopes, ctes: reader.ctes, references: reader.references };
+}
+
+export class QueryReader {
+  readonly scopes: Scope[] = [];
+  readonly ctes: Cte[] = [];
+  readonly references: Reference[] = [];
+  private depth = 0;
+
+  constructor(
+    readonly tokens: TokenList,
+    readonly dialect: DialectName | undefined,
+  ) {}
+
+  /** Gives the scope that names the query's columns. */
+  readQuery(from: number, to: number, parent: Scope | undefined, outer: Cte | undefined): Scope | undefined {
+    return this.nested(() => {
+      const { tokens } = this;
+      const { ctes, next } = this.readWith(from, to, parent, outer);
+      const isOperator = (index: number): boolean =>
+        tokens.isKeyword(index, "union", "intersect", "except") && !isSymbol(tokens.all[index - 1], "*");
+      const operators = tokens.findAll(next, to, isOperator);
+      let first: Scope | undefined;
+      [next - 1, ...operators].forEach((before, arm) => {
+        let start = before + 1;
+        while (arm > 0 && isWord(tokens.all[start], "all", "distinct", "by", "name")) start++;
+        const closer = tokens.closerOf(start);
+        if (closer !== undefined) {
+          const inner = this.readQuery(start + 1, closer, parent, ctes);
+          first ??= inner;
+        }
+        const scope = this.open(parent, ctes, first);
+        this.readSelect(closer === undefined ? start : closer + 1, operators[arm] ?? to, scope);
+        first ??= scope;
+      });
+      return first;
+    });
+  }
+
+  readExpression(from: number, to: number, scope: Scope, clause: Clause, relation?: Relation): void {
+    const { tokens } = this;
+    const { all } = tokens;
+    for (let index = from; index < Math.min(to, all.length);) {
+      const closer = tokens.closerOf(index);
+      if (closer !== undefined && tokens.holdsQuery(index)) {
+        this.readQuery(index + 1, closer, scope, scope.ctes);
+        index = closer + 1;
+      } else if (isNameToken(all[index]) && !isReserved(all[index])) {
+        const { parts, next } = tokens.chainAt(index);
+        this.note(this.roleOf(index, next, index === from), parts, index, scope, clause, relation);
+        if (this.bindsName(index, next)) scope.isOpen = true;
+        index = next;
+      } else index++;
+    }
+  }
+
+  note(
+    role: Reference["role"],
+    parts: readonly Token[],
+    index: number,
+    scope: Scope,
+    clause: Clause,
+    relation?: Relation,
+  ): void {
+    const previous = this.tokens.all[index - 1];
+    this.references.push({
+      role,
+      parts,
+      scope,
+      clause,
+      previous,
+      relation,
+      start: parts[0]!.start,
+      end: parts.at(-1)!.end,
+    });
+  }
+
+  open(parent: Scope | undefined, ctes: Cte | undefined, first: Scope | undefined): Scope {
+    const scope = { parent, ctes, first, relations: [], outputs: [], isOpen: false };
+    this.scopes.push(scope);
+    return scope;
+  }
+
+  /** What is nested past the limit is left unread, since the model refuses it. */
+  nested<Result>(read: () => Result): Result | undefined {
+    if (this.depth > LIMITS.sqlNesting) return undefined;
+    this.depth++;
+    const result = read();
+    this.depth--;
+    return result;
+  }
+
+  private readWith(
+    from: number,
+    to: number,
+    parent: Scope | undefined,
+    outer: Cte | undefined,
+  ): { ctes: Cte | undefined; next: number } {
+    const { tokens } = this;
+    const { all } = tokens;
+    if (!isWord(all[from], "with")) return { ctes: outer, next: from };
+    const isRecursive = isWord(all[from + 1], "recursive");
+    let ctes = outer;
+    let index = from + (isRecursive ? 2 : 1);
+    while (index < to && canBeAlias(all[index])) {
+      const cte: Cte = { name: all[index]!, columnNames: tokens.namesIn(index + 1), earlier: ctes, query: undefined };
+      this.ctes.push(cte);
+      index = isSymbol(all[index + 1], "(") ? tokens.after(index + 1) : index + 1;
+      while (isWord(all[index], "as", "not", "materialized")) index++;
+      const closer = tokens.closerOf(index);
+      ctes = cte;
+      if (closer === undefined) break;
+      // In SQLite every one can name itself.
+      cte.query = this.readQuery(
+        index + 1,
+        closer,
+        parent,
+        isRecursive || this.dialect === "sqlite" ? cte : cte.earlier,
+      );
+      index = closer + 1;
+      if (!isSymbol(all[index], ",")) break;
+      index++;
+    }
+    return { ctes, next: index };
+  }
+
+  private readSelect(from: number, to: number, scope: Scope): void {
+    const starts = this.tokens.findAll(from, to, (index) => this.clauseAt(index) !== undefined);
+    for (const index of this.tokens.findAll(from, starts[0] ?? to, (each) => isNameToken(this.tokens.all[each]))) {
+      this.note("word", [this.tokens.all[index]!], index, scope, "other");
+    }
+    starts.forEach((start, index) => {
+      const clause = this.clauseAt(start)!;
+      const end = starts[index + 1] ?? to;
+      if (isWord(this.tokens.all[start], "window")) scope.isOpen = true;
+      if (clause === "from") readRelations(this, start + 1, end, scope);
+      else if (clause === "select") this.readOutputs(start + 1, end, scope);
+      else this.readExpression(start + 1, end, scope, clause);
+    });
+    if (starts.some((start) => this.clauseAt(start) === "select")) return;
+    // DuckDB's `FROM t` selects everything; VALUES names its columns in each engine's own way.
+    scope.outputs.push(scope.relations.length > 0 ? { kind: "star", qualifier: [], except: [] } : { kind: "unnamed" });
+  }
+
+  private readOutputs(from: number, to: number, scope: Scope): void {
+    const { tokens } = this;
+    let first = isWord(tokens.all[from], "distinct", "all") ? from + 1 : from;
+    if (isWord(tokens.all[first], "on")) first = tokens.after(first + 1);
+    this.readExpression(from, first, scope, "select");
+    const commas = tokens.findAll(first, to, (index) => isSymbol(tokens.all[index], ","));
+    [first - 1, ...commas].forEach((before, index) => {
+      const count = this.references.length;
+      const end = commas[index] ?? to;
+      this.readExpression(before + 1, end, scope, "select");
+      scope.outputs.push(readOutput(tokens, before + 1, end, this.references[count]));
+    });
+  }
+
+  private clauseAt(index: number): Clause | undefined {
+    const { tokens } = this;
+    const { all } = tokens;
+    if (
+      !tokens.isKeyword(
+        index,
+        "select",
+        "from",
+        "where",
+        "group",
+        "having",
+        "order",
+        "qualify",
+        "limit",
+        "values",
+        "window",
+        "fetch",
+      )
+    ) {
+      return undefined;
+    }
+    const word = all[index]!.text.toLowerCase();
+    if (word === "from" && isWord(all[index - 1], "distinct") && isWord(all[index - 2], "is", "not")) return undefined;
+    if (word === "group" && isWord(all[index - 1], "within")) return undefined;
+    if (word === "window") return isWord(all[index + 2], "as") ? "other" : undefined;
+    if (word === "qualify") return this.dialect === "duckdb" ? "having" : undefined;
+    return word === "limit" || word === "values" || word === "fetch" ? "other" : (word as Clause);
+  }
+
+  private roleOf(index: number, next: number, isFirst: boolean): Reference["role"] {
+    const { all } = this.tokens;
+    const following = all[next];
+    const isOperand = (isFirst && !isWord(all[index - 1], "window", "fetch")) || opensOperand(all[index - 1]);
+    if (isSymbol(all[index - 1], "*") && /^(select|distinct|all|[,.])$/i.test(all[index - 2]?.text ?? ""))
+      return "word";
+    if (isSymbol(following, "(")) return "function";
+    if (isSymbol(following, ".") && isSymbol(all[next + 1], "*")) return "star";
+    if (next > index + 1) return isSymbol(all[index - 1], ".") || isSymbol(all[index - 1], "::") ? "word" : "column";
+    // A typed literal, a named argument, or a name that a date variable finishes.
+    const isLabel =
+      following?.kind === "string" || (following?.kind === "dateVariable" && following.start === all[index]!.end);
+    return isOperand && !isLabel && !/^(=>|:=|:)$/.test(following?.text ?? "") ? "column" : "word";
+  }
+
+  /** A lambda's parameter, a list comprehension's, or a column that a star renames. */
+  private bindsName(index: number, next: number): boolean {
+    const { all } = this.tokens;
+    const hasLambdas = this.dialect === "duckdb" || this.dialect === "trino";
+    const arrow = isSymbol(all[next], ")") ? next + 1 : next;
+    if (hasLambdas && isSymbol(all[arrow], "->") && all[arrow + 1]?.kind !== "string") return true;
+    return isWord(all[index], "lambda", "rename") || (isWord(all[index], "for") && isWord(all[index + 2], "in"));
+  }
+}

@@ -1,0 +1,209 @@
+import { LIMITS } from "../base/limits";
+import { type DialectName, isWord, type Token } from "../language/sql/tokens";
+import { readsDate } from "../language/sql/variables";
+import type { Block } from "../language/syntax/tree";
+import type { Diagnostic } from "../base/text/location";
+import { isTimeZone, UTC } from "../base/time/zones";
+import { type Field, forDialect, readFields, withoutComments } from "./field";
+import { Fields } from "../language/model/fields";
+import { Findings } from "../language/model/findings";
+import { readHeader } from "./header";
+import { checkSettingsAfterRules } from "./indentation";
+import { holdsSql } from "./keys";
+import { readScript } from "./measure";
+import { checkOwnCode, type CodePolicy } from "./policy";
+import { hasTable, readRules, type RuleContext } from "./rule";
+import { readRuleDefaults } from "./rule-options";
+import type { Shared } from "./shared";
+import { readSource } from "./source";
+import { readSql, statementTokens } from "../language/model/sql";
+import type { Dataset, Partition, Probe, Rule } from "../language/model/types";
+import { checkVacuous } from "./vacuous";
+import { isName, readName } from "../language/model/values";
+
+/** The name of the result that a dataset with no rows gets. */
+export const IF_EMPTY = "if_empty";
+/** The name of the result that a dataset gets for rows that belong to no data date. */
+export const UNCHECKED_ROWS = "unchecked_rows";
+const OWN_NAMES = [IF_EMPTY, UNCHECKED_ROWS];
+
+/** The ids of the results that a dataset can get beside those of its rules. */
+export function ownIdsOf({ name }: Dataset): string[] {
+  return OWN_NAMES.map((own) => `${name}.${own}`);
+}
+
+/** Reads a `dataset` block, or a `rule` that stands alone and so is its own dataset. */
+export function readDataset(block: Block, shared: Shared, diagnostics: Diagnostic[]): Dataset {
+  const standalone = block.kind === "rule";
+  const findings = new Findings(block.errors);
+  const header = readHeader(block, findings);
+  const written = readFields(block, standalone ? "standalone" : "dataset", findings);
+  const own = written.filter((field) => field.key.block === "dataset");
+  const source = readSource(
+    new Fields(forDialect(own, undefined), findings),
+    header.name,
+    header.location,
+    standalone,
+    shared,
+  );
+  const dialect = source && (source.kind === "table" ? source.connection.type : "duckdb");
+  const fields = new Fields(forDialect(own, dialect), findings);
+  const policy: CodePolicy = {
+    allowsSql: source?.kind === "table" ? source.connection.allowsCustomRules : shared.allowsCustomRules,
+    allowsPython: shared.allowsPython,
+  };
+  const defaults = standalone ? undefined : readRuleDefaults(fields);
+  const minScore = fields.amount("min_score", 100);
+  const rules: Rule[] = [];
+  const probes: Probe[] = [];
+  const problems: Diagnostic[] = [];
+  const dataset: Dataset = {
+    ...header,
+    standalone,
+    source,
+    dialect,
+    where: readSql(fields.get("where"), { dialect, hasTable: true }, findings),
+    partition: readPartition(fields, dialect),
+    date: fields.keyword<"today">("date") ?? "today",
+    timezone: readTimezone(fields),
+    key: fields.names("key") ?? [],
+    ifEmpty: fields.keyword<"fail">("if_empty") ?? "fail",
+    recheck: readRecheck(fields),
+    minScore: minScore === undefined ? undefined : Number(minScore),
+    owner: defaults?.owner,
+    library: defaults?.library,
+    active: defaults?.active ?? true,
+    get settings() {
+      return (defaults ?? rules[0])?.settings ?? [];
+    },
+    rules,
+    probes,
+    problems,
+  };
+  checkVacuous(fields, dialect);
+  checkOwnCode(fields.byName.values(), policy, findings);
+  checkWhole(dataset, own, fields);
+  if (!standalone) checkSettingsAfterRules(block, findings);
+  problems.push(...findings.errors);
+  diagnostics.push(...findings.all);
+
+  const context: RuleContext = { ...policy, templates: shared.templates, dialect, dataset, defaults, diagnostics };
+  if (standalone) {
+    const ruleFields = written.filter((field) => field.key.block === "rule");
+    rules.push(...readRules(header, ruleFields, new Findings(), context));
+  } else readMembers(context, rules, probes);
+  return dataset;
+}
+
+function readMembers(context: RuleContext, rules: Rule[], probes: Probe[]): void {
+  const taken = new Set<string>();
+  for (const block of context.dataset.block.children) {
+    if (block.kind !== "rule" && block.kind !== "probe") continue;
+    const findings = new Findings(block.errors);
+    const header = readHeader(block, findings);
+    if (OWN_NAMES.includes(header.name)) {
+      findings.error(
+        header.location,
+        "repeated-name",
+        `${header.name} is the name of the dataset's own result. Choose another.`,
+      );
+    } else if (block.name && taken.has(header.name)) {
+      findings.error(
+        header.location,
+        "repeated-name",
+        `${context.dataset.name} has a rule or probe named ${header.name} already.`,
+      );
+    }
+    taken.add(header.name);
+    const written = readFields(block, block.kind, findings);
+    if (block.kind === "rule") rules.push(...readRules(header, written, findings, context));
+    else probes.push(readProbe(header, new Fields(forDialect(written, undefined), findings), context));
+  }
+}
+
+function readProbe(header: Pick<Probe, "name" | "block" | "location">, fields: Fields, context: RuleContext): Probe {
+  const { dataset } = context;
+  const { findings } = fields;
+  if (!fields.byName.has("python")) findings.error(header.location, "missing-measure", `A probe needs "python".`);
+  checkOwnCode(fields.byName.values(), context, findings);
+  const probe = {
+    ...header,
+    id: `${dataset.name}.${header.name}`,
+    dataset,
+    script: readScript(fields),
+    title: fields.text("title"),
+    active: fields.boolean("active") ?? dataset.active,
+    show: fields.texts("show"),
+    problems: findings.errors,
+  };
+  context.diagnostics.push(...findings.all);
+  return probe;
+}
+
+function readPartition(fields: Fields, dialect: DialectName | undefined): Partition | undefined {
+  const field = fields.get("partition");
+  if (!field) return undefined;
+  const name = withoutComments(field.value, true);
+  if (isName(name.text)) return { kind: "column", column: readName(name, fields.findings)! };
+  const tokens = statementTokens(field.value.text, dialect);
+  if (!readsDate(tokens)) {
+    const message = `"partition" takes a date column, or a condition with a date variable, as in ds = '$[yyyymmdd]'. For a fixed filter, use "where".`;
+    // Some engines take date(created_at) as true of every row, so that no day would ever be empty.
+    fields.findings[tokens.some(compares) ? "warning" : "error"](field.location, "fixed-partition", message);
+  }
+  return { kind: "predicate", predicate: readSql(field, { dialect, hasTable: true }, fields.findings)! };
+}
+
+function compares(token: Token): boolean {
+  return token.kind === "symbol"
+    ? /[<=>~]/.test(token.text)
+    : isWord(token, "in", "is", "between", "like", "ilike", "glob", "regexp");
+}
+
+function readRecheck(fields: Fields): number {
+  const field = fields.get("recheck");
+  if (!field) return 3;
+  const { text } = field.value;
+  if (/^\d+$/.test(text) && Number(text) <= LIMITS.baselineDays) return Number(text);
+  const message = `"recheck" takes a whole number of days from 0 to ${LIMITS.baselineDays}.`;
+  return fields.findings.error(field.location, "bad-value", message) ?? 0;
+}
+
+function readTimezone(fields: Fields): string {
+  const zone = fields.line("timezone") ?? UTC;
+  if (isTimeZone(zone)) return zone;
+  const { location } = fields.get("timezone")!;
+  const known = Intl.supportedValuesOf("timeZone");
+  fields.findings.misspelt(
+    location,
+    "bad-value",
+    `"${zone}" is not a time zone.`,
+    zone,
+    known,
+    "Use a name such as Europe/Paris.",
+  );
+  return UTC;
+}
+
+function checkWhole(dataset: Dataset, written: readonly Field[], fields: Fields): void {
+  const { findings } = fields;
+  if (dataset.date === "latest" && dataset.partition?.kind !== "column") {
+    findings.error(
+      fields.get("date")!.location,
+      "bad-value",
+      `date: latest needs "partition" to be a column. Otherwise use today or yesterday.`,
+    );
+  }
+  if (dataset.partition && !hasTable(dataset)) {
+    findings.error(fields.get("partition")!.setting.key, "missing-table", `"partition" needs "table" or "file".`);
+  }
+  const foreign = written.find(({ key }) => holdsSql(key) && !fields.byName.has(key.name));
+  if (foreign && dataset.dialect) {
+    const { name } = foreign.key;
+    findings.error(
+      foreign.setting.key,
+      "missing-dialect",
+      `This source is ${dataset.dialect}. Add "${name}" or "${name}.${dataset.dialect}".`,
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import picomatch from "picomatch/posix";
+import type { Block } from "../language/syntax/tree";
+import { listOf } from "../base/text/prose";
+import { isDate } from "../base/time/dates";
+import { IF_EMPTY } from "./dataset";
+import { forDialect, readFields } from "./field";
+import { Fields } from "../language/model/fields";
+import type { Findings } from "../language/model/findings";
+import { readHeader } from "./header";
+import { CHECKS } from "./keys";
+import type { Shared } from "./shared";
+import type { DateRange, Denoise, Rule } from "../language/model/types";
+
+/** Matches rule ids against globs. A name also takes in what is under it: a dataset's rules, or a rule's `each`. */
+export function idMatcher(globs: readonly string[]): (id: string) => boolean {
+  // A column in an id may hold a slash, which must not act as a path separator.
+  const flat = (text: string): string => text.replaceAll("/", "\u2215");
+  const patterns = globs.filter((glob) => glob !== "").flatMap((glob) => [flat(glob), `${flat(glob)}.*`]);
+  const matches = picomatch(patterns, { dot: true, nonegate: true });
+  return (id) => globs.includes(id) || matches(flat(id));
+}
+
+export function readDenoise(block: Block, shared: Shared, findings: Findings): Denoise {
+  const header = readHeader(block, findings);
+  const fields = new Fields(forDialect(readFields(block, "denoise", findings), undefined), findings);
+  const { file } = block.location;
+  if (!shared.allowsDenoise(file))
+    findings.error(block.keyword, "denoise-files", `denoise_files does not let ${file} hold denoise blocks.`);
+  if (!fields.byName.has("date")) findings.error(header.location, "missing-key", `A denoise block needs "date".`);
+  if (!fields.byName.has("rules") && !fields.byName.has("types")) {
+    findings.error(
+      header.location,
+      "missing-key",
+      `A denoise block needs "rules" or "types". For every rule, write rules: *.`,
+    );
+  }
+  const rules = fields.texts("rules") ?? [];
+  const types = readTypes(fields, shared);
+  const matchesId = idMatcher(rules);
+  // A glob for a day's odd values must not also excuse a day with no load.
+  const namesEmptiness = idMatcher(rules.filter((glob) => glob.includes(IF_EMPTY)));
+  const isNamed = (id: string, rule: Rule | undefined): boolean =>
+    !rule && id.endsWith(`.${IF_EMPTY}`) ? namesEmptiness(id) : matchesId(id);
+  const hasType = (rule: Rule): boolean =>
+    types.includes(rule.judging.check) || rule.uses.some(({ template }) => types.includes(template.name));
+  const kinds = fields.keywords("as") ?? ["both"];
+  return {
+    ...header,
+    dates: readDates(fields),
+    rules,
+    types,
+    covers: (id, rule) =>
+      (rules.length === 0 || isNamed(id, rule)) && (types.length === 0 || (rule !== undefined && hasType(rule))),
+    asSample: kinds.some((kind) => kind !== "baseline"),
+    asBaseline: kinds.some((kind) => kind !== "sample"),
+    active: fields.boolean("active") ?? true,
+    reason: fields.text("reason"),
+    problems: findings.errors,
+  };
+}
+
+function readTypes(fields: Fields, { templates }: Shared): string[] {
+  return (fields.list("types") ?? []).map((item) => {
+    const check = CHECKS.find((name) => name === item.text.toLowerCase());
+    if (!check && !templates.has(item.text)) {
+      const known = [...CHECKS, ...templates.keys()];
+      const allowed = `Use ${listOf([...CHECKS, "a template's name"])}.`;
+      fields.findings.misspelt(
+        item.locate()!,
+        "bad-value",
+        `"${item.text}" is not a check or a template.`,
+        item.text,
+        known,
+        allowed,
+      );
+    }
+    return check ?? item.text;
+  });
+}
+
+function readDates(fields: Fields): DateRange[] {
+  return (fields.list("date") ?? []).flatMap((item) => {
+    const [first = "", last = first, extra] = item.text.split("..").map((end) => end.trim());
+    if (isDate(first) && isDate(last) && first <= last && extra === undefined) return { first, last };
+    const message = `"${item.text}" is not a date, as 2026-11-27, or a range from earlier to later, as 2026-12-24..2026-12-26.`;
+    return fields.findings.error(item.locate()!, "bad-value", message) ?? [];
+  });
+}

@@ -1,0 +1,42 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "dotenv";
+import type { Environment } from "../connection";
+import { UserError } from "../../base/text/location";
+import { didYouMean } from "../../base/text/names";
+import { messageOf } from "../../base/text/prose";
+import { isUtf16, statThroughLink, UTF_16 } from "./text-file";
+
+/** The process's variables, over those of `.env.NAME`, over those of `.env`. */
+export function loadEnvironment(root: string, name?: string): Environment {
+  // A misspelt name must not fall back to another environment's database.
+  if (name !== undefined && !existsSync(join(root, `.env.${name}`))) {
+    throw new UserError(`There is no ${join(root, `.env.${name}`)}.${didYouMean(name, environmentNames(root))}`);
+  }
+  const read = (file: string): Environment => readVariables(root, file);
+  return { ...read(".env"), ...(name === undefined ? {} : read(`.env.${name}`)), ...process.env };
+}
+
+function readVariables(root: string, file: string): Environment {
+  const path = join(root, file);
+  const fault = (message: string): UserError => new UserError(message, { file, start: 0, end: 0 });
+  let bytes: Buffer;
+  try {
+    // `.env` is also a common name for a Python virtual environment.
+    if (!statThroughLink(path)?.isFile()) return {};
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw fault(`Cannot read ${path}: ${messageOf(error)}`);
+  }
+  if (isUtf16(bytes)) throw fault(`${path} ${UTF_16}`);
+  const variables = parse(bytes);
+  // A comment in another encoding does no harm.
+  const garbled = !isUtf8(bytes) && Object.keys(variables).find((name) => variables[name]?.includes("\ufffd"));
+  if (garbled) throw fault(`In ${path}, the value of ${garbled} is not UTF-8. Save the file as UTF-8.`);
+  return variables;
+}
+
+export function environmentNames(root: string): string[] {
+  return readdirSync(root).flatMap((file) => /^\.env\.(.+)$/.exec(file)?.[1] ?? []);
+}

@@ -1,0 +1,241 @@
+import { LIMITS } from "../base/limits";
+import { codeTokens, type DialectName } from "../language/sql/tokens";
+import { NAME_CHARACTERS } from "../language/syntax/parse";
+import { LetterPattern } from "../base/text/letters";
+import type { Location } from "../base/text/location";
+import { MappedText } from "../base/text/mapped";
+import { grouped, listOf } from "../base/text/prose";
+import { bindArguments, writeArgument } from "../language/model/arguments";
+import { readEntries } from "../language/model/call";
+import { type Field, forDialect, NO_BINDINGS } from "./field";
+import { Fields } from "../language/model/fields";
+import { contains, Findings } from "../language/model/findings";
+import { JUDGING_KEYS } from "./judging";
+import { holdsSql, METHODS } from "./keys";
+import { builtInTemplate, type TemplateDefinition } from "./template";
+import type { Bindings, Name, Rule } from "../language/model/types";
+import { isName, readName } from "../language/model/values";
+
+/** One rule's settings after `each` and `use`: its own, laid over its templates'. */
+export interface Expansion {
+  readonly fields: Fields;
+  readonly uses: Rule["uses"];
+  readonly eachColumn: Name | undefined;
+  /** The first column among the arguments of the template that the rule names. */
+  readonly firstColumn: Name | undefined;
+  /** A template could not be applied, so the settings are not all there. */
+  readonly incomplete: boolean;
+}
+
+export interface ExpansionContext {
+  readonly templates: ReadonlyMap<string, TemplateDefinition>;
+  readonly dialect: DialectName | undefined;
+}
+
+interface Step extends Omit<Expansion, "fields" | "incomplete"> {
+  readonly above: ReadonlyMap<string, Field>;
+  readonly findings: Findings;
+}
+
+const TEMPLATE_NAME = new LetterPattern(`^[${NAME_CHARACTERS}]*`);
+
+export function expandRule(
+  own: readonly Field[],
+  findings: Findings,
+  context: ExpansionContext,
+  bindings = NO_BINDINGS,
+): Expansion[] {
+  const start = { above: new Map(), uses: [], eachColumn: undefined, firstColumn: undefined, findings };
+  return expandLayer(own, bindings, start, context);
+}
+
+function expandLayer(written: readonly Field[], given: Bindings, step: Step, context: ExpansionContext): Expansion[] {
+  const { findings } = step;
+  const chosen = forDialect(written, context.dialect);
+  const each = step.eachColumn ? undefined : chosen.get("each");
+  if (each) {
+    const columns = readEach(bind(each, given, findings), findings);
+    if (!columns) return [finish(step, overlay(step.above, chosen), true)];
+    const expansions = columns.flatMap((eachColumn) => {
+      const branch = { ...step, eachColumn, findings: new Findings(findings.all) };
+      return expandLayer(written, withColumn(given, eachColumn), branch, context);
+    });
+    if (!written.some(usesColumn)) expansions.forEach((expansion) => reportUnusedEach(chosen, expansion));
+    return expansions;
+  }
+
+  const column = given.has("column") ? undefined : chosen.get("column")?.value;
+  const bindings = column && isName(column.text) ? withColumn(given, readName(column, findings)!) : given;
+  const layer = new Map([...chosen].map(([name, field]) => [name, bind(field, bindings, findings)]));
+  const merged = overlay(step.above, layer);
+  const use = layer.get("use");
+  if (!hasOneMeasure(written, chosen, context.dialect, findings)) return [finish(step, merged, true)];
+  if (!use) return [finish(step, merged, false)];
+
+  const applied = applyTemplate(use, step, context);
+  if (!applied) return [finish(step, merged, true)];
+  const { template, location, inner } = applied;
+  const next = {
+    ...step,
+    above: merged,
+    uses: [...step.uses, { template, location }],
+    firstColumn: step.firstColumn ?? firstColumnOf(inner),
+  };
+  if (template.problems.length > 0) {
+    const [problem] = template.problems;
+    findings.all.push({ ...problem!, code: "invalid-template" });
+  }
+  return inner && template.problems.length === 0
+    ? expandLayer(template.fields, inner, next, context)
+    : [finish(next, merged, true)];
+}
+
+function finish(
+  { uses, eachColumn, firstColumn, findings }: Step,
+  merged: Map<string, Field>,
+  incomplete: boolean,
+): Expansion {
+  return { fields: new Fields(merged, findings), uses, eachColumn, firstColumn, incomplete };
+}
+
+function readEach(field: Field, findings: Findings): Name[] | undefined {
+  const columns = new Fields(new Map([["each", field]]), findings).names("each");
+  if (!columns || columns.length <= LIMITS.eachColumns) return columns;
+  return findings.error(field.location, "limit", `"each" takes at most ${grouped(LIMITS.eachColumns)} columns.`);
+}
+
+function reportUnusedEach(chosen: ReadonlyMap<string, Field>, { fields, incomplete }: Expansion): void {
+  const measure = [...chosen.values()].find(({ key }) => key.isMeasure);
+  // A script finds its column in `dataset.column`.
+  if (!measure || incomplete || fields.byName.has("python")) return;
+  const message = `This rule has "each" and never uses \${column}, so it would check one thing under every column's name.`;
+  fields.findings.error(measure.location, "unused-each", message);
+}
+
+function usesColumn({ key, value, setting }: Field): boolean {
+  if (!holdsSql(key)) return key.type !== "prose" && key.type !== "text" && value.text.includes("${column}");
+  return codeTokens(value.text, setting.suffix as DialectName | undefined).some(
+    ({ kind, text }) => kind === "variable" && /\bcolumn\b/.test(text),
+  );
+}
+
+function withColumn(bindings: Bindings, name: Name): Bindings {
+  return new Map(bindings).set("column", { type: "column", name, location: name.location });
+}
+
+function firstColumnOf(bindings: Bindings | undefined): Name | undefined {
+  for (const argument of bindings?.values() ?? []) {
+    if (argument.type === "column") return argument.name;
+    if (argument.type === "columns") return argument.names[0];
+  }
+  return undefined;
+}
+
+/** A layer with no measure at all is left to the rule's reader, which knows where its header is. */
+function hasOneMeasure(
+  written: readonly Field[],
+  chosen: Map<string, Field>,
+  dialect: DialectName | undefined,
+  findings: Findings,
+): boolean {
+  const measures = written.filter((field) => field.key.isMeasure);
+  const [first] = measures;
+  const second = measures.find((field) => field.key !== first!.key);
+  if (second) {
+    const message = `A rule has one measure, and this one has "${first!.key.name}" already. Put "${second.key.name}" in a rule of its own.`;
+    return findings.error(second.setting.key, "two-measures", message) ?? false;
+  }
+  // Leaving out a filter or a measure that was written only for other engines would change the result in silence.
+  const foreign = written.find((field) => holdsSql(field.key) && !chosen.has(field.key.name));
+  if (foreign && dialect) {
+    const name = foreign.key.name;
+    findings.error(
+      foreign.setting.key,
+      "missing-dialect",
+      `This source is ${dialect}. Add ${listOf([`"${name}"`, `"${name}.${dialect}"`])}.`,
+    );
+  }
+  return !foreign;
+}
+
+function applyTemplate(
+  use: Field,
+  { uses, findings }: Step,
+  { templates }: ExpansionContext,
+): { template: TemplateDefinition; location: Location; inner: Bindings | undefined } | undefined {
+  if (use.value.text === "") return undefined;
+  const [name] = TEMPLATE_NAME.for(use.value.text).exec(use.value.text)!;
+  const location = name ? use.value.locate(0, name.length)! : use.location;
+  // A project's template that takes a built-in's name must not change the other built-in ones.
+  const template = uses.at(-1)?.template.builtIn ? builtInTemplate(name) : templates.get(name);
+  if (!template) {
+    const message = name
+      ? `There is no template "${name}".`
+      : `"use" takes a template and its arguments, as in not_null(email).`;
+    return findings.misspelt(
+      location,
+      "unknown-template",
+      message,
+      name,
+      templates.keys(),
+      `"dqrule templates" lists them.`,
+    );
+  }
+  if (uses.some((earlier) => earlier.template === template)) {
+    const path = [...uses.map((earlier) => earlier.template.name), name].join(" → ");
+    return findings.error(location, "template-cycle", `Templates use each other in a circle: ${path}.`);
+  }
+  if (uses.length >= LIMITS.templateDepth) {
+    return findings.error(location, "limit", `Templates can use one another at most ${LIMITS.templateDepth} deep.`);
+  }
+  const entries = readEntries(use.value.slice(name.length), findings);
+  // What a variable put in the call is written elsewhere, but the call's own fault is here.
+  if (!entries && !contains(use.location, findings.all.at(-1)!.location)) {
+    findings.all.push({ ...findings.all.pop()!, location: use.location });
+  }
+  return { template, location, inner: entries && bindArguments(template, entries, use.location, findings) };
+}
+
+/** SQL keeps its variables for the compiler to quote. Code and engine settings take none. Other values are filled in here. */
+function bind(field: Field, bindings: Bindings, findings: Findings): Field {
+  const { key, value } = field;
+  if (!value.text.includes("${") || key.type === "python" || key.type === "pairs" || key.type === "path") return field;
+  if (holdsSql(key)) return { ...field, bindings };
+  const isProse = key.type === "prose" || key.type === "text";
+  const parts: MappedText[] = [];
+  let from = 0;
+  for (const match of value.text.matchAll(isProse ? /\$\{([^{}]*)\}/g : /'[^']*'|"[^"]*"|\$\{([^{}]*)\}/g)) {
+    const [whole, name] = match;
+    const argument = name === undefined ? undefined : bindings.get(name);
+    if (argument) {
+      parts.push(value.slice(from, match.index), MappedText.standingFor(writeArgument(argument), argument.location));
+      from = match.index + whole.length;
+    } else if (name !== undefined && !isProse) {
+      const hint = name === "column" ? ` "each" or "column" binds it.` : "";
+      findings.error(
+        value.locate(match.index, match.index + whole.length)!,
+        "unknown-variable",
+        `${whole} has no value here.${hint}`,
+      );
+      return { ...field, value: new MappedText("") };
+    }
+  }
+  return { ...field, value: MappedText.join([...parts, value.slice(from)]), bindings };
+}
+
+/** Lays a rule's settings over its template's. */
+function overlay(above: ReadonlyMap<string, Field>, below: ReadonlyMap<string, Field>): Map<string, Field> {
+  const replaced = new Set<string>();
+  if (above.has("warn") || above.has("fail")) replaced.add("warn").add("fail");
+  // Thresholds written for one check mean nothing under another.
+  const check = checkOf(above);
+  if (check && check !== (checkOf(below) ?? check)) for (const name of JUDGING_KEYS) replaced.add(name);
+  if (check && check !== "numeric" && !checkOf(below) && !below.has("use")) replaced.add("warn").add("fail");
+  const kept = [...below].filter(([name]) => !replaced.has(name));
+  return new Map([...kept, ...[...above].filter(([name]) => name !== "use")]);
+}
+
+function checkOf(fields: ReadonlyMap<string, Field>): string | undefined {
+  const verify = fields.get("verify")?.value.text.toLowerCase();
+  return fields.get("check")?.value.text.toLowerCase() ?? METHODS.find((method) => method.name === verify)?.check;
+}

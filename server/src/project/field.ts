@@ -1,0 +1,104 @@
+import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
+import type { Block, Setting } from "../language/syntax/tree";
+import type { Location } from "../base/text/location";
+import { MappedText } from "../base/text/mapped";
+import { listOf } from "../base/text/prose";
+import { bare, type Findings } from "../language/model/findings";
+import { checkSwallowedLines } from "./indentation";
+import { keepsHashes, type Key, type KeyPlace, KEYS, KEYS_IN, takesDialect } from "./keys";
+import type { Bindings } from "../language/model/types";
+
+/** A setting whose key is known. */
+export interface Field {
+  readonly key: Key;
+  readonly setting: Setting;
+  /** Without comments. */
+  readonly value: MappedText;
+  /** The value's place, or the key's when there is no value. */
+  readonly location: Location;
+  readonly bindings: Bindings;
+}
+
+export const NO_BINDINGS: Bindings = new Map();
+export const QUOTING_TYPES = new Set(["call", "pairs", "column", "columns", "table"]);
+
+/** The settings of a block that may stand in it. The others are reported. */
+export function readFields(block: Block, place: KeyPlace, findings: Findings): Field[] {
+  const fields: Field[] = [];
+  const seen = new Set<string>();
+  for (const setting of block.settings) {
+    const key = keyOf(setting, place, findings);
+    if (!key) continue;
+    const written = setting.key.text.toLowerCase();
+    if (seen.has(written)) {
+      findings.error(setting.key, "repeated-key", `"${written}" is set twice in this ${block.kind}. Keep one.`);
+      continue;
+    }
+    seen.add(written);
+    checkSwallowedLines(key, setting, findings);
+    const value = keepsHashes(key) ? setting.value : withoutComments(setting.value, QUOTING_TYPES.has(key.type));
+    const isEmpty = value.text === "";
+    if (isEmpty && key.type !== "prose") findings.error(setting.key, "missing-value", `"${key.name}" needs a value.`);
+    fields.push({
+      key,
+      setting,
+      value,
+      location: isEmpty ? bare(setting.key) : value.locate()!,
+      bindings: NO_BINDINGS,
+    });
+  }
+  return fields;
+}
+
+/** One field for each key: the dialect's own where there is one, else the plain one. */
+export function forDialect(fields: readonly Field[], dialect: DialectName | undefined): Map<string, Field> {
+  const chosen = new Map<string, Field>();
+  for (const field of fields) {
+    const { suffix } = field.setting;
+    if (suffix === undefined ? !chosen.has(field.key.name) : suffix === dialect) chosen.set(field.key.name, field);
+  }
+  return chosen;
+}
+
+export function withoutComments(value: MappedText, hasQuotes: boolean): MappedText {
+  if (!value.text.includes("#")) return value;
+  const parts: MappedText[] = [];
+  let from = 0;
+  for (const match of value.text.matchAll(hasQuotes ? /'[^']*'|"[^"]*"|(?<!\S)#.*/g : /(?<!\S)#.*/g)) {
+    if (!match[0].startsWith("#")) continue;
+    parts.push(value.slice(from, match.index));
+    from = match.index + match[0].length;
+  }
+  return MappedText.join([...parts, value.slice(from)]).trim();
+}
+
+function keyOf(setting: Setting, place: KeyPlace, findings: Findings): Key | undefined {
+  const { name, suffix } = setting;
+  const known = KEYS_IN[place];
+  const key = known.get(name);
+  const nameEnd = setting.key.start + (suffix === undefined ? setting.key.text.length : setting.key.text.indexOf("."));
+  if (!key) {
+    const at = { ...setting.key, end: nameEnd };
+    if (place === "dataset" && (name === "rule" || name === "probe"))
+      return findings.error(at, "stray-setting", `A header has no colon: write "${name} NAME".`);
+    const here = place === "standalone" ? "rule" : place;
+    const homes = [...new Set(KEYS.filter((other) => other.name === name).map((other) => `a ${other.block}`))];
+    if (homes.length > 0)
+      return findings.error(at, "unknown-key", `"${name}" belongs in ${listOf(homes)}, not in a ${here}.`);
+    const allowed = `It takes ${listOf([...known.keys()], "and")}.`;
+    return findings.misspelt(at, "unknown-key", `A ${here} has no key "${name}".`, name, known.keys(), allowed);
+  }
+  if (suffix === undefined) return key;
+  const at = { ...setting.key, start: nameEnd + 1 };
+  if (!takesDialect(key))
+    return findings.error(at, "unknown-dialect", `Only keys that hold SQL take a dialect, and "${name}" does not.`);
+  if (DIALECT_NAMES.some((dialect) => dialect === suffix)) return key;
+  return findings.misspelt(
+    at,
+    "unknown-dialect",
+    `"${suffix}" is not a dialect.`,
+    suffix,
+    DIALECT_NAMES,
+    `Use ${listOf(DIALECT_NAMES)}.`,
+  );
+}

@@ -1,0 +1,30 @@
+import type { Block, BlockKind } from "../language/syntax/tree";
+import type { Location } from "../base/text/location";
+import { withoutComments } from "./field";
+import { bare, type Findings } from "../language/model/findings";
+
+const HOLDS: Partial<Record<BlockKind, readonly BlockKind[]>> = { dataset: ["rule", "probe"] };
+
+/** Checks a block's name, the rest of its header, and which blocks stand inside it. */
+export function readHeader(block: Block, findings: Findings): { name: string; block: Block; location: Location } {
+  const rest = withoutComments(block.signature, true);
+  if (!block.name && block.kind !== "project") {
+    findings.error(block.keyword, "missing-name", `This ${block.kind} needs a name: letters, digits, _ and -.`);
+  } else if (rest.text !== "" && block.kind !== "template") {
+    const location = rest.locate()!;
+    if (rest.text === ":") {
+      findings.error(location, "bad-header", "A header has no colon.", [
+        { title: "Remove the colon", edits: [{ location, text: "" }] },
+      ]);
+    } else findings.error(location, "bad-header", "A name has only letters, digits, _ and -, and ends its line.");
+  }
+  for (const child of block.children) {
+    if (HOLDS[block.kind]?.includes(child.kind)) continue;
+    findings.error(
+      child.keyword,
+      "misplaced-block",
+      `A ${child.kind} cannot stand inside a ${block.kind}. Indent it less.`,
+    );
+  }
+  return { name: block.name?.text ?? "(unnamed)", block, location: bare(block.name ?? block.keyword) };
+}

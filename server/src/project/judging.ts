@@ -1,0 +1,157 @@
+import { type Fix, type Location, replaceWith } from "../base/text/location";
+import { listOf } from "../base/text/prose";
+import type { Field } from "./field";
+import type { Fields } from "../language/model/fields";
+import type { Check, FluctuationMethod, Judging, Threshold } from "../language/model/judging-types";
+import { METHODS, type VerificationMethod } from "./keys";
+import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
+import type { Measure } from "../language/model/types";
+
+export const JUDGING_KEYS = ["check", "verify", "warn", "fail", "direction", "sensitivity"];
+export const UNJUDGED: Judging = { check: "numeric", verify: "value", warn: undefined, fail: undefined };
+const ANY_ROW: Threshold = { operator: ">", bound: "0", unit: "number", text: "> 0" };
+
+export function methodsOf(check: string): VerificationMethod[] {
+  return METHODS.filter((method) => method.check === check);
+}
+
+export function hasFailedRows(measure: Measure): boolean {
+  return measure.kind !== "metric" && measure.kind !== "age" && measure.kind !== "python";
+}
+
+/** `header` takes the complaint that thresholds are missing. A template has none, since its rules may add them. */
+export function readJudging(fields: Fields, measure: Measure | undefined, header: Location | undefined): Judging {
+  if (measure?.kind === "python") {
+    for (const key of JUDGING_KEYS)
+      rejectKey(fields, key, `A Python rule's script gives its outcome, so "${key}" means nothing here.`);
+    return UNJUDGED;
+  }
+  const method = readMethod(fields, header !== undefined);
+  const warn = readThreshold(fields.get("warn"), fields.findings);
+  const fail = readThreshold(fields.get("fail"), fields.findings);
+  if (!method) return UNJUDGED;
+  if (method.check !== "fluctuation")
+    rejectKey(fields, "direction", `"direction" goes only with a fluctuation, such as verify: day_1.`);
+  if (method.check !== "auto") rejectKey(fields, "sensitivity", `"sensitivity" goes only with verify: dynamic.`);
+  if (method.check === "auto") {
+    for (const key of ["warn", "fail"]) {
+      rejectKey(
+        fields,
+        key,
+        `verify: dynamic learns its own band and takes no "${key}". Use sensitivity: low, medium or high.`,
+      );
+    }
+    return { check: "auto", verify: "dynamic", sensitivity: fields.keyword<"low">("sensitivity") ?? "medium" };
+  }
+
+  const countsRows = measure !== undefined && hasFailedRows(measure);
+  const hasThreshold = fields.byName.has("warn") || fields.byName.has("fail");
+  if (measure) checkThresholds(fields, method, measure, warn, fail);
+  if (header && measure && !hasThreshold && !(countsRows && method.check === "numeric")) {
+    const example = { any: measure.kind === "age" ? "> 24h" : "> 100", percent: "> 50%", deviations: "> 3", none: "" };
+    const subject = method.check === "numeric" ? "This rule measures a value, so it" : `verify: ${method.name}`;
+    fields.findings.error(
+      header,
+      "missing-threshold",
+      `${subject} needs "warn" or "fail", such as fail: ${example[method.thresholds]}.`,
+    );
+  }
+  if (method.check === "numeric")
+    return { check: "numeric", verify: "value", warn, fail: hasThreshold || !countsRows ? fail : ANY_ROW };
+  const direction = fields.keyword<"both">("direction") ?? "both";
+  return { check: "fluctuation", verify: method.name as FluctuationMethod, direction, warn, fail };
+}
+
+function readMethod(fields: Fields, mustBeWhole: boolean): VerificationMethod | undefined {
+  const check = fields.keyword<Check>("check");
+  const verify = fields.keyword("verify");
+  if ((fields.byName.has("check") && !check) || (fields.byName.has("verify") && !verify)) return undefined;
+  const fitting = methodsOf(check ?? "numeric");
+  const method = METHODS.find(({ name }) => name === verify);
+  if (!method && fitting.length === 1) return fitting[0];
+  if (method && (!check || method.check === check)) return method;
+
+  const names = listOf(fitting.map(({ name }) => name));
+  const checkAt = fields.get("check")!.location;
+  if (!method)
+    return mustBeWhole
+      ? fields.findings.error(checkAt, "missing-method", `check: ${check} needs "verify": ${names}.`)
+      : undefined;
+  return fields.findings.error(
+    fields.get("verify")!.location,
+    "method-mismatch",
+    `verify: ${method.name} belongs to check: ${method.check}. With check: ${check}, use ${names}.`,
+    [{ title: `Change the check to ${method.check}`, edits: [{ location: checkAt, text: method.check }] }],
+  );
+}
+
+function checkThresholds(
+  fields: Fields,
+  method: VerificationMethod,
+  measure: Measure,
+  warn: Threshold | undefined,
+  fail: Threshold | undefined,
+): void {
+  const valueDomain = measure.kind === "metric" ? "any" : measure.kind === "age" ? "magnitude" : "rows";
+  const domain: Domain = method.check === "numeric" ? valueDomain : "magnitude";
+  const usable = Object.entries({ warn, fail }).filter(([key, threshold]) => {
+    if (!threshold) return false;
+    const { location } = fields.get(key)!;
+    const [fault, better] =
+      (method.check === "numeric" ? valueFault(threshold, measure) : changeFault(threshold, method)) ?? [];
+    if (fault)
+      fields.findings.error(location, "threshold-form", fault, better ? [replaceWith(location, better)] : undefined);
+    else if (canRaise(threshold, domain)) return true;
+    else
+      fields.findings.warning(
+        location,
+        "never-raised",
+        `No possible value is ${threshold.text}. "${key}" states the condition that raises it.`,
+      );
+    return false;
+  });
+  if (usable.length === 2 && covers(fail!, warn!, domain)) {
+    const message = `warn: ${warn!.text} can never be the outcome, because fail: ${fail!.text} covers it. Make "warn" the milder condition, or remove it.`;
+    fields.findings.error(fields.get("warn")!.location, "warn-covered", message, [removal(fields.get("warn")!)]);
+  }
+}
+
+type Fault = [message: string, better?: string];
+
+function valueFault({ unit, text }: Threshold, measure: Measure): Fault | undefined {
+  if (measure.kind === "age") {
+    return unit === "duration" ? undefined : ["An age is judged in durations, such as > 90m, > 24h or > 7d."];
+  }
+  if (unit === "duration") return ["A duration judges only an age, as in freshness. Use a number here."];
+  if (unit !== "percent") return undefined;
+  if (measure.kind === "metric") {
+    const message =
+      "A percentage is failed rows over tested rows, and a metric has neither. Use a number, or compare with earlier days, as with verify: day_1.";
+    return [message, text.replaceAll("%", "")];
+  }
+  const lacksTested = measure.kind === "failed_rows" && !measure.tested;
+  return lacksTested ? [`A percentage needs the count of tested rows. Add "tested_rows", or use a number.`] : undefined;
+}
+
+function changeFault({ operator, bound, unit }: Threshold, method: VerificationMethod): Fault | undefined {
+  const sign = method.thresholds === "percent" ? "%" : "";
+  const isRise = operator === ">" || operator === ">=";
+  if (isRise && !bound.startsWith("-") && unit === (sign ? "percent" : "number")) return undefined;
+  const forms = sign ? "> n% or >= n%" : "> n or >= n, in standard deviations";
+  const hint =
+    isRise && !bound.startsWith("-") ? "" : " n is the size of the change; for drops alone, add direction: down.";
+  const message = `verify: ${method.name} takes ${forms}.${hint}`;
+  // A drop needs "direction" too, which the editor's fix adds.
+  const isDrop = operator.startsWith("<") || (isRise && bound.startsWith("-"));
+  return isDrop ? [message] : [message, `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`];
+}
+
+function rejectKey(fields: Fields, key: string, message: string): void {
+  const field = fields.get(key);
+  if (field) fields.findings.error(field.setting.key, "meaningless-key", message, [removal(field)]);
+}
+
+function removal({ key, setting }: Field): Fix {
+  const location = { ...setting.location, start: setting.location.start - setting.indent.length };
+  return { title: `Remove "${key.name}"`, edits: [{ location, text: "" }] };
+}

@@ -1,0 +1,156 @@
+import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
+import type { Block } from "../language/syntax/tree";
+import type { Diagnostic, Fix, Location } from "../base/text/location";
+import { listOf } from "../base/text/prose";
+import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
+import type { Field } from "./field";
+import { contains, type Findings } from "../language/model/findings";
+import { readJudging, UNJUDGED } from "./judging";
+import { MEASURE_KEYS } from "./keys";
+import { measureField, readMeasure } from "./measure";
+import { readNullColumns } from "./null-columns";
+import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-rules";
+import { checkOwnCode, type CodePolicy } from "./policy";
+import { readRuleOptions, type RuleDefaults } from "./rule-options";
+import { readSql, standsAlone, statementTokens } from "../language/model/sql";
+import { builtInTemplate } from "./template";
+import type { Dataset, Measure, Rule } from "../language/model/types";
+import { checkVacuous } from "./vacuous";
+
+export interface RuleContext extends ExpansionContext, CodePolicy {
+  readonly dataset: Dataset;
+  readonly defaults: RuleDefaults | undefined;
+  /** Takes every diagnostic of the rules, warnings too. */
+  readonly diagnostics: Diagnostic[];
+}
+
+type Header = Pick<Rule, "name" | "block" | "location">;
+
+/** The rules that one block makes: one, or one for each column of `each`. */
+export function readRules(header: Header, own: readonly Field[], findings: Findings, context: RuleContext): Rule[] {
+  return expandRule(own, findings, context).map((expansion) => readRule(header, expansion, context));
+}
+
+export function hasTable({ source }: Dataset): boolean {
+  return source?.kind !== "files" && (source?.kind !== "table" || source.table !== undefined);
+}
+
+function readRule(header: Header, expansion: Expansion, context: RuleContext): Rule {
+  const { fields, uses, eachColumn, incomplete } = expansion;
+  const { findings } = fields;
+  const { dataset } = context;
+  const sqlContext = { dialect: dataset.dialect, hasTable: hasTable(dataset) };
+  const measure = incomplete ? undefined : readMeasure(fields, sqlContext);
+  const base = dataset.standalone ? header.name : `${dataset.name}.${header.name}`;
+  const problems: Diagnostic[] = [];
+  const column = fields.name("column") ?? expansion.firstColumn ?? eachColumn;
+  const scope = seeksOtherDays({ uses, column, dataset }) ? "table" : "partition";
+  const options = readRuleOptions(fields, context.defaults, scope);
+  // V8 gives an object that starts with a spread a shape of its own, which thousands of rules pay for in time and memory.
+  const rule: Rule = {
+    id: eachColumn ? `${base}.${eachColumn.text}` : base,
+    dataset,
+    measure,
+    judging: incomplete ? UNJUDGED : readJudging(fields, measure, header.location),
+    uses,
+    eachColumn,
+    column,
+    where: readSql(fields.get("where"), sqlContext, findings),
+    nullColumns: measure && sqlContext.hasTable ? readNullColumns(fields, uses) : [],
+    problems,
+    ...header,
+    ...options,
+  };
+  checkVacuous(fields, dataset.dialect);
+  checkOwnCode(fields.byName.values(), context, findings);
+  checkReplacedBuiltIns(uses, context, findings);
+  if (measure) checkAgainstDataset(rule, measure, measureField(fields)!, findings);
+  // A misspelt measure has been reported already, and says more than this would.
+  else if (findings.errors.length === 0 && dataset.dialect) {
+    findings.error(header.location, "missing-measure", `A rule needs a measure: ${listOf(MEASURE_KEYS)}.`);
+  }
+
+  for (const found of findings.all) {
+    const diagnostic = onRule(found, rule);
+    context.diagnostics.push(diagnostic);
+    if (diagnostic.severity === "error") problems.push(diagnostic);
+  }
+  return rule;
+}
+
+/** Otherwise any file could switch off every `not_null` of the reviewed ones, by defining its own. */
+function checkReplacedBuiltIns(uses: Rule["uses"], { allowsSql }: CodePolicy, findings: Findings): void {
+  for (const { template, location } of uses) {
+    const { file } = template.location;
+    if (template.builtIn || allowsSql(file) || !builtInTemplate(template.name)) continue;
+    const message = `custom_rules does not let ${file} replace the built-in template ${template.name} for this source. Rename that template, or move it to a file that is allowed.`;
+    findings.error(location, "custom-rules", message);
+  }
+}
+
+/** A fault inside a template is shown on the rule that meets it, with a link to the template. */
+export function onRule(diagnostic: Diagnostic, { block, uses }: Rule): Diagnostic {
+  const [outer] = uses;
+  if (!outer || contains(block.location, diagnostic.location)) return diagnostic;
+  const { template } = uses.find((use) => contains(use.template.block.location, diagnostic.location)) ?? outer;
+  return {
+    ...diagnostic,
+    location: outer.location,
+    message: `In the template ${template.name}: ${diagnostic.message}`,
+    related: [{ location: diagnostic.location, message: `The template ${template.name}` }],
+    fixes: undefined,
+  };
+}
+
+function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, findings: Findings): void {
+  const { dataset } = rule;
+  const at = field.setting.key;
+  const query = measure.kind === "failed_rows" ? measure.query : measure.kind === "metric" ? measure.metric : undefined;
+  const tokens = query ? statementTokens(query.source.text, dataset.dialect) : [];
+  const isQuery = measure.kind === "failed_rows" || standsAlone(tokens);
+  const isPartitioned = dataset.partition !== undefined && rule.scope === "partition";
+
+  if (!hasTable(dataset) && (!isQuery || rule.where)) {
+    const needy = isQuery ? "where" : field.key.name;
+    findings.error(
+      at,
+      "missing-table",
+      `"${needy}" needs rows to look at. Add "table" or "file", or put the rule in a dataset.`,
+    );
+  }
+  if (measure.kind === "match" && dataset.key.length === 0) {
+    findings.error(at, "missing-key", `"match" joins the two sides on "key". Add it to this dataset.`);
+  }
+  const isNarrowed = isPartitioned || dataset.where !== undefined || rule.where !== undefined;
+  const isOwn = contains(rule.block.location, at);
+  const readsScope = tokens.some((token) => usesVariable(token, "tableName")) || readsDate(tokens);
+  if (isQuery && isNarrowed && !readsScope && (isOwn || !rule.uses.at(-1)?.template.builtIn)) {
+    const message = `This query ignores "partition" and "where". Use \${tableName} for the rule's rows, or a date variable.`;
+    findings.warning(at, "unscoped-query", message);
+  }
+  if (isPartitioned && rule.column && seeksUndatedRows(rule)) {
+    const message = `A row with no ${rule.column.text} is in no day's partition, so this rule can never fail. Add scope: table.`;
+    findings.warning(rule.uses[0]!.location, "never-raised", message);
+  }
+  if (rule.judging.check !== "numeric" && isPartitioned && measure.kind !== "age" && readsUnfinishedDay(dataset)) {
+    const message = "This compares today, which is not over, with whole days. Give the dataset date: yesterday.";
+    findings.warning(rule.location, "unfinished-day", message, [useYesterday(dataset.block)]);
+  }
+}
+
+function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {
+  if (date !== "today") return false;
+  if (partition?.kind !== "predicate") return true;
+  const { text } = partition.predicate.source;
+  const namesToday = statementTokens(text, dialect).some((token) => usesVariable(token, "date"));
+  return namesToday || dateVariablesIn(text).some(({ offsetDays }) => offsetDays >= 0);
+}
+
+function useYesterday({ settings }: Block): Fix {
+  const title = "Set date: yesterday";
+  const date = settings.find(({ name }) => name === "date");
+  if (date) return { title, edits: [{ location: date.location, text: "date: yesterday" }] };
+  const partition = settings.find(({ name }) => name === "partition")!;
+  const end: Location = { ...partition.location, start: partition.location.end };
+  return { title, edits: [{ location: end, text: `\n${partition.indent}date: yesterday` }] };
+}

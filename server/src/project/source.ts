@@ -1,0 +1,71 @@
+import type { Location } from "../base/text/location";
+import { listOf } from "../base/text/prose";
+import type { Fields } from "../language/model/fields";
+import type { Shared } from "./shared";
+import type { Source } from "../language/model/types";
+import { refuseVariables } from "../language/model/unexpanded";
+import { readTableName } from "../language/model/values";
+
+/** Where a dataset's rows come from. A standalone rule's name is not a table's, so it may have no table. */
+export function readSource(
+  fields: Fields,
+  name: string,
+  at: Location,
+  standalone: boolean,
+  shared: Shared,
+): Source | undefined {
+  const { findings, byName } = fields;
+  const rows = shared.memoryRows.get(name);
+  const [first, ...others] = ["file", "folder", "connection", "table"].filter((key) => byName.has(key));
+  const clash = rows ? first : others.find((key) => first !== "connection" || key !== "table");
+  if (clash) {
+    const message = `Rows come from a table, a file or a folder, so "${clash}" cannot go with "${rows ? "rows" : first}".`;
+    return findings.error(byName.get(clash)!.setting.key, "two-sources", message);
+  }
+  for (const key of first === "file" ? [] : ["options", "sheet"]) {
+    if (byName.has(key))
+      findings.error(byName.get(key)!.setting.key, "meaningless-key", `"${key}" goes only with "file".`);
+  }
+  if (rows) return { kind: "rows", rows };
+  if (first === "file" || first === "folder") {
+    const path = fields.path(first);
+    if (path === undefined) return undefined;
+    const options = fields.get("options")?.value;
+    if (options) refuseVariables(options, `"options"`, findings);
+    return first === "file" ? { kind: first, path, options, sheet: fields.line("sheet") } : { kind: first, path };
+  }
+
+  const names = [...shared.connections.keys()];
+  const wanted = fields.get("connection");
+  const connection = wanted ? shared.connections.get(wanted.value.text) : shared.defaultConnection;
+  if (!connection) {
+    const choice =
+      names.length > 0 ? `The project has ${listOf(names, "and")}.` : "Connections are defined in project.dqrule.";
+    if (wanted) {
+      const { text } = wanted.value;
+      return findings.misspelt(
+        wanted.location,
+        "unknown-connection",
+        `There is no connection "${text}".`,
+        text,
+        names,
+        choice,
+      );
+    }
+    if (standalone && first === undefined && names.length === 0) return { kind: "files" };
+    const advice =
+      names.length > 0
+        ? `Add "connection", or give one default: true. ${choice}`
+        : `Add "file", or a connection to project.dqrule.`;
+    return findings.error(at, "missing-connection", `${name} has no source. ${advice}`);
+  }
+  const written = fields.get("table");
+  if (!written)
+    return {
+      kind: "table",
+      connection,
+      table: standalone ? undefined : { parts: [{ text: name, location: at }], location: at },
+    };
+  const table = readTableName(written.value, findings);
+  return table && { kind: "table", connection, table };
+}

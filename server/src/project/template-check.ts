@@ -1,0 +1,74 @@
+import { DIALECT_NAMES } from "../language/sql/tokens";
+import type { Diagnostic } from "../base/text/location";
+import { expandRule } from "./expansion";
+import { Fields } from "../language/model/fields";
+import { contains, Findings } from "../language/model/findings";
+import { readJudging } from "./judging";
+import { holdsSql } from "./keys";
+import { readMeasure } from "./measure";
+import { checkOwnCode, type CodePolicy } from "./policy";
+import { readRuleOptions } from "./rule-options";
+import { readSql } from "../language/model/sql";
+import type { TemplateDefinition } from "./template";
+import type { Argument, Parameter } from "../language/model/types";
+
+/** What is wrong with a template whatever its arguments and engine. The rest shows on the rules that use it. */
+export function checkTemplate(
+  template: TemplateDefinition,
+  templates: ReadonlyMap<string, TemplateDefinition>,
+  policy: CodePolicy,
+): Diagnostic[] {
+  const bindings = new Map(template.parameters.map((parameter) => [parameter.name, standIn(parameter)]));
+  const perDialect = DIALECT_NAMES.map((dialect) => {
+    const {
+      fields: expanded,
+      incomplete,
+      uses,
+    } = expandRule(template.fields, new Findings(), { templates, dialect }, bindings)[0]!;
+    const { findings } = expanded;
+    const context = { dialect, hasTable: true };
+    const measure = incomplete ? undefined : readMeasure(expanded, context);
+    // A value made from a parameter says nothing until there is a real argument.
+    const fixed = [...expanded.byName].filter(([, field]) => holdsSql(field.key) || field.bindings.size === 0);
+    const fields = new Fields(new Map(fixed), findings);
+    readSql(fields.get("where"), context, findings);
+    if (!incomplete) readJudging(fields, measure, undefined);
+    readRuleOptions(fields);
+    checkOwnCode(template.fields, policy, findings);
+    const cycle = findings.all.find(({ code }) => code === "template-cycle");
+    return cycle && uses[0] ? [{ ...cycle, location: uses[0].location }] : findings.all;
+  });
+  const isAlwaysThere = ({ location, code }: Diagnostic): boolean =>
+    perDialect.every((found) => found.some((other) => other.code === code && other.location.start === location.start));
+  const isInVariant = ({ location }: Diagnostic, index: number): boolean =>
+    template.fields.some(
+      ({ setting }) => setting.suffix === DIALECT_NAMES[index] && contains(setting.location, location),
+    );
+  return perDialect.flatMap((found, index) =>
+    found.filter(
+      (diagnostic) =>
+        contains(template.block.location, diagnostic.location) &&
+        ((index === 0 && isAlwaysThere(diagnostic)) || isInVariant(diagnostic, index)),
+    ),
+  );
+}
+
+function standIn({ name: text, type, location }: Parameter): Argument {
+  const name = { text, location };
+  switch (type) {
+    case "column":
+      return { type, name, location };
+    case "columns":
+      return { type, names: [name], location };
+    case "table":
+      return { type, table: { parts: [name], location }, location };
+    case "list":
+      return { type, items: [{ type: "number", value: "1" }], location };
+    case "duration":
+      return { type, seconds: "1", location };
+    case "text":
+      return { type, value: text, location };
+    default:
+      return { type: "number", value: "1", location };
+  }
+}
