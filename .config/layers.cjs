@@ -1,29 +1,30 @@
 // What each layer of the server may import, beside itself and the shared ground. docs/architecture.md says why.
-const GROUND = ["text", "time", "limits", "assets", "embedded"];
-const CORE = ["syntax", "sql", "dialects", "model"];
-const RUNNING = [...CORE, "compile", "plan", "measures", "engines", "judge", "history", "python", "project", "run"];
+const GROUND = ["base", "embedded"];
+const WRITING = ["language", "dialects", "compile"];
+const READING = [...WRITING, "project"];
+const RUNNING = [...READING, "plan", "execute", "measures", "engines", "catalog", "judge", "history", "python", "run"];
 const MAY_IMPORT = {
-  text: [],
-  time: [],
-  syntax: [],
-  sql: [],
-  dialects: ["sql"],
-  model: CORE,
-  compile: CORE,
-  plan: [...CORE, "compile", "engines/engine"],
-  measures: [...CORE, "compile", "plan", "python", "compare", "engines/engine", "judge/types"],
-  compare: ["sql", "dialects", "engines"],
-  engines: ["sql", "dialects"],
-  judge: ["model"],
-  history: ["sql/catalog", "judge/types", "engines/engine"],
-  python: ["sql/catalog", "engines/engine"],
-  project: CORE,
+  base: [],
+  "language/syntax": [],
+  "language/sql": [],
+  dialects: ["language/sql"],
+  "language/model": ["language", "dialects"],
+  compile: WRITING,
+  plan: [...WRITING, "engines/engine"],
+  execute: [...WRITING, "plan", "engines/engine"],
+  measures: [...WRITING, "plan", "python", "compare", "engines/engine", "judge/types"],
+  project: [...WRITING, "measures/index", "measures/definition"],
+  compare: ["language/sql", "dialects", "engines"],
+  engines: ["language/sql", "dialects"],
+  catalog: [...READING, "engines", "history/store", "history/folder-store", "ide/context"],
+  judge: ["language/model"],
+  history: [...READING, "measures", "judge", "engines/engine"],
+  python: ["language/sql/catalog", "engines/engine"],
   run: RUNNING,
   suggest: RUNNING,
-  ide: [...CORE, "compile", "engines/engine"],
-  check: [...RUNNING, "ide"],
+  ide: [...READING, "catalog", "measures/rule", "engines/engine"],
 };
-const PURE = "^server/src/(text|time|syntax|sql|dialects|model|compile|plan|judge|ide)/";
+const PURE = "^server/src/(language|dialects|compile|plan|judge|ide/(?!check/))";
 
 const layers = Object.entries(MAY_IMPORT).map(([layer, allowed]) => ({
   name: `${layer}-imports`,

@@ -1,10 +1,11 @@
 // What history adds to a run of the command line: with three years of it against one month, and recording at all.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { Period } from "../server/src/base/time/period";
+import { openHistoryStore } from "../server/src/history/folder-store";
 import { ProjectHistory } from "../server/src/history/project-history";
 import { loadProject } from "../server/src/project/disk/load";
 import type { Report } from "../server/src/run/report";
-import { addDays } from "../server/src/base/time/dates";
 import { TestProject } from "../test/support/project";
 import { median } from "./support/measure";
 
@@ -30,14 +31,15 @@ function rules(datasets: number, each: number, judgings: readonly string[]): str
 
 async function fill(project: TestProject, folder: string, days: number): Promise<string[]> {
   const model = loadProject(project.root);
-  const history = new ProjectHistory(model, project.root, join(project.root, folder));
+  const history = new ProjectHistory(model, project.root, openHistoryStore(project.root, join(project.root, folder)));
   for (const rule of model.datasets.flatMap((dataset) => dataset.rules)) {
+    const { filing } = await history.seriesOf(rule);
     for (let day = 1; day <= days; day++) {
       const value = String(24_000 + ((day * 7919) % 500));
-      history.store.add(history.seriesOf(rule), addDays(TODAY, -day), { value, unit: "number" });
+      history.view.add(filing, Period.of(TODAY).plus(-day), { value, unit: "number" });
     }
   }
-  await history.store.save();
+  await history.view.save();
   return ["--history", folder];
 }
 

@@ -1,6 +1,6 @@
+import { Period } from "../../server/src/base/time/period";
 import { judge } from "../../server/src/judge/judge";
-import { addDays } from "../../server/src/base/time/dates";
-import { type Day, DAYS, seriesOf } from "./series";
+import { type Day, seriesOf } from "./series";
 
 /** Whether the last of some days raises an alarm. */
 export type Detector = (days: readonly Day[]) => boolean;
@@ -13,15 +13,16 @@ export interface Score {
 }
 
 const FIRST_JUDGED = 21;
-const DATES = Array.from({ length: DAYS }, (_, day) => addDays("2026-01-05", day));
+const FIRST_DAY = Period.of("2026-01-05");
 
 export function dynamic(sensitivity: "low" | "medium" | "high"): Detector {
   const rule = { judging: { check: "auto", verify: "dynamic", sensitivity }, nulls: "warn" } as const;
   return (days) => {
-    const samples = days.map(({ day, value }) => ({ date: DATES[day]!, value: String(value) }));
-    const { date, value } = samples.at(-1)!;
+    const samples = days.map(({ day, value }) => ({ period: FIRST_DAY.plus(day), value: String(value) }));
+    const { period, value } = samples.at(-1)!;
     return (
-      judge(rule, { value, unit: "rows", failed: null, tested: null, unknown: null }, date, samples).outcome !== "pass"
+      judge(rule, { value, unit: "rows", failed: null, tested: null, unknown: null }, period, samples).outcome !==
+      "pass"
     );
   };
 }

@@ -4,10 +4,10 @@ import { Additions } from "./api/additions";
 import { checkNames, wholeNumber } from "./api/options";
 import { OpenProject } from "./api/project";
 import type { OpenOptions, Project } from "./api/types";
+import { UserError } from "./base/text/location";
 import { loadEnvironment } from "./project/disk/environment";
 import { findRoot, readRuleFiles } from "./project/disk/files";
-import { Sources } from "./catalog/sources";
-import { UserError } from "./base/text/location";
+import { Workspace } from "./workspace";
 
 export type * from "./api/types";
 export type { Comparison, Outcome } from "./judge/types";
@@ -27,6 +27,6 @@ export async function openProject(folder: string = ".", options: OpenOptions = {
   const additions = new Additions(readRuleFiles(root), loadEnvironment(root, options.env));
   return new OpenProject(
     additions,
-    new Sources({ root, isGuest: true, jobs: wholeNumber("jobs", options.jobs, 1, 64) }),
+    new Workspace({ root, isGuest: true, jobs: wholeNumber("jobs", options.jobs, 1, 64) }),
   );
 }

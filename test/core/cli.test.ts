@@ -121,7 +121,10 @@ describe("the command line", () => {
 
   it("compiles SQL that the engine itself can run", async () => {
     const statements = project.cli(["compile"]).stdout.split(";\n\n").filter(Boolean);
-    assert.match(statements[0]!, /^-- notes: one scan for\n-- {3}notes.positive\n-- {3}notes.known\nSELECT/);
+    assert.match(
+      statements[0]!,
+      /^-- notes: one scan for\n-- {3}notes.if_empty\n-- {3}notes.positive\n-- {3}notes.known\nSELECT/,
+    );
     assert.equal(String((await onSqlite(project.path("db.sqlite"), statements[0]!))[0]![0]), "6");
     assert.equal((await onSqlite(project.path("db.sqlite"), statements[1]!)).length, 5);
   });

@@ -1,7 +1,7 @@
-import { KEYS, METHODS } from "../../server/src/project/keys";
 import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
+import { KEYS, METHODS } from "../../server/src/project/keys";
 
-export const MARKER = "<!-- The rest is written from server/src/model/keys.ts. -->\n";
+export const MARKER = "<!-- The rest is written from server/src/project/keys.ts. -->\n";
 
 const THRESHOLDS = { any: "any form", percent: "`> n%`, `>= n%`", deviations: "`> n`, `>= n`", none: "none" };
 const INTRODUCTIONS = {

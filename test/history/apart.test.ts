@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { encodeDay } from "../../server/src/history/format";
+import { Period } from "../../server/src/base/time/period";
+import { encodePeriod } from "../../server/src/history/format";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { csvOfDays, filesUnder, noon, recorded } from "./support";
@@ -15,7 +16,7 @@ function asFirstRelease(project: TestProject): void {
     const { date, series } = JSON.parse(readFileSync(path, "utf8"));
     const entries = Object.entries<any>(series).filter(([, entry]) => entry.unit); // eslint-disable-line @typescript-eslint/no-explicit-any
     const old = entries.map(([id, entry]) => [id, JSON.parse(JSON.stringify(entry, FIELDS))]);
-    const { name, text } = encodeDay(date, entries[0]![1].at, Object.fromEntries(old));
+    const { name, text } = encodePeriod(Period.of(date), entries[0]![1].at, Object.fromEntries(old));
     rmSync(path);
     writeFileSync(join(dirname(path), name), text);
   }
@@ -47,7 +48,7 @@ describeEngines(
       for (const user of [prod, dev]) await baselines(as(project, user), "2026-11-26");
       assert.deepEqual(await baselines(as(project, prod), "2026-11-27"), ["100", "100"]);
       assert.deepEqual(await baselines(as(project, dev), "2026-11-27"), ["3", "3"]);
-      assert.deepEqual(recorded(as(project, prod), "orders.r"), { "2026-11-26": "100", "2026-11-27": "100" });
+      assert.deepEqual(await recorded(as(project, prod), "orders.r"), { "2026-11-26": "100", "2026-11-27": "100" });
     });
 
     it("belongs to the settings that choose its rows, and not to those for speed", async () => {
@@ -71,7 +72,7 @@ describeEngines(
       asFirstRelease(project);
       await baselines(project, "2026-11-26");
       project.write(rules("  set: app.tenant=1\n"));
-      assert.deepEqual(recorded(project, "t.r"), { "2026-11-25": "100" });
+      assert.deepEqual(await recorded(project, "t.r"), { "2026-11-25": "100" });
       assert.deepEqual(await baselines(project, "2026-11-26"), ["100"]);
     });
   },

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { addDays, datesFrom } from "../../server/src/base/time/dates";
+import { Period } from "../../server/src/base/time/period";
+import { Sources } from "../../server/src/catalog/sources";
 import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/catalog/sources";
-import { addDays, datesFrom } from "../../server/src/base/time/dates";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { csvOfDays, noon, recorded } from "./support";
@@ -23,7 +24,7 @@ function volume(settings: string, dataset = "partition: day"): string {
 async function queriesOf(project: TestProject, options: RunOptions): Promise<string[]> {
   const model = loadProject(project.root);
   const sources = new Sources({ root: project.root });
-  const engine = sources.forDataset(model, model.datasets[0]!, "2026-01-01");
+  const engine = sources.forDataset(model, model.datasets[0]!, Period.of("2026-01-01"));
   const query = engine.query.bind(engine);
   const sent: string[] = [];
   engine.query = (sql, more) => (sent.push(sql), query(sql, more));
@@ -142,12 +143,12 @@ describe("backfill", () => {
         "rules.dqrule": volume(DAY_1),
       });
       await project.run({ nowMs: noon(firstRun), dates: ["2026-05-01"] });
-      assert.equal(recorded(project, "t.r")["2026-05-01"], String(firstCount));
+      assert.equal((await recorded(project, "t.r"))["2026-05-01"], String(firstCount));
       project.write({ "t.csv": csvOfDays({ "2026-04-01": 1, "2026-05-02": 9 }) });
       assert.equal(await baselineOn(project, "2026-05-03"), "1");
       project.write({ "t.csv": csvOfDays({ "2026-05-01": 8, "2026-05-02": 9 }) });
       assert.equal(await baselineOn(project, "2026-05-03"), "8");
-      assert.equal(recorded(project, "t.r")["2026-05-01"], "8");
+      assert.equal((await recorded(project, "t.r"))["2026-05-01"], "8");
     });
   }
 
@@ -213,7 +214,7 @@ describe("backfill", () => {
       });
       assert.match(await baselineOn(project, "2026-05-02", { dates: ["2026-04-30"] }), /^no_data.*not recorded/);
       assert.match(await baselineOn(project, "2026-05-02"), /^no_data/);
-      assert.deepEqual(recorded(project, "t.r"), { "2026-05-01": "3" });
+      assert.deepEqual(await recorded(project, "t.r"), { "2026-05-01": "3" });
       assert.equal(await baselineOn(project, "2026-05-03", { dates: ["2026-05-02"] }), "3");
     });
   }
@@ -228,7 +229,7 @@ describe("backfill", () => {
       "rules.dqrule": rules,
     });
     assert.equal(await baselineOn(project, "2026-05-02", { dates: ["2026-04-01", "2026-04-02"] }), "2");
-    assert.deepEqual(recorded(project, "t.r"), { "2026-04-01": "2", "2026-04-02": "3" });
+    assert.deepEqual(await recorded(project, "t.r"), { "2026-04-01": "2", "2026-04-02": "3" });
   });
 
   it("names a date whose baseline cannot be measured, quotes no cell, and goes on once it is denoised", async () => {

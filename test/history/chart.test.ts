@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { Period } from "../../server/src/base/time/period";
 import { chartPoint } from "../../server/src/judge/chart-point";
 import { TestProject } from "../support/project";
 import { csvOfDays, daysBefore, failing, number, ruleWith } from "./support";
@@ -37,7 +38,13 @@ describe("a chart's limits", () => {
     it(`are in the value's unit for ${settings}`, () => {
       const samples = daysBefore("2026-05-08", [80, null, null, 100, null, null, 120]);
       const measurement = settings.startsWith("expect") ? failing(1, 200) : number(100);
-      const { baseline, warn, fail } = chartPoint(ruleWith(settings), [], "2026-05-08", measurement, samples);
+      const { baseline, warn, fail } = chartPoint(
+        ruleWith(settings),
+        [],
+        Period.of("2026-05-08"),
+        measurement,
+        samples,
+      );
       assert.deepEqual(JSON.parse(JSON.stringify({ baseline, warn, fail })), lines);
     });
   }

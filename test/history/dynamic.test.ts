@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { dynamic, scoreOf, threeSigma } from "../../bench/dynamic/score";
 import { FAMILIES } from "../../bench/dynamic/series";
+import { Period } from "../../server/src/base/time/period";
 import { judge } from "../../server/src/judge/judge";
 import { daysBefore, number, ruleWith } from "./support";
 
@@ -20,7 +21,12 @@ function series(length: number, valueOn: (day: number) => number = () => 1000): 
 }
 
 function verdict(earlier: readonly (number | string | null)[], value: number | string, sensitivity = "medium") {
-  const { outcome, message, comparisons } = judge(RULES[sensitivity]!, number(value), DATE, daysBefore(DATE, earlier));
+  const { outcome, message, comparisons } = judge(
+    RULES[sensitivity]!,
+    number(value),
+    Period.of(DATE),
+    daysBefore(DATE, earlier),
+  );
   const [centre, low, high] = [comparisons[0]?.baseline, comparisons[0]?.low, comparisons[0]?.high].map(Number) as [
     number,
     number,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { addDays } from "../../server/src/base/time/dates";
 import type { RunOptions } from "../../server/src/run/options";
 import { exitCodeOf, type Report } from "../../server/src/run/report";
-import { addDays } from "../../server/src/base/time/dates";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { chartOfRule, csvOfDays, noon, recorded } from "./support";
@@ -32,7 +32,7 @@ describe("a baseline", () => {
       results.map(({ message }) => message),
       ["10 rows, down 99% on the 1,000 of the day before (fail > 50%)"],
     );
-    assert.equal(recorded(project, "t.r")[day(26)], "1000");
+    assert.equal((await recorded(project, "t.r"))[day(26)], "1000");
   });
 
   it("is the nearest earlier day with rows after a missed load, in the run and in the chart", async () => {
@@ -41,7 +41,7 @@ describe("a baseline", () => {
     const message = `1 row, down 99.9% on the 1,000 of ${day(24)}, which stands in since ${day(26)} had no rows to measure (fail > 50%)`;
     assert.equal(results[0]!.message, message);
     assert.deepEqual(
-      chartOfRule(project, "t.r").points.map((point) => [point.date, point.outcome]),
+      (await chartOfRule(project, "t.r")).points.map((point) => [point.date, point.outcome]),
       [
         [day(24), "skipped"],
         [day(27), "fail"],
@@ -74,7 +74,7 @@ describe("a baseline", () => {
     assert.deepEqual(lines(report), ["t.r 27 pass"]);
     assert.equal(report.results[0]!.comparisons[0]!.baseline, "25");
     await check(27, { 25: 3, 26: 40, 27: 25 }, "", { dates: [day(24), day(25)] });
-    assert.deepEqual(Object.values(recorded(project, "t.r")), ["10", "20", "30", "40", "25"]);
+    assert.deepEqual(Object.values(await recorded(project, "t.r")), ["10", "20", "30", "40", "25"]);
   });
 
   it("keeps a sample from before its day had ended, on a table that holds only the newest load", async () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
+import { Period } from "../../server/src/base/time/period";
 import { loadProject } from "../../server/src/project/disk/load";
-import { ProjectHistory } from "../../server/src/history/project-history";
-import { savedDates } from "../../server/src/run/saved-rows";
 import { findRule } from "../../server/src/run/selection";
+import { Workspace } from "../../server/src/workspace";
 import { TestProject } from "../support/project";
-import { noon, recorded } from "./support";
+import { historyOf, noon, recorded } from "./support";
 
 const DATA = { "p.csv": "sku,qty,tax\na,1,0\nb,2,0\nc,4,1\n", "v.csv": "sku\na\nx\ny\nz\nw\n" };
 const OTHERS =
@@ -39,7 +39,7 @@ describe("a rule's history", () => {
       assert.deepEqual(await baselinesOn(project, DAYS[0], named("parcels")), ["no_data"]);
       assert.deepEqual(await baselinesOn(project, DAYS[1], named("boxes")), [value]);
       assert.deepEqual(await baselinesOn(project, DAYS[2], named("Crates")), [value]);
-      assert.deepEqual(recorded(project, "vans.r"), Object.fromEntries(DAYS.map((day) => [day, value])));
+      assert.deepEqual(await recorded(project, "vans.r"), Object.fromEntries(DAYS.map((day) => [day, value])));
     });
   }
 
@@ -72,7 +72,7 @@ describe("a rule's history", () => {
     assert.deepEqual(await baselinesOn(project, DAYS[1], text.replace("p.csv", "v.csv")), ["no_data"]);
     // The first day stands in for the second, whose 5 rows were another file's.
     assert.deepEqual(await baselinesOn(project, DAYS[2], text.replaceAll("parcels", "boxes")), ["3"]);
-    assert.deepEqual(recorded(project, "vans.r"), { [DAYS[0]]: "3", [DAYS[2]]: "3" });
+    assert.deepEqual(await recorded(project, "vans.r"), { [DAYS[0]]: "3", [DAYS[2]]: "3" });
   });
 
   describe("when two datasets swap their names", () => {
@@ -93,10 +93,13 @@ describe("a rule's history", () => {
 
     it("does so for samples that do not say what the names stood for", async () => {
       const project = new TestProject(DATA).write({ "a.dqrule": text("a", "b") });
-      const history = new ProjectHistory(loadProject(project.root), project.root);
+      const history = historyOf(project);
       for (const [id, value] of Object.entries({ "vans.r0": "30", "vans.r1": "50" }))
-        history.store.add(history.seriesOf(findRule(history.project, id)), DAYS[0], { value, unit: "number" });
-      await history.store.save();
+        history.view.add((await history.seriesOf(findRule(history.project, id))).filing, Period.of(DAYS[0]), {
+          value,
+          unit: "number",
+        });
+      await history.view.save();
       assert.deepEqual(await baselinesOn(project, DAYS[1], text("a", "b")), ["30", "50"]);
       assert.deepEqual(await baselinesOn(project, DAYS[1], text("b", "a")), ["30", "50"]);
     });
@@ -107,13 +110,13 @@ describe("a rule's history", () => {
     const text = `${OTHERS}rule r\n  failed_rows: FROM parcels WHERE tax > 0\n  save_failed_rows: true\n`;
     const saved = () => {
       const model = loadProject(project.root);
-      return savedDates(model, project.root, findRule(model, "r"));
+      return new Workspace({ root: project.root }).history(model).savedDates(findRule(model, "r"));
     };
     await baselinesOn(project, DAYS[0], text);
     project.write({ "a.dqrule": text.replaceAll("parcels", "boxes"), "p.csv": "sku,qty,tax\na,1,0\n" });
-    assert.deepEqual(saved(), [DAYS[0]]);
+    assert.deepEqual(await saved(), [DAYS[0]]);
     await project.run({ nowMs: noon(DAYS[0]) });
-    assert.deepEqual(saved(), []);
+    assert.deepEqual(await saved(), []);
   });
 
   it("is kept when a probe that its script asks for is renamed", async () => {
@@ -122,6 +125,6 @@ describe("a rule's history", () => {
       `dataset vans\n  file: v.csv\n  probe ${name}\n    python: def process(): return {'n': 1}\n  rule r\n` +
       `    python: def process(last_values): return 'OK' if last_values['python:n:${name}'].get_value() else 'ERROR'\n`;
     assert.deepEqual(await baselinesOn(project, DAYS[0], text("stats")), ["pass"]);
-    assert.deepEqual(Object.keys(recorded(project.write({ "a.dqrule": text("counts") }), "vans.r")), [DAYS[0]]);
+    assert.deepEqual(Object.keys(await recorded(project.write({ "a.dqrule": text("counts") }), "vans.r")), [DAYS[0]]);
   });
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/disk/load";
+import { openHistoryStore } from "../../server/src/history/folder-store";
 import { ProjectHistory } from "../../server/src/history/project-history";
+import { loadProject } from "../../server/src/project/disk/load";
 import { TestProject } from "../support/project";
 
 const TEXT = `connection db
@@ -23,12 +24,12 @@ dataset orders
 `;
 
 /** Each call has a folder of its own, so every comparison moves the project too. */
-function seriesOf(text: string): string {
+async function seriesOf(text: string) {
   const { root } = new TestProject({ "project.dqrule": text });
   const project = loadProject(root);
   const rule = project.datasets[0]!.rules[0]!;
   assert.deepEqual(project.problemsOf(rule), []);
-  const { scope, series } = new ProjectHistory(project, root).seriesOf(rule);
+  const { scope, series } = (await new ProjectHistory(project, root, openHistoryStore(root)).seriesOf(rule)).filing;
   return `${scope} ${series}`;
 }
 
@@ -62,10 +63,10 @@ describe("a series", () => {
     [false, "> 0\n", "> 0\n    nulls: fail\n", [MEASURE, "expect: amount > 0"]],
   ];
   for (const [kept, from, to, start] of edits) {
-    it(`${kept ? "is kept" : "is new"} after ${JSON.stringify(from)} becomes ${JSON.stringify(to)}`, () => {
+    it(`${kept ? "is kept" : "is new"} after ${JSON.stringify(from)} becomes ${JSON.stringify(to)}`, async () => {
       const before = start ? TEXT.replace(...start) : TEXT;
       assert(before.includes(from));
-      assert.equal(seriesOf(before) === seriesOf(before.replace(from, to)), kept);
+      assert.equal((await seriesOf(before)) === (await seriesOf(before.replace(from, to))), kept);
     });
   }
 });

@@ -2,12 +2,16 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, watch, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { HistoryStore } from "../../server/src/history/store";
-import { exitCodeOf } from "../../server/src/run/report";
 import { datesFrom } from "../../server/src/base/time/dates";
+import { Period } from "../../server/src/base/time/period";
+import { openHistoryStore } from "../../server/src/history/folder-store";
+import { HistoryView } from "../../server/src/history/view";
+import { exitCodeOf } from "../../server/src/run/report";
 import { CLI, TestProject } from "../support/project";
 import { chartOfRule, csvOfDays, filesUnder, noon, recorded } from "./support";
 
+const FIRST = Period.of("2026-05-01");
+const viewOf = (root: string) => new HistoryView(openHistoryStore(root, root));
 const DAILY = "dataset t\n  rule r\n    metric: count(*)\n    verify: day_1\n    fail: > 10%\n";
 const TABLE = "CREATE TABLE t (day date); INSERT INTO t VALUES ('2026-05-01'), ('2026-05-01'), ('2026-05-02')";
 const dayFiles = (project: TestProject) => filesUnder(project.path(".dqrule/history"));
@@ -44,7 +48,7 @@ describe("the history folder", () => {
       .write({ "t.csv": csvOfDays({ a: 2 }) })
       .run({ nowMs: noon("2026-05-01") - 1, selection: { rules: ["t.b"] } });
     assert.deepEqual(
-      [recorded(project, "t.a"), recorded(project, "t.b")],
+      [await recorded(project, "t.a"), await recorded(project, "t.b")],
       [{ "2026-05-01": "1" }, { "2026-05-01": "2" }],
     );
     assert.equal(dayFiles(project).length, 1);
@@ -58,22 +62,24 @@ describe("the history folder", () => {
     for (const date of ["2026-05-01", "2026-05-02"]) await here!.run({ nowMs: noon(date) });
     for (const date of ["2026-05-02", "2026-05-03"]) await there!.run({ nowMs: noon(date) });
     cpSync(there!.path(".dqrule"), here!.path(".dqrule"), { recursive: true });
-    assert.deepEqual(recorded(here!, "t.r"), { "2026-05-01": "1", "2026-05-02": "2", "2026-05-03": "2" });
+    assert.deepEqual(await recorded(here!, "t.r"), { "2026-05-01": "1", "2026-05-02": "2", "2026-05-03": "2" });
   });
 
   it("is read again when a listed file has just been replaced", async () => {
     const { root } = new TestProject();
     const id = { scope: "s", series: "a" };
-    const write = (date: string, value: string) => {
-      const store = new HistoryStore(root);
-      store.add(id, date, { value });
+    const write = (value: string) => {
+      const store = viewOf(root);
+      store.add(id, FIRST, { value });
       return store.save();
     };
-    await write("2026-05-01", "1");
-    const reader = new HistoryStore(root);
-    assert.deepEqual([...reader.dates(id)], ["2026-05-01"]);
-    await write("2026-05-01", "2");
-    assert.equal(reader.read(id, "2026-05-01").entry?.value, "2");
+    await write("1");
+    const reader = viewOf(root);
+    // Loading another day of the month lists its files.
+    await reader.load([id.scope], [FIRST.plus(1)]);
+    await write("2");
+    await reader.load([id.scope], [FIRST]);
+    assert.equal(reader.read(id, FIRST).entry?.value, "2");
   });
 });
 
@@ -90,7 +96,7 @@ describe("recorded samples survive", function () {
       indexes.map((index) => project.start(["run", "--rule", `t.r${index}`, ...RANGE]).ended),
     );
     for (const { status, stdout } of runs) assert.deepEqual([status, /warning/.test(stdout)], [0, false], stdout);
-    for (const index of indexes) assert.deepEqual(recorded(project, `t.r${index}`), everyDay(3 + index));
+    for (const index of indexes) assert.deepEqual(await recorded(project, `t.r${index}`), everyDay(3 + index));
   });
 
   it("many writers that meet in one day's file", async () => {
@@ -98,15 +104,16 @@ describe("recorded samples survive", function () {
     const ids = Array.from({ length: 40 }, (_, index) => ({ scope: "s", series: `r${index}` }));
     const writeInTurn = async (first: number) => {
       for (const id of ids.slice(first, first + 5)) {
-        const store = new HistoryStore(root);
-        store.add(id, "2026-05-01", { value: id.series });
+        const store = viewOf(root);
+        store.add(id, FIRST, { value: id.series });
         await store.save();
       }
     };
     await Promise.all([0, 5, 10, 15, 20, 25, 30, 35].map(writeInTurn));
-    const store = new HistoryStore(root);
+    const store = viewOf(root);
+    await store.load(["s"], [FIRST]);
     assert.deepEqual(
-      ids.map((id) => store.read(id, "2026-05-01").entry?.value),
+      ids.map((id) => store.read(id, FIRST).entry?.value),
       ids.map(({ series }) => series),
     );
   });
@@ -120,11 +127,11 @@ describe("recorded samples survive", function () {
       let seen = 0;
       const watcher = watch(month, () => ++seen === changes && child.kill("SIGKILL"));
       await ended.finally(() => watcher.close());
-      assert.deepEqual(recorded(project, "t.r0"), everyDay(3));
-      assert.deepEqual(chartOfRule(project, "t.r1").problems, []);
+      assert.deepEqual(await recorded(project, "t.r0"), everyDay(3));
+      assert.deepEqual((await chartOfRule(project, "t.r1")).problems, []);
     }
     assert.equal(project.cli(["run", ...RANGE]).status, 0);
-    assert.deepEqual(recorded(project, "t.r1"), everyDay(4));
+    assert.deepEqual(await recorded(project, "t.r1"), everyDay(4));
   });
 
   (process.platform === "win32" ? it.skip : it)("a disk that fills in the middle of a file", async () => {
@@ -135,7 +142,7 @@ describe("recorded samples survive", function () {
     const { status, stdout } = spawnSync("sh", limited, { cwd: project.root, encoding: "utf8" });
     assert.equal(status, 0);
     assert.match(stdout, /warning: This run could not be recorded: EFBIG/);
-    assert.deepEqual([dayFiles(project), recorded(project, "t.r0")], [before, everyDay(3)]);
+    assert.deepEqual([dayFiles(project), await recorded(project, "t.r0")], [before, everyDay(3)]);
   });
 });
 

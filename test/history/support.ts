@@ -1,11 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { Period } from "../../server/src/base/time/period";
+import { openHistoryStore } from "../../server/src/history/folder-store";
+import { ProjectHistory } from "../../server/src/history/project-history";
 import { judge } from "../../server/src/judge/judge";
 import type { Measurement, Sample } from "../../server/src/judge/types";
 import { loadProject } from "../../server/src/project/disk/load";
-import { ruleChart } from "../../server/src/run/chart";
 import { findRule } from "../../server/src/run/selection";
-import { addDays } from "../../server/src/base/time/dates";
+import { Workspace } from "../../server/src/workspace";
 import { TestProject } from "../support/project";
 
 const scratch = new TestProject();
@@ -30,7 +32,7 @@ export function failing(failed: number, tested: number | null, unknown: number |
 /** Samples on the days just before a date, oldest first. A null is a day with none. */
 export function daysBefore(date: string, values: readonly (number | string | null)[]): Sample[] {
   return values.flatMap((value, index) =>
-    value === null ? [] : { date: addDays(date, index - values.length), value: String(value) },
+    value === null ? [] : { period: Period.of(date).plus(index - values.length), value: String(value) },
   );
 }
 
@@ -40,7 +42,7 @@ export function judged(
   samples: readonly Sample[] = [],
   date = "2026-03-01",
 ) {
-  return judge(ruleWith(settings), measurement, date, samples);
+  return judge(ruleWith(settings), measurement, Period.of(date), samples);
 }
 
 export function noon(date: string): number {
@@ -56,12 +58,12 @@ export function csvOfDays(counts: Record<string, number>): string {
 
 export function chartOfRule(project: TestProject, id: string) {
   const model = loadProject(project.root);
-  return ruleChart(model, project.root, findRule(model, id), { days: Infinity });
+  return new Workspace({ root: project.root }).history(model).chart(findRule(model, id), { days: Infinity });
 }
 
 /** A rule's recorded values by date. */
-export function recorded(project: TestProject, id: string) {
-  return Object.fromEntries(chartOfRule(project, id).points.map(({ date, value }) => [date, value]));
+export async function recorded(project: TestProject, id: string) {
+  return Object.fromEntries((await chartOfRule(project, id)).points.map(({ date, value }) => [date, value]));
 }
 
 export function filesUnder(folder: string): string[] {
@@ -70,4 +72,9 @@ export function filesUnder(folder: string): string[] {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
     .sort();
+}
+
+/** A project's history as the product reads it. */
+export function historyOf({ root }: TestProject, folder?: string) {
+  return new ProjectHistory(loadProject(root), root, openHistoryStore(root, folder));
 }

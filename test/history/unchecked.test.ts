@@ -81,14 +81,14 @@ describe("a measure that does not depend on the date", () => {
       results[0]!.message,
       "1 row, down 99.9% on the 1,000 of 2026-11-25, which stands in since 2026-11-26 was not measured (fail > 50%)",
     );
-    assert.deepEqual(recorded(missed, "t.r"), { "2026-11-25": "1000", "2026-11-27": "1" });
+    assert.deepEqual(await recorded(missed, "t.r"), { "2026-11-25": "1000", "2026-11-27": "1" });
   });
 
   it("keeps the sample that was taken on the date itself", async () => {
     const backdated = project();
     await runOn(backdated, 7, "2026-11-26", "2026-11-26");
     await runOn(backdated, 9, "2026-11-27", "2026-11-26");
-    assert.deepEqual(recorded(backdated, "t.r"), { "2026-11-26": "7" });
+    assert.deepEqual(await recorded(backdated, "t.r"), { "2026-11-26": "7" });
   });
 
   it("is never its own baseline in a range", async () => {

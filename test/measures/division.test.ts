@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/disk/load";
-import { statementsOf } from "../../server/src/run/statements";
-import type { Catalog } from "../../server/src/language/sql/catalog";
 import { UserError } from "../../server/src/base/text/location";
+import { Period } from "../../server/src/base/time/period";
+import { RowsSql } from "../../server/src/compile/rows-sql";
+import type { Catalog } from "../../server/src/language/sql/catalog";
+import { statementsOf } from "../../server/src/measures/rule";
+import { loadProject } from "../../server/src/project/disk/load";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { judged } from "./support";
@@ -27,7 +29,7 @@ describe("a metric that divides integers", () => {
     const [rule] = loadProject(project.write({ "rules.dqrule": text }).root).datasets[0].rules;
     assert.deepEqual(rule.problems, []);
     try {
-      statementsOf(rule, catalog, { date: "2026-11-27", nowMs: 0 });
+      statementsOf(rule, new RowsSql(rule, catalog, { period: Period.of("2026-11-27"), nowMs: 0 }));
       return undefined;
     } catch (error) {
       assert.ok(error instanceof UserError && error.message.startsWith("One integer is divided"), String(error));

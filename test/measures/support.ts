@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { takeRows } from "../../server/src/engines/engine";
 import { loadProject } from "../../server/src/project/disk/load";
-import { failedRows } from "../../server/src/run/failed-rows";
 import type { RunOptions } from "../../server/src/run/options";
 import { findRule } from "../../server/src/run/selection";
-import { Sources } from "../../server/src/catalog/sources";
+import { Workspace } from "../../server/src/workspace";
 import { dedent, type TestProject } from "../support/project";
 
 /** An interpreter with pandas, or with nothing installed. The first call may have to install it. */
@@ -30,12 +29,13 @@ export function usePython(environment: "pandas" | "bare"): void {
 
 /** All of a rule's failed rows, after a row of their columns' names. */
 export async function allFailedRows({ root }: TestProject, id: string, isolate = false) {
-  const [project, sources] = [loadProject(root), new Sources({ root, isolate })];
+  const [project, workspace] = [loadProject(root), new Workspace({ root, isolate })];
   try {
-    const { columns, rows } = await takeRows(failedRows(project, sources, findRule(project, id)));
+    const { batches } = await workspace.failedRows(project, findRule(project, id), { isDateGiven: false });
+    const { columns, rows } = await takeRows(batches);
     return [columns.map(({ name }) => name), ...rows];
   } finally {
-    await sources.close();
+    await workspace.close();
   }
 }
 

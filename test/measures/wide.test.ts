@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { Queries } from "../../server/src/plan/queries";
+import { EngineQueries } from "../../server/src/execute/queries";
 import { TestProject } from "../support/project";
 
 describe("each over many columns of a file", () => {
@@ -13,7 +13,7 @@ describe("each over many columns of a file", () => {
   afterEach(() => mock.restoreAll());
 
   it("reads the file a few times, and gives each column its own count", async () => {
-    const stream = mock.method(Queries.prototype, "stream");
+    const stream = mock.method(EngineQueries.prototype, "stream");
     const results = await project.results(rule("unique(${column})", "    where: c0 < 7\n"));
     assert.deepEqual(
       names.map((name) => [results[`t.r.${name}`].failed, results[`t.r.${name}`].tested]),

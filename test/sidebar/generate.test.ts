@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { loadProject } from "../../server/src/project/disk/load";
-import { ProjectHistory } from "../../server/src/history/project-history";
 import { findRule } from "../../server/src/run/selection";
+import { historyOf } from "../history/support";
 import { describeEngines } from "../support/engines";
 import { dedent, TestProject } from "../support/project";
 import { SHOP, useSidebars } from "./support";
@@ -10,16 +9,16 @@ describe("generating a template from a rule", () => {
   const start = useSidebars();
   const generate = async (rules: string, rule: string) => {
     const sidebar = await start(TestProject.onSqlite(SHOP, { "rules.dqrule": rules }));
-    const series = () => {
-      const project = loadProject(sidebar.project.root);
-      return new ProjectHistory(project, sidebar.project.root).seriesOf(findRule(project, rule)).series;
+    const series = async () => {
+      const history = historyOf(sidebar.project);
+      return (await history.seriesOf(findRule(history.project, rule))).filing.series;
     };
-    const before = series();
+    const before = await series();
     await sidebar.submit("generate", { rule, name: "made" });
     return {
       template: sidebar.read("templates/made.dqrule"),
       rules: sidebar.read("rules.dqrule"),
-      keepsSeries: series() === before,
+      keepsSeries: (await series()) === before,
     };
   };
 

@@ -1,10 +1,10 @@
-import { distinctNames } from "../workspace/export";
-import { failedRows } from "../run/failed-rows";
-import type { Report } from "../run/report";
-import { runRules } from "../run/run";
-import { findRule, selectedFiles } from "../run/selection";
-import type { Sources } from "../catalog/sources";
 import { UserError } from "../base/text/location";
+import type { RowBatch } from "../engines/engine";
+import { failedRows } from "../measures/failed-rows";
+import type { Report } from "../run/report";
+import { findRule, selectedFiles } from "../run/selection";
+import type { Workspace } from "../workspace";
+import { distinctNames } from "../workspace/export";
 import type { Additions } from "./additions";
 import { readRowsOptions, readRunOptions } from "./options";
 import type * as Public from "./types";
@@ -13,15 +13,15 @@ export class OpenProject implements Public.Project {
   readonly root: string;
   // These hold the environment and the connections, so they are kept from whatever prints or serializes a project.
   readonly #additions: Additions;
-  readonly #sources: Sources;
+  readonly #workspace: Workspace;
   /** What is running, each with the promise of its end. */
   readonly #calls = new Map<AbortController, () => Promise<unknown>>();
   #isClosed = false;
 
-  constructor(additions: Additions, sources: Sources) {
-    this.root = sources.root;
+  constructor(additions: Additions, workspace: Workspace) {
+    this.root = workspace.root;
     this.#additions = additions;
-    this.#sources = sources;
+    this.#workspace = workspace;
   }
 
   addConnection(connection: Public.ConnectionBlock): void {
@@ -67,7 +67,7 @@ export class OpenProject implements Public.Project {
         }
       };
     const listeners = { onResult: guarded(options.onResult), onProgress: guarded(options.onProgress) };
-    const running = runRules(project, this.#sources, { ...core, ...listeners, signal: stop.signal });
+    const running = this.#workspace.run(project, { ...core, ...listeners, signal: stop.signal });
     const report = await running.finally(end);
     if (thrown.length > 0) throw thrown[0];
     return report;
@@ -77,7 +77,10 @@ export class OpenProject implements Public.Project {
     const { project } = this.#additions;
     const [rule, when] = [findRule(project, ruleId), readRowsOptions(options)];
     const { stop, end } = this.#begin(options.signal, async () => batches.return?.());
-    const batches = failedRows(project, this.#sources, rule, { ...when, signal: stop.signal })[Symbol.asyncIterator]();
+    const read = async function* (workspace: Workspace): AsyncIterable<RowBatch> {
+      yield* (await workspace.failedRows(project, rule, { ...when, isDateGiven: true }, stop.signal)).batches;
+    };
+    const batches = read(this.#workspace)[Symbol.asyncIterator]();
     try {
       for await (const { columns, rows } of { [Symbol.asyncIterator]: () => batches }) {
         const names = distinctNames(columns);
@@ -100,7 +103,7 @@ export class OpenProject implements Public.Project {
     this.#isClosed = true;
     for (const stop of this.#calls.keys()) stop.abort();
     await Promise.allSettled([...this.#calls.values()].map(async (ended) => ended()));
-    await this.#sources.close();
+    await this.#workspace.close();
   }
 
   #begin(signal: AbortSignal | undefined, ended: () => Promise<unknown>): { stop: AbortController; end: () => void } {

@@ -1,16 +1,28 @@
-import { randomUUID } from "node:crypto";
-import { createWriteStream, mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
+import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 
-/** The file is replaced only once all of the text is there. */
-export async function replaceFile(file: string, chunks: Iterable<string> | AsyncIterable<string>): Promise<void> {
-  const draft = `${file}.${randomUUID()}.tmp`;
-  mkdirSync(dirname(file), { recursive: true });
+export const DRAFT_ENDING = ".tmp";
+
+/** After a kill, a full disk or a power cut, the file holds either what it held before or all of the text. */
+export async function replaceFile(
+  path: string,
+  text: string | Iterable<string> | AsyncIterable<string>,
+  mode = 0o666,
+): Promise<void> {
+  const draft = `${path}.${Math.random().toString(36).slice(2)}${DRAFT_ENDING}`;
+  mkdirSync(dirname(path), { recursive: true });
   try {
-    await pipeline(chunks, createWriteStream(draft));
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
+    const file = await open(draft, "wx", mode);
+    try {
+      await writeFile(file, text);
+      await file.datasync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
   }
 }

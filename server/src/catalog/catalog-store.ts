@@ -1,22 +1,21 @@
 import { readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { prepareFolder, writeWhole } from "../history/folder";
+import { storeAtRoot } from "../history/folder-store";
+import type { HistoryStore } from "../history/store";
 import type { Catalog, Table } from "../language/sql/catalog";
 
 const VERSION = 1;
 
 /** Catalogs as last seen, so that editing works with no connection. It is only a cache: whatever fails is a miss. */
 export class CatalogStore {
-  private readonly folder: string;
+  private readonly store: HistoryStore;
 
   constructor(root: string) {
-    this.folder = join(root, ".dqrule", "catalog");
+    this.store = storeAtRoot(root);
   }
 
   read(id: string): Catalog | undefined {
     try {
-      const { version, catalog } = JSON.parse(readFileSync(this.pathOf(id), "utf8")) as {
+      const { version, catalog } = JSON.parse(readFileSync(this.store.placeOf(pathOf(id)), "utf8")) as {
         version: number;
         catalog: Catalog;
       };
@@ -30,17 +29,15 @@ export class CatalogStore {
 
   async write(id: string, catalog: Catalog): Promise<void> {
     try {
-      prepareFolder(dirname(this.folder));
-      await mkdir(this.folder, { recursive: true });
-      await writeWhole(this.pathOf(id), JSON.stringify({ version: VERSION, catalog }));
+      await this.store.write(pathOf(id), JSON.stringify({ version: VERSION, catalog }));
     } catch {
       // A project in a read-only folder is checked all the same.
     }
   }
+}
 
-  private pathOf(id: string): string {
-    return join(this.folder, `${id}.json`);
-  }
+function pathOf(id: string): string {
+  return `catalog/${id}.json`;
 }
 
 function isTable({ name, schema = "", columns, primaryKey, foreignKeys }: Table): boolean {

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Engine, EngineError } from "../engines/engine";
-import type { CatalogOwner } from "../ide/context";
-import type { Project } from "../language/model/types";
-import { calendarDateOf } from "../run/reader";
-import type { Sources } from "./sources";
-import type { Catalog } from "../language/sql/catalog";
 import { cached } from "../base/text/groups";
 import { messageOf } from "../base/text/prose";
+import { type Engine, EngineError } from "../engines/engine";
+import type { CatalogOwner } from "../ide/context";
+import { calendarPeriodOf } from "../language/model/data-date";
+import type { Project } from "../language/model/types";
+import type { Catalog } from "../language/sql/catalog";
 import { CatalogStore } from "./catalog-store";
+import type { Sources } from "./sources";
 
 const FRESH_MS = 300_000;
 const FIRST_RETRY_MS = 2_000;
@@ -103,7 +103,7 @@ export class Catalogs {
   engineOf(project: Project, owner: CatalogOwner): Engine | undefined {
     const sources = this.options.sourcesFor(owner);
     return "rules" in owner
-      ? sources?.forFiles(project, calendarDateOf(owner, Date.now()), owner)
+      ? sources?.forFiles(project, calendarPeriodOf(owner, Date.now()), owner)
       : sources?.forConnection(owner);
   }
 

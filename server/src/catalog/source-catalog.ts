@@ -1,13 +1,13 @@
+import { cached } from "../base/text/groups";
 import { matchTables, refOf } from "../compile/names";
 import { type Engine, EngineError } from "../engines/engine";
 import type { TableName } from "../language/model/types";
 import type { Catalog, TableRef } from "../language/sql/catalog";
-import { cached } from "../base/text/groups";
 
 const NO_TABLES: Catalog = { defaultSchemas: [], tables: [] };
 
 /** One engine's catalog as one run sees it. Only the tables that rules name are read, unless one is missing. */
-export class RunCatalog {
+export class SourceCatalog {
   private readonly lookups = new Map<string, Promise<Catalog>>();
   private all: Promise<Catalog> | undefined;
   private firstContact: Promise<unknown> | undefined;
@@ -25,18 +25,16 @@ export class RunCatalog {
 
   async holding(names: readonly TableName[]): Promise<Catalog> {
     const refs = names.map(refOf);
-    const found = await Promise.all(
-      refs.map((ref) => cached(this.lookups, JSON.stringify(ref), () => this.lookUp(ref))),
-    );
+    const found = await Promise.all(refs.map((ref) => this.lookUp(ref)));
+    const catalog = merged(found);
     // The nearest name can only be found in the whole.
-    if (found.some((catalog, index) => matchTables(refs[index]!, catalog).length === 0)) return this.whole();
-    if (found.length < 2) return found[0] ?? NO_TABLES;
-    const tables = new Map(
-      found
-        .flatMap(({ tables }) => tables)
-        .map((table) => [JSON.stringify([table.catalog, table.schema, table.name]), table]),
-    );
-    return { defaultSchemas: found[0]!.defaultSchemas, tables: [...tables.values()] };
+    return refs.every((ref) => matchTables(ref, catalog).length > 0) ? catalog : this.whole();
+  }
+
+  /** A catalog with those of some more tables that the source has. */
+  async adding(known: Catalog, refs: readonly TableRef[]): Promise<Catalog> {
+    const missing = refs.filter((ref) => matchTables(ref, known).length === 0);
+    return merged([...(await Promise.all(missing.map((ref) => this.lookUp(ref)))), known]);
   }
 
   /** The first of some files that has rows, or none. Those after it are not read. */
@@ -50,11 +48,15 @@ export class RunCatalog {
 
   /** Where bare table names are looked for. Any look-up tells it, so this one asks for no table. */
   async searchedSchemas(): Promise<readonly string[]> {
-    return (await cached(this.lookups, "", () => this.lookUp({ name: "" }))).defaultSchemas;
+    return (await this.lookUp({ name: "" })).defaultSchemas;
+  }
+
+  private lookUp(ref: TableRef): Promise<Catalog> {
+    return cached(this.lookups, JSON.stringify(ref), () => this.read(ref));
   }
 
   /** A server that is down, or refuses the password, is tried once and not once for each table. */
-  private async lookUp(ref: TableRef): Promise<Catalog> {
+  private async read(ref: TableRef): Promise<Catalog> {
     if (this.firstContact) await this.firstContact;
     const lookup = this.engine.catalog(ref, this.signal);
     if (this.failsAsOne && !this.firstContact) {
@@ -65,4 +67,12 @@ export class RunCatalog {
     }
     return lookup;
   }
+}
+
+function merged(catalogs: readonly Catalog[]): Catalog {
+  const [first = NO_TABLES, another] = catalogs;
+  if (!another) return first;
+  const all = catalogs.flatMap(({ tables }) => tables);
+  const tables = new Map(all.map((table) => [JSON.stringify([table.catalog, table.schema, table.name]), table]));
+  return { defaultSchemas: first.defaultSchemas, tables: [...tables.values()] };
 }

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Engine, EngineSpec } from "../engines/engine";
-import type { Connection, Dataset, Project } from "../language/model/types";
 import { cached } from "../base/text/groups";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import type { Engine, EngineSpec } from "../engines/engine";
 import { type PasswordNeed, PooledEngine } from "../engines/pooled-engine";
+import type { Connection, Dataset, Project } from "../language/model/types";
 import { connectionSpec, filesSpec } from "./specs";
 
 const DEFAULT_JOBS = 4;
@@ -46,13 +46,13 @@ export class Sources {
   }
 
   /** With a `reader`, dated files that it never mentions are left out. */
-  forFiles(project: Project, date: DataDate, reader?: Dataset): Engine {
-    return this.pooled(...filesSpec(project, this.root, date, reader));
+  forFiles(project: Project, period: Period, reader?: Dataset): Engine {
+    return this.pooled(...filesSpec(project, this.root, period, reader));
   }
 
-  forDataset(project: Project, dataset: Dataset, date: DataDate): Engine {
+  forDataset(project: Project, dataset: Dataset, period: Period): Engine {
     const { source } = dataset;
-    return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, date, dataset);
+    return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, period, dataset);
   }
 
   /** Drops a connection's engines, and with them the password that they were given. */

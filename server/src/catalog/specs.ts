@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
-import { earlierFiles, looksBack } from "../compile/earlier";
-import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
-import { DEFAULT_TIMEOUT_MS } from "../project/connection";
-import type { Connection, Dataset, Project } from "../language/model/types";
-import { expandDateVariables, hasDateVariable } from "../language/sql/variables";
 import { cached } from "../base/text/groups";
 import { LetterPattern } from "../base/text/letters";
 import { UserError } from "../base/text/location";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import { earlierFiles, looksBack } from "../compile/earlier";
+import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
+import { DEFAULT_TIMEOUT_MS } from "../language/model/fields";
+import { hasDatedPath } from "../language/model/file-datasets";
+import type { Connection, Dataset, Project } from "../language/model/types";
+import { expandDateVariables } from "../language/sql/variables";
 
 export function connectionSpec(connection: Connection, root: string): EngineSpec {
   const { name, type, path, url, schema, timeoutMs, missingVariables, problems } = connection;
@@ -26,10 +27,6 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
   return { type, url: url!, password: connection.password(), root, schema, timeoutMs };
 }
 
-export function isDated({ source }: Dataset): boolean {
-  return (source?.kind === "file" || source?.kind === "folder") && hasDateVariable(source.path);
-}
-
 /** The datasets that the embedded DuckDB can show: those with fixed paths, and those whose paths name a date. */
 interface FileDatasets {
   readonly fixed: readonly FileRelation[];
@@ -45,22 +42,22 @@ let lastRowsId = 0;
  * The files that SQL on a dataset can name, and a key that is equal for equal specs. Dated files are left out unless
  * the dataset mentions them, so that most datasets and dates share one engine. With no dataset, all are in.
  */
-export function filesSpec(project: Project, root: string, date: DataDate, reader?: Dataset): [FilesSpec, string] {
+export function filesSpec(project: Project, root: string, period: Period, reader?: Dataset): [FilesSpec, string] {
   const { fixed, dated, key } = cached(fileDatasets, project, () => {
     const all = project.datasets.filter((dataset) => project.datasetNamed(dataset.name) === dataset);
-    const fixed = all.filter((dataset) => !isDated(dataset)).flatMap((dataset) => relationOf(dataset, date));
+    const fixed = all.filter((dataset) => !hasDatedPath(dataset)).flatMap((dataset) => relationOf(dataset, period));
     const key = JSON.stringify(fixed, (name, value: object) =>
       name === "rows" ? cached(rowsIds, value, () => ++lastRowsId) : value,
     );
-    return { fixed, dated: all.filter(isDated), key };
+    return { fixed, dated: all.filter(hasDatedPath), key };
   });
   const words = reader && dated.length > 0 ? new Set(wordsIn(textOf(reader, project))) : undefined;
   const named = dated
     .filter(({ name }) => !words || wordsIn(name).every((word) => words.has(word)))
-    .flatMap((dataset) => relationOf(dataset, date));
+    .flatMap((dataset) => relationOf(dataset, period));
   if (reader?.rules.some(looksBack)) {
-    for (const { name, date: day } of earlierFiles(reader, date)) {
-      named.push(...relationOf(reader, day).map((relation) => ({ ...relation, name })));
+    for (const { name, period: earlier } of earlierFiles(reader, period)) {
+      named.push(...relationOf(reader, earlier).map((relation) => ({ ...relation, name })));
     }
   }
   const relations = named.length === 0 ? fixed : [...fixed, ...named];
@@ -83,12 +80,12 @@ export function wordsIn(text: string): string[] {
   return text.toLowerCase().match(WORDS.for(text)) ?? [];
 }
 
-export function relationOf(dataset: Dataset, date: DataDate): FileRelation[] {
+export function relationOf(dataset: Dataset, period: Period): FileRelation[] {
   const { name, source, problems } = dataset;
   // An invalid dataset's `options` may be code that its file is not allowed.
   if (!source || source.kind === "table" || source.kind === "files" || problems.length > 0) return [];
   if (source.kind === "rows") return [{ name, kind: "rows", rows: source.rows }];
-  const place = { name, path: expandDateVariables(source.path, date), dated: isDated(dataset) };
+  const place = { name, path: expandDateVariables(source.path, period.day), dated: hasDatedPath(dataset) };
   if (source.kind === "folder") return [{ ...place, kind: "folder" }];
   return [{ ...place, kind: "file", options: source.options?.text, sheet: source.sheet }];
 }

@@ -92,6 +92,7 @@ command("compile [paths...]", "print the SQL that would run", () => import("./co
   .addOption(library())
   .addOption(date())
   .addOption(now())
+  .addOption(history())
   .addOption(env());
 
 command("fmt [paths...]", "format rule files", () => import("./commands/fmt")).option(

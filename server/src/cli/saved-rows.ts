@@ -1,37 +1,26 @@
-import type { RowBatch } from "../engines/engine";
-import type { Project, Rule } from "../language/model/types";
-import { ProjectHistory } from "../history/project-history";
-import { savedDates, savedRows } from "../run/saved-rows";
 import { UserError } from "../base/text/location";
 import { counted } from "../base/text/prose";
-import type { DataDate } from "../base/time/dates";
+import type { RowBatch } from "../engines/engine";
+import type { Rule } from "../language/model/types";
+import type { RecordedHistory } from "../workspace/history";
 
 /** The rows that `rows --saved` prints: those of a date, or of the newest date that has any. */
-export async function* savedBatches(
-  project: Project,
-  root: string,
-  rule: Rule,
-  given?: DataDate,
-  folder?: string,
-): AsyncIterable<RowBatch> {
-  const dates = savedDates(project, root, rule, folder);
+export async function* savedBatches(history: RecordedHistory, rule: Rule, given?: string): AsyncIterable<RowBatch> {
+  const dates = await history.savedDates(rule);
   const date = given ?? dates[0];
-  const kept = date === undefined ? undefined : savedRows(project, root, rule, date, folder);
-  if (kept) {
+  const saved = date === undefined ? undefined : await history.savedRows(rule, date);
+  if (saved) {
     if (given === undefined) process.stderr.write(`These rows were saved for ${date}.\n`);
-    if (kept.isCut)
+    if (saved.isCut)
       process.stderr.write(
-        `More rows failed, but only the first ${counted(kept.rows.length, "row")} could be saved.\n`,
+        `More rows failed, but only the first ${counted(saved.rows.length, "row")} could be saved.\n`,
       );
-    return yield kept;
+    return yield saved;
   }
 
-  const history = new ProjectHistory(project, root, folder);
-  history.checkKnown(rule);
-  const [recorded] = given === undefined ? history.dates(rule) : [given];
-  if (rule.saveFailedRows && recorded !== undefined && history.read(rule, recorded).entry?.failed === 0) {
-    return void process.stderr.write(`No row failed on ${recorded}.\n`);
-  }
+  const recorded = await history.failedCount(rule, given);
+  if (rule.saveFailedRows && recorded?.failed === 0)
+    return void process.stderr.write(`No row failed on ${recorded.date}.\n`);
   const hint = !rule.saveFailedRows
     ? " Give it save_failed_rows: true, and run it."
     : dates.length > 0

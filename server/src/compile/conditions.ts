@@ -1,5 +1,5 @@
-import type { Dialect } from "../dialects/dialect";
 import { mapped, MappedText } from "../base/text/mapped";
+import type { Dialect } from "../dialects/dialect";
 
 type Condition = MappedText | string | undefined;
 
@@ -28,4 +28,9 @@ export function selectSql(
   const where = allOf(conditions);
   const indent = list.length > 1 ? "\n  " : " ";
   return mapped`SELECT${indent}${MappedText.join(list, `,${indent}`)}\nFROM ${from}${where ? mapped`\nWHERE ${where}` : ""}`;
+}
+
+/** The first rows of a query, or with no `limit` all of them. */
+export function limited(query: MappedText, limit: number | undefined): MappedText {
+  return limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`;
 }

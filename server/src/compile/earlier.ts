@@ -1,9 +1,9 @@
 // The rows of earlier data dates, for rules that look between rows.
+import { mapped, MappedText } from "../base/text/mapped";
+import { FIRST_PERIOD, type Period } from "../base/time/period";
 import type { Dataset, Rule, TableName } from "../language/model/types";
 import { type Column, isNumeric, type Table } from "../language/sql/catalog";
 import { expandDateVariables } from "../language/sql/variables";
-import { mapped, MappedText } from "../base/text/mapped";
-import { addDays, type DataDate, FIRST_DATE } from "../base/time/dates";
 import { selectSql } from "./conditions";
 import { everyColumn } from "./expand";
 import type { RowsSql } from "./rows-sql";
@@ -15,23 +15,23 @@ const DAYS_OF_FILES = 7;
 export interface EarlierFile {
   readonly table: TableName;
   readonly name: string;
-  readonly date: DataDate;
+  readonly period: Period;
 }
 
 export function looksBack({ measure }: Rule): boolean {
-  const sql = measure?.kind === "failed_rows" ? measure.query : measure?.kind === "metric" ? measure.metric : undefined;
-  return sql?.source.text.includes("${with_earlier(") ?? false;
+  return measure?.form !== "condition" && (measure?.sql[0]?.source.text.includes("${with_earlier(") ?? false);
 }
 
 /** Where a dataset's path names a date: the other paths of the days before, nearest first, each as a table. */
-export function earlierFiles({ source, name: dataset, location }: Dataset, date: DataDate): EarlierFile[] {
+export function earlierFiles({ source, name: dataset, location }: Dataset, period: Period): EarlierFile[] {
   if (source?.kind !== "file") return [];
-  const pathOn = (day: DataDate): string => expandDateVariables(source.path, day);
-  return daysBefore(date, DAYS_OF_FILES)
-    .filter((day) => pathOn(day) !== pathOn(addDays(day, 1)))
-    .map((day) => {
-      const name = `${dataset} on ${day}`;
-      return { name, date: day, table: { parts: [{ text: name, location }], location } };
+  const pathOn = ({ day }: Period): string => expandDateVariables(source.path, day);
+  return period
+    .preceding(DAYS_OF_FILES)
+    .filter((earlier) => pathOn(earlier) !== pathOn(earlier.plus(1)))
+    .map((earlier) => {
+      const name = `${dataset} on ${earlier}`;
+      return { name, period: earlier, table: { parts: [{ text: name, location }], location } };
     });
 }
 
@@ -56,27 +56,23 @@ export function withEarlierRows(rows: RowsSql, flag: string): MappedText {
   return mapped`(${own}\nUNION ALL BY NAME\n${selectSql(["*", `1 AS ${flag}`], from, filters)})`;
 }
 
-function daysBefore(date: DataDate, count: number): DataDate[] {
-  return Array.from({ length: count }, (_, index) => addDays(date, -1 - index));
-}
-
 /** In place of the partition's filter, this lets in the data date and those before it. */
 function earlierFilter(rows: RowsSql): MappedText | undefined {
-  const { dataset, partitionColumn, partitionFilter, date } = rows;
+  const { dataset, partitionColumn, partitionFilter, period } = rows;
   if (!partitionFilter) return undefined;
   if (partitionColumn) {
-    return MappedText.standingFor(rows.during(partitionColumn, FIRST_DATE, date), partitionFilter.locate());
+    return MappedText.standingFor(rows.during(partitionColumn, FIRST_PERIOD, period), partitionFilter.locate());
   }
   // A predicate says nothing of what comes before, so it is asked of each day in turn.
-  const days = daysBefore(date, DAYS_OF_A_PREDICATE).flatMap((day) => rows.on(day, { dataset }).partitionFilter ?? []);
+  const days = period.preceding(DAYS_OF_A_PREDICATE).flatMap((day) => rows.on(day, { dataset }).partitionFilter ?? []);
   const distinct = [...new Map([partitionFilter, ...days].map((day) => [day.text, day])).values()];
   return distinct.length > 1 ? mapped`(${MappedText.join(distinct, " OR ")})` : undefined;
 }
 
 /** The nearest earlier file that has rows. The catalog has it only where a run has looked for it. */
-function earlierTable({ dataset, date, catalog, table }: RowsSql): Table | undefined {
+function earlierTable({ dataset, period, catalog, table }: RowsSql): Table | undefined {
   if (table?.typeless) return undefined;
-  return earlierFiles(dataset, date)
+  return earlierFiles(dataset, period)
     .map((file) => catalog.tables.find(({ name }) => name === file.name))
     .find((found) => found && !found.typeless);
 }

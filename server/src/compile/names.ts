@@ -1,11 +1,11 @@
-import type { Dialect } from "../dialects/dialect";
-import type { Dataset, Name, Rule, Sql, TableName } from "../language/model/types";
-import { writeName } from "../language/model/values";
-import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../language/sql/catalog";
 import { cached, groupBy } from "../base/text/groups";
 import { replaceWith, UserError } from "../base/text/location";
 import { matchName, nearest } from "../base/text/names";
 import { listOf } from "../base/text/prose";
+import type { Dialect } from "../dialects/dialect";
+import type { Dataset, Name, Rule, TableName } from "../language/model/types";
+import { writeName } from "../language/model/values";
+import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../language/sql/catalog";
 
 const indexes = new WeakMap<Catalog, Map<string, Table[]>>();
 
@@ -27,7 +27,7 @@ export function tableNameOf({ source, name, location }: Dataset): TableName | un
 
 /** The tables that a rule's templates were given. */
 export function tableArgumentsOf({ measure, where }: Rule): TableName[] {
-  const fragments = [where, ...Object.values(measure ?? {})].filter((part): part is Sql => Boolean(part?.bindings));
+  const fragments = [...(where ? [where] : []), ...(measure?.sql ?? [])];
   return fragments.flatMap(({ bindings }) =>
     [...bindings.values()].flatMap((argument) => (argument.type === "table" ? argument.table : [])),
   );

@@ -1,6 +1,6 @@
-import { isBuiltIn } from "../project/policy";
-import type { Sql } from "../language/model/types";
 import type { MappedText } from "../base/text/mapped";
+import { isBuiltIn } from "../language/model/built-in";
+import type { Sql } from "../language/model/types";
 import { SqlTree } from "./expressions/tree";
 import type { RowsSql } from "./rows-sql";
 import { chains } from "./traps/chains";

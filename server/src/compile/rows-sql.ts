@@ -1,32 +1,35 @@
+import { UserError } from "../base/text/location";
+import { mapped, MappedText } from "../base/text/mapped";
+import type { Day } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import { type Moment, momentAt } from "../base/time/zones";
 import { DIALECTS } from "../dialects";
 import type { Dialect, MacroContext, Operand } from "../dialects/dialect";
 import type { Dataset, Name, Rule, Sql } from "../language/model/types";
 import type { Catalog, Column, Table } from "../language/sql/catalog";
-import { UserError } from "../base/text/location";
-import { mapped, MappedText } from "../base/text/mapped";
-import type { DataDate } from "../base/time/dates";
-import { endOfDay, type Moment, momentAt, startOfDay } from "../base/time/zones";
 import { allOf, selectSql } from "./conditions";
-import { expandOwn } from "./own-sql";
 import { hasEarlierRows, withEarlierRows } from "./earlier";
-import { type ExpansionTarget, expandSql } from "./expand";
+import { expandSql, type ExpansionTarget } from "./expand";
 import { resolveColumn, resolveTable, tableNameOf, tableSql } from "./names";
+import { expandOwn } from "./own-sql";
 import { columnOperand } from "./values";
 
 /** Some of a dataset's rows: a rule's, or with no `where` and `scope` the dataset's own. */
 export type RowScope = Pick<Rule, "dataset"> & Partial<Pick<Rule, "where" | "scope" | "settings">>;
 
 export interface When {
-  readonly date: DataDate;
+  readonly period: Period;
   /** Now, or the end of a past data date. */
   readonly nowMs: number;
 }
 
-/** Writes SQL about the rows in a scope on one data date. Throws a `UserError` for a name that the catalog lacks. */
+/** Writes SQL about the rows in a scope in one period. Throws a `UserError` for a name that the catalog lacks. */
 export class RowsSql implements ExpansionTarget {
   readonly dataset: Dataset;
   readonly dialect: Dialect;
-  readonly date: DataDate;
+  readonly period: Period;
+  /** What `${date}` stands for. */
+  readonly date: Day;
   readonly timezone: string;
   readonly now: Moment;
   /** Undefined for a standalone query that is linked to no table. */
@@ -40,13 +43,14 @@ export class RowsSql implements ExpansionTarget {
   constructor(
     readonly scope: RowScope,
     readonly catalog: Catalog,
-    { date, nowMs }: When,
+    { period, nowMs }: When,
   ) {
     const { dataset } = scope;
     const name = tableNameOf(dataset);
     this.dataset = dataset;
     this.dialect = DIALECTS[dataset.dialect!];
-    this.date = date;
+    this.period = period;
+    this.date = period.day;
     this.timezone = dataset.timezone;
     this.now = momentAt(nowMs, dataset.timezone);
     this.table = name && resolveTable(name, catalog);
@@ -60,7 +64,7 @@ export class RowsSql implements ExpansionTarget {
     const partition = scope.scope === "table" ? undefined : dataset.partition;
     if (partition?.kind === "column") {
       const column = (this.partitionColumn = this.column(partition.column));
-      const during = about(partition.column, () => this.during(column, date, date));
+      const during = about(partition.column, () => this.during(column, period, period));
       this.partitionFilter = MappedText.standingFor(during, partition.column.location);
     } else this.partitionFilter = filter(partition?.predicate);
     this.ruleFilter = filter(scope.where);
@@ -107,9 +111,9 @@ export class RowsSql implements ExpansionTarget {
     return selectSql(list, this.from, [...this.filters, condition]);
   }
 
-  /** Both days are included. */
-  during(column: Operand, first: DataDate, last: DataDate): string {
-    return this.dialect.during(column, startOfDay(first, this.timezone), endOfDay(last, this.timezone));
+  /** Both periods are included. */
+  during(column: Operand, first: Period, last: Period): string {
+    return this.dialect.during(column, first.start(this.timezone), last.end(this.timezone));
   }
 
   get hasEarlierRows(): boolean {
@@ -120,18 +124,18 @@ export class RowsSql implements ExpansionTarget {
     return withEarlierRows(this, flag);
   }
 
-  on(date: DataDate, scope: RowScope): RowsSql {
-    return new RowsSql(scope, this.catalog, { date, nowMs: this.now.epochMs });
+  on(period: Period, scope: RowScope): RowsSql {
+    return new RowsSql(scope, this.catalog, { period, nowMs: this.now.epochMs });
   }
 
-  /** The same rows on every data date. */
+  /** The same rows in every period. */
   acrossDates(): RowsSql {
     return this.with({ ...this.scope, scope: "table" });
   }
 
-  /** On the same date. */
+  /** In the same period. */
   with(scope: RowScope, catalog = this.catalog): RowsSql {
-    return new RowsSql(scope, catalog, { date: this.date, nowMs: this.now.epochMs });
+    return new RowsSql(scope, catalog, { period: this.period, nowMs: this.now.epochMs });
   }
 }
 

@@ -1,7 +1,7 @@
+import type { Day } from "../base/time/dates";
+import type { Moment } from "../base/time/zones";
 import type { TypeKind } from "../language/sql/catalog";
 import type { DialectName } from "../language/sql/tokens";
-import type { DataDate } from "../base/time/dates";
-import type { Moment } from "../base/time/zones";
 
 export type Literal =
   | { readonly type: "number"; readonly value: string }
@@ -23,7 +23,7 @@ export interface Operand {
 }
 
 export interface MacroContext {
-  readonly date: DataDate;
+  readonly date: Day;
   readonly timezone: string;
   /** Now, or the end of a past data date. */
   readonly now: Moment;
@@ -102,7 +102,7 @@ export interface Dialect {
   /** Whether a person writing this name in SQL must quote it. */
   needsQuotes(name: string): boolean;
   literal(literal: Literal): string;
-  dateLiteral(date: DataDate): string;
+  dateLiteral(date: Day): string;
   /**
    * `from <= column < to`, in a form that can use an index. Both are starts of days.
    * This and `epochSeconds` throw a `UserError` for a column whose type cannot hold times.

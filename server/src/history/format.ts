@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import type { Measurement } from "../judge/types";
-import type { DataDate } from "../base/time/dates";
+import { isDate } from "../base/time/dates";
+import { Period } from "../base/time/period";
+import type { Group, Measurement } from "../judge/types";
 
 /** docs/history.md describes it. Every later release must read this one. */
 export const FORMAT = 1;
@@ -43,15 +44,17 @@ export interface Entry {
   readonly filed?: readonly NotedFiling[];
 }
 
-/** Where a series is filed. Both are digests. */
-export interface SeriesId {
+/** Where a series is filed. The scope and the series are digests. */
+export interface SeriesKey {
   readonly scope: string;
   readonly series: string;
+  /** Left out for the value of all the rule's rows. */
+  readonly group?: Group;
 }
 
-export interface Filing extends SeriesId {
+export interface Filing extends SeriesKey {
   /** Where the first release filed it, together with the same measure in other schemas or under other `set` values. */
-  readonly inherited: SeriesId | undefined;
+  readonly inherited: SeriesKey | undefined;
 }
 
 export interface NotedFiling extends Filing {
@@ -62,9 +65,9 @@ export interface NotedFiling extends Filing {
 /** `at` orders the entries of one series and date: milliseconds since 1970, or later if the clock was behind. */
 export type Entries = Record<string, Entry & { readonly at: number }>;
 
-export interface DayFile {
+export interface PeriodFile {
   readonly name: string;
-  readonly date: DataDate;
+  readonly period: Period;
   /** The latest `at` in it. */
   readonly at: number;
   readonly checksum: string;
@@ -77,20 +80,26 @@ export function digest(text: string | Uint8Array): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
-export function parseName(name: string): DayFile | undefined {
-  const [, date, at, checksum] = FILE_NAME.exec(name) ?? [];
-  return date === undefined ? undefined : { name, date, at: Number(at), checksum: checksum! };
+/** A series' name among the entries of its scope. */
+export function entryKey({ series, group }: SeriesKey): string {
+  return group ? `${series} ${JSON.stringify(group)}` : series;
+}
+
+export function parseName(name: string): PeriodFile | undefined {
+  const [, date = "", at, checksum = ""] = FILE_NAME.exec(name) ?? [];
+  return !isDate(date) ? undefined : { name, period: Period.of(date), at: Number(at), checksum };
 }
 
 /** The text has no line break, so that a copy through git on Windows keeps its checksum. */
-export function encodeDay(date: DataDate, at: number, series: Entries): { name: string; text: string } {
+export function encodePeriod(period: Period, at: number, series: Entries): { name: string; text: string } {
+  const date = String(period);
   const text = JSON.stringify({ format: FORMAT, date, series });
   return { name: `${date}.${at}.${digest(text)}.json`, text };
 }
 
-export function decodeDay({ date, checksum }: DayFile, bytes: Buffer): Entries {
-  const content = parseStored<{ date: DataDate; series: Entries }>(bytes.toString());
-  if (content.date !== date || digest(bytes) !== checksum) throw new UnreadableFile("is damaged");
+export function decodePeriod({ period, checksum }: PeriodFile, bytes: Buffer): Entries {
+  const content = parseStored<{ date: string; series: Entries }>(bytes.toString());
+  if (content.date !== String(period) || digest(bytes) !== checksum) throw new UnreadableFile("is damaged");
   return content.series;
 }
 

@@ -1,11 +1,12 @@
 import { isAbsolute, resolve } from "node:path";
-import { USUAL_SCHEMA } from "../dialects/settings";
-import { addsNullRows } from "../measures/null-columns";
-import { contains } from "../language/model/findings";
-import type { Connection, Dataset, Measure, Name, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
-import { projectPath } from "../project/disk/files";
-import { codeTokens } from "../language/sql/tokens";
 import { type Fragment, fragmentOf } from "../compile/fragments";
+import { USUAL_SCHEMA } from "../dialects/settings";
+import { contains } from "../language/model/findings";
+import type { Connection, Dataset, Measure, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
+import { codeTokens } from "../language/sql/tokens";
+import { definitionOf } from "../measures";
+import { addsNullRows } from "../measures/null-columns";
+import { projectPath } from "../project/disk/files";
 
 // A digest of what these functions return names a series on disk. To change what they return for a rule that is
 // possible today is to lose its users' history, which test/history/format.test.ts guards against.
@@ -91,33 +92,14 @@ function pathIdentity(path: string, root: string): string {
 }
 
 function measureIdentity(measure: Measure, rule: Rule, project: Project, root: string, wording: Wording): unknown[] {
-  const texts = (names: readonly Name[] | undefined): unknown => names?.map(({ text }) => text);
-  switch (measure.kind) {
-    case "predicate":
-      return [measure.failsWhen, sqlIdentity(measure.predicate, rule, wording), rule.nulls === "fail"];
-    case "failed_rows":
-      return [sqlIdentity(measure.query, rule, wording), sqlIdentity(measure.tested, rule, wording)];
-    case "metric":
-      return [sqlIdentity(measure.metric, rule, wording)];
-    case "age":
-      return [measure.column.text, rule.dataset.timezone];
-    case "match": {
-      const other = project.datasetNamed(measure.other.text);
-      return [
-        other && scopeIdentity(other, root, wording),
-        texts(rule.dataset.key),
-        texts(measure.columns),
-        measure.tolerance,
-      ];
-    }
-    case "outliers": {
-      const { columns, by, confidence } = measure;
-      const which = columns === "*" ? { allBut: texts(rule.dataset.key) } : texts(columns);
-      return [which, texts(by), confidence && [confidence.operator, confidence.bound, confidence.upper]];
-    }
-    case "python":
-      return [scriptIdentity(measure.script, root, (text) => wording.code(text, rule.dataset))];
-  }
+  return definitionOf(measure).identity(measure, rule, {
+    sql: (sql) => sqlIdentity(sql, rule, wording),
+    script: (script) => scriptIdentity(script, root, (text) => wording.code(text, rule.dataset)),
+    dataset({ text }) {
+      const other = project.datasetNamed(text);
+      return other && scopeIdentity(other, root, wording);
+    },
+  });
 }
 
 /** A built-in template goes by its name and arguments, since its SQL may be improved in any release. */

@@ -1,56 +1,56 @@
-import type { Entry, Filing, NotedFiling, SeriesId } from "./format";
-import type { HistoryStore } from "./store";
 import { LIMITS } from "../base/limits";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import type { Entry, Filing, NotedFiling, SeriesKey } from "./format";
+import type { HistoryView } from "./view";
 
 /**
  * The series of one measure under each spelling of its names. A note beside the samples lists them, so the link is
  * found wherever the history is, whichever editor made the rename.
  */
 export class Lineage {
-  /** As earlier runs left it, the latest first. */
-  private readonly recorded: readonly NotedFiling[];
   private all: readonly NotedFiling[];
 
-  constructor(
-    private readonly store: HistoryStore,
-    private readonly id: SeriesId,
+  private constructor(
+    private readonly view: HistoryView,
+    private readonly key: SeriesKey,
     /** As an entry has it. Undefined for a measure that names no dataset or probe. */
     readonly inputs: string | undefined,
+    /** As earlier runs left it, the latest first. */
+    private readonly recorded: readonly NotedFiling[],
   ) {
-    this.all = this.recorded = latestNote(store, id);
+    this.all = recorded;
   }
 
-  besides(own: SeriesId): Filing[] {
+  static async load(view: HistoryView, key: SeriesKey, inputs: string | undefined): Promise<Lineage> {
+    return new Lineage(
+      view,
+      key,
+      inputs,
+      (await view.findNewest(key, LIMITS.baselineDays, ({ filed }) => filed)) ?? [],
+    );
+  }
+
+  besides(own: SeriesKey): Filing[] {
     return this.recorded.filter((other) => !isSame(own, other));
   }
 
-  /** A series goes by the names in a measure, and one of those may have stood for something else at the time. */
-  owns(entry: Entry, filing: SeriesId): boolean {
+  /** Whether the entry was measured on the same files and scripts. A name in the measure may have stood for others then. */
+  owns(entry: Entry, filing: SeriesKey): boolean {
     return entry.inputs === this.inputs || (entry.inputs === undefined && this.isOriginal(filing));
   }
 
-  note(filing: Filing, date: DataDate): void {
+  note(filing: Filing, period: Period): void {
     const { scope, series, inherited } = filing;
     const own: NotedFiling = { scope, series, inherited, isOriginal: this.isOriginal(filing) || undefined };
     this.all = [own, ...this.all.filter((other) => !isSame(own, other))];
-    this.store.add(this.id, date, { filed: this.all });
+    this.view.add(this.key, period, { filed: this.all });
   }
 
-  private isOriginal(filing: SeriesId): boolean {
+  private isOriginal(filing: SeriesKey): boolean {
     return this.recorded.length === 0 || this.recorded.some((other) => other.isOriginal && isSame(filing, other));
   }
 }
 
-function latestNote(store: HistoryStore, id: SeriesId): readonly NotedFiling[] {
-  let datesLeft = LIMITS.baselineDays;
-  for (const date of store.dates(id)) {
-    const filed = store.read(id, date).entry?.filed;
-    if (filed || --datesLeft === 0) return filed ?? [];
-  }
-  return [];
-}
-
-function isSame(one: SeriesId, other: SeriesId): boolean {
+function isSame(one: SeriesKey, other: SeriesKey): boolean {
   return one.scope === other.scope && one.series === other.series;
 }

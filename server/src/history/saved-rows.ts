@@ -1,69 +1,85 @@
-import { mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
-import { join } from "node:path";
-import type { RowBatch } from "../engines/engine";
 import { LIMITS } from "../base/limits";
 import { UserError } from "../base/text/location";
-import { type DataDate, DAY_MS } from "../base/time/dates";
-import { hideFromGit, namesIn, prepareFolder, writeWhole } from "./folder";
-import { FORMAT, parseStored, UnreadableFile, type SeriesId } from "./format";
+import { DAY_MS } from "../base/time/dates";
+import { oldestFirst, Period } from "../base/time/period";
+import type { RowBatch } from "../engines/engine";
+import { type Entry, FORMAT, parseStored, type SeriesKey, UnreadableFile } from "./format";
+import type { Series } from "./series";
+import type { HistoryStore } from "./store";
 
 const ROWS = "rows";
 const FILE_NAME = /^([\da-f]{16}-[\da-f]{16})\.(\d{4}-\d\d-\d\d)\.json(\.\w+\.tmp)?$/;
-const OWNER_ONLY = 0o600;
 
-export interface KeptRows extends RowBatch {
-  /** More rows failed than the cap lets be kept. */
+export interface SavedRows extends RowBatch {
+  /** More rows failed than the cap lets be saved. */
   readonly isCut: boolean;
 }
 
-function pathOf(folder: string, { scope, series }: SeriesId, date: DataDate): string {
-  return join(folder, ROWS, `${scope}-${series}.${date}.json`);
+function pathOf({ scope, series }: SeriesKey, period: Period): string {
+  return `${ROWS}/${scope}-${series}.${period}.json`;
 }
 
-/** Replaces what was kept for the date. With no rows, nothing is left. */
-export async function keepRows(
-  folder: string,
-  id: SeriesId,
-  date: DataDate,
-  kept: KeptRows | undefined,
+/** Replaces what was saved for the period. With no rows, nothing is left. */
+export function saveRows(
+  { view, filing }: Series,
+  period: Period,
+  rows: SavedRows | undefined,
   nowMs: number,
 ): Promise<void> {
-  const path = pathOf(folder, id, date);
-  if (!kept) return rmSync(path, { force: true });
-  prepareFolder(folder);
-  mkdirSync(join(folder, ROWS), { recursive: true });
-  // These are rows of data, so git ignores them even where it is left to see the rest of history.
-  hideFromGit(join(folder, ROWS));
-  await writeWhole(path, JSON.stringify({ format: FORMAT, ...kept }), OWNER_ONLY);
-  utimesSync(path, new Date(nowMs), new Date(nowMs));
+  const path = pathOf(filing, period);
+  return rows
+    ? view.store.writeRows(path, JSON.stringify({ format: FORMAT, ...rows }), nowMs)
+    : view.store.remove(path);
 }
 
-/** Newest first. */
-export function keptDates(folder: string, { scope, series }: SeriesId): DataDate[] {
-  const dates = namesIn(join(folder, ROWS)).flatMap((name) => {
-    const [, id, date, draft] = FILE_NAME.exec(name) ?? [];
-    return id === `${scope}-${series}` && !draft ? date! : [];
+/** The periods that have rows under this very key. */
+export async function periodsSavedAs(store: HistoryStore, { scope, series }: SeriesKey): Promise<Period[]> {
+  return (await store.list(ROWS)).flatMap((name) => {
+    const [, key, period, draft] = FILE_NAME.exec(name) ?? [];
+    return key === `${scope}-${series}` && period && !draft ? Period.of(period) : [];
   });
-  return dates.sort().reverse();
 }
 
-export function keptRows(folder: string, id: SeriesId, date: DataDate): KeptRows | undefined {
-  const path = pathOf(folder, id, date);
-  if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+/** The periods for which a rule's failed rows are saved, newest first. */
+export async function savedPeriods(series: Series): Promise<Period[]> {
+  return [...(await whereSaved(series)).keys()].sort(oldestFirst).reverse();
+}
+
+export async function readSavedRows(series: Series, period: Period): Promise<SavedRows | undefined> {
+  const { store } = series.view;
+  const key = (await whereSaved(series)).get(period);
+  const bytes = key && (await store.read(pathOf(key, period)));
+  if (!key || !bytes) return undefined;
   try {
-    const { columns, rows, isCut } = parseStored<KeptRows>(readFileSync(path, "utf8"));
+    const { columns, rows, isCut } = parseStored<SavedRows>(bytes.toString());
     if (!Array.isArray(columns) || !Array.isArray(rows)) throw new UnreadableFile("is damaged");
     return { columns, rows, isCut };
   } catch (error) {
-    throw error instanceof UnreadableFile ? new UserError(`The file of saved rows ${path} ${error.message}.`) : error;
+    if (!(error instanceof UnreadableFile)) throw error;
+    throw new UserError(`The file of saved rows ${store.placeOf(pathOf(key, period))} ${error.message}.`);
   }
 }
 
 /** Those of rules that have since been changed or deleted go too. */
-export function removeOldRows(folder: string, nowMs: number): void {
-  for (const name of namesIn(join(folder, ROWS)).filter((found) => FILE_NAME.test(found))) {
-    const path = join(folder, ROWS, name);
-    const savedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? nowMs;
-    if (savedMs < nowMs - LIMITS.savedRowsDays * DAY_MS) rmSync(path, { force: true });
-  }
+export function removeOldRows(store: HistoryStore, nowMs: number): Promise<void> {
+  return store.removeOlder(ROWS, FILE_NAME, nowMs - LIMITS.savedRowsDays * DAY_MS);
+}
+
+/** Rows under a former or an inherited key count for the periods whose sample comes from that key too. */
+async function whereSaved(series: Series): Promise<Map<Period, SeriesKey>> {
+  const { view, filing, formerFilings } = series;
+  const found = new Map<Period, SeriesKey>();
+  const take = async (key: SeriesKey, isItsSample: (entry: Entry, period: Period) => boolean): Promise<void> => {
+    const periods = await periodsSavedAs(view.store, key);
+    await series.load(periods);
+    for (const period of periods) {
+      const { entry } = series.read(period);
+      if (entry && isItsSample(entry, period)) found.set(period, key);
+    }
+  };
+  for (const former of formerFilings.toReversed())
+    await take(former, (entry, period) => entry === view.read(former, period).entry);
+  if (filing.inherited) await take(filing.inherited, ({ schema }) => schema === undefined);
+  for (const period of await periodsSavedAs(view.store, filing)) found.set(period, filing);
+  return found;
 }

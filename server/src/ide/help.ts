@@ -1,8 +1,8 @@
+import { listOf } from "../base/text/prose";
 import { signatureOf } from "../language/model/arguments";
-import type { Key } from "../project/keys";
+import type { Key } from "../language/model/key";
 import type { Template } from "../language/model/types";
 import type { BlockKind } from "../language/syntax/tree";
-import { listOf } from "../base/text/prose";
 import { fenced, paragraphs, plain } from "./markdown";
 
 export const BLOCK_HELP: Readonly<Record<BlockKind, string>> = {

@@ -1,6 +1,7 @@
-import { holdsSql, type Key, type KeyPlace, KEYS_IN } from "../project/keys";
+import { holdsSql, type Key } from "../language/model/key";
 import { isDeeper } from "../language/syntax/lines";
 import type { Block, Setting, SyntaxTree } from "../language/syntax/tree";
+import { type KeyPlace, KEYS_IN } from "../project/keys";
 import type { BlockPath } from "./context";
 
 /** A value as it stands in the file, indents and all, so that its offsets are the file's less `start`. */

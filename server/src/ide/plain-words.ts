@@ -31,17 +31,17 @@ export function ruleInWords(rule: Rule): string[] {
   const { measure, active, blocking, nulls } = rule;
   if (!active) return ["It is switched off, and so is skipped."];
   return [
-    ...(measure?.kind === "python" ? ["Its script gives the outcome."] : judgingInWords(rule)),
-    ...(measure?.kind === "predicate" && !rule.uses.at(-1)?.template.builtIn ? [NULLS[nulls]] : []),
+    ...(measure?.unit === "outcome" ? ["Its script gives the outcome."] : judgingInWords(rule)),
+    ...(measure?.form === "condition" && !rule.uses.at(-1)?.template.builtIn ? [NULLS[nulls]] : []),
     blocking ? "A failure blocks the run." : "A failure does not block the run.",
   ];
 }
 
 function judgingInWords({ judging, measure }: Rule): string[] {
   const subject =
-    measure?.kind === "metric"
+    measure?.unit === "number"
       ? "the value"
-      : measure?.kind === "age"
+      : measure?.unit === "seconds"
         ? "the newest value's age"
         : "the count of failed rows";
   if (judging.check === "auto") {

@@ -1,11 +1,11 @@
+import type { Period } from "../base/time/period";
 import type { Judging, Threshold } from "../language/model/judging-types";
 import type { Denoise, Rule } from "../language/model/types";
-import type { DataDate } from "../base/time/dates";
 import type { ChartPoint, Limits } from "./chart-types";
 import { isDenoised } from "./denoise";
-import { mean, sumOfSquares } from "./statistics";
 import { inDeviations } from "./fluctuation";
 import { judge } from "./judge";
+import { mean, sumOfSquares } from "./statistics";
 import type { Comparison, Measurement, Sample } from "./types";
 import { samplesIn, windowsOf } from "./windows";
 import { measured } from "./wording";
@@ -16,30 +16,30 @@ type Lines = Pick<ChartPoint, "baseline" | "warn" | "fail">;
 export function chartPoint(
   rule: Rule,
   denoise: readonly Denoise[],
-  date: DataDate,
+  period: Period,
   measurement: Measurement,
   samples: readonly Sample[],
 ): ChartPoint {
   const { judging } = rule;
-  const { outcome, message, comparisons } = judge(rule, measurement, date, samples);
+  const { outcome, message, comparisons } = judge(rule, measurement, period, samples);
   let lines: Lines = {};
   if (judging.check === "numeric") {
     lines = { warn: fixedLimits(judging.warn, measurement), fail: fixedLimits(judging.fail, measurement) };
   } else if (comparisons[0]) {
-    lines = judging.check === "auto" ? bandLines(comparisons[0]) : changeLines(judging, date, samples);
+    lines = judging.check === "auto" ? bandLines(comparisons[0]) : changeLines(judging, period, samples);
   }
   return {
-    ...{ date, value: measurement.value, outcome, message, ...lines },
-    denoised: isDenoised(denoise, "sample", rule.id, rule, date),
-    leftOut: isDenoised(denoise, "baseline", rule.id, rule, date),
+    ...{ date: String(period), value: measurement.value, outcome, message, ...lines },
+    denoised: isDenoised(denoise, "sample", rule.id, rule, period),
+    leftOut: isDenoised(denoise, "baseline", rule.id, rule, period),
   };
 }
 
 /** A date that was measured only as a baseline has no outcome. It keeps a learned band, which needs no whole window. */
 export function baselinePoint(
-  ...[rule, denoise, date, measurement, samples]: Parameters<typeof chartPoint>
+  ...[rule, denoise, period, measurement, samples]: Parameters<typeof chartPoint>
 ): ChartPoint {
-  const point = chartPoint(rule, denoise, date, measurement, rule.judging.check === "auto" ? samples : []);
+  const point = chartPoint(rule, denoise, period, measurement, rule.judging.check === "auto" ? samples : []);
   const { value } = measurement;
   return {
     ...point,
@@ -65,11 +65,11 @@ function bandLines(comparison: Comparison): Lines {
 /** With several baselines, the limits are the tightest of theirs. */
 function changeLines(
   judging: Extract<Judging, { check: "fluctuation" }>,
-  date: DataDate,
+  period: Period,
   samples: readonly Sample[],
 ): Lines {
   const baselines = windowsOf(judging.verify).flatMap((window) => {
-    const values = samplesIn(window, date, samples).map(({ value }) => Number(value));
+    const values = samplesIn(window, period, samples).map(({ value }) => Number(value));
     if (values.length < window.least) return [];
     const centre = mean(values);
     const variance = sumOfSquares(values.map((value) => value - centre)) / (values.length - 1);

@@ -1,5 +1,5 @@
+import type { Day } from "../base/time/dates";
 import type { Method } from "../language/model/judging-types";
-import type { DataDate } from "../base/time/dates";
 import type { Measurement, Outcome } from "./types";
 
 /** Where a threshold lies, in the value's own unit. It is raised below `low` or above `high`. */
@@ -11,7 +11,7 @@ export interface Limits {
 }
 
 export interface ChartPoint {
-  readonly date: DataDate;
+  readonly date: Day;
   readonly value: string | null;
   /** `skipped` for a date that was measured only as a baseline. */
   readonly outcome: Outcome;

@@ -1,5 +1,5 @@
+import type { Period } from "../base/time/period";
 import type { Denoise, Rule } from "../language/model/types";
-import type { DataDate } from "../base/time/dates";
 
 /** `rule` is undefined for a result that no rule gives, such as a dataset's `if_empty`. */
 export function isDenoised(
@@ -7,13 +7,13 @@ export function isDenoised(
   as: "sample" | "baseline",
   id: string,
   rule: Rule | undefined,
-  date: DataDate,
+  period: Period,
 ): boolean {
   return blocks.some(
     (block) =>
       block.active &&
       (as === "sample" ? block.asSample : block.asBaseline) &&
-      block.dates.some(({ first, last }) => first <= date && date <= last) &&
+      block.dates.some(({ first, last }) => first <= period.day && period.day <= last) &&
       block.covers(id, rule),
   );
 }

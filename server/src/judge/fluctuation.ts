@@ -1,15 +1,14 @@
-import type { Judging } from "../language/model/judging-types";
 import { listOf } from "../base/text/prose";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import type { Judging } from "../language/model/judging-types";
 import { type Change, comparisonOf, deviationChange, percentChange } from "./change";
-import { boundsOf, type Raised, raisedBy } from "./raised";
+import { boundsOf, type Raised, raisedBy, worseOf } from "./raised";
 import type { Measurement, Sample, Verdict } from "./types";
 import { samplesIn, type Window, windowsOf } from "./windows";
 import { amount, measured, rounded } from "./wording";
 
 type Fluctuation = Extract<Judging, { check: "fluctuation" }>;
 
-const MILDEST_FIRST = ["pass", "warn", "fail"];
 const IGNORED_SIGN = { both: undefined, up: -1, down: 1 };
 
 /** Undefined when there is no baseline. */
@@ -17,11 +16,11 @@ export function judgeFluctuation(
   judging: Fluctuation,
   measurement: Measurement,
   value: string,
-  date: DataDate,
+  period: Period,
   samples: readonly Sample[],
 ): Verdict | undefined {
   const compared = windowsOf(judging.verify).flatMap((window) => {
-    const earlier = samplesIn(window, date, samples);
+    const earlier = samplesIn(window, period, samples);
     if (earlier.length < window.least) return [];
     const values = earlier.map((sample) => sample.value);
     const change = (inDeviations(window) ? deviationChange : percentChange)(value, values);
@@ -31,9 +30,7 @@ export function judgeFluctuation(
   });
   if (compared.length === 0) return undefined;
 
-  const worst = compared.reduce((a, b) =>
-    MILDEST_FIRST.indexOf(b.outcome) > MILDEST_FIRST.indexOf(a.outcome) ? b : a,
-  );
+  const worst = compared.reduce(worseOf);
   const deciding = compared.filter(({ outcome }) => outcome === worst.outcome).map(({ words }) => words);
   return {
     outcome: worst.outcome,
@@ -60,10 +57,10 @@ function movement({ sign, size }: Change, window: Window, bounds: readonly strin
   return `${rounded(size, 2, bounds)} ${size.eq(1) ? "deviation" : "deviations"} ${side}`;
 }
 
-function baselineName({ name, near, far }: Window, { date, standsFor, wasMissed }: Sample, baseline: string): string {
+function baselineName({ name, near, far }: Window, { period, standsFor, wasMissed }: Sample, baseline: string): string {
   const lack = wasMissed ? "was not measured" : "had no rows to measure";
-  if (standsFor) return `the ${baseline} of ${date}, which stands in since ${standsFor} ${lack}`;
-  if (name === "previous_cycle") return `the ${baseline} of ${date}`;
+  if (standsFor) return `the ${baseline} of ${period}, which stands in since ${standsFor} ${lack}`;
+  if (name === "previous_cycle") return `the ${baseline} of ${period}`;
   if (near < far) return `the ${far}-day average of ${baseline}`;
   return `the ${baseline} of ${far === 1 ? "the day" : `${far} days`} before`;
 }

@@ -1,6 +1,6 @@
-import type { Rule } from "../language/model/types";
 import { grouped } from "../base/text/prose";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import type { Rule } from "../language/model/types";
 import { judgeDynamic } from "./dynamic";
 import { judgeFluctuation } from "./fluctuation";
 import { judgeNumeric } from "./numeric";
@@ -11,8 +11,8 @@ import { measured } from "./wording";
 type Judged = Pick<Rule, "judging" | "nulls">;
 
 /** `samples` may hold any dates, in any order: each method takes those that it compares with. */
-export function judge(rule: Judged, measurement: Measurement, date: DataDate, samples: readonly Sample[]): Verdict {
-  const { outcome, message, comparisons } = judgeValue(rule, measurement, date, samples);
+export function judge(rule: Judged, measurement: Measurement, period: Period, samples: readonly Sample[]): Verdict {
+  const { outcome, message, comparisons } = judgeValue(rule, measurement, period, samples);
   const { unknown, strays = 0, doubts = [], notes = [], uncounted = [] } = measurement;
   const nulls = [
     unknownRows((unknown ?? 0) - strays, "NULL", rule.nulls),
@@ -40,7 +40,7 @@ export function sampleValue({
 function judgeValue(
   { judging }: Judged,
   measurement: Measurement,
-  date: DataDate,
+  period: Period,
   samples: readonly Sample[],
 ): Verdict {
   if (measurement.verdict) return { ...measurement.verdict, comparisons: [] };
@@ -49,11 +49,11 @@ function judgeValue(
   if (judging.check === "numeric") return judgeNumeric(judging, measurement, value);
   const verdict =
     judging.check === "auto"
-      ? judgeDynamic(judging, measurement, value, date, samples)
-      : judgeFluctuation(judging, measurement, value, date, samples);
+      ? judgeDynamic(judging, measurement, value, period, samples)
+      : judgeFluctuation(judging, measurement, value, period, samples);
   return (
     verdict ??
-    noData(`${measured(measurement, value)}; no baseline yet: ${lackOf(windowsOf(judging.verify), date, samples)}`)
+    noData(`${measured(measurement, value)}; no baseline yet: ${lackOf(windowsOf(judging.verify), period, samples)}`)
   );
 }
 

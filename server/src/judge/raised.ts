@@ -1,5 +1,6 @@
 import type { Threshold, Thresholds } from "../language/model/judging-types";
 import { raises } from "../language/model/thresholds";
+import type { Outcome } from "./types";
 
 export interface Raised {
   readonly outcome: "pass" | "warn" | "fail";
@@ -19,4 +20,11 @@ export function raisedBy(thresholds: Thresholds, compareTo: (bound: string, thre
 
 export function boundsOf({ warn, fail }: Thresholds): string[] {
   return [warn?.bound, warn?.upper, fail?.bound, fail?.upper].filter((bound) => bound !== undefined);
+}
+
+const MILDEST_FIRST: readonly Outcome[] = ["skipped", "pass", "no_data", "warn", "fail", "error"];
+
+/** For `reduce`. Of two with one outcome, it keeps the first. */
+export function worseOf<Judged extends { readonly outcome: Outcome }>(one: Judged, other: Judged): Judged {
+  return MILDEST_FIRST.indexOf(other.outcome) > MILDEST_FIRST.indexOf(one.outcome) ? other : one;
 }

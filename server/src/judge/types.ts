@@ -1,9 +1,16 @@
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
 
 export type Outcome = "pass" | "warn" | "fail" | "no_data" | "error" | "skipped";
 
-/** What a measure found on one data date. */
+/** The values that some rows have in the columns that they are grouped by. */
+export type Group = readonly (string | null)[];
+
+/** What a measure found in one period: first for all the rule's rows, and then for any groups of them. */
+export type Measurements = readonly [Measurement, ...Measurement[]];
+
 export interface Measurement {
+  /** Left out for all the rule's rows. Each group has a series of its own. */
+  readonly group?: Group;
   /** A finite number as a plain decimal; null when there is none. */
   readonly value: string | null;
   /** How the value reads in a message: failed rows, keys or columns, a count of rows, an age in seconds, or a bare number. */
@@ -29,11 +36,11 @@ export interface Measurement {
 }
 
 export interface Sample {
-  readonly date: DataDate;
+  readonly period: Period;
   readonly value: string;
-  /** A later date that had nothing to compare with, and whose place this sample takes. */
-  readonly standsFor?: DataDate;
-  /** That date may have had rows, but no run measured them. */
+  /** A later period that had nothing to compare with, and whose place this sample takes. */
+  readonly standsFor?: Period;
+  /** That period may have had rows, but no run measured them. */
   readonly wasMissed?: true;
 }
 

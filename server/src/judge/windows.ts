@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits";
-import type { FluctuationMethod, Method } from "../language/model/judging-types";
 import { listOf } from "../base/text/prose";
-import { addDays, type DataDate } from "../base/time/dates";
+import { oldestFirst, type Period } from "../base/time/period";
+import type { FluctuationMethod, Method } from "../language/model/judging-types";
 import type { Sample } from "./types";
 
 /** The earlier samples that one comparison is made with: the `latest` few of those from `far` to `near` days back. */
@@ -41,23 +41,23 @@ export function windowsOf(method: Method): readonly Window[] {
 }
 
 /** Oldest first. A date is never in its own window. */
-export function samplesIn({ near, far, latest }: Window, date: DataDate, samples: readonly Sample[]): Sample[] {
-  const [first, last] = [addDays(date, -far), addDays(date, -near)];
+export function samplesIn({ near, far, latest }: Window, period: Period, samples: readonly Sample[]): Sample[] {
+  const isInside = (distance: number): boolean => near <= distance && distance <= far;
   return samples
-    .filter((sample) => (sample.standsFor ?? sample.date) >= first && (sample.standsFor ?? sample.date) <= last)
-    .sort((a, b) => (a.date < b.date ? -1 : 1))
+    .filter((sample) => isInside(period.since(sample.standsFor ?? sample.period)))
+    .sort((a, b) => oldestFirst(a.period, b.period))
     .slice(-latest);
 }
 
 /** Why none of the windows has a baseline. */
-export function lackOf(windows: readonly Window[], date: DataDate, samples: readonly Sample[]): string {
+export function lackOf(windows: readonly Window[], period: Period, samples: readonly Sample[]): string {
   const [window] = windows as [Window];
   if (window.least > 1) {
-    const found = samplesIn(window, date, samples).length;
-    const period = window.name === "dynamic" ? "earlier samples" : `samples in the ${window.far} days before`;
-    return `needs ${window.least} ${period} and has ${found}`;
+    const found = samplesIn(window, period, samples).length;
+    const what = window.name === "dynamic" ? "earlier samples" : `samples in the ${window.far} days before`;
+    return `needs ${window.least} ${what} and has ${found}`;
   }
   if (window.name === "previous_cycle") return "no earlier sample";
   if (window.near < window.far) return `no sample in the ${window.far} days before`;
-  return `no sample for ${listOf(windows.map(({ far }) => addDays(date, -far)))}`;
+  return `no sample for ${listOf(windows.map(({ far }) => String(period.plus(-far))))}`;
 }

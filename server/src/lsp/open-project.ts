@@ -2,16 +2,17 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { UserError } from "../base/text/location";
 import type { Catalogs } from "../catalog/catalogs";
+import type { Sources } from "../catalog/sources";
 import type { Checker } from "../ide/check/checker";
-import type { Environment } from "../project/connection";
-import { type FileContent, ProjectBuilder } from "../project/project";
 import type { Project } from "../language/model/types";
+import type { SyntaxTree } from "../language/syntax/tree";
+import type { Environment } from "../project/connection";
 import { loadEnvironment } from "../project/disk/environment";
 import { isRuleFileName, readRuleFile, readRuleFiles } from "../project/disk/files";
-import type { Sources } from "../catalog/sources";
-import type { SyntaxTree } from "../language/syntax/tree";
-import { UserError } from "../base/text/location";
+import { type FileContent, ProjectBuilder } from "../project/project";
+import type { Workspace } from "../workspace";
 import { openSources, type SourcesHost } from "./project-sources";
 import { ProjectView } from "./project-view";
 
@@ -23,7 +24,7 @@ export class OpenProject extends ProjectView {
   readonly unsaved = new Map<string, { readonly uri: lsp.DocumentUri; readonly text: string }>();
   readonly catalogs: Catalogs;
   readonly checker: Checker;
-  private readonly pool: Sources;
+  readonly workspace: Workspace;
   private readonly closing = new AbortController();
   /** Aborted before the engines close, so that a job can tell that from a fault of its own. */
   readonly closed = this.closing.signal;
@@ -47,7 +48,7 @@ export class OpenProject extends ProjectView {
   ) {
     super(root);
     this.uri = URI.file(root).toString();
-    ({ sources: this.pool, checker: this.checker } = openSources(this, host));
+    ({ workspace: this.workspace, checker: this.checker } = openSources(this, host));
     this.catalogs = this.checker.catalogs;
   }
 
@@ -57,8 +58,7 @@ export class OpenProject extends ProjectView {
 
   /** Throws a `UserError` while the workspace is not trusted. */
   get sources(): Sources {
-    if (!this.host.isTrusted) throw new UserError("Nothing connects or runs until this workspace is trusted.");
-    return this.pool;
+    return this.workspace.sources;
   }
 
   /** A snapshot: it never changes, so hold on to it for the length of a job. */
@@ -156,7 +156,7 @@ export class OpenProject extends ProjectView {
   close(): Promise<void> {
     this.closing.abort();
     this.catalogs.close();
-    return this.pool.close();
+    return this.workspace.close();
   }
 
   private contents(): Map<string, FileContent> {

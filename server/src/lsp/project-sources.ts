@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import picomatch from "picomatch/posix";
 import { Catalogs } from "../catalog/catalogs";
+import type { PasswordNeed } from "../engines/pooled-engine";
 import { Checker } from "../ide/check/checker";
 import type { CatalogOwner } from "../ide/context";
-import { PROJECT_FILE } from "../project/shared";
 import type { Connection } from "../language/model/types";
-import { projectPath } from "../project/disk/files";
-import type { PasswordNeed } from "../engines/pooled-engine";
-import { Sources } from "../catalog/sources";
 import { DATE_VARIABLE } from "../language/sql/tokens";
 import { parse } from "../language/syntax/parse";
 import type { Block } from "../language/syntax/tree";
+import { projectPath } from "../project/disk/files";
+import { PROJECT_FILE } from "../project/shared";
+import { Workspace } from "../workspace";
 import type { OpenProject } from "./open-project";
 import { isInside } from "./roots";
 
@@ -21,11 +21,12 @@ export interface SourcesHost {
   catalogsChanged(project: OpenProject): void;
 }
 
-export function openSources(project: OpenProject, host: SourcesHost): { sources: Sources; checker: Checker } {
+export function openSources(project: OpenProject, host: SourcesHost): { workspace: Workspace; checker: Checker } {
   const { root } = project;
-  const sources = new Sources({
+  const workspace = new Workspace({
     root,
     isolate: true,
+    whyClosed: () => (host.isTrusted ? undefined : "Nothing connects or runs until this workspace is trusted."),
     askPassword: (connection, need) => host.askPassword(project, connection, need),
   });
   const whyClosed = (owner: CatalogOwner): string | undefined => {
@@ -34,11 +35,11 @@ export function openSources(project: OpenProject, host: SourcesHost): { sources:
   };
   const catalogs = new Catalogs({
     root,
-    sourcesFor: (owner) => (whyClosed(owner) === undefined ? sources : undefined),
+    sourcesFor: (owner) => (whyClosed(owner) === undefined ? workspace.pool : undefined),
     whyClosed,
     onChange: () => host.catalogsChanged(project),
   });
-  return { sources, checker: new Checker(catalogs, root) };
+  return { workspace, checker: new Checker(catalogs, root) };
 }
 
 /** A half-typed address is somebody else's, and must not be sent the password. */

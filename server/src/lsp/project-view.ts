@@ -1,11 +1,11 @@
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { BUILT_IN_PREFIX } from "../project/policy";
-import { BUILT_IN_FILES } from "../project/template";
-import type { Project } from "../language/model/types";
-import { BUILT_IN_SCHEME } from "../protocol/workspace";
 import { LineIndex } from "../base/text/lines";
 import type { Location, TextEdit } from "../base/text/location";
+import { BUILT_IN_PREFIX } from "../language/model/built-in";
+import type { Project } from "../language/model/types";
+import { BUILT_IN_FILES } from "../project/template";
+import { BUILT_IN_SCHEME } from "../protocol/workspace";
 
 const builtInLines = new Map<string, LineIndex>();
 

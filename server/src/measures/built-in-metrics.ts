@@ -1,12 +1,13 @@
+import { MappedText } from "../base/text/mapped";
+import { listOf, messageOf } from "../base/text/prose";
 import { RECORD_COUNT, type Statistic, STATISTICS } from "../compile/metric-names";
 import { resolveColumn } from "../compile/names";
 import type { Name, Sql } from "../language/model/types";
+import { isNumeric } from "../language/sql/catalog";
+import type { Reading } from "../plan/reading";
+import type { Work } from "../plan/work";
 import { UnknownName } from "../python/answers";
 import type { TypedCell } from "../python/messages";
-import { isNumeric } from "../language/sql/catalog";
-import { MappedText } from "../base/text/mapped";
-import { listOf, messageOf } from "../base/text/prose";
-import type { Reading } from "./kind";
 import { numberStatement, readNumber } from "./numbers";
 
 // These are the definitions of the built-in templates of the same names.
@@ -22,16 +23,17 @@ const OF_NUMBERS: Readonly<Record<Statistic, string>> = {
 const SQLITE_STDDEV = `SELECT \${of_numbers(column, sqrt(sum(pow(\${amount(column)} - dq_mean, 2)) / (count(\${column}) - 1)))}
   FROM \${tableName}, (SELECT avg(\${amount(column)}) AS dq_mean FROM \${tableName})`;
 
-/** Undefined for a name that is not of a built-in metric. Those that are asked for at once share a scan. */
-export async function readBuiltInMetric(name: string, reading: Reading): Promise<TypedCell | undefined> {
+/** Undefined for a name that is not of a built-in metric. Those of one round share a scan. */
+export function* readBuiltInMetric(name: string, reading: Reading): Work<TypedCell | undefined> {
   const isFolder = reading.rows.dataset.source?.kind === "folder";
-  if (name === RECORD_COUNT || (isFolder && name === "basic:COUNT_FILES")) return readAmount("count(*)", reading);
-  if (isFolder && name === "basic:SIZE") return readAmount("coalesce(sum(size), 0)", reading);
+  if (name === RECORD_COUNT || (isFolder && name === "basic:COUNT_FILES"))
+    return yield* readAmount("count(*)", reading);
+  if (isFolder && name === "basic:SIZE") return yield* readAmount("coalesce(sum(size), 0)", reading);
   const [, written, column] = /^col_stats:([^:]*):(.*)$/s.exec(name) ?? [];
   if (column === undefined) return undefined;
   const statistic = STATISTICS.find((known) => known === written);
   if (!statistic) throw new UnknownName(`"${written}" is not a statistic. Use ${listOf(STATISTICS)}.`);
-  return readStatistic(statistic, columnNamed(column, reading), reading);
+  return yield* readStatistic(statistic, columnNamed(column, reading), reading);
 }
 
 /** A column that a script names. */
@@ -44,26 +46,26 @@ export function columnNamed(text: string, { rows }: Reading): Name {
   }
 }
 
-async function readStatistic(statistic: Statistic, name: Name, reading: Reading): Promise<TypedCell> {
-  const { rows, planner } = reading;
+function* readStatistic(statistic: Statistic, name: Name, reading: Reading): Work<TypedCell> {
+  const { rows } = reading;
   if (rows.table!.typeless) return { cell: statistic.startsWith("COUNT") ? "0" : null, kind: "integer" };
   const { kind = "other" } = rows.column(name);
   if ((statistic !== "MIN" && statistic !== "MAX") || isNumeric(kind) || kind === "boolean") {
     const isSqliteDeviation = statistic === "STDDEV" && rows.dialect.name === "sqlite";
-    return readAmount(isSqliteDeviation ? SQLITE_STDDEV : OF_NUMBERS[statistic], reading, name);
+    return yield* readAmount(isSqliteDeviation ? SQLITE_STDDEV : OF_NUMBERS[statistic], reading, name);
   }
   // In a file, a column of text may hold values, and is ordered by them.
   const isText = kind === "text" && rows.dataset.source?.kind !== "file";
   const aggregate = `${statistic}(${isText ? "${text(column)}" : "${column}"})`;
   // MySQL sorts by code point as bytes, which must become text again.
   const asText = kind === "text" && rows.dialect.name === "mysql" ? `CONVERT(${aggregate} USING utf8mb4)` : aggregate;
-  const [found] = await planner.ask({ rows, aggregates: [rows.expand(sqlOf(asText, name))] });
+  const [found] = yield* reading.aggregate([rows.expand(sqlOf(asText, name))]);
   return { cell: found!.cell, kind: kind === "other" || (kind === "text" && !isText) ? found!.column.kind : kind };
 }
 
-async function readAmount(sql: string, reading: Reading, column?: Name): Promise<TypedCell> {
+function* readAmount(sql: string, reading: Reading, column?: Name): Work<TypedCell> {
   return {
-    cell: await readNumber(numberStatement("value", sqlOf(sql, column), reading.rows), reading),
+    cell: yield* readNumber(numberStatement("value", sqlOf(sql, column), reading.rows), reading),
     kind: "decimal",
   };
 }

@@ -1,47 +1,79 @@
-import { expandOwn } from "../compile/own-sql";
-import type { RowsSql } from "../compile/rows-sql";
-import { isBuiltIn } from "../project/policy";
-import type { Rule, Sql } from "../language/model/types";
+import { cached, groupBy } from "../base/text/groups";
 import { UserError } from "../base/text/location";
 import { mapped, type MappedText } from "../base/text/mapped";
-import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
+import { expandOwn } from "../compile/own-sql";
+import type { RowsSql } from "../compile/rows-sql";
+import type { Measurement } from "../judge/types";
+import { isBuiltIn } from "../language/model/built-in";
+import type { KeyEntry } from "../language/model/key";
+import { readSql } from "../language/model/sql";
+import type { Dataset, Measure, Rule, Sql } from "../language/model/types";
+import type { Reading } from "../plan/reading";
+import { all, type Work } from "../plan/work";
+import type { MeasureContext, MeasureDefinition } from "./definition";
 import { addsNullRows, anyNull } from "./null-columns";
-import { unlessOdd } from "./odd-cells";
 import { numberStatement, readNumber } from "./numbers";
+import { unlessOdd } from "./odd-cells";
 import { isAboutSchema, readSchemaFaults } from "./schema";
+import { followsItsRows } from "./timing";
 
-function countSql(query: MappedText): MappedText {
-  return mapped`SELECT count(*) FROM (\n${query}\n) dq_failed`;
+interface FailedRows extends Measure {
+  readonly kind: "failed_rows";
+  readonly query: Sql;
+  readonly tested: Sql | undefined;
 }
 
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "failed_rows", type: "query", isMeasure: true, help: "A query that returns the bad rows." },
+  { name: "tested_rows", type: "query", goesWith: "failed_rows", help: "A query that counts the rows which `failed_rows` looked at. Percentages need it." },
+];
+
+/** Below this many rules in one `each`, finding a file's size costs more than sharing a reading of it saves. */
+const FEWEST_SHARING = 4;
+
 /** Counts a query's rows in the engine, so that none of them travels. */
-export async function countRowsOf(query: MappedText, { rows, queries }: Reading): Promise<number> {
-  let count = countSql(query);
+function* countFailed(measure: FailedRows, query: MappedText, { rule, reading }: MeasureContext): Work<number> {
+  const { rows } = reading;
+  let count = mapped`SELECT count(*) FROM (\n${query}\n) dq_failed`;
+  if (sharesReading(measure, rule)) {
+    const file = rows.with({ dataset: { ...rows.dataset, where: undefined }, scope: "table", settings: rule.settings });
+    const [fileRows = 0] = yield* reading.of(file).counts([mapped`count(*)`]);
+    return yield* reading.countInFile(count, rule.block, fileRows);
+  }
   if (rows.dialect.needsDistinctColumnNames) {
-    const names = (await queries.describe(query, rows)).map((_, index) => `c${index}`).join(", ");
+    const names = (yield* reading.describe(query)).map((_, index) => `c${index}`).join(", ");
     count = mapped`WITH dq_failed (${names}) AS (\n${query}\n) SELECT count(*) FROM dq_failed`;
   }
-  return Number((await queries.oneRow(count, rows)).rows[0]![0]);
+  return Number((yield* reading.oneRow("count of failed rows", count)).rows[0]?.[0]);
 }
 
 /** A built-in template reads only the columns that it names, so the rules of one `each` can share a reading of a file. */
-async function countFailed(
-  { query }: MeasureOf<"failed_rows">,
-  sql: MappedText,
-  context: MeasureContext,
-): Promise<number> {
-  const { rule, rows, planner } = context;
-  const sharesReading = rule.eachColumn && rows.dataset.source?.kind === "file" && isBuiltIn(query);
-  return sharesReading ? planner.fileCounts.count(countSql(sql), rows, rule.block) : countRowsOf(sql, context);
+function sharesReading({ query }: FailedRows, { eachColumn, dataset, block }: Rule): boolean {
+  if (!eachColumn || dataset.source?.kind !== "file" || !isBuiltIn(query)) return false;
+  const families = cached(byBlock, dataset, () => groupBy(dataset.rules, (rule) => rule.block));
+  return (families.get(block)?.length ?? 0) >= FEWEST_SHARING;
 }
 
-async function countTested(tested: Sql, reading: Reading): Promise<number> {
-  const count = await readNumber(numberStatement("tested rows", tested, reading.rows), reading);
+const byBlock = new WeakMap<Dataset, Map<object, Rule[]>>();
+
+function* countTested(tested: Sql | undefined, reading: Reading): Work<number | null> {
+  if (!tested) return null;
+  const count = yield* readNumber(numberStatement("tested rows", tested, reading.rows), reading);
   if (count !== null && /^\d+(\.0*)?$/.test(count)) return Number(count);
   throw new UserError(`"tested_rows" must give a count, but gave ${count ?? "NULL"}.`, tested.source.locate());
 }
 
-function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql, rule: Rule): MappedText {
+function* findFailed(
+  measure: FailedRows,
+  context: MeasureContext,
+): Work<Pick<Measurement, "unit" | "failed" | "notes">> {
+  const query = queryOf(measure, context.reading.rows, context.rule);
+  if (isAboutSchema(context.rule)) return yield* readSchemaFaults(query, context);
+  return { unit: "failed rows", failed: yield* countFailed(measure, query, context) };
+}
+
+function queryOf({ query }: FailedRows, rows: RowsSql, rule: Rule): MappedText {
   const sql = expandOwn(query, rows, "condition");
   const isNull = addsNullRows(rule) && anyNull(rule, rows);
   if (!isNull) return sql;
@@ -49,23 +81,34 @@ function queryOf({ query }: MeasureOf<"failed_rows">, rows: RowsSql, rule: Rule)
   return mapped`SELECT * FROM (\n${sql}\n) dq_found WHERE NOT ${test}\nUNION ALL\n${rows.select(["*"], test)}`;
 }
 
-export const failedRows: MeasureKind<MeasureOf<"failed_rows">> = {
+export const failedRows: MeasureDefinition<FailedRows> = {
+  kind: "failed_rows",
+  keys: KEYS,
+  looksAt: "period's rows",
+  needsTypes: true,
+  dependsOnPeriod: followsItsRows,
+  identity: ({ query, tested }, _, { sql }) => [sql(query), sql(tested)],
+
+  read(field, fields, place) {
+    const query = readSql(field, place, fields.findings);
+    const tested = readSql(fields.get("tested_rows"), place, fields.findings);
+    return (
+      query && {
+        ...{ kind: "failed_rows", query, tested, unit: "failed rows", countsTested: tested !== undefined },
+        ...{ sql: tested ? [query, tested] : [query], form: "query", counterpart: undefined, script: undefined },
+      }
+    );
+  },
+
   statements: (measure, rows, rule) => [
     { purpose: "failed rows", query: queryOf(measure, rows, rule) },
     ...(measure.tested ? [numberStatement("tested rows", measure.tested, rows)] : []),
   ],
 
-  async measure(measure, context) {
-    const { rows, rule } = context;
-    const query = queryOf(measure, rows, rule);
-    const [found, tested] = await Promise.all([
-      isAboutSchema(rule)
-        ? readSchemaFaults(query, context)
-        : countFailed(measure, query, context).then((failed) => ({ unit: "failed rows" as const, failed })),
-      measure.tested ? countTested(measure.tested, context) : null,
-    ]);
-    return { ...found, value: String(found.failed), tested, unknown: null };
+  *measure(measure, context) {
+    const [found, tested] = yield* all([findFailed(measure, context), countTested(measure.tested, context.reading)]);
+    return [{ ...found, value: String(found.failed), tested, unknown: null }];
   },
 
-  failedRows: (measure, { rows, queries, rule }) => queries.stream(queryOf(measure, rows, rule), rows),
+  failedRows: (measure, { reading, rule }) => reading.show(queryOf(measure, reading.rows, rule)),
 };

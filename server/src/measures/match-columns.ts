@@ -1,14 +1,20 @@
-import { dataColumns, resolveColumn } from "../compile/names";
-import type { RowsSql } from "../compile/rows-sql";
-import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";
-import type { Name } from "../language/model/types";
-import type { Column } from "../language/sql/catalog";
 import { UserError } from "../base/text/location";
 import { matchName } from "../base/text/names";
 import { counted, someOf } from "../base/text/prose";
-import type { MeasureOf } from "./kind";
+import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";
+import { dataColumns, resolveColumn } from "../compile/names";
+import type { RowsSql } from "../compile/rows-sql";
+import type { Measure, Name } from "../language/model/types";
+import type { Column } from "../language/sql/catalog";
 
-type Match = MeasureOf<"match">;
+export interface Match extends Measure {
+  readonly kind: "match";
+  readonly counterpart: Name;
+  /** Undefined for all that both sides have, and empty for `none`. */
+  readonly columns: readonly Name[] | undefined;
+  readonly tolerance: string | undefined;
+}
+
 type Pair = readonly [own: Column, other: Column];
 
 export interface Pairing {
@@ -39,7 +45,7 @@ export function pairColumns(measure: Match, own: RowsSql, other: RowsSql): Pairi
   });
   if (isWhole && columns.length === 0) {
     const fault = `The two sides share no column but the key${lone.length > 0 ? `: ${lone.join(", and ")}` : ""}.`;
-    throw new UserError(`${fault} To compare the keys alone, add "columns: none".`, measure.other.location);
+    throw new UserError(`${fault} To compare the keys alone, add "columns: none".`, measure.counterpart.location);
   }
   const doubts = lone.length > 0 ? [`not compared: ${lone.join(", and ")}. Name those to compare in "columns"`] : [];
   const planned = ([a, b]: Pair): ColumnPair => ({ name: a.name, sides: [sideColumn(a, own), sideColumn(b, other)] });

@@ -1,77 +1,136 @@
+import { LIMITS } from "../base/limits";
+import { UserError } from "../base/text/location";
+import type { MappedText } from "../base/text/mapped";
+import { counted, grouped, someOf } from "../base/text/prose";
 import { compare } from "../compare";
 import { BREAK_KINDS, type BreakBatch, type BreakKind, type ComparisonPlan, type Tally } from "../compare/plan";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Row, RowBatch } from "../engines/engine";
-import { LIMITS } from "../base/limits";
+import type { KeyEntry } from "../language/model/key";
+import { textsOf } from "../language/model/values";
 import type { Column } from "../language/sql/catalog";
-import { UserError } from "../base/text/location";
-import type { MappedText } from "../base/text/mapped";
-import { counted, grouped, someOf } from "../base/text/prose";
-import type { MeasureContext, MeasureKind, MeasureOf, Reading } from "./kind";
-import { columnOf, pairColumns, type Pairing } from "./match-columns";
+import type { Reading } from "../plan/reading";
+import type { Work } from "../plan/work";
+import type { MeasureContext, MeasureDefinition } from "./definition";
+import { columnOf, type Match, pairColumns, type Pairing } from "./match-columns";
+import { hasDatedRows } from "./timing";
 
-type Match = MeasureOf<"match">;
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "match", type: "dataset", isMeasure: true, help: "Another dataset to compare with, row by row on `key`. The keys that break fail." },
+  { name: "columns", type: "columns", goesWith: "match", help: "The columns that `match` compares, or `none` for the keys alone. Left out, all of them." },
+  { name: "tolerance", type: "number", goesWith: "match", help: "The largest difference between two numbers that `match` lets be." },
+];
 
 /** The first break rows of each measurement, so that showing or saving them needs no second comparison. */
 const firstBreaks = new WeakMap<MeasureContext, RowBatch & { readonly isAll: boolean }>();
 
-export const match: MeasureKind<Match> = {
-  needsNoTypes: true,
+export const match: MeasureDefinition<Match> = {
+  kind: "match",
+  keys: KEYS,
+  looksAt: "period's rows",
+  needsTypes: false,
 
-  statements({ columns }, rows) {
-    const named = [...rows.dataset.key, ...(columns ?? [])].map((name) => columnOf(name, rows));
-    return [{ purpose: "value", query: columns ? sideQuery(named, rows) : rows.select(["*"]) }];
+  read(field, fields, { hasKey }) {
+    const counterpart = fields.name("match");
+    const columns = fields.text("columns")?.toLowerCase() === "none" ? [] : fields.names("columns");
+    const tolerance = counterpart && fields.amount("tolerance");
+    if (counterpart && !hasKey)
+      fields.findings.error(
+        field.setting.key,
+        "missing-key",
+        `"match" joins the two sides on "key". Add it to this dataset.`,
+      );
+    return (
+      counterpart && {
+        ...{ kind: "match", counterpart, columns, tolerance },
+        ...{ unit: "failed keys", countsTested: true, sql: [], form: "no sql", script: undefined },
+      }
+    );
   },
 
-  async measure(measure, context) {
-    const most = context.rule.saveFailedRows ? LIMITS.savedRows + 1 : LIMITS.sampleRows;
-    const rows: Row[] = [];
-    let length = 0;
-    const hasRoom = (): boolean => rows.length < most && length <= LIMITS.savedRowsLength;
-    const { pairing, batches } = await start(measure, context, hasRoom);
-    let tally!: Tally;
-    for await (const batch of batches) {
-      for (const row of batch.rows) length += row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 1, 0);
-      for (const row of batch.rows) rows.push(row);
-      tally = batch.tally!;
-    }
-    firstBreaks.set(context, { columns: breakColumns(pairing), rows, isAll: hasRoom() });
+  identity({ counterpart, columns, tolerance }, { dataset }, identify) {
+    return [identify.dataset(counterpart), textsOf(dataset.key), columns && textsOf(columns), tolerance];
+  },
+
+  dependsOnPeriod({ counterpart }, rule, project) {
+    const other = project.datasetNamed(counterpart.text);
+    return hasDatedRows(rule.dataset, rule) || (other !== undefined && hasDatedRows(other, undefined));
+  },
+
+  statements(measure, rows, _, counterpart) {
+    const named = [...rows.dataset.key, ...(measure.columns ?? [])].map((name) => columnOf(name, rows));
+    if (counterpart) pairColumns(measure, rows, counterpart);
+    return [{ purpose: "value", query: measure.columns ? rows.select(rows.exactColumns(named)) : rows.select(["*"]) }];
+  },
+
+  *measure(measure, context) {
+    const sides = yield* sidesOf(measure, context);
+    const queries = sides.queries.filter((query) => query !== undefined);
+    const tally = yield* context.reading.job("rows to compare", queries, () => countBreaks(sides, context));
     const failed = BREAK_KINDS.reduce((sum, kind) => sum + tally.breaks[kind], 0);
-    const [notes, doubts] = [breakNotes(tally, pairing.plan), pairing.doubts];
-    return { value: String(failed), unit: "failed keys", failed, tested: tally.keys, unknown: null, notes, doubts };
+    const { plan, doubts } = sides.pairing;
+    const notes = breakNotes(tally, plan);
+    return [{ value: String(failed), unit: "failed keys", failed, tested: tally.keys, unknown: null, notes, doubts }];
   },
 
   async *failedRows(measure, context, limit = Infinity) {
     const kept = firstBreaks.get(context);
     if (kept && (kept.isAll || kept.rows.length >= limit)) return yield kept;
-    const { pairing, batches } = await start(measure, context, () => true);
-    const columns = breakColumns(pairing);
-    for await (const { rows, tally } of batches) if (rows.length > 0 || tally) yield { columns, rows };
+    const sides = await context.reading.rounds.complete(sidesOf(measure, context));
+    const columns = breakColumns(sides.pairing);
+    for await (const { rows, tally } of breaksOf(sides, context, () => true))
+      if (rows.length > 0 || tally) yield { columns, rows };
   },
 };
 
-async function start(
-  measure: Match,
+interface Sides {
+  readonly pairing: Pairing;
+  readonly other: Reading;
+  /** The rule's own side first. A file that is not there has no query. */
+  readonly queries: readonly [MappedText | undefined, MappedText | undefined];
+}
+
+function* sidesOf(measure: Match, context: MeasureContext): Work<Sides> {
+  const { text, location } = measure.counterpart;
+  const { rows } = context.reading;
+  const dataset = context.project.datasetNamed(text);
+  if (!dataset || dataset === rows.dataset)
+    throw new UserError(`${text} would always match itself. Name another dataset.`, location);
+  const other = yield* context.counterpart(dataset);
+  if (!other.rows.table) throw new UserError(`${text} has no table or file to compare with.`, location);
+  const pairing = pairColumns(measure, rows, other.rows);
+  const queryOf = (side: RowsSql, columns: readonly Column[]): MappedText | undefined =>
+    side.table?.typeless ? undefined : side.select(side.exactColumns(columns));
+  return { pairing, other, queries: [queryOf(rows, pairing.columns[0]), queryOf(other.rows, pairing.columns[1])] };
+}
+
+async function* breaksOf(
+  { pairing, other, queries }: Sides,
   context: MeasureContext,
   wantsRows: () => boolean,
-): Promise<{ pairing: Pairing; batches: AsyncIterable<BreakBatch> }> {
-  const { text, location } = measure.other;
-  const dataset = context.project.datasetNamed(text)!;
-  if (dataset === context.rows.dataset)
-    throw new UserError(`${text} would always match itself. Name another dataset.`, location);
-  const other = await context.counterpart(dataset);
-  if (!other.rows.table) throw new UserError(`${text} has no table or file to compare with.`, location);
-  const pairing = pairColumns(measure, context.rows, other.rows);
-  const sides = [readSide(pairing.columns[0], context), readSide(pairing.columns[1], other)] as const;
-  return { pairing, batches: compare(pairing.plan, sides, { ...context, wantsRows }) };
+): AsyncIterable<BreakBatch> {
+  const read = async function* (side: Reading, query: MappedText | undefined): AsyncIterable<RowBatch> {
+    if (query) yield* side.queries.stream(query, side.rows);
+  };
+  yield* compare(pairing.plan, [read(context.reading, queries[0]), read(other, queries[1])], { ...context, wantsRows });
 }
 
-function sideQuery(columns: readonly Column[], rows: RowsSql): MappedText {
-  return rows.select(rows.exactColumns(columns));
-}
-
-async function* readSide(columns: readonly Column[], { rows, queries }: Reading): AsyncIterable<RowBatch> {
-  if (!rows.table!.typeless) yield* queries.stream(sideQuery(columns, rows), rows);
+/** Compares the two sides, and keeps the first breaks. */
+async function countBreaks(sides: Sides, context: MeasureContext): Promise<Tally> {
+  const most = context.rule.saveFailedRows ? LIMITS.savedRows + 1 : LIMITS.sampleRows;
+  const rows: Row[] = [];
+  let length = 0;
+  const hasRoom = (): boolean => rows.length < most && length <= LIMITS.savedRowsLength;
+  let tally: Tally | undefined;
+  for await (const batch of breaksOf(sides, context, hasRoom)) {
+    for (const row of batch.rows) length += row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 1, 0);
+    for (const row of batch.rows) rows.push(row);
+    tally = batch.tally;
+  }
+  if (!tally) throw new Error("The comparison ended without a count.");
+  firstBreaks.set(context, { columns: breakColumns(sides.pairing), rows, isAll: hasRoom() });
+  return tally;
 }
 
 function breakColumns({ plan, columns }: Pairing): Column[] {

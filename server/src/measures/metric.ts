@@ -1,3 +1,4 @@
+import { mapped, MappedText } from "../base/text/mapped";
 import { matchTables } from "../compile/names";
 import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
@@ -5,86 +6,119 @@ import { mayCutQuotients } from "../compile/traps/division";
 import { replaceDivisors } from "../compile/traps/divisors";
 import { EngineError } from "../engines/engine";
 import type { Measurement } from "../judge/types";
-import { isBuiltIn } from "../project/policy";
-import type { Sql } from "../language/model/types";
-import { scanAlone } from "../plan/scans";
+import { isBuiltIn } from "../language/model/built-in";
+import type { KeyEntry } from "../language/model/key";
+import { readSql, standsAlone, statementTokens } from "../language/model/sql";
+import type { Measure, Sql } from "../language/model/types";
 import type { Column } from "../language/sql/catalog";
 import { outlineOf } from "../language/sql/scopes/read";
 import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
 import { codeTokens, isSymbol, isWord, unquote } from "../language/sql/tokens";
-import { mapped, MappedText } from "../base/text/mapped";
-import type { MeasureContext, MeasureKind, MeasureOf, Reading, Statement } from "./kind";
+import type { Reading } from "../plan/reading";
+import { sqlAlone } from "../plan/scans";
+import { orElse, type Work } from "../plan/work";
+import type { MeasureContext, MeasureDefinition, Statement } from "./definition";
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
 import { NotFinite, numberStatement, readNumber } from "./numbers";
 import { findPickedNulls } from "./picked-nulls";
 import { nameNonNumbers } from "./strays";
+import { followsItsRows } from "./timing";
 
 const NOTHING_TO_ADD =
   "a sum found no rows or only NULLs, and counts as 0. If that is fine, write coalesce(sum(...), 0)";
 
 const DIVIDES_BY_ZERO = "The metric divides by zero. If that is fine, write nullif(..., 0) around the divisor.";
 
-export const metric: MeasureKind<MeasureOf<"metric">> = {
-  statements: (measure, rows) => [numberStatement("value", measure.metric, rows)],
+interface Metric extends Measure {
+  readonly kind: "metric";
+  readonly metric: Sql;
+}
 
-  async measure({ metric: sql }, context) {
-    const rows = mayCutQuotients(sql, context.rows) ? await knowingTablesOf(sql, context) : context.rows;
-    const statement = numberStatement("value", sql, rows);
-    const countsRows = "scan" in statement && /^count\s*\(\s*\*\s*\)$/i.test(statement.scan.aggregates[0]!.text);
-    const value = await readNumber(statement, context).catch(async (error: unknown) => {
-      if (await failsForLackOfRows(error, statement, context)) return null;
-      const cause = error instanceof NotFinite && (await nameNonNumbers(columnsReadBy(sql, rows), context));
-      throw cause ? new EngineError("sql", cause) : error;
-    });
-    const found: Measurement = {
-      value,
-      unit: countsRows ? "rows" : "number",
-      failed: null,
-      tested: null,
-      unknown: null,
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "metric", type: "metric", isMeasure: true, help: "An aggregate, or a query, that gives one number." },
+];
+
+export const metric: MeasureDefinition<Metric> = {
+  kind: "metric",
+  keys: KEYS,
+  looksAt: "period's rows",
+  needsTypes: true,
+  dependsOnPeriod: followsItsRows,
+  identity: (measure, _, { sql }) => [sql(measure.metric)],
+  statements: (measure, rows) => [numberStatement("value", measure.metric, rows)],
+  failedRows: null,
+
+  read(field, { findings }, place) {
+    const sql = readSql(field, place, findings);
+    if (!sql) return undefined;
+    const form = standsAlone(statementTokens(sql.source.text, place.dialect)) ? "query" : "aggregate";
+    return {
+      kind: "metric",
+      metric: sql,
+      unit: "number",
+      countsTested: false,
+      sql: [sql],
+      form,
+      counterpart: undefined,
+      script: undefined,
     };
-    return value === null ? { ...found, ...(await explainNull(sql, statement, context)) } : found;
+  },
+
+  *measure({ metric: sql }, context) {
+    const { reading } = context;
+    const rows = mayCutQuotients(sql, reading.rows) ? yield* knowingTablesOf(sql, context) : reading.rows;
+    const statement = numberStatement("value", sql, rows);
+    const countsRows = "scan" in statement && /^count\s*\(\s*\*\s*\)$/i.test(statement.scan.aggregates[0]?.text ?? "");
+    const value = yield* readValue(sql, statement, reading.of(rows));
+    const unit = countsRows ? "rows" : "number";
+    const found: Measurement = { value, unit, failed: null, tested: null, unknown: null };
+    return [value === null ? { ...found, ...(yield* explainNull(sql, statement, context)) } : found];
   },
 };
 
+function* readValue(sql: Sql, statement: Statement, reading: Reading): Work<string | null> {
+  try {
+    return yield* readNumber(statement, reading);
+  } catch (error) {
+    if (yield* failsForLackOfRows(error, statement, reading)) return null;
+    const cause = error instanceof NotFinite && (yield* nameNonNumbers(columnsReadBy(sql, reading.rows), reading));
+    throw cause ? new EngineError("sql", cause) : error;
+  }
+}
+
 /** A run reads the types of only the tables that settings name, and a division in a query needs those of the others. */
-async function knowingTablesOf(sql: Sql, { rows, queries, signal }: MeasureContext): Promise<RowsSql> {
+function* knowingTablesOf(sql: Sql, { reading: { rows }, catalogWith }: MeasureContext): Work<RowsSql> {
   const { references } = outlineOf(rows.expandUnfiltered(sql).text, rows.dialect.name);
   const missing = references.flatMap(({ relation, role }) => {
     if (role !== "table" || relation?.source.kind !== "table") return [];
     const [name = "", schema, catalog] = relation.source.parts.map(unquote).reverse();
     return matchTables({ name, schema }, rows.catalog).length > 0 ? [] : { name, schema, catalog };
   });
-  const distinct = new Map(missing.map((ref) => [JSON.stringify(ref), ref]));
-  const catalogs = await Promise.all([...distinct.values()].map((ref) => queries.engine.catalog(ref, signal)));
-  const [first] = catalogs;
-  if (!first) return rows;
-  const all = [rows.catalog, ...catalogs].flatMap(({ tables }) => tables);
-  const tables = new Map(all.map((table) => [JSON.stringify([table.schema, table.name]), table]));
-  return rows.with(rows.scope, { defaultSchemas: first.defaultSchemas, tables: [...tables.values()] });
+  return missing.length > 0 ? rows.with(rows.scope, yield* catalogWith(missing)) : rows;
 }
 
 /** Over no rows, a share divides by zero. That is no fault of SQL which the engine finds sound. */
-async function failsForLackOfRows(error: unknown, statement: Statement, reading: Reading): Promise<boolean> {
-  const { rows, planner, queries } = reading;
+function* failsForLackOfRows(error: unknown, statement: Statement, reading: Reading): Work<boolean> {
+  const { rows } = reading;
   if (!isAboutSql(error) || !rows.ruleFilter || !("scan" in statement)) return false;
-  const { sql } = scanAlone(statement.scan);
+  const sql = sqlAlone(statement.scan);
   if (!sql.text.includes("/")) return false;
-  await queries.describe(sql, rows);
-  const { cause } = await findLack([], rows, planner);
+  yield* reading.describe(sql);
+  const { cause } = yield* findLack([], reading);
   return cause === "where left none" || cause === "no rows";
 }
 
-async function explainNull(sql: Sql, statement: Statement, context: MeasureContext): Promise<Partial<Measurement>> {
-  const { rows, planner, rule } = context;
-  const lack = await findLack(columnsReadBy(sql, rows), rows, planner);
+function* explainNull(sql: Sql, statement: Statement, { reading, rule }: MeasureContext): Work<Partial<Measurement>> {
+  const { rows } = reading;
+  const lack = yield* findLack(columnsReadBy(sql, rows), reading);
   if (lack.cause === "only NULLs") return { verdict: onlyNullsVerdict(lack.message, rule) };
   if (lack.cause === "no rows") return {};
-  const nulls = !isBuiltIn(sql) && (await findPickedNulls(statement, context));
+  const nulls = !isBuiltIn(sql) && (yield* findPickedNulls(statement, reading));
   if (nulls) return { verdict: onlyNullsVerdict(nulls, rule) };
-  if (lack.cause === "too few values" && (await dividesByZero(sql, statement, context)))
+  if (lack.cause === "too few values" && (yield* dividesByZero(sql, statement, reading)))
     throw new EngineError("sql", DIVIDES_BY_ZERO);
-  const value = await readWithZeroSums(sql, statement, context);
+  const value = yield* readWithZeroSums(sql, statement, reading);
   if (lack.cause !== "too few values") return value === null ? { verdict: WHERE_LEFT_NONE } : { value };
   if (value === null) return {};
   // The SQL's own conditions left a sum nothing to add: no rows, or rows of NULLs that no count of ours has seen.
@@ -92,7 +126,7 @@ async function explainNull(sql: Sql, statement: Statement, context: MeasureConte
 }
 
 /** Whether a NULL metric gets a value once no divisor is zero. */
-async function dividesByZero(sql: Sql, statement: Statement, reading: Reading): Promise<boolean> {
+function* dividesByZero(sql: Sql, statement: Statement, reading: Reading): Work<boolean> {
   const { rows } = reading;
   const [text] = "scan" in statement ? statement.scan.aggregates : [statement.query];
   if (!text || rows.dialect.divisionByZero !== "null") return false;
@@ -102,7 +136,7 @@ async function dividesByZero(sql: Sql, statement: Statement, reading: Reading): 
     "scan" in statement
       ? { ...statement, scan: { ...statement.scan, aggregates: [changed] } }
       : { ...statement, query: changed };
-  return (await readNumber(again, reading)) !== null;
+  return (yield* readNumber(again, reading)) !== null;
 }
 
 function readsOtherRows({ source }: Sql, { dialect }: RowsSql): boolean {
@@ -118,7 +152,7 @@ function columnsReadBy(sql: Sql, rows: RowsSql): Column[] {
 }
 
 /** The metric when a sum of nothing is 0. In nested queries a sum may be a step to something else, such as a median. */
-async function readWithZeroSums(sql: Sql, statement: Statement, reading: Reading): Promise<string | null> {
+function* readWithZeroSums(sql: Sql, statement: Statement, reading: Reading): Work<string | null> {
   const { name } = reading.rows.dialect;
   if (flatTokens(sql.source.text, name).filter((token) => isWord(token, "select")).length > 1) return null;
   const orZero = (text: MappedText): MappedText => sumsOrZero(text, new TokenList(codeTokens(text.text, name)));
@@ -126,7 +160,7 @@ async function readWithZeroSums(sql: Sql, statement: Statement, reading: Reading
     "scan" in statement
       ? { ...statement, scan: { ...statement.scan, aggregates: statement.scan.aggregates.map(orZero) } }
       : { ...statement, query: orZero(statement.query) };
-  return readNumber(zeroed, reading).catch((error: unknown) => {
+  return yield* orElse(readNumber(zeroed, reading), (error) => {
     // One sum divided by another has no value.
     if (isAboutSql(error)) return null;
     throw error;

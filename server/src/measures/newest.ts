@@ -1,16 +1,17 @@
 import Big from "big.js";
-import { countWhere, onlyWhere } from "../compile/conditions";
-import { about, type RowsSql } from "../compile/rows-sql";
-import type { Operand } from "../dialects/dialect";
-import { EngineError } from "../engines/engine";
-import type { Name } from "../language/model/types";
-import type { Planner } from "../plan/planner";
-import type { ScanRequest } from "../plan/scans";
 import { UserError } from "../base/text/location";
 import { mapped, MappedText } from "../base/text/mapped";
 import { counted } from "../base/text/prose";
 import { DAY_MS } from "../base/time/dates";
 import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../base/time/zones";
+import { countWhere, onlyWhere } from "../compile/conditions";
+import { about, type RowsSql } from "../compile/rows-sql";
+import type { Operand } from "../dialects/dialect";
+import { EngineError } from "../engines/engine";
+import type { Name } from "../language/model/types";
+import type { Reading } from "../plan/reading";
+import type { Aggregation } from "../plan/requests";
+import { orElse, type Work } from "../plan/work";
 
 export interface Newest {
   /** Seconds since 1970. */
@@ -21,10 +22,12 @@ export interface Newest {
   readonly later: number;
 }
 
+export const NO_NEWEST: Newest = { seconds: undefined, lastsUntil: undefined, later: 0 };
+
 export const TIME_FORMS = "Times must be ISO 8601, such as 2026-11-27 or 2026-11-27 08:00:00.";
 
 /** With a bound, the last aggregate counts the values that are not before it. */
-export function newestRequest(name: Name, rows: RowsSql, before?: Moment): ScanRequest {
+export function newestRequest(name: Name, rows: RowsSql, before?: Moment): Aggregation {
   const column = rows.column(name);
   const aggregates = about(name, () => (isTyped(column, rows) ? ofTyped : ofText)(column, rows, before));
   return { rows, aggregates: aggregates.map(({ text }) => MappedText.standingFor(text, name.location)) };
@@ -60,9 +63,10 @@ function ofText(column: Operand, rows: RowsSql, before: Moment | undefined): Map
   ];
 }
 
-export async function readNewest(name: Name, rows: RowsSql, planner: Planner, before?: Moment): Promise<Newest> {
-  if (rows.table?.typeless) return { seconds: undefined, lastsUntil: undefined, later: 0 };
-  const cells = (await planner.ask(newestRequest(name, rows, before))).map(({ cell }) => cell);
+export function* readNewest(name: Name, reading: Reading, before?: Moment): Work<Newest> {
+  const { rows } = reading;
+  if (rows.table?.typeless) return NO_NEWEST;
+  const cells = (yield* reading.aggregate(newestRequest(name, rows, before).aggregates)).map(({ cell }) => cell);
   const later = before ? Number(cells.at(-1)) : 0;
   const fromWallClock = (seconds: Big): Big => {
     const whole = Math.floor(seconds.toNumber()) * 1000;
@@ -77,7 +81,7 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
   }
   const [zoned, wallClock, unreadable, day] = cells;
   if (unreadable !== "0") {
-    await failOnOddCell(name, rows, planner);
+    yield* failOnOddCell(name, reading);
     const count = counted(Number(unreadable), "value");
     throw new UserError(`"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`, name.location);
   }
@@ -91,10 +95,11 @@ export async function readNewest(name: Name, rows: RowsSql, planner: Planner, be
 }
 
 /** Asked for the value of a file's odd cell, the engine fails with its line. */
-async function failOnOddCell(name: Name, rows: RowsSql, planner: Planner): Promise<void> {
+function* failOnOddCell(name: Name, reading: Reading): Work<void> {
+  const { rows } = reading;
   if (!rows.table?.oddCellTest) return;
   const value = MappedText.standingFor(`max(${rows.column(name).sql})`, name.location);
-  await planner.ask({ rows, aggregates: [value] }).catch((error: unknown) => {
+  yield* orElse(reading.aggregate([value]), (error) => {
     if (!(error instanceof EngineError && error.details.isOnlyUnordered)) throw error;
   });
 }
@@ -108,8 +113,8 @@ function secondsOf(cell: string, { text, location }: Name): Big {
   return new Big(epochMs / 1000).plus(`0${fraction}`);
 }
 
-/** The bound that lets in everything up to now. At the end of a day, that moment itself is the next day's. */
-export function upToNow({ now, date, timezone }: RowsSql): Moment {
-  if (now.epochMs === endOfDay(date, timezone).epochMs) return now;
+/** The bound that lets in everything up to now. At the end of a period, that moment itself is the next one's. */
+export function upToNow({ now, period, timezone }: RowsSql): Moment {
+  if (now.epochMs === period.end(timezone).epochMs) return now;
   return momentAt(Math.floor(now.epochMs / 1000) * 1000 + 1000, timezone);
 }

@@ -1,8 +1,8 @@
-import type { RowsSql } from "../compile/rows-sql";
-import { isBuiltIn } from "../project/policy";
-import type { Rule } from "../language/model/types";
-import type { ScanRequest } from "../plan/scans";
 import { mapped, MappedText } from "../base/text/mapped";
+import type { RowsSql } from "../compile/rows-sql";
+import { isBuiltIn } from "../language/model/built-in";
+import type { Rule } from "../language/model/types";
+import type { Aggregation } from "../plan/requests";
 import { countTrue } from "./counting";
 import { unlessOdd } from "./odd-cells";
 
@@ -14,11 +14,12 @@ export function anyNull({ nullColumns }: Rule, rows: RowsSql): MappedText | unde
 
 /** A built-in query gives whole rows, so those with a NULL can be added to its failed rows. */
 export function addsNullRows({ measure, nulls, nullColumns }: Rule): boolean {
-  return nullColumns.length > 0 && nulls === "fail" && measure?.kind === "failed_rows" && isBuiltIn(measure.query);
+  const [query] = measure?.form === "query" && measure.unit === "failed rows" ? measure.sql : [];
+  return nullColumns.length > 0 && nulls === "fail" && query !== undefined && isBuiltIn(query);
 }
 
 /** The count of the rows with a NULL, which shares the dataset's scan. */
-export function nullCount(rule: Rule, rows: RowsSql): ScanRequest | undefined {
+export function nullCount(rule: Rule, rows: RowsSql): Aggregation | undefined {
   const isNull = anyNull(rule, rows);
   return isNull && { rows, aggregates: [countTrue(unlessOdd(isNull, true, rows), rows.dialect)] };
 }

@@ -1,14 +1,16 @@
+import { mapped, type MappedText } from "../base/text/mapped";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { plainNumber } from "../dialects/literals";
 import { EngineError } from "../engines/engine";
 import { combinesSubqueries, startsQuery, statementTokens } from "../language/model/sql";
 import type { Sql } from "../language/model/types";
-import type { Aggregated } from "../plan/planner";
 import { isNumeric } from "../language/sql/catalog";
 import { isWord, splitAtCommas } from "../language/sql/tokens";
-import { mapped, type MappedText } from "../base/text/mapped";
-import type { Reading, Statement } from "./kind";
+import type { Reading } from "../plan/reading";
+import { type Aggregated, aggregatedAt } from "../plan/requests";
+import type { Work } from "../plan/work";
+import type { Statement } from "./definition";
 
 const NUMERAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
@@ -37,10 +39,12 @@ export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: R
 }
 
 /** The statement's value as a plain decimal, or null. */
-export async function readNumber(statement: Statement, { planner, queries, rows }: Reading): Promise<string | null> {
-  if ("scan" in statement) return toNumber((await planner.ask(statement.scan))[0]!);
-  const result = await queries.oneRow(statement.query, rows);
-  return toNumber({ cell: result.rows[0]![0]!, column: result.columns[0]! });
+export function* readNumber(statement: Statement, reading: Reading): Work<string | null> {
+  const [found] =
+    "scan" in statement
+      ? yield* reading.of(statement.scan.rows).aggregate(statement.scan.aggregates)
+      : [aggregatedAt(yield* reading.oneRow(statement.purpose, statement.query), 0)];
+  return found ? toNumber(found) : null;
 }
 
 function toNumber({ cell, column }: Aggregated): string | null {

@@ -1,16 +1,25 @@
+import { LIMITS } from "../base/limits";
+import { UserError } from "../base/text/location";
+import { mapped } from "../base/text/mapped";
 import { countWhere } from "../compile/conditions";
 import { dataColumns, resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
-import { LIMITS } from "../base/limits";
-import type { Name } from "../language/model/types";
+import type { Threshold } from "../language/model/judging-types";
+import type { Measure, Name } from "../language/model/types";
 import { type Column, isNumeric } from "../language/sql/catalog";
-import { UserError } from "../base/text/location";
-import { mapped } from "../base/text/mapped";
-import type { MeasureOf, Reading } from "./kind";
+import type { Reading } from "../plan/reading";
+import { all, type Work } from "../plan/work";
+
+export interface Outliers extends Measure {
+  readonly kind: "outliers";
+  readonly columns: readonly Name[] | "*";
+  readonly by: readonly Name[];
+  readonly confidence: Threshold | undefined;
+}
 
 /** The columns to look in. One that is named may also be of no declared type. */
-export function outlierColumns({ columns, by }: MeasureOf<"outliers">, rows: RowsSql): Column[] {
+export function outlierColumns({ columns, by }: Outliers, rows: RowsSql): Column[] {
   const found =
     columns === "*"
       ? besideKeys(by, rows).filter(({ kind }) => isNumeric(kind))
@@ -26,16 +35,17 @@ export function outlierColumns({ columns, by }: MeasureOf<"outliers">, rows: Row
 }
 
 /** A file's columns that `*` leaves out because a few stray words have turned their numbers into text. */
-export async function spoiltColumns({ by }: MeasureOf<"outliers">, { rows, planner }: Reading): Promise<string[]> {
-  if (rows.dataset.source?.kind !== "file") return [];
+export function* spoiltColumns({ columns, by }: Outliers, reading: Reading): Work<string[]> {
+  const { rows } = reading;
+  if (columns !== "*" || rows.dataset.source?.kind !== "file") return [];
   const texts = besideKeys(by, rows).filter(({ kind }) => kind === "text");
-  const found = texts.map(async (column) => {
+  const found = texts.map(function* (column): Work<string[]> {
     const operand = columnOperand(column, rows.dialect);
     const aggregates = [mapped`count(${operand.sql})`, countWhere(rows.macro("is_numeral", operand), rows.dialect)];
-    const [values = 0, numerals = 0] = (await planner.ask({ rows, aggregates })).map(({ cell }) => Number(cell));
+    const [values = 0, numerals = 0] = yield* reading.counts(aggregates);
     return numerals < values && numerals > values / 2 ? [column.name] : [];
   });
-  return (await Promise.all(found)).flat();
+  return (yield* all(found)).flat();
 }
 
 function besideKeys(by: readonly Name[], { table, dataset }: RowsSql): Column[] {

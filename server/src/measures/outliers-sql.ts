@@ -1,12 +1,11 @@
+import { mapped, type MappedText } from "../base/text/mapped";
 import { resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
 import type { Operand } from "../dialects/dialect";
 import type { Threshold } from "../language/model/judging-types";
 import type { Column } from "../language/sql/catalog";
-import { mapped, type MappedText } from "../base/text/mapped";
-import type { MeasureOf } from "./kind";
-import { outlierColumns } from "./outliers-columns";
+import { outlierColumns, type Outliers } from "./outliers-columns";
 
 /**
  * The SQL of `outliers`, the same on every engine. It uses window functions alone: only two engines have exact
@@ -19,7 +18,7 @@ export class OutliersSql {
   private readonly window: string;
 
   constructor(
-    private readonly measure: MeasureOf<"outliers">,
+    private readonly measure: Outliers,
     private readonly rows: RowsSql,
   ) {
     this.groups = measure.by.map((name) => resolveColumn(name, [rows.table!]));

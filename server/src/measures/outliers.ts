@@ -1,15 +1,60 @@
-import type { Row } from "../engines/engine";
-import { mapped } from "../base/text/mapped";
 import { counted, someOf } from "../base/text/prose";
-import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
-import { spoiltColumns } from "./outliers-columns";
+import { limited } from "../compile/conditions";
+import type { Row, RowBatch } from "../engines/engine";
+import type { KeyEntry } from "../language/model/key";
+import { readThreshold } from "../language/model/thresholds";
+import { textsOf } from "../language/model/values";
+import { all } from "../plan/work";
+import type { MeasureDefinition } from "./definition";
+import { type Outliers, spoiltColumns } from "./outliers-columns";
 import { OutliersSql } from "./outliers-sql";
+import { followsItsRows } from "./timing";
 
 const NAMED_GROUPS = 5;
 const NAMED_COLUMNS = 10;
 const LABEL_LENGTH = 40;
 
-export const outliers: MeasureKind<MeasureOf<"outliers">> = {
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "outliers", type: "columns", isMeasure: true, help: "Numeric columns, or `*`. A row fails when a value is more than 1.5 interquartile ranges outside the quartiles." },
+  { name: "by", type: "columns", goesWith: "outliers", help: "Looks for outliers within each group of these columns." },
+  { name: "confidence", type: "threshold", goesWith: "outliers", help: "Counts only the outliers whose confidence meets this, such as `< 10`. Low means surely wrong." },
+];
+
+export const outliers: MeasureDefinition<Outliers> = {
+  kind: "outliers",
+  keys: KEYS,
+  looksAt: "period's rows",
+  needsTypes: true,
+  dependsOnPeriod: followsItsRows,
+
+  read(field, fields) {
+    const columns = field.value.text === "*" ? "*" : fields.names("outliers");
+    const bound = fields.get("confidence");
+    const confidence = readThreshold(bound, fields.findings);
+    if (bound && confidence?.unit === "duration")
+      fields.findings.error(bound.location, "threshold-form", "Confidence is a number from 0 to 100, as in < 10.");
+    return (
+      columns && {
+        ...{ kind: "outliers", columns, by: fields.names("by") ?? [], confidence },
+        ...{
+          unit: "failed rows",
+          countsTested: true,
+          sql: [],
+          form: "no sql",
+          counterpart: undefined,
+          script: undefined,
+        },
+      }
+    );
+  },
+
+  identity: ({ columns, by, confidence }, { dataset }) => [
+    columns === "*" ? { allBut: textsOf(dataset.key) } : textsOf(columns),
+    textsOf(by),
+    confidence && [confidence.operator, confidence.bound, confidence.upper],
+  ],
+
   statements(measure, rows) {
     const sql = new OutliersSql(measure, rows);
     return [
@@ -18,37 +63,36 @@ export const outliers: MeasureKind<MeasureOf<"outliers">> = {
     ];
   },
 
-  async measure(measure, context) {
-    const sql = new OutliersSql(measure, context.rows);
-    const isEvery = measure.columns === "*";
-    const [{ tested, failed, flat }, spoilt] = await Promise.all([
-      count(sql, context),
-      isEvery ? spoiltColumns(measure, context) : [],
+  *measure(measure, { reading, disclosure }) {
+    const sql = new OutliersSql(measure, reading.rows);
+    const namesGroups = disclosure === "cells";
+    const query = sql.counts(namesGroups);
+    const [{ tested, failed, flat }, spoilt] = yield* all([
+      reading.job("value", [query], () => count(sql, reading.queries.stream(query, reading.rows), namesGroups)),
+      spoiltColumns(measure, reading),
     ]);
     const names = sql.columns.map(({ name }) => name);
-    const notes = isEvery ? [`looked in ${someOf(names, NAMED_COLUMNS)}`] : [];
+    const notes = measure.columns === "*" ? [`looked in ${someOf(names, NAMED_COLUMNS)}`] : [];
     const doubts = [
       ...(flat.length > 0 ? [`the IQR is 0, so outliers cannot be told, in ${someOf(flat, NAMED_COLUMNS)}`] : []),
       ...(spoilt.length > 0 ? [`left out, for text among the numbers: ${someOf(spoilt, NAMED_COLUMNS)}`] : []),
     ];
-    return { value: String(failed), unit: "failed rows", failed, tested, unknown: null, notes, doubts };
+    return [{ value: String(failed), unit: "failed rows", failed, tested, unknown: null, notes, doubts }];
   },
 
-  failedRows(measure, { rows, queries }, limit) {
-    const query = new OutliersSql(measure, rows).failedRows();
-    return queries.stream(limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows);
-  },
+  failedRows: (measure, { reading }, limit) =>
+    reading.show(limited(new OutliersSql(measure, reading.rows).failedRows(), limit)),
 };
 
 /** `flat` has the places where the IQR is 0 among values that differ. */
 async function count(
   sql: OutliersSql,
-  { rows, queries, disclosure }: MeasureContext,
+  batches: AsyncIterable<RowBatch>,
+  namesGroups: boolean,
 ): Promise<{ tested: number; failed: number; flat: string[] }> {
-  const namesGroups = disclosure === "cells";
   const columns = sql.columns.map(({ name }) => ({ name, flatGroups: 0, labels: [] as string[] }));
   let [tested, failed] = [0, 0];
-  for await (const batch of queries.stream(sql.counts(namesGroups), rows)) {
+  for await (const batch of batches) {
     for (const [size, outlying, ...rest] of batch.rows) {
       tested += Number(size);
       failed += Number(outlying);

@@ -1,30 +1,33 @@
+import { mapped, type MappedText } from "../base/text/mapped";
 import { combinesSubqueries } from "../language/model/sql";
-import { type Call, callsAggregate, plainAggregateCalls } from "../plan/aggregates";
 import { outlineOf } from "../language/sql/scopes/read";
 import { TokenList } from "../language/sql/scopes/token-list";
 import { codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
-import { mapped, type MappedText } from "../base/text/mapped";
-import type { Reading, Statement } from "./kind";
+import { type Call, callsAggregate, plainAggregateCalls } from "../plan/aggregates";
+import type { Reading } from "../plan/reading";
+import { all, type Work } from "../plan/work";
+import type { Statement } from "./definition";
 import { onlyNullsMessage } from "./no-value";
 
 /** Why a metric is NULL, if that is because the rows that its own SQL picks hold only NULLs in what it reads. */
-export async function findPickedNulls(statement: Statement, reading: Reading): Promise<string | undefined> {
-  if ("query" in statement) return findNullsInQuery(statement.query, reading);
+export function* findPickedNulls(statement: Statement, reading: Reading): Work<string | undefined> {
+  if ("query" in statement) return yield* findNullsInQuery(statement.query, reading);
   const [expression] = statement.scan.aggregates;
-  const tokens = codeTokens(expression?.text ?? "", reading.rows.dialect.name);
-  const found = await Promise.all(
-    plainAggregateCalls(tokens).map(async (call) => expression && findNullsInCall(expression, tokens, call, reading)),
+  if (!expression) return undefined;
+  const tokens = codeTokens(expression.text, reading.rows.dialect.name);
+  const found = yield* all(
+    plainAggregateCalls(tokens).map((call) => findNullsInCall(expression, tokens, call, reading)),
   );
   return found.find(Boolean);
 }
 
 /** For `avg(x) FILTER (WHERE ...)` and `avg(CASE WHEN ... THEN x END)`. */
-async function findNullsInCall(
+function* findNullsInCall(
   expression: MappedText,
   tokens: readonly Token[],
   { name, open, close, filter }: Call,
-  { rows, planner }: Reading,
-): Promise<string | undefined> {
+  reading: Reading,
+): Work<string | undefined> {
   const inside = tokens.slice(open + 1, close);
   const textOf = (first: number, last: number): MappedText =>
     expression.slice(tokens[first]?.start ?? 0, tokens[last]?.end);
@@ -39,18 +42,18 @@ async function findNullsInCall(
   const tail = filter ? mapped` FILTER ${textOf(...filter)}` : "";
   const picked = isCase ? mapped`${textOf(open + 1, then)} 1 END` : "*";
   const aggregates = [picked, textOf(open + 1, close - 1)].map((argument) => mapped`count(${argument})${tail}`);
-  const [total = 0, filled] = (await planner.ask({ rows, aggregates })).map(({ cell }) => Number(cell));
+  const [total = 0, filled] = yield* reading.counts(aggregates);
   return total > 0 && filled === 0 ? onlyNullsMessage([textOf(first, last).text], [0], total) : undefined;
 }
 
-async function findNullsInQuery(query: MappedText, reading: Reading): Promise<string | undefined> {
+function* findNullsInQuery(query: MappedText, reading: Reading): Work<string | undefined> {
   const tokens = new TokenList(codeTokens(query.text, reading.rows.dialect.name));
   const { all } = tokens;
-  if (!combinesSubqueries(all.slice(1))) return findNullsInSelect(query, tokens, reading);
+  if (!combinesSubqueries(all.slice(1))) return yield* findNullsInSelect(query, tokens, reading);
   for (let at = 1; at < all.length; at++) {
     if (!isSymbol(all[at], "(") || !tokens.startsQuery(at + 1)) continue;
     const close = tokens.after(at) - 1;
-    const found = await findNullsInQuery(query.slice(all[at]?.end ?? 0, all[close]?.start), reading);
+    const found = yield* findNullsInQuery(query.slice(all[at]?.end ?? 0, all[close]?.start), reading);
     if (found) return found;
     at = close;
   }
@@ -58,8 +61,8 @@ async function findNullsInQuery(query: MappedText, reading: Reading): Promise<st
 }
 
 /** Runs the query again with counts added to its list, so that they see the very rows that its value saw. */
-async function findNullsInSelect(query: MappedText, tokens: TokenList, reading: Reading): Promise<string | undefined> {
-  const { rows, queries } = reading;
+function* findNullsInSelect(query: MappedText, tokens: TokenList, reading: Reading): Work<string | undefined> {
+  const { rows } = reading;
   const { all } = tokens;
   const clauses = (...words: string[]): number[] =>
     tokens.findAll(0, all.length, (at) => tokens.isKeyword(at, ...words));
@@ -83,7 +86,8 @@ async function findNullsInSelect(query: MappedText, tokens: TokenList, reading: 
   const filled = names.map((name) => `${name} IS NOT NULL`);
   const counts = ["1 = 1", filled.join(" AND "), ...filled].map(count);
   const counting = mapped`${query.slice(0, listEnd)}, ${counts.join(", ")} ${query.slice(listEnd)}`;
-  const [[value, ...cells] = []] = (await queries.oneRow(counting, rows, counts.length + 1)).rows;
+  const [[value, ...cells] = []] = (yield* reading.oneRow("why the metric has no value", counting, counts.length + 1))
+    .rows;
   const [total = 0, whole, ...each] = cells.map(Number);
   return value === null && total > 0 && whole === 0 ? onlyNullsMessage(names, each, total) : undefined;
 }

@@ -1,21 +1,36 @@
-import { allOf, onlyWhere } from "../compile/conditions";
+import { mapped, type MappedText } from "../base/text/mapped";
+import { counted, listOf } from "../base/text/prose";
+import { allOf, limited, onlyWhere } from "../compile/conditions";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
 import { doubtingZeroDivisors } from "../compile/traps/divisors";
-import type { Rule } from "../language/model/types";
 import { EngineError } from "../engines/engine";
-import type { ScanRequest } from "../plan/scans";
-import { mapped, type MappedText } from "../base/text/mapped";
-import { counted, listOf } from "../base/text/prose";
-import { countTrue, type Counting, counting } from "./counting";
-import type { MeasureKind, MeasureOf, Reading } from "./kind";
+import type { KeyEntry } from "../language/model/key";
+import { readSql } from "../language/model/sql";
+import type { Measure, Rule, Sql } from "../language/model/types";
+import type { Reading } from "../plan/reading";
+import type { Aggregation } from "../plan/requests";
+import { all, type Work } from "../plan/work";
+import { type Counting, counting, countTrue } from "./counting";
+import type { MeasureDefinition } from "./definition";
 import { rowsLostToNull } from "./negative-where";
 import { anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";
 import type { StrayTest } from "./stray-tests";
 import { straysIn } from "./strays";
+import { followsItsRows } from "./timing";
 
-type Predicate = MeasureOf<"predicate">;
+interface Predicate extends Measure {
+  readonly kind: "predicate";
+  readonly failsWhen: boolean;
+  readonly predicate: Sql;
+}
+
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "expect", type: "predicate", isMeasure: true, help: "A SQL condition that every row must meet. The rows where it is false fail." },
+  { name: "forbid", type: "predicate", isMeasure: true, help: "A SQL condition that no row may meet. The rows where it is true fail." },
+];
 
 /** The SQL of one predicate. The count and the rows are both made of it, so they cannot disagree. */
 class PredicateSql {
@@ -52,7 +67,7 @@ class PredicateSql {
   }
 
   /** The count of the rows that would fail, had a NULL not kept them out of a negative `where`. */
-  get lostFailures(): ScanRequest | undefined {
+  get lostFailures(): Aggregation | undefined {
     const rows = this.rule.nulls === "pass" ? undefined : rowsLostToNull(this.rows);
     return rows && { rows, aggregates: [countTrue(this.fails, rows.dialect)] };
   }
@@ -69,21 +84,47 @@ class PredicateSql {
   }
 }
 
-async function describeLost(scan: ScanRequest | undefined, planner: Reading["planner"]): Promise<string[]> {
+function* describeLost(scan: Aggregation | undefined, reading: Reading): Work<string[]> {
   if (!scan) return [];
-  const say = async (request: ScanRequest, what: string): Promise<string[]> => {
-    const count = Number((await planner.ask(request))[0]?.cell ?? 0);
+  const say = function* (aggregates: readonly MappedText[], what: string): Work<string[]> {
+    const [count = 0] = yield* reading.of(scan.rows).counts(aggregates);
     return count > 0 ? [`a NULL in "where" leaves out ${counted(count, "row")} that ${what}`] : [];
   };
-  return say(scan, "would fail").catch((error: unknown) => {
+  try {
+    return yield* say(scan.aggregates, "would fail");
+  } catch (error) {
     // The `where` may be there to keep the condition from rows that it cannot be worked out on.
     if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
-    return say({ ...scan, aggregates: [mapped`count(*)`] }, "cannot be tested");
-  });
+    return yield* say([mapped`count(*)`], "cannot be tested");
+  }
 }
 
 /** `expect` and `forbid`. */
-export const predicate: MeasureKind<Predicate> = {
+export const predicate: MeasureDefinition<Predicate> = {
+  kind: "predicate",
+  keys: KEYS,
+  looksAt: "period's rows",
+  needsTypes: true,
+  dependsOnPeriod: followsItsRows,
+  identity: ({ failsWhen, predicate }, { nulls }, { sql }) => [failsWhen, sql(predicate), nulls === "fail"],
+
+  read(field, { findings }, place) {
+    const predicate = readSql(field, place, findings);
+    return (
+      predicate && {
+        ...{ kind: "predicate", failsWhen: field.key.name === "forbid", predicate },
+        ...{
+          unit: "failed rows",
+          countsTested: true,
+          sql: [predicate],
+          form: "condition",
+          counterpart: undefined,
+          script: undefined,
+        },
+      }
+    );
+  },
+
   statements(measure, rows, rule) {
     const sql = new PredicateSql(measure, rows, rule);
     const { lostFailures } = sql;
@@ -94,30 +135,23 @@ export const predicate: MeasureKind<Predicate> = {
     ];
   },
 
-  async measure(measure, { rows, planner, rule }) {
+  *measure(measure, { reading, rule }) {
+    const { rows } = reading;
     const { aggregates, counting, passesOnStray, lostFailures, strayTests } = new PredicateSql(measure, rows, rule);
-    const count = async (wanted: readonly MappedText[]): Promise<bigint[]> =>
-      (await planner.ask({ rows, aggregates: wanted })).map(({ cell }) => BigInt(cell ?? 0));
-    const [counts, uncounted] = await Promise.all([count(aggregates), describeLost(lostFailures, planner)]);
+    const [cells, uncounted] = yield* all([reading.aggregate(aggregates), describeLost(lostFailures, reading)]);
+    const counts = cells.map(({ cell }) => BigInt(cell ?? 0));
     const { tested, unknown: nulls, falseRows } = counting.read(counts);
     // Counting these for every rule would double the time of a scan, so only data that has strays pays for it.
     const found = strayTests.filter((_, at) => counts[counting.aggregates.length + at]);
-    const [strays = 0n] = found[0] && passesOnStray ? await count([countTrue(passesOnStray, rows.dialect)]) : [];
-    const failed = rule.nulls === "fail" ? falseRows + nulls + strays : falseRows;
-    return {
-      value: String(failed),
-      unit: "failed rows",
-      failed: Number(failed),
-      tested: Number(tested),
-      unknown: Number(nulls + strays),
-      strays: Number(strays),
-      ...(strays > 0n && { straysAreNot: listOf([...new Set(found.map(({ wanted }) => wanted))]) }),
-      ...(uncounted.length > 0 && { uncounted }),
-    };
+    const [strays = 0] =
+      found[0] && passesOnStray ? yield* reading.counts([countTrue(passesOnStray, rows.dialect)]) : [];
+    const unknown = Number(nulls) + strays;
+    const failed = Number(falseRows) + (rule.nulls === "fail" ? unknown : 0);
+    const straysAreNot = strays > 0 ? listOf([...new Set(found.map(({ wanted }) => wanted))]) : undefined;
+    const doubtful = { unknown, strays, straysAreNot, uncounted };
+    return [{ value: String(failed), unit: "failed rows", failed, tested: Number(tested), ...doubtful }];
   },
 
-  failedRows(measure, { rows, queries, rule }, limit) {
-    const query = new PredicateSql(measure, rows, rule).failedRows();
-    return queries.stream(limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows);
-  },
+  failedRows: (measure, { reading, rule }, limit) =>
+    reading.show(limited(new PredicateSql(measure, reading.rows, rule).failedRows(), limit)),
 };

@@ -1,30 +1,69 @@
-import { builtInMetricNames } from "../compile/metric-names";
-import type { Probe } from "../language/model/types";
-import { UnknownName } from "../python/answers";
-import type { ProbeMetric, TypedCell } from "../python/messages";
 import { UserError } from "../base/text/location";
 import { didYouMean } from "../base/text/names";
 import { listOf } from "../base/text/prose";
+import { builtInMetricNames } from "../compile/metric-names";
+import type { KeyEntry } from "../language/model/key";
+import { readScript, SCRIPT_KEYS } from "../language/model/script";
+import type { Measure, Probe, Script } from "../language/model/types";
+import { all, orElse, type Work } from "../plan/work";
+import { UnknownName } from "../python/answers";
+import type { ProbeMetric, TypedCell } from "../python/messages";
 import { readBuiltInMetric } from "./built-in-metrics";
-import type { MeasureContext, MeasureKind, MeasureOf } from "./kind";
+import type { MeasureContext, MeasureDefinition } from "./definition";
 import { callScript } from "./script";
+import { followsItsRows } from "./timing";
 
-export const python: MeasureKind<MeasureOf<"python">> = {
-  needsNoTypes: true,
+interface Python extends Measure {
+  readonly kind: "python";
+  readonly script: Script;
+}
+
+// prettier-ignore
+const KEYS: KeyEntry[] = [
+  { name: "python", type: "python", isMeasure: true, help: "Python, or the path of a `.py` file, that defines `process(last_values, dataset, partition_id)` and returns the outcome." },
+  ...SCRIPT_KEYS,
+];
+
+export const python: MeasureDefinition<Python> = {
+  kind: "python",
+  keys: KEYS,
+  looksAt: "script",
+  needsTypes: false,
+  dependsOnPeriod: followsItsRows,
+  identity: ({ script }, _, identify) => [identify.script(script)],
   statements: () => [],
+  failedRows: null,
 
-  async measure({ script }, context) {
-    const metrics = {
-      read: async (name: string) => (await readBuiltInMetric(name, context)) ?? readProbed(name, context),
-      names: () => metricNames(context),
-    };
-    const { result, output } = await callScript(
-      { role: "rule", script, column: context.rule.column?.text, metrics },
-      context,
+  read(_, fields) {
+    const script = readScript(fields);
+    return (
+      script && {
+        kind: "python",
+        script,
+        unit: "outcome",
+        countsTested: false,
+        sql: [],
+        form: "no sql",
+        counterpart: undefined,
+      }
     );
-    return { value: null, unit: "number", failed: null, tested: null, unknown: null, verdict: result, output };
+  },
+
+  *measure({ script }, context) {
+    const { reading, rule } = context;
+    const metrics = {
+      read: (name: string) => reading.rounds.complete(readMetric(name, context)),
+      names: () => reading.rounds.complete(metricNames(context)),
+    };
+    const call = { role: "rule", script, column: rule.column?.text, metrics } as const;
+    const { result, output } = yield* reading.job("script", [], () => callScript(call, reading, context));
+    return [{ value: null, unit: "number", failed: null, tested: null, unknown: null, verdict: result, output }];
   },
 };
+
+function* readMetric(name: string, context: MeasureContext): Work<TypedCell> {
+  return (yield* readBuiltInMetric(name, context.reading)) ?? (yield* readProbed(name, context));
+}
 
 interface Probed {
   readonly metrics: readonly (ProbeMetric & { readonly probe: Probe })[];
@@ -32,9 +71,9 @@ interface Probed {
 }
 
 /** Every active probe of the dataset, selected or not: there is no telling which one yields a name before it has run. */
-async function probeAll({ rows, probed }: MeasureContext): Promise<Probed> {
-  const probes = rows.dataset.probes.filter(({ active }) => active);
-  const runs = await Promise.all(probes.map((probe) => probed(probe).catch(() => undefined)));
+function* probeAll({ rule, probed }: MeasureContext): Work<Probed> {
+  const probes = rule.dataset.probes.filter(({ active }) => active);
+  const runs = yield* all(probes.map((probe) => orElse(probed(probe), () => undefined)));
   return {
     metrics: probes.flatMap((probe, index) => runs[index]?.result.map((metric) => ({ ...metric, probe })) ?? []),
     failed: probes.filter((_, index) => !runs[index]),
@@ -45,8 +84,8 @@ function longName(name: string, probe: string): string {
   return `python:${name}:${probe}`;
 }
 
-async function readProbed(wanted: string, context: MeasureContext): Promise<TypedCell> {
-  const { metrics, failed } = await probeAll(context);
+function* readProbed(wanted: string, context: MeasureContext): Work<TypedCell> {
+  const { metrics, failed } = yield* probeAll(context);
   const found = metrics.filter(({ name, probe }) =>
     [name, longName(name, probe.name), longName(name, probe.title ?? probe.name)].includes(wanted),
   );
@@ -58,15 +97,15 @@ async function readProbed(wanted: string, context: MeasureContext): Promise<Type
   }
   if (failed[0])
     throw new UserError(`There is no metric "${wanted}", and the probe ${failed[0].id} failed.`, failed[0].location);
-  throw new UnknownName(`There is no metric "${wanted}".${didYouMean(wanted, await metricNames(context))}`);
+  throw new UnknownName(`There is no metric "${wanted}".${didYouMean(wanted, yield* metricNames(context))}`);
 }
 
-async function metricNames(context: MeasureContext): Promise<string[]> {
-  const { metrics, failed } = await probeAll(context);
+function* metricNames(context: MeasureContext): Work<string[]> {
+  const { metrics, failed } = yield* probeAll(context);
   if (failed[0])
     throw new UserError(`The metrics cannot be listed, since the probe ${failed[0].id} failed.`, failed[0].location);
   const isShared = (name: string): boolean => metrics.filter((other) => other.name === name).length > 1;
-  const { table, dataset } = context.rows;
+  const { table, dataset } = context.reading.rows;
   return [
     ...metrics.map(({ name, probe }) => (isShared(name) ? longName(name, probe.name) : name)),
     ...builtInMetricNames(table!, dataset.source?.kind === "folder"),

@@ -1,9 +1,9 @@
-import { takeRows } from "../engines/engine";
-import type { Measurement } from "../judge/types";
-import type { Rule } from "../language/model/types";
 import type { MappedText } from "../base/text/mapped";
 import { someOf } from "../base/text/prose";
-import type { MeasureContext } from "./kind";
+import type { Measurement } from "../judge/types";
+import type { Rule } from "../language/model/types";
+import type { Work } from "../plan/work";
+import type { MeasureContext } from "./definition";
 
 const NAMED_AT_MOST = 20;
 
@@ -14,14 +14,14 @@ export function isAboutSchema({ uses }: Rule): boolean {
 }
 
 /** Counts the columns that fail, and names them: "unexpected column: note (text)". */
-export async function readSchemaFaults(
+export function* readSchemaFaults(
   query: MappedText,
-  { rows: scope, queries, disclosure }: MeasureContext,
-): Promise<Pick<Measurement, "unit" | "notes"> & { readonly failed: number }> {
-  const { columns, rows } = await takeRows(queries.stream(query, scope));
+  { reading, disclosure }: MeasureContext,
+): Work<Pick<Measurement, "unit" | "notes"> & { readonly failed: number }> {
+  const { columns, rows } = yield* reading.allRows("failed columns", query);
   const found = { unit: "failed columns", failed: rows.length } as const;
   if (rows.length === 0) return found;
-  if (scope.table?.namesMayBeCells && disclosure !== "cells" && columns[0]?.name !== "missing_column") {
+  if (reading.rows.table?.namesMayBeCells && disclosure !== "cells" && columns[0]?.name !== "missing_column") {
     return { ...found, notes: ["the first line may be data and no header, so its names are shown only with the rows"] };
   }
   const [heading, ...labels] = columns.map(({ name }) => name.replaceAll("_", " "));

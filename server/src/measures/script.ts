@@ -1,16 +1,18 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { type Location, UserError } from "../base/text/location";
+import type { MappedText } from "../base/text/mapped";
+import { limited } from "../compile/conditions";
 import { dataColumns } from "../compile/names";
 import type { RowBatch } from "../engines/engine";
-import { DEFAULT_TIMEOUT_MS } from "../project/connection";
+import { DEFAULT_TIMEOUT_MS } from "../language/model/fields";
 import type { Project, Script } from "../language/model/types";
+import { expandDateVariables } from "../language/sql/variables";
+import type { Reading } from "../plan/reading";
 import type { ScriptInputs } from "../python/answers";
 import type { Job, Returns } from "../python/messages";
-import { expandDateVariables } from "../language/sql/variables";
-import { type Location, UserError } from "../base/text/location";
-import { mapped, type MappedText } from "../base/text/mapped";
 import { columnNamed } from "./built-in-metrics";
-import type { Reading, Surroundings } from "./kind";
+import type { Surroundings } from "./definition";
 
 /** A script that gave no result, with what it printed first. */
 export class ScriptError extends UserError {
@@ -33,15 +35,22 @@ export interface ScriptCall<Role> {
 /** Runs a rule's or a probe's Python on some rows. */
 export async function callScript<Role extends keyof Returns>(
   { role, script, column, metrics }: ScriptCall<Role>,
-  context: Reading & Surroundings,
+  reading: Reading,
+  { root, signal, project, disclosure }: Surroundings,
 ): Promise<{ result: Returns[Role]; output: string }> {
-  const { root, signal, project, rows, disclosure } = context;
+  const { rows } = reading;
   const { name, source, timezone } = rows.dataset;
   const { file, code, placeOfLine } = script.kind === "inline" ? inline(script.code, project) : inFile(script, root);
   const folder = source?.kind === "folder" ? resolve(root, expandDateVariables(source.path, rows.date)) : undefined;
-  const job: Job = { role, file, code, disclosure, dataset: { name, date: rows.date, timezone, column, folder } };
+  const job: Job = {
+    role,
+    file,
+    code,
+    disclosure,
+    dataset: { name, date: String(rows.period), timezone, column, folder },
+  };
   const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection.timeoutMs : DEFAULT_TIMEOUT_MS);
-  const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(context, ...asked) };
+  const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(reading, ...asked) };
 
   const { runScript } = await import("../python/run");
   const run = await runScript(job, inputs, { root, interpreter: script.interpreter, timeoutMs, signal });
@@ -90,5 +99,5 @@ async function* readRows(
   if (table.typeless) return yield { columns: names.map((name) => ({ name, type: "", kind: "other" })), rows: [] };
   const columns = names.flatMap((name) => table.columns.find((column) => column.name === name) ?? []);
   const query = rows.select(rows.exactColumns(columns));
-  yield* queries.stream(limit === null ? query : mapped`${query}\nLIMIT ${String(limit)}`, rows, stop);
+  yield* queries.stream(limited(query, limit ?? undefined), rows, stop);
 }

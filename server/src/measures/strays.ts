@@ -1,18 +1,19 @@
+import { cached } from "../base/text/groups";
+import { mapped } from "../base/text/mapped";
+import { counted } from "../base/text/prose";
 import type { Expression } from "../compile/expressions/shape";
 import { SqlTree } from "../compile/expressions/tree";
 import { columnIn } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
 import type { Measurement } from "../judge/types";
-import { isBuiltIn } from "../project/policy";
+import { isBuiltIn } from "../language/model/built-in";
 import type { Rule, Sql } from "../language/model/types";
-import type { ScanRequest } from "../plan/scans";
 import { type Column, isNumeric } from "../language/sql/catalog";
-import { cached } from "../base/text/groups";
-import { mapped } from "../base/text/mapped";
-import { counted } from "../base/text/prose";
+import type { Reading } from "../plan/reading";
+import type { Aggregation } from "../plan/requests";
+import { all, type Work } from "../plan/work";
 import { countTrue } from "./counting";
-import type { Reading } from "./kind";
 import { unlessOdd } from "./odd-cells";
 import { blankTests, looseTests, numberTests, type StrayTest, testsForStrays } from "./stray-tests";
 
@@ -24,7 +25,7 @@ export interface Stray extends StrayTest {
 }
 
 export interface StrayCount extends Stray {
-  readonly scan: ScanRequest;
+  readonly scan: Aggregation;
 }
 
 /**
@@ -82,13 +83,14 @@ export function withStrays(
 }
 
 /** Says which of the columns that a metric reads keep it from being a finite number. */
-export async function nameNonNumbers(columns: readonly Column[], { rows, planner }: Reading): Promise<string> {
+export function* nameNonNumbers(columns: readonly Column[], reading: Reading): Work<string> {
+  const { rows } = reading;
   const readable = columns.filter(({ kind }) => isNumeric(kind) || kind === "text");
-  const clauses = await Promise.all(
-    readable.map(async (column) => {
+  const clauses = yield* all(
+    readable.map(function* (column): Work<string | []> {
       const operand = columnOperand(column, rows.dialect);
       const aggregates = [mapped`count(${operand.sql})`, mapped`count(${rows.macro("amount", operand)})`];
-      const [values = 0, numbers = 0] = (await planner.ask({ rows, aggregates })).map(({ cell }) => Number(cell));
+      const [values = 0, numbers = 0] = yield* reading.counts(aggregates);
       // Text that holds no numeral at all is more likely a label that the metric filters by.
       const isLabel = column.kind === "text" && numbers === 0 && readable.length > 1;
       return values === numbers || isLabel

@@ -1,66 +1,59 @@
-import { standsAlone, statementTokens } from "../language/model/sql";
-import type { Dataset, Probe, Project, Rule, Sql } from "../language/model/types";
-import { hasDateVariable } from "../language/sql/variables";
-import { isDated as hasDatedPath } from "../catalog/specs";
+// How a dataset's rows and a rule's SQL go by the period.
 import { fragmentOf } from "../compile/fragments";
+import { hasDatedPath } from "../language/model/file-datasets";
+import type { Dataset, Measure, Project, Rule, Sql } from "../language/model/types";
+import { hasDateVariable } from "../language/sql/variables";
 
-/** The variables and macros whose value follows the data date. On a past date, "now" is the end of that day. */
+/** The variables and macros whose value follows the period. In a past period, "now" is the end of that period. */
 const DATED_WORDS = ["${date}", "${after_now}", "${is_recent}"];
 
-/** Whether each data date has rows of its own, which are still there to be measured later. */
+export interface Timing {
+  /** Measuring for another period could give another value at the same moment. */
+  readonly dependsOnPeriod: boolean;
+  /** It judges the rows of one period, so late rows for that period can change its outcome. */
+  readonly isPerPeriod: boolean;
+  /** An earlier period can be measured now, and would give what it gave then. */
+  readonly canBackfill: boolean;
+}
+
+/** Whether each period has rows of its own, which are still there to be measured later. */
 export function isPartitioned(dataset: Dataset): boolean {
   return hasDatedPath(dataset) || hasDatedPartition(dataset);
 }
 
-/** Whether a rule judges the rows of one day, so that late rows for that day can change its outcome. */
-export function isPerPeriod(rule: Rule, project: Project): boolean {
-  const { dataset, scope, measure } = rule;
-  const hasOwnRows = hasDatedPath(dataset) || (scope !== "table" && hasDatedPartition(dataset));
-  if (measure?.kind === "match") return hasOwnRows && matchedByDay(rule, project) !== undefined;
-  return hasOwnRows && measure?.kind !== "age" && dependsOnDate(rule, project);
+/** As `isPartitioned`, for the rows that a rule sees. */
+export function hasOwnRows({ dataset, scope }: Rule): boolean {
+  return hasDatedPath(dataset) || (scope !== "table" && hasDatedPartition(dataset));
 }
 
-/** The other side of a `match`, if each of the rule's days meets the same day there. */
-export function matchedByDay({ dataset, measure }: Rule, project: Project): Dataset | undefined {
-  const other = measure?.kind === "match" ? project.datasetNamed(measure.other.text) : undefined;
+/** Whether the period decides which rows a rule sees, or with none which rows the dataset has. */
+export function hasDatedRows(dataset: Dataset, rule: Rule | undefined): boolean {
+  const isOwn = rule ? hasOwnRows(rule) : isPartitioned(dataset);
+  return isOwn || readsPeriod(dataset.where, dataset) || readsPeriod(rule?.where, dataset);
+}
+
+/** The `dependsOnPeriod` of a measure that reads only the rule's rows, with its own SQL or ours. */
+export function followsItsRows({ sql: [sql], form }: Measure, rule: Rule): boolean {
+  const { dataset } = rule;
+  if (hasDatedPath(dataset) || readsPeriod(sql, dataset)) return true;
+  // A query that names the table itself reaches all of it, whatever the partition.
+  const namesItsRows = form !== "query" || (sql && fragmentOf(sql, dataset.dialect).words.includes("${tableName}"));
+  return Boolean(namesItsRows) && hasDatedRows(dataset, rule);
+}
+
+/** The dataset that a rule compares with, if each of the rule's periods meets the same period there. */
+export function counterpartInStep({ dataset, measure }: Rule, project: Project): Dataset | undefined {
+  const other = measure?.counterpart && project.datasetNamed(measure.counterpart.text);
   const isInStep = other && hasDatedRows(other, undefined) && (other.date === "today" || other.date === dataset.date);
   return isInStep ? other : undefined;
 }
 
-/** Whether measuring for another data date could give another value at the same moment. */
-export function dependsOnDate(subject: Rule | Probe, project: Project): boolean {
-  const { dataset } = subject;
-  if (!("measure" in subject)) return hasDatedRows(dataset, undefined);
-  const { measure } = subject;
-  if (measure?.kind === "age" || hasDatedPath(dataset)) return true;
-  if (measure?.kind === "match") {
-    const other = project.datasetNamed(measure.other.text);
-    if (other && hasDatedRows(other, undefined)) return true;
-  }
-  const sql = measure?.kind === "metric" ? measure.metric : measure?.kind === "failed_rows" ? measure.query : undefined;
-  if (readsDate(sql ?? (measure?.kind === "predicate" ? measure.predicate : undefined), dataset)) return true;
-  const words = sql ? fragmentOf(sql, dataset.dialect).words : [];
-  // A query that names the table itself reaches all of it, whatever the partition.
-  const isQuery =
-    measure?.kind === "failed_rows" || standsAlone(statementTokens(sql?.source.text ?? "", dataset.dialect));
-  return (!isQuery || words.includes("${tableName}")) && hasDatedRows(dataset, subject);
-}
-
-function hasDatedRows(dataset: Dataset, rule: Rule | undefined): boolean {
-  return (
-    hasDatedPath(dataset) ||
-    (rule?.scope !== "table" && hasDatedPartition(dataset)) ||
-    readsDate(dataset.where, dataset) ||
-    readsDate(rule?.where, dataset)
-  );
-}
-
 function hasDatedPartition(dataset: Dataset): boolean {
   const { partition } = dataset;
-  return partition?.kind === "column" || readsDate(partition?.predicate, dataset);
+  return partition?.kind === "column" || readsPeriod(partition?.predicate, dataset);
 }
 
-function readsDate(sql: Sql | undefined, { dialect }: Dataset): boolean {
+function readsPeriod(sql: Sql | undefined, { dialect }: Dataset): boolean {
   if (!sql) return false;
   return fragmentOf(sql, dialect).words.some((word) => DATED_WORDS.includes(word) || hasDateVariable(word));
 }

@@ -1,20 +1,16 @@
-import type { DialectName } from "../language/sql/tokens";
-import type { Block } from "../language/syntax/tree";
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
-import { type Field, forDialect, readFields } from "./field";
-import { Fields } from "../language/model/fields";
+import { DEFAULT_TIMEOUT_MS, type Field, Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
-import { readHeader } from "./header";
 import type { Connection, FilePolicy, Name } from "../language/model/types";
-import { parseDuration } from "../language/model/values";
+import type { DialectName } from "../language/sql/tokens";
+import type { Block } from "../language/syntax/tree";
+import { forDialect, readFields } from "./field";
+import { readHeader } from "./header";
 
 /** The variables that `${env:NAME}` can read. */
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export const DEFAULT_TIMEOUT_MS = 300_000;
-// The longest delay that a timer can hold.
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const VARIABLE = /\$\{env:([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 const URL_FORMS = {
   postgres: { schemes: ["postgres:", "postgresql:"], example: "postgres://user@host:5432/db" },
@@ -88,7 +84,7 @@ export function readConnection(
     password: () => password,
     schema: fields.line("schema"),
     isDefault: fields.boolean("default") ?? false,
-    timeoutMs: readTimeout(fields) ?? DEFAULT_TIMEOUT_MS,
+    timeoutMs: fields.timeoutMs() ?? DEFAULT_TIMEOUT_MS,
     allowsCustomRules: fields.filePolicy("custom_rules") ?? (written.has("custom_rules") ? () => false : projectPolicy),
     missingVariables,
     problems: findings.errors,
@@ -163,12 +159,4 @@ function warnOfLiteralPasswords(
       url,
       split.url.replace(/(?<=[?&]password=)[^&]*/, () => variable),
     );
-}
-
-export function readTimeout(fields: Fields): number | undefined {
-  const field = fields.get("timeout");
-  if (!field) return undefined;
-  const milliseconds = Math.ceil(Number(parseDuration(field.value.text)) * 1000);
-  if (milliseconds > 0 && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
-  return fields.findings.error(field.location, "bad-value", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
 }

@@ -1,25 +1,25 @@
 import { LIMITS } from "../base/limits";
+import type { Diagnostic } from "../base/text/location";
+import { isTimeZone, UTC } from "../base/time/zones";
+import { type Field, Fields } from "../language/model/fields";
+import { Findings } from "../language/model/findings";
+import { holdsSql } from "../language/model/key";
+import { readScript } from "../language/model/script";
+import { readSql, statementTokens } from "../language/model/sql";
+import type { Dataset, Partition, Probe, Rule } from "../language/model/types";
+import { isName, readName } from "../language/model/values";
 import { type DialectName, isWord, type Token } from "../language/sql/tokens";
 import { readsDate } from "../language/sql/variables";
 import type { Block } from "../language/syntax/tree";
-import type { Diagnostic } from "../base/text/location";
-import { isTimeZone, UTC } from "../base/time/zones";
-import { type Field, forDialect, readFields, withoutComments } from "./field";
-import { Fields } from "../language/model/fields";
-import { Findings } from "../language/model/findings";
+import { forDialect, readFields, withoutComments } from "./field";
 import { readHeader } from "./header";
 import { checkSettingsAfterRules } from "./indentation";
-import { holdsSql } from "./keys";
-import { readScript } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { hasTable, readRules, type RuleContext } from "./rule";
 import { readRuleDefaults } from "./rule-options";
 import type { Shared } from "./shared";
 import { readSource } from "./source";
-import { readSql, statementTokens } from "../language/model/sql";
-import type { Dataset, Partition, Probe, Rule } from "../language/model/types";
 import { checkVacuous } from "./vacuous";
-import { isName, readName } from "../language/model/values";
 
 /** The name of the result that a dataset with no rows gets. */
 export const IF_EMPTY = "if_empty";

@@ -1,20 +1,21 @@
 import { LIMITS } from "../base/limits";
-import { codeTokens, type DialectName } from "../language/sql/tokens";
-import { NAME_CHARACTERS } from "../language/syntax/parse";
 import { LetterPattern } from "../base/text/letters";
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { grouped, listOf } from "../base/text/prose";
 import { bindArguments, writeArgument } from "../language/model/arguments";
 import { readEntries } from "../language/model/call";
-import { type Field, forDialect, NO_BINDINGS } from "./field";
-import { Fields } from "../language/model/fields";
+import { type Field, Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
-import { JUDGING_KEYS } from "./judging";
-import { holdsSql, METHODS } from "./keys";
-import { builtInTemplate, type TemplateDefinition } from "./template";
+import { holdsSql } from "../language/model/key";
 import type { Bindings, Name, Rule } from "../language/model/types";
 import { isName, readName } from "../language/model/values";
+import { codeTokens, type DialectName } from "../language/sql/tokens";
+import { NAME_CHARACTERS } from "../language/syntax/parse";
+import { forDialect, NO_BINDINGS } from "./field";
+import { JUDGING_KEYS } from "./judging";
+import { METHODS } from "./keys";
+import { builtInTemplate, type TemplateDefinition } from "./template";
 
 /** One rule's settings after `each` and `use`: its own, laid over its templates'. */
 export interface Expansion {

@@ -1,23 +1,13 @@
-import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
-import type { Block, Setting } from "../language/syntax/tree";
-import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { listOf } from "../base/text/prose";
+import type { Field } from "../language/model/fields";
 import { bare, type Findings } from "../language/model/findings";
-import { checkSwallowedLines } from "./indentation";
-import { keepsHashes, type Key, type KeyPlace, KEYS, KEYS_IN, takesDialect } from "./keys";
+import { keepsHashes, type Key, takesDialect } from "../language/model/key";
 import type { Bindings } from "../language/model/types";
-
-/** A setting whose key is known. */
-export interface Field {
-  readonly key: Key;
-  readonly setting: Setting;
-  /** Without comments. */
-  readonly value: MappedText;
-  /** The value's place, or the key's when there is no value. */
-  readonly location: Location;
-  readonly bindings: Bindings;
-}
+import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
+import type { Block, Setting } from "../language/syntax/tree";
+import { checkSwallowedLines } from "./indentation";
+import { type KeyPlace, KEYS, KEYS_IN } from "./keys";
 
 export const NO_BINDINGS: Bindings = new Map();
 export const QUOTING_TYPES = new Set(["call", "pairs", "column", "columns", "table"]);

@@ -1,8 +1,9 @@
-import { NAME_CHARACTERS } from "../language/syntax/parse";
-import type { Block, Setting } from "../language/syntax/tree";
 import type { Location } from "../base/text/location";
 import type { Findings } from "../language/model/findings";
-import { holdsSql, type Key, KEYS, KEYS_IN } from "./keys";
+import { holdsSql, type Key } from "../language/model/key";
+import { NAME_CHARACTERS } from "../language/syntax/parse";
+import type { Block, Setting } from "../language/syntax/tree";
+import { KEYS, KEYS_IN } from "./keys";
 
 const KEY_NAMES = new Set(KEYS.map((key) => key.name));
 const SETTING_LINE = /(?<=\n[ \t]{0,80})([a-z_]+)(?:\.[a-z]+)?:(?![:=])/gi;

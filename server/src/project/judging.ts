@@ -1,11 +1,10 @@
 import { type Fix, type Location, replaceWith } from "../base/text/location";
 import { listOf } from "../base/text/prose";
-import type { Field } from "./field";
-import type { Fields } from "../language/model/fields";
+import type { Field, Fields } from "../language/model/fields";
 import type { Check, FluctuationMethod, Judging, Threshold } from "../language/model/judging-types";
-import { METHODS, type VerificationMethod } from "./keys";
 import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
 import type { Measure } from "../language/model/types";
+import { METHODS, type VerificationMethod } from "./keys";
 
 export const JUDGING_KEYS = ["check", "verify", "warn", "fail", "direction", "sensitivity"];
 export const UNJUDGED: Judging = { check: "numeric", verify: "value", warn: undefined, fail: undefined };
@@ -15,13 +14,13 @@ export function methodsOf(check: string): VerificationMethod[] {
   return METHODS.filter((method) => method.check === check);
 }
 
-export function hasFailedRows(measure: Measure): boolean {
-  return measure.kind !== "metric" && measure.kind !== "age" && measure.kind !== "python";
+export function hasFailedRows({ unit }: Measure): boolean {
+  return unit === "failed rows" || unit === "failed keys";
 }
 
 /** `header` takes the complaint that thresholds are missing. A template has none, since its rules may add them. */
 export function readJudging(fields: Fields, measure: Measure | undefined, header: Location | undefined): Judging {
-  if (measure?.kind === "python") {
+  if (measure?.unit === "outcome") {
     for (const key of JUDGING_KEYS)
       rejectKey(fields, key, `A Python rule's script gives its outcome, so "${key}" means nothing here.`);
     return UNJUDGED;
@@ -48,7 +47,12 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
   const hasThreshold = fields.byName.has("warn") || fields.byName.has("fail");
   if (measure) checkThresholds(fields, method, measure, warn, fail);
   if (header && measure && !hasThreshold && !(countsRows && method.check === "numeric")) {
-    const example = { any: measure.kind === "age" ? "> 24h" : "> 100", percent: "> 50%", deviations: "> 3", none: "" };
+    const example = {
+      any: measure.unit === "seconds" ? "> 24h" : "> 100",
+      percent: "> 50%",
+      deviations: "> 3",
+      none: "",
+    };
     const subject = method.check === "numeric" ? "This rule measures a value, so it" : `verify: ${method.name}`;
     fields.findings.error(
       header,
@@ -92,7 +96,7 @@ function checkThresholds(
   warn: Threshold | undefined,
   fail: Threshold | undefined,
 ): void {
-  const valueDomain = measure.kind === "metric" ? "any" : measure.kind === "age" ? "magnitude" : "rows";
+  const valueDomain = measure.unit === "number" ? "any" : measure.unit === "seconds" ? "magnitude" : "rows";
   const domain: Domain = method.check === "numeric" ? valueDomain : "magnitude";
   const usable = Object.entries({ warn, fail }).filter(([key, threshold]) => {
     if (!threshold) return false;
@@ -119,18 +123,18 @@ function checkThresholds(
 type Fault = [message: string, better?: string];
 
 function valueFault({ unit, text }: Threshold, measure: Measure): Fault | undefined {
-  if (measure.kind === "age") {
+  if (measure.unit === "seconds") {
     return unit === "duration" ? undefined : ["An age is judged in durations, such as > 90m, > 24h or > 7d."];
   }
   if (unit === "duration") return ["A duration judges only an age, as in freshness. Use a number here."];
   if (unit !== "percent") return undefined;
-  if (measure.kind === "metric") {
+  if (measure.unit === "number") {
     const message =
       "A percentage is failed rows over tested rows, and a metric has neither. Use a number, or compare with earlier days, as with verify: day_1.";
     return [message, text.replaceAll("%", "")];
   }
-  const lacksTested = measure.kind === "failed_rows" && !measure.tested;
-  return lacksTested ? [`A percentage needs the count of tested rows. Add "tested_rows", or use a number.`] : undefined;
+  if (measure.countsTested) return undefined;
+  return [`A percentage needs the count of tested rows. Add "tested_rows", or use a number.`];
 }
 
 function changeFault({ operator, bound, unit }: Threshold, method: VerificationMethod): Fault | undefined {

@@ -1,53 +1,9 @@
+import type { Check, Method } from "../language/model/judging-types";
+import { holdsSql, type Key, type KeyEntry } from "../language/model/key";
+import { SCRIPT_KEYS } from "../language/model/script";
 import { DIALECT_NAMES } from "../language/sql/tokens";
 import type { BlockKind } from "../language/syntax/tree";
-import type { Check, Method } from "../language/model/judging-types";
-
-export type ValueType =
-  /** SQL: a condition, a whole query, or either an aggregate or a query. */
-  | "predicate"
-  | "query"
-  | "metric"
-  /** A column, or else a predicate. */
-  | "partition"
-  /** `name=value` pairs that reach an engine. */
-  | "pairs"
-  | "python"
-  | "prose"
-  | "url"
-  | "password"
-  | "text"
-  | "path"
-  | "keyword"
-  | "keywords"
-  | "boolean"
-  | "number"
-  | "percentage"
-  | "duration"
-  | "threshold"
-  | "column"
-  | "columns"
-  | "table"
-  | "connection"
-  | "dataset"
-  | "call"
-  | "globs"
-  | "list"
-  | "dates"
-  | "timezone";
-
-export interface Key {
-  readonly name: string;
-  /** A standalone rule also takes the dataset's keys, and a template the rule's. */
-  readonly block: BlockKind;
-  readonly type: ValueType;
-  readonly help: string;
-  readonly values?: readonly string[];
-  readonly default?: string;
-  /** A rule has exactly one of these. */
-  readonly isMeasure?: true;
-  /** The measure that this key belongs to. */
-  readonly goesWith?: string;
-}
+import { MEASURES } from "../measures";
 
 export interface VerificationMethod {
   readonly name: Method;
@@ -74,16 +30,14 @@ export const METHODS: readonly VerificationMethod[] = [
   { name: "dynamic", check: "auto", thresholds: "none", help: "Learns a band from up to 60 earlier samples, with their trend and weekday pattern. Needs 21." },
 ];
 
-type Entry = Omit<Key, "block">;
-
 // prettier-ignore
-const PROJECT: Entry[] = [
+const PROJECT: KeyEntry[] = [
   { name: "custom_rules", type: "globs", values: ["everywhere", "nowhere"], default: "everywhere", help: "The rule files that may hold their own SQL for file datasets, and the default for connections: `everywhere`, `nowhere` or globs." },
   { name: "denoise_files", type: "globs", help: "Globs of the files that may hold `denoise` blocks. Left out, any file may." },
 ];
 
 // prettier-ignore
-const CONNECTION: Entry[] = [
+const CONNECTION: KeyEntry[] = [
   { name: "type", type: "keyword", values: DIALECT_NAMES, help: "The engine. `mysql` covers MariaDB." },
   { name: "path", type: "path", help: "The database file of a `sqlite` or `duckdb` connection. It is never created." },
   { name: "url", type: "url", help: "The server's address, such as `postgres://user@host:5432/db`." },
@@ -95,7 +49,7 @@ const CONNECTION: Entry[] = [
 ];
 
 // prettier-ignore
-const RULE_DEFAULTS: Entry[] = [
+const RULE_DEFAULTS: KeyEntry[] = [
   { name: "owner", type: "text", help: "Who answers for it." },
   { name: "library", type: "text", help: "A group for browsing and selecting rules, with `/` between levels." },
   { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
@@ -106,7 +60,7 @@ const RULE_DEFAULTS: Entry[] = [
 ];
 
 // prettier-ignore
-const DATASET: Entry[] = [
+const DATASET: KeyEntry[] = [
   { name: "connection", type: "connection", help: "The connection that holds the table." },
   { name: "table", type: "table", help: "A table or view, with its schema if needed. Left out, it is the dataset's name." },
   { name: "file", type: "path", help: "A CSV, TSV, Parquet, JSON, JSON Lines or Excel file, or a glob of them. Date variables expand." },
@@ -125,29 +79,13 @@ const DATASET: Entry[] = [
   ...RULE_DEFAULTS,
 ];
 
-// prettier-ignore
-const SCRIPT: Entry[] = [
-  { name: "interpreter", type: "path", goesWith: "python", help: "The Python to run. Left out: `DQRULE_PYTHON`, then the project's `.venv`, then the one on PATH." },
-  { name: "timeout", type: "duration", goesWith: "python", help: "How long the script may take. Left out, the connection's `timeout`, or `5m`." },
-];
+const OF_MEASURES = MEASURES.flatMap(({ keys }) => keys);
 
 // prettier-ignore
-const RULE: Entry[] = [
-  { name: "expect", type: "predicate", isMeasure: true, help: "A SQL condition that every row must meet. The rows where it is false fail." },
-  { name: "forbid", type: "predicate", isMeasure: true, help: "A SQL condition that no row may meet. The rows where it is true fail." },
-  { name: "failed_rows", type: "query", isMeasure: true, help: "A query that returns the bad rows." },
-  { name: "tested_rows", type: "query", goesWith: "failed_rows", help: "A query that counts the rows which `failed_rows` looked at. Percentages need it." },
-  { name: "metric", type: "metric", isMeasure: true, help: "An aggregate, or a query, that gives one number." },
+const RULE: KeyEntry[] = [
+  ...OF_MEASURES.filter(holdsSql),
   { name: "use", type: "call", isMeasure: true, help: "A template and its arguments: `not_null(email)`." },
-  { name: "age", type: "column", isMeasure: true, help: "A date or timestamp column. The value is the age in seconds of its newest value in the whole table, judged in durations." },
-  { name: "match", type: "dataset", isMeasure: true, help: "Another dataset to compare with, row by row on `key`. The keys that break fail." },
-  { name: "columns", type: "columns", goesWith: "match", help: "The columns that `match` compares, or `none` for the keys alone. Left out, all of them." },
-  { name: "tolerance", type: "number", goesWith: "match", help: "The largest difference between two numbers that `match` lets be." },
-  { name: "outliers", type: "columns", isMeasure: true, help: "Numeric columns, or `*`. A row fails when a value is more than 1.5 interquartile ranges outside the quartiles." },
-  { name: "by", type: "columns", goesWith: "outliers", help: "Looks for outliers within each group of these columns." },
-  { name: "confidence", type: "threshold", goesWith: "outliers", help: "Counts only the outliers whose confidence meets this, such as `< 10`. Low means surely wrong." },
-  { name: "python", type: "python", isMeasure: true, help: "Python, or the path of a `.py` file, that defines `process(last_values, dataset, partition_id)` and returns the outcome." },
-  ...SCRIPT,
+  ...OF_MEASURES.filter((key) => !holdsSql(key)),
   { name: "check", type: "keyword", values: CHECKS, default: "numeric", help: "How the value is judged: as it is, against earlier days, or against a learned band." },
   { name: "verify", type: "keyword", values: METHODS.map((method) => method.name), help: "What the value is compared with." },
   { name: "warn", type: "threshold", help: "The condition that raises a warning: `> 0`, `> 2%`, `outside 10..20`, `> 24h`." },
@@ -166,22 +104,22 @@ const RULE: Entry[] = [
 ];
 
 // prettier-ignore
-const PROBE: Entry[] = [
+const PROBE: KeyEntry[] = [
   { name: "python", type: "python", help: "Python, or the path of a `.py` file, that defines `process(dataset, partition_id)` and returns metrics." },
-  ...SCRIPT,
+  ...SCRIPT_KEYS,
   { name: "title", type: "prose", help: "A name to display." },
   { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
   { name: "show", type: "list", help: "The metrics to display, separated by commas. Left out, all of them." },
 ];
 
 // prettier-ignore
-const TEMPLATE: Entry[] = [
+const TEMPLATE: KeyEntry[] = [
   { name: "example", type: "prose", help: "The lines of a rule that uses the template." },
   { name: "applies_to", type: "keywords", values: ["text", "number", "date", "boolean"], help: "The kinds of column to offer the template for. Left out, any." },
 ];
 
 // prettier-ignore
-const DENOISE: Entry[] = [
+const DENOISE: KeyEntry[] = [
   { name: "date", type: "dates", help: "Data dates and ranges, separated by commas: `2026-11-27, 2026-12-24..2026-12-26`." },
   { name: "rules", type: "globs", help: "Globs of rule ids." },
   { name: "types", type: "list", values: CHECKS, help: "Checks or template names. With `rules`, a rule must match both." },
@@ -190,7 +128,7 @@ const DENOISE: Entry[] = [
   { name: "reason", type: "prose", help: "Why those dates were unusual." },
 ];
 
-const ENTRIES: Record<BlockKind, Entry[]> = {
+const ENTRIES: Record<BlockKind, KeyEntry[]> = {
   project: PROJECT,
   connection: CONNECTION,
   dataset: DATASET,
@@ -224,17 +162,3 @@ export const KEYS_IN: Readonly<Record<KeyPlace, ReadonlyMap<string, Key>>> = {
 };
 
 export const MEASURE_KEYS: readonly string[] = KEYS.filter((key) => key.isMeasure).map((key) => key.name);
-
-export function holdsSql({ type }: Key): boolean {
-  return type === "predicate" || type === "query" || type === "metric" || type === "partition";
-}
-
-/** Whether the key may carry a dialect, as `expect.postgres`. */
-export function takesDialect(key: Key): boolean {
-  return holdsSql(key) || key.name === "set";
-}
-
-/** Whether ` # ...` after the value is part of it, and not a comment. */
-export function keepsHashes(key: Key): boolean {
-  return holdsSql(key) || ["python", "prose", "url", "password"].includes(key.type);
-}

@@ -1,11 +1,9 @@
-import type { Field } from "./field";
+import { BUILT_IN_PREFIX } from "../language/model/built-in";
+import type { Field } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
-import { holdsSql } from "./keys";
-import type { FilePolicy, Sql } from "../language/model/types";
+import { holdsSql } from "../language/model/key";
+import type { FilePolicy } from "../language/model/types";
 import { isName } from "../language/model/values";
-
-/** Built-in templates are filed under this, which no path in a project can start with. */
-export const BUILT_IN_PREFIX = "dqrule:/";
 
 export interface CodePolicy {
   readonly allowsSql: FilePolicy;
@@ -27,9 +25,4 @@ export function checkOwnCode(fields: Iterable<Field>, policy: CodePolicy, findin
       findings.error(setting.key, "custom-rules", message);
     }
   }
-}
-
-/** Whether SQL is that of a built-in template. */
-export function isBuiltIn({ source }: Sql): boolean {
-  return source.pieces[0]?.origin.file.startsWith(BUILT_IN_PREFIX) ?? false;
 }

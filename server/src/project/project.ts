@@ -1,12 +1,12 @@
 import { LIMITS } from "../base/limits";
+import type { Diagnostic } from "../base/text/location";
+import { Findings } from "../language/model/findings";
+import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "../language/model/types";
 import { parse } from "../language/syntax/parse";
 import type { SyntaxTree } from "../language/syntax/tree";
-import type { Diagnostic } from "../base/text/location";
 import type { Environment } from "./connection";
 import { LazyFileModel } from "./file";
-import { Findings } from "../language/model/findings";
 import { isSharedBlock, type MemoryRows, PROJECT_FILE, readShared, type Shared } from "./shared";
-import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "../language/model/types";
 
 /** A file's text, or the reason that it could not be read. */
 export type FileContent = string | { readonly unreadable: string };
@@ -153,7 +153,7 @@ class LinkedProject implements Project {
       ...(subject === dataset ? [] : subject.problems),
     ]);
     this.checkName(dataset, findings);
-    if ("measure" in subject) this.checkMatch(subject, findings);
+    if ("measure" in subject) this.checkCounterpart(subject, findings);
     return findings.all;
   }
 
@@ -162,7 +162,7 @@ class LinkedProject implements Project {
     const findings = new Findings(model?.diagnostics);
     for (const dataset of model?.datasets ?? []) {
       this.checkName(dataset, findings);
-      for (const rule of dataset.rules) this.checkMatch(rule, findings);
+      for (const rule of dataset.rules) this.checkCounterpart(rule, findings);
     }
     // `each` finds the same fault once for every column.
     const distinct = new Map(findings.all.map((found) => [`${found.location.start} ${found.message}`, found]));
@@ -177,9 +177,9 @@ class LinkedProject implements Project {
     findings.all.push({ location: dataset.location, severity: "error", code: "repeated-name", message, related });
   }
 
-  private checkMatch({ measure }: Rule, findings: Findings): void {
-    if (measure?.kind !== "match") return;
-    const { text, location } = measure.other;
+  private checkCounterpart({ measure }: Rule, findings: Findings): void {
+    if (!measure?.counterpart) return;
+    const { text, location } = measure.counterpart;
     if (!this.homes.has(text))
       findings.misspelt(location, "unknown-dataset", `There is no dataset "${text}".`, text, this.homes.keys());
   }

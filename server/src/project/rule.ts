@@ -1,20 +1,20 @@
-import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
-import type { Block } from "../language/syntax/tree";
 import type { Diagnostic, Fix, Location } from "../base/text/location";
 import { listOf } from "../base/text/prose";
-import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
-import type { Field } from "./field";
+import type { Field } from "../language/model/fields";
 import { contains, type Findings } from "../language/model/findings";
+import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-rules";
+import { readSql, statementTokens } from "../language/model/sql";
+import type { Dataset, Measure, Rule } from "../language/model/types";
+import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
+import type { Block } from "../language/syntax/tree";
+import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
 import { readJudging, UNJUDGED } from "./judging";
 import { MEASURE_KEYS } from "./keys";
 import { measureField, readMeasure } from "./measure";
 import { readNullColumns } from "./null-columns";
-import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-rules";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions, type RuleDefaults } from "./rule-options";
-import { readSql, standsAlone, statementTokens } from "../language/model/sql";
 import { builtInTemplate } from "./template";
-import type { Dataset, Measure, Rule } from "../language/model/types";
 import { checkVacuous } from "./vacuous";
 
 export interface RuleContext extends ExpansionContext, CodePolicy {
@@ -40,7 +40,7 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
   const { findings } = fields;
   const { dataset } = context;
   const sqlContext = { dialect: dataset.dialect, hasTable: hasTable(dataset) };
-  const measure = incomplete ? undefined : readMeasure(fields, sqlContext);
+  const measure = incomplete ? undefined : readMeasure(fields, { ...sqlContext, hasKey: dataset.key.length > 0 });
   const base = dataset.standalone ? header.name : `${dataset.name}.${header.name}`;
   const problems: Diagnostic[] = [];
   const column = fields.name("column") ?? expansion.firstColumn ?? eachColumn;
@@ -105,9 +105,8 @@ export function onRule(diagnostic: Diagnostic, { block, uses }: Rule): Diagnosti
 function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, findings: Findings): void {
   const { dataset } = rule;
   const at = field.setting.key;
-  const query = measure.kind === "failed_rows" ? measure.query : measure.kind === "metric" ? measure.metric : undefined;
-  const tokens = query ? statementTokens(query.source.text, dataset.dialect) : [];
-  const isQuery = measure.kind === "failed_rows" || standsAlone(tokens);
+  const isQuery = measure.form === "query";
+  const tokens = isQuery ? statementTokens(measure.sql[0]?.source.text ?? "", dataset.dialect) : [];
   const isPartitioned = dataset.partition !== undefined && rule.scope === "partition";
 
   if (!hasTable(dataset) && (!isQuery || rule.where)) {
@@ -117,9 +116,6 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
       "missing-table",
       `"${needy}" needs rows to look at. Add "table" or "file", or put the rule in a dataset.`,
     );
-  }
-  if (measure.kind === "match" && dataset.key.length === 0) {
-    findings.error(at, "missing-key", `"match" joins the two sides on "key". Add it to this dataset.`);
   }
   const isNarrowed = isPartitioned || dataset.where !== undefined || rule.where !== undefined;
   const isOwn = contains(rule.block.location, at);
@@ -132,7 +128,7 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
     const message = `A row with no ${rule.column.text} is in no day's partition, so this rule can never fail. Add scope: table.`;
     findings.warning(rule.uses[0]!.location, "never-raised", message);
   }
-  if (rule.judging.check !== "numeric" && isPartitioned && measure.kind !== "age" && readsUnfinishedDay(dataset)) {
+  if (rule.judging.check !== "numeric" && isPartitioned && measure.unit !== "seconds" && readsUnfinishedDay(dataset)) {
     const message = "This compares today, which is not over, with whole days. Give the dataset date: yesterday.";
     findings.warning(rule.location, "unfinished-day", message, [useYesterday(dataset.block)]);
   }

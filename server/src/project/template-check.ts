@@ -1,16 +1,16 @@
-import { DIALECT_NAMES } from "../language/sql/tokens";
 import type { Diagnostic } from "../base/text/location";
-import { expandRule } from "./expansion";
 import { Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
+import { holdsSql } from "../language/model/key";
+import { readSql } from "../language/model/sql";
+import type { Argument, Parameter } from "../language/model/types";
+import { DIALECT_NAMES } from "../language/sql/tokens";
+import { expandRule } from "./expansion";
 import { readJudging } from "./judging";
-import { holdsSql } from "./keys";
 import { readMeasure } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions } from "./rule-options";
-import { readSql } from "../language/model/sql";
 import type { TemplateDefinition } from "./template";
-import type { Argument, Parameter } from "../language/model/types";
 
 /** What is wrong with a template whatever its arguments and engine. The rest shows on the rules that use it. */
 export function checkTemplate(
@@ -27,7 +27,7 @@ export function checkTemplate(
     } = expandRule(template.fields, new Findings(), { templates, dialect }, bindings)[0]!;
     const { findings } = expanded;
     const context = { dialect, hasTable: true };
-    const measure = incomplete ? undefined : readMeasure(expanded, context);
+    const measure = incomplete ? undefined : readMeasure(expanded, { ...context, hasKey: true });
     // A value made from a parameter says nothing until there is a real argument.
     const fixed = [...expanded.byName].filter(([, field]) => holdsSql(field.key) || field.bindings.size === 0);
     const fields = new Fields(new Map(fixed), findings);

@@ -1,19 +1,19 @@
 import embedded from "../embedded.json";
-import { parse } from "../language/syntax/parse";
-import type { Block } from "../language/syntax/tree";
 import { cached } from "../base/text/groups";
 import { listOf } from "../base/text/prose";
 import { isNull, readArgument } from "../language/model/arguments";
+import { BUILT_IN_PREFIX } from "../language/model/built-in";
 import { type Entry, readEntries } from "../language/model/call";
-import { type Field, forDialect, readFields, withoutComments } from "./field";
-import { Fields } from "../language/model/fields";
+import { type Field, Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
-import { readHeader } from "./header";
-import { MEASURE_KEYS } from "./keys";
-import { BUILT_IN_PREFIX } from "./policy";
 import { VARIABLES } from "../language/model/sql";
 import { type Parameter, PARAMETER_TYPES, type Template } from "../language/model/types";
 import { isName } from "../language/model/values";
+import { parse } from "../language/syntax/parse";
+import type { Block } from "../language/syntax/tree";
+import { forDialect, readFields, withoutComments } from "./field";
+import { readHeader } from "./header";
+import { MEASURE_KEYS } from "./keys";
 
 export interface TemplateDefinition extends Template {
   /** The settings that it hands to its rules. */

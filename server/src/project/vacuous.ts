@@ -1,15 +1,14 @@
 // SQL and arguments that every engine accepts, but with which a rule's verdict would not depend on its data.
-import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
-import { type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
 import { type Location, replaceWith } from "../base/text/location";
 import { writeArgument } from "../language/model/arguments";
-import type { Field } from "./field";
-import type { Fields } from "../language/model/fields";
+import { BUILT_IN_PREFIX } from "../language/model/built-in";
+import type { Field, Fields } from "../language/model/fields";
 import { bare, type Findings } from "../language/model/findings";
-import { holdsSql } from "./keys";
-import { BUILT_IN_PREFIX } from "./policy";
+import { holdsSql } from "../language/model/key";
 import type { Argument } from "../language/model/types";
 import { parseNumber } from "../language/model/values";
+import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
+import { type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
 
 const AGGREGATE = /^(count(_if)?|sum|total|avg|min|max|median|stddev\w*|bool_(and|or))$/i;
 const CHANGES_ROW_COUNT = /^(group|having|qualify|union|intersect|except|offset)$/i;

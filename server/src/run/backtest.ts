@@ -1,65 +1,72 @@
+import { Period } from "../base/time/period";
+import { valid } from "../catalog/bind";
+import type { Sources } from "../catalog/sources";
 import { chartPoint } from "../judge/chart-point";
 import type { Chart, ChartPoint } from "../judge/chart-types";
 import type { Project, Rule } from "../language/model/types";
-import { addDays, datesFrom } from "../base/time/dates";
+import { timingOf } from "../measures/rule";
+import { isPartitioned } from "../measures/timing";
+import { all, attempt, orElse, type Work } from "../plan/work";
 import { Baselines } from "./baselines";
 import { CHART_DAYS, chartOf } from "./chart";
-import { locate } from "./dataset";
+import { Run } from "./context";
+import { bindDataset } from "./dataset";
 import { faultOf } from "./faults";
-import { dependsOnDate, isPartitioned } from "../measures/timing";
-import { ProjectHistory } from "../history/project-history";
-import { Recorder } from "./recorder";
+import type { RunOptions } from "./options";
 import { DatasetReader } from "./reader";
-import { Session, type SessionOptions } from "./session";
-import type { Sources } from "../catalog/sources";
+import { Recorder } from "./recorder";
 
-export interface BacktestOptions extends Omit<SessionOptions, "dates"> {
+export interface BacktestOptions extends Pick<RunOptions, "nowMs" | "signal" | "historyFolder"> {
   readonly days?: number;
-  readonly historyFolder?: string;
 }
 
 /**
- * What a rule would have said on each of the last days, up to its dataset's own date. Nothing is recorded.
- * A measure that does not depend on the data date has no past in the table, so its recorded values are judged instead.
+ * What a rule would have said in each of the last periods, up to its dataset's own. Nothing is recorded.
+ * A measure that does not depend on the period has no past in the table, so its recorded values are judged instead.
  */
 export async function backtest(
   project: Project,
   sources: Sources,
   rule: Rule,
-  options: BacktestOptions = {},
+  options: BacktestOptions,
 ): Promise<Chart> {
-  const { days = CHART_DAYS, signal, nowMs = Date.now() } = options;
-  const history = new ProjectHistory(project, sources.root, options.historyFolder);
-  if (!dependsOnDate(rule, project)) return chartOf(history, rule, { days });
+  const { days = CHART_DAYS, nowMs = Date.now() } = options;
+  const readerOn = (dates?: string[]): DatasetReader =>
+    new DatasetReader(new Run(project, sources, { ...options, nowMs, dates }), rule.dataset, [rule]);
+  const own = readerOn();
+  if (!timingOf(rule, project).dependsOnPeriod) return chartOf(own.run.history, rule, { days });
 
-  const readerFor = (session: SessionOptions): DatasetReader =>
-    new DatasetReader(new Session(project, sources, { ...session, nowMs, signal }), rule.dataset, [rule]);
-  const [last] = await locate(readerFor({}), history);
-  const period = datesFrom(addDays(last!, 1 - days), last!);
-  const reader = readerFor({ dates: period });
-  reader.checkValid(rule);
-  const recorder = new Recorder(history, reader);
-  // The days before the first row are no missed loads.
-  const emptiness = period.map(
-    async (date) => isPartitioned(rule.dataset) && recorder.isEmpty(date).catch(() => false),
-  );
-  const dates = period.slice((await Promise.all(emptiness)).indexOf(false));
+  const last = await own.rounds.complete(own.firstPeriod());
+  const periods = last.plus(1 - days).through(last);
+  const reader = readerOn(periods.map(String));
+  return reader.rounds.complete(judgeEach(reader, valid(project, rule), periods));
+}
 
-  const baselines = new Baselines(recorder);
-  baselines.prepare([rule], dates);
-  const measurements = await Promise.allSettled(dates.map((date) => reader.measure(rule, date)));
+function* judgeEach(reader: DatasetReader, rule: Rule, given: readonly Period[]): Work<Chart> {
+  const { run, rounds } = reader;
+  const recorder = new Recorder(reader);
+  const baselines = new Baselines(recorder, [rule]);
+  yield* bindDataset(reader);
+  // The periods before the first row are no missed loads.
+  const looks = isPartitioned(rule.dataset) ? given.map((period) => orElse(recorder.isEmpty(period), () => false)) : [];
+  const periods = looks.length > 0 ? given.slice((yield* all(looks)).indexOf(false)) : given;
+  yield* rounds.lookUp(() => recorder.load([rule], periods).then(() => baselines.load(periods)));
+
+  baselines.ask(periods);
+  const measured = yield* all(periods.map((period) => attempt(reader.measure(rule, period))));
+  const [first] = measured.flatMap((one) => ("value" in one ? one.value[0] : []));
   const points: ChartPoint[] = [];
-  for (const date of dates) {
+  for (const period of periods) {
     try {
-      const measurement = await reader.measure(rule, date);
-      await recorder.record(rule, date, measurement);
-      points.push(chartPoint(rule, project.denoise, date, measurement, (await baselines.before(rule, date)).samples));
+      const measurements = yield* reader.measure(rule, period);
+      yield* recorder.record(rule, period, measurements);
+      const { samples } = yield* baselines.before(rule, period);
+      points.push(chartPoint(rule, run.project.denoise, period, measurements[0], samples));
     } catch (error) {
-      if (signal?.aborted || measurements.every(({ status }) => status === "rejected")) throw error;
+      if (run.options.signal?.aborted || !first) throw error;
       const { message } = faultOf(error, false, rule);
-      points.push({ date, value: null, outcome: "error", message, denoised: false, leftOut: false });
+      points.push({ date: String(period), value: null, outcome: "error", message, denoised: false, leftOut: false });
     }
   }
-  const unit = measurements.find((measurement) => measurement.status === "fulfilled")?.value.unit ?? "number";
-  return { unit, method: rule.judging.verify, points, problems: history.problems };
+  return { unit: first?.unit ?? "number", method: rule.judging.verify, points, problems: run.history.problems };
 }

@@ -1,19 +1,20 @@
-import { EngineError } from "../engines/engine";
-import type { Sample } from "../judge/types";
-import { type Window, windowsOf } from "../judge/windows";
-import { standsAlone, statementTokens } from "../language/model/sql";
-import type { Rule } from "../language/model/types";
+import { LIMITS } from "../base/limits";
 import { cached } from "../base/text/groups";
 import { UserError } from "../base/text/location";
 import { counted } from "../base/text/prose";
-import type { DataDate } from "../base/time/dates";
+import type { Period } from "../base/time/period";
+import { EngineError } from "../engines/engine";
+import { loadAndLookBack, type LookBack, lookBack, type Past } from "../history/look-back";
+import type { Group, Sample } from "../judge/types";
+import { type Window, windowsOf } from "../judge/windows";
+import { hasDatedPath } from "../language/model/file-datasets";
+import type { Rule } from "../language/model/types";
+import { all, orElse, type Pending, start, type Work } from "../plan/work";
 import { faultOf } from "./faults";
-import { recordedRows } from "./period-states";
-import type { LookBack } from "../history/project-history";
+import { type PeriodState, recordedRows } from "./period-states";
 import type { Recorder } from "./recorder";
-import { isDated as hasDatedPath } from "../catalog/specs";
 
-/** Each time that the dates tried so far hold too few samples, this many times more are tried. */
+/** Each time that the periods tried so far hold too few samples, this many times more are tried. */
 const WIDENING = 6;
 
 export interface Earlier {
@@ -24,145 +25,188 @@ export interface Earlier {
 
 /** One dataset's earlier samples: from history, and where that has none to trust, from the table. */
 export class Baselines {
-  /** The dates that this run has held against the table. */
-  private readonly known = new Map<Rule, Map<DataDate, "recorded" | "empty">>();
+  /** The periods that this run has held against the table. */
+  private readonly verified = new Map<Rule, Map<Period, "recorded" | "empty">>();
+  private readonly backfills = new Map<Rule, Map<string, Pending<void>>>();
+  private readonly fullLoads = new Map<Period, Pending<void>>();
 
-  constructor(readonly recorder: Recorder) {}
+  constructor(
+    readonly recorder: Recorder,
+    /** All the rules that will be judged. */
+    private readonly rules: readonly Rule[],
+  ) {}
 
-  /** Asks for the missing baselines of a run's dates at once, so that they share a grouped query. */
-  prepare(rules: readonly Rule[], dates: readonly DataDate[]): void {
-    for (const rule of rules) {
-      for (const window of windowsOf(rule.judging.verify)) {
-        // Later dates look back only as far as the first ones do, or to dates of this run.
-        for (const date of dates.slice(0, window.near)) this.backfill(rule, window, date).catch(() => undefined);
+  /** Loads the history that the first of a run's periods look back on. Never rejects. */
+  async load(periods: readonly Period[]): Promise<void> {
+    for (const [rule, window, period] of this.firstLooks(periods)) {
+      try {
+        await loadAndLookBack(this.pastOf(rule), window, period);
+      } catch {
+        // `before` meets the same fault, and makes it the rule's result.
       }
     }
   }
 
-  async before(rule: Rule, date: DataDate): Promise<Earlier> {
-    const { history } = this.recorder;
+  /** Asks for the baselines that history lacks, so that they are in the same round as the run's own periods. */
+  ask(periods: readonly Period[]): void {
+    for (const look of this.firstLooks(periods)) this.backfill(...look);
+  }
+
+  /** With a `group`, that group's own samples. */
+  *before(rule: Rule, period: Period, group?: Group): Work<Earlier> {
+    const { recorder } = this;
     const windows = windowsOf(rule.judging.verify);
     if (windows.length === 0) return { samples: [], notes: [] };
-    await Promise.all(windows.map((window) => this.backfill(rule, window, date)));
-    const found = windows.map((window) => this.lookBack(rule, window, date));
+    yield* all(windows.map((window) => this.backfill(rule, window, period)));
+    const found = yield* all(windows.map((window) => this.lookBack(rule, window, period, group)));
     const [fault] = found.flatMap(({ faults }) => faults);
-    const { canBackfill } = history.seriesOf(rule);
+    const { canBackfill } = recorder.timingOf(rule);
     if (fault && !canBackfill) {
       throw new UserError(`${fault.message} Restore it, or delete it to go on without its samples.`);
     }
 
-    // With the empty days on record, a chart finds the same stand-in.
+    // With the empty periods on record, a chart finds the same stand-in.
     for (const { gaps } of found.filter(({ samples }) => canBackfill && samples[0]?.standsFor)) {
-      for (const gap of gaps) if (!history.read(rule, gap).entry) this.recorder.recordEmpty(rule, gap);
+      for (const gap of gaps) if (!recorder.seriesOf(rule).read(gap).entry) recorder.recordEmpty(rule, gap);
     }
     const leftOut = found.flatMap((one) => one.leftOut);
-    const isShort = found.every(({ samples }, index) => samples.length < windows[index]!.least);
+    const isShort = windows.every(({ least }, index) => (found[index]?.samples.length ?? 0) < least);
     const notes = [];
     if (isShort && leftOut.length > 0)
       notes.push(`denoise leaves out ${leftOut[1] ? counted(leftOut.length, "date") : leftOut[0]}`);
-    if (!this.recorder.standsFor(rule, date))
+    if (!recorder.standsFor(rule, period))
       notes.push("not recorded, since the measure does not depend on the data date");
     return { samples: found.flatMap(({ samples }) => samples), notes };
   }
 
-  /** Measures the days that history lacks, and those whose count of rows is not what it recorded. */
-  private async backfill(rule: Rule, window: Window, date: DataDate): Promise<void> {
-    const { history, reader } = this.recorder;
-    if (!history.seriesOf(rule).canBackfill) return;
-    const known = this.knownTo(rule);
+  /** Later periods look back only as far as the first ones do, or to periods of this run. */
+  private firstLooks(periods: readonly Period[]): (readonly [Rule, Window, Period])[] {
+    return this.rules.flatMap((rule) =>
+      windowsOf(rule.judging.verify).flatMap((window) =>
+        periods.slice(0, window.near).map((period) => [rule, window, period] as const),
+      ),
+    );
+  }
+
+  private backfill(rule: Rule, window: Window, period: Period): Pending<void> {
+    const started = cached(this.backfills, rule, () => new Map());
+    return cached(started, `${window.name} ${period}`, () => start(this.measureMissing(rule, window, period)));
+  }
+
+  /** Measures the periods that history lacks, and those whose count of rows is not what it recorded. */
+  private *measureMissing(rule: Rule, window: Window, period: Period): Work<void> {
+    const { recorder } = this;
+    if (!recorder.timingOf(rule).canBackfill) return;
+    const verified = this.verifiedFor(rule);
     for (let reach = window.latest; ; reach *= WIDENING) {
-      const { gaps, recorded, samples, leftOut } = this.lookBack(rule, window, date);
-      const missing = gaps.filter((gap) => !known.has(gap)).slice(0, reach);
-      const unconfirmed = recorded.filter((day) => !known.has(day));
+      const { gaps, recorded, samples, leftOut } = yield* this.lookBack(rule, window, period);
+      const missing = gaps.filter((gap) => !verified.has(gap)).slice(0, reach);
+      const unconfirmed = recorded.filter((one) => !verified.has(one));
       const [nearest] = missing;
       if (nearest === undefined && unconfirmed.length === 0) return;
-      const wanted = window.latest - samples.filter((sample) => nearest && sample.date > nearest).length;
-      // An aggregate rides along with the first count of rows. Other SQL costs a query a date, so it waits for the count.
-      const unended = unconfirmed.filter((day) => history.read(rule, day).entry?.partial);
-      const likely = reach === window.latest && sharesScan(rule) ? [...missing.slice(0, wanted), ...unended] : [];
-      for (const near of likely) reader.measure(rule, near).catch(() => undefined);
-      await Promise.all([this.fill(rule, missing, wanted, leftOut), this.confirm(rule, unconfirmed)]);
+      const wanted = window.latest - samples.filter((sample) => nearest && sample.period.isAfter(nearest)).length;
+      // An aggregate joins the first count of rows at no cost. Other SQL costs a query a period, so it waits for the count.
+      if (reach === window.latest && sharesScan(rule)) {
+        const unended = unconfirmed.filter((one) => recorder.seriesOf(rule).read(one).entry?.partial);
+        for (const likely of [...missing.slice(0, wanted), ...unended]) recorder.reader.measure(rule, likely);
+      }
+      yield* all([this.fill(rule, missing, wanted, leftOut), this.confirm(rule, unconfirmed)]);
     }
   }
 
-  /** Measures the first `wanted` of these dates that have rows. */
-  private async fill(
-    rule: Rule,
-    dates: readonly DataDate[],
-    wanted: number,
-    leftOut: readonly DataDate[],
-  ): Promise<void> {
-    const periods = this.recorder.periodsOf(rule);
-    const states = await Promise.all(dates.map((date) => this.explained(date, periods.earlierState(date))));
-    const empty = dates.filter((_, index) => states[index]?.rows === 0);
-    const filled = dates.filter((_, index) => states[index]?.rows !== 0).slice(0, wanted);
-    const oldest = dates.at(-1);
-    if (oldest && filled.length < wanted && empty.includes(oldest)) await periods.lookForStart(oldest);
-    // A chart should show the denoised dates among these too, but no outcome depends on them.
-    const forChart = leftOut.filter((other) => filled.length > 1 && other > filled.at(-1)!);
-    await Promise.all([
-      ...filled.map((date) => this.explained(date, this.measure(rule, date))),
-      ...forChart.map((other) => this.measure(rule, other).catch(() => undefined)),
+  /** Measures the first `wanted` of these periods that have rows. */
+  private *fill(rule: Rule, periods: readonly Period[], wanted: number, leftOut: readonly Period[]): Work<void> {
+    const table = this.recorder.statesOf(rule);
+    const states = yield* all(periods.map((period) => asBaseline(period, table.earlierState(period))));
+    const empty = periods.filter((_, index) => states[index]?.rows === 0);
+    const filled = periods.filter((_, index) => states[index]?.rows !== 0).slice(0, wanted);
+    const oldest = periods.at(-1);
+    if (oldest && filled.length < wanted && empty.includes(oldest)) yield* table.lookForStart(oldest);
+    // A chart should show the denoised periods among these too, but no outcome depends on them.
+    const forChart = leftOut.filter((other) => filled.length > 1 && filled.some((one) => other.isAfter(one)));
+    yield* all([
+      ...filled.map((period) => asBaseline(period, this.measure(rule, period))),
+      ...forChart.map((other) => orElse(this.measure(rule, other), () => undefined)),
     ]);
-    for (const date of filled) this.knownTo(rule).set(date, "recorded");
-    for (const date of empty) this.knownTo(rule).set(date, "empty");
+    for (const period of filled) this.verifiedFor(rule).set(period, "recorded");
+    for (const period of empty) this.verifiedFor(rule).set(period, "empty");
   }
 
-  /** Measures again each recorded day that has changed in the table or had not ended, unless it has expired. */
-  private async confirm(rule: Rule, dates: readonly DataDate[]): Promise<void> {
-    const { history } = this.recorder;
-    const periods = this.recorder.periodsOf(rule);
-    const days = await Promise.all(
-      dates.map(async (date) => {
-        const { entry = {} } = history.read(rule, date);
-        const { rows, files } = await this.explained(date, periods.earlierState(date, entry));
-        const had = recordedRows(rule, entry);
-        const hasChanged = entry.partial || rows !== had || (entry.files !== undefined && files !== entry.files);
-        // With no count on record, a day that had ended may have lost rows since, and one that had not has gained them.
-        return { date, rows, hasChanged, hasShrunk: rows < (had ?? (entry.partial ? 1 : Infinity)) };
-      }),
+  /** Measures again each recorded period that has changed in the table or had not ended, unless it has expired. */
+  private *confirm(rule: Rule, periods: readonly Period[]): Work<void> {
+    const found = yield* all(periods.map((period) => this.changeIn(rule, period)));
+    // A period with rows shows, at no cost, that those after it are not the table's oldest.
+    const oldestWithRows = found.findLast(({ rows }) => rows > 0)?.period;
+    const suspects = found.filter(({ period, hasShrunk }) => hasShrunk && !period.isAfter(oldestWithRows ?? period));
+    const expired = yield* this.recorder.statesOf(rule).expiredAmong(suspects.map(({ period }) => period));
+    const outdated = found.filter(({ period, hasChanged }) => hasChanged && !expired.has(period));
+    for (const { period, rows } of outdated) if (rows === 0) this.recorder.recordEmpty(rule, period);
+    yield* all(
+      outdated.flatMap(({ period, rows }) => (rows > 0 ? [asBaseline(period, this.measure(rule, period))] : [])),
     );
-    // A day with rows shows, at no cost, that the days after it are not the table's oldest.
-    const oldestWithRows = days.findLast(({ rows }) => rows > 0)?.date;
-    const suspects = days.filter(({ date, hasShrunk }) => hasShrunk && date <= (oldestWithRows ?? date));
-    const expired = await periods.expiredAmong(suspects.map(({ date }) => date));
-    const outdated = days.filter(({ date, hasChanged }) => hasChanged && !expired.has(date));
-    await Promise.all(
-      outdated.map(async ({ date, rows }) =>
-        rows === 0 ? this.recorder.recordEmpty(rule, date) : this.explained(date, this.measure(rule, date)),
-      ),
-    );
-    for (const date of dates) this.knownTo(rule).set(date, "recorded");
+    for (const period of periods) this.verifiedFor(rule).set(period, "recorded");
   }
 
-  private lookBack(rule: Rule, window: Window, date: DataDate): LookBack {
-    const known = this.knownTo(rule);
-    return this.recorder.history.lookBack(rule, window, date, (day) => known.get(day) === "empty");
+  private *changeIn(rule: Rule, period: Period): Work<Change> {
+    const { entry = {} } = this.recorder.seriesOf(rule).read(period);
+    const { rows, files } = yield* asBaseline(period, this.recorder.statesOf(rule).earlierState(period, entry));
+    const had = recordedRows(rule, entry);
+    const hasChanged = entry.partial || rows !== had || (entry.files !== undefined && files !== entry.files);
+    // With no count on record, a period that had ended may have lost rows since, and one that had not has gained them.
+    return { period, rows, hasChanged, hasShrunk: rows < (had ?? (entry.partial ? 1 : Infinity)) };
   }
 
-  private knownTo(rule: Rule): Map<DataDate, "recorded" | "empty"> {
-    return cached(this.known, rule, () => new Map());
+  /** Where the table turns out to lack periods that history had, a window reaches further back than was loaded. */
+  private *lookBack(rule: Rule, window: Window, period: Period, group?: Group): Work<LookBack> {
+    for (;;) {
+      const found = lookBack({ ...this.pastOf(rule), group }, window, period);
+      if (found) return found;
+      // One load for all rules, so that what they ask next is in one round.
+      const { recorder, rules } = this;
+      const loadAll = (): Promise<void> => recorder.load(rules, period.preceding(LIMITS.baselineDays));
+      yield* cached(this.fullLoads, period, () => recorder.reader.rounds.lookUp(loadAll));
+    }
   }
 
-  private async measure(rule: Rule, date: DataDate): Promise<void> {
-    await this.recorder.record(rule, date, await this.recorder.reader.measure(rule, date), true);
+  private pastOf(rule: Rule): Past {
+    const { recorder } = this;
+    const verified = this.verifiedFor(rule);
+    return {
+      rule,
+      series: recorder.seriesOf(rule),
+      denoise: recorder.reader.run.project.denoise,
+      canBackfill: recorder.timingOf(rule).canBackfill,
+      isEmpty: (period) => verified.get(period) === "empty",
+    };
   }
 
-  private explained<Result>(date: DataDate, work: Promise<Result>): Promise<Result> {
-    return work.catch((error: unknown) => {
-      if (error instanceof EngineError && error.kind === "cancelled") throw error;
-      const { message, cause } = faultOf(error, false);
-      const advice = "To go on without that date, denoise it with as: baseline.";
-      throw new UserError(
-        `The baseline for ${date} could not be measured: ${message.replace(/\.?$/, ".")} ${advice}`,
-        cause,
-      );
-    });
+  private verifiedFor(rule: Rule): Map<Period, "recorded" | "empty"> {
+    return cached(this.verified, rule, () => new Map());
+  }
+
+  private *measure(rule: Rule, period: Period): Work<void> {
+    const { recorder } = this;
+    yield* recorder.record(rule, period, yield* recorder.reader.measure(rule, period), true);
   }
 }
 
+interface Change extends Pick<PeriodState, "rows"> {
+  readonly period: Period;
+  readonly hasChanged: boolean;
+  readonly hasShrunk: boolean;
+}
+
+/** Says in an error that it is about a baseline, and not about the period that is being judged. */
+function asBaseline<Result>(period: Period, work: Work<Result>): Work<Result> {
+  return orElse(work, (error) => {
+    if (error instanceof EngineError && error.kind === "cancelled") throw error;
+    const { message, cause } = faultOf(error, false);
+    const advice = "To go on without that date, denoise it with as: baseline.";
+    const why = message.replace(/\.?$/, ".");
+    throw new UserError(`The baseline for ${period} could not be measured: ${why} ${advice}`, cause);
+  });
+}
+
 function sharesScan({ measure, dataset }: Rule): boolean {
-  if (hasDatedPath(dataset)) return false;
-  if (measure?.kind !== "metric") return measure?.kind === "predicate";
-  return !standsAlone(statementTokens(measure.metric.source.text, dataset.dialect));
+  return !hasDatedPath(dataset) && (measure?.form === "condition" || measure?.form === "aggregate");
 }

@@ -1,13 +1,15 @@
-import type { DataDate } from "../base/time/dates";
-import { Baselines } from "./baselines";
-import { type DatasetDay, runDay } from "./day";
+import { settle, type Settled } from "../base/settled";
+import type { Period } from "../base/time/period";
 import { usualSchemaOf } from "../history/identity";
-import type { ProjectHistory } from "../history/project-history";
-import { Recorder } from "./recorder";
-import type { Run } from "./options";
+import type { Rule } from "../language/model/types";
+import { attempt, orElse, start, type Work } from "../plan/work";
+import { Baselines } from "./baselines";
+import type { Run } from "./context";
 import { uncheckedRows } from "./own-results";
+import { type DatasetPeriod, judgePeriod } from "./period";
 import { DatasetReader } from "./reader";
-import { daysToRecheck } from "./recheck";
+import { loadWatched, periodsToRecheck, type Watched } from "./recheck";
+import { Recorder } from "./recorder";
 import { errorOf, type Finished } from "./results";
 import type { Selected } from "./selection";
 
@@ -18,56 +20,93 @@ export interface DatasetListener {
   expectMore(rules: number): void;
 }
 
-/** Never rejects. The days that are checked again for late rows come first. */
-export async function runDataset(
-  run: Run,
-  history: ProjectHistory,
-  selected: Selected,
-  { announce, expectMore }: DatasetListener,
-): Promise<DatasetDay[]> {
-  const { dataset, rules } = selected;
-  const active = rules.filter((rule) => rule.active);
-  const isInUse = active.length > 0 || (dataset.active && !dataset.standalone);
-  const reader = new DatasetReader(run, dataset, active);
-  const recorder = new Recorder(history, reader);
-  const baselines = new Baselines(recorder);
-  // If the date or the table cannot be found, each rule meets the same error when it asks for its rows.
-  const dates = (isInUse ? await locate(reader, history).catch(() => undefined) : undefined) ??
-    run.options.dates ?? [reader.calendarDate];
-  const lastDate = dates.at(-1) ?? reader.calendarDate;
+/** One dataset's part in a run. `dqrule compile` previews the very work that a run completes. */
+export class DatasetRun {
+  readonly reader: DatasetReader;
+  readonly active: readonly Rule[];
+  /** False when neither the dataset nor any of its rules is active. */
+  private readonly isInUse: boolean;
+  private readonly recorder: Recorder;
+  private readonly baselines: Baselines;
 
-  // Every date is asked for at once, so that a partitioned table answers them all in one query.
-  for (const date of isInUse ? dates : []) recorder.isEmpty(date).catch(() => undefined);
-  for (const date of dates) for (const rule of active) reader.measure(rule, date).catch(() => undefined);
-  baselines.prepare(active, dates);
-  const asResult = (error: unknown): Finished => errorOf(run, dataset, lastDate, error);
-  const unchecked = isInUse ? uncheckedRows(run, reader, lastDate).catch(asResult) : undefined;
-  const perPeriod = run.options.dates ? [] : active.filter((rule) => history.seriesOf(rule).isPerPeriod);
-  const late = await daysToRecheck(recorder, perPeriod, lastDate).then(
-    (days) => ({ days, fault: undefined }),
-    (error: unknown) => ({ days: [], fault: asResult(error) }),
-  );
+  constructor(
+    private readonly run: Run,
+    private readonly selected: Selected,
+    private readonly listener: DatasetListener,
+  ) {
+    const { dataset, rules } = selected;
+    this.active = rules.filter((rule) => rule.active);
+    this.isInUse = this.active.length > 0 || (dataset.active && !dataset.standalone);
+    this.reader = new DatasetReader(run, dataset, this.active);
+    this.recorder = new Recorder(this.reader);
+    this.baselines = new Baselines(this.recorder, this.active);
+  }
 
-  const toMeasure = late.days.filter(({ isIdle }) => !isIdle);
-  expectMore(toMeasure.length * perPeriod.length);
-  for (const { date } of toMeasure) for (const rule of perPeriod) reader.measure(rule, date).catch(() => undefined);
-  const days: DatasetDay[] = [];
-  for (const { date, isIdle } of late.days) {
-    const again = { dataset, rules: isIdle ? [] : perPeriod, probes: [] };
-    days.push(await runDay(run, baselines, again, { date, isInUse, isRecheck: true, isIdle, announce }));
+  /** A fault of a rule or of the table is a result. The periods that are checked again for late rows come first. */
+  *work(): Work<DatasetPeriod[]> {
+    const { run, reader, recorder, baselines, selected, isInUse } = this;
+    const { announce, expectMore } = this.listener;
+
+    // Bind. If the period or the table cannot be found, each rule meets the same error when it asks for its rows.
+    const own = isInUse ? yield* orElse(bindDataset(reader), () => undefined) : undefined;
+    const periods = run.periods ?? [own ?? reader.calendarPeriod];
+    const last = periods.at(-1) ?? reader.calendarPeriod;
+    const asResult = (error: unknown): Finished => errorOf(run, selected.dataset, last, error);
+
+    // Load history.
+    const perPeriod = run.periods ? [] : this.active.filter((rule) => recorder.timingOf(rule).isPerPeriod);
+    const watched = yield* reader.rounds.lookUp(() => this.loadHistory(periods, perPeriod, last));
+
+    // Plan. All that is asked before the next `yield*` is one round.
+    this.ask(this.active, periods);
+    baselines.ask(periods);
+    const unchecked = isInUse ? start(orElse(uncheckedRows(reader, last), asResult)) : undefined;
+    const late = "value" in watched ? yield* attempt(periodsToRecheck(recorder, watched.value)) : watched;
+    const due = "value" in late ? late.value : [];
+    const latePeriods = due.flatMap(({ period, isIdle }) => (isIdle ? [] : period));
+    expectMore(latePeriods.length * perPeriod.length);
+    this.ask(perPeriod, latePeriods);
+
+    // Judge and record, one period after another, since each may be a baseline of the next.
+    const judged: DatasetPeriod[] = [];
+    for (const { period, isIdle } of due) {
+      const again = { ...selected, rules: isIdle ? [] : perPeriod, probes: [] };
+      judged.push(yield* judgePeriod(baselines, again, { period, isInUse, isRecheck: true, isIdle, announce }));
+    }
+    const findings = function* (): Work<(Finished | undefined)[]> {
+      return unchecked ? ["error" in late ? asResult(late.error) : undefined, yield* unchecked] : [];
+    };
+    for (const period of periods) {
+      const options = { period, isInUse, announce, findings: period === last ? findings() : undefined };
+      judged.push(yield* judgePeriod(baselines, selected, options));
+    }
+    return judged;
   }
-  for (const date of dates) {
-    const findings = date === lastDate ? unchecked?.then((found) => [late.fault, found]) : undefined;
-    days.push(await runDay(run, baselines, selected, { date, isInUse, findings, announce }));
+
+  private async loadHistory(
+    periods: readonly Period[],
+    perPeriod: readonly Rule[],
+    last: Period,
+  ): Promise<Settled<Watched[]>> {
+    await this.recorder.load([...this.active, ...this.selected.probes.filter(({ active }) => active)], periods);
+    await this.baselines.load(periods);
+    return settle(loadWatched(this.recorder, perPeriod, last));
   }
-  return days;
+
+  /** The reader keeps each answer for whoever judges it. A partitioned table answers all periods in one query. */
+  private ask(rules: readonly Rule[], periods: readonly Period[]): void {
+    for (const period of this.isInUse ? periods : []) this.recorder.isEmpty(period);
+    for (const period of periods) for (const rule of rules) this.reader.measure(rule, period);
+  }
 }
 
-/** Finds the data dates, and tells history in which schema the table is. */
-export async function locate(reader: DatasetReader, history: ProjectHistory): Promise<readonly DataDate[]> {
-  const { dataset } = reader;
-  const dates = await reader.dates();
-  const date = dates.at(-1) ?? reader.calendarDate;
-  if (usualSchemaOf(dataset) !== undefined) history.recordSchema(dataset, await reader.schema(date), date);
-  return dates;
+/** Finds the dataset's first period and its table, and tells history in which schema that is. */
+export function* bindDataset(reader: DatasetReader): Work<Period> {
+  const { dataset, run } = reader;
+  const first = yield* reader.firstPeriod();
+  const last = run.periods?.at(-1) ?? first;
+  if (usualSchemaOf(dataset) !== undefined) run.history.recordSchema(dataset, yield* reader.schema(last), last);
+  // A fault that this meets is each rule's own, and comes again when the rule asks for its rows.
+  yield* attempt(reader.reading(first, dataset.name));
+  return first;
 }

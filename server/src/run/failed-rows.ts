@@ -1,43 +1,91 @@
-import type { RowBatch } from "../engines/engine";
-import { kindOf } from "../measures";
-import type { Project, Rule } from "../language/model/types";
+import { LIMITS } from "../base/limits";
 import { UserError } from "../base/text/location";
-import type { DataDate } from "../base/time/dates";
-import { DatasetReader } from "./reader";
-import { Session, type SessionOptions } from "./session";
-import type { Sources } from "../catalog/sources";
+import { counted } from "../base/text/prose";
+import type { Period } from "../base/time/period";
+import { type Row, type RowBatch, takeRows } from "../engines/engine";
+import { periodsSavedAs, type SavedRows, saveRows } from "../history/saved-rows";
+import type { Measurement } from "../judge/types";
+import type { Rule } from "../language/model/types";
+import { definitionOf } from "../measures";
+import type { Work } from "../plan/work";
+import { faultOf } from "./faults";
+import type { DatasetReader } from "./reader";
+import type { Recorder } from "./recorder";
+import type { RowSample } from "./report";
 
-export interface RowsOptions extends Omit<SessionOptions, "dates"> {
-  /** Left out, the dataset's own. */
-  readonly date?: DataDate;
-}
-
-/** All of a rule's failed rows, read no faster than they are asked for. There is always at least one batch. */
-export async function* failedRows(
-  project: Project,
-  sources: Sources,
-  rule: Rule,
-  options: RowsOptions = {},
-): AsyncIterable<RowBatch> {
-  const session = new Session(project, sources, { ...options, dates: options.date ? [options.date] : undefined });
-  const reader = new DatasetReader(session, rule.dataset, [rule]);
-  const [date] = await reader.dates();
-  yield* failedRowsOn(reader, rule, date!);
-}
-
-export async function* failedRowsOn(
+/** A rule's failed rows, read no faster than they are asked for. There is always at least one batch. */
+export async function* failedRowsIn(
   reader: DatasetReader,
-  rule: Rule,
-  date: DataDate,
+  subject: Rule,
+  period: Period,
   limit?: number,
 ): AsyncIterable<RowBatch> {
-  const context = await reader.contextFor(rule, date);
-  const kind = kindOf(rule.measure!);
-  if (!kind.failedRows) throw new UserError(`${rule.id} measures a value, so it has no failed rows.`, rule.location);
-  const { table } = context.rows;
-  // `match` reads both sides again to compare their values.
-  const shown = rule.measure?.kind === "match" ? context : { ...context, queries: context.queries.forShowing() };
-  if (table?.typeless && !kind.needsNoTypes && !(await reader.measure(rule, date)).failed)
+  const { rounds } = reader;
+  const context = await rounds.complete(reader.contextOf(subject, period));
+  const { rule, reading } = context;
+  const { failedRows, needsTypes } = definitionOf(rule.measure);
+  if (!failedRows) throw new UserError(`${rule.id} measures a value, so it has no failed rows.`, rule.location);
+  const { table } = reading.rows;
+  if (table?.typeless && needsTypes && !(await rounds.complete(reader.measure(rule, period)))[0].failed)
     yield { columns: table.columns, rows: [] };
-  else yield* kind.failedRows(rule.measure!, shown, limit);
+  else yield* failedRows(rule.measure, context, limit);
+}
+
+/** The first failed rows, for a report. */
+export function* readSample(reader: DatasetReader, rule: Rule, period: Period, limit: number): Work<RowSample> {
+  const { reading } = yield* reader.contextOf(rule, period);
+  const read = (): Promise<RowBatch> => takeRows(failedRowsIn(reader, rule, period, limit), limit);
+  const { columns, rows } = yield* reading.job("failed rows", [], read);
+  const most = LIMITS.sampleCellLength;
+  return {
+    columns: columns.map(({ name }) => name),
+    kinds: columns.map(({ kind }) => kind),
+    rows: rows.map((row) =>
+      row.map((cell) => (cell !== null && cell.length > most ? `${cell.slice(0, most)}…` : cell)),
+    ),
+  };
+}
+
+/** Saves a rule's failed rows, if it asks for that. Gives clauses for its message when not all could be saved. */
+export function* saveFailedRows(
+  recorder: Recorder,
+  rule: Rule,
+  period: Period,
+  { failed }: Measurement,
+): Work<string[]> {
+  const { reader } = recorder;
+  const { options, nowMs } = reader.run;
+  if (!rule.saveFailedRows || failed === null || options.record === false) return [];
+  const series = recorder.seriesOf(rule);
+  const replaces = recorder.replaces(rule, period);
+  const { reading } = yield* reader.contextOf(rule, period);
+  return yield* reading.job("failed rows", [], async () => {
+    // Rows that are the same in any period are today's, and must not replace those that were saved in that period itself.
+    if (!replaces && (await periodsSavedAs(series.view.store, series.filing)).includes(period)) return [];
+    try {
+      const limit = Math.min(failed, LIMITS.savedRows) + 1;
+      const rows = failed > 0 ? await upToCap(failedRowsIn(reader, rule, period, limit)) : undefined;
+      await saveRows(series, period, rows, nowMs);
+      return rows?.isCut ? [`only the first ${counted(rows.rows.length, "row")} could be saved`] : [];
+    } catch (error) {
+      // An earlier run's rows must not pass for this one's.
+      await saveRows(series, period, undefined, nowMs).catch(() => undefined);
+      return [`the rows could not be saved: ${faultOf(error, false).message}`];
+    }
+  });
+}
+
+async function upToCap(batches: AsyncIterable<RowBatch>): Promise<SavedRows> {
+  const rows: Row[] = [];
+  let columns: RowBatch["columns"] = [];
+  let length = 0;
+  for await (const batch of batches) {
+    columns = batch.columns;
+    for (const row of batch.rows) {
+      length += row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 1, 0);
+      if (rows.length === LIMITS.savedRows || length > LIMITS.savedRowsLength) return { columns, rows, isCut: true };
+      rows.push(row);
+    }
+  }
+  return { columns, rows, isCut: false };
 }

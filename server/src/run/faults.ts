@@ -1,9 +1,9 @@
-import { EngineError } from "../engines/engine";
-import { contains } from "../language/model/findings";
-import type { Project, Rule } from "../language/model/types";
-import { QueryError } from "../plan/queries";
 import { type Diagnostic, type Location, UserError } from "../base/text/location";
 import { messageOf } from "../base/text/prose";
+import { EngineError } from "../engines/engine";
+import { QueryError } from "../execute/queries";
+import { contains } from "../language/model/findings";
+import type { Project, Rule } from "../language/model/types";
 import type { ReportedDiagnostic } from "./report";
 
 export interface Fault {

@@ -1,13 +1,24 @@
-import type { Probe, Rule } from "../language/model/types";
-import type { ProbeMetric } from "../python/messages";
+import type { Disclosure } from "../base/text/disclosure";
 import type { Location } from "../base/text/location";
+import type { Dataset, Probe, Rule } from "../language/model/types";
+import type { ProbeMetric } from "../python/messages";
 import type { RuleResult, RunProgress } from "./report";
 import type { Selection } from "./selection";
-import type { Session, SessionOptions } from "./session";
+
+/** When a result was judged. Its failed rows are read as of the same moment, so that they agree with its count. */
+export interface JudgedAt {
+  /** The data date. Left out, the dataset's own. */
+  readonly date?: string;
+  /** A date that was given is read as of its end, and a dataset's own as of now. The two can fail different rows. */
+  readonly isDateGiven: boolean;
+  /** Left out, the present. */
+  readonly nowMs?: number;
+}
 
 export interface ResultOrigin {
   /** Undefined for a dataset's own result, such as `if_empty`. */
   readonly subject: Rule | Probe | undefined;
+  readonly judgedAt: Required<JudgedAt>;
   /** For an error, where its cause was written. It may be in a template, the dataset or its connection. */
   readonly cause: Location | undefined;
   /** It is for an earlier date than the run's, which was checked again because its rows changed. */
@@ -18,16 +29,23 @@ export interface ResultOrigin {
   readonly metrics?: readonly ProbeMetric[];
 }
 
-export interface RunOptions extends SessionOptions {
+export interface RunOptions {
   readonly selection?: Selection;
+  /** The data dates, oldest first. Left out, each dataset has its own. */
+  readonly dates?: readonly string[];
+  /** Stands in for the clock. */
+  readonly nowMs?: number;
+  readonly signal?: AbortSignal;
+  /** How many failed rows a warning or a failure carries. At 0, the default, no cell of data reaches the report. */
+  readonly sampleRows?: number;
+  /** What each result's message may quote. Left out, it follows `sampleRows`. */
+  readonly disclosure?: (subject: Dataset | Rule | Probe) => Disclosure;
   /** Default true. */
   readonly record?: boolean;
-  /** Absolute. Left out, `DQRULE_HISTORY` or the root's `.dqrule`. */
+  /** Left out, `DQRULE_HISTORY` or the root's `.dqrule`. */
   readonly historyFolder?: string;
   /** Outcomes that block as `fail` does. */
   readonly failOn?: readonly ("warn" | "no_data")[];
   readonly onResult?: (result: RuleResult, origin: ResultOrigin) => void;
   readonly onProgress?: (progress: RunProgress) => void;
 }
-
-export type Run = Session<RunOptions>;

@@ -1,17 +1,19 @@
-import { countWhere, selectSql } from "../compile/conditions";
+import { mapped, MappedText } from "../base/text/mapped";
+import { FIRST_PERIOD, type Period } from "../base/time/period";
+import { countWhere, limited, selectSql } from "../compile/conditions";
 import { about, type RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
-import { EngineError, takeRows } from "../engines/engine";
-import type { Reading } from "../measures/kind";
-import { TIME_FORMS } from "../measures/newest";
-import { QueryError } from "../plan/queries";
+import { EngineError } from "../engines/engine";
+import { QueryError } from "../execute/queries";
 import { isTemporal } from "../language/sql/catalog";
 import { codeTokens, unquote } from "../language/sql/tokens";
-import { mapped, MappedText } from "../base/text/mapped";
-import { addDays, type DataDate, FIRST_DATE } from "../base/time/dates";
+import { TIME_FORMS } from "../measures/newest";
+import type { Reading } from "../plan/reading";
+import { orElse, type Work } from "../plan/work";
 
 /** A value that reads as no time would belong to no day, and so would never be checked. */
-export async function checkPartition({ rows, queries }: Reading): Promise<void> {
+export function* checkPartition(reading: Reading): Work<void> {
+  const { rows } = reading;
   const { partition } = rows.dataset;
   const column = rows.partitionColumn;
   if (partition?.kind !== "column" || !column) return;
@@ -20,12 +22,12 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
   if (unreadable === undefined) return;
   const conditions = [rows.datasetFilter, MappedText.standingFor(unreadable, location)];
   const query = selectSql([column.sql], rows.from, conditions);
-  const [found] = (await takeRows(queries.stream(mapped`${query}\nLIMIT 1`, rows))).rows;
+  const [found] = (yield* reading.allRows("partition values that are no time", limited(query, 1))).rows;
   if (!found) return;
   if (rows.table?.oddCellTest) {
     // Asked for the value of an odd cell, the engine fails with its line.
     const value = MappedText.standingFor(mapped`max(${column.sql})`.text, location);
-    await takeRows(queries.stream(selectSql([value], rows.from, conditions), rows)).catch((error: unknown) => {
+    yield* orElse(reading.allRows("the line of one", selectSql([value], rows.from, conditions)), (error) => {
       if (!(error instanceof EngineError && error.details.isOnlyUnordered)) throw error;
     });
   }
@@ -36,35 +38,33 @@ export async function checkPartition({ rows, queries }: Reading): Promise<void> 
   throw new QueryError(new EngineError("source", say("a value"), { withCells }), location);
 }
 
-/** Whether any row of a dataset with a partition column belongs to a day before the reading's. */
-export async function hasRowsBefore({ rows, queries }: Reading): Promise<boolean> {
+/** Whether any row of a dataset with a partition column belongs to a period before the reading's. */
+export function* hasRowsBefore(reading: Reading): Work<boolean> {
+  const { rows } = reading;
   if (!rows.partitionColumn) return false;
-  const earlier = rows.during(rows.partitionColumn, FIRST_DATE, addDays(rows.date, -1));
-  const query = mapped`${selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier])}\nLIMIT 1`;
-  return (await takeRows(queries.stream(query, rows))).rows.length > 0;
+  const earlier = rows.during(rows.partitionColumn, FIRST_PERIOD, rows.period.plus(-1));
+  const query = limited(selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier]), 1);
+  return (yield* reading.allRows("any earlier row", query)).rows.length > 0;
 }
 
-/** The rows that a NULL keeps out of every day, and given `lastDay`, those that a partition column dates after it. */
-export async function countUnplaced(
-  { rows, planner }: Reading,
-  lastDay: DataDate | undefined,
-): Promise<{ undated: number; later: number }> {
+/** The rows that a NULL keeps out of every period, and given `last`, those that a partition column dates after it. */
+export function* countUnplaced(reading: Reading, last: Period | undefined): Work<{ undated: number; later: number }> {
+  const { rows } = reading;
   const isUndated = undatedCondition(rows);
   if (!isUndated) return { undated: 0, later: 0 };
   const { partitionColumn: column, dialect } = rows;
-  const conditions = [isUndated, ...(column && lastDay ? [isAfter(column, lastDay, rows)] : [])];
+  const conditions = [isUndated, ...(column && last ? [isAfter(column, last, rows)] : [])];
   const whole = rows.acrossDates();
   const aggregates = conditions.map((condition) => countWhere(condition, dialect));
   const alone = whole.select(aggregates, mapped`(${MappedText.join(conditions, " OR ")})`);
-  const counts = await planner.ask({ rows: whole, aggregates, alone });
-  const [undated = 0, later = 0] = counts.map(({ cell }) => Number(cell));
+  const [undated = 0, later = 0] = yield* reading.of(whole).counts(aggregates, alone);
   return { undated, later };
 }
 
-function isAfter(column: Operand, day: DataDate, rows: RowsSql): MappedText {
+function isAfter(column: Operand, last: Period, rows: RowsSql): MappedText {
   // This bound lets an engine prune partitions. It is a day early, since it knows no zone.
-  const bound = isTemporal(column.kind) ? `${column.sql} >= ${rows.dialect.dateLiteral(addDays(day, -1))} AND ` : "";
-  return mapped`${bound}NOT (${rows.during(column, FIRST_DATE, day)})`;
+  const bound = isTemporal(column.kind) ? `${column.sql} >= ${rows.dialect.dateLiteral(last.plus(-1).day)} AND ` : "";
+  return mapped`${bound}NOT (${rows.during(column, FIRST_PERIOD, last)})`;
 }
 
 function undatedCondition({ partitionColumn, partitionFilter, table, dialect }: RowsSql): MappedText | undefined {
@@ -78,4 +78,13 @@ function undatedCondition({ partitionColumn, partitionFilter, table, dialect }: 
   // The test of the columns lets an engine prune partitions. The condition may still give a NULL a day of its own.
   const hasNull = columns.map(({ name }) => `${dialect.quoteName(name)} IS NULL`).join(" OR ");
   return mapped`(${hasNull}) AND ${partitionFilter} IS NULL`;
+}
+
+/** With no scan to share, it stops at the first row. */
+export function* hasNoRows(reading: Reading): Work<boolean> {
+  const { rows } = reading;
+  if (rows.table?.typeless) return true;
+  const alone = mapped`SELECT count(*) FROM (${limited(rows.select(["1 AS one"]), 1)}) dq_first`;
+  const [count] = yield* reading.counts([mapped`count(*)`], alone);
+  return count === 0;
 }

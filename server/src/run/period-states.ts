@@ -1,28 +1,31 @@
-import { digest, type Entry } from "../history/format";
-import type { Rule } from "../language/model/types";
 import { cached } from "../base/text/groups";
-import { addDays, type DataDate, datesFrom } from "../base/time/dates";
+import { mapped } from "../base/text/mapped";
+import { FIRST_PERIOD, oldestFirst, type Period } from "../base/time/period";
+import { relationOf } from "../catalog/specs";
+import { digest, type Entry } from "../history/format";
+import { hasDatedPath } from "../language/model/file-datasets";
+import type { Rule } from "../language/model/types";
+import { all, type Pending, start, type Work } from "../plan/work";
 import { hasRowsBefore } from "./partition";
 import type { DatasetReader } from "./reader";
-import { isDated as hasDatedPath, relationOf } from "../catalog/specs";
 
-/** A condition or a dated path cannot be asked for its oldest day, so a day counts as that after so many with no rows. */
-const EMPTY_DAYS_BEFORE_OLDEST = 35;
+/** A condition or a dated path cannot be asked for its oldest period, so one counts as that after so many empty ones. */
+const EMPTY_BEFORE_OLDEST = 35;
 
-/** What shows whether a day's data has changed since it was measured. */
+/** What shows whether a period's data has changed since it was measured. */
 export interface PeriodState {
   readonly rows: number;
   /** For dated files, a digest of their names, sizes and times. */
   readonly files?: string;
 }
 
-/** The days of a partitioned dataset as they are now. Counts that are asked for together share a grouped query. */
-export class Periods {
-  private readonly states = new Map<DataDate, Promise<PeriodState>>();
-  private readonly listings = new Map<DataDate, Promise<string | null>>();
-  private readonly earlierRows = new Map<DataDate, Promise<boolean>>();
-  /** The table is known to have no rows before this date. */
-  private start: DataDate = "";
+/** The periods of a partitioned dataset as they are now. The counts of one round share a grouped query. */
+export class PeriodStates {
+  private readonly states = new Map<Period, Pending<PeriodState>>();
+  private readonly listings = new Map<Period, Pending<string | undefined>>();
+  private readonly earlierRows = new Map<Period, Pending<boolean>>();
+  /** The table is known to have no rows before this period. */
+  private oldest = FIRST_PERIOD;
 
   constructor(
     private readonly reader: DatasetReader,
@@ -30,74 +33,90 @@ export class Periods {
     private readonly settings: Rule["settings"],
   ) {}
 
-  state(date: DataDate): Promise<PeriodState> {
-    return cached(this.states, date, async () => {
-      const listing = hasDatedPath(this.reader.dataset) ? this.filesOn(date) : undefined;
-      const [rows, files] = await Promise.all([this.reader.count(date, this.settings), listing]);
-      return { rows, files: files ?? undefined };
-    });
+  state(period: Period): Pending<PeriodState> {
+    return cached(this.states, period, () => start(this.readState(period)));
   }
 
-  /** As `state`. Each date of dated files takes an engine of its own, so those are read only when they have changed. */
-  async earlierState(date: DataDate, recorded?: Entry): Promise<PeriodState> {
-    if (date < this.start) return { rows: 0 };
-    if (hasDatedPath(this.reader.dataset)) {
-      const files = await this.filesOn(date);
-      if (files === null) return { rows: 0 };
+  /** As `state`. Each period of dated files takes an engine of its own, so those are read only when they have changed. */
+  *earlierState(period: Period, recorded?: Entry): Work<PeriodState> {
+    if (period.isBefore(this.oldest)) return { rows: 0 };
+    if (this.hasDatedPath) {
+      const files = yield* this.filesIn(period);
+      if (files === undefined) return { rows: 0 };
       if (files === recorded?.files && recorded.rows !== undefined) return { rows: recorded.rows, files };
     }
-    return this.state(date);
+    return yield* this.state(period);
   }
 
-  /** Of some days that have lost rows, those that a retention policy explains: the table has no rows before them. */
-  async expiredAmong(shrunk: readonly DataDate[]): Promise<Set<DataDate>> {
-    const newestFirst = shrunk.toSorted().reverse();
-    for (const [index, date] of newestFirst.entries()) {
-      if (!(await this.hasRowsBefore(date))) return new Set(newestFirst.slice(index));
+  /** Of some periods that have lost rows, those that a retention policy explains: the table has no rows before them. */
+  *expiredAmong(shrunk: readonly Period[]): Work<Set<Period>> {
+    const newestFirst = shrunk.toSorted(oldestFirst).reverse();
+    for (const [index, period] of newestFirst.entries()) {
+      if (!(yield* this.hasRowsBefore(period))) return new Set(newestFirst.slice(index));
     }
     return new Set();
   }
 
-  /** Where one query can show that the table starts after a date, that spares counting each earlier day. */
-  async lookForStart(date: DataDate): Promise<void> {
-    if (this.hasPartitionColumn && date > this.start) await this.hasRowsBefore(date);
+  *hasExpired(period: Period): Work<boolean> {
+    return !(yield* this.hasRowsBefore(period));
+  }
+
+  /** Where one query can show that the table starts after a period, that spares counting each earlier one. */
+  *lookForStart(period: Period): Work<void> {
+    if (this.hasPartitionColumn && period.isAfter(this.oldest)) yield* this.hasRowsBefore(period);
+  }
+
+  private get hasDatedPath(): boolean {
+    return hasDatedPath(this.reader.dataset);
   }
 
   private get hasPartitionColumn(): boolean {
-    const { dataset } = this.reader;
-    return dataset.partition?.kind === "column" && !hasDatedPath(dataset);
+    return this.reader.dataset.partition?.kind === "column" && !this.hasDatedPath;
   }
 
-  private hasRowsBefore(date: DataDate): Promise<boolean> {
-    return cached(this.earlierRows, date, async () => {
-      if (this.hasPartitionColumn) {
-        const hasRows = await hasRowsBefore(await this.reader.reading(date, undefined, this.settings));
-        if (!hasRows && date > this.start) this.start = date;
-        return hasRows;
-      }
-      const isFilled = async (day: DataDate): Promise<boolean> =>
-        hasDatedPath(this.reader.dataset) ? (await this.filesOn(day)) !== null : (await this.state(day)).rows > 0;
-      const days = datesFrom(addDays(date, -EMPTY_DAYS_BEFORE_OLDEST), addDays(date, -1));
-      return (await Promise.all(days.map(isFilled))).includes(true);
-    });
+  private get asker(): string {
+    return `${this.reader.dataset.name}, to count its rows`;
   }
 
-  /** Null when the date has no file. */
-  private filesOn(date: DataDate): Promise<string | null> {
-    return cached(this.listings, date, async () => {
+  private *readState(period: Period): Work<PeriodState> {
+    const listing = this.hasDatedPath ? this.filesIn(period) : undefined;
+    const reading = yield* this.reader.reading(period, this.asker, this.settings);
+    const [rows = 0] = reading.rows.table?.typeless ? [] : yield* reading.counts([mapped`count(*)`]);
+    return { rows, files: listing && (yield* listing) };
+  }
+
+  private hasRowsBefore(period: Period): Pending<boolean> {
+    return cached(this.earlierRows, period, () => start(this.findRowsBefore(period)));
+  }
+
+  private *findRowsBefore(period: Period): Work<boolean> {
+    if (this.hasPartitionColumn) {
+      const hasRows = yield* hasRowsBefore(yield* this.reader.reading(period, this.asker, this.settings));
+      if (!hasRows && period.isAfter(this.oldest)) this.oldest = period;
+      return hasRows;
+    }
+    const earlier = period.preceding(EMPTY_BEFORE_OLDEST);
+    if (this.hasDatedPath) return (yield* all(earlier.map((each) => this.filesIn(each)))).some(Boolean);
+    return (yield* all(earlier.map((each) => this.state(each)))).some(({ rows }) => rows > 0);
+  }
+
+  /** Undefined when the period has no file. */
+  private filesIn(period: Period): Pending<string | undefined> {
+    const { dataset, run, rounds } = this.reader;
+    const list = async (): Promise<string | undefined> => {
       const { locate } = await import("../engines/files/locate");
-      const { dataset, session } = this.reader;
-      const files = relationOf(dataset, date).flatMap((relation) => locate(session.sources.root, relation).files);
-      if (files.length === 0) return null;
+      const files = relationOf(dataset, period).flatMap((relation) => locate(run.sources.root, relation).files);
+      if (files.length === 0) return undefined;
       return digest(files.map(({ label, stats }) => `${label} ${stats.size} ${stats.mtimeNs}`).join("\n"));
-    });
+    };
+    return cached(this.listings, period, () => rounds.lookUp(list));
   }
 }
 
-/** How many rows a day had when it was recorded. The first release kept no count, but some of its values are one. */
+/** How many rows a period had when it was recorded. An entry may have no count, but some values are one. */
 export function recordedRows({ where, scope, measure }: Rule, entry: Entry): number | undefined {
   if (entry.rows !== undefined) return entry.rows;
   if (entry.empty) return 0;
   if (where || scope === "table") return undefined;
-  return entry.unit === "rows" ? Number(entry.value) : measure?.kind === "predicate" ? entry.tested : undefined;
+  return entry.unit === "rows" ? Number(entry.value) : measure?.form === "condition" ? entry.tested : undefined;
 }

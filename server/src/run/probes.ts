@@ -1,22 +1,23 @@
+import type { Period } from "../base/time/period";
 import type { Probe } from "../language/model/types";
-import type { DataDate } from "../base/time/dates";
+import type { Work } from "../plan/work";
 import type { Recorder } from "./recorder";
-import type { Run } from "./options";
 import type { MetricResult, RuleResult } from "./report";
 import { errorOf, type Finished, resultOf } from "./results";
 
-/** Never rejects: whatever goes wrong is the probe's result. */
-export async function runProbe(run: Run, recorder: Recorder, probe: Probe, date: DataDate): Promise<Finished> {
+/** Never throws: whatever goes wrong is the probe's result. */
+export function* runProbe(recorder: Recorder, probe: Probe, period: Period): Work<Finished> {
+  const { run } = recorder.reader;
   try {
-    if (!probe.active) return resultOf(run, probe, date, { outcome: "skipped", message: "not active" });
-    const { result: metrics, output } = await recorder.reader.probe(probe, date);
-    recorder.recordMetrics(probe, date, metrics);
+    if (!probe.active) return resultOf(run, probe, period, { outcome: "skipped", message: "not active" });
+    const { result: metrics, output } = yield* recorder.reader.probe(probe, period);
+    recorder.recordMetrics(probe, period, metrics);
     const shown = metrics.filter(({ name }) => isShown(probe, name));
     const message = shown.map(({ name, value }) => `${name}: ${value ?? "NULL"}`).join("; ") || "no metrics to show";
-    const finished = resultOf(run, probe, date, { outcome: "pass", message });
+    const finished = resultOf(run, probe, period, { outcome: "pass", message });
     return { ...finished, result: { ...finished.result, ...(output && { output }) }, metrics };
   } catch (error) {
-    return errorOf(run, probe, date, error);
+    return errorOf(run, probe, period, error);
   }
 }
 
@@ -32,6 +33,6 @@ export function reportProbes(finished: readonly Finished[]): { results: RuleResu
   };
 }
 
-function isShown({ show }: Probe, name: string): boolean {
+export function isShown({ show }: Probe, name: string): boolean {
   return show?.includes(name) ?? true;
 }

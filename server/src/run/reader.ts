@@ -1,228 +1,203 @@
-import { earlierFiles, looksBack } from "../compile/earlier";
-import { tableArgumentsOf, tableNameOf } from "../compile/names";
-import { type RowScope, RowsSql } from "../compile/rows-sql";
-import { type Engine, EngineError } from "../engines/engine";
-import type { Measurement } from "../judge/types";
-import { kindOf } from "../measures";
-import type { MeasureContext, Reading, Surroundings } from "../measures/kind";
-import { type Newest, readNewest } from "../measures/newest";
-import { checkListedColumns, listingTablesOf } from "../measures/outer-columns";
-import { measureProbe, type ProbeRun } from "../measures/probe";
-import { seeksOtherDays } from "../language/model/partition-rules";
-import type { Dataset, Probe, Rule, TableName } from "../language/model/types";
-import { Planner } from "../plan/planner";
-import { Queries } from "../plan/queries";
-import type { ScanRequest } from "../plan/scans";
 import { cached } from "../base/text/groups";
-import { UserError } from "../base/text/location";
-import { mapped } from "../base/text/mapped";
-import { addDays, type DataDate } from "../base/time/dates";
-import { dateAt, endOfDay } from "../base/time/zones";
-import type { RunCatalog } from "../catalog/source-catalog";
+import { Period } from "../base/time/period";
+import { bind, type Binding, valid } from "../catalog/bind";
+import type { SourceCatalog } from "../catalog/source-catalog";
+import { type RowScope, RowsSql } from "../compile/rows-sql";
+import type { Engine } from "../engines/engine";
+import { EngineQueries } from "../execute/queries";
+import { Rounds } from "../execute/rounds";
+import type { Measurements } from "../judge/types";
+import { calendarPeriodOf } from "../language/model/data-date";
+import { seeksOtherDays } from "../language/model/partition-rules";
+import type { Dataset, Probe, Rule } from "../language/model/types";
+import type { MeasureContext, ProbeRun, Surroundings } from "../measures/definition";
+import { type Newest, NO_NEWEST, readNewest } from "../measures/newest";
+import { measureProbe } from "../measures/probe";
+import { measureRule } from "../measures/rule";
+import { type Asker, Reading } from "../plan/reading";
+import type { Queries } from "../plan/requests";
+import { type Pending, start, type Work } from "../plan/work";
+import type { Run } from "./context";
 import { checkPartition } from "./partition";
-import type { Session } from "./session";
 
-interface Access extends Omit<Reading, "rows"> {
-  readonly catalog: RunCatalog;
+/** The dataset as one engine has it. Dated files have an engine for each period, and all else has one. */
+interface Access extends Binding {
+  readonly source: SourceCatalog;
+  readonly queries: Queries;
 }
 
-const NO_TYPES: Measurement = {
-  ...{ value: null, unit: "number", failed: null, tested: 0, unknown: null },
-  verdict: { outcome: "no_data", message: "no rows to test" },
-};
+/** Starts work once for each key and period, however often it is asked for. */
+class Once<Key, Result> {
+  private readonly started = new Map<Key, Map<Period, Pending<Result>>>();
 
-class ByDate<Key, Value> {
-  private readonly values = new Map<Key, Map<DataDate, Value>>();
-
-  once(key: Key, date: DataDate, make: () => Value): Value {
-    return cached(
-      cached(this.values, key, () => new Map()),
-      date,
-      make,
-    );
+  of(key: Key, period: Period, work: () => Work<Result>): Pending<Result> {
+    const byPeriod = cached(this.started, key, () => new Map());
+    return cached(byPeriod, period, () => start(work()));
   }
 }
 
-/** Reads one dataset in one session. What is asked of it in the same turn of the event loop shares a scan. */
+/** Gives one dataset's rows, and the measurements of its rules, in any period of one run. */
 export class DatasetReader {
-  private readonly ownTable: TableName[];
-  private readonly sources = new Map<DataDate, ReturnType<Session["sourceOf"]>>();
-  private readonly access = new Map<Engine, Promise<Access>>();
-  private readonly measurements = new ByDate<Rule, Promise<Measurement>>();
-  private readonly contexts = new ByDate<Rule, Promise<MeasureContext>>();
-  private readonly probeRuns = new ByDate<Probe, Promise<ProbeRun>>();
-  private ownDates: Promise<readonly DataDate[]> | undefined;
-  private readonly partitionChecks = new Map<Queries, Promise<void>>();
+  private readonly access = new Map<Period, Pending<Access>>();
+  private readonly accessByEngine = new Map<Engine, Pending<Access>>();
+  private readonly partitionChecks = new Map<Queries, Pending<void>>();
+  private readonly counterparts = new Map<Dataset, DatasetReader>();
+  private readonly contexts = new Once<Rule, MeasureContext>();
+  private readonly measurements = new Once<Rule, Measurements>();
+  private readonly probeRuns = new Once<Probe, ProbeRun>();
+  private newest: Pending<Newest> | undefined;
 
   constructor(
-    readonly session: Session,
+    readonly run: Run,
     readonly dataset: Dataset,
-    /** The rules that will be measured. Their tables are looked up at once, so that none misses the scan. */
+    /** All the rules that will be measured. */
     private readonly rules: readonly Rule[] = [],
-  ) {
-    this.ownTable = [tableNameOf(dataset) ?? []].flat();
+    readonly rounds = new Rounds(),
+  ) {}
+
+  /** The dataset's own period, as far as the calendar tells it. */
+  get calendarPeriod(): Period {
+    return calendarPeriodOf(this.dataset, this.run.nowMs);
   }
 
-  /** The data date that needs no query. */
-  get calendarDate(): DataDate {
-    return calendarDateOf(this.dataset, this.session.nowMs);
+  /** The first period that the run was given, or else the dataset's own. */
+  *firstPeriod(): Work<Period> {
+    const given = this.run.periods?.[0];
+    if (given) return given;
+    const { seconds } = yield* this.latest();
+    return seconds ? Period.at(Math.floor(seconds.toNumber() * 1000), this.dataset.timezone) : this.calendarPeriod;
   }
 
-  /** The session's dates, or else the dataset's own one. */
-  dates(): Promise<readonly DataDate[]> {
-    const given = this.session.options.dates;
-    return (this.ownDates ??= given ? Promise.resolve(given) : this.defaultDate().then((date) => [date]));
+  /** For `date: latest`, the newest partition value that is not after today. */
+  latest(): Pending<Newest> {
+    return (this.newest ??= start(this.findLatest()));
   }
 
-  /** Throws the first fault that stops a rule, a probe or the dataset from running. */
-  checkValid(subject: Dataset | Rule | Probe): void {
-    const [problem] = this.session.project.problemsOf(subject);
-    if (problem) throw new UserError(problem.message, problem.related?.[0]?.location ?? problem.location);
+  /** The dataset's own rows, which `settings` may narrow. `name` says who wants them. */
+  *reading(period: Period, name: string, settings = this.dataset.settings): Work<Reading> {
+    valid(this.run.project, this.dataset);
+    const nowMs = yield* this.momentFor(period, false);
+    const access = yield* this.accessIn(period);
+    const rows = new RowsSql({ dataset: access.dataset, settings }, access.catalog, { period, nowMs });
+    return yield* this.checked(rows, access, name);
   }
 
-  /** The rows of a rule, or with none the dataset's, which `settings` may then narrow. */
-  async reading(date: DataDate, rule?: Rule, settings = this.dataset.settings): Promise<Reading> {
-    const isOwnDate = !this.session.options.dates && (await this.dates())[0] === date;
-    const { nowMs } = this.session;
-    const isAboutNow = isOwnDate || (rule?.scope === "table" && seeksOtherDays(rule));
-    const asOf = isAboutNow ? nowMs : Math.min(nowMs, endOfDay(date, this.dataset.timezone).epochMs);
-    const reading = await this.open(rule ?? { dataset: this.dataset, settings }, date, asOf, rule);
-    if (reading.rows.partitionColumn)
-      await cached(this.partitionChecks, reading.queries, () => checkPartition(reading));
-    return reading;
+  contextOf(rule: Rule, period: Period): Pending<MeasureContext> {
+    return this.contexts.of(rule, period, () => this.openContext(rule, period));
   }
 
-  contextFor(rule: Rule, date: DataDate): Promise<MeasureContext> {
-    return this.contexts.once(rule, date, async () => ({
-      ...(await this.reading(date, rule)),
-      ...this.surroundingsOf(rule),
-      rule,
-      counterpart: (other) => this.counterpart(other, date, rule),
-      probed: (probe) => this.probe(probe, date),
-      note: (text) => this.session.options.onNote?.(rule.id, text),
-    }));
-  }
-
-  /** Each probe runs once for each date, however many rules ask for its metrics. */
-  probe(probe: Probe, date: DataDate): Promise<ProbeRun> {
-    return this.probeRuns.once(probe, date, async () => {
-      this.checkValid(probe);
-      return measureProbe(probe, { ...(await this.reading(date)), ...this.surroundingsOf(probe) });
+  measure(rule: Rule, period: Period): Pending<Measurements> {
+    const context = this.contextOf(rule, period);
+    return this.measurements.of(rule, period, function* () {
+      return yield* measureRule(yield* context);
     });
   }
 
-  /** Each rule is measured once for each date, however often it is asked for. */
-  measure(rule: Rule, date: DataDate): Promise<Measurement> {
-    return this.measurements.once(rule, date, async () => {
-      const context = await this.contextFor(rule, date);
-      const kind = kindOf(rule.measure!);
-      try {
-        return await kind.measure(rule.measure!, context);
-      } catch (error) {
-        const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
-        if (isAboutSql && context.rows.table?.typeless && !kind.needsNoTypes) return NO_TYPES;
-        throw error;
-      }
-    });
-  }
-
-  /** Whether the dataset has no rows in scope. False for a query that is linked to no table. */
-  async isEmpty(date: DataDate): Promise<boolean> {
-    this.checkValid(this.dataset);
-    if (this.ownTable.length === 0) return false;
-    const { rows, planner } = await this.reading(date);
-    return rows.table!.typeless ?? (await planner.ask(emptinessRequest(rows)))[0]!.cell === "0";
-  }
-
-  /** How many rows the dataset has in scope. */
-  async count(date: DataDate, settings: Rule["settings"]): Promise<number> {
-    const { rows, planner } = await this.reading(date, undefined, settings);
-    if (rows.table?.typeless) return 0;
-    const [count] = await planner.ask({ rows, aggregates: [mapped`count(*)`] });
-    return Number(count?.cell);
-  }
-
-  /** The rows that `date: latest` passes over, since their day has not come. */
-  async countAfterToday(): Promise<number> {
-    return this.session.options.dates ? 0 : (await this.findLatest()).later;
+  probe(probe: Probe, period: Period): Pending<ProbeRun> {
+    return this.probeRuns.of(probe, period, () => this.runProbe(probe, period));
   }
 
   /** The schema in which the dataset's table is found; for a query with no table, the first that is searched. */
-  async schema(date: DataDate): Promise<string | undefined> {
-    const { rows } = await this.open({ dataset: this.dataset }, date, this.session.nowMs);
-    return rows.table ? rows.table.schema : (await (await this.accessOn(date)).catalog.searchedSchemas())[0];
+  *schema(period: Period): Work<string | undefined> {
+    const { table } = (yield* this.unchecked({ dataset: this.dataset }, period, this.binder)).rows;
+    const { source } = yield* this.accessIn(period);
+    return table ? table.schema : (yield* this.rounds.lookUp(() => source.searchedSchemas()))[0];
+  }
+
+  /** Another dataset's reader, whose requests join this one's rounds. */
+  readerOf(other: Dataset): DatasetReader {
+    return cached(this.counterparts, other, () => new DatasetReader(this.run, other, [], this.rounds));
+  }
+
+  private *openContext(subject: Rule, period: Period): Work<MeasureContext> {
+    valid(this.run.project, subject);
+    const nowMs = yield* this.momentFor(period, subject.scope === "table" && seeksOtherDays(subject));
+    const access = yield* this.accessIn(period);
+    const { rule, catalog } = access.ruleOf(subject);
+    const name = period.isBefore(yield* this.firstPeriod()) ? `${rule.id}, on earlier dates` : rule.id;
+    return {
+      ...this.surroundingsOf(rule),
+      rule,
+      reading: yield* this.checked(new RowsSql(rule, catalog, { period, nowMs }), access, name),
+      catalogWith: (tables) => this.rounds.lookUp(() => access.source.adding(catalog, tables)),
+      counterpart: (other) => this.counterpart(other, period, rule),
+      probed: (probe) => this.probe(probe, period),
+      note: (text) => this.run.onNote?.(rule.id, text),
+    };
+  }
+
+  private *runProbe(probe: Probe, period: Period): Work<ProbeRun> {
+    const checked = valid(this.run.project, probe);
+    return yield* measureProbe(checked, yield* this.reading(period, probe.id), this.surroundingsOf(probe));
   }
 
   private surroundingsOf(subject: Rule | Probe): Surroundings {
-    const { project, sources, options } = this.session;
-    const disclosure = this.session.disclosureOf(subject);
+    const { project, sources, options } = this.run;
+    const disclosure = this.run.disclosureOf(subject);
     return { project, root: sources.root, isolate: sources.isolate, signal: options.signal, disclosure };
   }
 
-  /** Another dataset is read on the same data date, unless the run gives none and it names its own. */
-  private async counterpart(other: Dataset, date: DataDate, { scope }: Rule): Promise<Reading> {
-    const reader = new DatasetReader(this.session, other);
-    const keepsItsDate = other.date !== "today" && !this.session.options.dates && (await this.dates())[0] === date;
-    const itsDate = keepsItsDate ? (await reader.dates())[0]! : date;
-    return scope === "table"
-      ? reader.open({ dataset: other, scope, settings: other.settings }, itsDate, this.session.nowMs)
-      : reader.reading(itsDate);
+  /** A dataset's own period is read as of now, and any other as of its end. */
+  private *momentFor(period: Period, isAboutNow: boolean): Work<number> {
+    const { nowMs } = this.run;
+    const isOwn = yield* this.isOwn(period);
+    return isOwn || isAboutNow ? nowMs : Math.min(nowMs, period.end(this.dataset.timezone).epochMs);
   }
 
-  private async defaultDate(): Promise<DataDate> {
-    const { seconds } = await this.findLatest();
-    return seconds ? dateAt(Math.floor(seconds.toNumber() * 1000), this.dataset.timezone) : this.calendarDate;
+  private *isOwn(period: Period): Work<boolean> {
+    return !this.run.periods && (yield* this.firstPeriod()) === period;
   }
 
-  /** For `date: latest`, the newest partition value that is not after today. The planner answers it only once. */
-  private async findLatest(): Promise<Newest> {
-    const { dataset, calendarDate: today } = this;
-    if (dataset.date !== "latest" || dataset.partition?.kind !== "column")
-      return { seconds: undefined, lastsUntil: undefined, later: 0 };
-    const { settings, timezone } = dataset;
-    const { rows, planner } = await this.open({ dataset, scope: "table", settings }, today, this.session.nowMs);
-    return readNewest(dataset.partition.column, rows, planner, endOfDay(today, timezone));
-  }
-
-  private async open(scope: RowScope, date: DataDate, nowMs: number, rule?: Rule): Promise<Reading> {
-    this.checkValid(rule ?? this.dataset);
-    const { catalog, ...access } = await this.accessOn(date);
-    const earlier =
-      rule && looksBack(rule)
-        ? await catalog.firstWithRows(earlierFiles(this.dataset, date).map(({ table }) => table))
-        : [];
-    const tables = await catalog.holding([...this.ownTable, ...earlier, ...(rule ? tableArgumentsOf(rule) : [])]);
-    const rows = new RowsSql(scope, tables, { date, nowMs });
-    const listing = rule ? listingTablesOf(rule) : [];
-    if (rule && listing.length > 0) {
-      // A table that cannot be read is the query's to report.
-      const known = await catalog
-        .holding([...this.ownTable, ...tableArgumentsOf(rule), ...listing])
-        .catch(() => tables);
-      checkListedColumns(rule, rows.with(scope, known));
-    }
-    return { ...access, rows };
-  }
-
-  private accessOn(date: DataDate): Promise<Access> {
-    const { session, dataset } = this;
-    // Dated files have an engine for each date. Everything else has one for all.
-    const { engine, catalog } = cached(this.sources, date, () => session.sourceOf(dataset, date));
-    return cached(this.access, engine, async () => {
-      await catalog.holding(this.ownTable);
-      const others = this.rules.flatMap((rule) => [...tableArgumentsOf(rule), ...listingTablesOf(rule)]);
-      await Promise.allSettled(others.map((name) => catalog.holding([name])));
-      const queries = new Queries(engine, () => catalog.whole(), session.options.signal);
-      return { catalog, queries, planner: new Planner(queries) };
+  /** Another dataset is read in the same period, unless the run was given none and that dataset names its own. */
+  private *counterpart(other: Dataset, period: Period, { id, scope }: Rule): Work<Reading> {
+    const reader = this.readerOf(other);
+    const its = other.date !== "today" && (yield* this.isOwn(period)) ? yield* reader.firstPeriod() : period;
+    if (scope !== "table") return yield* reader.reading(its, id);
+    return yield* reader.unchecked({ dataset: other, scope, settings: other.settings }, its, {
+      name: id,
+      prepares: false,
     });
   }
-}
 
-export function calendarDateOf({ timezone, date }: Dataset, nowMs: number): DataDate {
-  return addDays(dateAt(nowMs, timezone), date === "yesterday" ? -1 : 0);
-}
+  private *findLatest(): Work<Newest> {
+    const { dataset, calendarPeriod: today } = this;
+    const { date, partition, settings, timezone } = dataset;
+    if (date !== "latest" || partition?.kind !== "column") return NO_NEWEST;
+    const reading = yield* this.unchecked({ dataset, scope: "table", settings }, today, this.binder);
+    return yield* readNewest(partition.column, reading, today.end(timezone));
+  }
 
-function emptinessRequest(rows: RowsSql): ScanRequest {
-  const alone = mapped`SELECT count(*) FROM (${rows.select(["1 AS one"])}\nLIMIT 1) dq_first`;
-  return { rows, aggregates: [mapped`count(*)`], alone };
+  /** Who asks for the things that must be known before any rule can be planned. */
+  private get binder(): Asker {
+    return { name: `${this.dataset.name}, to find its data date`, prepares: true };
+  }
+
+  /** Rows as they are now, whatever the partition column holds. */
+  private *unchecked(scope: RowScope, period: Period, asker: Asker): Work<Reading> {
+    valid(this.run.project, this.dataset);
+    const { catalog, queries } = yield* this.accessIn(period);
+    return new Reading(new RowsSql(scope, catalog, { period, nowMs: this.run.nowMs }), queries, this.rounds, asker);
+  }
+
+  /** Waits until the partition column is known to hold only times. */
+  private *checked(rows: RowsSql, { queries }: Access, name: string): Work<Reading> {
+    if (rows.partitionColumn) {
+      const checking = new Reading(rows, queries, this.rounds, { name: this.dataset.name, prepares: true });
+      yield* cached(this.partitionChecks, queries, () => start(checkPartition(checking)));
+    }
+    return new Reading(rows, queries, this.rounds, { name, prepares: false });
+  }
+
+  private accessIn(period: Period): Pending<Access> {
+    return cached(this.access, period, () => {
+      const { project, options } = this.run;
+      const { engine, catalog: source } = this.run.sourceOf(this.dataset, period);
+      const open = async (): Promise<Access> => ({
+        ...(await bind(project, valid(project, this.dataset), this.rules, source, period)),
+        source,
+        queries: new EngineQueries(engine, () => source.whole(), options.signal),
+      });
+      return cached(this.accessByEngine, engine, () => this.rounds.lookUp(open));
+    });
+  }
 }

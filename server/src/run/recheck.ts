@@ -1,64 +1,89 @@
+import type { Period } from "../base/time/period";
 import type { Rule } from "../language/model/types";
-import { addDays, type DataDate, datesFrom } from "../base/time/dates";
-import type { Periods } from "./period-states";
+import { all, type Work } from "../plan/work";
+import type { PeriodStates } from "./period-states";
 import type { Recorder } from "./recorder";
 
-/** A day with no check counts as passed over when a run with no date checked one at most so many days before it. */
-const DAYS_TO_FIND_A_CHECK = 35;
+/** A period with no check counts as passed over when a run with no date checked one at most so many before it. */
+const PERIODS_TO_FIND_A_CHECK = 35;
 
-export interface DueDay {
-  readonly date: DataDate;
+/** An earlier period that a rule may have to check again. */
+export interface Watched {
+  readonly rule: Rule;
+  readonly period: Period;
+}
+
+export interface DuePeriod {
+  readonly period: Period;
   /** It had no run and has no rows, as a holiday would. */
   readonly isIdle: boolean;
 }
 
-/** The days shortly before the data date that changed since these rules checked them, or that they passed over. */
-export async function daysToRecheck(recorder: Recorder, rules: readonly Rule[], date: DataDate): Promise<DueDay[]> {
-  const days = datesFrom(addDays(date, -recorder.reader.dataset.recheck), addDays(date, -1));
-  const verdicts = await Promise.all(days.map((day) => Promise.all(rules.map((rule) => isDue(recorder, rule, day)))));
-  return days.flatMap((date, index) =>
-    verdicts[index]?.some(Boolean) ? { date, isIdle: !verdicts[index].includes(true) } : [],
-  );
-}
-
-/** Whether a day failed when it was last checked again. */
-export function isUnsettled(recorder: Recorder, rule: Rule, date: DataDate): boolean {
-  return countsChecked(recorder, rule, date).includes(null);
-}
-
-async function isDue(recorder: Recorder, rule: Rule, date: DataDate): Promise<boolean | "idle"> {
-  const checked = countsChecked(recorder, rule, date);
-  if (checked.length === 0 && !followsRoutineCheck(recorder, rule, date)) return false;
-  const own = recorder.periodsOf(rule);
-  const other = recorder.matchedPeriodsOf(rule);
-  const { entry } = recorder.history.read(rule, date);
-  const [ownState, otherState] = await Promise.all([own.earlierState(date, entry), other?.earlierState(date)]);
-  const rows = ownState.rows + (otherState?.rows ?? 0);
-  const hasExpired = async (side: Periods | undefined): Promise<boolean> =>
-    side !== undefined && (await side.expiredAmong([date])).has(date);
-  if (checked.length === 0) {
-    const due = rows > 0 || ((await missesALoad(own, rule, date)) && "idle");
-    return due && !(await hasExpired(other)) && due;
+/** From history alone: the periods shortly before `last` that these rules have checked, or passed over. Oldest first. */
+export async function loadWatched(recorder: Recorder, rules: readonly Rule[], last: Period): Promise<Watched[]> {
+  const watched: Watched[] = [];
+  const periods = last.preceding(recorder.reader.dataset.recheck).reverse();
+  await recorder.load(rules, periods);
+  for (const period of periods) {
+    for (const rule of rules) {
+      const isChecked = countsChecked(recorder, rule, period).length > 0;
+      if (isChecked || (await followsRoutineCheck(recorder, rule, period))) watched.push({ rule, period });
+    }
   }
-  if (otherState?.rows === 0 && (await hasExpired(other))) return false;
+  return watched;
+}
+
+/** Those whose rows have changed since they were checked, or that were never checked and should be. */
+export function* periodsToRecheck(recorder: Recorder, watched: readonly Watched[]): Work<DuePeriod[]> {
+  const needs = yield* all(watched.map((one) => needOf(recorder, one)));
+  const due = new Map<Period, DuePeriod>();
+  for (const [index, { period }] of watched.entries()) {
+    if (needs[index] === "check") due.set(period, { period, isIdle: false });
+    else if (needs[index] === "mention" && !due.has(period)) due.set(period, { period, isIdle: true });
+  }
+  return [...due.values()];
+}
+
+/** Whether a period failed when it was last checked again. */
+export function isUnsettled(recorder: Recorder, rule: Rule, period: Period): boolean {
+  return countsChecked(recorder, rule, period).includes(null);
+}
+
+function* needOf(recorder: Recorder, { rule, period }: Watched): Work<"check" | "mention" | "none"> {
+  const checked = countsChecked(recorder, rule, period);
+  const own = recorder.statesOf(rule);
+  const other = recorder.counterpartStatesOf(rule);
+  const { entry } = recorder.seriesOf(rule).read(period);
+  const states = yield* all([own.earlierState(period, entry), ...(other ? [other.earlierState(period)] : [])]);
+  const rows = states.reduce((sum, state) => sum + state.rows, 0);
+  const hasOtherExpired = function* (): Work<boolean> {
+    return other !== undefined && (yield* other.hasExpired(period));
+  };
+  if (checked.length === 0) {
+    if (rows === 0 && !(yield* missesALoad(own, rule, period))) return "none";
+    return (yield* hasOtherExpired()) ? "none" : rows > 0 ? "check" : "mention";
+  }
+  if (states[1]?.rows === 0 && (yield* hasOtherExpired())) return "none";
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
-  if (hasShrunk) return !(await hasExpired(own)) && !(await hasExpired(other));
-  return checked.some((count) => count !== rows);
+  if (hasShrunk) return (yield* own.hasExpired(period)) || (yield* hasOtherExpired()) ? "none" : "check";
+  return checked.some((count) => count !== rows) ? "check" : "none";
 }
 
 /** A schedule may leave out the weekdays that have no load, and `date: latest` asks only for days with rows. */
-async function missesALoad(periods: Periods, { dataset }: Rule, emptyDay: DataDate): Promise<boolean> {
-  return dataset.date !== "latest" && (await periods.earlierState(addDays(emptyDay, -7))).rows > 0;
+function* missesALoad(states: PeriodStates, { dataset }: Rule, empty: Period): Work<boolean> {
+  return dataset.date !== "latest" && (yield* states.earlierState(empty.plus(-7))).rows > 0;
 }
 
-function followsRoutineCheck(recorder: Recorder, rule: Rule, date: DataDate): boolean {
-  const newestFirst = datesFrom(addDays(date, -DAYS_TO_FIND_A_CHECK), addDays(date, -1)).reverse();
-  return newestFirst.some((day) => recorder.history.read(rule, day).entry?.routine);
+async function followsRoutineCheck(recorder: Recorder, rule: Rule, period: Period): Promise<boolean> {
+  const series = recorder.seriesOf(rule);
+  const earlier = period.preceding(PERIODS_TO_FIND_A_CHECK);
+  await series.load(earlier);
+  return earlier.some((one) => series.read(one).entry?.routine);
 }
 
 /** A rule that was renamed has no count of its own, and goes by those of the other names in its series. */
-function countsChecked(recorder: Recorder, rule: Rule, date: DataDate): (number | null)[] {
-  const checks = new Map(Object.entries(recorder.checksOf(rule, date) ?? {}));
+function countsChecked(recorder: Recorder, rule: Rule, period: Period): (number | null)[] {
+  const checks = new Map(Object.entries(recorder.checksOf(rule, period) ?? {}));
   const own = checks.get(rule.id);
   return own === undefined ? [...checks.values()] : [own];
 }

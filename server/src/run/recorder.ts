@@ -1,142 +1,165 @@
+import { settle, type Settled, unwrap } from "../base/settled";
+import { cached } from "../base/text/groups";
+import { Period } from "../base/time/period";
+import { valid } from "../catalog/bind";
+import { tableNameOf } from "../compile/names";
 import { resultSettings } from "../dialects/settings";
 import { type Entry, entryOf } from "../history/format";
-import type { Measurement } from "../judge/types";
+import type { Series } from "../history/series";
+import type { Group, Measurements } from "../judge/types";
 import type { Dataset, Probe, Rule } from "../language/model/types";
-import { cached } from "../base/text/groups";
-import { addDays, type DataDate } from "../base/time/dates";
-import { dateAt } from "../base/time/zones";
-import { DatasetReader } from "./reader";
-import { isPartitioned, matchedByDay } from "../measures/timing";
-import { Periods, type PeriodState, recordedRows } from "./period-states";
-import type { ProjectHistory } from "../history/project-history";
+import { timingOf } from "../measures/rule";
+import { counterpartInStep, isPartitioned, type Timing } from "../measures/timing";
+import { orElse, type Pending, start, type Work } from "../plan/work";
+import { IF_EMPTY } from "../project/dataset";
+import { hasNoRows } from "./partition";
+import { type PeriodState, PeriodStates, recordedRows } from "./period-states";
+import type { DatasetReader } from "./reader";
 
-/** Adds what one dataset measures to the run's history, where later dates of the run find it at once. */
+/** Adds what one dataset measures to the run's history, where later periods of the run find it at once. */
 export class Recorder {
-  private readonly periods = new Map<string, Periods>();
-  private readonly matchedPeriods = new Map<Dataset, Periods>();
-  private readonly today: DataDate;
-  /** Of the dates that the run was given, the one that a look at the table as it is now can stand for. */
-  private readonly presentDate: DataDate | undefined;
+  private readonly series = new Map<Rule | Probe, Settled<Series>>();
+  private readonly timings = new Map<Rule | Probe, Timing>();
+  private readonly states = new Map<string, PeriodStates>();
+  private readonly counterpartStates = new Map<Dataset, PeriodStates>();
+  private readonly emptiness = new Map<Period, Pending<boolean>>();
+  private readonly today: Period;
+  /** Of the periods that the run was given, the one that a look at the table as it is now can stand for. */
+  private readonly present: Period | undefined;
 
-  constructor(
-    readonly history: ProjectHistory,
-    readonly reader: DatasetReader,
-  ) {
-    const { session, dataset, calendarDate } = reader;
-    this.today = dateAt(session.nowMs, dataset.timezone);
+  constructor(readonly reader: DatasetReader) {
+    const { run, dataset, calendarPeriod } = reader;
+    this.today = Period.at(run.nowMs, dataset.timezone);
     // Only one, or a range over both days would make today's value its own baseline.
-    this.presentDate = [calendarDate, this.today, addDays(this.today, -1)].find((date) =>
-      session.options.dates?.includes(date),
-    );
+    this.present = [calendarPeriod, this.today, this.today.plus(-1)].find((period) => run.periods?.includes(period));
   }
 
-  /** What is measured now says nothing of an older date, unless the measure itself goes by the date. */
-  standsFor(subject: Rule | Probe, date: DataDate): boolean {
-    return (
-      !this.reader.session.options.dates || date === this.presentDate || this.history.seriesOf(subject).dependsOnDate
-    );
+  /** Never rejects. It comes before anything else is asked about these rules and probes. */
+  async load(subjects: readonly (Rule | Probe)[], periods: readonly Period[]): Promise<void> {
+    for (const subject of subjects) {
+      const series = await settle(this.reader.run.history.seriesOf(subject));
+      this.series.set(subject, series);
+      if ("value" in series) await series.value.load(periods);
+    }
   }
 
-  /** As `standsFor`, and a look at the table on a later day never replaces one that was taken on the date itself. */
-  replaces(subject: Rule | Probe, date: DataDate): boolean {
-    if (!this.standsFor(subject, date)) return false;
-    if (date >= this.today || this.history.seriesOf(subject).dependsOnDate) return true;
-    return !this.history.read(subject, date).entry?.partial;
+  /** Throws when its history could not be loaded. */
+  seriesOf(subject: Rule | Probe): Series {
+    return unwrap(this.series.get(subject) ?? { error: new Error(`The history of ${subject.id} is not loaded.`) });
   }
 
-  /** The days as a rule or the dataset sees them. Those whose settings differ only in speed share their counts. */
-  periodsOf({ settings }: Rule | Dataset): Periods {
+  timingOf(subject: Rule | Probe): Timing {
+    return cached(this.timings, subject, () => timingOf(subject, this.reader.run.project));
+  }
+
+  /** What is measured now says nothing of an older period, unless the measure itself goes by the period. */
+  standsFor(subject: Rule | Probe, period: Period): boolean {
+    return !this.reader.run.periods || period === this.present || this.timingOf(subject).dependsOnPeriod;
+  }
+
+  /** As `standsFor`, and a look at the table on a later day never replaces one that was taken in the period itself. */
+  replaces(subject: Rule | Probe, period: Period): boolean {
+    if (!this.standsFor(subject, period)) return false;
+    if (!period.isBefore(this.today) || this.timingOf(subject).dependsOnPeriod) return true;
+    return !this.seriesOf(subject).read(period).entry?.partial;
+  }
+
+  /** The periods as a rule or the dataset sees them. Those whose settings differ only in speed share their counts. */
+  statesOf({ settings }: Rule | Dataset): PeriodStates {
     const { reader } = this;
     const keyOf = (some: Rule["settings"]): string => JSON.stringify(resultSettings(some, reader.dataset.dialect));
     const key = keyOf(settings);
     const own = reader.dataset.settings;
-    return cached(this.periods, key, () => new Periods(reader, key === keyOf(own) ? own : settings));
+    return cached(this.states, key, () => new PeriodStates(reader, key === keyOf(own) ? own : settings));
   }
 
-  /** The days of a `match` rule's other side, whose late rows change its outcome too. */
-  matchedPeriodsOf(rule: Rule): Periods | undefined {
-    const { session } = this.reader;
-    const other = matchedByDay(rule, session.project);
-    return (
-      other && cached(this.matchedPeriods, other, () => new Periods(new DatasetReader(session, other), other.settings))
-    );
+  /** The periods of the dataset that a rule compares with, whose late rows change its outcome too. */
+  counterpartStatesOf(rule: Rule): PeriodStates | undefined {
+    const other = counterpartInStep(rule, this.reader.run.project);
+    const make = (dataset: Dataset): PeriodStates => new PeriodStates(this.reader.readerOf(dataset), dataset.settings);
+    return other && cached(this.counterpartStates, other, () => make(other));
   }
 
   /** Whether the dataset has no rows in scope. */
-  async isEmpty(date: DataDate): Promise<boolean> {
-    if (!isPartitioned(this.reader.dataset)) return this.reader.isEmpty(date);
-    return (await this.periodsOf(this.reader.dataset).state(date)).rows === 0;
+  isEmpty(period: Period): Pending<boolean> {
+    return cached(this.emptiness, period, () => start(this.findEmptiness(period)));
   }
 
-  async record(rule: Rule, date: DataDate, measurement: Measurement, backfilled?: true): Promise<void> {
-    const entry = { ...entryOf(measurement), backfilled };
-    const { isPerPeriod, canBackfill } = this.history.seriesOf(rule);
-    if (!isPerPeriod && !canBackfill) {
-      // An error in the count is the dataset's own result.
-      const isEmpty = !isPartitioned(rule.dataset) && (await this.isEmpty(date).catch(() => false));
-      return this.add(rule, date, { ...entry, rows: isEmpty ? 0 : undefined });
-    }
-    // A day that could not be counted is marked as empty, so that it is measured again before it is trusted.
-    const state = await this.periodsOf(rule)
-      .state(date)
-      .catch((): PeriodState => ({ rows: 0 }));
-    if (!backfilled && (await this.hasExpired(rule, date, state))) return;
-    const empty = (canBackfill && state.rows === 0) || undefined;
-    this.add(rule, date, { ...entry, ...state, empty, ...this.earlierChecks(rule, date) });
+  *record(rule: Rule, period: Period, [whole, ...groups]: Measurements, backfilled?: true): Work<void> {
+    const facts = yield* this.factsOf(rule, period, backfilled);
+    if (!facts) return;
+    this.add(rule, period, { ...entryOf(whole), backfilled, ...facts });
+    for (const one of groups) this.add(rule, period, { ...entryOf(one), backfilled }, one.group);
   }
 
-  /** For an earlier day that has no rows to measure. */
-  recordEmpty(rule: Rule, date: DataDate): void {
-    this.add(rule, date, { rows: 0, empty: true, backfilled: true, ...this.earlierChecks(rule, date) });
+  /** For an earlier period that has no rows to measure. */
+  recordEmpty(rule: Rule, period: Period): void {
+    this.add(rule, period, { rows: 0, empty: true, backfilled: true, ...this.earlierChecks(rule, period) });
   }
 
-  recordMetrics(probe: Probe, date: DataDate, metrics: readonly { name: string; value: string | null }[]): void {
-    this.add(probe, date, { metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
+  recordMetrics(probe: Probe, period: Period, metrics: readonly { name: string; value: string | null }[]): void {
+    this.add(probe, period, { metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
   }
 
-  /** The count of rows on which each rule of the series last judged a day. */
-  checksOf(rule: Rule, date: DataDate): Entry["checked"] {
-    const { entry } = this.history.read(rule, date);
+  /** The count of rows on which each rule of the series last judged a period. */
+  checksOf(rule: Rule, period: Period): Entry["checked"] {
+    const { entry } = this.seriesOf(rule).read(period);
     if (!entry || entry.checked || entry.backfilled || entry.schema !== undefined) return entry?.checked;
     const rows = recordedRows(rule, entry);
     return rows === undefined ? undefined : { [rule.id]: rows };
   }
 
-  /** Notes that a rule has judged what this run recorded. An unsettled day is checked again, whatever its count. */
-  async recordCheck(rule: Rule, date: DataDate, isSettled: boolean): Promise<void> {
-    const matched = await this.matchedRows(rule, date);
-    const { entry, isNew } = this.history.read(rule, date);
+  /** Notes that a rule has judged what this run recorded. An unsettled period is checked again, whatever its count. */
+  *recordCheck(rule: Rule, period: Period, isSettled: boolean): Work<void> {
+    const counterpart = this.counterpartStatesOf(rule);
+    const other = counterpart ? yield* orElse(counterpart.state(period), () => undefined) : { rows: 0 };
+    const { entry, isNew } = this.seriesOf(rule).read(period);
     if (!isNew || entry?.rows === undefined) return;
-    const count = isSettled && matched !== null ? entry.rows + matched : null;
-    const routine = this.reader.session.options.dates ? entry.routine : true;
-    this.add(rule, date, { ...entry, routine, checked: { ...entry.checked, [rule.id]: count } });
+    const count = isSettled && other ? entry.rows + other.rows : null;
+    const routine = this.reader.run.periods ? entry.routine : true;
+    this.add(rule, period, { ...entry, routine, checked: { ...entry.checked, [rule.id]: count } });
   }
 
-  /** What a new measurement of a day takes over from the one that it replaces. */
-  private earlierChecks(rule: Rule, date: DataDate): Pick<Entry, "checked" | "routine"> {
-    return { checked: this.checksOf(rule, date), routine: this.history.read(rule, date).entry?.routine };
+  private *findEmptiness(period: Period): Work<boolean> {
+    const { dataset, run } = this.reader;
+    if (!isPartitioned(dataset)) {
+      valid(run.project, dataset);
+      // A query that is linked to no table has no rows to lack.
+      if (!tableNameOf(dataset)) return false;
+      return yield* hasNoRows(yield* this.reader.reading(period, `${dataset.name}.${IF_EMPTY}`));
+    }
+    return (yield* this.statesOf(dataset).state(period)).rows === 0;
   }
 
-  /** How many rows the other side of a `match` has, and null if they cannot be counted. 0 for any other rule. */
-  private async matchedRows(rule: Rule, date: DataDate): Promise<number | null> {
-    const periods = this.matchedPeriodsOf(rule);
-    if (!periods) return 0;
-    return periods.state(date).then(
-      ({ rows }) => rows,
-      () => null,
-    );
+  /** What an entry says of its period beside the value. Undefined when the entry on record must stay. */
+  private *factsOf(rule: Rule, period: Period, backfilled: true | undefined): Work<Entry | undefined> {
+    const { isPerPeriod, canBackfill } = this.timingOf(rule);
+    if (!isPerPeriod && !canBackfill) {
+      // An error in the count is the dataset's own result.
+      const isEmpty = !isPartitioned(rule.dataset) && (yield* orElse(this.isEmpty(period), () => false));
+      return { rows: isEmpty ? 0 : undefined };
+    }
+    // A period that could not be counted is marked as empty, so that it is measured again before it is trusted.
+    const state = yield* orElse(this.statesOf(rule).state(period), (): PeriodState => ({ rows: 0 }));
+    if (!backfilled && (yield* this.hasExpired(rule, period, state))) return undefined;
+    return { ...state, empty: (canBackfill && state.rows === 0) || undefined, ...this.earlierChecks(rule, period) };
   }
 
-  /** An old day that a retention policy has since cut keeps the sample from when it was whole. */
-  private async hasExpired(rule: Rule, date: DataDate, { rows }: PeriodState): Promise<boolean> {
-    if (!this.reader.session.options.dates || date >= addDays(this.today, -1)) return false;
-    const { entry } = this.history.read(rule, date);
+  /** What a new measurement of a period takes over from the one that it replaces. */
+  private earlierChecks(rule: Rule, period: Period): Pick<Entry, "checked" | "routine"> {
+    return { checked: this.checksOf(rule, period), routine: this.seriesOf(rule).read(period).entry?.routine };
+  }
+
+  /** An old period that a retention policy has since cut keeps the sample from when it was whole. */
+  private *hasExpired(rule: Rule, period: Period, { rows }: PeriodState): Work<boolean> {
+    if (!this.reader.run.periods || this.today.since(period) <= 1) return false;
+    const { entry } = this.seriesOf(rule).read(period);
     if (!entry || rows >= (recordedRows(rule, entry) ?? Infinity)) return false;
-    return (await this.periodsOf(rule).expiredAmong([date])).has(date);
+    return yield* this.statesOf(rule).hasExpired(period);
   }
 
-  private add(subject: Rule | Probe, date: DataDate, entry: Entry): void {
-    if (!this.replaces(subject, date)) return;
-    this.history.add(subject, date, { ...entry, partial: date >= this.today || undefined });
+  private add(subject: Rule | Probe, period: Period, entry: Entry, group?: Group): void {
+    if (!this.replaces(subject, period)) return;
+    this.seriesOf(subject).add(period, { ...entry, partial: !period.isBefore(this.today) || undefined }, group);
   }
 }

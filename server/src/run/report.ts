@@ -1,6 +1,6 @@
+import type { Day } from "../base/time/dates";
 import type { Comparison, Outcome } from "../judge/types";
 import type { TypeKind } from "../language/sql/catalog";
-import type { DataDate } from "../base/time/dates";
 
 export interface RowSample {
   readonly columns: readonly string[];
@@ -14,7 +14,7 @@ export interface RuleResult {
   readonly file: string;
   /** Counts from 1. */
   readonly line: number;
-  readonly date: DataDate;
+  readonly date: Day;
   /** Its date is before the run's, and was checked again because its rows have changed. */
   readonly rechecked?: boolean;
   readonly title: string | null;
@@ -43,7 +43,7 @@ export interface RuleResult {
 export interface MetricResult {
   readonly dataset: string;
   readonly name: string;
-  readonly date: DataDate;
+  readonly date: Day;
   readonly value: string | null;
   /** The name of the probe that yielded it. */
   readonly probe: string;
@@ -59,7 +59,7 @@ export interface RunProgress {
 
 export interface DatasetResult {
   readonly name: string;
-  readonly date: DataDate;
+  readonly date: Day;
   readonly score: number | null;
   readonly minScore: number | null;
   /** Whether the score is below `minScore`. */

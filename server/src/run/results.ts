@@ -1,12 +1,13 @@
+import type { Period } from "../base/time/period";
 import { isDenoised } from "../judge/denoise";
 import { deductionOf } from "../judge/score";
 import type { Measurement, Verdict } from "../judge/types";
+import type { Dataset, Probe, Rule } from "../language/model/types";
 import { ScriptError } from "../measures/script";
 import { IF_EMPTY } from "../project/dataset";
-import type { Dataset, Probe, Rule } from "../language/model/types";
-import type { DataDate } from "../base/time/dates";
+import type { Run } from "./context";
 import { faultOf, placeOf } from "./faults";
-import type { ResultOrigin, Run } from "./options";
+import type { ResultOrigin } from "./options";
 import type { RuleResult } from "./report";
 
 export interface Finished extends ResultOrigin {
@@ -19,7 +20,7 @@ type Finding = Omit<Verdict, "comparisons"> & Partial<Verdict> & { readonly ownN
 export function resultOf(
   run: Run,
   of: Dataset | Rule | Probe,
-  date: DataDate,
+  period: Period,
   { outcome, message, comparisons = [], ownName = IF_EMPTY }: Finding,
   measurement?: Measurement,
 ): Finished {
@@ -29,8 +30,9 @@ export function resultOf(
   const id = subject?.id ?? `${dataset.name}.${ownName}`;
   const { file, line } = placeOf(of.location, run.project);
   const isJudged = outcome !== "error" && outcome !== "skipped";
-  const denoised = isJudged && isDenoised(run.project.denoise, "sample", id, rule, date);
+  const denoised = isJudged && isDenoised(run.project.denoise, "sample", id, rule, period);
   const wouldBlock = outcome === "fail" || (run.options.failOn ?? []).some((extra) => extra === outcome);
+  const date = String(period);
   const result: RuleResult = {
     ...{ id, dataset: dataset.name, file, line, date },
     title: subject?.title ?? null,
@@ -50,17 +52,22 @@ export function resultOf(
     sample: null,
     ...(measurement?.output ? { output: measurement.output } : {}),
   };
-  return { result, subject, cause: undefined };
+  return {
+    result,
+    subject,
+    cause: undefined,
+    judgedAt: { date, isDateGiven: run.periods !== undefined, nowMs: run.nowMs },
+  };
 }
 
-export function errorOf(run: Run, of: Dataset | Rule | Probe, date: DataDate, error: unknown): Finished {
+export function errorOf(run: Run, of: Dataset | Rule | Probe, period: Period, error: unknown): Finished {
   const showsCells = run.disclosureOf(of) === "cells";
   const { message, cause } = faultOf(error, showsCells, "measure" in of ? of : undefined);
-  const { result, subject } = resultOf(run, of, date, { outcome: "error", message });
+  const { result, ...origin } = resultOf(run, of, period, { outcome: "error", message });
   const output = error instanceof ScriptError && error.output;
   return {
+    ...origin,
     result: { ...result, ...(output && { output }), ...(cause && { cause: placeOf(cause, run.project) }) },
-    subject,
     cause,
   };
 }

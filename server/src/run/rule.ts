@@ -1,58 +1,44 @@
-import { takeRows } from "../engines/engine";
+import type { Period } from "../base/time/period";
 import { judge } from "../judge/judge";
-import { LIMITS } from "../base/limits";
+import { worseOf } from "../judge/raised";
+import type { Measurement, Verdict } from "../judge/types";
 import type { Rule } from "../language/model/types";
-import type { DataDate } from "../base/time/dates";
+import { all, attempt, type Work } from "../plan/work";
 import type { Baselines } from "./baselines";
-import { failedRowsOn } from "./failed-rows";
+import { readSample, saveFailedRows } from "./failed-rows";
 import { faultOf } from "./faults";
-import type { Run } from "./options";
-import type { DatasetReader } from "./reader";
-import type { RowSample } from "./report";
 import { errorOf, type Finished, resultOf } from "./results";
-import { saveFailedRows } from "./saved-rows";
 
-/** Never rejects: whatever goes wrong is the rule's result. */
-export async function runRule(
-  run: Run,
-  reader: DatasetReader,
-  baselines: Baselines,
-  rule: Rule,
-  date: DataDate,
-): Promise<Finished> {
+/** Never throws: whatever goes wrong is the rule's result. */
+export function* judgeRule(baselines: Baselines, rule: Rule, period: Period): Work<Finished> {
+  const { recorder } = baselines;
+  const { reader } = recorder;
+  const { run } = reader;
   try {
     // An `active` that cannot be read is true, so a rule is skipped only when that was asked for.
-    if (!rule.active) return resultOf(run, rule, date, { outcome: "skipped", message: "not active" });
-    const measurement = await reader.measure(rule, date);
-    await baselines.recorder.record(rule, date, measurement);
-    const unsaved = await saveFailedRows(run, baselines.recorder, rule, date, measurement);
-    const earlier = await baselines.before(rule, date);
-    const notes = [...(measurement.notes ?? []), ...earlier.notes, ...unsaved];
-    const verdict = judge(rule, { ...measurement, notes }, date, earlier.samples);
-    const finished = resultOf(run, rule, date, verdict, measurement);
+    if (!rule.active) return resultOf(run, rule, period, { outcome: "skipped", message: "not active" });
+    const measurements = yield* reader.measure(rule, period);
+    const [whole] = measurements;
+    yield* recorder.record(rule, period, measurements);
+    const unsaved = yield* saveFailedRows(recorder, rule, period, whole);
+    const verdictOn = function* (measurement: Measurement): Work<Verdict> {
+      const earlier = yield* baselines.before(rule, period, measurement.group);
+      const notes = [...(measurement.notes ?? []), ...earlier.notes, ...unsaved];
+      return judge(rule, { ...measurement, notes }, period, earlier.samples);
+    };
+    const verdict = (yield* all(measurements.map(verdictOn))).reduce(worseOf);
+    const finished = resultOf(run, rule, period, verdict, whole);
+
     const { sampleRows = 0 } = run.options;
     const isRaised = verdict.outcome === "warn" || verdict.outcome === "fail";
-    if (sampleRows === 0 || run.disclosureOf(rule) !== "cells" || !isRaised || !measurement.failed) return finished;
-    const extra = await readSample(reader, rule, date, sampleRows).then(
-      (sample) => ({ sample }),
-      (error: unknown) => ({
-        message: `${verdict.message}; the rows could not be read: ${faultOf(error, true).message}`,
-      }),
-    );
+    if (sampleRows === 0 || run.disclosureOf(rule) !== "cells" || !isRaised || !whole.failed) return finished;
+    const sample = yield* attempt(readSample(reader, rule, period, sampleRows));
+    const extra =
+      "value" in sample
+        ? { sample: sample.value }
+        : { message: `${verdict.message}; the rows could not be read: ${faultOf(sample.error, true).message}` };
     return { ...finished, result: { ...finished.result, ...extra } };
   } catch (error) {
-    return errorOf(run, rule, date, error);
+    return errorOf(run, rule, period, error);
   }
-}
-
-async function readSample(reader: DatasetReader, rule: Rule, date: DataDate, limit: number): Promise<RowSample> {
-  const { columns, rows } = await takeRows(failedRowsOn(reader, rule, date, limit), limit);
-  const most = LIMITS.sampleCellLength;
-  return {
-    columns: columns.map(({ name }) => name),
-    kinds: columns.map(({ kind }) => kind),
-    rows: rows.map((row) =>
-      row.map((cell) => (cell !== null && cell.length > most ? `${cell.slice(0, most)}…` : cell)),
-    ),
-  };
 }

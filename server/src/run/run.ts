@@ -1,18 +1,18 @@
 import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Project } from "../language/model/types";
 import { cached } from "../base/text/groups";
 import { UserError } from "../base/text/location";
-import { runDataset } from "./dataset";
-import { ProjectHistory } from "../history/project-history";
-import { saveHistory } from "./save-history";
+import { oldestFirst } from "../base/time/period";
+import type { Sources } from "../catalog/sources";
+import type { Project } from "../language/model/types";
+import { Run } from "./context";
+import { DatasetRun } from "./dataset";
 import { looseDiagnostics } from "./loose-diagnostics";
 import type { RunOptions } from "./options";
 import type { Report } from "./report";
 import type { Finished } from "./results";
+import { saveHistory } from "./save-history";
 import { select } from "./selection";
-import { Session } from "./session";
-import type { Sources } from "../catalog/sources";
 
 /**
  * Runs rules. Throws a `UserError` only when the selection holds none: any other fault is in the report.
@@ -29,12 +29,11 @@ export async function runRules(project: Project, sources: Sources, options: RunO
     );
   }
 
-  const history = new ProjectHistory(project, sources.root, options.historyFolder);
   let total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
   let done = 0;
   const onNote = (id: string, text: string | undefined): void =>
     onProgress?.({ done, total, ...(text && { note: `${id}: ${text}` }) });
-  const run = new Session(project, sources, { ...options, onNote });
+  const run = new Run(project, sources, options, onNote);
   const announce = ({ result, ...origin }: Finished): void => {
     onResult?.(result, origin);
     if (origin.subject && "measure" in origin.subject) onProgress?.({ done: ++done, total });
@@ -46,14 +45,17 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   const runs = selected.map((one) => {
     const { source } = one.dataset;
     const limit = cached(limits, source?.kind === "table" && source.connection, () => pLimit(sources.jobs));
-    return limit(() => runDataset(run, history, one, { announce, expectMore }));
+    return limit(() => {
+      const datasetRun = new DatasetRun(run, one, { announce, expectMore });
+      return datasetRun.reader.rounds.complete(datasetRun.work());
+    });
   });
-  const days = (await Promise.all(runs)).flat();
-  diagnostics.push(...(await saveHistory(run, history, selected)));
-  if (dates) days.sort((a, b) => Date.parse(a.summary.date) - Date.parse(b.summary.date));
+  const judged = (await Promise.all(runs)).flat();
+  diagnostics.push(...(await saveHistory(run, selected)));
+  if (dates) judged.sort((a, b) => oldestFirst(a.period, b.period));
 
-  const results = days.flatMap((day) => day.results);
-  const datasets = days.map((day) => day.summary);
+  const results = judged.flatMap((one) => one.results);
+  const datasets = judged.map((one) => one.summary);
   const blocked = results.some(({ blocks }) => blocks) || datasets.some(({ blocks }) => blocks);
-  return { version: 1, blocked, results, metrics: days.flatMap((day) => day.metrics), datasets, diagnostics };
+  return { version: 1, blocked, results, metrics: judged.flatMap((one) => one.metrics), datasets, diagnostics };
 }

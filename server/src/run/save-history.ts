@@ -1,19 +1,15 @@
-import { removeOldRows } from "../history/saved-rows";
-import { projectPath } from "../project/disk/files";
 import type { Severity } from "../base/text/location";
 import { messageOf } from "../base/text/prose";
-import type { Run } from "./options";
+import { removeOldRows } from "../history/saved-rows";
+import { timingOf } from "../measures/rule";
+import { projectPath } from "../project/disk/files";
+import type { Run } from "./context";
 import type { ReportedDiagnostic } from "./report";
 import type { Selected } from "./selection";
-import type { ProjectHistory } from "../history/project-history";
 
 /** Writes what the run measured. Gives what went wrong with history, in writing or in reading. */
-export async function saveHistory(
-  run: Run,
-  history: ProjectHistory,
-  selected: readonly Selected[],
-): Promise<ReportedDiagnostic[]> {
-  const { store, root } = history;
+export async function saveHistory(run: Run, selected: readonly Selected[]): Promise<ReportedDiagnostic[]> {
+  const { view, root, project } = run.history;
   const about = (path: string, severity: Severity, message: string): ReportedDiagnostic => ({
     ...{ file: projectPath(root, path), line: 1, column: 1, endLine: 1, endColumn: 1 },
     ...{ severity, code: "history", message },
@@ -21,17 +17,19 @@ export async function saveHistory(
   const unsaved: ReportedDiagnostic[] = [];
   try {
     if (run.options.record !== false) {
-      await store.save();
-      removeOldRows(store.folder, run.nowMs);
+      await view.save();
+      await removeOldRows(view.store, run.nowMs);
     }
   } catch (error) {
     // Where a lost sample cannot be measured again, its rule would never have a baseline, and so never block.
     const rules = selected
       .flatMap((one) => one.rules)
       .filter(({ active, judging }) => active && judging.check !== "numeric");
-    const severity = rules.every((rule) => history.seriesOf(rule).canBackfill) ? "warning" : "error";
+    const severity = rules.every((rule) => timingOf(rule, project).canBackfill) ? "warning" : "error";
     const advice = "Give --history a folder that can be written, or run with --no-record.";
-    unsaved.push(about(store.folder, severity, `This run could not be recorded: ${messageOf(error)}. ${advice}`));
+    unsaved.push(
+      about(view.store.placeOf(""), severity, `This run could not be recorded: ${messageOf(error)}. ${advice}`),
+    );
   }
-  return [...[...store.faults.values()].map(({ path, message }) => about(path, "warning", message)), ...unsaved];
+  return [...[...view.faults.values()].map(({ place, message }) => about(place, "warning", message)), ...unsaved];
 }

@@ -1,15 +1,15 @@
 import { LIMITS } from "../limits";
 import { UserError } from "../text/location";
 import { grouped } from "../text/prose";
-import { type DataDate, datesFrom, daysBetween, isDate } from "./dates";
+import { datesFrom, type Day, daysBetween, isDate } from "./dates";
 
-export function parseDate(text: string): DataDate {
+export function parseDate(text: string): Day {
   if (isDate(text)) return text;
   throw new UserError("Write a day of the calendar, such as 2026-11-27.");
 }
 
-export function parseDates(text: string): DataDate[] {
-  const [first, last = first, more] = text.split("..").map(parseDate) as [DataDate, ...DataDate[]];
+export function parseDates(text: string): Day[] {
+  const [first, last = first, more] = text.split("..").map(parseDate) as [Day, ...Day[]];
   const days = daysBetween(first, last) + 1;
   if (more || days < 1) throw new UserError("Write a range as FIRST..LAST, with the earlier day first.");
   if (days > LIMITS.runDays) throw new UserError(`A range is at most ${grouped(LIMITS.runDays)} days.`);

@@ -1,5 +1,5 @@
 import { Temporal } from "temporal-polyfill";
-import { addDays, type DataDate, utcDate } from "./dates";
+import { addDays, type Day, utcDate } from "./dates";
 
 /** One instant, both as it is everywhere and as a dataset's clocks show it. */
 export interface Moment {
@@ -27,7 +27,7 @@ export function momentAt(epochMs: number, zone: string): Moment {
   return { epochMs, local: new Date(epochMs + offsetMs).toISOString().slice(0, 19).replace("T", " ") };
 }
 
-export function dateAt(epochMs: number, zone: string): DataDate {
+export function dateAt(epochMs: number, zone: string): Day {
   return zone === UTC ? utcDate(epochMs) : momentAt(epochMs, zone).local.slice(0, 10);
 }
 
@@ -38,11 +38,11 @@ export function instantOfWallClock(wallClockMs: number, zone: string): number {
   return wallClock.toZonedDateTime(zone).epochMilliseconds;
 }
 
-export function startOfDay(date: DataDate, zone: string): Moment {
+export function startOfDay(date: Day, zone: string): Moment {
   return { epochMs: instantOfWallClock(Date.parse(date), zone), local: `${date} 00:00:00` };
 }
 
 /** The first moment that no longer belongs to the day. */
-export function endOfDay(date: DataDate, zone: string): Moment {
+export function endOfDay(date: Day, zone: string): Moment {
   return startOfDay(addDays(date, 1), zone);
 }

@@ -1,13 +1,13 @@
+import { UserError } from "../../base/text/location";
 import type { Chart } from "../../judge/chart-types";
 import type { Rule } from "../../language/model/types";
 import { backtest } from "../../run/backtest";
-import { CHART_DAYS, chartOf, recordedMetrics } from "../../run/chart";
-import { exportRows } from "../../workspace/export";
+import { CHART_DAYS } from "../../run/chart";
 import { faultOf } from "../../run/faults";
-import { ProjectHistory } from "../../history/project-history";
+import { isShown } from "../../run/probes";
 import { select } from "../../run/selection";
-import { Sources } from "../../catalog/sources";
-import { UserError } from "../../base/text/location";
+import { Workspace } from "../../workspace";
+import { exportRows } from "../../workspace/export";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type HistoryReport, historyRows, historyText } from "../reports/history";
@@ -29,14 +29,14 @@ export async function main(glob: string | undefined, options: Options): Promise<
   const { root, project } = openPaths([], options.env);
   const selected = select(project, { rules: glob === undefined ? undefined : [glob] });
   if (selected.length === 0) throw new UserError(`There are no rules in ${root}.`);
-  const history = new ProjectHistory(project, root, options.history);
+  const workspace = new Workspace({ root });
+  const history = workspace.history(project, options.history);
   const days = options.days ?? (options.backtest ? CHART_DAYS : options.format === "text" ? DAYS_IN_TEXT : Infinity);
-  const sources = new Sources({ root });
   const signal = options.backtest && interruption();
-  const chartFor = (rule: Rule): Chart | Promise<Chart> =>
+  const chartFor = (rule: Rule): Promise<Chart> =>
     options.backtest
-      ? backtest(project, sources, rule, { days, signal, nowMs: options.now, historyFolder: options.history })
-      : chartOf(history, rule, { days });
+      ? workspace.backtest(project, rule, { days, signal, nowMs: options.now, historyFolder: options.history })
+      : history.chart(rule, { days });
 
   const problems = new Set<string>();
   const rules: HistoryReport["rules"][number][] = [];
@@ -50,13 +50,12 @@ export async function main(glob: string | undefined, options: Options): Promise<
       if (signal?.aborted) break;
     }
   }
-  await sources.close();
+  await workspace.close();
   const probes = options.backtest ? [] : selected.flatMap((one) => one.probes);
-  const report: HistoryReport = {
-    version: 1,
-    rules,
-    metrics: probes.flatMap((probe) => recordedMetrics(history, probe, { days })),
-  };
+  const metrics = await Promise.all(
+    probes.map(async (probe) => (await history.metrics(probe, { days })).filter(({ name }) => isShown(probe, name))),
+  );
+  const report: HistoryReport = { version: 1, rules, metrics: metrics.flat() };
   for (const problem of history.problems) problems.add(problem);
 
   const colours = coloursFor(options.output === undefined && process.stdout.isTTY === true);

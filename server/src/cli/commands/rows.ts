@@ -1,15 +1,14 @@
-import { type ExportFormat, exportRows } from "../../workspace/export";
-import { failedRows } from "../../run/failed-rows";
+import type { Day } from "../../base/time/dates";
 import { findRule } from "../../run/selection";
-import { Sources } from "../../catalog/sources";
-import type { DataDate } from "../../base/time/dates";
+import { Workspace } from "../../workspace";
+import { type ExportFormat, exportRows } from "../../workspace/export";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { savedBatches } from "../saved-rows";
 import { interruption } from "../terminal";
 
 interface Options {
-  readonly date?: DataDate;
+  readonly date?: Day;
   readonly now?: number;
   readonly env?: string;
   readonly saved?: true;
@@ -21,14 +20,14 @@ interface Options {
 export async function main(id: string, { date, now, env, saved, history, format, output }: Options): Promise<number> {
   const { root, project } = openPaths([], env);
   const rule = findRule(project, id);
-  const sources = new Sources({ root });
+  const workspace = new Workspace({ root });
   try {
     const batches = saved
-      ? savedBatches(project, root, rule, date, history)
-      : failedRows(project, sources, rule, { date, nowMs: now, signal: interruption() });
+      ? savedBatches(workspace.history(project, history), rule, date)
+      : (await workspace.failedRows(project, rule, { date, isDateGiven: true, nowMs: now }, interruption())).batches;
     await writeOutput(exportRows(batches, format), output);
     return 0;
   } finally {
-    await sources.close();
+    await workspace.close();
   }
 }

@@ -1,22 +1,20 @@
-import { resolve } from "node:path";
-import { exitCodeOf } from "../../run/report";
-import { runRules } from "../../run/run";
-import { Sources } from "../../catalog/sources";
 import { cached } from "../../base/text/groups";
-import type { DataDate } from "../../base/time/dates";
+import type { Day } from "../../base/time/dates";
+import { exitCodeOf } from "../../run/report";
+import { Workspace } from "../../workspace";
 import type { ExtraReport, ReportFormat } from "../arguments";
 import { openPaths, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { Progress } from "../progress";
 import { writtenReport } from "../reports";
 import { scoredDatasets } from "../reports/findings";
-import { ResultPrinter, textSummary, type TextStyle } from "../reports/text";
+import { ResultPrinter, type TextStyle, textSummary } from "../reports/text";
 import { coloursFor, interruption } from "../terminal";
 
 interface Options {
   readonly rule?: string[];
   readonly library?: string[];
-  readonly date?: DataDate[];
+  readonly date?: Day[];
   readonly now?: number;
   readonly env?: string;
   readonly rows?: number;
@@ -45,16 +43,16 @@ export async function main(given: readonly string[], options: Options): Promise<
   };
   const printer = new ResultPrinter(style);
   const progress = new Progress();
-  const sources = new Sources({ root, jobs: options.jobs });
+  const workspace = new Workspace({ root, jobs: options.jobs });
   try {
-    const report = await runRules(project, sources, {
+    const report = await workspace.run(project, {
       selection: { paths, rules: options.rule, libraries: options.library },
       dates: options.date,
       nowMs: options.now,
       sampleRows: options.rows ?? (isTerminal ? ROWS_ON_A_TERMINAL : 0),
       failOn: options.failOn,
       record: options.record,
-      historyFolder: options.history && resolve(options.history),
+      historyFolder: options.history,
       signal: interruption(),
       onProgress: (state) => progress.update(state),
       onResult(result) {
@@ -65,13 +63,14 @@ export async function main(given: readonly string[], options: Options): Promise<
       },
     });
     progress.stop();
-    const run = { report, project, root, style, nowMs: options.now ?? Date.now(), historyFolder: options.history };
+    const history = workspace.history(project, options.history);
+    const run = { report, project, root, style, history, nowMs: options.now ?? Date.now() };
     const text = isLive ? textSummary(report, performance.now(), style) : await writtenReport(options.format, run);
     await writeOutput(text, options.output);
     for (const { format, file } of options.also ?? []) await writeOutput(await writtenReport(format, run), file);
     return exitCodeOf(report);
   } finally {
     progress.stop();
-    await sources.close();
+    await workspace.close();
   }
 }

@@ -1,18 +1,7 @@
 import { createColors } from "picocolors";
-import type { Project } from "../../language/model/types";
-import { ProjectHistory } from "../../history/project-history";
-import type { Report } from "../../run/report";
 import type { ReportFormat } from "../arguments";
-import { ResultPrinter, textSummary, type TextStyle } from "./text";
-
-export interface FinishedRun {
-  readonly report: Report;
-  readonly project: Project;
-  readonly root: string;
-  readonly style: TextStyle;
-  readonly nowMs: number;
-  readonly historyFolder: string | undefined;
-}
+import type { FinishedRun } from "./finished-run";
+import { ResultPrinter, textSummary } from "./text";
 
 /** The whole of a run's report in one format. */
 export async function writtenReport(format: ReportFormat, run: FinishedRun): Promise<string> {
@@ -32,10 +21,6 @@ export async function writtenReport(format: ReportFormat, run: FinishedRun): Pro
     case "github":
       return (await import("./github")).githubReport(report, project, root);
     case "html":
-      return (await import("./html")).htmlReport(
-        report,
-        new ProjectHistory(project, root, run.historyFolder),
-        run.nowMs,
-      );
+      return (await import("./html")).htmlReport(run);
   }
 }

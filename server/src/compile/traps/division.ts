@@ -1,7 +1,7 @@
-import { isBuiltIn } from "../../project/policy";
-import type { Sql } from "../../language/model/types";
 import { type Fix, type Location, UserError } from "../../base/text/location";
 import { mapped } from "../../base/text/mapped";
+import { isBuiltIn } from "../../language/model/built-in";
+import type { Sql } from "../../language/model/types";
 import { asNumber, isDated, isWhole, type Kind } from "../expressions/kinds";
 import {
   contains,

@@ -1,7 +1,7 @@
 // Division by zero is an error on some engines. On the others it is NULL or an infinity, which a rule could pass on.
-import { isBuiltIn } from "../../project/policy";
-import type { Sql } from "../../language/model/types";
 import { mapped, type MappedText } from "../../base/text/mapped";
+import { isBuiltIn } from "../../language/model/built-in";
+import type { Sql } from "../../language/model/types";
 import { SqlTree, type Trap } from "../expressions/tree";
 import type { RowsSql } from "../rows-sql";
 

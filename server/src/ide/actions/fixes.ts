@@ -1,13 +1,13 @@
-import { withoutComments } from "../../project/field";
-import { methodsOf } from "../../project/judging";
+import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../base/text/location";
+import { nearest } from "../../base/text/names";
 import type { Rule } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver, sameName } from "../../language/sql/scopes/resolve";
 import { unquote } from "../../language/sql/tokens";
-import { BLOCK_KINDS, pathAt, type Block, type Setting } from "../../language/syntax/tree";
-import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../base/text/location";
-import { nearest } from "../../base/text/names";
+import { type Block, BLOCK_KINDS, pathAt, type Setting } from "../../language/syntax/tree";
+import { withoutComments } from "../../project/field";
+import { methodsOf } from "../../project/judging";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import { homeIndent, reindent } from "../nesting";
 import { keyOf, rawValue, settingNamed } from "../place";
@@ -83,7 +83,7 @@ export function nullFixes(context: FileContext, path: BlockPath): Fix[] {
 
 function warnsOfNulls({ measure, nulls, uses, block }: Rule): boolean {
   return (
-    measure?.kind === "predicate" && nulls === "warn" && !uses.at(-1)?.template.builtIn && !settingNamed(block, "nulls")
+    measure?.form === "condition" && nulls === "warn" && !uses.at(-1)?.template.builtIn && !settingNamed(block, "nulls")
   );
 }
 

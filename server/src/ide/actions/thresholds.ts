@@ -1,8 +1,8 @@
 import Big from "big.js";
-import { withoutComments } from "../../project/field";
+import { type Fix, replaceWith } from "../../base/text/location";
 import type { Rule } from "../../language/model/types";
 import type { Setting, SyntaxTree } from "../../language/syntax/tree";
-import { type Fix, replaceWith } from "../../base/text/location";
+import { withoutComments } from "../../project/field";
 import { setKey } from "./settings";
 
 const AGE_UNITS = ["h", "m", "d"];
@@ -15,7 +15,7 @@ export function thresholdFixes(tree: SyntaxTree, rule: Rule, setting: Setting): 
   if (!threshold || !location) return [];
   const { operator, bound, unit, text } = threshold;
   if (judging.check === "numeric") {
-    const lacksUnit = measure?.kind === "age" && unit === "number";
+    const lacksUnit = measure?.unit === "seconds" && unit === "number";
     return lacksUnit ? AGE_UNITS.map((each) => replaceWith(location, text.replace(/\d+(\.\d+)?/g, `$&${each}`))) : [];
   }
 

@@ -1,26 +1,23 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Diagnostic, type Location, UserError } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { valid } from "../../catalog/bind";
+import { catalogFor } from "../../catalog/catalog-for";
 import { resolveColumn } from "../../compile/names";
 import { RowsSql, type When } from "../../compile/rows-sql";
-import { checkTableArguments } from "../../compile/table-arguments";
 import { type Engine, EngineError } from "../../engines/engine";
+import { calendarPeriodOf } from "../../language/model/data-date";
+import type { Dataset, Measure, Project, Rule, Script, ValidRule } from "../../language/model/types";
+import type { Catalog } from "../../language/sql/catalog";
+import { checkNamesOf, statementsOf } from "../../measures/rule";
 import { type CatalogOwner, catalogOwnerOf } from "../context";
 import { checkNames } from "../diagnostics/names";
 import { compileDiagnostic, measureLocation, placeOnRule, shapeDiagnostic } from "../diagnostics/rule";
 import { sourceDiagnostic } from "../diagnostics/source";
 import { diagnoseVerdict } from "../diagnostics/verdict";
 import { Schema } from "../schema";
-import type { MeasureOf } from "../../measures/kind";
-import { pairColumns } from "../../measures/match-columns";
-import { checkListedColumns } from "../../measures/outer-columns";
-import type { Dataset, Project, Rule, Script } from "../../language/model/types";
-import { calendarDateOf } from "../../run/reader";
-import { statementsOf } from "../../run/statements";
-import type { Catalog } from "../../language/sql/catalog";
-import { type Diagnostic, type Location, UserError } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
-import { catalogFor } from "../../catalog/catalog-for";
 import type { Checker } from "./checker";
 
 const HOUR_MS = 3_600_000;
@@ -39,17 +36,14 @@ export class DatasetCheck {
   ) {
     this.owner = catalogOwnerOf(dataset);
     // SQL that holds the time stays the same for a while, and so keeps its verdict.
-    this.when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() - (Date.now() % HOUR_MS) };
+    this.when = { period: calendarPeriodOf(dataset, Date.now()), nowMs: Date.now() - (Date.now() % HOUR_MS) };
   }
 
   async run(): Promise<Diagnostic[]> {
     const { checker, project, dataset, owner } = this;
-    const rules = dataset.rules.filter((rule) => rule.active && rule.problems.length === 0);
+    const rules = dataset.rules.filter((rule) => rule.active && project.problemsOf(rule).length === 0);
     if (this.signal?.aborted || (!dataset.active && rules.length === 0)) return [];
-    const scripts = [
-      ...dataset.probes.map(({ script }) => script),
-      ...rules.map(({ measure }) => (measure?.kind === "python" ? measure.script : undefined)),
-    ];
+    const scripts = [...dataset.probes.map(({ script }) => script), ...rules.map(({ measure }) => measure?.script)];
     const found = scripts.flatMap((script) => this.checkScript(script));
 
     const { catalog, engine } = await catalogFor(checker.catalogs, project, dataset, rules);
@@ -72,7 +66,9 @@ export class DatasetCheck {
       // Keystrokes are answered between rules.
       await nextTurn();
       if (this.signal?.aborted) break;
-      const faults = await this.attempt(measureLocation(rule), () => this.checkRule(rule, catalog, schema));
+      const faults = await this.attempt(measureLocation(rule), () =>
+        this.checkRule(valid(project, rule), catalog, schema),
+      );
       found.push(...faults.flatMap((diagnostic) => placeOnRule(diagnostic, rule)));
     }
     return found;
@@ -86,36 +82,34 @@ export class DatasetCheck {
     return rows.filters.some(Boolean) ? this.checkSql(rows.select(["1"]), schema, dataset.location) : [];
   }
 
-  private async checkRule(rule: Rule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+  private async checkRule(rule: ValidRule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
     const { own } = schema;
     if (own?.typeless) return [];
-    checkTableArguments(rule, this.project, catalog);
-    checkListedColumns(rule, new RowsSql(rule, catalog, this.when));
-    const statements = statementsOf(rule, catalog, this.when);
-    // A predicate's count and its rows hold the same SQL, and the rows have less of ours around it.
-    for (const { sql, purpose } of rule.measure!.kind === "predicate" ? statements.slice(-1) : statements) {
-      const isNumber = purpose === "tested rows" || rule.measure!.kind === "metric";
+    const { measure } = rule;
+    const rows = new RowsSql(rule, catalog, this.when);
+    checkNamesOf(rule, this.project, rows);
+    const statements = statementsOf(rule, rows, await this.counterpartOf(measure));
+    // A condition's count and its rows hold the same SQL, and the rows have less of ours around it.
+    for (const { sql, purpose } of measure.form === "condition" ? statements.slice(-1) : statements) {
+      const isNumber = purpose === "tested rows" || measure.unit === "number";
       const found = await this.checkSql(sql, schema, measureLocation(rule), rule, isNumber);
       if (found.length > 0) return found;
     }
     // A query's `column` may be one that only the query gives.
-    const isOwnColumn = rule.block.settings.some(
-      ({ name }) => name === "each" || (name === "column" && rule.measure!.kind !== "failed_rows"),
-    );
+    const givesColumns = measure.form === "query" && measure.unit === "failed rows";
+    const isOwnColumn = rule.block.settings.some(({ name }) => name === "each" || (name === "column" && !givesColumns));
     if (own && rule.column && isOwnColumn) resolveColumn(rule.column, [own]);
-    if (rule.measure!.kind === "match") await this.checkOtherSide(rule.measure!, catalog);
     return [];
   }
 
-  /** The other dataset's own faults are reported where it is written. */
-  private async checkOtherSide(measure: MeasureOf<"match">, catalog: Catalog): Promise<void> {
-    const { checker, project, dataset, when } = this;
-    const other = project.datasetNamed(measure.other.text);
-    if (!other?.source || project.problemsOf(other).length > 0) return;
-    const { catalog: others } = await catalogFor(checker.catalogs, project, other, []);
-    if (!others || !Schema.of(other, project, { catalogOf: () => others }).own) return;
-    const unfiltered = { dataset: { ...other, where: undefined }, scope: "table" } as const;
-    pairColumns(measure, new RowsSql({ dataset }, catalog, when), new RowsSql(unfiltered, others, when));
+  /** Undefined unless its columns are known. Its own faults are reported where it is written. */
+  private async counterpartOf({ counterpart }: Measure): Promise<RowsSql | undefined> {
+    const { checker, project, when } = this;
+    const other = counterpart && project.datasetNamed(counterpart.text);
+    if (!other?.source || project.problemsOf(other).length > 0) return undefined;
+    const { catalog } = await catalogFor(checker.catalogs, project, other, []);
+    if (!catalog || !Schema.of(other, project, { catalogOf: () => catalog }).own) return undefined;
+    return new RowsSql({ dataset: { ...other, where: undefined }, scope: "table" }, catalog, when);
   }
 
   private async checkSql(

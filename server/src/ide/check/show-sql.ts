@@ -1,13 +1,15 @@
 import type { SqlLanguage } from "sql-formatter";
-import { catalogOwnerOf } from "../context";
-import type { Project, Rule } from "../../language/model/types";
-import { calendarDateOf } from "../../run/reader";
-import { statementsOf } from "../../run/statements";
-import type { DialectName } from "../../language/sql/tokens";
 import { UserError } from "../../base/text/location";
 import { messageOf } from "../../base/text/prose";
+import { valid } from "../../catalog/bind";
 import { catalogFor } from "../../catalog/catalog-for";
 import type { Catalogs } from "../../catalog/catalogs";
+import { RowsSql } from "../../compile/rows-sql";
+import { calendarPeriodOf } from "../../language/model/data-date";
+import type { Project, Rule } from "../../language/model/types";
+import type { DialectName } from "../../language/sql/tokens";
+import { statementsOf } from "../../measures/rule";
+import { catalogOwnerOf } from "../context";
 
 const LANGUAGES: Readonly<Record<DialectName, SqlLanguage>> = {
   sqlite: "sqlite",
@@ -24,7 +26,7 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   if (fault) throw new UserError(fault.message);
   const { catalog } = await catalogFor(catalogs, project, dataset, rules);
   if (!catalog) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
-  const when = { date: calendarDateOf(dataset, Date.now()), nowMs: Date.now() };
+  const when = { period: calendarPeriodOf(dataset, Date.now()), nowMs: Date.now() };
   const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
   const { format } = await import("sql-formatter");
   const laidOut = (sql: string): string => {
@@ -37,14 +39,13 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   };
   const sections = rules.flatMap((rule) => {
     try {
-      if (rule.problems[0]) throw new UserError(rule.problems[0].message);
-      const statements = statementsOf(rule, catalog, when);
+      const statements = statementsOf(valid(project, rule), new RowsSql(rule, catalog, when));
       return statements.map(({ purpose, sql }) => `${comment(`${rule.id}: ${purpose}`)}\n${laidOut(sql.text)};`);
     } catch (error) {
       return comment(`${rule.id}: ${messageOf(error)}`);
     }
   });
-  return `${[comment(`${dataset.dialect}, for the data date ${when.date}${note}`), ...sections].join("\n\n")}\n`;
+  return `${[comment(`${dataset.dialect}, for the data date ${when.period}${note}`), ...sections].join("\n\n")}\n`;
 }
 
 function comment(text: string): string {

@@ -1,7 +1,8 @@
-import { hasFailedRows } from "../../project/judging";
-import { type Key, METHODS } from "../../project/keys";
+import type { Key } from "../../language/model/key";
 import type { Rule } from "../../language/model/types";
 import type { Block } from "../../language/syntax/tree";
+import { hasFailedRows } from "../../project/judging";
+import { METHODS } from "../../project/keys";
 import { CHECK_HELP } from "../help";
 import { settingNamed } from "../place";
 import type { Item } from "./items";
@@ -33,7 +34,7 @@ export function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): s
   if (form === "deviations") return ["> 2", "> 3"];
   if (form === "percent" || checkOf(block) === "fluctuation") return ["> 10%", "> 25%", "> 50%"];
   const { measure } = rule ?? {};
-  if (measure?.kind === "age") return ["> 1h", "> 24h", "> 7d"];
+  if (measure?.unit === "seconds") return ["> 1h", "> 24h", "> 7d"];
   if (measure && !hasFailedRows(measure)) return ["> 100", "< 1", "= 0", "!= 0", "outside 10..20", "between 10..20"];
-  return measure?.kind === "failed_rows" && !measure.tested ? ["> 0", "> 10"] : ["> 0", "> 10", "> 1%", "> 5%"];
+  return measure?.countsTested === false ? ["> 0", "> 10"] : ["> 0", "> 10", "> 1%", "> 5%"];
 }

@@ -1,4 +1,4 @@
-import { holdsSql, keepsHashes } from "../../project/keys";
+import { holdsSql, keepsHashes } from "../../language/model/key";
 import type { FileContext } from "../context";
 import { keyOf, type Place, placeAt, rawValue, type RawValue } from "../place";
 import { withBlocks } from "./blocks";

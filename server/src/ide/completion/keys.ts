@@ -1,7 +1,8 @@
-import { type Key, KEYS_IN, METHODS, takesDialect } from "../../project/keys";
+import { type Key, takesDialect } from "../../language/model/key";
 import { PARAMETER_TYPES } from "../../language/model/types";
 import { DIALECT_NAMES } from "../../language/sql/tokens";
 import type { Block } from "../../language/syntax/tree";
+import { KEYS_IN, METHODS } from "../../project/keys";
 import { type FileContext, rulesAt } from "../context";
 import { keyHelp } from "../help";
 import { keyPlaceOf, type Place, settingNamed } from "../place";

@@ -1,4 +1,5 @@
-import type { Key } from "../../project/keys";
+import type { Span } from "../../base/text/location";
+import type { Key } from "../../language/model/key";
 import { isTemporal } from "../../language/sql/catalog";
 import { functionsOf } from "../../language/sql/functions";
 import { outlineOf } from "../../language/sql/scopes/read";
@@ -6,7 +7,6 @@ import { outwards, Resolver, type ScopeColumn } from "../../language/sql/scopes/
 import { flatTokens } from "../../language/sql/scopes/token-list";
 import type { Reference } from "../../language/sql/scopes/types";
 import { isSymbol, isWord, type Token, tokenize, unquote } from "../../language/sql/tokens";
-import type { Span } from "../../base/text/location";
 import type { FileContext } from "../context";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";

@@ -1,8 +1,9 @@
-import { CHECKS, type Key, type ValueType } from "../../project/keys";
+import type { Span } from "../../base/text/location";
+import type { Key, ValueType } from "../../language/model/key";
 import { writeName } from "../../language/model/values";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
 import type { Block } from "../../language/syntax/tree";
-import type { Span } from "../../base/text/location";
+import { CHECKS } from "../../project/keys";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";

@@ -1,13 +1,13 @@
-import { BUILT_IN_PREFIX } from "../../project/policy";
+import { type Diagnostic, replaceWith, type Span } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { nearest } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
+import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { searchFor } from "../../language/sql/scopes/missing";
 import { namesIn, type SqlName } from "../../language/sql/scopes/names";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver, sameName } from "../../language/sql/scopes/resolve";
 import { type Token, unquote } from "../../language/sql/tokens";
-import { type Diagnostic, replaceWith, type Span } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
-import { nearest } from "../../base/text/names";
-import { listOf } from "../../base/text/prose";
 import { tableTarget } from "../mentions/sql";
 import type { Schema } from "../schema";
 

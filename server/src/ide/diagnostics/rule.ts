@@ -1,11 +1,11 @@
-import { bare, contains } from "../../language/model/findings";
-import { MEASURE_KEYS } from "../../project/keys";
-import { BUILT_IN_PREFIX } from "../../project/policy";
-import { onRule } from "../../project/rule";
-import type { Rule } from "../../language/model/types";
-import { type Column, isNumeric } from "../../language/sql/catalog";
 import { type Diagnostic, type Location, UserError } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
+import { BUILT_IN_PREFIX } from "../../language/model/built-in";
+import { bare, contains } from "../../language/model/findings";
+import type { Rule } from "../../language/model/types";
+import { type Column, isNumeric } from "../../language/sql/catalog";
+import { MEASURE_KEYS } from "../../project/keys";
+import { onRule } from "../../project/rule";
 
 /** Where a fault of the rule goes when it has no word of its own. */
 export function measureLocation({ block, location }: Rule): Location {

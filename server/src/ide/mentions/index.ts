@@ -1,15 +1,16 @@
+import { touches } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { matchName } from "../../base/text/names";
 import { isNull } from "../../language/model/arguments";
 import { readEntries } from "../../language/model/call";
-import { withoutComments } from "../../project/field";
 import { bare, Findings } from "../../language/model/findings";
-import { holdsSql, keepsHashes, type Key, METHODS } from "../../project/keys";
+import { holdsSql, keepsHashes, type Key } from "../../language/model/key";
 import { isName, splitAt, splitList, writeName } from "../../language/model/values";
 import type { Table } from "../../language/sql/catalog";
 import { PROBE_IN_METRIC } from "../../language/syntax/names";
 import { pathAt, type Setting } from "../../language/syntax/tree";
-import { touches } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
-import { matchName } from "../../base/text/names";
+import { withoutComments } from "../../project/field";
+import { METHODS } from "../../project/keys";
 import { namePartsIn, parameterFor, tableParameterOf } from "../calls";
 import { type BlockPath, blockPaths, type FileContext } from "../context";
 import { keyOf, rawValue } from "../place";
@@ -180,7 +181,7 @@ class BlockMentions {
   private matched(argument: MappedText): Mention[] | undefined {
     const at = argument.locate();
     const rule = this.reading.rules.find(
-      ({ measure }) => measure?.kind === "match" && isSamePlace(measure.other.location, at),
+      ({ measure }) => measure?.counterpart && isSamePlace(measure.counterpart.location, at),
     );
     if (!rule) return undefined;
     const isTableToo = [...(rule.where?.bindings ?? [])].some(

@@ -1,5 +1,7 @@
+import { type Location, touches, UserError } from "../../base/text/location";
 import { tableArgumentsOf } from "../../compile/names";
-import { BUILT_IN_PREFIX } from "../../project/policy";
+import { BUILT_IN_PREFIX } from "../../language/model/built-in";
+import { fileDatasetNamed, holdsFiles } from "../../language/model/file-datasets";
 import { VARIABLES } from "../../language/model/sql";
 import type { Dataset, Project, Rule, Sql } from "../../language/model/types";
 import { outlineOf } from "../../language/sql/scopes/read";
@@ -8,8 +10,6 @@ import { flatTokens, pairingByName } from "../../language/sql/scopes/token-list"
 import { isNameToken } from "../../language/sql/scopes/words";
 import { isSymbol, type Token, unquote } from "../../language/sql/tokens";
 import { pathAt } from "../../language/syntax/tree";
-import { type Location, touches, UserError } from "../../base/text/location";
-import { fileDatasetNamed, holdsFiles } from "../../language/model/file-datasets";
 import { mentionsIn } from "../mentions";
 import { rawValue } from "../place";
 import { Schema } from "../schema";
@@ -72,8 +72,8 @@ function checkVariables(renaming: Renaming, model: Project, dataset: Dataset): v
 }
 
 function fragmentsOf({ dataset: { where: filter, partition }, measure, where }: Rule): Sql[] {
-  const parts: unknown[] = [filter, where, ...Object.values(partition ?? {}), ...Object.values(measure ?? {})];
-  return parts.filter((part): part is Sql => typeof part === "object" && part !== null && "bindings" in part);
+  const predicate = partition?.kind === "predicate" ? partition.predicate : undefined;
+  return [filter, where, predicate, ...(measure?.sql ?? [])].filter((sql) => sql !== undefined);
 }
 
 /** Goes by the words of the query, since a name that the catalog has not given us may be a column's all the same. */

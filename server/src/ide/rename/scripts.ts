@@ -21,8 +21,5 @@ export function checkScripts(renaming: Renaming): void {
 }
 
 function scriptsOf({ rules, probes }: Dataset): Script[] {
-  return [
-    ...rules.flatMap(({ measure }) => (measure?.kind === "python" ? measure.script : [])),
-    ...probes.flatMap(({ script }) => script ?? []),
-  ];
+  return [...rules.flatMap(({ measure }) => measure?.script ?? []), ...probes.flatMap(({ script }) => script ?? [])];
 }

@@ -1,12 +1,12 @@
 import Big from "big.js";
+import type { Period } from "../../base/time/period";
 import type { Judging } from "../../language/model/judging-types";
-import { type DataDate, daysBetween } from "../../base/time/dates";
 import { comparisonOf, percentChange } from "../change";
+import { median } from "../statistics";
 import type { Measurement, Sample, Verdict } from "../types";
 import { samplesIn, windowsOf } from "../windows";
 import { amount, measured } from "../wording";
 import { learnBand } from "./band";
-import { median } from "../statistics";
 
 /** How many deviations the band reaches each way. */
 const WIDTHS = { low: 4, medium: 3, high: 2.3 };
@@ -24,16 +24,16 @@ export function judgeDynamic(
   { sensitivity }: Extract<Judging, { check: "auto" }>,
   measurement: Measurement,
   value: string,
-  date: DataDate,
+  period: Period,
   samples: readonly Sample[],
 ): Verdict | undefined {
   const window = windowsOf("dynamic")[0]!;
-  const earlier = samplesIn(window, date, samples);
+  const earlier = samplesIn(window, period, samples);
   if (earlier.length < window.least) return undefined;
   const width = WIDTHS[sensitivity];
   // No failed rows, or an age of zero, is good news, and may become the normal level.
   const isAmount = measurement.unit === "rows" || measurement.unit === "number";
-  const band = bandOf(isAmount ? withoutOutages(earlier, window.least, width) : earlier, date, width);
+  const band = bandOf(isAmount ? withoutOutages(earlier, window.least, width) : earlier, period, width);
   if (!band) return { outcome: "error", message: "These values are too large to learn a band from.", comparisons: [] };
 
   const { centre, low, high } = band;
@@ -65,7 +65,7 @@ function withoutOutages(samples: readonly Sample[], least: number, width: number
     if (!isZero(sample)) isOutage = false;
     // A single zero is a spike, which moves no band.
     else if (!isZero(samples[index - 1]) && isZero(samples[index + 1]) && kept.length >= least) {
-      const band = bandOf(kept, sample.date, width);
+      const band = bandOf(kept, sample.period, width);
       isOutage = band !== undefined && isFarFrom(band, sample.value);
     }
     if (!isOutage) kept.push(sample);
@@ -73,8 +73,8 @@ function withoutOutages(samples: readonly Sample[], least: number, width: number
   return kept;
 }
 
-function bandOf(samples: readonly Sample[], date: DataDate, width: number): ExactBand | undefined {
-  const days = samples.map((sample) => daysBetween(date, sample.date));
+function bandOf(samples: readonly Sample[], period: Period, width: number): ExactBand | undefined {
+  const days = samples.map((sample) => sample.period.since(period));
   const values = samples.map((sample) => Number(sample.value));
   const { centre, low, high } = learnBand(days, values, width);
   if (!Number.isFinite(centre + low + high)) return undefined;

@@ -1,14 +1,30 @@
 import picomatch from "picomatch/posix";
-import { dateVariablesIn } from "../sql/variables";
-import { replaceWith } from "../../base/text/location";
+import { type Location, replaceWith } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { nearest } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
-import type { Field } from "../../project/field";
+import { dateVariablesIn } from "../sql/variables";
+import type { Setting } from "../syntax/tree";
 import type { Findings } from "./findings";
-import type { FilePolicy, Name } from "./types";
+import type { Key } from "./key";
+import type { Bindings, FilePolicy, Name } from "./types";
 import { refuseVariables } from "./unexpanded";
-import { parseNumber, readName, readNames, splitAt, splitList } from "./values";
+import { parseDuration, parseNumber, readName, readNames, splitAt, splitList } from "./values";
+
+/** A setting whose key is known. */
+export interface Field {
+  readonly key: Key;
+  readonly setting: Setting;
+  /** Without comments. */
+  readonly value: MappedText;
+  /** The value's place, or the key's when there is no value. */
+  readonly location: Location;
+  readonly bindings: Bindings;
+}
+
+export const DEFAULT_TIMEOUT_MS = 300_000;
+// The longest that a timer can wait.
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Reads a block's fields as typed values. A bad value is reported and reads as if it were left out. */
 export class Fields {
@@ -67,6 +83,14 @@ export class Fields {
     if (value !== undefined && Number(value) >= 0 && Number(value) <= most) return value;
     const range = most === Infinity ? ", 0 or more" : ` from 0 to ${most}`;
     return this.findings.error(field.location, "bad-value", `"${name}" takes a number${range}.`);
+  }
+
+  timeoutMs(): number | undefined {
+    const field = this.get("timeout");
+    if (!field) return undefined;
+    const milliseconds = Math.ceil(Number(parseDuration(field.value.text)) * 1000);
+    if (milliseconds > 0 && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
+    return this.findings.error(field.location, "bad-value", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
   }
 
   list(name: string): MappedText[] | undefined {

@@ -1,5 +1,6 @@
-import type { Dataset, Project } from "./types";
 import { cached, groupBy } from "../../base/text/groups";
+import { hasDateVariable } from "../sql/variables";
+import type { Dataset, Project } from "./types";
 
 const spellings = new WeakMap<Project, Map<string, string[]>>();
 
@@ -22,4 +23,9 @@ export function fileDatasetNamed(project: Project, name: string): Dataset | unde
     .get(name.toLowerCase())
     ?.flatMap((each) => project.datasetNamed(each) ?? [])
     .find(holdsFiles);
+}
+
+/** Whether each data date has files of its own. */
+export function hasDatedPath({ source }: Dataset): boolean {
+  return (source?.kind === "file" || source?.kind === "folder") && hasDateVariable(source.path);
 }

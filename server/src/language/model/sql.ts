@@ -1,5 +1,6 @@
-import { DIALECTS } from "../../dialects";
 import { LIMITS } from "../../base/limits";
+import { type Location, replaceWith, type Span } from "../../base/text/location";
+import { DIALECTS } from "../../dialects";
 import { flatTokens } from "../sql/scopes/token-list";
 import {
   closingParenthesis,
@@ -11,8 +12,7 @@ import {
   type Token,
 } from "../sql/tokens";
 import { dateVariablesIn, readVariable } from "../sql/variables";
-import { type Location, replaceWith, type Span } from "../../base/text/location";
-import type { Field } from "../../project/field";
+import type { Field } from "./fields";
 import type { Findings } from "./findings";
 import type { Sql } from "./types";
 import { falseDateVariablesIn, ONLY_CONNECTIONS, variablesIn } from "./unexpanded";

@@ -1,6 +1,6 @@
 import Big from "big.js";
 import { replaceWith } from "../../base/text/location";
-import type { Field } from "../../project/field";
+import type { Field } from "./fields";
 import type { Findings } from "./findings";
 import type { Threshold } from "./judging-types";
 import { parseDuration, parseNumber } from "./values";

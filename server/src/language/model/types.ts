@@ -1,10 +1,10 @@
+import type { Diagnostic, Location } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import type { Day } from "../../base/time/dates";
 import type { Literal } from "../../dialects/dialect";
 import type { DialectName } from "../sql/tokens";
 import type { Block, SyntaxTree } from "../syntax/tree";
-import type { Diagnostic, Location } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
-import type { DataDate } from "../../base/time/dates";
-import type { Judging, Threshold } from "./judging-types";
+import type { Judging } from "./judging-types";
 
 /** A table or column name from a setting, without its quotes, not yet resolved against the catalog. */
 export interface Name {
@@ -114,25 +114,21 @@ export type Script = { readonly interpreter: string | undefined; readonly timeou
   | { readonly kind: "file"; readonly path: string; readonly location: Location }
 );
 
-export type Measure =
-  | { readonly kind: "predicate"; readonly failsWhen: boolean; readonly predicate: Sql }
-  | { readonly kind: "failed_rows"; readonly query: Sql; readonly tested: Sql | undefined }
-  | { readonly kind: "metric"; readonly metric: Sql }
-  | { readonly kind: "age"; readonly column: Name }
-  | {
-      readonly kind: "match";
-      readonly other: Name;
-      /** Undefined for all that both sides have, and empty for `none`. */
-      readonly columns: readonly Name[] | undefined;
-      readonly tolerance: string | undefined;
-    }
-  | {
-      readonly kind: "outliers";
-      readonly columns: readonly Name[] | "*";
-      readonly by: readonly Name[];
-      readonly confidence: Threshold | undefined;
-    }
-  | { readonly kind: "python"; readonly script: Script };
+/** What all measures have in common. Each kind adds its own settings, which only its definition reads. */
+export interface Measure {
+  readonly kind: string;
+  /** What its value is, which decides the thresholds that it takes. A script gives an outcome, and takes none. */
+  readonly unit: "failed rows" | "failed keys" | "number" | "seconds" | "outcome";
+  /** Whether it counts the rows that it tested, which a percentage needs. */
+  readonly countsTested: boolean;
+  /** The SQL that was written for it, first that which gives its value. */
+  readonly sql: readonly Sql[];
+  /** What that first SQL is: a condition on each row, an aggregate over the rule's rows, or a query of its own. */
+  readonly form: "condition" | "aggregate" | "query" | "no sql";
+  /** The dataset that it compares with. */
+  readonly counterpart: Name | undefined;
+  readonly script: Script | undefined;
+}
 
 export interface Rule extends Declared {
   readonly id: string;
@@ -177,6 +173,22 @@ export interface Probe extends Declared {
   readonly show: readonly string[] | undefined;
 }
 
+/** These three have passed every check that needs no engine. `catalog/bind.ts` gives them. */
+export interface ValidDataset extends Dataset {
+  readonly source: Source;
+  readonly dialect: DialectName;
+}
+
+export interface ValidRule extends Rule {
+  readonly dataset: ValidDataset;
+  readonly measure: Measure;
+}
+
+export interface ValidProbe extends Probe {
+  readonly dataset: ValidDataset;
+  readonly script: Script;
+}
+
 export interface Parameter {
   readonly name: string;
   readonly type: ParameterType;
@@ -197,8 +209,8 @@ export interface Template extends Declared {
 }
 
 export interface DateRange {
-  readonly first: DataDate;
-  readonly last: DataDate;
+  readonly first: Day;
+  readonly last: Day;
 }
 
 export interface Denoise extends Declared {

@@ -1,7 +1,7 @@
 import Big from "big.js";
-import { NAME_CHARACTERS } from "../syntax/parse";
 import { LetterPattern } from "../../base/text/letters";
 import type { MappedText } from "../../base/text/mapped";
+import { NAME_CHARACTERS } from "../syntax/parse";
 import type { Findings } from "./findings";
 import type { Name, TableName } from "./types";
 
@@ -83,4 +83,8 @@ export function writeName(name: string): string {
 
 export function writeText(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
+}
+
+export function textsOf(names: readonly Name[]): string[] {
+  return names.map(({ text }) => text);
 }

@@ -1,5 +1,5 @@
 import type { Span } from "../../base/text/location";
-import { addDays, type DataDate } from "../../base/time/dates";
+import { addDays, type Day } from "../../base/time/dates";
 import { codeTokens, DATE_VARIABLE, type DialectName, splitAtCommas, type Token } from "./tokens";
 
 export interface Variable {
@@ -47,7 +47,7 @@ export function hasDateVariable(text: string): boolean {
   return DATE_VARIABLE.test(text);
 }
 
-export function expandDateVariables(text: string, date: DataDate): string {
+export function expandDateVariables(text: string, date: Day): string {
   return text.replace(EVERY_DATE_VARIABLE, (whole, inner: string) => {
     const [, format, sign = "+", days = "0"] = DATE_FORMAT.exec(inner) ?? [];
     if (format === undefined) return whole;

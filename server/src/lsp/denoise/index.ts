@@ -1,18 +1,19 @@
 import type { Connection } from "vscode-languageserver";
-import { isDenoised } from "../../judge/denoise";
-import { ownIdsOf } from "../../project/dataset";
-import type { Denoise } from "../../language/model/types";
-import * as protocol from "../../protocol/denoise";
-import { findRule } from "../../run/selection";
-import type { SyntaxTree } from "../../language/syntax/tree";
 import { UserError } from "../../base/text/location";
 import { isDate } from "../../base/time/dates";
+import { Period } from "../../base/time/period";
+import { isDenoised } from "../../judge/denoise";
+import type { Denoise } from "../../language/model/types";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { ownIdsOf } from "../../project/dataset";
+import { findRule } from "../../run/selection";
 import { answer } from "../answer";
 import { prepare } from "../changes/prepare";
 import { blockLog } from "../git/block-log";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
 import { addDenoise, deleteDenoise, switchDenoise } from "./edits";
+import * as protocol from "../../protocol/denoise";
 
 /** Serves the Denoise view. A change is only prepared here, and the editor has it made. */
 export function registerDenoise(connection: Connection, workspace: Workspace): void {
@@ -56,7 +57,7 @@ export function registerDenoise(connection: Connection, workspace: Workspace): v
     const rule = owner ? undefined : findRule(model, id);
     const valid = blocksOf(project).filter(({ problems }) => problems.length === 0);
     const [asSample, asBaseline] = (["sample", "baseline"] as const).map((as) =>
-      valid.find((block) => isDenoised([block], as, id, rule, date)),
+      valid.find((block) => isDenoised([block], as, id, rule, Period.of(date))),
     );
     if (asSample && asBaseline) throw new UserError(`${date} is denoised for ${id} already, by ${asSample.name}.`);
     const ruleFile = (owner ?? findRule(model, id)).location.file;

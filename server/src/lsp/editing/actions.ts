@@ -1,12 +1,12 @@
 import * as lsp from "vscode-languageserver";
-import { showSql } from "../../ide/check/show-sql";
+import { UserError } from "../../base/text/location";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
+import { showSql } from "../../ide/check/show-sql";
 import { datasetAt, rulesAt } from "../../ide/context";
 import { Schema } from "../../ide/schema";
-import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
 import { pathAt } from "../../language/syntax/tree";
-import { UserError } from "../../base/text/location";
+import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
 import type { Workspace } from "../workspace";
 import { answerOn, withCatalogs } from "./context";
 import { type Diagnostics, toLspDiagnostic } from "./diagnostics";
@@ -59,7 +59,7 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
             },
           ]
         : [];
-    const hasSql = rulesAt(context, path).some(({ measure }) => measure && measure.kind !== "python");
+    const hasSql = rulesAt(context, path).some(({ measure }) => measure && !measure.script);
     const all = [
       ...fixes,
       ...nulls,

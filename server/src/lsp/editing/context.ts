@@ -2,17 +2,18 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
+import { cached } from "../../base/text/groups";
 import type { FileContext } from "../../ide/context";
+import type { Dataset } from "../../language/model/types";
 import { isIgnoredFolder } from "../../project/disk/files";
 import { recordedMetrics } from "../../run/chart";
-import { ProjectHistory } from "../../history/project-history";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
 
 /** A document as the features take it. */
 export interface Editing extends RuleDocument {
   readonly context: FileContext;
-  /** The loads of the catalogs that were wanted and are not known at all yet. */
+  /** The loads of the catalogs and recorded metrics that were wanted and are not known at all yet. */
   readonly awaited: Promise<unknown>[];
 }
 
@@ -21,6 +22,7 @@ export function editingOf(document: RuleDocument): Editing {
   const { project, tree } = document;
   const { model } = document.view;
   const awaited: Promise<unknown>[] = [];
+  const metricNames = new Map<Dataset, string[]>();
   const context: FileContext = {
     project: model,
     tree,
@@ -33,13 +35,17 @@ export function editingOf(document: RuleDocument): Editing {
       },
       entriesIn: (folder) => entriesIn(resolve(project.root, folder)),
       variableNames: () => Object.keys(project.environment).filter((name) => !(name in process.env)),
-      recordedMetrics: ({ probes }) =>
-        probes
-          .filter((probe) => model.problemsOf(probe).length === 0)
-          .flatMap((probe) =>
-            recordedMetrics(new ProjectHistory(model, project.root), { ...probe, show: undefined }, { days: 1 }),
-          )
-          .map(({ name }) => name),
+      recordedMetrics: (dataset) =>
+        cached(metricNames, dataset, () => {
+          const history = project.workspace.history(model);
+          const probes = dataset.probes.filter((probe) => model.problemsOf(probe).length === 0);
+          const names: string[] = [];
+          for (const probe of probes) {
+            const read = history.metrics(probe, { days: 1 });
+            awaited.push(read.then((metrics) => names.push(...metrics.map(({ name }) => name))));
+          }
+          return names;
+        }),
       scriptText(path) {
         const absolute = resolve(project.root, path);
         return existsSync(absolute) ? readFileSync(absolute, "utf8") : undefined;

@@ -1,22 +1,18 @@
 import type { Connection } from "vscode-languageserver";
+import { UserError } from "../../base/text/location";
 import { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../../compile/metric-names";
 import { catalogOwnerOf } from "../../ide/context";
 import { Schema } from "../../ide/schema";
-import { readBuiltInMetric } from "../../measures/built-in-metrics";
-import type { Reading } from "../../measures/kind";
 import type { Dataset } from "../../language/model/types";
-import * as protocol from "../../protocol/metrics";
-import { faultOf } from "../../run/faults";
-import { DatasetReader } from "../../run/reader";
-import { Session } from "../../run/session";
 import { isNumeric } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
+import { faultOf } from "../../run/faults";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";
 import { knowledgeOf, loadCatalogs } from "../sources/catalogs";
 import type { Workspace } from "../workspace";
 import { probedMetricsOf } from "./probed";
+import * as protocol from "../../protocol/metrics";
 
 export function registerMetrics(connection: Connection, workspace: Workspace): void {
   function find({ root, dataset: name }: protocol.DatasetRef): [OpenProject, Dataset] {
@@ -52,27 +48,14 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
   });
 
   answer(connection, protocol.MeasureRequest, async (params, signal) => {
-    const [{ model, sources }, dataset] = find(params);
-    const reader = new DatasetReader(
-      new Session(model, sources, { signal, dates: params.date ? [params.date] : undefined }),
-      dataset,
-    );
-    let date = params.date ?? reader.calendarDate;
-    let reading: Promise<Reading> | undefined;
-    const read = async (): Promise<Reading> => {
-      [date = date] = await reader.dates();
-      return reader.reading(date);
-    };
-    // A dataset that cannot be read is each metric's problem, so that no old value stays in view.
-    const measured = params.names.map(async (name): Promise<protocol.MeasuredMetric> => {
-      try {
-        const { cell, kind } = (await readBuiltInMetric(name, await (reading ??= read())))!;
-        return { name, date, value: cell, isNumber: isNumeric(kind) };
-      } catch (error) {
-        signal.throwIfAborted();
-        return { name, date, value: null, isNumber: false, problem: faultOf(error, false).message };
-      }
+    const [project, dataset] = find(params);
+    const options = { signal, dates: params.date ? [params.date] : undefined };
+    const { date, values } = await project.workspace.builtInMetrics(project.model, dataset, params.names, options);
+    signal.throwIfAborted();
+    return values.map(({ name, found }): protocol.MeasuredMetric => {
+      if ("error" in found)
+        return { name, date, value: null, isNumber: false, problem: faultOf(found.error, false).message };
+      return { name, date, value: found.value?.cell ?? null, isNumber: isNumeric(found.value?.kind) };
     });
-    return Promise.all(measured);
   });
 }

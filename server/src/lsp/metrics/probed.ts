@@ -1,7 +1,6 @@
 import type { Dataset, Probe } from "../../language/model/types";
 import type { ProbedMetric, ProbedMetrics, TypedMetric } from "../../protocol/metrics";
-import { recordedMetrics } from "../../run/chart";
-import { ProjectHistory } from "../../history/project-history";
+import { isShown } from "../../run/probes";
 import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";
 
@@ -9,16 +8,16 @@ import { resultsOf } from "../runs/project-results";
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 /** Each probe's last result in the editor, or with none, its newest values in the history. */
-export function probedMetricsOf(project: OpenProject, { probes }: Dataset): ProbedMetrics {
-  const { model, root } = project;
+export async function probedMetricsOf(project: OpenProject, { probes }: Dataset): Promise<ProbedMetrics> {
+  const { model } = project;
   const results = resultsOf(project);
-  const history = new ProjectHistory(model, root);
+  const history = project.workspace.history(model);
 
-  function valuesOf(probe: Probe): readonly TypedMetric[] {
+  async function valuesOf(probe: Probe): Promise<readonly TypedMetric[]> {
     const kept = results.resultOf(probe);
     const details = kept && results.detailsOf(kept);
     if (details) return details.metrics.map((metric) => ({ ...metric, date: kept.date }));
-    const recorded = recordedMetrics(history, { ...probe, show: undefined }, { days: 1, until: kept?.date });
+    const recorded = await history.metrics(probe, { days: 1, until: kept?.date });
     return recorded
       .filter(({ date }) => !kept || date === kept.date)
       .map((metric) => ({ ...metric, isNumber: PLAIN_NUMBER.test(metric.value ?? "") }));
@@ -33,17 +32,18 @@ export function probedMetricsOf(project: OpenProject, { probes }: Dataset): Prob
     return results.detailsOf(kept)?.message ?? "Its last run failed. Measure again to see why.";
   }
 
-  const found = probes
+  const reads = probes
     .filter(({ active }) => active)
-    .map((probe) => {
+    .map(async (probe) => {
       const message = problemOf(probe);
-      return { probe, message, values: message === undefined ? valuesOf(probe) : [] };
+      return { probe, message, values: message === undefined ? await valuesOf(probe) : [] };
     });
+  const found = await Promise.all(reads);
   return {
     metrics: found.flatMap(({ probe, values }) =>
       values.map(({ name, value, date, isNumber }): ProbedMetric => {
         const isStale = results.standings.ofRule(probe)?.isStale ?? false;
-        return { name, value, date, isNumber, probe: probe.name, isShown: probe.show?.includes(name) ?? true, isStale };
+        return { name, value, date, isNumber, probe: probe.name, isShown: isShown(probe, name), isStale };
       }),
     ),
     unrun: found.flatMap(({ probe, message, values }) => (!message && values.length === 0 ? probe.name : [])),

@@ -1,9 +1,8 @@
-import { usesScore } from "../../judge/score";
 import { LIMITS } from "../../base/limits";
+import { usesScore } from "../../judge/score";
 import type { CellReport, CellResult } from "../../protocol/notebooks";
 import { looseDiagnostics } from "../../run/loose-diagnostics";
 import { exitCodeOf } from "../../run/report";
-import { runRules } from "../../run/run";
 import { select } from "../../run/selection";
 import { digestOf, Fingerprints } from "../runs/fingerprint";
 import type { RuleDocument } from "../workspace";
@@ -26,7 +25,7 @@ export async function runCell(
 ): Promise<CellReport> {
   const { project, view, file, tree } = document;
   const { model } = view;
-  const { sources } = project;
+  project.workspace.checkOpen();
   const { datasets } = model.files.get(file)!;
   const selection = { paths: [file] };
   const problems = looseDiagnostics(model, selection, select(model, selection)).flatMap((found) =>
@@ -46,7 +45,7 @@ export async function runCell(
   const at = Date.now();
   const fingerprint = fingerprintOf(document);
   const numbers = new Set<string>();
-  const report = await runRules(model, sources, {
+  const report = await project.workspace.run(model, {
     selection,
     dates: date ? [date] : undefined,
     nowMs: at,

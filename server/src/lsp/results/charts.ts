@@ -2,7 +2,6 @@ import type { Connection } from "vscode-languageserver";
 import type { Judging } from "../../language/model/judging-types";
 import { ChartRequest } from "../../protocol/chart";
 import { backtest } from "../../run/backtest";
-import { ruleChart } from "../../run/chart";
 import { findRule } from "../../run/selection";
 import { answer } from "../answer";
 import type { Workspace } from "../workspace";
@@ -14,8 +13,8 @@ export function registerCharts(connection: Connection, workspace: Workspace): vo
     const rule = findRule(model, id);
     const chart =
       mode === "backtest"
-        ? await backtest(model, project.sources, rule, { signal })
-        : ruleChart(model, project.root, rule);
+        ? await project.workspace.backtest(model, rule, { signal })
+        : await project.workspace.history(model).chart(rule);
     signal.throwIfAborted();
     return { ...chart, judging: describe(rule.judging) };
   });

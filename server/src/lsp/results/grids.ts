@@ -1,25 +1,22 @@
 import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import type { Cell, RowBatch } from "../../engines/engine";
 import { LIMITS } from "../../base/limits";
-import type { Project, Rule } from "../../language/model/types";
 import { replaceFile } from "../../base/replace-file";
-import * as protocol from "../../protocol/grid";
-import type { RuleRef } from "../../protocol/runs";
-import { exportRows, spreadsheetSafe } from "../../workspace/export";
-import { failedRowsOn } from "../../run/failed-rows";
-import { DatasetReader } from "../../run/reader";
-import { savedDates, savedRows } from "../../run/saved-rows";
-import { findRule } from "../../run/selection";
-import { Session } from "../../run/session";
-import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { UserError } from "../../base/text/location";
 import { matchName } from "../../base/text/names";
+import type { Cell, RowBatch } from "../../engines/engine";
+import type { Project, Rule } from "../../language/model/types";
+import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
+import type { RuleRef } from "../../protocol/runs";
+import { findRule } from "../../run/selection";
+import { exportRows, spreadsheetSafe } from "../../workspace/export";
+import type { RecordedHistory } from "../../workspace/history";
 import { answer } from "../answer";
 import { resultsOf } from "../runs/project-results";
 import { previewRows } from "../sources/preview";
 import type { Workspace } from "../workspace";
 import { Grid, type GridSource } from "./grid";
+import * as protocol from "../../protocol/grid";
 
 /** Serves the pages that show all of a rule's failed rows. */
 export function registerGrids(connection: Connection, workspace: Workspace): void {
@@ -49,27 +46,20 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
   answer(connection, protocol.OpenGridRequest, async (params) => {
     close(params);
     const project = workspace.projectAt(params.root);
-    const [model, { sources }] = [modelOf(params), project];
+    const model = modelOf(params);
     const rule = findRule(model, params.id);
     const grid = new Grid();
     grids.set(params.grid, grid);
     // The rows of a result are read as its run read them: on its date, and as of its moment.
     const counted = params.cell ? undefined : resultsOf(project).resultOf(rule, params.date);
     let date = counted?.date ?? params.date ?? params.chosenDate;
-    const isPastDate = counted ? counted.isPastDate : params.chosenDate !== undefined;
+    const isDateGiven = counted ? (counted.isPastDate ?? false) : params.chosenDate !== undefined;
     const columns = await grid.open(async (signal) => {
-      if (params.saved) return savedSource(model, project.root, rule, date!);
-      const readerOn = (dates?: string[]): DatasetReader =>
-        new DatasetReader(
-          new Session(model, sources, { signal, dates, nowMs: counted?.at ?? params.countedAt }),
-          rule.dataset,
-          [rule],
-        );
-      let reader = readerOn(isPastDate && date ? [date] : undefined);
-      // A date that is given is read as of its end, and a dataset's own as of now, so the two can fail different rows.
-      if (date && date !== (await reader.dates())[0]) reader = readerOn([date]);
-      [date] = await reader.dates();
-      return { batches: failedRowsOn(reader, rule, date!) };
+      if (params.saved) return savedSource(project.workspace.history(model), rule, date!);
+      const judgedAt = { date, isDateGiven, nowMs: counted?.at ?? params.countedAt };
+      const rows = await project.workspace.failedRows(model, rule, judgedAt, signal);
+      date = rows.date;
+      return rows;
     });
     const [marked] = namesIn(rule).flatMap((wanted) => matchName(wanted, columns, ({ name }) => name));
     return { columns, column: marked?.name ?? null, date: date! };
@@ -106,21 +96,21 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
 
   answer(connection, protocol.SavedDatesRequest, (rule) => {
     const model = modelOf(rule);
-    return savedDates(model, workspace.projectAt(rule.root).root, findRule(model, rule.id));
+    return workspace.projectAt(rule.root).workspace.history(model).savedDates(findRule(model, rule.id));
   });
 }
 
 /** The rule's own column, or else the names in its condition. */
 function namesIn({ column, measure }: Rule): string[] {
   if (column) return [column.text];
-  const tokens = measure?.kind === "predicate" ? codeTokens(measure.predicate.source.text) : [];
+  const tokens = measure?.form === "condition" ? codeTokens(measure.sql[0]?.source.text ?? "") : [];
   return tokens
     .filter(({ kind }, index) => (kind === "word" || kind === "quoted") && !isSymbol(tokens[index + 1], "("))
     .map(unquote);
 }
 
-function savedSource(model: Project, root: string, rule: Rule, date: string): GridSource {
-  const saved = savedRows(model, root, rule, date);
+async function savedSource(history: RecordedHistory, rule: Rule, date: string): Promise<GridSource> {
+  const saved = await history.savedRows(rule, date);
   if (!saved) throw new UserError(`No rows of ${rule.id} are saved for ${date}.`);
   return {
     batches: [saved],

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { ownIdsOf } from "../../project/dataset";
-import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../language/model/types";
-import { wordsIn } from "../../catalog/specs";
-import type { Block } from "../../language/syntax/tree";
 import { cached, groupBy } from "../../base/text/groups";
-import type { DataDate } from "../../base/time/dates";
+import type { Day } from "../../base/time/dates";
+import { wordsIn } from "../../catalog/specs";
+import type { Dataset, Denoise, Probe, Project, Rule, Script } from "../../language/model/types";
+import type { Block } from "../../language/syntax/tree";
+import { ownIdsOf } from "../../project/dataset";
 import { ScriptFiles } from "./script-files";
 
 export type Subject = Dataset | Rule | Probe;
@@ -29,7 +29,7 @@ const written = new WeakMap<Subject, Written>();
 /** Tells whether anything that a result depended on has changed. It holds for one model, and one state of the disk. */
 export class Fingerprints {
   private readonly scripts: ScriptFiles;
-  private readonly denoising = new Map<DataDate | undefined, Denoising>();
+  private readonly denoising = new Map<Day | undefined, Denoising>();
   private otherFiles: string | undefined;
   private byFirstWord: Map<string | undefined, Dataset[]> | undefined;
 
@@ -41,7 +41,7 @@ export class Fingerprints {
   }
 
   /** All that decides the outcome on a date, or with none on any date. */
-  of(subject: Subject, date?: DataDate): string {
+  of(subject: Subject, date?: Day): string {
     const problems = this.model.problemsOf(subject).map(({ code }) => code);
     const judging = [writtenOf(subject).judging, ...problems, ...this.denoiseOf(subject, date)];
     return `${this.ofMeasure(subject)} ${judging.join()}`;
@@ -85,7 +85,7 @@ export class Fingerprints {
   }
 
   /** A block for another date matters only to a rule that looks back to it. */
-  private denoiseOf(subject: Subject, date: DataDate | undefined): string[] {
+  private denoiseOf(subject: Subject, date: Day | undefined): string[] {
     const rule = "measure" in subject ? subject : undefined;
     const ids = "dataset" in subject ? [subject.id] : ownIdsOf(subject);
     const { onSample, onBaseline } = cached(this.denoising, date, () => denoisingOn(date, this.model.denoise));
@@ -98,7 +98,7 @@ export class Fingerprints {
 }
 
 /** What the active blocks can do to a result on a date, or with none on any date. */
-function denoisingOn(date: DataDate | undefined, blocks: readonly Denoise[]): Denoising {
+function denoisingOn(date: Day | undefined, blocks: readonly Denoise[]): Denoising {
   const ranges = blocks.flatMap((block) => (block.active ? block.dates.map((range) => ({ block, ...range })) : []));
   return {
     onSample: ranges
@@ -143,5 +143,5 @@ function textsOf({ signature, settings }: Block, isWanted: (key: string) => bool
 
 function scriptOf(subject: Subject): Script | undefined {
   if ("script" in subject) return subject.script;
-  return "measure" in subject && subject.measure?.kind === "python" ? subject.measure.script : undefined;
+  return "measure" in subject ? subject.measure?.script : undefined;
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { historyFolder, prepareFolder } from "../../history/folder";
-import { replaceFile } from "../../base/replace-file";
+import { openHistoryStore } from "../../history/folder-store";
+import type { HistoryStore } from "../../history/store";
 import type { LastSeen } from "../../protocol/runs";
 
 const FILE = "editor.json";
@@ -29,14 +28,14 @@ interface Stored {
  * sessions of the editor, so they hold counts and measured values, never a message.
  */
 export class LastOutcomes {
-  private readonly folder: string;
+  private readonly store: HistoryStore;
   private readonly outcomes: Map<string, Kept>;
   private readonly rechecks: Map<string, Kept[]>;
   private saving: Promise<void> = Promise.resolve();
 
   constructor(root: string) {
-    this.folder = historyFolder(root);
-    const stored = read(join(this.folder, FILE));
+    this.store = openHistoryStore(root);
+    const stored = read(this.store.placeOf(FILE));
     this.outcomes = new Map(stored?.outcomes);
     this.rechecks = new Map(stored?.rechecks);
   }
@@ -82,8 +81,7 @@ export class LastOutcomes {
     const write = async (): Promise<void> => {
       const current = <Value>(map: Map<string, Value>): [string, Value][] => [...map].filter(([id]) => isCurrent(id));
       const stored: Stored = { version: VERSION, outcomes: current(this.outcomes), rechecks: current(this.rechecks) };
-      prepareFolder(this.folder);
-      await replaceFile(join(this.folder, FILE), [JSON.stringify(stored)]);
+      await this.store.write(FILE, JSON.stringify(stored));
     };
     return (this.saving = this.saving.then(write, write));
   }

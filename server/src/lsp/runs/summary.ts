@@ -1,8 +1,8 @@
 import Big from "big.js";
+import { counted, grouped } from "../../base/text/prose";
 import { duration, rounded } from "../../judge/wording";
 import type { Probe, Rule } from "../../language/model/types";
 import type { RuleResult } from "../../run/report";
-import { counted, grouped } from "../../base/text/prose";
 
 /** A result in a few words. It is made from the numbers, because a message can quote a cell and this is stored. */
 export function summaryOf(result: RuleResult, subject: Rule | Probe): string {
@@ -12,11 +12,11 @@ export function summaryOf(result: RuleResult, subject: Rule | Probe): string {
 }
 
 function measuredOf({ value, failed, tested }: RuleResult, { measure }: Rule): string {
-  const noun = measure?.kind === "match" ? "key" : "row";
+  const noun = measure?.unit === "failed keys" ? "key" : "row";
   if (failed !== null && tested === null) return counted(failed, `failed ${noun}`);
   if (failed !== null) return `${failed > 0 ? `${grouped(failed)} of ` : ""}${counted(tested!, noun)}`;
   if (value === null) return "";
-  return measure?.kind === "age" ? `${duration(new Big(value))} old` : rounded(new Big(value), 6);
+  return measure?.unit === "seconds" ? `${duration(new Big(value))} old` : rounded(new Big(value), 6);
 }
 
 function changeOf({ comparisons }: RuleResult, { judging }: Rule): string {

@@ -1,13 +1,12 @@
+import { type Location, UserError } from "../../base/text/location";
+import { matchName } from "../../base/text/names";
+import { isDate } from "../../base/time/dates";
 import { contains } from "../../language/model/findings";
 import type { Dataset, Project } from "../../language/model/types";
 import type { RunParams, TestResult } from "../../protocol/runs";
 import { placeOf } from "../../run/faults";
 import type { ResultOrigin } from "../../run/options";
 import type { DatasetResult, RuleResult } from "../../run/report";
-import { runRules } from "../../run/run";
-import { type Location, UserError } from "../../base/text/location";
-import { matchName } from "../../base/text/names";
-import { isDate } from "../../base/time/dates";
 import type { Fingerprints, Subject } from "./fingerprint";
 import type { Kept } from "./last-outcomes";
 import type { ProjectResults } from "./project-results";
@@ -38,14 +37,14 @@ export class TestRun {
   async run(stop: AbortSignal): Promise<string[]> {
     const { ids, date } = this.params;
     if (date !== undefined && !isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
-    const { sources, closed } = this.results.project;
+    const { workspace, closed } = this.results.project;
     const signal = AbortSignal.any([stop, closed]);
     const wanted = new Set([...ids, ...ids.flatMap((id) => this.model.datasetNamed(id) ?? []).map(idOf)]);
     // Scripts are read now, so that one which is saved during the run puts its result out of date.
     for (const { rules, probes } of this.model.datasets) {
       for (const subject of [...rules, ...probes]) if (wanted.has(subject.id)) this.fingerprints.ofMeasure(subject);
     }
-    const report = await runRules(this.model, sources, {
+    const report = await workspace.run(this.model, {
       selection: { ids: [...wanted] },
       dates: date === undefined ? undefined : [date],
       nowMs: this.at,
@@ -85,15 +84,19 @@ export class TestRun {
     });
   }
 
-  private record(subject: Subject, result: RuleResult, { isRecheck, brief, metrics = [] }: ResultOrigin): void {
+  private record(
+    subject: Subject,
+    result: RuleResult,
+    { isRecheck, judgedAt, brief, metrics = [] }: ResultOrigin,
+  ): void {
     const { outcome, date, deduction, message } = result;
     const ownSummary = outcome === "error" ? "cannot be read" : (brief ?? "no rows");
     const kept = {
-      ...{ outcome, date, deduction, at: this.at },
+      ...{ outcome, date, deduction, at: judgedAt.nowMs },
       summary: "dataset" in subject ? summaryOf(result, subject) : ownSummary,
       hasFailedRows: "measure" in subject && Boolean(result.failed),
       fingerprint: this.fingerprints.of(subject, date),
-      isPastDate: isRecheck || this.params.date !== undefined,
+      isPastDate: judgedAt.isDateGiven,
       voidsScore: !("dataset" in subject) && !isRecheck && (outcome === "error" || !brief),
     };
     this.results.record(subject, kept, isRecheck, "script" in subject ? { message, metrics } : undefined);

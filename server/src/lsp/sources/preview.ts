@@ -1,10 +1,10 @@
+import { LIMITS } from "../../base/limits";
+import { UserError } from "../../base/text/location";
 import { tableSql } from "../../compile/names";
 import { DIALECTS } from "../../dialects";
 import type { RowBatch } from "../../engines/engine";
-import { LIMITS } from "../../base/limits";
+import { calendarPeriodOf } from "../../language/model/data-date";
 import type { TableRef } from "../../protocol/sources";
-import { calendarDateOf } from "../../run/reader";
-import { UserError } from "../../base/text/location";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs, sourceOf } from "./catalogs";
 
@@ -17,7 +17,9 @@ export async function* previewRows(project: OpenProject, ref: TableRef, signal: 
   const table = source.find(ref.table);
   if (!owner || !table) throw new UserError(problem?.message ?? `There is no table ${ref.table}.`);
   const engine =
-    "rules" in owner ? sources.forFiles(model, calendarDateOf(owner, Date.now()), owner) : sources.forConnection(owner);
+    "rules" in owner
+      ? sources.forFiles(model, calendarPeriodOf(owner, Date.now()), owner)
+      : sources.forConnection(owner);
   yield* engine.query(`SELECT * FROM ${tableSql(table, DIALECTS[source.schema.dialect])} LIMIT ${LIMITS.previewRows}`, {
     signal,
   });

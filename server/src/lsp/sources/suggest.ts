@@ -1,20 +1,19 @@
 import { resolve } from "node:path";
 import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { type TextEdit, UserError } from "../../base/text/location";
 import { appendLines } from "../../ide/edits/blocks";
 import { textOf, textsAfter } from "../../ide/edits/change";
 import { adoption, newTo } from "../../ide/edits/new-suggestions";
 import { freeFile } from "../../ide/edits/paths";
-import { FILES, fileDatasets } from "../../ide/edits/sources";
+import { fileDatasets, FILES } from "../../ide/edits/sources";
 import type { Dataset, Project } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
-import { projectPath } from "../../project/disk/files";
-import { SuggestRulesRequest, type TableRef } from "../../protocol/sources";
-import { runRules } from "../../run/run";
-import { suggestRules, type SuggestTarget } from "../../suggest";
 import { parse } from "../../language/syntax/parse";
 import type { SyntaxTree } from "../../language/syntax/tree";
-import { type TextEdit, UserError } from "../../base/text/location";
+import { projectPath } from "../../project/disk/files";
+import { SuggestRulesRequest, type TableRef } from "../../protocol/sources";
+import { suggestRules, type SuggestTarget } from "../../suggest";
 import { answer } from "../answer";
 import { prepare, rebuilderOf } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
@@ -67,11 +66,11 @@ async function additionTo(
     // The draft holds on the whole table, which says nothing of a count or a share in one part of it.
     const trial = rebuild(textsAfter(model, { edits: [adoption(model, own, draft, rules)] }));
     const ids = (trial.datasetNamed(own.name)?.rules ?? []).slice(own.rules.length).map(({ id }) => id);
-    const { results } = await runRules(trial, project.sources, { selection: { ids }, record: false, signal });
+    const { results } = await project.workspace.run(trial, { selection: { ids }, record: false, signal });
     const outcomes = new Map(results.map(({ id, outcome }) => [id, outcome]));
     rules = rules.filter(({ measure }, index) => {
       const outcome = outcomes.get(ids[index] ?? "") ?? "no_data";
-      return outcome === "pass" || (measure?.kind !== "metric" && (outcome === "no_data" || outcome === "skipped"));
+      return outcome === "pass" || (measure?.unit !== "number" && (outcome === "no_data" || outcome === "skipped"));
     });
   }
   return rules.length > 0 ? adoption(model, own, draft, rules) : undefined;

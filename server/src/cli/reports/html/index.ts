@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import type { Chart } from "../../../judge/chart-types";
 import { LIMITS } from "../../../base/limits";
-import type { Rule } from "../../../language/model/types";
-import { chartOf } from "../../../run/chart";
-import type { ProjectHistory } from "../../../history/project-history";
-import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
 import { groupBy } from "../../../base/text/groups";
+import type { Chart } from "../../../judge/chart-types";
+import type { Rule } from "../../../language/model/types";
+import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
+import type { RecordedHistory } from "../../../workspace/history";
 import { byGravity, counts, headline, needsAttention, scoredDatasets } from "../findings";
+import type { FinishedRun } from "../finished-run";
 import { Markup, markup } from "../markup";
 import { ruleCard } from "./card";
 import { chartFigure } from "./chart";
@@ -15,18 +15,19 @@ import { STYLE } from "./style";
 const CHART_DAYS = 60;
 
 /** One page that needs no other file, runs no script and loads nothing. */
-export function htmlReport(report: Report, history: ProjectHistory, nowMs: number): string {
-  const rules = new Map(history.project.datasets.flatMap((dataset) => dataset.rules).map((rule) => [rule.id, rule]));
+export async function htmlReport({ report, project, root, history, nowMs }: FinishedRun): Promise<string> {
+  const rules = new Map(project.datasets.flatMap((dataset) => dataset.rules).map((rule) => [rule.id, rule]));
   const byRule = [...groupBy(report.results.toSorted(byGravity), ({ id }) => id).values()];
-  const cards = byRule.map((results, index) => {
+  const cards: { card: Markup; isRaised: boolean }[] = [];
+  for (const [index, results] of byRule.entries()) {
     const rule = rules.get(results[0]!.id);
     const isCharted = rule && index < LIMITS.reportCharts && results.some(({ value }) => value !== null);
-    const chart = isCharted ? chartFigure(chartUpTo(results, rule, history)) : undefined;
-    return {
+    const chart = isCharted ? chartFigure(await chartUpTo(results, rule, history)) : undefined;
+    cards.push({
       card: ruleCard({ results, description: rule?.description, chart }),
       isRaised: needsAttention(results[0]!),
-    };
-  });
+    });
+  }
   const cardsOf = (isRaised: boolean): Markup[] =>
     cards.filter((one) => one.isRaised === isRaised).map(({ card }) => card);
   const problems = report.diagnostics.map(({ file, line, severity, message }) => [
@@ -35,7 +36,7 @@ export function htmlReport(report: Report, history: ProjectHistory, nowMs: numbe
     message,
   ]);
   const metrics = report.metrics.map(({ dataset, name, date, value }) => [dataset, name, time(date), value ?? "NULL"]);
-  const name = basename(history.root);
+  const name = basename(root);
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -49,7 +50,7 @@ export function htmlReport(report: Report, history: ProjectHistory, nowMs: numbe
 <p class="dim">Data quality of ${name}, ${new Date(nowMs).toISOString().slice(0, 16).replace("T", " ")} UTC</p>
 <h1 class="${["pass", "fail", "error"][exitCodeOf(report)]}">${headline(report)}</h1>
 <p>${counts(report.results)}</p>
-${section("Datasets", datasetTable(report, scoredDatasets(history.project)))}
+${section("Datasets", datasetTable(report, scoredDatasets(project)))}
 ${section("Problems in the project", table(["Severity", "File", "Message"], problems))}
 ${section("Needs attention", cardsOf(true))}
 ${section("Owners", table(["Owner", "Rules"], ownerRows(report.results)))}
@@ -60,12 +61,12 @@ ${section("Other rules", cardsOf(false))}
 }
 
 /** History up to the run's last date, with the run's own results laid over it, since they may not be recorded. */
-function chartUpTo(results: readonly RuleResult[], rule: Rule, history: ProjectHistory): Chart {
+async function chartUpTo(results: readonly RuleResult[], rule: Rule, history: RecordedHistory): Promise<Chart> {
   const until = results
     .map(({ date }) => date)
     .sort()
     .at(-1);
-  const chart = chartOf(history, rule, { days: Math.max(CHART_DAYS, results.length), until });
+  const chart = await history.chart(rule, { days: Math.max(CHART_DAYS, results.length), until });
   const points = new Map(chart.points.map((point) => [point.date, point]));
   for (const { date, value, outcome, message, denoised } of results) {
     points.set(date, { leftOut: false, ...points.get(date), date, value, outcome, message, denoised });

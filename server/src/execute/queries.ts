@@ -1,11 +1,12 @@
-import type { RowsSql } from "../compile/rows-sql";
-import { unknownNameIn } from "../compile/unknown-name";
-import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
-import { type Catalog, type Column, namesToSuggest } from "../language/sql/catalog";
 import { type Location, UserError } from "../base/text/location";
 import type { MappedText } from "../base/text/mapped";
 import { didYouMean } from "../base/text/names";
 import { counted } from "../base/text/prose";
+import type { RowsSql } from "../compile/rows-sql";
+import { unknownNameIn } from "../compile/unknown-name";
+import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
+import { type Catalog, type Column, namesToSuggest } from "../language/sql/catalog";
+import type { Queries } from "../plan/requests";
 
 const MISPLACED_AGGREGATE =
   /misuse of aggregate|aggregate functions are not allowed|cannot be nested|nest aggregations|contain aggregat|invalid use of group function/i;
@@ -24,29 +25,21 @@ export class QueryError extends EngineError {
   }
 }
 
-/** Sends compiled SQL to an engine, under the settings of the rule whose rows it is about. */
-export class Queries {
+export class EngineQueries implements Queries {
   constructor(
-    readonly engine: Engine,
+    private readonly engine: Engine,
     /** Read only to suggest a name. */
     private readonly wholeCatalog: () => Promise<Catalog>,
     private readonly signal: AbortSignal | undefined,
-    private readonly asWritten?: true,
   ) {}
 
-  /** For rows that a person will read: a file's cells come as they were written. */
-  forShowing(): Queries {
-    return new Queries(this.engine, this.wholeCatalog, this.signal, true);
+  stream(sql: MappedText, rows: RowsSql, stop?: AbortSignal): AsyncIterable<RowBatch> {
+    const signal = stop && this.signal ? AbortSignal.any([stop, this.signal]) : (stop ?? this.signal);
+    return this.query(sql, rows, { signal });
   }
 
-  /** `stop` ends this query alone. */
-  async *stream(sql: MappedText, rows: RowsSql, stop?: AbortSignal): AsyncIterable<RowBatch> {
-    const signal = stop && this.signal ? AbortSignal.any([stop, this.signal]) : (stop ?? this.signal);
-    try {
-      yield* this.engine.query(sql.text, { ...this.options(rows), signal });
-    } catch (error) {
-      throw await this.trace(error, sql, rows);
-    }
+  show(sql: MappedText, rows: RowsSql): AsyncIterable<RowBatch> {
+    return this.query(sql, rows, { asWritten: true });
   }
 
   async describe(sql: MappedText, rows: RowsSql): Promise<readonly Column[]> {
@@ -57,7 +50,6 @@ export class Queries {
     }
   }
 
-  /** Runs a query that must give `width` values in one row. No row at all reads as NULLs. */
   async oneRow(sql: MappedText, rows: RowsSql, width = 1): Promise<RowBatch> {
     const batch = await takeRows(this.stream(sql, rows), 2);
     const { length } = batch.columns;
@@ -66,8 +58,16 @@ export class Queries {
     return { columns: batch.columns, rows: [batch.rows[0] ?? batch.columns.map(() => null)] };
   }
 
+  private async *query(sql: MappedText, rows: RowsSql, options: QueryOptions): AsyncIterable<RowBatch> {
+    try {
+      yield* this.engine.query(sql.text, { ...this.options(rows), ...options });
+    } catch (error) {
+      throw await this.trace(error, sql, rows);
+    }
+  }
+
   private options({ scope }: RowsSql): QueryOptions {
-    return { signal: this.signal, settings: scope.settings, ...(this.asWritten && { asWritten: true }) };
+    return { signal: this.signal, settings: scope.settings };
   }
 
   private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {

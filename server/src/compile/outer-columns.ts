@@ -1,19 +1,16 @@
 // In `x IN (SELECT c FROM t)`, an engine takes c from the outer row when t has none, and then finds every row in the list.
-import { matchTables } from "../compile/names";
-import type { RowsSql } from "../compile/rows-sql";
+import { UserError } from "../base/text/location";
 import type { Rule, Sql, TableName } from "../language/model/types";
 import { outlineOf } from "../language/sql/scopes/read";
 import { Resolver } from "../language/sql/scopes/resolve";
 import { unquote } from "../language/sql/tokens";
-import { UserError } from "../base/text/location";
+import { matchTables } from "./names";
+import type { RowsSql } from "./rows-sql";
 
 const LISTED_COLUMN = /(\b(?:in|any|all)\s*\(\s*select\s+(?:distinct\s+)?)(?:[^\s,()]+|"[^"]+")\s+from\b/gi;
 
 function listingSql({ measure, where, dataset }: Rule): Sql[] {
-  const own =
-    measure?.kind === "predicate" ? measure.predicate : measure?.kind === "metric" ? measure.metric : undefined;
-  const queries = measure?.kind === "failed_rows" ? [measure.query, measure.tested] : [];
-  return [dataset.where, where, own, ...queries].flatMap((sql) =>
+  return [dataset.where, where, ...(measure?.sql ?? [])].flatMap((sql) =>
     sql && sql.source.text.search(LISTED_COLUMN) >= 0 ? sql : [],
   );
 }

@@ -1,0 +1,57 @@
+import { settle, type Settled, unwrap } from "../base/settled";
+import { UserError } from "../base/text/location";
+import type { Period } from "../base/time/period";
+import { earlierFiles, looksBack } from "../compile/earlier";
+import { refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
+import { listingTablesOf } from "../compile/outer-columns";
+import type { Dataset, Probe, Project, Rule, ValidDataset, ValidProbe, ValidRule } from "../language/model/types";
+import type { Catalog } from "../language/sql/catalog";
+import type { SourceCatalog } from "./source-catalog";
+
+type Valid<Subject> = Subject extends Rule ? ValidRule : Subject extends Probe ? ValidProbe : ValidDataset;
+
+/** Throws the first fault that stops a dataset, a rule or a probe from running on any engine. */
+export function valid<Subject extends Dataset | Rule | Probe>(project: Project, subject: Subject): Valid<Subject> {
+  const [problem] = project.problemsOf(subject);
+  if (problem) throw new UserError(problem.message, problem.related?.[0]?.location ?? problem.location);
+  // A block lacks its source, its measure or its script only when a problem says so.
+  return subject as Dataset | Rule | Probe as Valid<Subject>;
+}
+
+/** A dataset and its rules, joined to the tables that they name. */
+export interface Binding {
+  readonly dataset: ValidDataset;
+  /** It has the dataset's own table. */
+  readonly catalog: Catalog;
+  /** For one of the rules that were bound. Throws when the rule is invalid, or a table of its own cannot be read. */
+  ruleOf(rule: Rule): { readonly rule: ValidRule; readonly catalog: Catalog };
+}
+
+/** Reads all the tables at once, so that no rule has to wait for one later and miss the scan that the others share. */
+export async function bind(
+  project: Project,
+  dataset: ValidDataset,
+  rules: readonly Rule[],
+  source: SourceCatalog,
+  period: Period,
+): Promise<Binding> {
+  const own = [tableNameOf(dataset) ?? []].flat();
+  const catalog = await source.holding(own);
+  const catalogOf = async (rule: Rule): Promise<Catalog> => {
+    const files = looksBack(rule) ? earlierFiles(dataset, period).map(({ table }) => table) : [];
+    const needed = await source.holding([...own, ...(await source.firstWithRows(files)), ...tableArgumentsOf(rule)]);
+    // A table that only the SQL names, and that cannot be read, is the query's to report.
+    return source.adding(needed, listingTablesOf(rule).map(refOf)).catch(() => needed);
+  };
+  const needy = rules.filter(
+    (rule) => looksBack(rule) || tableArgumentsOf(rule).length + listingTablesOf(rule).length > 0,
+  );
+  const catalogs = new Map<Rule, Settled<Catalog>>(
+    await Promise.all(needy.map(async (rule) => [rule, await settle(catalogOf(rule))] as const)),
+  );
+  return {
+    dataset,
+    catalog,
+    ruleOf: (rule) => ({ rule: valid(project, rule), catalog: unwrap(catalogs.get(rule) ?? { value: catalog }) }),
+  };
+}

@@ -1,0 +1,100 @@
+import { settle, type Settled, unwrap } from "../base/settled";
+import { cached } from "../base/text/groups";
+import { EngineError } from "../engines/engine";
+import type { FileBatch } from "../plan/file-counts";
+import { planOf, requestsOf, type Step } from "../plan/plan";
+import type { Request, RequestQueue } from "../plan/requests";
+import { Pending, start, type Waitable, type Work } from "../plan/work";
+import { executeScan } from "./scans";
+
+type Answers = readonly (readonly [Request, Settled<unknown>])[];
+
+/**
+ * Carries out one dataset's work. All that the work has asked for becomes a plan, and its steps start. When a step ends,
+ * the work that waited for it goes on, and what that asks for is the next round.
+ */
+export class Rounds implements RequestQueue {
+  private asked: Request[] = [];
+  private readonly answers = new Map<Request, Pending<unknown>>();
+  private readonly alike = new Map<object, Map<string, { request: Request; answer: Pending<unknown> }>>();
+  private readonly running = new Set<Promise<void>>();
+  /** Set while a plan is only being shown. */
+  private previewed: Step[] | undefined;
+
+  ask<Answer>(request: Request, identity?: { source: object; key: string }): Pending<Answer> {
+    const add = (): { request: Request; answer: Pending<unknown> } => {
+      const answer = new Pending();
+      this.asked.push(request);
+      this.answers.set(request, answer);
+      return { request, answer };
+    };
+    const known = identity && cached(this.alike, identity.source, () => new Map());
+    const first = known ? cached(known, identity.key, add) : add();
+    for (const asker of request.askers) first.request.askers.add(asker);
+    return first.answer as Pending<Answer>;
+  }
+
+  lookUp<Answer>(perform: () => Promise<Answer>): Pending<Answer> {
+    return this.ask({ kind: "job", purpose: "look-up", sql: [], askers: new Set(), prepares: true, perform });
+  }
+
+  async complete<Result>(work: Waitable<Result>): Promise<Result> {
+    const result = work instanceof Pending ? work : start(work);
+    this.nextRound();
+    return unwrap(await new Promise((resolve) => result.whenSettled(() => resolve(result.settled!))));
+  }
+
+  /** The steps that `complete` would start before any rule has a value. Only those that prepare others are carried out. */
+  async preview(work: Work<unknown>): Promise<Step[]> {
+    const steps = (this.previewed = []);
+    start(work);
+    this.nextRound();
+    while (this.running.size > 0) await Promise.all(this.running);
+    return steps;
+  }
+
+  private nextRound(): void {
+    const requests = this.asked;
+    this.asked = [];
+    for (const step of planOf(requests)) {
+      this.previewed?.push(step);
+      if (this.previewed && !requestsOf(step).some(({ prepares }) => prepares)) continue;
+      const execution = this.execute(step)
+        .catch((error: unknown) => this.deliver(requestsOf(step).map((request) => [request, { error }])))
+        .finally(() => this.running.delete(execution));
+      this.running.add(execution);
+    }
+  }
+
+  private async execute(step: Step): Promise<void> {
+    if (step.kind === "scan") await executeScan(step, (answers) => this.deliver(answers));
+    else if (step.kind === "job") this.deliver([[step, { value: await step.perform() }]]);
+    else this.deliver(await countInFile(step));
+  }
+
+  private deliver(answers: Answers): void {
+    for (const [request, answer] of answers) {
+      this.answers.get(request)?.settle(answer);
+      this.answers.delete(request);
+    }
+    this.nextRound();
+  }
+}
+
+async function countInFile({ sql, requests }: FileBatch): Promise<Answers> {
+  const [{ queries, rows }] = requests;
+  const read = async (query: FileBatch["sql"], width: number): Promise<number[]> =>
+    (await queries.oneRow(query, rows, width)).rows.flat().map(Number);
+  try {
+    const counts = await read(sql, requests.length);
+    return requests.map((request, at) => [request, { value: counts[at] }]);
+  } catch (error) {
+    if (requests.length === 1 || (error instanceof EngineError && error.kind === "cancelled")) throw error;
+    // One bad column must cost one result.
+    const alone = requests.map(async (request) => {
+      const count = read(request.sql, 1).then(([first]) => first);
+      return [request, await settle(count)] as const;
+    });
+    return Promise.all(alone);
+  }
+}

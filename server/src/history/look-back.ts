@@ -1,0 +1,94 @@
+import { LIMITS } from "../base/limits";
+import { cached } from "../base/text/groups";
+import type { Period } from "../base/time/period";
+import { isDenoised } from "../judge/denoise";
+import { sampleValue } from "../judge/judge";
+import type { Group, Sample } from "../judge/types";
+import type { Window } from "../judge/windows";
+import type { Denoise, Rule } from "../language/model/types";
+import { measurementOf } from "./format";
+import type { FileFault } from "./scope-files";
+import type { Series } from "./series";
+
+/** Each time that the periods loaded so far hold too few samples, this many times more are loaded. */
+const WIDENING = 4;
+
+/** A rule's series, with what decides which of its entries are samples. */
+export interface Past {
+  readonly rule: Rule;
+  readonly series: Series;
+  readonly denoise: readonly Denoise[];
+  /** Whether a period that history lacks can be measured now. */
+  readonly canBackfill: boolean;
+  /** Tells of periods that history lacks, and that the table is known to have no rows for. */
+  readonly isEmpty?: (period: Period) => boolean;
+  readonly group?: Group;
+}
+
+/** What history holds in one window of a rule. Each list has the newest period first. */
+export interface LookBack {
+  readonly samples: Sample[];
+  /** Periods that were taken as earlier runs recorded them. */
+  readonly recorded: Period[];
+  /** Periods that would be in the window, had they a sample that can be trusted. */
+  readonly gaps: Period[];
+  readonly leftOut: Period[];
+  readonly faults: FileFault[];
+}
+
+/** As `lookBack`, after loading as much as it needs. */
+export async function loadAndLookBack(past: Past, window: Window, period: Period): Promise<LookBack> {
+  for (let count = window.latest + 1; ; count *= WIDENING) {
+    await past.series.load(
+      distancesIn(window)
+        .slice(0, count)
+        .map((distance) => period.plus(-distance)),
+    );
+    const found = lookBack(past, window, period);
+    if (found) return found;
+  }
+}
+
+/** Undefined when the window reaches a period that is not loaded. */
+export function lookBack(past: Past, window: Window, period: Period): LookBack | undefined {
+  const { rule, series, denoise, canBackfill, isEmpty, group } = past;
+  const { near, far, latest, standInStep } = window;
+  const found: LookBack = { samples: [], recorded: [], gaps: [], leftOut: [], faults: [] };
+  // An earlier period stands in only if each one after it, up to the window's own, was empty or cannot be measured now.
+  let mayStandIn = true;
+  for (const distance of distancesIn(window)) {
+    if (found.samples.length >= latest) break;
+    const earlier = period.plus(-distance);
+    if (isDenoised(denoise, "baseline", rule.id, rule, earlier)) {
+      if (distance <= far) found.leftOut.push(earlier);
+      if (standInStep && distance === near) break;
+      continue;
+    }
+    if (!series.isLoaded(earlier)) return undefined;
+    const { entry, isNew, fault } = series.read(earlier, group);
+    if (fault) found.faults.push(fault);
+    if (!entry || (canBackfill && !isNew && entry.empty)) {
+      found.gaps.push(earlier);
+      if (canBackfill && standInStep && !(isEmpty ? isEmpty(earlier) : entry?.empty)) mayStandIn = false;
+      continue;
+    }
+    if (!mayStandIn) break;
+    if (!isNew) found.recorded.push(earlier);
+    const value = entry.empty || (standInStep && entry.rows === 0) ? null : sampleValue(measurementOf(entry));
+    if (value === null) continue;
+    const standsFor = distance > far ? period.plus(-near) : undefined;
+    const wasMissed = !canBackfill && standsFor !== undefined && found.gaps[0] === standsFor;
+    found.samples.push({ period: earlier, value, standsFor, ...(wasMissed && { wasMissed }) });
+  }
+  return found;
+}
+
+const distances = new Map<Window, readonly number[]>();
+
+/** How many periods back each one lies that may serve the window, nearest first. */
+function distancesIn(window: Window): readonly number[] {
+  const { near, far, standInStep } = window;
+  const [last, step] = standInStep ? [LIMITS.baselineDays, standInStep] : [far, 1];
+  const length = Math.floor((last - near) / step) + 1;
+  return cached(distances, window, () => Array.from({ length }, (_, index) => near + index * step));
+}

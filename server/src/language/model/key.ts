@@ -1,0 +1,65 @@
+import type { BlockKind } from "../syntax/tree";
+
+export type ValueType =
+  /** SQL: a condition, a whole query, or either an aggregate or a query. */
+  | "predicate"
+  | "query"
+  | "metric"
+  /** A column, or else a predicate. */
+  | "partition"
+  /** `name=value` pairs that reach an engine. */
+  | "pairs"
+  | "python"
+  | "prose"
+  | "url"
+  | "password"
+  | "text"
+  | "path"
+  | "keyword"
+  | "keywords"
+  | "boolean"
+  | "number"
+  | "percentage"
+  | "duration"
+  | "threshold"
+  | "column"
+  | "columns"
+  | "table"
+  | "connection"
+  | "dataset"
+  | "call"
+  | "globs"
+  | "list"
+  | "dates"
+  | "timezone";
+
+export interface Key {
+  readonly name: string;
+  /** A standalone rule also takes the dataset's keys, and a template the rule's. */
+  readonly block: BlockKind;
+  readonly type: ValueType;
+  readonly help: string;
+  readonly values?: readonly string[];
+  readonly default?: string;
+  /** A rule has exactly one of these. */
+  readonly isMeasure?: true;
+  /** The measure that this key belongs to. */
+  readonly goesWith?: string;
+}
+
+/** A row of the key table, before it is filed under its block. */
+export type KeyEntry = Omit<Key, "block">;
+
+export function holdsSql({ type }: KeyEntry): boolean {
+  return type === "predicate" || type === "query" || type === "metric" || type === "partition";
+}
+
+/** Whether the key may carry a dialect, as `expect.postgres`. */
+export function takesDialect(key: Key): boolean {
+  return holdsSql(key) || key.name === "set";
+}
+
+/** Whether ` # ...` after the value is part of it, and not a comment. */
+export function keepsHashes(key: Key): boolean {
+  return holdsSql(key) || ["python", "prose", "url", "password"].includes(key.type);
+}

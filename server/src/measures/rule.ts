@@ -1,0 +1,107 @@
+// What is done alike for a rule of any kind.
+import { UserError } from "../base/text/location";
+import type { MappedText } from "../base/text/mapped";
+import { counted, listOf } from "../base/text/prose";
+import { checkListedColumns } from "../compile/outer-columns";
+import type { RowsSql } from "../compile/rows-sql";
+import { checkTableArguments } from "../compile/table-arguments";
+import { EngineError } from "../engines/engine";
+import type { Measurement, Measurements } from "../judge/types";
+import type { Probe, Project, Rule, ValidRule } from "../language/model/types";
+import type { Reading } from "../plan/reading";
+import type { Aggregation } from "../plan/requests";
+import { sqlAlone } from "../plan/scans";
+import { all, type Work } from "../plan/work";
+import { definitionOf } from ".";
+import type { MeasureContext, Statement } from "./definition";
+import { addsNullRows, nullCount } from "./null-columns";
+import { type StrayCount, strayCounts, withStrays } from "./strays";
+import { counterpartInStep, hasDatedRows, hasOwnRows, isPartitioned, type Timing } from "./timing";
+
+const NO_TYPES: Measurement = {
+  ...{ value: null, unit: "number", failed: null, tested: 0, unknown: null },
+  verdict: { outcome: "no_data", message: "no rows to test" },
+};
+
+export function timingOf(subject: Rule | Probe, project: Project): Timing {
+  const rule = "measure" in subject ? subject : undefined;
+  const measure = rule?.measure;
+  if (!rule || !measure)
+    return {
+      dependsOnPeriod: hasDatedRows(subject.dataset, rule),
+      isPerPeriod: rule !== undefined && hasOwnRows(rule),
+      canBackfill: false,
+    };
+  const definition = definitionOf(measure);
+  const { looksAt } = definition;
+  const dependsOnPeriod = definition.dependsOnPeriod(measure, rule, project);
+  const followsItsPeriod = measure.counterpart ? counterpartInStep(rule, project) !== undefined : dependsOnPeriod;
+  return {
+    dependsOnPeriod,
+    isPerPeriod: looksAt !== "whole table" && hasOwnRows(rule) && followsItsPeriod,
+    canBackfill: looksAt === "period's rows" && dependsOnPeriod && isPartitioned(rule.dataset),
+  };
+}
+
+/** Throws for the names in a rule that the engine would accept, and take for something else than was meant. */
+export function checkNamesOf(rule: Rule, project: Project, rows: RowsSql): void {
+  checkTableArguments(rule, project, rows.catalog);
+  checkListedColumns(rule, rows);
+}
+
+/**
+ * A rule's SQL, as it would run if the rule were alone. Needs no engine, so a cached catalog will do.
+ * Throws a located `UserError` for a name that the catalog lacks, or an argument that a macro refuses.
+ */
+export function statementsOf(
+  rule: ValidRule,
+  rows: RowsSql,
+  counterpart?: RowsSql,
+): { readonly purpose: Statement["purpose"]; readonly sql: MappedText }[] {
+  const { strays, nulls } = unknownRowsOf(rule, rows);
+  const unknown = [...strays.map(({ scan }) => scan), ...(nulls ? [nulls] : [])];
+  return [
+    ...definitionOf(rule.measure).statements(rule.measure, rows, rule, counterpart),
+    ...unknown.map((scan): Statement => ({ purpose: "unknown rows", scan })),
+  ].map((one) => ({ purpose: one.purpose, sql: "scan" in one ? sqlAlone(one.scan) : one.query }));
+}
+
+export function* measureRule(context: MeasureContext): Work<Measurements> {
+  const { rule, reading, project } = context;
+  const definition = definitionOf(rule.measure);
+  try {
+    checkNamesOf(rule, project, reading.rows);
+    const { strays, nulls } = unknownRowsOf(rule, reading.rows);
+    const [[whole, ...groups], nullRows, strayRows] = yield* all([
+      definition.measure(rule.measure, context),
+      countOf(nulls, reading),
+      all(strays.map(({ scan }) => countOf(scan, reading))),
+    ]);
+    const found = strays.map((stray, index) => ({ ...stray, count: strayRows[index] ?? 0 }));
+    return [withNulls(withStrays(whole, found, rule), nullRows, rule), ...groups];
+  } catch (error) {
+    const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
+    if (isAboutSql && reading.rows.table?.typeless && definition.needsTypes) return [NO_TYPES];
+    throw error;
+  }
+}
+
+/** Counts of the rows that a measure cannot tell anything of. A condition finds its own, row by row. */
+function unknownRowsOf(rule: ValidRule, rows: RowsSql): { strays: StrayCount[]; nulls: Aggregation | undefined } {
+  const { form, sql } = rule.measure;
+  if (form === "condition") return { strays: [], nulls: undefined };
+  return { strays: strayCounts(sql[0], rows), nulls: nullCount(rule, rows) };
+}
+
+function* countOf(scan: Aggregation | undefined, reading: Reading): Work<number> {
+  const [count = 0] = scan ? yield* reading.counts(scan.aggregates) : [];
+  return count;
+}
+
+function withNulls(measurement: Measurement, count: number, rule: Rule): Measurement {
+  // A verdict over only NULLs has said so already.
+  if (count === 0 || measurement.verdict?.outcome === rule.nulls) return measurement;
+  if (addsNullRows(rule)) return { ...measurement, unknown: count };
+  const names = listOf(rule.nullColumns.map(({ text }) => text));
+  return { ...measurement, uncounted: [`${names} is NULL in ${counted(count, "row")}`] };
+}

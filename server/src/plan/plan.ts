@@ -1,0 +1,33 @@
+import { groupBy } from "../base/text/groups";
+import type { MappedText } from "../base/text/mapped";
+import { type FileBatch, planFileCounts } from "./file-counts";
+import type { Job, Request, ScanRequest } from "./requests";
+import { planScans, type Scan } from "./scans";
+
+export type Step = (Scan<ScanRequest> & { readonly kind: "scan" }) | FileBatch | Job;
+
+/** One round: the steps that answer some requests. They may run in any order, or all at once. */
+export type Plan = readonly Step[];
+
+/** The fewest steps that answer these requests. It reads nothing and sends nothing. */
+export function planOf(requests: readonly Request[]): Plan {
+  const scans = requests.filter((request) => request.kind === "scan");
+  return [
+    ...[...groupBy(scans, ({ queries }) => queries).values()].flatMap((ofOneEngine) =>
+      planScans(ofOneEngine).map((scan) => ({ ...scan, kind: "scan" as const })),
+    ),
+    ...planFileCounts(requests.filter((request) => request.kind === "file count")),
+    ...requests.filter((request) => request.kind === "job"),
+  ];
+}
+
+/** The requests that a step answers. */
+export function requestsOf(step: Step): readonly Request[] {
+  if (step.kind === "job") return [step];
+  return step.kind === "scan" ? [...step.places.keys()] : step.requests;
+}
+
+/** The queries that a step sends. */
+export function sqlOf(step: Step): readonly MappedText[] {
+  return step.kind === "job" ? step.sql : [step.sql];
+}

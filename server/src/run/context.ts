@@ -1,0 +1,42 @@
+import type { Disclosure } from "../base/text/disclosure";
+import { cached } from "../base/text/groups";
+import { Period } from "../base/time/period";
+import { SourceCatalog } from "../catalog/source-catalog";
+import type { Sources } from "../catalog/sources";
+import type { Engine } from "../engines/engine";
+import { openHistoryStore } from "../history/folder-store";
+import { ProjectHistory } from "../history/project-history";
+import type { Dataset, Probe, Project, Rule } from "../language/model/types";
+import type { RunOptions } from "./options";
+
+/** What all datasets share while a project is run once: one moment, one reading of each catalog, and one history. */
+export class Run {
+  readonly nowMs: number;
+  /** Those that the run was given. Undefined when each dataset has its own. */
+  readonly periods: readonly Period[] | undefined;
+  readonly history: ProjectHistory;
+  private readonly catalogs = new WeakMap<Engine, SourceCatalog>();
+
+  constructor(
+    readonly project: Project,
+    readonly sources: Sources,
+    readonly options: RunOptions,
+    /** Told how far a rule that takes long has come, and with no text when it is done. */
+    readonly onNote?: (ruleId: string, text: string | undefined) => void,
+  ) {
+    this.nowMs = options.nowMs ?? Date.now();
+    this.periods = options.dates?.map(Period.of);
+    this.history = new ProjectHistory(project, sources.root, openHistoryStore(sources.root, options.historyFolder));
+  }
+
+  disclosureOf(subject: Dataset | Rule | Probe): Disclosure {
+    const { disclosure, sampleRows } = this.options;
+    return disclosure?.(subject) ?? (sampleRows ? "cells" : "authored");
+  }
+
+  sourceOf(dataset: Dataset, period: Period): { engine: Engine; catalog: SourceCatalog } {
+    const engine = this.sources.forDataset(this.project, dataset, period);
+    const make = (): SourceCatalog => new SourceCatalog(engine, dataset.source?.kind === "table", this.options.signal);
+    return { engine, catalog: cached(this.catalogs, engine, make) };
+  }
+}

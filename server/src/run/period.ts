@@ -1,0 +1,95 @@
+import type { Period } from "../base/time/period";
+import { scoreOf } from "../judge/score";
+import { all, attempt, start, type Work } from "../plan/work";
+import type { Baselines } from "./baselines";
+import { emptyResult } from "./own-results";
+import { reportProbes, runProbe } from "./probes";
+import { isUnsettled } from "./recheck";
+import type { DatasetResult, MetricResult, RuleResult } from "./report";
+import { errorOf, type Finished } from "./results";
+import { judgeRule } from "./rule";
+import type { Selected } from "./selection";
+
+/** What one dataset gave in one period. */
+export interface DatasetPeriod {
+  readonly period: Period;
+  readonly results: readonly RuleResult[];
+  readonly metrics: readonly MetricResult[];
+  readonly summary: DatasetResult;
+}
+
+interface PeriodOptions {
+  readonly period: Period;
+  /** False when neither the dataset nor any of its rules is active. */
+  readonly isInUse: boolean;
+  readonly isRecheck?: true;
+  /** No run was made for this empty period, so it cannot block. */
+  readonly isIdle?: boolean;
+  /** The dataset's own results that belong to no one period, to be reported with this one. */
+  readonly findings?: Work<readonly (Finished | undefined)[]>;
+  readonly announce: (finished: Finished) => void;
+}
+
+export function* judgePeriod(
+  baselines: Baselines,
+  { dataset, rules, probes }: Selected,
+  { period, isInUse, isRecheck, isIdle, findings, announce }: PeriodOptions,
+): Work<DatasetPeriod> {
+  const { recorder } = baselines;
+  const { run } = recorder.reader;
+  const announced = (finished: Finished): Finished => {
+    const marked = isRecheck ? asRecheck(finished) : finished;
+    announce(marked);
+    return marked;
+  };
+  const announcing = function* (work: Work<Finished>): Work<Finished> {
+    return announced(yield* work);
+  };
+  const perPeriod = rules.filter((rule) => rule.active && recorder.timingOf(rule).isPerPeriod);
+  const wasUnsettled = isRecheck ?? perPeriod.some((rule) => isUnsettled(recorder, rule, period));
+
+  const probing = start(all(probes.map((probe) => announcing(runProbe(recorder, probe, period)))));
+  const judged = yield* all(rules.map((rule) => announcing(judgeRule(baselines, rule, period))));
+  const results = judged.map(({ result }) => result);
+  const emptiness = isInUse ? yield* attempt(recorder.isEmpty(period)) : { value: false };
+  const isEmpty = "value" in emptiness && emptiness.value;
+  const owns = [
+    "error" in emptiness && errorOf(run, dataset, period, emptiness.error),
+    isEmpty && emptyResult(run, dataset, period, isIdle),
+    ...(findings ? yield* findings : []),
+  ];
+  for (const own of owns) {
+    // One cause, such as a missing table, is one error.
+    const isRepeat = own && own.result.outcome === "error" && results.some(({ outcome }) => outcome === "error");
+    if (own && !isRepeat) results.unshift(announced(own).result);
+  }
+
+  const score = isInUse && !isIdle ? scoreOf(results, isEmpty) : null;
+  const { name, minScore = null } = dataset;
+  const blocks = score !== null && minScore !== null && score < minScore;
+  const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsPeriod));
+  yield* all(perPeriod.map((rule) => recorder.recordCheck(rule, period, isSettled)));
+  const probed = reportProbes(yield* probing);
+  return {
+    period,
+    results: [...probed.results, ...results],
+    metrics: probed.metrics,
+    summary: { name, date: String(period), score, minScore, blocks },
+  };
+}
+
+/** An earlier period is read as of its end, as a date that was given is. */
+function asRecheck(finished: Finished): Finished {
+  const { result, judgedAt } = finished;
+  return {
+    ...finished,
+    isRecheck: true,
+    judgedAt: { ...judgedAt, isDateGiven: true },
+    result: { ...result, rechecked: true },
+  };
+}
+
+/** An error leaves the late rows unjudged, so their period is checked again as after a failure. */
+function settlesItsPeriod({ outcome, blocks, denoised }: RuleResult): boolean {
+  return !blocks && outcome !== "error" && (outcome !== "fail" || denoised);
+}

@@ -1,0 +1,61 @@
+import { UserError } from "../base/text/location";
+import type { Sources } from "../catalog/sources";
+import type { Dataset, Project, Rule } from "../language/model/types";
+import { statementsOf } from "../measures/rule";
+import { requestsOf, sqlOf, type Step } from "../plan/plan";
+import { orElse } from "../plan/work";
+import { Run } from "./context";
+import { DatasetRun } from "./dataset";
+import { type Fault, faultOf } from "./faults";
+import type { RunOptions } from "./options";
+import { select } from "./selection";
+
+export interface PlannedQuery {
+  /** "scan" for one that rules share. */
+  readonly purpose: string;
+  readonly askers: readonly string[];
+  readonly sql: string;
+}
+
+/** What a run would ask of one dataset's source before any rule has a value. */
+export interface DatasetPlan {
+  readonly dataset: Dataset;
+  readonly queries: readonly PlannedQuery[];
+  /** A run sends these only for rows that it will show or save. */
+  readonly failedRows: readonly PlannedQuery[];
+  /** The rules that could not be planned. */
+  readonly faults: readonly (Fault & { readonly rule: Rule })[];
+}
+
+/** Of the queries that it gives, it sends only those that find the data date and check the partition column. */
+export async function* previewRun(project: Project, sources: Sources, options: RunOptions): AsyncIterable<DatasetPlan> {
+  const selected = select(project, options.selection ?? {});
+  if (selected.length === 0) throw new UserError("The selection matches no rule.");
+  const run = new Run(project, sources, options);
+  for (const one of selected) {
+    const datasetRun = new DatasetRun(run, one, { announce() {}, expectMore() {} });
+    const { reader, active } = datasetRun;
+    const steps = await reader.rounds.preview(datasetRun.work());
+    const first = await reader.rounds.complete(orElse(reader.firstPeriod(), () => reader.calendarPeriod));
+    const failedRows: PlannedQuery[] = [];
+    const faults: DatasetPlan["faults"][number][] = [];
+    for (const rule of active) {
+      try {
+        const { settled } = reader.measure(rule, first);
+        if (settled && "error" in settled) throw settled.error;
+        const context = await reader.rounds.complete(reader.contextOf(rule, first));
+        for (const { purpose, sql } of statementsOf(context.rule, context.reading.rows))
+          if (purpose === "failed rows") failedRows.push({ purpose, askers: [rule.id], sql: sql.text });
+      } catch (error) {
+        faults.push({ rule, ...faultOf(error, false, rule) });
+      }
+    }
+    yield { dataset: one.dataset, queries: steps.flatMap(queriesOf), failedRows, faults };
+  }
+}
+
+function queriesOf(step: Step): PlannedQuery[] {
+  const askers = [...new Set(requestsOf(step).flatMap((request) => [...request.askers]))];
+  const purpose = step.kind === "job" ? step.purpose : "scan";
+  return sqlOf(step).map(({ text }) => ({ purpose, askers, sql: text }));
+}
