@@ -4,7 +4,7 @@ import { Additions } from "./api/additions";
 import { checkNames, wholeNumber } from "./api/options";
 import { OpenProject } from "./api/project";
 import type { OpenOptions, Project } from "./api/types";
-import { UserError } from "./base/text/location";
+import { UserError } from "./base/errors";
 import { loadEnvironment } from "./project/disk/environment";
 import { findRoot, readRuleFiles } from "./project/disk/files";
 import { Workspace } from "./workspace";

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import assert from "node:assert/strict";
+import { UserError } from "../../server/src/base/errors";
+import { Sources } from "../../server/src/catalog/sources";
 import type { FileContext } from "../../server/src/ide/context";
 import { mentionsIn } from "../../server/src/ide/mentions";
 import { declarationOf } from "../../server/src/ide/mentions/declarations";
 import { rename } from "../../server/src/ide/rename";
 import type { Project } from "../../server/src/language/model/types";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/catalog/sources";
-import { UserError } from "../../server/src/base/text/location";
 import { TestProject } from "../support/project";
 import { applied, fixture } from "./fixture";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { UserError } from "../../server/src/base/text/location";
+import { UserError } from "../../server/src/base/errors";
 import { Period } from "../../server/src/base/time/period";
 import { RowsSql } from "../../server/src/compile/rows-sql";
 import type { Catalog } from "../../server/src/language/sql/catalog";

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { MappedText } from "../base/text/mapped";
 import { keepsHashes, type Key } from "../language/model/key";
 import { splitList, writeName } from "../language/model/values";

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { projectPath } from "../project/disk/files";
-import type { RunOptions as CoreRunOptions } from "../run/options";
-import { UserError } from "../base/text/location";
 import { didYouMean } from "../base/text/names";
 import { grouped, messageOf } from "../base/text/prose";
 import { parseDate, parseDates, parseInstant } from "../base/time/parse";
+import { projectPath } from "../project/disk/files";
+import type { RunOptions as CoreRunOptions } from "../run/options";
 import type { List, RowsOptions, RunOptions } from "./types";
 
 const ROWS_OPTIONS = ["date", "now", "signal"] satisfies (keyof RowsOptions)[];

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { RowBatch } from "../engines/engine";
 import { failedRows } from "../measures/failed-rows";
 import type { Report } from "../run/report";

@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { settle, type Settled, unwrap } from "../base/settled";
-import { UserError } from "../base/text/location";
 import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
 import { refOf, tableArgumentsOf, tableNameOf } from "../compile/names";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { UserError } from "../base/errors";
 import { cached } from "../base/text/groups";
 import { LetterPattern } from "../base/text/letters";
-import { UserError } from "../base/text/location";
 import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
 import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";

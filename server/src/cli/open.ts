@@ -1,11 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { UserError } from "../base/errors";
+import { groupBy } from "../base/text/groups";
 import type { Project } from "../language/model/types";
 import { findRoot, projectPath } from "../project/disk/files";
 import { loadProject } from "../project/disk/load";
 import { selectedFiles } from "../run/selection";
-import { groupBy } from "../base/text/groups";
-import { UserError } from "../base/text/location";
 
 export interface Opened {
   readonly root: string;

@@ -1,7 +1,7 @@
 import { createWriteStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { UserError } from "../base/errors";
 import { replaceFile } from "../base/replace-file";
-import { UserError } from "../base/text/location";
 
 /** Writes to standard output, or to a file that is replaced only once all of the text is there. */
 export async function writeOutput(text: string | AsyncIterable<string>, file?: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { counted } from "../base/text/prose";
 import type { RowBatch } from "../engines/engine";
 import type { Rule } from "../language/model/types";

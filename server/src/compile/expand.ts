@@ -1,12 +1,12 @@
-import type { Dialect, Literal, MacroContext, Operand } from "../dialects/dialect";
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
+import { mapped, MappedText } from "../base/text/mapped";
+import type { Dialect, Literal, MacroContext, Operand } from "../dialects/dialect";
 import { statementTokens } from "../language/model/sql";
 import type { Bindings, Sql } from "../language/model/types";
 import type { Catalog, Column, Table } from "../language/sql/catalog";
 import { codeTokens, isSymbol, isWord, type Token, unquote } from "../language/sql/tokens";
 import { expandDateVariables, hasDateVariable, readVariable } from "../language/sql/variables";
-import { UserError } from "../base/text/location";
-import { mapped, MappedText } from "../base/text/mapped";
 import { checkLength, type Expanding, STRUCTURAL } from "./macros";
 import { dataColumns, tableSql } from "./names";
 import { positionLiteral, relationOf, resolveArgument, toOperand, type Value } from "./values";

@@ -1,5 +1,6 @@
+import { UserError } from "../base/errors";
 import { cached, groupBy } from "../base/text/groups";
-import { replaceWith, UserError } from "../base/text/location";
+import { replaceWith } from "../base/text/location";
 import { matchName, nearest } from "../base/text/names";
 import { listOf } from "../base/text/prose";
 import type { Dialect } from "../dialects/dialect";

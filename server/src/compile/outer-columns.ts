@@ -1,5 +1,5 @@
 // In `x IN (SELECT c FROM t)`, an engine takes c from the outer row when t has none, and then finds every row in the list.
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { Rule, Sql, TableName } from "../language/model/types";
 import { outlineOf } from "../language/sql/scopes/read";
 import { Resolver } from "../language/sql/scopes/resolve";

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { mapped, MappedText } from "../base/text/mapped";
 import type { Day } from "../base/time/dates";
 import type { Period } from "../base/time/period";

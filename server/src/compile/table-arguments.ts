@@ -1,7 +1,8 @@
+import { UserError } from "../base/errors";
+import { replaceWith } from "../base/text/location";
 import type { Dataset, Project, Rule } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import type { Catalog } from "../language/sql/catalog";
-import { replaceWith, UserError } from "../base/text/location";
 import { matchTables, refOf, tableArgumentsOf } from "./names";
 
 /** A template reads one source. Given the name of a dataset that lives in another, it must not take a namesake for it. */

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { Literal } from "./dialect";
 
 /** Past this, no engine has a type for the number. */

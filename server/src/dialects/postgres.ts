@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { macrosFor } from "./macros";

@@ -1,7 +1,7 @@
-import { isTemporal } from "../language/sql/catalog";
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { addDays } from "../base/time/dates";
 import { type Moment, momentAt, UTC } from "../base/time/zones";
+import { isTemporal } from "../language/sql/catalog";
 import type { Dialect, EpochSeconds, Operand } from "./dialect";
 import type { Spelling } from "./spelling";
 

@@ -1,4 +1,5 @@
-import { type Location, UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
+import type { Location } from "../base/text/location";
 import type { MappedText } from "../base/text/mapped";
 import { didYouMean } from "../base/text/names";
 import { counted } from "../base/text/prose";

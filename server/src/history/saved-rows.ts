@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { UserError } from "../base/text/location";
 import { DAY_MS } from "../base/time/dates";
 import { oldestFirst, Period } from "../base/time/period";
 import type { RowBatch } from "../engines/engine";

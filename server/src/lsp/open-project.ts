@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { Catalogs } from "../catalog/catalogs";
 import type { Sources } from "../catalog/sources";
 import type { Checker } from "../ide/check/checker";

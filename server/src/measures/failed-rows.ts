@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { cached, groupBy } from "../base/text/groups";
-import { UserError } from "../base/text/location";
 import { mapped, type MappedText } from "../base/text/mapped";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";

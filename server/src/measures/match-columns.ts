@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { matchName } from "../base/text/names";
 import { counted, someOf } from "../base/text/prose";
 import type { ColumnPair, ComparisonPlan, SideColumn } from "../compare/plan";

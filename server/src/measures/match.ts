@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { UserError } from "../base/text/location";
 import type { MappedText } from "../base/text/mapped";
 import { counted, grouped, someOf } from "../base/text/prose";
 import { compare } from "../compare";

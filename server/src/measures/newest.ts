@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { mapped, MappedText } from "../base/text/mapped";
 import { counted } from "../base/text/prose";
 import { DAY_MS } from "../base/time/dates";

@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { UserError } from "../base/text/location";
 import { mapped } from "../base/text/mapped";
 import { countWhere } from "../compile/conditions";
 import { dataColumns, resolveColumn } from "../compile/names";

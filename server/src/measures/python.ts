@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { didYouMean } from "../base/text/names";
 import { listOf } from "../base/text/prose";
 import { builtInMetricNames } from "../compile/metric-names";

@@ -1,5 +1,5 @@
 // What is done alike for a rule of any kind.
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { MappedText } from "../base/text/mapped";
 import { counted, listOf } from "../base/text/prose";
 import { checkListedColumns } from "../compile/outer-columns";

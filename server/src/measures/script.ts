@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Location, UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
+import type { Location } from "../base/text/location";
 import type { MappedText } from "../base/text/mapped";
 import { limited } from "../compile/conditions";
 import { dataColumns } from "../compile/names";

@@ -1,6 +1,6 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import { cached } from "../base/text/groups";
-import { UserError } from "../base/text/location";
 import { counted } from "../base/text/prose";
 import type { Period } from "../base/time/period";
 import { EngineError } from "../engines/engine";

@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { UserError } from "../base/text/location";
 import { Period } from "../base/time/period";
 import { connectionSpec } from "../catalog/specs";
 import { type Entry, measurementOf } from "../history/format";

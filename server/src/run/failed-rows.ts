@@ -1,5 +1,5 @@
+import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
-import { UserError } from "../base/text/location";
 import { counted } from "../base/text/prose";
 import type { Period } from "../base/time/period";
 import { type Row, type RowBatch, takeRows } from "../engines/engine";

@@ -1,4 +1,5 @@
-import { type Diagnostic, type Location, UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
+import type { Diagnostic, Location } from "../base/text/location";
 import { messageOf } from "../base/text/prose";
 import { EngineError } from "../engines/engine";
 import { QueryError } from "../execute/queries";

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import type { Sources } from "../catalog/sources";
 import type { Dataset, Project, Rule } from "../language/model/types";
 import { statementsOf } from "../measures/rule";

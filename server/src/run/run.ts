@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
+import { UserError } from "../base/errors";
 import { cached } from "../base/text/groups";
-import { UserError } from "../base/text/location";
 import { oldestFirst } from "../base/time/period";
 import type { Sources } from "../catalog/sources";
 import type { Project } from "../language/model/types";

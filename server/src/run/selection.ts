@@ -1,8 +1,8 @@
+import { UserError } from "../base/errors";
+import { didYouMean } from "../base/text/names";
+import type { Dataset, Probe, Project, Rule } from "../language/model/types";
 import { ownIdsOf } from "../project/dataset";
 import { idMatcher } from "../project/denoise";
-import type { Dataset, Probe, Project, Rule } from "../language/model/types";
-import { UserError } from "../base/text/location";
-import { didYouMean } from "../base/text/names";
 
 /** Whatever is given narrows it. */
 export interface Selection {

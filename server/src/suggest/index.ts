@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { counted } from "../base/text/prose";
 import { Period } from "../base/time/period";
 import { UTC } from "../base/time/zones";

@@ -1,4 +1,4 @@
-import { UserError } from "../base/text/location";
+import { UserError } from "../base/errors";
 import { Period } from "../base/time/period";
 import { Sources, type SourcesOptions } from "../catalog/sources";
 import type { RowBatch } from "../engines/engine";

@@ -30,17 +30,6 @@ export interface Diagnostic {
   readonly fixes?: readonly Fix[];
 }
 
-/** A fault in what the user wrote or asked for. Its message is fit to show as it is. */
-export class UserError extends Error {
-  constructor(
-    message: string,
-    readonly location?: Location,
-    readonly fixes?: readonly Fix[],
-  ) {
-    super(message);
-  }
-}
-
 export function locate(file: string, span: Span): Location {
   return { file, start: span.start, end: span.end };
 }

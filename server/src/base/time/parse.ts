@@ -1,5 +1,5 @@
+import { UserError } from "../errors";
 import { LIMITS } from "../limits";
-import { UserError } from "../text/location";
 import { grouped } from "../text/prose";
 import { datesFrom, type Day, daysBetween, isDate } from "./dates";
 

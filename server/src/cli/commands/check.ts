@@ -1,4 +1,8 @@
+import { UserError } from "../../base/errors";
+import type { Diagnostic } from "../../base/text/location";
+import { counted } from "../../base/text/prose";
 import { Catalogs } from "../../catalog/catalogs";
+import { Sources } from "../../catalog/sources";
 import { Checker } from "../../ide/check/checker";
 import { distinct } from "../../ide/diagnostics/merge";
 import type { Project } from "../../language/model/types";
@@ -6,9 +10,6 @@ import { PROJECT_FILE } from "../../project/shared";
 import { reportDiagnostic } from "../../run/faults";
 import type { ReportedDiagnostic } from "../../run/report";
 import { selectedFiles } from "../../run/selection";
-import { Sources } from "../../catalog/sources";
-import { type Diagnostic, UserError } from "../../base/text/location";
-import { counted } from "../../base/text/prose";
 import { type Opened, openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";

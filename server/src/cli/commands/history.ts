@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { Chart } from "../../judge/chart-types";
 import type { Rule } from "../../language/model/types";
 import { backtest } from "../../run/backtest";

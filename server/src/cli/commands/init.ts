@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { UserError } from "../../base/errors";
 import { PROJECT_FILE } from "../../project/shared";
-import { UserError } from "../../base/text/location";
 import { printable } from "../terminal";
 
 const FILES: Readonly<Record<string, string>> = {

@@ -1,13 +1,13 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { UserError } from "../../base/errors";
+import { Sources } from "../../catalog/sources";
 import { EngineError } from "../../engines/engine";
 import type { Project } from "../../language/model/types";
+import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { loadEnvironment } from "../../project/disk/environment";
 import { projectPath } from "../../project/disk/files";
-import { Sources } from "../../catalog/sources";
-import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { suggestRules, type SuggestTarget } from "../../suggest";
-import { UserError } from "../../base/text/location";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { interruption, printable } from "../terminal";

@@ -1,8 +1,8 @@
-import { writeArgument } from "../../language/model/arguments";
-import { ProjectBuilder } from "../../project/project";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { didYouMean } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
+import { writeArgument } from "../../language/model/arguments";
+import { ProjectBuilder } from "../../project/project";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type ListedTemplate, listTemplates } from "../templates/listing";

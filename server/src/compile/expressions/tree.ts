@@ -1,8 +1,9 @@
+import { UserError } from "../../base/errors";
+import { cached } from "../../base/text/groups";
+import type { Location, Span } from "../../base/text/location";
+import { MappedText } from "../../base/text/mapped";
 import type { Sql } from "../../language/model/types";
 import type { Column } from "../../language/sql/catalog";
-import { cached } from "../../base/text/groups";
-import { type Location, type Span, UserError } from "../../base/text/location";
-import { MappedText } from "../../base/text/mapped";
 import { type ColumnReference, columnReferences } from "../references";
 import type { RowsSql } from "../rows-sql";
 import { inferKind, type Kind } from "./kinds";

@@ -1,4 +1,5 @@
-import { type Fix, type Location, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import type { Fix, Location } from "../../base/text/location";
 import { mapped } from "../../base/text/mapped";
 import { isBuiltIn } from "../../language/model/built-in";
 import type { Sql } from "../../language/model/types";

@@ -1,7 +1,7 @@
 import Big from "big.js";
-import { isNumeric, isTemporal, type TypeKind } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { listOf } from "../../base/text/prose";
+import { isNumeric, isTemporal, type TypeKind } from "../../language/sql/catalog";
 import { isTypeNamed } from "../type-names";
 import { type Macros, numberArgument, textArgument } from "./definition";
 

@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { Operand } from "../dialect";
 import { type Macros, surely, textArgument, withItsType, type Writer } from "./definition";
 import { hasNoOrder, sharedDomain } from "./domains";

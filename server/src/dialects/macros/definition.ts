@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { MacroContext, Operand } from "../dialect";
 import { plainNumber } from "../literals";
 import type { Spelling } from "../spelling";

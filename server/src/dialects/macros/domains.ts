@@ -1,5 +1,5 @@
+import { UserError } from "../../base/errors";
 import type { TypeKind } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
 import type { Operand } from "../dialect";
 import { isUntyped, withItsType, type Writer, wrongType } from "./definition";
 import { isIsoTime } from "./readings";

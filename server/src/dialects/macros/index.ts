@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { Macro, MacroContext } from "../dialect";
 import type { Spelling } from "../spelling";
 import { ARGUMENT_MACROS } from "./arguments";

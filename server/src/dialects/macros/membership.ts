@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { Literal, Operand } from "../dialect";
 import { plainNumber } from "../literals";
 import { compare } from "./comparison";

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import type { Operand } from "../dialect";
 import { type Macros, numberArgument, surely, type Writer } from "./definition";
 import { amount, isSingle, rounding } from "./numbers";

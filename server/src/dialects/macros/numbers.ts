@@ -1,5 +1,5 @@
+import { UserError } from "../../base/errors";
 import { isNumeric } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
 import type { Operand } from "../dialect";
 import type { Spelling } from "../spelling";
 import { isUntyped, type Macros, type Writer, wrongType } from "./definition";

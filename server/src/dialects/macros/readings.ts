@@ -1,8 +1,8 @@
 import { Temporal } from "temporal-polyfill";
-import { isNumeric, isTemporal } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { DAY_MS } from "../../base/time/dates";
 import { instantOfWallClock, UTC } from "../../base/time/zones";
+import { isNumeric, isTemporal } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
 import { type Shifts, toInstants, toOneLine, type ZoneOffsets, zoneOffsets } from "../offsets";
 import { ISO_DATE, ISO_TIME } from "../times";

@@ -1,4 +1,4 @@
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { messageOf } from "../../base/text/prose";
 import { complement, merged, propertySet, withBothCases, WORD } from "./charsets";
 import { hexSet } from "./hex";

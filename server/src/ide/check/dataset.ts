@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Diagnostic, type Location, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import type { Diagnostic, Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { valid } from "../../catalog/bind";
 import { catalogFor } from "../../catalog/catalog-for";

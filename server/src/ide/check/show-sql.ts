@@ -1,5 +1,5 @@
 import type { SqlLanguage } from "sql-formatter";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { messageOf } from "../../base/text/prose";
 import { valid } from "../../catalog/bind";
 import { catalogFor } from "../../catalog/catalog-for";

@@ -1,4 +1,5 @@
-import { type Diagnostic, type Location, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import type { Diagnostic, Location } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { bare, contains } from "../../language/model/findings";

@@ -1,9 +1,10 @@
+import { UserError } from "../../base/errors";
+import type { Diagnostic, Fix } from "../../base/text/location";
+import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../../engines/engine";
-import { withoutComments } from "../../project/field";
 import { bare } from "../../language/model/findings";
 import type { Block } from "../../language/syntax/tree";
-import { type Diagnostic, type Fix, UserError } from "../../base/text/location";
-import { messageOf } from "../../base/text/prose";
+import { withoutComments } from "../../project/field";
 import type { CatalogOwner } from "../context";
 import { settingNamed } from "../place";
 

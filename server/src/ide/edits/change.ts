@@ -1,7 +1,8 @@
-import type { Project } from "../../language/model/types";
+import { UserError } from "../../base/errors";
 import { groupBy } from "../../base/text/groups";
-import { type Diagnostic, type TextEdit, UserError } from "../../base/text/location";
+import type { Diagnostic, TextEdit } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
+import type { Project } from "../../language/model/types";
 
 export interface Move {
   readonly from: string;

@@ -1,10 +1,11 @@
-import { KEYS } from "../../project/keys";
+import { UserError } from "../../base/errors";
+import type { TextEdit } from "../../base/text/location";
 import type { Project, Template } from "../../language/model/types";
 import { allBlocks } from "../../language/syntax/tree";
-import { type TextEdit, UserError } from "../../base/text/location";
+import { KEYS } from "../../project/keys";
 import { insertion } from "./blocks";
 import { type Change, type Move, together } from "./change";
-import { TEMPLATES_FOLDER, templateFolderPath } from "./paths";
+import { templateFolderPath, TEMPLATES_FOLDER } from "./paths";
 import { deleteTemplates, moveTemplates } from "./templates";
 
 /** What is selected in the view. Nothing in it lies inside one of its folders. */

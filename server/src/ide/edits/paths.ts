@@ -1,8 +1,8 @@
-import { PROJECT_FILE } from "../../project/shared";
+import { UserError } from "../../base/errors";
 import type { Project } from "../../language/model/types";
-import type { Block } from "../../language/syntax/tree";
-import { UserError } from "../../base/text/location";
 import { freeName } from "../../language/syntax/names";
+import type { Block } from "../../language/syntax/tree";
+import { PROJECT_FILE } from "../../project/shared";
 import { isRuleFile } from "./change";
 
 export const TEMPLATES_FOLDER = "templates";

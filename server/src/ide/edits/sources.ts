@@ -1,11 +1,11 @@
+import { UserError } from "../../base/errors";
 import type { Dataset, Project } from "../../language/model/types";
 import type { Table, TableRef } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
+import { blockName, freeName } from "../../language/syntax/names";
 import { namePartsIn } from "../calls";
 import type { CatalogOwner, Knowledge } from "../context";
 import { Schema } from "../schema";
-import { blockName, freeName } from "../../language/syntax/names";
-import { type BlockDraft, type SettingDraft } from "./blocks";
+import type { BlockDraft, SettingDraft } from "./blocks";
 import { freeFile } from "./paths";
 
 /** The name of the source that the datasets of files and folders make up. No connection can have it. */

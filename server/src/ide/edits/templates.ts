@@ -1,10 +1,11 @@
-import { BUILT_IN_FILES } from "../../project/template";
+import { UserError } from "../../base/errors";
+import { groupBy } from "../../base/text/groups";
+import type { TextEdit } from "../../base/text/location";
 import type { Project, Template } from "../../language/model/types";
 import { rulesByTemplate } from "../../language/model/uses";
 import { parse } from "../../language/syntax/parse";
 import type { Block, SyntaxTree } from "../../language/syntax/tree";
-import { groupBy } from "../../base/text/groups";
-import { type TextEdit, UserError } from "../../base/text/location";
+import { BUILT_IN_FILES } from "../../project/template";
 import type { FileContext } from "../context";
 import { rename } from "../rename";
 import { appendLines, extentOf, insertion, removal } from "./blocks";

@@ -1,4 +1,5 @@
-import { type Location, touches, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import { type Location, touches } from "../../base/text/location";
 import { tableArgumentsOf } from "../../compile/names";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { fileDatasetNamed, holdsFiles } from "../../language/model/file-datasets";

@@ -1,7 +1,8 @@
+import { UserError } from "../../base/errors";
+import type { TextEdit } from "../../base/text/location";
 import type { Project } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
 import { isBlockName } from "../../language/syntax/names";
-import { type TextEdit, UserError } from "../../base/text/location";
 import { addKey } from "../actions/settings";
 import type { FileContext } from "../context";
 import { mentionAt } from "../mentions";

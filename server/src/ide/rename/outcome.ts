@@ -1,8 +1,8 @@
-import { ownIdsOf } from "../../project/dataset";
-import type { Dataset, Denoise, Project } from "../../language/model/types";
-import type { SyntaxTree } from "../../language/syntax/tree";
 import { groupBy } from "../../base/text/groups";
 import type { Location, TextEdit } from "../../base/text/location";
+import type { Dataset, Denoise, Project } from "../../language/model/types";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { ownIdsOf } from "../../project/dataset";
 import type { Knowledge } from "../context";
 import { editedText } from "../edits/change";
 import { mentionsIn } from "../mentions";

@@ -1,5 +1,6 @@
+import { UserError } from "../../base/errors";
+import type { Location } from "../../base/text/location";
 import type { Dataset, Project } from "../../language/model/types";
-import { type Location, UserError } from "../../base/text/location";
 import type { FileContext } from "../context";
 import { isSamePlace } from "../mentions/declarations";
 import type { Mention, Target } from "../mentions/targets";

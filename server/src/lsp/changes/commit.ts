@@ -1,11 +1,11 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { URI } from "vscode-uri";
+import { UserError } from "../../base/errors";
+import { messageOf } from "../../base/text/prose";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
 import { projectPath } from "../../project/disk/files";
 import { type FileChange, type FileState, isSameText } from "../../protocol/changes";
-import { UserError } from "../../base/text/location";
-import { messageOf } from "../../base/text/prose";
 import { isInside } from "../roots";
 
 interface Rooted {

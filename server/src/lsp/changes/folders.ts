@@ -1,9 +1,9 @@
 import { existsSync, rmdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { URI } from "vscode-uri";
+import { UserError } from "../../base/errors";
 import { projectPath } from "../../project/disk/files";
 import type { FileChange } from "../../protocol/changes";
-import { UserError } from "../../base/text/location";
 
 /** The folders that a change has to make. Throws a `UserError` when a file stands in the place of one. */
 export function foldersToMake(root: string, files: readonly FileChange[]): string[] {

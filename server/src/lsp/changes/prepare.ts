@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Location } from "vscode-languageserver";
-import { type Change, editedText, isRuleFile, pathAfter, type Rebuild, textOf } from "../../ide/edits/change";
-import type { FileChange, PreparedChange } from "../../protocol/changes";
+import { UserError } from "../../base/errors";
 import { groupBy } from "../../base/text/groups";
 import { LineIndex } from "../../base/text/lines";
-import { type TextEdit, UserError } from "../../base/text/location";
+import type { TextEdit } from "../../base/text/location";
+import { type Change, editedText, isRuleFile, pathAfter, type Rebuild, textOf } from "../../ide/edits/change";
+import type { FileChange, PreparedChange } from "../../protocol/changes";
 import type { OpenProject } from "../open-project";
 
 export function rebuilderOf(project: OpenProject): Rebuild {

@@ -1,13 +1,13 @@
 // What has happened to a project between a change and its Undo or Redo.
 import { existsSync, readFileSync } from "node:fs";
 import { URI } from "vscode-uri";
+import { UserError } from "../../base/errors";
 import { isRuleFile } from "../../ide/edits/change";
 import { declarationOf } from "../../ide/mentions/declarations";
 import { ownNameOf, type Target } from "../../ide/mentions/targets";
 import { mentionsInFile } from "../../ide/navigation";
 import type { Project } from "../../language/model/types";
 import { type FileChange, isSameText, type PreparedChange } from "../../protocol/changes";
-import { UserError } from "../../base/text/location";
 import { editingOf } from "../editing/context";
 import { withSources } from "../notebooks/saved";
 import { NameUsers } from "../notebooks/uses";

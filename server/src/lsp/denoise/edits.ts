@@ -1,11 +1,12 @@
+import { UserError } from "../../base/errors";
+import type { TextEdit } from "../../base/text/location";
 import { appendBlocks, insertion, removal } from "../../ide/edits/blocks";
 import { isRuleFile } from "../../ide/edits/change";
 import { filesMatching, projectBlockOf } from "../../ide/edits/paths";
-import { PROJECT_FILE } from "../../project/shared";
 import type { Project } from "../../language/model/types";
 import { blockName, freeName } from "../../language/syntax/names";
 import type { Block, SyntaxTree } from "../../language/syntax/tree";
-import { type TextEdit, UserError } from "../../base/text/location";
+import { PROJECT_FILE } from "../../project/shared";
 
 export interface NewDenoise {
   readonly ruleId: string;

@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { isDate } from "../../base/time/dates";
 import { Period } from "../../base/time/period";
 import { isDenoised } from "../../judge/denoise";

@@ -1,5 +1,5 @@
 import * as lsp from "vscode-languageserver";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
 import { showSql } from "../../ide/check/show-sql";

@@ -1,9 +1,10 @@
 import * as lsp from "vscode-languageserver";
+import { UserError } from "../../base/errors";
+import { type TextEdit, touches } from "../../base/text/location";
 import { ownNameOf, type Target } from "../../ide/mentions/targets";
 import { mentionsOf } from "../../ide/navigation";
 import { renamableAt, rename } from "../../ide/rename";
 import { type FileChange, isSameText, RenameOnDiskRequest } from "../../protocol/changes";
-import { type TextEdit, touches, UserError } from "../../base/text/location";
 import { answer } from "../answer";
 import { refuseReadOnly } from "../changes/commit";
 import { prepare } from "../changes/prepare";

@@ -1,4 +1,6 @@
 import type { Connection } from "vscode-languageserver";
+import { UserError } from "../../base/errors";
+import { listOf } from "../../base/text/prose";
 import { catalogFor } from "../../catalog/catalog-for";
 import { type Change, textsAfter } from "../../ide/edits/change";
 import { batchForm } from "../../ide/edits/forms/batch";
@@ -11,8 +13,6 @@ import { FILES, sourceNames } from "../../ide/edits/sources";
 import { Schema } from "../../ide/schema";
 import { type FormParams, FormRequest, SubmitFormRequest } from "../../protocol/forms";
 import { findRule } from "../../run/selection";
-import { UserError } from "../../base/text/location";
-import { listOf } from "../../base/text/prose";
 import { answer } from "../answer";
 import { foldersToMake } from "../changes/folders";
 import { prepare, rebuilderOf } from "../changes/prepare";

@@ -2,11 +2,11 @@ import { execFile } from "node:child_process";
 import { watchFile } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { UserError } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
+import { messageOf } from "../../base/text/prose";
 import { parse } from "../../language/syntax/parse";
 import type { SyntaxTree } from "../../language/syntax/tree";
-import { UserError } from "../../base/text/location";
-import { messageOf } from "../../base/text/prose";
 
 const POLL_MS = 1_000;
 const watched = new Set<string>();

@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../../compile/metric-names";
 import { catalogOwnerOf } from "../../ide/context";
 import { Schema } from "../../ide/schema";

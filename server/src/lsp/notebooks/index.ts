@@ -1,11 +1,11 @@
 import type { Connection } from "vscode-languageserver";
+import { UserError } from "../../base/errors";
 import {
   CellFingerprintRequest,
   CellRootRequest,
   NotebookCellsNotification,
   RunCellRequest,
 } from "../../protocol/notebooks";
-import { UserError } from "../../base/text/location";
 import { answer } from "../answer";
 import type { RuleDocument, Workspace } from "../workspace";
 import { fingerprintOf, runCell } from "./run-cell";

@@ -1,9 +1,10 @@
 import { applyEdits, findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type * as lsp from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Project } from "../../language/model/types";
+import { UserError } from "../../base/errors";
 import { LineIndex } from "../../base/text/lines";
-import { type Location, type TextEdit, UserError } from "../../base/text/location";
+import type { Location, TextEdit } from "../../base/text/location";
+import type { Project } from "../../language/model/types";
 import { cellName } from "../detached-view";
 import type { OpenProject } from "../open-project";
 import { ProjectView } from "../project-view";

@@ -1,10 +1,10 @@
-import type { RowBatch } from "../../engines/engine";
+import { UserError } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
+import { grouped } from "../../base/text/prose";
+import type { RowBatch } from "../../engines/engine";
 import type { GridColumn, GridPage, GridSlice, GridView } from "../../protocol/grid";
 import { faultOf } from "../../run/faults";
-import { UserError } from "../../base/text/location";
-import { grouped } from "../../base/text/prose";
-import type { RowStore } from "./row-store";
+import { RowStore } from "./row-store";
 
 export interface GridSource {
   readonly batches: AsyncIterable<RowBatch> | Iterable<RowBatch>;

@@ -1,8 +1,8 @@
 import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { UserError } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
 import { replaceFile } from "../../base/replace-file";
-import { UserError } from "../../base/text/location";
 import { matchName } from "../../base/text/names";
 import type { Cell, RowBatch } from "../../engines/engine";
 import type { Project, Rule } from "../../language/model/types";

@@ -1,7 +1,7 @@
+import { UserError } from "../../base/errors";
 import { quoteText } from "../../engines/duckdb/text";
-import type { GridColumn, GridView } from "../../protocol/grid";
 import { isNumeric } from "../../language/sql/catalog";
-import { UserError } from "../../base/text/location";
+import type { GridColumn, GridView } from "../../protocol/grid";
 
 const NUMBER = /^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MOMENT = /^\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d){0,2})?)?)?$/;

@@ -1,4 +1,5 @@
-import { type Location, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import type { Location } from "../../base/text/location";
 import { matchName } from "../../base/text/names";
 import { isDate } from "../../base/time/dates";
 import { contains } from "../../language/model/findings";

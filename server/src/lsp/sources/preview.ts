@@ -1,5 +1,5 @@
+import { UserError } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
-import { UserError } from "../../base/text/location";
 import { tableSql } from "../../compile/names";
 import { DIALECTS } from "../../dialects";
 import type { RowBatch } from "../../engines/engine";

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { type TextEdit, UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
+import type { TextEdit } from "../../base/text/location";
 import { appendLines } from "../../ide/edits/blocks";
 import { textOf, textsAfter } from "../../ide/edits/change";
 import { adoption, newTo } from "../../ide/edits/new-suggestions";

@@ -1,7 +1,7 @@
+import { UserError } from "../../base/errors";
+import { Sources } from "../../catalog/sources";
 import type { Connection } from "../../language/model/types";
 import { faultOf } from "../../run/faults";
-import { Sources } from "../../catalog/sources";
-import { UserError } from "../../base/text/location";
 import type { OpenProject } from "../open-project";
 
 /** Connects once, apart from the project's own engines, so that only the password given here is tried. */

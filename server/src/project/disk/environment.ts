@@ -2,10 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import type { Environment } from "../connection";
-import { UserError } from "../../base/text/location";
+import { UserError } from "../../base/errors";
 import { didYouMean } from "../../base/text/names";
 import { messageOf } from "../../base/text/prose";
+import type { Environment } from "../connection";
 import { isUtf16, statThroughLink, UTF_16 } from "./text-file";
 
 /** The process's variables, over those of `.env.NAME`, over those of `.env`. */

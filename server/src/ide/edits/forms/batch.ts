@@ -1,9 +1,10 @@
+import { UserError } from "../../../base/errors";
+import { groupBy } from "../../../base/text/groups";
+import type { TextEdit } from "../../../base/text/location";
+import { counted } from "../../../base/text/prose";
 import { dataColumns } from "../../../compile/names";
 import type { Template } from "../../../language/model/types";
 import { writeName } from "../../../language/model/values";
-import { groupBy } from "../../../base/text/groups";
-import { type TextEdit, UserError } from "../../../base/text/location";
-import { counted } from "../../../base/text/prose";
 import { freeName } from "../../../language/syntax/names";
 import { appendBlocks, appendMembers, type BlockDraft } from "../blocks";
 import { ruleFileFor, Source, sourceNames } from "../sources";

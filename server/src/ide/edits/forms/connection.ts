@@ -1,8 +1,9 @@
-import { PROJECT_FILE } from "../../../project/shared";
+import { UserError } from "../../../base/errors";
+import type { TextEdit } from "../../../base/text/location";
 import type { Connection, Project } from "../../../language/model/types";
 import type { DialectName } from "../../../language/sql/tokens";
-import { type TextEdit, UserError } from "../../../base/text/location";
 import { blockName, freeName } from "../../../language/syntax/names";
+import { PROJECT_FILE } from "../../../project/shared";
 import { setKey } from "../../actions/settings";
 import { appendBlocks, type SettingDraft } from "../blocks";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";

@@ -1,7 +1,7 @@
+import { UserError } from "../../../base/errors";
 import type { Project } from "../../../language/model/types";
-import { UserError } from "../../../base/text/location";
-import type { Knowledge } from "../../context";
 import { isBlockName } from "../../../language/syntax/names";
+import type { Knowledge } from "../../context";
 import { type Change, newDiagnostics, type Rebuild, textsAfter } from "../change";
 
 /** What the user has typed or chosen, by the name of its field. The others take their defaults. */

@@ -1,4 +1,4 @@
-import { UserError } from "../../../base/text/location";
+import { UserError } from "../../../base/errors";
 import { readEntries } from "../../../language/model/call";
 import { Findings } from "../../../language/model/findings";
 import { holdsSql } from "../../../language/model/key";

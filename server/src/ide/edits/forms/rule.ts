@@ -1,15 +1,15 @@
+import { UserError } from "../../../base/errors";
 import { startsQuery, statementTokens } from "../../../language/model/sql";
 import type { Dataset, FilePolicy, Project, Template } from "../../../language/model/types";
 import { writeName } from "../../../language/model/values";
 import { readsDate, usesVariable } from "../../../language/sql/variables";
+import { blockName, freeName } from "../../../language/syntax/names";
 import type { Setting } from "../../../language/syntax/tree";
-import { UserError } from "../../../base/text/location";
 import { namePartsIn } from "../../calls";
 import { suggestedObjects } from "../../suggested-objects";
-import { blockName, freeName } from "../../../language/syntax/names";
 import { appendBlocks, appendMembers, type SettingDraft } from "../blocks";
 import { filesMatching, projectBlockOf, ruleFilePath, TEMPLATES_FOLDER } from "../paths";
-import { FILES, fileDatasets, ruleFileFor, Source, sourceNames } from "../sources";
+import { fileDatasets, FILES, ruleFileFor, Source, sourceNames } from "../sources";
 import { measuresValue } from "../template-traits";
 import { askArguments, askTemplateJudging, columnChoices, tableChoices, UNCHOSEN } from "./arguments";
 import { type Choice, choicesOf, type Filled, Form, type FormContext, type FormValues } from "./form";

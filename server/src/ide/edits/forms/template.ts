@@ -1,9 +1,9 @@
+import { UserError } from "../../../base/errors";
+import { listOf } from "../../../base/text/prose";
 import { VARIABLES } from "../../../language/model/sql";
 import { PARAMETER_TYPES, type Project } from "../../../language/model/types";
-import { readVariable } from "../../../language/sql/variables";
 import { codeTokens, isWord } from "../../../language/sql/tokens";
-import { UserError } from "../../../base/text/location";
-import { listOf } from "../../../base/text/prose";
+import { readVariable } from "../../../language/sql/variables";
 import { freeName } from "../../../language/syntax/names";
 import { appendBlocks } from "../blocks";
 import { templateFolders } from "../folders";
