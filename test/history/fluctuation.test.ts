@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Period } from "../../server/src/base/time/period";
 import { daysBefore, judged, number } from "./support";
 
 // 2028 is a leap year, so 1, 7 and 30 days before 1 March are 29 February, 23 February and 31 January.
@@ -12,7 +13,7 @@ const SAMPLES = Object.entries({
   "2028-02-29": "120",
   "2028-03-01": "5555",
   "2028-03-02": "7777",
-}).map(([date, value]) => ({ date, value }));
+}).map(([date, value]) => ({ period: Period.of(date), value }));
 
 function fluctuation(settings: string, value: number | string, samples = SAMPLES) {
   return judged(`metric: count(*) | ${settings}`, number(value, "rows"), samples, DATE);

@@ -190,12 +190,11 @@ describe("a day that no run checked", () => {
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 27 pass"]);
   });
 
-  it("warns when it is empty, if its weekday had rows the week before, and is checked once it has some", async () => {
-    const { check } = daily("rule r\n    use: row_count\n    fail: < 1\n", "  min_score: 90\n");
+  it("blocks when it is empty, if its weekday had rows the week before", async () => {
+    const { check } = daily(POSITIVE);
     await check(24, { 18: 1, 24: 1 });
     const report = await check(27, { 18: 1, 24: 1, 27: 1 });
-    assert.deepEqual(lines(report), ["t.if_empty 25 warn", "t.r 27 pass"]);
-    assert.equal(exitCodeOf(report), 0);
+    assert.deepEqual(lines(report), ["t.if_empty 25 fail", "t.r 25 no_data", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 18: 1, 24: 1, 25: 1, 27: 1 })), ["t.r 25 pass", "t.r 27 pass"]);
   });
 

@@ -204,6 +204,6 @@ describe("history that cannot be used", () => {
     const report = await project.run();
     assert.equal(exitCodeOf(report), 2);
     assert.match(report.diagnostics.at(-1)!.message, /could not be recorded/);
-    assert.deepEqual(readdirSync(project.path(".dqrule")).sort(), [".gitignore", "history"]);
+    assert.deepEqual(readdirSync(project.path(".dqrule")), ["history"]);
   });
 });

@@ -62,17 +62,15 @@ export class DatasetRun {
     baselines.ask(periods);
     const unchecked = isInUse ? start(orElse(uncheckedRows(reader, last), asResult)) : undefined;
     const late = "value" in watched ? yield* attempt(periodsToRecheck(recorder, watched.value)) : watched;
-    const due = "value" in late ? late.value : [];
-    const latePeriods = due.flatMap(({ period, isIdle }) => (isIdle ? [] : period));
+    const latePeriods = "value" in late ? late.value : [];
     expectMore(latePeriods.length * perPeriod.length);
     this.ask(perPeriod, latePeriods);
 
     // Judge and record, one period after another, since each may be a baseline of the next.
     const judged: DatasetPeriod[] = [];
-    for (const { period, isIdle } of due) {
-      const again = { ...selected, rules: isIdle ? [] : perPeriod, probes: [] };
-      judged.push(yield* judgePeriod(baselines, again, { period, isInUse, isRecheck: true, isIdle, announce }));
-    }
+    const again = { ...selected, rules: perPeriod, probes: [] };
+    for (const period of latePeriods)
+      judged.push(yield* judgePeriod(baselines, again, { period, isInUse, isRecheck: true, announce }));
     const findings = function* (): Work<(Finished | undefined)[]> {
       return unchecked ? ["error" in late ? asResult(late.error) : undefined, yield* unchecked] : [];
     };
@@ -96,7 +94,7 @@ export class DatasetRun {
   /** The reader keeps each answer for whoever judges it. A partitioned table answers all periods in one query. */
   private ask(rules: readonly Rule[], periods: readonly Period[]): void {
     for (const period of this.isInUse ? periods : []) this.recorder.isEmpty(period);
-    for (const period of periods) for (const rule of rules) this.reader.measure(rule, period);
+    for (const period of periods) for (const rule of rules) this.recorder.ask(rule, period);
   }
 }
 

@@ -11,14 +11,12 @@ import { type Finished, resultOf } from "./results";
 
 // The results that a dataset gets beside those of its rules.
 
-export function emptyResult(run: Run, dataset: Dataset, period: Period, isIdle = false): Finished {
+export function emptyResult(run: Run, dataset: Dataset, period: Period): Finished {
   const { source, partition, where, ifEmpty } = dataset;
   const path =
     source?.kind === "file" || source?.kind === "folder" ? ` in ${expandDateVariables(source.path, period.day)}` : "";
   const message = `no ${source?.kind === "folder" ? "files" : "rows"}${path}${partition ? ` for ${period}` : ""}${where ? ` that meet "where"` : ""}`;
-  if (!isIdle) return resultOf(run, dataset, period, { outcome: ifEmpty, message });
-  const outcome = ifEmpty === "fail" ? "warn" : ifEmpty;
-  return resultOf(run, dataset, period, { outcome, message: `${message}, and no run checked that day` });
+  return resultOf(run, dataset, period, { outcome: ifEmpty, message });
 }
 
 /** A warning about the rows that no data date takes in: those with no date, and the future's. */

@@ -23,8 +23,6 @@ interface PeriodOptions {
   /** False when neither the dataset nor any of its rules is active. */
   readonly isInUse: boolean;
   readonly isRecheck?: true;
-  /** No run was made for this empty period, so it cannot block. */
-  readonly isIdle?: boolean;
   /** The dataset's own results that belong to no one period, to be reported with this one. */
   readonly findings?: Work<readonly (Finished | undefined)[]>;
   readonly announce: (finished: Finished) => void;
@@ -33,7 +31,7 @@ interface PeriodOptions {
 export function* judgePeriod(
   baselines: Baselines,
   { dataset, rules, probes }: Selected,
-  { period, isInUse, isRecheck, isIdle, findings, announce }: PeriodOptions,
+  { period, isInUse, isRecheck, findings, announce }: PeriodOptions,
 ): Work<DatasetPeriod> {
   const { recorder } = baselines;
   const { run } = recorder.reader;
@@ -55,7 +53,7 @@ export function* judgePeriod(
   const isEmpty = "value" in emptiness && emptiness.value;
   const owns = [
     "error" in emptiness && errorOf(run, dataset, period, emptiness.error),
-    isEmpty && emptyResult(run, dataset, period, isIdle),
+    isEmpty && emptyResult(run, dataset, period),
     ...(findings ? yield* findings : []),
   ];
   for (const own of owns) {
@@ -64,7 +62,7 @@ export function* judgePeriod(
     if (own && !isRepeat) results.unshift(announced(own).result);
   }
 
-  const score = isInUse && !isIdle ? scoreOf(results, isEmpty) : null;
+  const score = isInUse ? scoreOf(results, isEmpty) : null;
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
   const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsPeriod));

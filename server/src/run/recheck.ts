@@ -13,12 +13,6 @@ export interface Watched {
   readonly period: Period;
 }
 
-export interface DuePeriod {
-  readonly period: Period;
-  /** It had no run and has no rows, as a holiday would. */
-  readonly isIdle: boolean;
-}
-
 /** From history alone: the periods shortly before `last` that these rules have checked, or passed over. Oldest first. */
 export async function loadWatched(recorder: Recorder, rules: readonly Rule[], last: Period): Promise<Watched[]> {
   const watched: Watched[] = [];
@@ -34,14 +28,9 @@ export async function loadWatched(recorder: Recorder, rules: readonly Rule[], la
 }
 
 /** Those whose rows have changed since they were checked, or that were never checked and should be. */
-export function* periodsToRecheck(recorder: Recorder, watched: readonly Watched[]): Work<DuePeriod[]> {
-  const needs = yield* all(watched.map((one) => needOf(recorder, one)));
-  const due = new Map<Period, DuePeriod>();
-  for (const [index, { period }] of watched.entries()) {
-    if (needs[index] === "check") due.set(period, { period, isIdle: false });
-    else if (needs[index] === "mention" && !due.has(period)) due.set(period, { period, isIdle: true });
-  }
-  return [...due.values()];
+export function* periodsToRecheck(recorder: Recorder, watched: readonly Watched[]): Work<Period[]> {
+  const isDueEach = yield* all(watched.map((one) => isDue(recorder, one)));
+  return [...new Set(watched.filter((_, index) => isDueEach[index]).map(({ period }) => period))];
 }
 
 /** Whether a period failed when it was last checked again. */
@@ -49,7 +38,7 @@ export function isUnsettled(recorder: Recorder, rule: Rule, period: Period): boo
   return countsChecked(recorder, rule, period).includes(null);
 }
 
-function* needOf(recorder: Recorder, { rule, period }: Watched): Work<"check" | "mention" | "none"> {
+function* isDue(recorder: Recorder, { rule, period }: Watched): Work<boolean> {
   const checked = countsChecked(recorder, rule, period);
   const own = recorder.statesOf(rule);
   const other = recorder.counterpartStatesOf(rule);
@@ -59,14 +48,11 @@ function* needOf(recorder: Recorder, { rule, period }: Watched): Work<"check" | 
   const hasOtherExpired = function* (): Work<boolean> {
     return other !== undefined && (yield* other.hasExpired(period));
   };
-  if (checked.length === 0) {
-    if (rows === 0 && !(yield* missesALoad(own, rule, period))) return "none";
-    return (yield* hasOtherExpired()) ? "none" : rows > 0 ? "check" : "mention";
-  }
-  if (states[1]?.rows === 0 && (yield* hasOtherExpired())) return "none";
+  if (checked.length === 0) return (rows > 0 || (yield* missesALoad(own, rule, period))) && !(yield* hasOtherExpired());
+  if (states[1]?.rows === 0 && (yield* hasOtherExpired())) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
-  if (hasShrunk) return (yield* own.hasExpired(period)) || (yield* hasOtherExpired()) ? "none" : "check";
-  return checked.some((count) => count !== rows) ? "check" : "none";
+  if (hasShrunk) return !(yield* own.hasExpired(period)) && !(yield* hasOtherExpired());
+  return checked.some((count) => count !== rows);
 }
 
 /** A schedule may leave out the weekdays that have no load, and `date: latest` asks only for days with rows. */

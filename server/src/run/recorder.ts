@@ -85,6 +85,14 @@ export class Recorder {
     return cached(this.emptiness, period, () => start(this.findEmptiness(period)));
   }
 
+  /** Asks for a rule's measurement, and for the counts of rows that will be recorded with it. */
+  ask(rule: Rule, period: Period): void {
+    this.reader.measure(rule, period);
+    const { isPerPeriod, canBackfill } = this.timingOf(rule);
+    if (isPerPeriod || canBackfill) this.statesOf(rule).state(period);
+    if (isPerPeriod) this.counterpartStatesOf(rule)?.state(period);
+  }
+
   *record(rule: Rule, period: Period, [whole, ...groups]: Measurements, backfilled?: true): Work<void> {
     const facts = yield* this.factsOf(rule, period, backfilled);
     if (!facts) return;
