@@ -4,10 +4,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import * as lsp from "vscode-languageserver-protocol";
 import { Catalogs } from "../../server/src/catalog/catalogs";
+import { Sources } from "../../server/src/catalog/sources";
 import type { ServerSpec } from "../../server/src/engines/engine";
 import { loadProject } from "../../server/src/project/disk/load";
 import { TrustGrantedNotification } from "../../server/src/protocol/workspace";
-import { Sources } from "../../server/src/catalog/sources";
 import { onSqlite } from "../support/admin";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
@@ -133,7 +133,7 @@ describeEngines(
       door.state = "shut";
       const project = loadProject(folder.root);
       const sources = new Sources({ root: folder.root });
-      const catalogs = new Catalogs({ root: folder.root, sourcesFor: () => sources });
+      const catalogs = new Catalogs(sources);
       const realNow = Date.now;
       const start = realNow();
       const isTriedAt = async (seconds: number) => {

@@ -4,7 +4,16 @@ import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
 import { refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
 import { listingTablesOf } from "../compile/outer-columns";
-import type { Dataset, Probe, Project, Rule, ValidDataset, ValidProbe, ValidRule } from "../language/model/types";
+import type {
+  Dataset,
+  Probe,
+  Project,
+  Rule,
+  TableName,
+  ValidDataset,
+  ValidProbe,
+  ValidRule,
+} from "../language/model/types";
 import type { Catalog } from "../language/sql/catalog";
 import type { SourceCatalog } from "./source-catalog";
 
@@ -27,6 +36,11 @@ export interface Binding {
   ruleOf(rule: Rule): { readonly rule: ValidRule; readonly catalog: Catalog };
 }
 
+/** The tables that must be known before these rules can be bound. */
+export function tablesNeededBy(dataset: Dataset, rules: readonly Rule[]): TableName[] {
+  return [tableNameOf(dataset) ?? [], ...rules.map(tableArgumentsOf)].flat();
+}
+
 /** Reads all the tables at once, so that no rule has to wait for one later and miss the scan that the others share. */
 export async function bind(
   project: Project,
@@ -35,7 +49,7 @@ export async function bind(
   source: SourceCatalog,
   period: Period,
 ): Promise<Binding> {
-  const own = [tableNameOf(dataset) ?? []].flat();
+  const own = tablesNeededBy(dataset, []);
   const catalog = await source.holding(own);
   const catalogOf = async (rule: Rule): Promise<Catalog> => {
     const files = looksBack(rule) ? earlierFiles(dataset, period).map(({ table }) => table) : [];

@@ -3,11 +3,10 @@ import { isDeepStrictEqual } from "node:util";
 import { cached } from "../base/text/groups";
 import { messageOf } from "../base/text/prose";
 import { type Engine, EngineError } from "../engines/engine";
-import type { CatalogOwner } from "../ide/context";
-import { calendarPeriodOf } from "../language/model/data-date";
 import type { Project } from "../language/model/types";
 import type { Catalog } from "../language/sql/catalog";
 import { CatalogStore } from "./catalog-store";
+import type { CatalogOwner } from "./owner";
 import type { Sources } from "./sources";
 
 const FRESH_MS = 300_000;
@@ -35,16 +34,13 @@ interface Entry {
 }
 
 export interface CatalogsOptions {
-  readonly root: string;
-  /** Undefined for a source that must not be contacted. */
-  readonly sourcesFor: (owner: CatalogOwner) => Sources | undefined;
-  /** Why `sourcesFor` gives nothing, if it does not. */
+  /** While it gives a reason for a source, that source is not contacted. */
   readonly whyClosed?: (owner: CatalogOwner) => string | undefined;
   /** Told when a state has changed, or is due to be loaded again. */
   readonly onChange?: () => void;
 }
 
-/** A project's catalogs: read on demand, kept on disk, and asked for less and less often while a source is down. */
+/** The editor's catalogs: read on demand, saved on disk, and asked for less often while a source is down. */
 export class Catalogs {
   /** Counts the calls of `refresh`. */
   refreshes = 0;
@@ -52,8 +48,11 @@ export class Catalogs {
   private readonly entries = new Map<string, Entry>();
   private readonly byOwner = new WeakMap<CatalogOwner, Entry>();
 
-  constructor(private readonly options: CatalogsOptions) {
-    this.store = new CatalogStore(options.root);
+  constructor(
+    private readonly sources: Sources,
+    private readonly options: CatalogsOptions = {},
+  ) {
+    this.store = new CatalogStore(sources.root);
   }
 
   /** What is known now. Contacts nothing. */
@@ -78,7 +77,7 @@ export class Catalogs {
   /** The load that is under way, started now if need be. */
   loadIfDue(project: Project, owner: CatalogOwner): Promise<void> | undefined {
     const entry = this.entryOf(owner);
-    if (!entry.loading && entry.dueAt <= Date.now() && this.options.sourcesFor(owner)) {
+    if (!entry.loading && entry.dueAt <= Date.now() && this.isOpen(owner)) {
       entry.loading = this.read(project, owner, entry).finally(() => (entry.loading = undefined));
     }
     return entry.loading;
@@ -101,21 +100,24 @@ export class Catalogs {
 
   /** Throws for a connection that is invalid or lacks a variable. */
   engineOf(project: Project, owner: CatalogOwner): Engine | undefined {
-    const sources = this.options.sourcesFor(owner);
-    return "rules" in owner
-      ? sources?.forFiles(project, calendarPeriodOf(owner, Date.now()), owner)
-      : sources?.forConnection(owner);
+    return this.isOpen(owner) ? this.sources.forOwner(project, owner) : undefined;
   }
 
   close(): void {
     for (const { retry } of this.entries.values()) clearTimeout(retry);
   }
 
+  private isOpen(owner: CatalogOwner): boolean {
+    return this.options.whyClosed?.(owner) === undefined;
+  }
+
   private async read(project: Project, owner: CatalogOwner, entry: Entry): Promise<void> {
     const earlier = entry.state.catalog;
     entry.dueAt = Infinity;
     try {
-      const found = await this.engineOf(project, owner)!.catalog("rules" in owner ? { name: owner.name } : undefined);
+      const found = await this.sources
+        .forOwner(project, owner)
+        .catalog("rules" in owner ? { name: owner.name } : undefined);
       // A day's file that has not come yet says nothing, and the last one's columns are the best guess.
       const isBlank = "rules" in owner && !found.tables[0]?.columns.length;
       const catalog = earlier && (isBlank || isDeepStrictEqual(found, earlier)) ? earlier : found;

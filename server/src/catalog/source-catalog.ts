@@ -4,19 +4,21 @@ import { type Engine, EngineError } from "../engines/engine";
 import type { TableName } from "../language/model/types";
 import type { Catalog, TableRef } from "../language/sql/catalog";
 
-const NO_TABLES: Catalog = { defaultSchemas: [], tables: [] };
+export const NO_TABLES: Catalog = { defaultSchemas: [], tables: [] };
 
-/** One engine's catalog as one run sees it. Only the tables that rules name are read, unless one is missing. */
+/** One engine's catalog as one run or one check sees it. Only the tables that rules name are read, unless one is missing. */
 export class SourceCatalog {
   private readonly lookups = new Map<string, Promise<Catalog>>();
   private all: Promise<Catalog> | undefined;
   private firstContact: Promise<unknown> | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Pick<Engine, "catalog">,
     /** Whether a fault of the source is a fault of every table, as it is on a connection but not among files. */
     private readonly failsAsOne: boolean,
     private readonly signal: AbortSignal | undefined,
+    /** The editor's list of the source's tables. Only what it lacks is looked up. A run has none, and reads afresh. */
+    private readonly listed?: Catalog,
   ) {}
 
   whole(): Promise<Catalog> {
@@ -25,8 +27,10 @@ export class SourceCatalog {
 
   async holding(names: readonly TableName[]): Promise<Catalog> {
     const refs = names.map(refOf);
-    const found = await Promise.all(refs.map((ref) => this.lookUp(ref)));
-    const catalog = merged(found);
+    const { listed } = this;
+    const unlisted = listed ? refs.filter((ref) => !isListed(ref, listed)) : refs;
+    const catalog = merged(await Promise.all(unlisted.map((ref) => this.lookUp(ref))));
+    if (listed) return laidOver(listed, catalog);
     // The nearest name can only be found in the whole.
     return refs.every((ref) => matchTables(ref, catalog).length > 0) ? catalog : this.whole();
   }
@@ -34,7 +38,8 @@ export class SourceCatalog {
   /** A catalog with those of some more tables that the source has. */
   async adding(known: Catalog, refs: readonly TableRef[]): Promise<Catalog> {
     const missing = refs.filter((ref) => matchTables(ref, known).length === 0);
-    return merged([...(await Promise.all(missing.map((ref) => this.lookUp(ref)))), known]);
+    const found = await Promise.all(missing.map((ref) => this.lookUp(ref)));
+    return this.listed ? laidOver(known, merged(found)) : merged([...found, known]);
   }
 
   /** The first of some files that has rows, or none. Those after it are not read. */
@@ -75,4 +80,19 @@ function merged(catalogs: readonly Catalog[]): Catalog {
   const all = catalogs.flatMap(({ tables }) => tables);
   const tables = new Map(all.map((table) => [JSON.stringify([table.catalog, table.schema, table.name]), table]));
   return { defaultSchemas: first.defaultSchemas, tables: [...tables.values()] };
+}
+
+/** A list leaves out other catalogs and the engine's own schemas, and a table may be newer than it. */
+function isListed(ref: TableRef, listed: Catalog): boolean {
+  return ref.catalog === undefined && matchTables(ref, listed).length > 0;
+}
+
+/** A table of another catalog hides the listed one with the same schema and name. */
+function laidOver(listed: Catalog, { tables }: Catalog): Catalog {
+  const added = new Set(tables.map(({ schema, name }) => `${schema}.${name}`));
+  if (added.size === 0) return listed;
+  return {
+    ...listed,
+    tables: [...tables, ...listed.tables.filter(({ schema, name }) => !added.has(`${schema}.${name}`))],
+  };
 }

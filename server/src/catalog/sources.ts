@@ -3,7 +3,9 @@ import { cached } from "../base/text/groups";
 import type { Period } from "../base/time/period";
 import type { Engine, EngineSpec } from "../engines/engine";
 import { type PasswordNeed, PooledEngine } from "../engines/pooled-engine";
+import { calendarPeriodOf } from "../language/model/data-date";
 import type { Connection, Dataset, Project } from "../language/model/types";
+import type { CatalogOwner } from "./owner";
 import { connectionSpec, filesSpec } from "./specs";
 
 const DEFAULT_JOBS = 4;
@@ -53,6 +55,13 @@ export class Sources {
   forDataset(project: Project, dataset: Dataset, period: Period): Engine {
     const { source } = dataset;
     return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, period, dataset);
+  }
+
+  /** Files are those of the calendar's data date. */
+  forOwner(project: Project, owner: CatalogOwner): Engine {
+    return "rules" in owner
+      ? this.forFiles(project, calendarPeriodOf(owner, Date.now()), owner)
+      : this.forConnection(owner);
   }
 
   /** Drops a connection's engines, and with them the password that they were given. */

@@ -1,9 +1,9 @@
-import type { Connection, Dataset, Project, Rule } from "../language/model/types";
+import { type CatalogOwner, catalogOwnerOf } from "../catalog/owner";
+import type { Dataset, Project, Rule } from "../language/model/types";
 import type { Catalog } from "../language/sql/catalog";
 import type { Block, SyntaxTree } from "../language/syntax/tree";
 
-/** What has a catalog: a connection, or a dataset of files, whose catalog is its one table. */
-export type CatalogOwner = Connection | Dataset;
+export { type CatalogOwner, catalogOwnerOf };
 
 /** What the features know beyond the rule files. Nothing here waits: what is not known yet is left out. */
 export interface Knowledge {
@@ -30,12 +30,6 @@ export interface FileContext {
 
 /** The blocks around something, from the top of the file inwards. */
 export type BlockPath = readonly Block[];
-
-export function catalogOwnerOf(dataset: Dataset): CatalogOwner | undefined {
-  const { source } = dataset;
-  if (source?.kind === "table") return source.connection;
-  return source && source.kind !== "files" ? dataset : undefined;
-}
 
 export function datasetAt({ project, tree }: FileContext, [top]: BlockPath): Dataset | undefined {
   return project.files.get(tree.file)?.datasets.find(({ block }) => block === top);

@@ -1,9 +1,9 @@
 import type { DocumentUri } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import type { ProjectBuilder } from "../project/project";
 import type { Project } from "../language/model/types";
 import { projectPath } from "../project/disk/files";
+import type { ProjectBuilder } from "../project/project";
 import type { OpenProject } from "./open-project";
 import { ProjectView } from "./project-view";
 
@@ -17,7 +17,7 @@ export class DetachedView extends ProjectView {
   constructor(readonly project: OpenProject) {
     super(project.root);
     this.model = project.model;
-    this.builder = project.forkBuilder();
+    this.builder = project.edited.forkBuilder();
   }
 
   show(documents: readonly TextDocument[]): void {
@@ -27,7 +27,7 @@ export class DetachedView extends ProjectView {
     const named = new Map(documents.map((document, index) => [this.nameOf(document.uri, index), document]));
     this.uris = new Map([...named].map(([file, { uri }]) => [file, uri]));
     const texts = new Map([...named].map(([file, document]) => [file, document.getText()]));
-    this.model = this.project.overlaid(this.project.model, texts, this.builder);
+    this.model = this.project.edited.overlaid(this.project.model, texts, this.builder);
   }
 
   /** Its name in the model, for one of the documents that were last shown. */

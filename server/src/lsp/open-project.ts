@@ -1,183 +1,68 @@
-import { statSync } from "node:fs";
-import { basename, join } from "node:path";
-import type * as lsp from "vscode-languageserver";
+import { join } from "node:path";
+import type { DocumentUri } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { UserError } from "../base/errors";
-import type { Catalogs } from "../catalog/catalogs";
-import type { Sources } from "../catalog/sources";
-import type { Checker } from "../ide/check/checker";
-import type { Project } from "../language/model/types";
-import type { SyntaxTree } from "../language/syntax/tree";
-import type { Environment } from "../project/connection";
-import { loadEnvironment } from "../project/disk/environment";
-import { isRuleFileName, readRuleFile, readRuleFiles } from "../project/disk/files";
-import { type FileContent, ProjectBuilder } from "../project/project";
-import type { Workspace } from "../workspace";
-import { openSources, type SourcesHost } from "./project-sources";
+import type { PasswordNeed } from "../engines/pooled-engine";
+import type { CatalogOwner } from "../ide/context";
+import type { Connection, Project } from "../language/model/types";
+import { PROJECT_FILE } from "../project/shared";
+import { Workspace } from "../workspace";
+import { EditedProject } from "../workspace/edited-project";
 import { ProjectView } from "./project-view";
 
-/** One project as the editor has it: the files on disk, with unsaved text over them. */
+/** What a project's sources need of the editor. */
+export interface SourcesHost {
+  readonly isTrusted: boolean;
+  askPassword(project: OpenProject, connection: Connection, need: PasswordNeed): Promise<string | undefined>;
+  catalogsChanged(project: OpenProject): void;
+}
+
+/** One project that the editor has open: its text, and the workspace that checks and runs it. */
 export class OpenProject extends ProjectView {
   readonly uri: string;
-  /** By path relative to the root. */
-  disk = new Map<string, FileContent>();
-  readonly unsaved = new Map<string, { readonly uri: lsp.DocumentUri; readonly text: string }>();
-  readonly catalogs: Catalogs;
-  readonly checker: Checker;
+  readonly edited: EditedProject;
   readonly workspace: Workspace;
+  readonly catalogs: Workspace["catalogs"];
   private readonly closing = new AbortController();
   /** Aborted before the engines close, so that a job can tell that from a fault of its own. */
   readonly closed = this.closing.signal;
-  /** The last content of files that left the disk. VS Code can keep one open, with no tab, long after a move. */
-  private readonly vanished = new Map<string, FileContent>();
-  /** The texts of open documents whose files were written under them, until the editor has read those again. */
-  private readonly outdated = new Map<string, string>();
-  private readonly builder = new ProjectBuilder();
-  private built: Project | undefined;
-  /** The one file that has changed since the last model, if nothing else has. */
-  private typedIn: string | undefined;
-  private loaded: Environment | undefined;
-  private environmentFault: UserError | undefined;
-  private chosenEnvironment: string | undefined;
 
-  /** A loose project is only the open files of a folder that is in no project and no workspace folder. */
   constructor(
     root: string,
     readonly isLoose: boolean,
-    private readonly host: SourcesHost,
+    readonly host: SourcesHost,
   ) {
     super(root);
     this.uri = URI.file(root).toString();
-    ({ workspace: this.workspace, checker: this.checker } = openSources(this, host));
-    this.catalogs = this.checker.catalogs;
+    this.edited = new EditedProject(root, isLoose);
+    this.workspace = new Workspace({
+      root,
+      isolate: true,
+      whyClosed: () => (host.isTrusted ? undefined : "Nothing connects or runs until this workspace is trusted."),
+      whyUnread: (owner) => this.whyUnread(owner),
+      askPassword: (connection, need) => host.askPassword(this, connection, need),
+      onCatalogChange: () => host.catalogsChanged(this),
+    });
+    this.catalogs = this.workspace.catalogs;
   }
 
-  get isTrusted(): boolean {
-    return this.host.isTrusted;
-  }
-
-  /** Throws a `UserError` while the workspace is not trusted. */
-  get sources(): Sources {
-    return this.workspace.sources;
-  }
-
-  /** A snapshot: it never changes, so hold on to it for the length of a job. */
   get model(): Project {
-    const typed = this.typedIn === undefined ? undefined : this.unsaved.get(this.typedIn);
-    this.built ??=
-      (typed && this.builder.edit(this.typedIn!, typed.text)) ?? this.builder.build(this.contents(), this.environment);
-    return this.built;
+    return this.edited.model;
   }
 
-  get environmentName(): string | undefined {
-    return this.chosenEnvironment;
-  }
-
-  get environment(): Environment {
-    return (this.loaded ??= this.readEnvironment());
-  }
-
-  /** Throws a `UserError` when there is no such `.env.NAME`. Use the workspace's, which tells the features. */
-  setEnvironment(name: string | undefined): void {
-    this.loaded = loadEnvironment(this.root, name);
-    this.environmentFault = undefined;
-    this.chosenEnvironment = name;
-    this.invalidate();
-  }
-
-  reloadEnvironment(): void {
-    this.loaded = undefined;
-    this.invalidate();
-  }
-
-  rescan(): void {
-    const before = this.disk;
-    try {
-      this.disk = this.isLoose ? new Map() : readRuleFiles(this.root);
-    } catch {
-      // The root was removed while it was open.
-      this.disk = new Map();
-    }
-    for (const [file, content] of before) if (!this.disk.has(file)) this.vanished.set(file, content);
-    this.invalidate();
-  }
-
-  reread(file: string): void {
-    const path = join(this.root, file);
-    const before = this.disk.get(file);
-    const isRuleFile = !this.isLoose && isRuleFileName(basename(path));
-    if (isRuleFile && statSync(path, { throwIfNoEntry: false })?.isFile()) this.disk.set(file, readRuleFile(path));
-    else if (this.disk.delete(file)) this.vanished.set(file, before!);
-    this.invalidate();
-  }
-
-  /** Lays an open document's text over its file. */
-  type(file: string, uri: lsp.DocumentUri, text: string): void {
-    if (this.outdated.get(file) === text) return;
-    this.outdated.delete(file);
-    this.unsaved.set(file, { uri, text });
-    this.typedIn = this.built || this.typedIn === file ? file : undefined;
-    this.built = undefined;
-  }
-
-  /** Says that a file's open document, if it has one, holds no work and may be behind the disk. */
-  preferDisk(file: string): void {
-    const open = this.unsaved.get(file);
-    if (open) this.outdated.set(file, open.text);
-    this.unsaved.delete(file);
-    this.invalidate();
-  }
-
-  private invalidate(): void {
-    this.typedIn = undefined;
-    this.built = undefined;
-  }
-
-  /** A model with other texts for some files. New ones, such as a notebook's cells, come last and so take no name from it. */
-  overlaid(model: Project, texts: ReadonlyMap<string, string>, builder = this.forkBuilder()): Project {
-    const trees = [...model.files].map(([file, { tree }]) => [file, tree] as const);
-    return builder.buildInOrder(new Map<string, FileContent | SyntaxTree>([...trees, ...texts]), this.environment);
-  }
-
-  /** The project as it would be with these texts in its files. */
-  modelWith(extras: ReadonlyMap<string, string>, builder: ProjectBuilder): Project {
-    return builder.build(new Map([...this.contents(), ...extras]), this.environment);
-  }
-
-  /** A builder that shares this project's trees. */
-  forkBuilder(): ProjectBuilder {
-    return this.builder.fork();
-  }
-
-  uriOf(file: string): lsp.DocumentUri {
-    return this.unsaved.get(file)?.uri ?? this.builtInUri(file) ?? URI.file(join(this.root, file)).toString();
+  uriOf(file: string): DocumentUri {
+    return this.edited.unsaved.get(file)?.uri ?? this.builtInUri(file) ?? URI.file(join(this.root, file)).toString();
   }
 
   close(): Promise<void> {
     this.closing.abort();
-    this.catalogs.close();
     return this.workspace.close();
   }
 
-  private contents(): Map<string, FileContent> {
-    const contents = new Map(this.disk);
-    this.loaded ??= this.readEnvironment();
-    const fault = this.environmentFault;
-    if (fault?.location) contents.set(fault.location.file, { unreadable: fault.message });
-    for (const [file, { text }] of this.unsaved) {
-      if (this.disk.has(file) || this.vanished.get(file) !== text) contents.set(file, text);
-    }
-    return contents;
-  }
-
-  private readEnvironment(): Environment {
-    this.environmentFault = undefined;
-    try {
-      return loadEnvironment(this.root, this.chosenEnvironment);
-    } catch (error) {
-      if (error instanceof UserError) this.environmentFault = error;
-      // With the chosen file gone, `.env` would point the rules at another database. No variables is the safe state.
-      return {};
-    }
+  private whyUnread(owner: CatalogOwner): string | undefined {
+    if (!this.host.isTrusted)
+      return "The tables are not known, since nothing connects until this workspace is trusted.";
+    // On the way to `db.example.com` the user types `db.example.co`, and that host must not be sent the password.
+    if ("rules" in owner || !this.edited.isBeingTyped(owner)) return undefined;
+    return `${owner.name} is not contacted until ${PROJECT_FILE} is saved.`;
   }
 }

@@ -1,7 +1,10 @@
+import picomatch from "picomatch/posix";
 import { type Dirent, readdirSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
-import { PROJECT_FILE } from "../project/shared";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { CatalogOwner } from "../catalog/owner";
+import { DATE_VARIABLE } from "../language/sql/tokens";
 import { findRoot, isIgnoredFolder, projectPath } from "../project/disk/files";
+import { PROJECT_FILE } from "../project/shared";
 
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -33,4 +36,16 @@ function entriesOf(folder: string): Dirent[] {
     // A folder that is closed to us holds no project that we could read.
     return [];
   }
+}
+
+/** Whether a change to one of these paths can change a catalog. */
+export function readsAnyOf(owner: CatalogOwner, root: string, paths: readonly string[]): boolean {
+  if (!("rules" in owner)) {
+    const own = owner.path === undefined ? undefined : resolve(root, owner.path);
+    return paths.some((path) => path.replace(/[-.]wal$/, "") === own);
+  }
+  if (owner.source?.kind !== "file" && owner.source?.kind !== "folder") return false;
+  const own = resolve(root, owner.source.path);
+  const matches = picomatch(projectPath(root, own).replace(new RegExp(DATE_VARIABLE, "g"), "*") || ".");
+  return paths.some((path) => isInside(path, own) || matches(projectPath(root, path)));
 }

@@ -2,11 +2,10 @@ import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type Connection, DidChangeWatchedFilesNotification, FileChangeType } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { PROJECT_FILE } from "../project/shared";
 import { isIgnoredFolder, projectPath } from "../project/disk/files";
+import { PROJECT_FILE } from "../project/shared";
 import type { OpenProject } from "./open-project";
-import { readsAnyOf } from "./project-sources";
-import { isInside, isLeftOut } from "./roots";
+import { isInside, isLeftOut, readsAnyOf } from "./roots";
 import type { Workspace } from "./workspace";
 
 const DATA_DELAY_MS = 1_000;
@@ -15,7 +14,7 @@ const DATA_DELAY_MS = 1_000;
 export function followDisk(connection: Connection, workspace: Workspace, editorWatches: boolean): void {
   if (!editorWatches) {
     const catchUp = (): void => {
-      for (const project of workspace.projects) project.reloadEnvironment();
+      for (const project of workspace.projects) project.edited.reloadEnvironment();
       workspace.rescan();
     };
     workspace.documents.onDidOpen(catchUp);
@@ -29,7 +28,7 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
   workspace.documents.onDidSave(({ document }) => {
     const saved = workspace.documentAt(document.uri);
     if (!saved || saved.view !== saved.project) return;
-    saved.project.reread(saved.file);
+    saved.project.edited.reread(saved.file);
     workspace.changed(saved.project);
   });
   const followData = dataFollower(workspace);
@@ -46,10 +45,10 @@ export function followDisk(connection: Connection, workspace: Workspace, editorW
       const name = basename(path);
       if (type !== FileChangeType.Changed && movesFiles(workspace, project, path, type)) isReshaped = true;
       else if (name.endsWith(".dqrule")) {
-        project.reread(projectPath(project.root, path));
+        project.edited.reread(projectPath(project.root, path));
         touched.add(project);
       } else if (/^\.env($|\.)/.test(name) && dirname(path) === project.root) {
-        project.reloadEnvironment();
+        project.edited.reloadEnvironment();
         touched.add(project);
       } else if (name.endsWith(".py")) touched.add(project);
     }
@@ -81,6 +80,6 @@ function movesFiles(workspace: Workspace, project: OpenProject, path: string, ty
   const prefix = `${projectPath(project.root, path)}/`;
   return (
     workspace.projects.some(({ root }) => isInside(path, root)) ||
-    [...project.disk.keys()].some((file) => file.startsWith(prefix))
+    [...project.edited.disk.keys()].some((file) => file.startsWith(prefix))
   );
 }

@@ -7,8 +7,7 @@ import type { SyntaxTree } from "../language/syntax/tree";
 import { findRoot, projectPath } from "../project/disk/files";
 import { BUILT_IN_SCHEME, type InitializationOptions } from "../protocol/workspace";
 import { DetachedView } from "./detached-view";
-import { OpenProject } from "./open-project";
-import type { SourcesHost } from "./project-sources";
+import { OpenProject, type SourcesHost } from "./open-project";
 import type { ProjectView } from "./project-view";
 import { isInside, isLeftOut, rootsOf } from "./roots";
 
@@ -97,12 +96,6 @@ export class Workspace implements SourcesHost {
     return tree && { project: project!, view: project!, file: file!, tree };
   }
 
-  /** Chooses `.env.NAME`, or with undefined just `.env`. */
-  setEnvironment(project: OpenProject, name: string | undefined): void {
-    project.setEnvironment(name);
-    this.changed(project);
-  }
-
   changed(project: OpenProject | undefined, uri?: DocumentUri): void {
     if (project) this.changes.fire({ project, uri });
   }
@@ -126,8 +119,8 @@ export class Workspace implements SourcesHost {
   private open(root: string, isLoose: boolean, known: ReadonlyMap<string, OpenProject>): OpenProject {
     const earlier = known.get(root);
     const project = earlier?.isLoose === isLoose ? earlier : new OpenProject(root, isLoose, this);
-    project.unsaved.clear();
-    project.rescan();
+    project.edited.unsaved.clear();
+    project.edited.rescan();
     this.byRoot.set(root, project);
     return project;
   }
@@ -138,7 +131,7 @@ export class Workspace implements SourcesHost {
     if (uri.startsWith(`${BUILT_IN_SCHEME}:`)) return undefined;
     const home = this.homes.get(uri) ?? this.findHome(uri, known);
     this.homes.set(uri, home);
-    if (!(home instanceof DetachedView)) home.project.type(home.file, uri, document.getText());
+    if (!(home instanceof DetachedView)) home.project.edited.type(home.file, uri, document.getText());
     return home.project;
   }
 
@@ -160,8 +153,8 @@ export class Workspace implements SourcesHost {
     const home = this.homes.get(uri);
     this.homes.delete(uri);
     if (home && !(home instanceof DetachedView)) {
-      home.project.unsaved.delete(home.file);
-      home.project.reread(home.file);
+      home.project.edited.unsaved.delete(home.file);
+      home.project.edited.reread(home.file);
     }
     this.changed(home?.project, uri);
   }

@@ -1,9 +1,18 @@
 import { UserError } from "../base/errors";
+import { LIMITS } from "../base/limits";
+import type { Diagnostic } from "../base/text/location";
 import { Period } from "../base/time/period";
+import { Catalogs, type CatalogsOptions } from "../catalog/catalogs";
+import type { CatalogOwner } from "../catalog/owner";
 import { Sources, type SourcesOptions } from "../catalog/sources";
+import { tableSql } from "../compile/names";
+import { DIALECTS } from "../dialects";
 import type { RowBatch } from "../engines/engine";
+import { Checker } from "../ide/check/checker";
 import type { Chart } from "../judge/chart-types";
-import type { Dataset, Project, Rule } from "../language/model/types";
+import type { Connection, Dataset, Project, Rule } from "../language/model/types";
+import type { TableRef } from "../language/sql/catalog";
+import type { DialectName } from "../language/sql/tokens";
 import type { BacktestOptions } from "../run/backtest";
 import type { readBuiltInMetrics } from "../run/built-in-metrics";
 import { Run } from "../run/context";
@@ -13,11 +22,16 @@ import type { DatasetPlan } from "../run/preview";
 import { DatasetReader } from "../run/reader";
 import type { Report } from "../run/report";
 import { runRules } from "../run/run";
+import type { SuggestContext } from "../suggest";
+import type { SuggestTarget } from "../suggest/target";
 import { RecordedHistory } from "./history";
 
 export interface WorkspaceOptions extends SourcesOptions {
   /** While it gives a reason, whatever would connect or run throws that. History can still be read. */
   readonly whyClosed?: () => string | undefined;
+  /** While it gives a reason for a source, checks use the catalog that was kept, and do not contact the source. */
+  readonly whyUnread?: CatalogsOptions["whyClosed"];
+  readonly onCatalogChange?: CatalogsOptions["onChange"];
 }
 
 /**
@@ -27,16 +41,56 @@ export interface WorkspaceOptions extends SourcesOptions {
 export class Workspace {
   /** Absolute. */
   readonly root: string;
-  readonly pool: Sources;
+  private readonly pool: Sources;
+  private readonly kept: Catalogs;
+  private checker: Promise<Checker> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
     this.root = options.root;
     this.pool = new Sources(options);
+    this.kept = new Catalogs(this.pool, {
+      whyClosed: (owner) => options.whyUnread?.(owner) ?? options.whyClosed?.(),
+      onChange: options.onCatalogChange,
+    });
+  }
+
+  /** For a single job. The workspace is closed when the job ends, however it ends. */
+  static async during<Result>(
+    options: WorkspaceOptions,
+    job: (workspace: Workspace) => Promise<Result>,
+  ): Promise<Result> {
+    const workspace = new Workspace(options);
+    return job(workspace).finally(() => workspace.close());
+  }
+
+  /** The tables that checking and editing know. A run never uses them. */
+  get catalogs(): Pick<Catalogs, "stateOf" | "whyUnknown" | "load" | "loadIfDue" | "refresh"> {
+    return this.kept;
   }
 
   /** Throws only when the selection holds no rule: any other fault is in the report. */
   async run(project: Project, options: RunOptions = {}): Promise<Report> {
     return runRules(project, this.sources, options);
+  }
+
+  /** All faults of some files, and of the connections that they use. No rule runs. */
+  async check(project: Project, files: readonly string[]): Promise<Diagnostic[]> {
+    return (await this.openChecker()).checkFiles(project, files);
+  }
+
+  /** The part of `check` that needs a file's sources. The model has the rest at once. */
+  async checkAgainstSources(project: Project, file: string, signal?: AbortSignal): Promise<Diagnostic[]> {
+    return (await this.openChecker()).checkFile(project, file, signal);
+  }
+
+  /** Loads the catalogs of a dataset's source, and of the files that its SQL names. */
+  async loadCatalogsOf(project: Project, dataset: Dataset): Promise<void> {
+    await (await import("../catalog/bind-known")).loadKnown(this.kept, project, dataset, []);
+  }
+
+  /** The statements of some rules of one dataset, laid out to be read. */
+  async showSql(project: Project, rules: readonly Rule[]): Promise<string> {
+    return (await import("../ide/check/show-sql")).showSql(this.kept, project, rules);
   }
 
   /** What `run` would ask of the sources with these options, dataset by dataset. */
@@ -82,8 +136,39 @@ export class Workspace {
     return (await import("../run/built-in-metrics")).readBuiltInMetrics(project, this.sources, dataset, names, options);
   }
 
+  /** The first rows of a table, in the engine's own order. */
+  preview(
+    project: Project,
+    owner: CatalogOwner,
+    table: TableRef,
+    dialect: DialectName,
+    signal: AbortSignal,
+  ): AsyncIterable<RowBatch> {
+    const sql = `SELECT * FROM ${tableSql(table, DIALECTS[dialect])} LIMIT ${LIMITS.previewRows}`;
+    return this.sources.forOwner(project, owner).query(sql, { signal });
+  }
+
+  /** The text of a `dataset` block whose rules pass on the target today. */
+  async suggest(target: SuggestTarget, context: Omit<SuggestContext, "sources">): Promise<string> {
+    return (await import("../suggest")).suggestRules(target, { ...context, sources: this.sources });
+  }
+
+  /** Connects once, apart from the engines that are kept, so that only the password given here is tried. */
+  async testConnection(connection: Connection, password: string | undefined, signal: AbortSignal): Promise<void> {
+    this.checkOpen();
+    await Workspace.during({ root: this.root, isolate: this.options.isolate }, async ({ pool }) => {
+      await pool.forConnection({ ...connection, password: () => password || undefined }).catalog(undefined, signal);
+    });
+  }
+
+  /** Drops a connection's engines, and with them the password that they were given. */
+  disconnect(connectionName: string): Promise<void> {
+    return this.pool.forget(connectionName);
+  }
+
   /** Ends every connection and process. */
   close(): Promise<void> {
+    this.kept.close();
     return this.pool.close();
   }
 
@@ -93,7 +178,11 @@ export class Workspace {
     if (reason !== undefined) throw new UserError(reason);
   }
 
-  get sources(): Sources {
+  private openChecker(): Promise<Checker> {
+    return (this.checker ??= import("../ide/check/checker").then(({ Checker }) => new Checker(this.kept, this.root)));
+  }
+
+  private get sources(): Sources {
     this.checkOpen();
     return this.pool;
   }

@@ -1,13 +1,13 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../base/errors";
-import { Sources } from "../../catalog/sources";
 import { EngineError } from "../../engines/engine";
 import type { Project } from "../../language/model/types";
 import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { loadEnvironment } from "../../project/disk/environment";
 import { projectPath } from "../../project/disk/files";
-import { suggestRules, type SuggestTarget } from "../../suggest";
+import type { SuggestTarget } from "../../suggest";
+import { Workspace } from "../../workspace";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { interruption, printable } from "../terminal";
@@ -27,17 +27,12 @@ export async function main(given: string, options: Options): Promise<number> {
   const { output } = options;
   if (output !== undefined) refuseToReplace(output);
   const { root, project } = openPaths([], options.env);
-  const sources = new Sources({ root });
-  const environment = loadEnvironment(root, options.env);
+  const context = { project, environment: loadEnvironment(root, options.env), nowMs: options.now };
+  const target = targetOf(given, options, root, project);
   try {
-    const target = targetOf(given, options, root, project);
-    const block = await suggestRules(target, {
-      project,
-      environment,
-      sources,
-      nowMs: options.now,
-      signal: interruption(),
-    });
+    const block = await Workspace.during({ root }, (workspace) =>
+      workspace.suggest(target, { ...context, signal: interruption() }),
+    );
     // Drafting takes a while, in which the file may have come.
     if (output !== undefined) refuseToReplace(output);
     await writeOutput(printable(block), output);
@@ -49,8 +44,6 @@ export async function main(given: string, options: Options): Promise<number> {
         .replace(/`options: (.*?)`/g, '--options "$1"')
         .replace("Set `sheet`", "Set --sheet"),
     );
-  } finally {
-    await sources.close();
   }
 }
 

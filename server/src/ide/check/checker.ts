@@ -1,22 +1,21 @@
 import pLimit from "p-limit";
-import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
-import { type CatalogOwner, catalogOwnerOf } from "../context";
-import { sourceDiagnostic } from "../diagnostics/source";
-import type { Connection, Project } from "../../language/model/types";
-import type { Column } from "../../language/sql/catalog";
 import { cached } from "../../base/text/groups";
 import type { Diagnostic } from "../../base/text/location";
-import type { Catalogs } from "../../catalog/catalogs";
-import { DatasetCheck } from "./dataset";
-
-type Verdict = Promise<readonly Column[] | EngineError>;
+import type { Catalogs, CatalogState } from "../../catalog/catalogs";
+import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
+import type { Connection, Project } from "../../language/model/types";
+import { PROJECT_FILE } from "../../project/shared";
+import { type CatalogOwner, catalogOwnerOf } from "../context";
+import { distinct } from "../diagnostics/merge";
+import { sourceDiagnostic } from "../diagnostics/source";
+import { type CheckContext, DatasetCheck, type Verdict } from "./dataset";
 
 const MOST_VERDICTS = 5_000;
 
 /** Has each source's engine judge the rules' SQL, without running it. With no engine, the cached catalog judges names. */
-export class Checker {
+export class Checker implements CheckContext {
   private readonly limit = pLimit(4);
-  private verdicts = new WeakMap<object, WeakMap<Engine, Map<string, Verdict>>>();
+  private verdicts = new WeakMap<object, WeakMap<Engine, Map<string, Promise<Verdict>>>>();
   private epoch = 0;
 
   constructor(
@@ -39,16 +38,30 @@ export class Checker {
     return found.flat();
   }
 
-  /** Why a connection could not be used, the last time that it was tried. */
-  faultOf(project: Project, connection: Connection): Diagnostic[] {
-    const { fault } = this.catalogs.stateOf(connection);
-    if (fault === undefined || connection.problems.length > 0) return [];
-    const isUsed = project.datasets.some((dataset) => catalogOwnerOf(dataset) === connection);
-    return [{ ...sourceDiagnostic(connection, fault), severity: isUsed ? "error" : "warning" }];
+  /** All faults of some files, with those in other files that would stop their rules, such as a connection's. */
+  async checkFiles(project: Project, files: readonly string[]): Promise<Diagnostic[]> {
+    const datasets = files.flatMap((file) => project.files.get(file)?.datasets ?? []);
+    const used = new Set(datasets.flatMap(({ source }) => (source?.kind === "table" ? source.connection : [])));
+    const connections = files.includes(PROJECT_FILE) ? [...project.connections.values()] : [...used];
+    const [checked] = await Promise.all([
+      Promise.all(files.map((file) => this.checkFile(project, file))),
+      ...connections.map((connection) => this.catalogs.load(project, connection)),
+    ]);
+    return distinct([
+      ...files.flatMap((file) => project.diagnosticsOf(file)),
+      ...datasets.flatMap((dataset) => project.problemsOf(dataset)),
+      ...checked.flat(),
+      ...connections.flatMap((each) => connectionFaults(project, each, this.catalogs.stateOf(each))),
+    ]);
   }
 
   /** An engine's verdicts stand until its catalog is read again, so an edit costs one statement. */
-  judge(engine: Engine, owner: CatalogOwner | undefined, sql: string, settings: readonly NamedValue[]): Verdict {
+  judge(
+    engine: Engine,
+    owner: CatalogOwner | undefined,
+    sql: string,
+    settings: readonly NamedValue[],
+  ): Promise<Verdict> {
     if (this.epoch !== this.catalogs.refreshes) this.verdicts = new WeakMap();
     this.epoch = this.catalogs.refreshes;
     const byEngine = cached(this.verdicts, owner ? this.catalogs.stateOf(owner) : engine, () => new WeakMap());
@@ -63,4 +76,11 @@ export class Checker {
       }),
     );
   }
+}
+
+/** Why a connection could not be used, the last time that it was tried. */
+export function connectionFaults(project: Project, connection: Connection, { fault }: CatalogState): Diagnostic[] {
+  if (fault === undefined || connection.problems.length > 0) return [];
+  const isUsed = project.datasets.some((dataset) => catalogOwnerOf(dataset) === connection);
+  return [{ ...sourceDiagnostic(connection, fault), severity: isUsed ? "error" : "warning" }];
 }

@@ -4,14 +4,15 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../base/errors";
 import type { Diagnostic, Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
-import { valid } from "../../catalog/bind";
-import { catalogFor } from "../../catalog/catalog-for";
+import type { Binding } from "../../catalog/bind";
+import { bindKnown } from "../../catalog/bind-known";
+import type { Catalogs } from "../../catalog/catalogs";
 import { resolveColumn } from "../../compile/names";
 import { RowsSql, type When } from "../../compile/rows-sql";
-import { type Engine, EngineError } from "../../engines/engine";
+import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
 import { calendarPeriodOf } from "../../language/model/data-date";
-import type { Dataset, Measure, Project, Rule, Script, ValidRule } from "../../language/model/types";
-import type { Catalog } from "../../language/sql/catalog";
+import type { Dataset, Measure, Project, Rule, Script } from "../../language/model/types";
+import type { Catalog, Column } from "../../language/sql/catalog";
 import { checkNamesOf, statementsOf } from "../../measures/rule";
 import { type CatalogOwner, catalogOwnerOf } from "../context";
 import { checkNames } from "../diagnostics/names";
@@ -19,9 +20,22 @@ import { compileDiagnostic, measureLocation, placeOnRule, shapeDiagnostic } from
 import { sourceDiagnostic } from "../diagnostics/source";
 import { diagnoseVerdict } from "../diagnostics/verdict";
 import { Schema } from "../schema";
-import type { Checker } from "./checker";
 
 const HOUR_MS = 3_600_000;
+
+export type Verdict = readonly Column[] | EngineError;
+
+/** What the checks of all datasets share. */
+export interface CheckContext {
+  readonly catalogs: Catalogs;
+  readonly root: string;
+  judge(
+    engine: Engine,
+    owner: CatalogOwner | undefined,
+    sql: string,
+    settings: readonly NamedValue[],
+  ): Promise<Verdict>;
+}
 
 /** One look at one valid dataset and its rules. */
 export class DatasetCheck {
@@ -30,7 +44,7 @@ export class DatasetCheck {
   private engine: Engine | undefined;
 
   constructor(
-    private readonly checker: Checker,
+    private readonly checker: CheckContext,
     private readonly project: Project,
     private readonly dataset: Dataset,
     private readonly signal: AbortSignal | undefined,
@@ -47,29 +61,25 @@ export class DatasetCheck {
     const scripts = [...dataset.probes.map(({ script }) => script), ...rules.map(({ measure }) => measure?.script)];
     const found = scripts.flatMap((script) => this.checkScript(script));
 
-    const { catalog, engine } = await catalogFor(checker.catalogs, project, dataset, rules);
+    const binding = await bindKnown(checker.catalogs, project, dataset, rules);
     const fault = owner === dataset ? checker.catalogs.stateOf(owner).fault : undefined;
     if (fault !== undefined) return [...found, sourceDiagnostic(dataset, fault)];
-    if (!catalog) return found;
-    this.engine = engine;
-    const schema = Schema.of(dataset, project, {
-      catalogOf: (each) => ("rules" in each ? checker.catalogs.stateOf(each).catalog : catalog),
-    });
+    if (!binding) return found;
+    this.engine = binding.engine;
+    const schema = this.schemaOf(binding.catalog);
 
     for (const message of schema.own?.notes ?? []) {
       found.push({ location: dataset.location, severity: "info", code: "skipped-lines", message });
     }
 
-    const own = await this.attempt(dataset.location, () => this.checkOwnKeys(catalog, schema));
+    const own = await this.attempt(dataset.location, () => this.checkOwnKeys(binding.catalog, schema));
     // A fault in the dataset's own keys would be found again in every rule.
     if (own.length > 0) return [...found, ...own];
     for (const rule of rules) {
       // Keystrokes are answered between rules.
       await nextTurn();
       if (this.signal?.aborted) break;
-      const faults = await this.attempt(measureLocation(rule), () =>
-        this.checkRule(valid(project, rule), catalog, schema),
-      );
+      const faults = await this.attempt(measureLocation(rule), () => this.checkRule(binding.ruleOf(rule)));
       found.push(...faults.flatMap((diagnostic) => placeOnRule(diagnostic, rule)));
     }
     return found;
@@ -83,7 +93,14 @@ export class DatasetCheck {
     return rows.filters.some(Boolean) ? this.checkSql(rows.select(["1"]), schema, dataset.location) : [];
   }
 
-  private async checkRule(rule: ValidRule, catalog: Catalog, schema: Schema): Promise<Diagnostic[]> {
+  private schemaOf(catalog: Catalog): Schema {
+    return Schema.of(this.dataset, this.project, {
+      catalogOf: (owner) => ("rules" in owner ? this.checker.catalogs.stateOf(owner).catalog : catalog),
+    });
+  }
+
+  private async checkRule({ rule, catalog }: ReturnType<Binding["ruleOf"]>): Promise<Diagnostic[]> {
+    const schema = this.schemaOf(catalog);
     const { own } = schema;
     if (own?.typeless) return [];
     const { measure } = rule;
@@ -108,7 +125,7 @@ export class DatasetCheck {
     const { checker, project, when } = this;
     const other = counterpart && project.datasetNamed(counterpart.text);
     if (!other?.source || project.problemsOf(other).length > 0) return undefined;
-    const { catalog } = await catalogFor(checker.catalogs, project, other, []);
+    const catalog = (await bindKnown(checker.catalogs, project, other, []))?.catalog;
     if (!catalog || !Schema.of(other, project, { catalogOf: () => catalog }).own) return undefined;
     return new RowsSql({ dataset: { ...other, where: undefined }, scope: "table" }, catalog, when);
   }
@@ -132,11 +149,10 @@ export class DatasetCheck {
   }
 
   private checkScript(script: Script | undefined): Diagnostic[] {
-    const path = script?.kind === "file" ? resolve(this.checker.root, script.path) : undefined;
-    if (script?.kind !== "file" || existsSync(path!)) return [];
-    return [
-      { location: script.location, severity: "error", code: "missing-file", message: `There is no script ${path}.` },
-    ];
+    if (script?.kind !== "file") return [];
+    const path = resolve(this.checker.root, script.path);
+    const message = `There is no script ${path}.`;
+    return existsSync(path) ? [] : [{ location: script.location, severity: "error", code: "missing-file", message }];
   }
 
   private async attempt(at: Location, check: () => Promise<Diagnostic[]>): Promise<Diagnostic[]> {

@@ -1,8 +1,7 @@
 import type { SqlLanguage } from "sql-formatter";
 import { UserError } from "../../base/errors";
 import { messageOf } from "../../base/text/prose";
-import { valid } from "../../catalog/bind";
-import { catalogFor } from "../../catalog/catalog-for";
+import { bindKnown } from "../../catalog/bind-known";
 import type { Catalogs } from "../../catalog/catalogs";
 import { RowsSql } from "../../compile/rows-sql";
 import { calendarPeriodOf } from "../../language/model/data-date";
@@ -24,8 +23,8 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   const { dataset } = rules[0]!;
   const [fault] = project.problemsOf(rules.length === 1 ? rules[0]! : dataset);
   if (fault) throw new UserError(fault.message);
-  const { catalog } = await catalogFor(catalogs, project, dataset, rules);
-  if (!catalog) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
+  const binding = await bindKnown(catalogs, project, dataset, rules);
+  if (!binding) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
   const when = { period: calendarPeriodOf(dataset, Date.now()), nowMs: Date.now() };
   const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
   const { format } = await import("sql-formatter");
@@ -39,7 +38,8 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   };
   const sections = rules.flatMap((rule) => {
     try {
-      const statements = statementsOf(valid(project, rule), new RowsSql(rule, catalog, when));
+      const bound = binding.ruleOf(rule);
+      const statements = statementsOf(bound.rule, new RowsSql(rule, bound.catalog, when));
       return statements.map(({ purpose, sql }) => `${comment(`${rule.id}: ${purpose}`)}\n${laidOut(sql.text)};`);
     } catch (error) {
       return comment(`${rule.id}: ${messageOf(error)}`);

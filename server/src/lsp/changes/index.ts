@@ -21,7 +21,7 @@ export function registerChanges(connection: Connection, workspace: Workspace): v
       changed = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
       return null;
     } finally {
-      for (const { uri } of changed) project.preferDisk(fileAt(project, uri));
+      for (const { uri } of changed) project.edited.preferDisk(fileAt(project, uri));
       workspace.rescan();
     }
   });

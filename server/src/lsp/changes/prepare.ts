@@ -5,13 +5,9 @@ import { UserError } from "../../base/errors";
 import { groupBy } from "../../base/text/groups";
 import { LineIndex } from "../../base/text/lines";
 import type { TextEdit } from "../../base/text/location";
-import { type Change, editedText, isRuleFile, pathAfter, type Rebuild, textOf } from "../../ide/edits/change";
+import { type Change, editedText, isRuleFile, pathAfter, textOf } from "../../ide/edits/change";
 import type { FileChange, PreparedChange } from "../../protocol/changes";
 import type { OpenProject } from "../open-project";
-
-export function rebuilderOf(project: OpenProject): Rebuild {
-  return (texts) => project.modelWith(texts, project.forkBuilder());
-}
 
 /** What each file of a change is before it and after it. It never writes over a file that the project cannot see. */
 export function prepare(project: OpenProject, change: Change): PreparedChange {
@@ -42,8 +38,9 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
 
 /** Undefined for a file that is to be created. */
 function editableText(project: OpenProject, file: string): string | undefined {
-  const content = project.disk.get(file);
-  if (typeof content === "object" && !project.unsaved.has(file)) throw new UserError(`${file}: ${content.unreadable}`);
+  const content = project.edited.disk.get(file);
+  if (typeof content === "object" && !project.edited.unsaved.has(file))
+    throw new UserError(`${file}: ${content.unreadable}`);
   if (project.model.files.has(file)) return textOf(project.model, file);
   if (existsSync(join(project.root, file))) throw new UserError(`There is a file ${file} already.`);
   return undefined;

@@ -53,7 +53,7 @@ export async function checkOtherFiles(
 ): Promise<void> {
   if (!renamed) return;
   // A file may be too new for a watcher to have told of it.
-  project.rescan();
+  project.edited.rescan();
   const users = await NameUsers.onDisk(workspace, project);
   users.checkAllAreRead();
   const own = files.flatMap(({ before }) =>
@@ -62,7 +62,7 @@ export async function checkOtherFiles(
   const isOwn = (file: string): boolean => own.some(([path]) => file === path || file.startsWith(`${path}/`));
   // An editor may have made its own part of an Undo already.
   const texts = new Map(own.filter(([file]) => isRuleFile(file)));
-  for (const model of users.models.map((each) => project.overlaid(each, texts))) {
+  for (const model of users.models.map((each) => project.edited.overlaid(each, texts))) {
     for (const [file, { tree }] of model.files) {
       if (isOwn(file)) continue;
       const context = { ...editingOf({ project, view: project, file, tree }).context, project: model };

@@ -2,7 +2,6 @@ import * as lsp from "vscode-languageserver";
 import { UserError } from "../../base/errors";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
-import { showSql } from "../../ide/check/show-sql";
 import { datasetAt, rulesAt } from "../../ide/context";
 import { Schema } from "../../ide/schema";
 import { pathAt } from "../../language/syntax/tree";
@@ -89,7 +88,7 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
     if (rules.length === 0) throw new UserError("Put the cursor in a rule or a dataset.");
     return {
       title: path.map(({ name }) => name?.text).join("."),
-      sql: await showSql(project.catalogs, context.project, rules),
+      sql: await project.workspace.showSql(context.project, rules),
     };
   });
 }

@@ -34,7 +34,7 @@ export function editingOf(document: RuleDocument): Editing {
         return catalog;
       },
       entriesIn: (folder) => entriesIn(resolve(project.root, folder)),
-      variableNames: () => Object.keys(project.environment).filter((name) => !(name in process.env)),
+      variableNames: () => Object.keys(project.edited.environment).filter((name) => !(name in process.env)),
       recordedMetrics: (dataset) =>
         cached(metricNames, dataset, () => {
           const history = project.workspace.history(model);
@@ -50,7 +50,7 @@ export function editingOf(document: RuleDocument): Editing {
         const absolute = resolve(project.root, path);
         return existsSync(absolute) ? readFileSync(absolute, "utf8") : undefined;
       },
-      overlaid: (base, texts) => project.overlaid(base, texts),
+      overlaid: (base, texts) => project.edited.overlaid(base, texts),
     },
   };
   return { ...document, context, awaited };

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
-import { carryOver, distinct } from "../../ide/diagnostics/merge";
-import { PROJECT_FILE } from "../../project/shared";
-import type { Project } from "../../language/model/types";
 import type { Diagnostic } from "../../base/text/location";
 import { messageOf } from "../../base/text/prose";
+import { connectionFaults } from "../../ide/check/checker";
+import { carryOver, distinct } from "../../ide/diagnostics/merge";
+import type { Project } from "../../language/model/types";
+import { PROJECT_FILE } from "../../project/shared";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
 import type { RuleDocument, Workspace } from "../workspace";
@@ -53,7 +54,7 @@ export class Diagnostics {
     return distinct([
       ...model.diagnosticsOf(file),
       ...fromEngines,
-      ...connections.flatMap((each) => project.checker.faultOf(model, each)),
+      ...connections.flatMap((each) => connectionFaults(model, each, project.catalogs.stateOf(each))),
     ]);
   }
 
@@ -73,7 +74,7 @@ export class Diagnostics {
     const { project, file } = document;
     const { model } = document.view;
     if (file === PROJECT_FILE) for (const each of model.connections.values()) void project.catalogs.load(model, each);
-    const diagnostics = await project.checker.checkFile(model, file, signal);
+    const diagnostics = await project.workspace.checkAgainstSources(model, file, signal);
     if (signal.aborted) return;
     const files = [...(this.checked.get(uri)?.diagnostics ?? []), ...diagnostics].map(({ location }) => location.file);
     this.checked.set(uri, { project, model, diagnostics });

@@ -56,7 +56,7 @@ async function renameAmong(
   const { target } = renamableAt(context, offset);
   await withCatalogs(editing, PATIENCE_MS, () => mentionsOf(context, target));
   // A use in a file that no watcher has told of yet would be left behind.
-  project.rescan();
+  project.edited.rescan();
   const users = await findUsers();
   if (target.kind !== "local") users.checkAllAreRead();
   const model = users.models.find(({ files }) => files.get(file)?.tree.text === tree.text);
@@ -69,8 +69,8 @@ async function renameAmong(
 /** Files that may use a name on disk, and do not in their editors. As parts of the change, they must be saved first. */
 function hiddenUses(project: OpenProject, name: string, edits: readonly TextEdit[]): FileChange[] {
   const edited = new Set(edits.map(({ location }) => location.file));
-  return [...project.unsaved].flatMap(([file, open]) => {
-    const saved = project.disk.get(file);
+  return [...project.edited.unsaved].flatMap(([file, open]) => {
+    const saved = project.edited.disk.get(file);
     if (edited.has(file) || typeof saved !== "string" || isSameText(saved, open.text)) return [];
     return saved.toLowerCase().includes(name.toLowerCase()) ? { before: open, after: open } : [];
   });

@@ -3,7 +3,6 @@ import { textsAfter } from "../../ide/edits/change";
 import type { Filled } from "../../ide/edits/forms/form";
 import { contains } from "../../language/model/findings";
 import type { Project, Rule } from "../../language/model/types";
-import { rebuilderOf } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs } from "../sources/catalogs";
 
@@ -14,12 +13,12 @@ import { loadCatalogs } from "../sources/catalogs";
 export async function checkedByEngines(project: OpenProject, before: Project, filled: Filled): Promise<Filled> {
   const { state, change } = filled;
   if (!change) return filled;
-  const after = rebuilderOf(project)(textsAfter(before, change));
+  const after = project.edited.modelWith(textsAfter(before, change));
   const known = new Set(rulesOf(before).map(({ id }) => id));
   const added = rulesOf(after).filter(({ id }) => !known.has(id));
   const datasets = [...new Set(added.map(({ dataset }) => dataset))];
   const files = [...new Set(datasets.map(({ location }) => location.file))];
-  const found = (await Promise.all(files.map((file) => project.checker.checkFile(after, file)))).flat();
+  const found = (await Promise.all(files.map((file) => project.workspace.checkAgainstSources(after, file)))).flat();
 
   const [errors, warnings] = [new Set<string>(), new Set(state.warnings)];
   for (const { severity, message, location } of found.filter((each) => each.severity !== "info")) {

@@ -1,7 +1,6 @@
 import type { Connection } from "vscode-languageserver";
 import { UserError } from "../../base/errors";
 import { listOf } from "../../base/text/prose";
-import { catalogFor } from "../../catalog/catalog-for";
 import { type Change, textsAfter } from "../../ide/edits/change";
 import { batchForm } from "../../ide/edits/forms/batch";
 import { connectionForm } from "../../ide/edits/forms/connection";
@@ -15,11 +14,10 @@ import { type FormParams, FormRequest, SubmitFormRequest } from "../../protocol/
 import { findRule } from "../../run/selection";
 import { answer } from "../answer";
 import { foldersToMake } from "../changes/folders";
-import { prepare, rebuilderOf } from "../changes/prepare";
+import { prepare } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
 import { loginOf } from "../sources/passwords";
-import { testConnection } from "../sources/test-connection";
 import type { Workspace } from "../workspace";
 import { checkedByEngines } from "./engine-check";
 
@@ -36,8 +34,8 @@ export function registerForms(connection: Connection, workspace: Workspace): voi
     if (!change) throw new UserError(state.errors[0] ?? `Fill in ${listOf(state.missing, "and")}.`);
     if (!addsConnection) return { change: prepare(project, change) };
 
-    const added = rebuilderOf(project)(textsAfter(project.model, change)).connections.get(addsConnection.name)!;
-    if (addsConnection.isTested) await testConnection(project, added, params.values.password, signal);
+    const added = project.edited.modelWith(textsAfter(project.model, change)).connections.get(addsConnection.name)!;
+    if (addsConnection.isTested) await project.workspace.testConnection(added, params.values.password, signal);
     // The project file may have been edited during the test.
     return { change: prepare(project, (await fill(project, params)).change ?? change), login: loginOf(added) };
   });
@@ -60,7 +58,7 @@ async function fill(
 ): Promise<Filled & Partial<ReturnType<typeof connectionForm>>> {
   const contextNow = (): FormContext => ({
     project: project.model,
-    rebuild: rebuilderOf(project),
+    rebuild: project.edited.modelWith,
     knowledge: knowledgeOf(project),
   });
   switch (form) {
@@ -92,7 +90,7 @@ async function fill(
     }
     case "generate": {
       const { dataset } = findRule(project.model, values.rule ?? "");
-      await catalogFor(project.catalogs, project.model, dataset, []);
+      await project.workspace.loadCatalogsOf(project.model, dataset);
       const context = contextNow();
       const rule = findRule(context.project, values.rule ?? "");
       const schema = Schema.of(rule.dataset, context.project, context.knowledge);

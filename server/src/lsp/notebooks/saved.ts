@@ -31,7 +31,7 @@ export class SavedNotebook extends ProjectView {
     this.lines = new LineIndex(json);
     this.cells = new Map(ruleSources(root).map((strings, index) => [cellName(path, index), strings]));
     const texts = [...this.cells].map(([file, strings]) => [file, strings.map(textOf).join("")] as const);
-    this.model = project.overlaid(project.model, new Map(texts));
+    this.model = project.edited.overlaid(project.model, new Map(texts));
   }
 
   uriOf(file: string): lsp.DocumentUri {

@@ -8,12 +8,14 @@ import type { Cell, RowBatch } from "../../engines/engine";
 import type { Project, Rule } from "../../language/model/types";
 import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import type { RuleRef } from "../../protocol/runs";
+import type { TableRef } from "../../protocol/sources";
 import { findRule } from "../../run/selection";
 import { exportRows, spreadsheetSafe } from "../../workspace/export";
 import type { RecordedHistory } from "../../workspace/history";
 import { answer } from "../answer";
+import type { OpenProject } from "../open-project";
 import { resultsOf } from "../runs/project-results";
-import { previewRows } from "../sources/preview";
+import { findTable, sourceOf } from "../sources/catalogs";
 import type { Workspace } from "../workspace";
 import { Grid, type GridSource } from "./grid";
 import * as protocol from "../../protocol/grid";
@@ -38,7 +40,7 @@ export function registerGrids(connection: Connection, workspace: Workspace): voi
     const grid = grids.set(params.grid, new Grid()).get(params.grid)!;
     const project = workspace.projectAt(params.root);
     return {
-      columns: await grid.open(async (signal) => ({ batches: previewRows(project, params, signal) })),
+      columns: await grid.open((signal) => previewSource(project, params, signal)),
       column: null,
     };
   });
@@ -107,6 +109,16 @@ function namesIn({ column, measure }: Rule): string[] {
   return tokens
     .filter(({ kind }, index) => (kind === "word" || kind === "quoted") && !isSymbol(tokens[index + 1], "("))
     .map(unquote);
+}
+
+async function previewSource(project: OpenProject, ref: TableRef, signal: AbortSignal): Promise<GridSource> {
+  const { model, workspace } = project;
+  workspace.checkOpen();
+  const source = sourceOf(project, ref.source);
+  const owner = source.ownerOf(ref.table);
+  if (!owner) throw new UserError(`There is no table ${ref.table}.`);
+  const table = await findTable(project, source, ref.table, [owner]);
+  return { batches: workspace.preview(model, owner, table, source.schema.dialect, signal) };
 }
 
 async function savedSource(history: RecordedHistory, rule: Rule, date: string): Promise<GridSource> {

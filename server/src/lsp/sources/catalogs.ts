@@ -1,6 +1,8 @@
+import { UserError } from "../../base/errors";
 import { EngineError } from "../../engines/engine";
 import type { CatalogOwner, Knowledge } from "../../ide/context";
 import { Source } from "../../ide/edits/sources";
+import type { Table } from "../../language/sql/catalog";
 import { PROJECT_FILE } from "../../project/shared";
 import type { SourceProblem } from "../../protocol/sources";
 import { faultOf } from "../../run/faults";
@@ -21,7 +23,8 @@ export async function loadCatalogs(
   owners: readonly CatalogOwner[],
   model = project.model,
 ): Promise<SourceProblem[]> {
-  if (!project.isTrusted) return [{ message: "Nothing connects until this workspace is trusted.", needs: "trust" }];
+  if (!project.host.isTrusted)
+    return [{ message: "Nothing connects until this workspace is trusted.", needs: "trust" }];
   const problems = owners.map(async (owner): Promise<SourceProblem[]> => {
     if (owner.problems[0]) return [{ message: owner.problems[0].message }];
     const { isLive, fault } = await project.catalogs.load(model, owner);
@@ -31,4 +34,17 @@ export async function loadCatalogs(
     return [{ message: faultOf(fault, false).message, needs: mayAsk ? "password" : undefined }];
   });
   return (await Promise.all(problems)).flat();
+}
+
+/** Reads the catalogs of `owners` if the table is not known yet. Throws a `UserError` if it is still not. */
+export async function findTable(
+  project: OpenProject,
+  source: Source,
+  name: string,
+  owners: readonly CatalogOwner[],
+): Promise<Table> {
+  const [problem] = source.find(name) ? [] : await loadCatalogs(project, owners);
+  const table = source.find(name);
+  if (!table) throw new UserError(problem?.message ?? `There is no table ${name}.`);
+  return table;
 }

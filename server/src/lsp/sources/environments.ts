@@ -7,11 +7,13 @@ import type { Workspace } from "../workspace";
 export function registerEnvironments(connection: Connection, workspace: Workspace): void {
   answer(connection, EnvironmentsRequest, ({ root }) => {
     const project = workspace.projectAt(root);
-    return { root, names: environmentNames(project.root).sort(), chosen: project.environmentName };
+    return { root, names: environmentNames(project.root).sort(), chosen: project.edited.environmentName };
   });
 
   answer(connection, ChooseEnvironmentRequest, ({ root, name }) => {
-    workspace.setEnvironment(workspace.projectAt(root), name);
+    const project = workspace.projectAt(root);
+    project.edited.setEnvironment(name);
+    workspace.changed(project);
     return null;
   });
 }

@@ -1,13 +1,13 @@
 import type { Connection } from "vscode-languageserver";
 import { FILES, type Source, sourceNames } from "../../ide/edits/sources";
 import { writeName } from "../../language/model/values";
-import * as protocol from "../../protocol/sources";
 import type { Table, TableRef } from "../../language/sql/catalog";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
 import { loadCatalogs, sourceOf } from "./catalogs";
 import { loginOf } from "./passwords";
+import * as protocol from "../../protocol/sources";
 
 const SETTLE_MS = 100;
 
@@ -43,9 +43,8 @@ export function registerSources(connection: Connection, workspace: Workspace): v
 
   answer(connection, protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
     for (const project of only ? [workspace.projectAt(only.root)] : workspace.projects) {
-      // Refuses while the workspace is not trusted.
-      const { sources } = project;
-      if (only && reconnect) await sources.forget(only.source);
+      project.workspace.checkOpen();
+      if (only && reconnect) await project.workspace.disconnect(only.source);
       project.catalogs.refresh((owner) => !only || ("rules" in owner ? FILES : owner.name) === only.source);
     }
     return null;

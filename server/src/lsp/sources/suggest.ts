@@ -14,12 +14,12 @@ import { parse } from "../../language/syntax/parse";
 import type { SyntaxTree } from "../../language/syntax/tree";
 import { projectPath } from "../../project/disk/files";
 import { SuggestRulesRequest, type TableRef } from "../../protocol/sources";
-import { suggestRules, type SuggestTarget } from "../../suggest";
+import type { SuggestTarget } from "../../suggest";
 import { answer } from "../answer";
-import { prepare, rebuilderOf } from "../changes/prepare";
+import { prepare } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import type { Workspace } from "../workspace";
-import { loadCatalogs, sourceOf } from "./catalogs";
+import { findTable, sourceOf } from "./catalogs";
 
 /** A first draft goes in a file of its own. A table or file that has a dataset gets only the rules that this lacks. */
 export function registerSuggest(connection: Connection, workspace: Workspace): void {
@@ -27,10 +27,14 @@ export function registerSuggest(connection: Connection, workspace: Workspace): v
     const path = "uri" in params ? URI.parse(params.uri).fsPath : "";
     const project = "uri" in params ? workspace.projectHolding(path) : workspace.projectAt(params.root);
     if (!project) throw new UserError("Open the folder that holds this file first.");
-    const { sources, environment } = project;
+    project.workspace.checkOpen();
     const ref = "uri" in params ? readerOf(project, path) : params;
     const target = ref ? await targetOf(project, ref) : { file: projectPath(project.root, path) };
-    const text = await suggestRules(target, { project: project.model, environment, sources, signal });
+    const text = await project.workspace.suggest(target, {
+      project: project.model,
+      environment: project.edited.environment,
+      signal,
+    });
     const { model } = project;
     const file = freeFile(model, "rules", parse("", text).blocks[0]!.name!.text);
     const own = ref && sourceOf(project, ref.source).datasetOf(ref.table);
@@ -60,7 +64,7 @@ async function additionTo(
   draft: SyntaxTree,
   signal: AbortSignal,
 ): Promise<TextEdit | undefined> {
-  const rebuild = rebuilderOf(project);
+  const rebuild = project.edited.modelWith;
   const drafted = rebuild(new Map([[draft.file, draft.text]])).files.get(draft.file)?.datasets[0]?.rules ?? [];
   let rules = newTo(own, drafted);
   if ((own.partition || own.where) && rules.length > 0) {
@@ -82,9 +86,7 @@ async function targetOf(project: OpenProject, ref: TableRef): Promise<SuggestTar
   const own = source.datasetOf(ref.table)?.source;
   if (own?.kind === "file") return { file: own.path, options: own.options?.text, sheet: own.sheet };
   if (own?.kind === "folder") throw new UserError("Rules are suggested for a table or a data file, not for a folder.");
-  const [problem] = source.find(ref.table) ? [] : await loadCatalogs(project, source.owners);
-  const table = source.find(ref.table);
-  if (!table) throw new UserError(problem?.message ?? `There is no table ${ref.table}.`);
+  const table = await findTable(project, source, ref.table, source.owners);
   const [name, schema] = source.schema.partsOf(table).reverse();
   return { connection: ref.source, table: { name: name!, schema } };
 }

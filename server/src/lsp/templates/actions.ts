@@ -5,7 +5,7 @@ import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
 import { ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edits/templates";
 import type { PreparedChange } from "../../protocol/changes";
 import type { TemplateAction, TemplateSelection } from "../../protocol/templates";
-import { prepare, rebuilderOf } from "../changes/prepare";
+import { prepare } from "../changes/prepare";
 import { renamingOf } from "../changes/since";
 import { editingOf } from "../editing/context";
 import { NameUsers } from "../notebooks/uses";
@@ -25,7 +25,7 @@ export async function prepareAction(
 ): Promise<PreparedChange & { users: string[] }> {
   const files = await templateFiles(project);
   // A use in a file that no watcher has told of yet would be left behind.
-  project.rescan();
+  project.edited.rescan();
   if (action.kind === "rename") return prepareRename(workspace, project, action.name, action.to);
   const models = action.kind === "delete" ? (await NameUsers.of(workspace, project)).models : [];
   const { model } = project;
@@ -34,7 +34,7 @@ export async function prepareAction(
     folders,
   });
   const harmless = (change: Change): PreparedChange & { users: string[] } => ({
-    ...prepare(project, keepingRules(model, rebuilderOf(project), change)),
+    ...prepare(project, keepingRules(model, project.edited.modelWith, change)),
     users: [],
   });
   switch (action.kind) {
@@ -65,5 +65,5 @@ async function prepareRename(
   const { context } = editingOf({ project, view: project, file: tree.file, tree });
   const change = users.withRewrites(renameTemplate(context, template, to, users.models));
   const renamed = renamingOf(project.model, { kind: "template", name }, to);
-  return { ...prepare(project, keepingRules(project.model, rebuilderOf(project), change)), renamed, users: [] };
+  return { ...prepare(project, keepingRules(project.model, project.edited.modelWith, change)), renamed, users: [] };
 }
