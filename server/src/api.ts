@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { Additions } from "./api/additions";
+import { Additions } from "./workspace/library/additions";
 import { checkNames, wholeNumber } from "./api/options";
 import { OpenProject } from "./api/project";
 import type { OpenOptions, Project } from "./api/types";

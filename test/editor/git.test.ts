@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { blockLog } from "../../server/src/lsp/git/block-log";
+import { blockLog } from "../../server/src/workspace/git/block-log";
 import { parse } from "../../server/src/language/syntax/parse";
 import { writeFiles } from "../hosts/vscode/projects";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { RowStore } from "../../server/src/lsp/results/row-store";
+import { RowStore } from "../../server/src/workspace/grid/row-store";
 import type { GridView } from "../../server/src/protocol/grid";
 
 const ROWS = [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { Fingerprints } from "../../server/src/lsp/runs/fingerprint";
-import { type Kept, LastOutcomes } from "../../server/src/lsp/runs/last-outcomes";
-import { Standings } from "../../server/src/lsp/runs/standing";
+import { Fingerprints } from "../../server/src/workspace/outcomes/fingerprint";
+import { type Kept, LastOutcomes } from "../../server/src/workspace/outcomes/last-outcomes";
+import { Standings } from "../../server/src/workspace/outcomes/standing";
 import { ProjectBuilder } from "../../server/src/project/project";
 import type { Outcome } from "../../server/src/protocol/runs";
 import { TestProject } from "../support/project";

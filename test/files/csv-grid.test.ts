@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Grid } from "../../server/src/lsp/results/grid";
+import { Grid } from "../../server/src/workspace/grid/grid";
 import type { GridView } from "../../server/src/protocol/grid";
 import { cleanUpFolders, csv } from "./support";
 

@@ -5,7 +5,7 @@ import type { Report } from "../run/report";
 import { findRule, selectedFiles } from "../run/selection";
 import type { Workspace } from "../workspace";
 import { distinctNames } from "../workspace/export";
-import type { Additions } from "./additions";
+import type { Additions } from "../workspace/library/additions";
 import { readRowsOptions, readRunOptions } from "./options";
 import type * as Public from "./types";
 

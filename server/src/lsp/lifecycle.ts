@@ -2,7 +2,7 @@ import { type Connection, type InitializeParams, type ServerCapabilities } from 
 import { URI } from "vscode-uri";
 import { type InitializationOptions, TrustGrantedNotification } from "../protocol/workspace";
 import { followDisk } from "./watching";
-import type { Workspace } from "./workspace";
+import type { Workspace } from "./editor";
 
 /** Answers the handshake, and keeps the workspace in step with the editor's folders, documents and trust. */
 export function serve(connection: Connection, workspace: Workspace, capabilities: ServerCapabilities): void {

@@ -8,7 +8,7 @@ import { registerCharts } from "./results/charts";
 import { registerGrids } from "./results/grids";
 import { registerRuns } from "./runs";
 import { registerSidebar } from "./sidebar";
-import { Workspace } from "./workspace";
+import { Workspace } from "./editor";
 
 // Left alone, V8 lets the heap grow to four times what is in use, and this process lives as long as the editor.
 setFlagsFromString("--heap-growing-percent=30");

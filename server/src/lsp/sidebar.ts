@@ -9,7 +9,7 @@ import { registerEnvironments } from "./sources/environments";
 import { registerPasswords } from "./sources/passwords";
 import { registerSuggest } from "./sources/suggest";
 import { registerTemplates } from "./templates";
-import type { Workspace } from "./workspace";
+import type { Workspace } from "./editor";
 
 export function registerSidebar(connection: Connection, workspace: Workspace): void {
   registerChanges(connection, workspace);

@@ -5,8 +5,8 @@ import { URI } from "vscode-uri";
 import { isIgnoredFolder, projectPath } from "../project/disk/files";
 import { PROJECT_FILE } from "../project/shared";
 import type { OpenProject } from "./open-project";
-import { isInside, isLeftOut, readsAnyOf } from "./roots";
-import type { Workspace } from "./workspace";
+import { isInside, isLeftOut, readsAnyOf } from "../workspace/roots";
+import type { Workspace } from "./editor";
 
 const DATA_DELAY_MS = 1_000;
 

@@ -6,7 +6,7 @@ import { messageOf } from "../../base/text/prose";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
 import { projectPath } from "../../project/disk/files";
 import { type FileChange, type FileState, isSameText } from "../../protocol/changes";
-import { isInside } from "../roots";
+import { isInside } from "../../workspace/roots";
 
 interface Rooted {
   readonly root: string;

@@ -1,7 +1,7 @@
 import type { Connection } from "vscode-languageserver";
 import { CommitRequest } from "../../protocol/changes";
 import { answer } from "../answer";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { commit, fileAt, isOnDisk } from "./commit";
 import { foldersToMake, MadeFolders } from "./folders";
 import { checkOtherFiles, overSavedNotebook } from "./since";

@@ -12,7 +12,7 @@ import { editingOf } from "../editing/context";
 import { withSources } from "../notebooks/saved";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { fileAt } from "./commit";
 
 /** A notebook that has only been run or saved again takes the change in its cells, and keeps the rest. */

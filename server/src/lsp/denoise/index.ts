@@ -9,10 +9,10 @@ import { ownIdsOf } from "../../project/dataset";
 import { findRule } from "../../run/selection";
 import { answer } from "../answer";
 import { prepare } from "../changes/prepare";
-import { blockLog } from "../git/block-log";
+import { blockLog } from "../../workspace/git/block-log";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
-import { addDenoise, deleteDenoise, switchDenoise } from "./edits";
+import type { Workspace } from "../editor";
+import { addDenoise, deleteDenoise, switchDenoise } from "../../ide/edits/denoise";
 import * as protocol from "../../protocol/denoise";
 
 /** Serves the Denoise view. A change is only prepared here, and the editor has it made. */

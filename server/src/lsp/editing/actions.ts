@@ -6,7 +6,7 @@ import { datasetAt, rulesAt } from "../../ide/context";
 import { Schema } from "../../ide/schema";
 import { pathAt } from "../../language/syntax/tree";
 import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { answerOn, withCatalogs } from "./context";
 import { type Diagnostics, toLspDiagnostic } from "./diagnostics";
 

@@ -4,7 +4,7 @@ import type { Completions, Item, ItemKind } from "../../ide/completion/items";
 import { placeAt } from "../../ide/place";
 import { Schema } from "../../ide/schema";
 import { signatureAt } from "../../ide/signature";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { answerOn, type Editing, withCatalogs } from "./context";
 
 const Kind = lsp.CompletionItemKind;

@@ -8,7 +8,7 @@ import type { Dataset } from "../../language/model/types";
 import { isIgnoredFolder } from "../../project/disk/files";
 import { recordedMetrics } from "../../run/chart";
 import { answer } from "../answer";
-import type { RuleDocument, Workspace } from "../workspace";
+import type { RuleDocument, Workspace } from "../editor";
 
 /** A document as the features take it. */
 export interface Editing extends RuleDocument {

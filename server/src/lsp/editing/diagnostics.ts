@@ -8,7 +8,7 @@ import type { Project } from "../../language/model/types";
 import { PROJECT_FILE } from "../../project/shared";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
-import type { RuleDocument, Workspace } from "../workspace";
+import type { RuleDocument, Workspace } from "../editor";
 
 /** What the engines said of one open document, and the model that they were asked about. */
 interface Checked {

@@ -1,5 +1,5 @@
 import type { Connection } from "vscode-languageserver";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { registerActions } from "./actions";
 import { registerCompletion } from "./completion";
 import { Diagnostics } from "./diagnostics";

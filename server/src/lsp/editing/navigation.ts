@@ -7,7 +7,7 @@ import { BuiltInTextRequest } from "../../protocol/workspace";
 import { answer } from "../answer";
 import { NameUsers } from "../notebooks/uses";
 import { builtInFileOf } from "../project-view";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { answerOn } from "./context";
 
 export function registerNavigation(connection: lsp.Connection, workspace: Workspace): void {

@@ -11,7 +11,7 @@ import { prepare } from "../changes/prepare";
 import { renamingOf } from "../changes/since";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { answerOn, type Editing, editingOf, withCatalogs } from "./context";
 
 const PATIENCE_MS = 20_000;

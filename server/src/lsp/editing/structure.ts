@@ -7,7 +7,7 @@ import { findBlocks, foldsOf, summaryOf } from "../../ide/outline";
 import type { Block, BlockKind } from "../../language/syntax/tree";
 import { answer } from "../answer";
 import type { ProjectView } from "../project-view";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { answerOn } from "./context";
 
 export const TOKEN_TYPES = ["class", "property", "variable"];

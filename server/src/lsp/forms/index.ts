@@ -18,7 +18,7 @@ import { prepare } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
 import { loginOf } from "../sources/passwords";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { checkedByEngines } from "./engine-check";
 
 export function registerForms(connection: Connection, workspace: Workspace): void {

@@ -8,9 +8,9 @@ import { isNumeric } from "../../language/sql/catalog";
 import { faultOf } from "../../run/faults";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../runs/project-results";
+import { resultsOf } from "../../workspace/outcomes/project-results";
 import { knowledgeOf, loadCatalogs } from "../sources/catalogs";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { probedMetricsOf } from "./probed";
 import * as protocol from "../../protocol/metrics";
 

@@ -2,7 +2,7 @@ import type { Dataset, Probe } from "../../language/model/types";
 import type { ProbedMetric, ProbedMetrics, TypedMetric } from "../../protocol/metrics";
 import { isShown } from "../../run/probes";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../runs/project-results";
+import { resultsOf } from "../../workspace/outcomes/project-results";
 
 /** History keeps a value as text, without its type. */
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;

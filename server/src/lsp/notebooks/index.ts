@@ -7,7 +7,7 @@ import {
   RunCellRequest,
 } from "../../protocol/notebooks";
 import { answer } from "../answer";
-import type { RuleDocument, Workspace } from "../workspace";
+import type { RuleDocument, Workspace } from "../editor";
 import { fingerprintOf, runCell } from "./run-cell";
 
 /** Cells reach the server as documents of their own. The editor adds only their order. */

@@ -4,8 +4,8 @@ import type { CellReport, CellResult } from "../../protocol/notebooks";
 import { looseDiagnostics } from "../../run/loose-diagnostics";
 import { exitCodeOf } from "../../run/report";
 import { select } from "../../run/selection";
-import { digestOf, Fingerprints } from "../runs/fingerprint";
-import type { RuleDocument } from "../workspace";
+import { digestOf, Fingerprints } from "../../workspace/outcomes/fingerprint";
+import type { RuleDocument } from "../editor";
 
 const TEXT_LEFT_OUT = "(text, which a notebook does not keep)";
 

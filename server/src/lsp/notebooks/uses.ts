@@ -11,7 +11,7 @@ import { type Change, editedText, textOf } from "../../ide/edits/change";
 import type { Project } from "../../language/model/types";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { SavedNotebook } from "./saved";
 
 /** Everywhere that a project's names can be used: its own files, and the cells of its notebooks, open or not. */

@@ -4,7 +4,7 @@ import { ChartRequest } from "../../protocol/chart";
 import { backtest } from "../../run/backtest";
 import { findRule } from "../../run/selection";
 import { answer } from "../answer";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 
 export function registerCharts(connection: Connection, workspace: Workspace): void {
   answer(connection, ChartRequest, async ({ root, id, mode }, signal) => {

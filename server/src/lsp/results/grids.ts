@@ -14,10 +14,10 @@ import { exportRows, spreadsheetSafe } from "../../workspace/export";
 import type { RecordedHistory } from "../../workspace/history";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../runs/project-results";
+import { resultsOf } from "../../workspace/outcomes/project-results";
 import { findTable, sourceOf } from "../sources/catalogs";
-import type { Workspace } from "../workspace";
-import { Grid, type GridSource } from "./grid";
+import type { Workspace } from "../editor";
+import { Grid, type GridSource } from "../../workspace/grid/grid";
 import * as protocol from "../../protocol/grid";
 
 /** Serves the pages that show all of a rule's failed rows. */

@@ -5,8 +5,8 @@ import { ProjectsRequest, RuleAtRequest, type RuleEntry, RulesRequest } from "..
 import { touches } from "../../base/text/location";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../runs/project-results";
-import type { Workspace } from "../workspace";
+import { resultsOf } from "../../workspace/outcomes/project-results";
+import type { Workspace } from "../editor";
 
 export function registerRules(connection: Connection, workspace: Workspace): void {
   answer(connection, ProjectsRequest, () => {

@@ -10,8 +10,8 @@ import {
 import { findRule } from "../../run/selection";
 import { messageOf } from "../../base/text/prose";
 import { answer } from "../answer";
-import type { Workspace } from "../workspace";
-import { resultsOf } from "./project-results";
+import type { Workspace } from "../editor";
+import { resultsOf } from "../../workspace/outcomes/project-results";
 import { testFilesOf } from "./test-files";
 import { TestRun } from "./test-run";
 

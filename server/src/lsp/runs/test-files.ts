@@ -2,9 +2,9 @@ import type { Dataset, FileModel, Probe, Rule } from "../../language/model/types
 import type { TestFile, TestNode } from "../../protocol/runs";
 import { groupBy } from "../../base/text/groups";
 import type { OpenProject } from "../open-project";
-import { digestOf } from "./fingerprint";
-import { resultsOf } from "./project-results";
-import type { Standings } from "./standing";
+import { digestOf } from "../../workspace/outcomes/fingerprint";
+import { resultsOf } from "../../workspace/outcomes/project-results";
+import type { Standings } from "../../workspace/outcomes/standing";
 
 // Asked for at every pause in typing, when most files are as they were.
 const described = new WeakMap<FileModel, { readonly version: string; readonly file: TestFile }>();

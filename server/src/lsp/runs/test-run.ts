@@ -8,11 +8,11 @@ import type { RunParams, TestResult } from "../../protocol/runs";
 import { placeOf } from "../../run/faults";
 import type { ResultOrigin } from "../../run/options";
 import type { DatasetResult, RuleResult } from "../../run/report";
-import type { Fingerprints, Subject } from "./fingerprint";
-import type { Kept } from "./last-outcomes";
-import type { ProjectResults } from "./project-results";
-import { idOf } from "./standing";
-import { summaryOf } from "./summary";
+import type { Fingerprints, Subject } from "../../workspace/outcomes/fingerprint";
+import type { Kept } from "../../workspace/outcomes/last-outcomes";
+import type { ProjectResults } from "../../workspace/outcomes/project-results";
+import { idOf } from "../../workspace/outcomes/standing";
+import { summaryOf } from "../../workspace/outcomes/summary";
 
 const PEEK_ROWS = 20;
 

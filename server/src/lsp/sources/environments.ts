@@ -2,7 +2,7 @@ import type { Connection } from "vscode-languageserver";
 import { environmentNames } from "../../project/disk/environment";
 import { ChooseEnvironmentRequest, EnvironmentsRequest } from "../../protocol/sources";
 import { answer } from "../answer";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 
 export function registerEnvironments(connection: Connection, workspace: Workspace): void {
   answer(connection, EnvironmentsRequest, ({ root }) => {

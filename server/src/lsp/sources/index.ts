@@ -4,7 +4,7 @@ import { writeName } from "../../language/model/values";
 import type { Table, TableRef } from "../../language/sql/catalog";
 import { answer } from "../answer";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { loadCatalogs, sourceOf } from "./catalogs";
 import { loginOf } from "./passwords";
 import * as protocol from "../../protocol/sources";

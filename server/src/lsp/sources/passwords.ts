@@ -1,7 +1,7 @@
 import type * as lsp from "vscode-languageserver";
 import type { Connection } from "../../language/model/types";
 import { type Login, PasswordRequest } from "../../protocol/sources";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 
 const DEFAULT_PORTS: Readonly<Record<string, number>> = {
   "postgres:": 5432,

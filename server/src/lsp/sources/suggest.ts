@@ -18,7 +18,7 @@ import type { SuggestTarget } from "../../suggest";
 import { answer } from "../answer";
 import { prepare } from "../changes/prepare";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { findTable, sourceOf } from "./catalogs";
 
 /** A first draft goes in a file of its own. A table or file that has a dataset gets only the rules that this lacks. */

@@ -10,7 +10,7 @@ import { renamingOf } from "../changes/since";
 import { editingOf } from "../editing/context";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 
 /** Every file in the project's folders of templates, by its path from the root. */
 export function templateFiles({ root }: OpenProject): Promise<string[]> {

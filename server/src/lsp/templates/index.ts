@@ -7,9 +7,9 @@ import { templateNamed, treeOf } from "../../ide/edits/templates";
 import { rulesByTemplate } from "../../language/model/uses";
 import * as protocol from "../../protocol/templates";
 import { answer } from "../answer";
-import { blockLog } from "../git/block-log";
+import { blockLog } from "../../workspace/git/block-log";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../editor";
 import { prepareAction, templateFiles } from "./actions";
 import { templateDetails, templateEntry } from "./describe";
 

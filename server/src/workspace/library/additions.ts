@@ -1,11 +1,11 @@
-import { UserError } from "../base/errors";
-import { didYouMean } from "../base/text/names";
-import type { Project } from "../language/model/types";
-import { parse } from "../language/syntax/parse";
-import type { Block, BlockKind } from "../language/syntax/tree";
-import type { Environment } from "../project/connection";
-import { type FileContent, ProjectBuilder } from "../project/project";
-import { type MemoryRows, PROJECT_FILE } from "../project/shared";
+import { UserError } from "../../base/errors";
+import { didYouMean } from "../../base/text/names";
+import type { Project } from "../../language/model/types";
+import { parse } from "../../language/syntax/parse";
+import type { Block, BlockKind } from "../../language/syntax/tree";
+import type { Environment } from "../../project/connection";
+import { type FileContent, ProjectBuilder } from "../../project/project";
+import { type MemoryRows, PROJECT_FILE } from "../../project/shared";
 import { blockText, indented } from "./block-text";
 
 /** The file that results name for blocks that a program added. */

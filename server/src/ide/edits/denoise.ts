@@ -1,8 +1,8 @@
 import { UserError } from "../../base/errors";
 import type { TextEdit } from "../../base/text/location";
-import { appendBlocks, insertion, removal } from "../../ide/edits/blocks";
-import { isRuleFile } from "../../ide/edits/change";
-import { filesMatching, projectBlockOf } from "../../ide/edits/paths";
+import { appendBlocks, insertion, removal } from "./blocks";
+import { isRuleFile } from "./change";
+import { filesMatching, projectBlockOf } from "./paths";
 import type { Project } from "../../language/model/types";
 import { blockName, freeName } from "../../language/syntax/names";
 import type { Block, SyntaxTree } from "../../language/syntax/tree";

@@ -9,7 +9,7 @@ import { BUILT_IN_SCHEME, type InitializationOptions } from "../protocol/workspa
 import { DetachedView } from "./detached-view";
 import { OpenProject, type SourcesHost } from "./open-project";
 import type { ProjectView } from "./project-view";
-import { isInside, isLeftOut, rootsOf } from "./roots";
+import { isInside, isLeftOut, rootsOf } from "../workspace/roots";
 
 /** A rule file or a cell, with all that it can see. */
 export interface RuleDocument {

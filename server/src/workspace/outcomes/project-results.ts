@@ -1,7 +1,7 @@
 import type { Dataset, Probe, Rule } from "../../language/model/types";
 import type { ProbeMetric } from "../../python/messages";
 import { cached } from "../../base/text/groups";
-import type { OpenProject } from "../open-project";
+import type { OpenProject } from "../../lsp/open-project";
 import { Fingerprints, type Subject } from "./fingerprint";
 import { type Kept, LastOutcomes } from "./last-outcomes";
 import { idOf, isWorse, Standings } from "./standing";

@@ -1,11 +1,11 @@
-import { UserError } from "../base/errors";
-import { MappedText } from "../base/text/mapped";
-import { keepsHashes, type Key } from "../language/model/key";
-import { splitList, writeName } from "../language/model/values";
-import { NAME_CHARACTERS } from "../language/syntax/parse";
-import type { BlockKind } from "../language/syntax/tree";
-import { QUOTING_TYPES, withoutComments } from "../project/field";
-import { KEYS } from "../project/keys";
+import { UserError } from "../../base/errors";
+import { MappedText } from "../../base/text/mapped";
+import { keepsHashes, type Key } from "../../language/model/key";
+import { splitList, writeName } from "../../language/model/values";
+import { NAME_CHARACTERS } from "../../language/syntax/parse";
+import type { BlockKind } from "../../language/syntax/tree";
+import { QUOTING_TYPES, withoutComments } from "../../project/field";
+import { KEYS } from "../../project/keys";
 
 const NAME = new RegExp(`^[${NAME_CHARACTERS}]+$`, "u");
 const KEY = /^(\w+)(\.\w+)?$/;
