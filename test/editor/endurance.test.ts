@@ -22,7 +22,7 @@ describe("the language server over a long day", () => {
 
   beforeEach(async function () {
     if (process.platform !== "linux") this.skip();
-    signs = new TestProject().path("bytes");
+    signs = new TestProject().root;
     const env = { VITAL_SIGNS: signs, NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "vital-signs.cjs"))}` };
     tester = await start({ "rules.dqrule": rules(0), "parcels.csv": "weight\n2\n45\n" }, { env });
   });
@@ -35,18 +35,28 @@ describe("the language server over a long day", () => {
       .map(Number);
   }
 
+  /** The heap and the buffers that are left after a forced collection. */
+  async function liveBytes(pid: number): Promise<number> {
+    const path = join(signs, String(pid));
+    rmSync(path, { force: true });
+    process.kill(pid, "SIGUSR2");
+    await until(() => existsSync(path));
+    return Number(readFileSync(path, "utf8"));
+  }
+
   async function vitalSigns() {
-    rmSync(signs, { force: true });
-    tester.editor.server.kill("SIGUSR2");
-    await until(() => existsSync(signs));
     const children = engines();
+    // One child is only a shell, which clears up after DuckDB.
+    const hosts = children.filter((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("vital-signs"));
     const handlesOf = (pid: number) => readdirSync(`/proc/${pid}/fd`).length;
     return {
       engines: children.length,
+      hosts: hosts.length,
       serverHandles: handlesOf(tester.editor.server.pid!),
       engineHandles: children.reduce((sum, pid) => sum + handlesOf(pid), 0),
-      serverBytes: Number(readFileSync(signs, "utf8")),
-      engineBytes: children.reduce((sum, pid) => sum + statusOf(pid, "VmRSS")! * 1024, 0),
+      serverBytes: await liveBytes(tester.editor.server.pid!),
+      engineBytes: (await Promise.all(hosts.map(liveBytes))).reduce((sum, bytes) => sum + bytes, 0),
+      engineResidentBytes: children.reduce((sum, pid) => sum + statusOf(pid, "VmRSS")! * 1024, 0),
     };
   }
 
@@ -74,13 +84,16 @@ describe("the language server over a long day", () => {
     await editAndRun(100, 1100);
     const after = await vitalSigns();
     const both = JSON.stringify({ before, after });
-    assert.ok(before.engines > 0 && after.engines <= before.engines, both);
+    assert.ok(before.hosts >= 2 && after.hosts === before.hosts && after.engines <= before.engines, both);
     assert.ok(after.serverHandles - before.serverHandles < 10, both);
     // One model or report kept for each run would be several times this.
     assert.ok(after.serverBytes - before.serverBytes < 4e6, both);
     // SQLite starts a thread for each of its few jobs when a call is slow, which a busy machine can cause at any time.
     assert.ok(after.engineHandles - before.engineHandles < 50, both);
-    assert.ok(after.engineBytes - before.engineBytes < 400e6, both);
+    // The engines' heaps grow by 1 MB, and by 3 MB if SQLite starts a thread.
+    assert.ok(after.engineBytes - before.engineBytes < 5e6, both);
+    // Only this sees native memory and the threads' own heaps. With a thread it grows by about 35 MB.
+    assert.ok(after.engineResidentBytes - before.engineResidentBytes < 100e6, both);
   });
 
   for (const [engine, source] of [
