@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { LIMITS } from "../../server/src/base/limits";
 import { ProjectBuilder } from "../../server/src/project/project";
 import { parse } from "../../server/src/language/syntax/parse";
+import { misstatedLimits } from "./limit-rows";
 import { MARKER, reference } from "./reference";
 
 const ROOT = join(__dirname, "../..");
@@ -89,12 +90,7 @@ describe("the manual", () => {
     assert.equal(generated, reference());
   });
 
-  it("states the figure of every limit", () => {
-    const forms = (limit: number) => [limit, limit / 1e6, limit / 1e9].map((figure) => figure.toLocaleString("en"));
-    const figures = new Set(read("docs/limits.md").match(/\d[\d,]*\d|\d/g));
-    assert.deepEqual(
-      Object.entries(LIMITS).filter(([, limit]) => !forms(limit).some((form) => figures.has(form))),
-      [],
-    );
+  it("states each limit in its own row", () => {
+    assert.deepEqual(misstatedLimits(read("docs/limits.md"), LIMITS), []);
   });
 });

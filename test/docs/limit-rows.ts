@@ -1,0 +1,48 @@
+/** For each limit, the first cell of its row in docs/limits.md, and the words of the second, with # for its figure. */
+const ROWS: Record<string, readonly [what: string, words: string]> = {
+  ruleFileBytes: ["a rule file", "# MB"],
+  sqlNesting: ["parentheses or macros inside one another", "# deep"],
+  expandedSqlLength: ["one piece of SQL, with its variables filled in", "# characters"],
+  templateDepth: ["templates that use one another", "# deep"],
+  eachColumns: ["columns in one `each`", "#"],
+  previewRows: ["rows in the preview of a table", "#"],
+  notebookRows: ["failed rows of one rule in the output of a notebook cell", "#"],
+  runDays: ["days in `--date A..B`", "#"],
+  baselineDays: ["how far a baseline looks back", "# days"],
+  savedRows: ["`save_failed_rows`, for one rule and date", "the first # rows"],
+  savedRowsLength: ["`save_failed_rows`, for one rule and date", "# million characters"],
+  savedRowsDays: ["`save_failed_rows`, for one rule and date", "# days"],
+  reportCharts: ["charts in the HTML report", "the # gravest"],
+  summaryRows: ["a table in a GitHub job summary", "# rows"],
+  summaryCellLength: ["a table in a GitHub job summary", "cut at # characters"],
+  sampleRows: ["`--rows`", "#"],
+  sampleCellLength: ["a cell in a sample of failed rows", "cut at # characters"],
+  gridRows: ["rows in the editor's grid", "# million"],
+  scriptOutputLength: ["what a script prints", "cut at # characters"],
+  scriptResultLength: ["what a script returns", "# characters"],
+  probeMetrics: ["what a script returns", "# metrics"],
+  outlierColumns: ["columns in one `outliers` rule", "#"],
+  fileColumns: ["columns of a CSV, JSON or Excel dataset", "#"],
+  fileRowBytes: ["a row of a CSV file", "# MB"],
+  wholeFileBytes: ["a JSON file that is one array or object, or a line of JSON Lines", "# MB"],
+  workbookBytes: ["an Excel workbook", "# MB"],
+  workbookParts: ["an Excel workbook", "# parts"],
+  workbookStrings: ["an Excel workbook", "# different texts"],
+  workbookPacking: ["a part of a workbook, unpacked", "# times its packed size"],
+  sheetBytes: ["a part of a workbook, unpacked", "# MB for a sheet"],
+  sheetCells: ["a sheet", "# cells"],
+  sheetTextBytes: ["a sheet", "# MB of text"],
+};
+
+/** A sentence for each limit whose row of the page does not give its figure. */
+export function misstatedLimits(page: string, limits: Readonly<Record<string, number>>): string[] {
+  const cells = new Map([...page.matchAll(/^\| (.+?) \| (.+) \|$/gm)].map(([, what, limit]) => [what, limit]));
+  return Object.entries(limits).flatMap(([name, limit]) => {
+    const row = ROWS[name];
+    if (!row) return `${name} needs a row on the page, and an entry in ${__filename}.`;
+    const [what, words] = row;
+    const figure = (/# (MB|million)/.test(words) ? limit / 1e6 : limit).toLocaleString("en");
+    const stated = new RegExp(words.replace("#", "(\\d(?:[\\d,.]*\\d)?)")).exec(cells.get(what) ?? "")?.[1];
+    return stated === figure ? [] : `${name}: the row "${what}" should say "${words.replace("#", figure)}".`;
+  });
+}
