@@ -61,7 +61,7 @@ describe("installing", function () {
     if (process.platform === "win32") this.skip();
     const editor = new TestProject({ code: `#!/bin/sh\nprintf '%s\\n' "$@" > "$0.arguments"\n` });
     execFileSync("chmod", ["+x", editor.path("code")]);
-    const env = { ...process.env, PATH: `${editor.root}:${process.env.PATH}` };
+    const env = { ...process.env, PATH: `${editor.root}:${process.env.PATH}`, npm_config_prefer_offline: "true" };
     assert.match(
       execSync("npm start", { cwd: clone, env, encoding: "utf8", stdio: "pipe" }),
       /3 of 60 rows fail\n\n.*amount.*\n.*-35\.5/,
