@@ -11,6 +11,9 @@ import { onSqlite } from "./admin";
 
 export const CLI = join(__dirname, "../../dist/cli.js");
 
+// Given extra certificates, Node parses all of its own as it starts, which is a third of a short command's time.
+const PLAIN_ENV = { NO_COLOR: "1", NODE_EXTRA_CA_CERTS: undefined };
+
 const folders: string[] = [];
 process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
@@ -74,7 +77,7 @@ export class TestProject {
 
   /** Runs the built command line in the project's root. */
   cli(args: readonly string[], env: NodeJS.ProcessEnv = {}) {
-    const options = { cwd: this.root, env: { ...process.env, NO_COLOR: "1", ...env }, maxBuffer: Infinity };
+    const options = { cwd: this.root, env: { ...process.env, ...PLAIN_ENV, ...env }, maxBuffer: Infinity };
     const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], { ...options, encoding: "utf8" });
     return { status, stdout, stderr };
   }
@@ -83,7 +86,7 @@ export class TestProject {
   start(args: readonly string[], env: NodeJS.ProcessEnv = {}) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd: this.root,
-      env: { ...process.env, NO_COLOR: "1", ...env },
+      env: { ...process.env, ...PLAIN_ENV, ...env },
     });
     const output = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
