@@ -6,8 +6,8 @@ const RUNNING = [...READING, "plan", "execute", "measures", "engines", "catalog"
 const MAY_IMPORT = {
   base: [],
   "language/syntax": [],
-  "language/sql": [],
-  dialects: ["language/sql"],
+  "language/sql": ["dialects"],
+  dialects: ["language/sql/catalog"],
   "language/model": ["language", "dialects"],
   compile: WRITING,
   plan: [...WRITING, "engines/engine"],

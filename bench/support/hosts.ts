@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import type { DialectName } from "../../server/src/dialects/names";
 import { TestDatabase } from "../../test/support/engines";
 import { findServer } from "../../test/support/servers";
-import type { DialectName } from "../../server/src/language/sql/tokens";
 import { execute } from "./measure";
 
 function host(script: string, ...args: string[]): string {

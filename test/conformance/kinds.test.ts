@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { groupBy } from "../../server/src/base/text/groups";
+import type { DialectName } from "../../server/src/dialects/names";
 import { builtInTemplates } from "../../server/src/project/template";
 import type { RuleResult } from "../../server/src/run/report";
-import type { DialectName } from "../../server/src/language/sql/tokens";
-import { groupBy } from "../../server/src/base/text/groups";
 import { describeEngines, type TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";
 import { type Cell, type Pairs, type Question, QUESTIONS } from "./kinds/answers";

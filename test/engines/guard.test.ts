@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects/names";
 import { EngineError } from "../../server/src/engines/engine";
 import { checkQuery } from "../../server/src/engines/guard";
-import { DIALECT_NAMES, type DialectName } from "../../server/src/language/sql/tokens";
 
 /** `^` marks where the refusal points. */
 const REFUSED: [DialectName, string][] = [

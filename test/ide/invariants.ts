@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import type { Location, Span } from "../../server/src/base/text/location";
+import { DIALECT_NAMES } from "../../server/src/dialects/names";
 import { fixesFor } from "../../server/src/ide/actions/fixes";
 import { complete } from "../../server/src/ide/completion";
 import type { FileContext } from "../../server/src/ide/context";
@@ -7,15 +9,13 @@ import { hover } from "../../server/src/ide/hover";
 import { mentionsIn } from "../../server/src/ide/mentions";
 import { foldsOf } from "../../server/src/ide/outline";
 import { signatureAt } from "../../server/src/ide/signature";
-import { BUILT_IN_FILES } from "../../server/src/project/template";
-import { outlineOf } from "../../server/src/language/sql/scopes/read";
-import { Resolver } from "../../server/src/language/sql/scopes/resolve";
 import { searchFor } from "../../server/src/language/sql/scopes/missing";
 import { namesIn } from "../../server/src/language/sql/scopes/names";
-import { DIALECT_NAMES } from "../../server/src/language/sql/tokens";
+import { outlineOf } from "../../server/src/language/sql/scopes/read";
+import { Resolver } from "../../server/src/language/sql/scopes/resolve";
 import { parse } from "../../server/src/language/syntax/parse";
 import { allBlocks, type SyntaxTree } from "../../server/src/language/syntax/tree";
-import type { Location, Span } from "../../server/src/base/text/location";
+import { BUILT_IN_FILES } from "../../server/src/project/template";
 import { CATALOG, fixture } from "./fixture";
 import { Texts } from "./texts";
 

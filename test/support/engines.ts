@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects/names";
 import type { DatabaseFileSpec, ServerSpec } from "../../server/src/engines/engine";
-import { DIALECT_NAMES, type DialectName } from "../../server/src/language/sql/tokens";
-import { onDuckdb, onMysql, onPostgres, onSqlite, onTrino, type AdminRows } from "./admin";
+import { type AdminRows, onDuckdb, onMysql, onPostgres, onSqlite, onTrino } from "./admin";
 import { findServer, requireServer } from "./servers";
-import { quoteName, tableStatements, type PortableTable } from "./tables";
+import { type PortableTable, quoteName, tableStatements } from "./tables";
 
 export type { PortableTable, PortableType, PortableValue } from "./tables";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { DialectName } from "../../server/src/language/sql/tokens";
+import type { DialectName } from "../../server/src/dialects/names";
 
 export interface RunningServer {
   /** With no database. */

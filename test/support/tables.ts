@@ -1,4 +1,4 @@
-import type { DialectName } from "../../server/src/language/sql/tokens";
+import type { DialectName } from "../../server/src/dialects/names";
 
 export type PortableType =
   | "integer"

@@ -1,7 +1,10 @@
 import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import { mapped, MappedText } from "../base/text/mapped";
-import type { Dialect, Literal, MacroContext, Operand } from "../dialects/dialect";
+import type { Day } from "../base/time/dates";
+import type { Dialect, Literal, Operand } from "../dialects/dialect";
+import { writeMacro } from "../dialects/macros";
+import type { MacroContext } from "../dialects/macros/definition";
 import { statementTokens } from "../language/model/sql";
 import type { Bindings, Sql } from "../language/model/types";
 import type { Catalog, Column, Table } from "../language/sql/catalog";
@@ -12,6 +15,8 @@ import { dataColumns, tableSql } from "./names";
 import { positionLiteral, relationOf, resolveArgument, toOperand, type Value } from "./values";
 
 export interface ExpansionTarget extends MacroContext {
+  /** What `${date}` stands for. */
+  readonly date: Day;
   readonly dialect: Dialect;
   readonly catalog: Catalog;
   readonly table: Table | undefined;
@@ -134,12 +139,9 @@ class Expansion implements Expanding {
 
   private macro(name: string, operands: readonly MappedText[]): MappedText | string {
     if (Object.hasOwn(STRUCTURAL, name)) return STRUCTURAL[name]!(operands, this);
-    if (!Object.hasOwn(this.dialect.macros, name)) throw new UserError(`There is no macro "${name}".`);
-    const { date, timezone, now } = this.target;
-    return this.dialect.macros[name]!(
-      operands.map((operand) => this.operand(operand)),
-      { date, timezone, now, onStrayTest: this.onStrayTest },
-    );
+    const { dialect, timezone, now } = this.target;
+    const typed = operands.map((operand) => this.operand(operand));
+    return writeMacro(name, typed, dialect, { timezone, now, onStrayTest: this.onStrayTest });
   }
 
   /** A parameter keeps its type, behind an alias too, so that a macro can choose SQL to suit it. */

@@ -1,7 +1,8 @@
+import type { DialectName } from "../dialects/names";
 import { writeArgument } from "../language/model/arguments";
 import { statementTokens } from "../language/model/sql";
 import type { Bindings, Sql } from "../language/model/types";
-import { codeTokens, type DialectName, type Token } from "../language/sql/tokens";
+import { codeTokens, type Token } from "../language/sql/tokens";
 
 /** A fragment reduced to what it says: no layout, comments or letter case, and its parameters filled in. */
 export interface Fragment {

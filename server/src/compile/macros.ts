@@ -42,7 +42,7 @@ export const STRUCTURAL: Readonly<Record<string, StructuralMacro>> = {
   without(added, expanding) {
     if (added.length === 0) throw misuse("without(added column, ...)");
     // A file's column that cannot be typed for certain stops only the queries that name it.
-    if (expanding.dialect.name === "duckdb")
+    if (expanding.dialect.features.includes("exclude"))
       return mapped`* EXCLUDE (${expanding.expand(MappedText.join(added, ", "))})`;
     return expanding.expand(new MappedText("${allColumns}"));
   },

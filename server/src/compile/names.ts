@@ -89,7 +89,7 @@ export function resolveColumn(name: Name, tables: readonly Table[]): Column {
 
 /** With its schema, so that no WITH in a rule can stand in for it. */
 export function tableSql({ catalog, schema, name }: TableRef, dialect: Dialect): string {
-  const parts = [catalog, schema ?? (dialect.name === "sqlite" ? "main" : undefined), name];
+  const parts = [catalog, schema ?? dialect.onlySchema, name];
   return parts.flatMap((part) => (part === undefined ? [] : dialect.quoteName(part))).join(".");
 }
 

@@ -4,7 +4,9 @@ import type { Day } from "../base/time/dates";
 import type { Period } from "../base/time/period";
 import { type Moment, momentAt } from "../base/time/zones";
 import { DIALECTS } from "../dialects";
-import type { Dialect, MacroContext, Operand } from "../dialects/dialect";
+import type { Dialect, Operand } from "../dialects/dialect";
+import { writeMacro } from "../dialects/macros";
+import type { MacroContext } from "../dialects/macros/definition";
 import type { Dataset, Name, Rule, Sql } from "../language/model/types";
 import type { Catalog, Column, Table } from "../language/sql/catalog";
 import { allOf, selectSql } from "./conditions";
@@ -28,7 +30,6 @@ export class RowsSql implements ExpansionTarget {
   readonly dataset: Dataset;
   readonly dialect: Dialect;
   readonly period: Period;
-  /** What `${date}` stands for. */
   readonly date: Day;
   readonly timezone: string;
   readonly now: Moment;
@@ -94,7 +95,7 @@ export class RowsSql implements ExpansionTarget {
 
   /** The SQL of `${name(operand)}`. */
   macro(name: string, operand: Operand): string {
-    return this.dialect.macros[name]!([operand], this);
+    return writeMacro(name, [operand], this.dialect, this);
   }
 
   /** The columns, under their own names, with every digit that they hold. */

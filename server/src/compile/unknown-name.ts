@@ -1,4 +1,5 @@
-import { codeTokens, type DialectName, isSymbol, isWord, type Token, unquote } from "../language/sql/tokens";
+import type { DialectName } from "../dialects/names";
+import { codeTokens, isSymbol, isWord, type Token, unquote } from "../language/sql/tokens";
 
 export interface UnknownName {
   readonly kind: "table" | "column";

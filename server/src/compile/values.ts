@@ -1,6 +1,6 @@
 import type { Dialect, Literal, Operand } from "../dialects/dialect";
 import type { Argument, Bindings, ColumnHome, TableName } from "../language/model/types";
-import type { Catalog, Column, Table } from "../language/sql/catalog";
+import { type Catalog, type Column, isNumeric, type Table } from "../language/sql/catalog";
 import { resolveColumn, resolveTable, tableSql } from "./names";
 
 /** What a variable stands for, with its names found in the catalog. */
@@ -50,6 +50,12 @@ export function columnOperand({ name, kind, type, encoding, mayBeCodes }: Column
   return { sql: dialect.quoteName(name), kind, type, encoding, mayBeCodes };
 }
 
+/** True where a column of numbers holds NaN, or text. Undefined when its type rules that out. */
+export function strayNumber(column: Column, dialect: Dialect): string | undefined {
+  const operand = columnOperand(column, dialect);
+  return isNumeric(column.kind) ? (dialect.looseTypes?.isText(operand.sql) ?? dialect.isNaN(operand)) : undefined;
+}
+
 /** The only way from an argument to SQL: as quoted names and literals. */
 export function toOperand(value: Value, dialect: Dialect): Operand {
   switch (value.type) {
@@ -71,9 +77,10 @@ export function toOperand(value: Value, dialect: Dialect): Operand {
 /** Rows of literals, as something to select from. */
 export function relationOf(names: readonly string[], rows: readonly (readonly Literal[])[], dialect: Dialect): string {
   const cells = rows.map((row) => row.map((cell) => dialect.literal(cell)).join(", "));
-  // MySQL and MariaDB spell VALUES differently, and SQLite allows few UNIONs.
-  const body =
-    dialect.name === "mysql" ? `SELECT ${cells.join(" UNION ALL SELECT ")}` : `VALUES (${cells.join("), (")})`;
+  // VALUES comes first, since SQLite allows few UNIONs.
+  const body = dialect.features.includes("valuesAsTable")
+    ? `VALUES (${cells.join("), (")})`
+    : `SELECT ${cells.join(" UNION ALL SELECT ")}`;
   const header = names.map((name) => dialect.quoteName(name)).join(", ");
   return `(WITH dq_list (${header}) AS (${body}) SELECT * FROM dq_list)`;
 }

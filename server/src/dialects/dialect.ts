@@ -1,45 +1,99 @@
-import type { Day } from "../base/time/dates";
-import type { Moment } from "../base/time/zones";
+import type { SqlLanguage } from "sql-formatter";
 import type { TypeKind } from "../language/sql/catalog";
-import type { DialectName } from "../language/sql/tokens";
+import type { DialectName } from "./names";
+import type { Spelling } from "./spelling";
 
-export type Literal =
-  | { readonly type: "number"; readonly value: string }
-  | { readonly type: "text"; readonly value: string }
-  | { readonly type: "boolean"; readonly value: boolean }
-  | { readonly type: "null" };
+export type { Literal, Operand } from "./spelling";
 
-/** A piece of SQL, with what is known of it. */
-export interface Operand {
-  readonly sql: string;
-  /** Known when it is a column of the catalog. */
-  readonly kind?: TypeKind;
-  readonly type?: string;
-  readonly encoding?: string;
-  readonly mayBeCodes?: true;
-  /** Known when it is a literal, or a list of them. A duration is a number of seconds. */
-  readonly literal?: Literal;
-  readonly items?: readonly Literal[];
+/** The engine runs in a process of ours, on a database file. */
+export interface FileAddress {
+  readonly key: "path";
 }
 
-export interface MacroContext {
-  readonly date: Day;
-  readonly timezone: string;
-  /** Now, or the end of a past data date. */
-  readonly now: Moment;
-  /** Told the SQL of each operand that a macro tests for NaN, or for text in place of a number. */
-  readonly onStrayTest?: (operand: string) => void;
+export interface ServerAddress {
+  readonly key: "url";
+  readonly example: string;
+  /** The schemes that a URL can have, each with its default port. */
+  readonly ports: Readonly<Partial<Record<string, number>>>;
+  /** For the connection form: the port to offer, and what to call the URL's path and the secret that signs in. */
+  readonly form: Readonly<Record<"port" | "path" | "secret", string>>;
+  /** The scheme and the query of a URL that does not ask for TLS, and of one that verifies the server. */
+  readonly tls: Readonly<Record<"plain" | "verified", readonly [scheme: string, query: string]>>;
+  /** The server and database that a URL leads to. History is filed under this text, so it must never change. */
+  identity(url: URL): string;
 }
 
-/** Called in SQL as `${name(a, b)}`. It throws a `UserError` for operands that make no sense. */
-export type Macro = (operands: readonly Operand[], context: MacroContext) => string;
+/** The guards read tokens, so these must split SQL exactly as the engine does. */
+export interface Lexing {
+  /** The characters that open a quoted name. A double quote that is not among them opens a string. */
+  readonly nameQuotes: string;
+  /** A sticky pattern for what starts a comment that ends with its line. */
+  readonly lineComment: RegExp;
+  readonly nestsComments: boolean;
+  /** The strings in which a backslash escapes the next character. `afterE` is those written as `E'...'`. */
+  readonly escapes: "never" | "always" | "afterE";
+  readonly hasDollarQuotes: boolean;
+}
 
-/** Seconds since 1970, with any fraction. A value is in one of the two and NULL in the other. */
-export interface EpochSeconds {
-  /** For values that carry a zone. */
-  readonly zoned?: string;
-  /** For dates and values with no zone, read as if they were UTC. */
-  readonly wallClock?: string;
+/** SQL that only some engines have. */
+export type Feature =
+  | "qualify"
+  | "lambdas"
+  | "valuesAsTable"
+  /** `* EXCLUDE (a)`. */
+  | "exclude"
+  /** `COLUMNS(...)`, which repeats an expression for each column. */
+  | "columns"
+  /** A subquery in FROM sees the tables before it, and a part of WITH sees itself, with no keyword to say so. */
+  | "implicitLateral"
+  | "implicitRecursion"
+  /** A double-quoted name that no column has is a string. */
+  | "quotedText";
+
+/** A query must pass each of these checks, unless its engine lists the check as needless. */
+export type Check =
+  /** No `FOR UPDATE` or the like. */
+  | "rowLocks"
+  /** No comment ends at a carriage return alone, where the engine would read on. */
+  | "loneReturn"
+  /** No name hides its letters with `UESCAPE`. */
+  | "uescape"
+  /** `(x).f` counts as the call `f(x)`. */
+  | "fieldCalls"
+  /** Each part of a WITH is a query, and not a DELETE. */
+  | "withStatements"
+  /** No `WITH SESSION`, which changes settings. */
+  | "withSession";
+
+export type Harm = "writes" | "files" | "network" | "controls" | "runsText";
+
+export interface Guards {
+  readonly needless: readonly Check[];
+  /** Words that start a query, besides SELECT, VALUES, TABLE and WITH. */
+  readonly queryWords?: readonly string[];
+  /** What a read-only session still lets through, or refuses in unclear words. `*` is any run of characters. */
+  readonly refusedFunctions: Readonly<Partial<Record<Harm, string>>>;
+  /** The only functions that `TABLE(...)` may call. */
+  readonly tableFunctions: readonly string[] | "any";
+  /** Comments that the engine acts on, each with what to tell the user. */
+  readonly refusedComments: readonly (readonly [RegExp, string])[];
+}
+
+/** How the engine words its errors. */
+export interface ErrorPatterns {
+  /** The first group is a name from the query, perhaps qualified. A `table` or a `column` is one that does not exist. */
+  readonly names: readonly (readonly ["table" | "column" | "other", RegExp])[];
+  /** Something that the query names does not exist. */
+  readonly missing: RegExp;
+  readonly syntax: RegExp;
+  /** An aggregate stands where one row's value must. */
+  readonly misplacedAggregate: RegExp;
+}
+
+export interface SqlFunction {
+  readonly name: string;
+  readonly parameters: readonly string[];
+  readonly help: string;
 }
 
 /** How an engine's `/` loses digits without a word. */
@@ -76,44 +130,54 @@ export interface LooseTypes {
   readonly refuse: (message: string) => string;
 }
 
-/** All that generated SQL needs to know of an engine. Pure text in, text out. */
-export interface Dialect {
+/** An engine's descriptor: all that code outside its driver knows of it. It does no I/O. */
+export interface Dialect<Address = FileAddress | ServerAddress> extends Spelling {
   readonly name: DialectName;
+  /** As the connection form lists it. */
+  readonly label: string;
+  /** Another product that this type of connection serves. */
+  readonly covers?: string;
+  readonly address: Address;
+  readonly lexing: Lexing;
+  readonly features: readonly Feature[];
+  /** How a name with no quotes meets the catalog: in any letter case, or only once it is put in lower case. */
+  readonly bareNames: "anyCase" | "lower";
+  /** In lower case. Those that all engines reserve are left out. */
+  readonly reserved: readonly string[];
+  /** Beyond those that all engines have. A bare name takes its help from the glossary in language/sql/functions.ts. */
+  readonly functions: readonly (string | SqlFunction)[];
+  readonly guards: Guards;
+  readonly errors: ErrorPatterns;
+  /** The nearest language of sql-formatter, and the nearest grammar of node-sql-parser. */
+  readonly formatAs: SqlLanguage;
+  readonly parseAs: "postgresql" | "mariadb" | "trino";
+  /** Where a bare table name is usually found, if a session can look in other schemas too. */
+  readonly usualSchema: string | undefined;
+  /** What to qualify a table with, where the catalog gives no schemas. */
+  readonly onlySchema?: string;
+  /** Tables that it has without listing them. */
+  readonly unlistedTables?: RegExp;
+  /** The settings that can change a query's rows or values. The others that a rule may set change only its speed. */
+  readonly resultSettings: RegExp;
+  /** Whether a `char(n)` cell comes with its padding. */
+  readonly padsChar: boolean;
   /** The most columns that one result may have. */
   readonly maxColumns: number;
   /** Whether aggregates take `FILTER (WHERE ...)`. */
   readonly hasAggregateFilter: boolean;
   /** Whether it has `count_if`. Such an engine works on columns, and a FILTER costs it several times as much. */
   readonly hasCountIf?: true;
+  /** Where two counts would work a condition out twice, one sum holds both: an unknown row adds this, a failed row 1. */
+  readonly unknownRowWeight?: bigint;
   /** Whether a subquery is refused when two of its columns share a name. */
   readonly needsDistinctColumnNames: boolean;
   /** Set where one integer divided by another is an integer. */
-  readonly lossyDivision?: LossyDivision;
-  /** What a division by zero gives, where it is not always an error. Trino's floats give an infinity. */
-  readonly divisionByZero?: "null" | "infinity";
+  readonly lossyDivision: LossyDivision | undefined;
+  /** What a division by zero gives. Trino's floats give an infinity. */
+  readonly divisionByZero: "error" | "null" | "infinity";
   readonly looseTypes?: LooseTypes;
   /** Set where `+` and `-` take a date for some number with no error. Says what to write. */
   readonly dateArithmeticAdvice?: string;
   /** Operators whose precedence is the engine's own, each with a common one that has the same. */
   readonly bindsLike?: Readonly<Record<string, string>>;
-  /** True where a numeric column holds NaN, or text. Undefined when its type rules that out. */
-  strayNumber(column: Operand): string | undefined;
-  quoteName(name: string): string;
-  /** Whether a person writing this name in SQL must quote it. */
-  needsQuotes(name: string): boolean;
-  literal(literal: Literal): string;
-  dateLiteral(date: Day): string;
-  /**
-   * `from <= column < to`, in a form that can use an index. Both are starts of days.
-   * This and `epochSeconds` throw a `UserError` for a column whose type cannot hold times.
-   */
-  during(column: Operand, from: Moment, to: Moment): string;
-  epochSeconds(column: Operand): EpochSeconds;
-  /** True for a non-NULL value that the two above cannot read. Undefined when the column's type rules that out. */
-  unreadableTime(column: Operand): string | undefined;
-  /** True for a non-NULL value that is `during` no day: one that is unreadable, or a date such as `2026-11-00`. */
-  inNoDay(column: Operand): string | undefined;
-  /** What to select for a column, where the engine would round its cells on their way out. */
-  exactCell?(column: Operand): string;
-  readonly macros: Readonly<Record<string, Macro>>;
 }

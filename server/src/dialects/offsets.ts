@@ -1,5 +1,6 @@
 import { Temporal } from "temporal-polyfill";
 import { DAY_MS } from "../base/time/dates";
+import { UTC } from "../base/time/zones";
 
 const YEARS_AHEAD = 30;
 
@@ -15,6 +16,7 @@ const known = new Map<string, ZoneOffsets>();
 
 /** From 1970 until well after now, for engines that have no zone data of their own. */
 export function zoneOffsets(zone: string, nowMs: number): ZoneOffsets {
+  if (zone === UTC) return { name: UTC, changes: [], offsets: [0] };
   const year = Math.floor(nowMs / (365 * DAY_MS));
   const cached = known.get(`${zone} ${year}`);
   if (cached) return cached;

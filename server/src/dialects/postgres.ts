@@ -1,10 +1,10 @@
 import { UserError } from "../base/errors";
-import type { Dialect, Operand } from "./dialect";
+import { serverAndPath } from "./address";
+import type { Dialect, Operand, ServerAddress } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
-import { macrosFor } from "./macros";
 import { PERL } from "./regex/translate";
-import { quotingTest } from "./reserved";
-import { type Spelling, STANDARD } from "./spelling";
+import { words } from "./reserved";
+import { STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 /** The E form reads the same whatever `standard_conforming_strings` is. */
@@ -49,7 +49,7 @@ function lower(text: string, encoding?: string): string {
   return `(lower(${text} COLLATE "und-x-icu") COLLATE "C")`;
 }
 
-const { times, ...timeReading } = typedTimes({
+const times = typedTimes({
   instant: (utc) => `TIMESTAMPTZ '${utc}+00'`,
   seconds: (sql) => `extract(epoch FROM ${sql})`,
   toTimestamp: (text) => `CAST(${text} AS timestamp)`,
@@ -59,12 +59,78 @@ const { times, ...timeReading } = typedTimes({
   firstMatch: (text, pattern) => `substring(${text} COLLATE "C" FROM '${pattern}')`,
 });
 
-const spelling: Spelling = {
+export const postgres: Dialect<ServerAddress> = {
+  name: "postgres",
+  label: "PostgreSQL",
+  address: {
+    key: "url",
+    example: "postgres://user@host:5432/db",
+    ports: { postgres: 5432, postgresql: 5432 },
+    form: { port: "5432", path: "Database", secret: "Password" },
+    tls: { plain: ["postgres", ""], verified: ["postgres", "?sslmode=verify-full"] },
+    // With no database in its URL, PostgreSQL takes the one that is named as the user is.
+    identity: (url) => serverAndPath(url, "5432", url.username),
+  },
+  lexing: { nameQuotes: '"', lineComment: /--/y, nestsComments: true, escapes: "afterE", hasDollarQuotes: true },
+  features: ["valuesAsTable"],
+  bareNames: "lower",
+  reserved: words(`analyse analyze any array asc asymmetric authorization binary both cast collation column
+    concurrently current_catalog current_role current_schema current_user deferrable desc do end fetch freeze grant
+    ilike initially isnull lateral leading localtime localtimestamp notnull offset only overlaps placing returning
+    session_user similar some symmetric system_user tablesample trailing user variadic verbose window`),
+  functions: words(`stddev_samp var_samp bool_and bool_or corr string_agg greatest least ln mod length strpos
+    starts_with split_part lpad regexp_replace regexp_like regexp_substr md5 now to_char to_date date_trunc
+    date_part age`),
+  guards: {
+    needless: ["loneReturn", "withSession"],
+    refusedFunctions: {
+      writes: `nextval setval lo_creat lo_create lo_from_bytea lo_put lo_unlink lo_truncate lo_truncate64 lo_open
+        lowrite pg_advisory_* pg_try_advisory_* pg_notify brin_summarize_* brin_desummarize_range
+        gin_clean_pending_list pg_truncate_visibility_map heap_force_* pg_import_system_collations
+        pg_restore_*_stats pg_clear_*_stats pg_nextoid`,
+      files: `lo_import lo_export pg_read_file* pg_read_binary_file pg_stat_file pg_ls_* pg_logdir_ls pg_file_read
+        pg_file_write pg_file_rename pg_file_unlink pg_file_sync pg_show_all_file_settings`,
+      network: `dblink dblink_* http http_get http_post http_put http_patch http_delete http_head query_export_to_s3
+        table_import_from_s3`,
+      controls: `set_config pg_terminate_backend pg_cancel_backend pg_reload_conf pg_rotate_logfile* pg_switch_wal
+        pg_create_* pg_drop_replication_slot pg_copy_*_slot pg_replication_slot_advance pg_sync_replication_slots
+        pg_replication_origin_* pg_logical_* pg_stat_reset* pg_stat_statements_reset pg_backup_* pg_start_backup
+        pg_stop_backup pg_promote pg_wal_replay_* pg_log_* autoprewarm_*`,
+      runsText: `query_to_xml* cursor_to_xml* ts_stat ts_rewrite crosstab crosstab2 crosstab3 crosstab4 connectby
+        xpath_table pg_background_*`,
+    },
+    tableFunctions: "any",
+    refusedComments: [],
+  },
+  errors: {
+    names: [
+      ["column", /column ["']?(.+?)["']? does not exist/i],
+      ["table", /(?:relation|table(?: with name)?) ["']?(.+?)["']? does not exist/i],
+    ],
+    missing: /no such|not exist|not found|unknown|missing FROM/i,
+    syntax: /syntax/i,
+    misplacedAggregate: /aggregate functions are not allowed|cannot be nested|contain aggregat/i,
+  },
+  formatAs: "postgresql",
+  parseAs: "postgresql",
+  usualSchema: "public",
+  unlistedTables: /^pg_/i,
+  resultSettings: /\.|^default_text_search_config$/,
+  padsChar: true,
+  unknownRowWeight: 10n ** 15n,
+  divisionByZero: "error",
+  maxColumns: 1_664,
+  hasAggregateFilter: true,
+  needsDistinctColumnNames: false,
+  lossyDivision: { one: "1.0", alsoCuts: [], fractionKind: "decimal", sumsToDecimal: true },
+
   ...STANDARD,
-  ...timeReading,
+  ...times,
+  quoteName: quoteWith('"'),
   literal: literalWriter(textLiteral),
   // The collation also keeps regular expressions working on a column whose own is not deterministic.
   toText: (operand) => `(${toText(operand)} COLLATE "C")`,
+  byCodePoint: (text) => text,
   length: (text, encoding) => (encoding ? `length(convert_to(${text}, 'UTF8'), 'UTF8')` : `length(${text})`),
   lower,
   regex: { ...PERL, start: "^", end: "$", byte: escapedPoint, beyondAscii: escapedPoint, hasCategories: false },
@@ -80,6 +146,7 @@ const spelling: Spelling = {
   toSingle: (sql) => `CAST(${sql} AS real)`,
   widen: (integer) => `CAST(${integer} AS numeric)`,
   widensSums: true,
+  averageExactly: (exact) => `avg(${exact})`,
   notANumber: "CAST('NaN' AS numeric)",
   isFiniteTime: (sql) => `isfinite(${sql})`,
   // PostgreSQL takes a name such as CET for the abbreviation, which has no summer time.
@@ -89,18 +156,4 @@ const spelling: Spelling = {
     const step = `width_bucket(CAST(${seconds} AS float8), CAST('{${changes.join(",")}}' AS float8[]))`;
     return `(${seconds} + (CAST('{${shifts.join(",")}}' AS integer[]))[1 + ${step}])`;
   },
-};
-
-export const postgres: Dialect = {
-  name: "postgres",
-  maxColumns: 1_664,
-  hasAggregateFilter: true,
-  needsDistinctColumnNames: false,
-  lossyDivision: { one: "1.0", alsoCuts: [], fractionKind: "decimal", sumsToDecimal: true },
-  strayNumber: spelling.isNaN,
-  quoteName: quoteWith('"'),
-  needsQuotes: quotingTest("postgres"),
-  literal: spelling.literal,
-  ...times,
-  macros: macrosFor(spelling),
 };

@@ -1,11 +1,68 @@
-import type { Literal, Operand } from "./dialect";
+import type { Day } from "../base/time/dates";
+import type { Moment } from "../base/time/zones";
+import type { TypeKind } from "../language/sql/catalog";
 import type { Shifts } from "./offsets";
 import type { RegexFlavour } from "./regex/translate";
-import type { IsoText } from "./times";
 
-/** What an engine must spell for the macros, which are written once over it. Strings are SQL. */
+export type Literal =
+  | { readonly type: "number"; readonly value: string }
+  | { readonly type: "text"; readonly value: string }
+  | { readonly type: "boolean"; readonly value: boolean }
+  | { readonly type: "null" };
+
+/** A piece of SQL, with what is known of it. */
+export interface Operand {
+  readonly sql: string;
+  /** Known when it is a column of the catalog. */
+  readonly kind?: TypeKind;
+  readonly type?: string;
+  readonly encoding?: string;
+  readonly mayBeCodes?: true;
+  /** Known when it is a literal, or a list of them. A duration is a number of seconds. */
+  readonly literal?: Literal;
+  readonly items?: readonly Literal[];
+}
+
+/** Seconds since 1970, with any fraction. A value is in one of the two and NULL in the other. */
+export interface EpochSeconds {
+  /** For values that carry a zone. */
+  readonly zoned?: string;
+  /** For dates and values with no zone, read as if they were UTC. */
+  readonly wallClock?: string;
+}
+
+/** How an engine reads ISO 8601 text. None of these may fail on any value. */
+export interface IsoText {
+  readonly text: string;
+  readonly readable: string;
+  readonly hasZone: string;
+  /** Since 1970, with any offset taken off. Only for readable text. */
+  readonly seconds: string;
+  /** The fraction of its second, where that can be finer than `seconds` can tell. */
+  readonly fraction?: string;
+}
+
+/** How an engine spells the SQL that we write. Macros and measures are written once over this. Strings are SQL. */
 export interface Spelling {
+  quoteName(name: string): string;
   literal(literal: Literal): string;
+  /** The clause that ends a query after so many rows. */
+  limit(rows: number): string;
+  /** What follows GROUP BY for an expression that is at this position of the select list, from 1. */
+  groupKey(expression: string, position: number): string;
+  dateLiteral(date: Day): string;
+  /**
+   * `from <= column < to`, in a form that can use an index. Both are starts of days.
+   * This and `epochSeconds` throw a `UserError` for a column whose type cannot hold times.
+   */
+  during(column: Operand, from: Moment, to: Moment): string;
+  epochSeconds(column: Operand): EpochSeconds;
+  /** True for a non-NULL value that the two above cannot read. Undefined when the column's type rules that out. */
+  unreadableTime(column: Operand): string | undefined;
+  /** True for a non-NULL value that is `during` no day: one that is unreadable, or a date such as `2026-11-00`. */
+  inNoDay(column: Operand): string | undefined;
+  /** What to select for a column, where the engine would round its cells on their way out. */
+  exactCell?(column: Operand): string;
 
   /** Any value as text that string functions and regular expressions read case-sensitively. */
   toText(operand: Operand): string;
@@ -13,6 +70,8 @@ export interface Spelling {
   toWrittenText?(operand: Operand): string;
   /** The result of `toText`, made to compare and sort by code point. */
   byCodePoint(text: string): string;
+  /** Undoes `byCodePoint`, where that gives bytes. */
+  backToText?(sql: string): string;
   /** A stand-in for long text, where the engine groups or indexes only a prefix of it. */
   digest?(text: string): string;
   /** Whether a type of the kind `other` or `nested` may ignore case or have no equality, as `citext[]` and `xml` do. */
@@ -51,6 +110,8 @@ export interface Spelling {
   singleAsWritten?(sql: string): string;
   /** An integer in a type whose sums and differences do not overflow. */
   widen(integer: string): string;
+  /** The same for a decimal with this many places, where the engine does not widen it by itself. */
+  widenDecimal?(decimal: string, places: string): string;
   /** Whether `sum` and `avg` widen an integer by themselves. */
   readonly widensSums?: true;
   /** A number that was worked out in floats, where the engine has no decimals, less its rounding noise. */
@@ -76,16 +137,13 @@ export interface Spelling {
   toTimeOfDay(text: string): string;
 }
 
-/** The forms that standard SQL has. */
+/** The forms that most engines share. Those that would fail silently on another, such as `isNaN`, have no default. */
 export const STANDARD = {
-  byCodePoint: (text) => text,
-  length: (text) => `length(${text})`,
-  lower: (text) => `lower(${text})`,
+  limit: (rows) => `LIMIT ${rows}`,
+  groupKey: (_, position) => String(position),
   position: (part, text) => `position(${part} IN ${text})`,
   padWithZeros: (text, width) => `lpad(${text}, ${width}, '0')`,
-  isNaN: () => undefined,
   toDouble: (sql) => `CAST(${sql} AS DOUBLE)`,
-  averageExactly: (exact) => `avg(${exact})`,
   toTimeOfDay: (text) => `CAST(${text} AS TIME)`,
 } satisfies Partial<Spelling>;
 

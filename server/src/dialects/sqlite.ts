@@ -1,12 +1,11 @@
 import type { Dialect, Operand } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
-import { macrosFor } from "./macros";
 import { searchShifts } from "./offsets";
 import { JAVASCRIPT } from "./regex/translate";
-import { quotingTest } from "./reserved";
-import { type Spelling, STANDARD } from "./spelling";
+import { words } from "./reserved";
+import { type IsoText, STANDARD } from "./spelling";
 import { LOOSE_TYPES } from "./sqlite-loose";
-import { type IsoText, isoTextDuring, isoTextSeconds } from "./times";
+import { isoTextDuring, isoTextSeconds } from "./times";
 
 /** A column of any declared type may hold anything, so every one is read as text. */
 function isoText(text: string): IsoText {
@@ -31,35 +30,47 @@ function unreadableTime({ sql }: Operand): string {
   return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
-const spelling: Spelling = {
-  ...STANDARD,
-  literal: literalWriter(singleQuoted),
-  toText: ({ sql }) => `CAST(${sql} AS TEXT)`,
-  byCodePoint: (text) => `${text} COLLATE BINARY`,
-  // The built-in lower() knows only ASCII, so the engine registers this one.
-  lower: (text) => `dq_lower(${text})`,
-  position: (part, text) => `instr(${text}, ${part})`,
-  padWithZeros: (text, width) => `substr('${"0".repeat(width)}' || ${text}, -${width})`,
-  regex: JAVASCRIPT,
-  matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
-  nestsAsJson: (text) => `json_valid(${text})`,
-  storedAs: (sql, type) =>
-    type === "number" ? LOOSE_TYPES.isNumber(sql) : `typeof(${sql}) = '${type === "float" ? "real" : "text"}'`,
-  toInteger: (sql) => `CAST(${sql} AS INTEGER)`,
-  toDecimal: (text) => `CAST(${text} AS NUMERIC)`,
-  widen: (integer) => integer,
-  tidy: (sql) =>
-    `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
-  notANumber: "'NaN'",
-  isoText: ({ sql }) => isoText(sql),
-  isPlainDay: (sql) => `+${sql} = date(${sql}) COLLATE BINARY AND +${sql} >= '0001'`,
-  typedSeconds: ({ sql }) => isoText(sql).seconds,
-  shifted: (seconds, table) => `(SELECT s + ${searchShifts("s", table)} FROM (SELECT ${seconds} AS s))`,
-  toTimeOfDay: (text) => `time(${text}, 'subsec')`,
-};
-
 export const sqlite: Dialect = {
   name: "sqlite",
+  label: "SQLite file",
+  address: { key: "path" },
+  lexing: { nameQuotes: '"`[', lineComment: /--/y, nestsComments: false, escapes: "never", hasDollarQuotes: false },
+  features: ["valuesAsTable", "implicitRecursion", "quotedText"],
+  bareNames: "anyCase",
+  reserved: words(`add alter autoincrement cast commit deferrable delete drop escape index indexed insert isnull
+    nothing notnull raise returning set transaction update values`),
+  functions: words(`group_concat ifnull iif typeof length instr datetime julianday unixepoch strftime json_valid
+    json_extract`),
+  guards: {
+    needless: ["rowLocks", "uescape", "fieldCalls", "withSession"],
+    refusedFunctions: {
+      writes: "pragma_optimize",
+      files: "load_extension readfile writefile",
+      controls: "fts3_tokenizer",
+    },
+    tableFunctions: "any",
+    refusedComments: [],
+  },
+  errors: {
+    names: [
+      ["column", /no such column: "?([^"\n]+?)"?(?:\.? ?$| - |\. )/im],
+      ["table", /no such table: (.+?)(?:\.? ?$|\. )/im],
+      ["other", /: (.*)$/s],
+    ],
+    missing: /no such|not exist|not found|unknown/i,
+    syntax: /syntax|incomplete input/i,
+    misplacedAggregate: /misuse of aggregate|aggregate functions are not allowed/i,
+  },
+  formatAs: "sqlite",
+  // It rejects far fewer valid SQLite queries than the SQLite grammar does.
+  parseAs: "postgresql",
+  usualSchema: undefined,
+  onlySchema: "main",
+  unlistedTables: /^(sqlite_|pragma_|dbstat$)/i,
+  resultSettings: /^case_sensitive_like$/,
+  padsChar: false,
+  // Its sums end at 2^63.
+  unknownRowWeight: 3n * 10n ** 9n,
   maxColumns: 2_000,
   hasAggregateFilter: true,
   needsDistinctColumnNames: false,
@@ -70,15 +81,39 @@ export const sqlite: Dialect = {
   dateArithmeticAdvice:
     "Write date(day, '-30 days') to move a date, or julianday(a) - julianday(b) for the days between two.",
   bindsLike: { "||": "^", "->": "^", "->>": "^" },
-  strayNumber: ({ sql }) => `+${sql} >= ''`,
+
+  ...STANDARD,
   // In double quotes, a name that SQLite does not know silently becomes a string.
   quoteName: quoteWith("`"),
-  needsQuotes: quotingTest("sqlite"),
-  literal: spelling.literal,
   dateLiteral: (date) => `'${date}'`,
   during: (column, from, to) => isoTextDuring(isoText(column.sql), from, to),
   epochSeconds: (column) => isoTextSeconds(isoText(column.sql)),
   unreadableTime,
   inNoDay: unreadableTime,
-  macros: macrosFor(spelling),
+  literal: literalWriter(singleQuoted),
+  toText: ({ sql }) => `CAST(${sql} AS TEXT)`,
+  byCodePoint: (text) => `${text} COLLATE BINARY`,
+  length: (text) => `length(${text})`,
+  // The built-in lower() knows only ASCII, so the engine registers this one.
+  lower: (text) => `dq_lower(${text})`,
+  position: (part, text) => `instr(${text}, ${part})`,
+  padWithZeros: (text, width) => `substr('${"0".repeat(width)}' || ${text}, -${width})`,
+  regex: JAVASCRIPT,
+  matches: (text, pattern) => `(${text} REGEXP ${pattern})`,
+  nestsAsJson: (text) => `json_valid(${text})`,
+  storedAs: (sql, type) =>
+    type === "number" ? LOOSE_TYPES.isNumber(sql) : `typeof(${sql}) = '${type === "float" ? "real" : "text"}'`,
+  isNaN: () => undefined,
+  toInteger: (sql) => `CAST(${sql} AS INTEGER)`,
+  toDecimal: (text) => `CAST(${text} AS NUMERIC)`,
+  widen: (integer) => integer,
+  tidy: (sql) =>
+    `CASE WHEN typeof(${sql}) = 'real' AND abs(${sql}) < 1e15 THEN CAST(printf('%.15g', ${sql}) AS REAL) ELSE ${sql} END`,
+  averageExactly: (exact) => `avg(${exact})`,
+  notANumber: "'NaN'",
+  isoText: ({ sql }) => isoText(sql),
+  isPlainDay: (sql) => `+${sql} = date(${sql}) COLLATE BINARY AND +${sql} >= '0001'`,
+  typedSeconds: ({ sql }) => isoText(sql).seconds,
+  shifted: (seconds, table) => `(SELECT s + ${searchShifts("s", table)} FROM (SELECT ${seconds} AS s))`,
+  toTimeOfDay: (text) => `time(${text}, 'subsec')`,
 };

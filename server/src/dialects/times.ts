@@ -2,21 +2,12 @@ import { UserError } from "../base/errors";
 import { addDays } from "../base/time/dates";
 import { type Moment, momentAt, UTC } from "../base/time/zones";
 import { isTemporal } from "../language/sql/catalog";
-import type { Dialect, EpochSeconds, Operand } from "./dialect";
-import type { Spelling } from "./spelling";
+import type { EpochSeconds, IsoText, Operand, Spelling } from "./spelling";
 
-export type Times = Pick<Dialect, "dateLiteral" | "during" | "epochSeconds" | "unreadableTime" | "inNoDay">;
-
-/** How an engine reads ISO 8601 text. None of these may fail on any value. */
-export interface IsoText {
-  readonly text: string;
-  readonly readable: string;
-  readonly hasZone: string;
-  /** Since 1970, with any offset taken off. Only for readable text. */
-  readonly seconds: string;
-  /** The fraction of its second, where that can be finer than `seconds` can tell. */
-  readonly fraction?: string;
-}
+type Times = Pick<
+  Spelling,
+  "dateLiteral" | "during" | "epochSeconds" | "unreadableTime" | "inNoDay" | "isoText" | "typedSeconds"
+>;
 
 /** What an engine with real date and time types must spell. */
 export interface TimeSpelling {
@@ -42,7 +33,7 @@ export const ISO_DATE = `(?:${YEAR}-${MONTH_AND_DAY}|${LEAP_YEAR}-02-29)`;
 export const ISO_TIME =
   "[T ](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]+)?)?(?: ?(?:Z|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?))?";
 
-export function dayOf(moment: Moment): string {
+function dayOf(moment: Moment): string {
   return moment.local.slice(0, 10);
 }
 
@@ -61,7 +52,7 @@ export function isoTextSeconds({ readable, hasZone, seconds }: IsoText): EpochSe
   };
 }
 
-export function typedTimes(spelling: TimeSpelling): { times: Times } & Pick<Spelling, "isoText" | "typedSeconds"> {
+export function typedTimes(spelling: TimeSpelling): Times {
   function isoText({ sql, kind, type }: Operand): IsoText {
     if (kind !== undefined && kind !== "text" && kind !== "other") {
       throw new UserError(`${sql} has the type ${type ?? kind}, which holds no dates or timestamps.`);
@@ -102,11 +93,9 @@ export function typedTimes(spelling: TimeSpelling): { times: Times } & Pick<Spel
     unreadableTime: (column) =>
       isTemporal(column.kind) ? undefined : `(${column.sql} IS NOT NULL AND NOT (${isoText(column).readable}))`,
     inNoDay: (column) => (isTemporal(column.kind) ? spelling.isZeroDate?.(column.sql) : times.unreadableTime(column)),
-  };
-  return {
-    times,
     isoText: (operand) => (isTemporal(operand.kind) ? undefined : isoText(operand)),
     typedSeconds: ({ sql, kind }) =>
       spelling.seconds(sql, kind === "date" || kind === "timestamp" ? kind : "timestamptz"),
   };
+  return times;
 }

@@ -1,9 +1,9 @@
-import type { Dialect } from "./dialect";
+import { serverAndPath } from "./address";
+import type { Dialect, ServerAddress } from "./dialect";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
-import { macrosFor } from "./macros";
 import { PERL } from "./regex/translate";
-import { quotingTest } from "./reserved";
-import { NOT_A_NUMBER_MESSAGE, type Spelling, STANDARD } from "./spelling";
+import { words } from "./reserved";
+import { NOT_A_NUMBER_MESSAGE, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 /** A bare integer must fit a bigint. */
@@ -15,7 +15,7 @@ function numberLiteral(plain: string): string {
 const NOT_IN_JSON =
   /\b(varbinary|uuid|ipaddress|interval|with time zone|(time|char)\(|map\((date|timestamp|array|row|map))/i;
 
-const { times, ...timeReading } = typedTimes({
+const times = typedTimes({
   instant: (utc) => `TIMESTAMP '${utc} UTC'`,
   seconds: (sql, kind) =>
     `to_unixtime(${kind === "timestamptz" ? sql : `with_timezone(CAST(${sql} AS timestamp(6)), 'UTC')`})`,
@@ -26,15 +26,74 @@ const { times, ...timeReading } = typedTimes({
   firstMatch: (text, pattern) => `regexp_extract(${text}, '${pattern}')`,
 });
 
-const spelling: Spelling = {
+export const trino: Dialect<ServerAddress> = {
+  name: "trino",
+  label: "Trino",
+  address: {
+    key: "url",
+    example: "https://user@host:8080/catalog/schema",
+    ports: { http: 80, https: 443 },
+    form: { port: "8080", path: "Catalog/schema", secret: "Password" },
+    tls: { plain: ["http", ""], verified: ["https", ""] },
+    identity: (url) => serverAndPath(url, ""),
+  },
+  lexing: { nameQuotes: '"`', lineComment: /--/y, nestsComments: false, escapes: "never", hasDollarQuotes: false },
+  features: ["valuesAsTable", "lambdas"],
+  bareNames: "anyCase",
+  reserved: words(`alter by cast cube current_catalog current_path current_role current_schema current_user
+    deallocate delete describe drop end escape execute extract grouping insert json_array json_exists json_object
+    json_query json_table json_value listagg localtime localtimestamp normalize prepare recursive rollup skip trim
+    uescape unnest values`),
+  functions: words(`stddev_samp var_samp approx_percentile approx_distinct count_if bool_and bool_or corr if
+    greatest least typeof ln mod is_nan length strpos starts_with split_part lpad regexp_replace regexp_like
+    regexp_extract now date_format date_trunc date_diff date_add year month day hour json_extract
+    json_extract_scalar`),
+  guards: {
+    needless: ["rowLocks", "loneReturn", "uescape", "fieldCalls", "withStatements"],
+    refusedFunctions: {},
+    // A connector's own table functions hand their text to the database behind it, which may write.
+    tableFunctions: ["sequence", "exclude_columns"],
+    refusedComments: [],
+  },
+  errors: {
+    names: [
+      ["column", /column ["']?(.+?)["']? (?:does not exist|cannot be resolved)/i],
+      ["table", /(?:relation|table) ["']?(.+?)["']? (?:does not|doesn't) exist/i],
+    ],
+    missing: /no such|not exist|n't exist|not found|unknown|cannot be resolved|not registered/i,
+    syntax: /syntax|mismatched input/i,
+    misplacedAggregate: /nest aggregations|contain aggregat/i,
+  },
+  formatAs: "trino",
+  parseAs: "trino",
+  usualSchema: undefined,
+  // A connector's properties have its catalog's name in front.
+  resultSettings: /\.|^legacy_/,
+  padsChar: true,
+  // Trino compiles a projection to one Java method, whose size is limited.
+  maxColumns: 500,
+  hasAggregateFilter: true,
+  hasCountIf: true,
+  needsDistinctColumnNames: false,
+  divisionByZero: "infinity",
+  bindsLike: { "->": "or" },
+  // A quotient of decimals is rounded to few places.
+  lossyDivision: { one: "1e0", alsoCuts: ["decimal"], fractionKind: "decimal" },
+
   ...STANDARD,
-  ...timeReading,
+  ...times,
+  quoteName: quoteWith('"'),
+  // A zoned time is sent as local time and zone name, which stand for two instants in an hour that the clocks repeat.
+  exactCell: ({ sql, kind }) => (kind === "timestamptz" ? `${sql} AT TIME ZONE 'UTC'` : sql),
   literal: literalWriter(singleQuoted, numberLiteral),
   toText({ sql, kind, type }) {
     if (kind === "json") return `json_format(${sql})`;
     // The other engines drop the padding of char(n).
     return type?.startsWith("char") ? `rtrim(CAST(${sql} AS varchar), ' ')` : `CAST(${sql} AS varchar)`;
   },
+  byCodePoint: (text) => text,
+  length: (text) => `length(${text})`,
+  lower: (text) => `lower(${text})`,
   nestedKey: ({ sql, type = "" }) => (NOT_IN_JSON.test(type) ? undefined : `json_format(CAST(${sql} AS json))`),
   regex: PERL,
   matches: (text, pattern) => `regexp_like(${text}, ${pattern})`,
@@ -58,25 +117,4 @@ const spelling: Spelling = {
     return `(${seconds} + ARRAY[${shifts.join(", ")}][1 + ${step}])`;
   },
   toTimeOfDay: (text) => `CAST(${text} AS time(6))`,
-};
-
-export const trino: Dialect = {
-  name: "trino",
-  // Trino compiles a projection to one Java method, whose size is limited.
-  maxColumns: 500,
-  hasAggregateFilter: true,
-  hasCountIf: true,
-  needsDistinctColumnNames: false,
-  divisionByZero: "infinity",
-  bindsLike: { "->": "or" },
-  // A quotient of decimals is rounded to few places.
-  lossyDivision: { one: "1e0", alsoCuts: ["decimal"], fractionKind: "decimal" },
-  strayNumber: spelling.isNaN,
-  quoteName: quoteWith('"'),
-  needsQuotes: quotingTest("trino"),
-  literal: spelling.literal,
-  ...times,
-  // A zoned time is sent as local time and zone name, which stand for two instants in an hour that the clocks repeat.
-  exactCell: ({ sql, kind }) => (kind === "timestamptz" ? `${sql} AT TIME ZONE 'UTC'` : sql),
-  macros: macrosFor(spelling),
 };

@@ -1,3 +1,4 @@
+import type { DialectName } from "../dialects/names";
 import type { Catalog, Column, TableRef } from "../language/sql/catalog";
 
 /**
@@ -45,7 +46,7 @@ export interface Engine {
 }
 
 export interface DatabaseFileSpec {
-  readonly type: "sqlite" | "duckdb";
+  readonly type: DialectName;
   /** Absolute. */
   readonly path: string;
   /** The project's folder. The database's own views may read the data files under it. */
@@ -55,7 +56,7 @@ export interface DatabaseFileSpec {
 }
 
 export interface ServerSpec {
-  readonly type: "postgres" | "mysql" | "trino";
+  readonly type: DialectName;
   /** Holds no password. */
   readonly url: string;
   readonly password?: string;

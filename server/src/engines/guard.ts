@@ -1,11 +1,13 @@
-import { closingParenthesis, isSymbol, isWord, tokenize, type DialectName, type Token } from "../language/sql/tokens";
+import { DIALECTS } from "../dialects";
+import type { Guards } from "../dialects/dialect";
+import type { DialectName } from "../dialects/names";
+import { closingParenthesis, isSymbol, isWord, type Token, tokenize } from "../language/sql/tokens";
 import { EngineError } from "./engine";
 import { checkFunctions } from "./guards/functions";
 import { checkLexing } from "./guards/lexing";
 import { refuse } from "./guards/refuse";
 
 const QUERY_WORDS = ["select", "values", "table"];
-const DUCKDB_QUERY_WORDS = ["from", "pivot", "unpivot", "pivot_wider", "pivot_longer", "describe", "summarize"];
 
 /**
  * Throws unless the text is exactly one read-only query. Gives it back without its closing semicolon.
@@ -13,7 +15,8 @@ const DUCKDB_QUERY_WORDS = ["from", "pivot", "unpivot", "pivot_wider", "pivot_lo
  */
 export function checkQuery(sql: string, dialect: DialectName): string {
   const all = tokenize(sql, dialect);
-  checkLexing(sql, all, dialect);
+  const { guards } = DIALECTS[dialect];
+  checkLexing(sql, all, DIALECTS[dialect]);
   const code = all.filter((token) => token.kind !== "comment");
   const semicolon = code.findIndex((token) => isSymbol(token, ";"));
   const tokens = semicolon < 0 ? code : code.slice(0, semicolon);
@@ -21,39 +24,36 @@ export function checkQuery(sql: string, dialect: DialectName): string {
   if (stacked) refuse(stacked, "Only one statement can run, and a second one starts here.");
   if (tokens.length === 0) throw new EngineError("refused", "The query is empty.", { position: 0 });
 
-  checkStatement(tokens, 0, dialect);
-  checkClauses(tokens, dialect);
-  checkFunctions(tokens, dialect);
+  checkStatement(tokens, 0, guards);
+  checkClauses(tokens, guards);
+  checkFunctions(tokens, guards);
   return semicolon < 0 ? sql : sql.slice(0, code[semicolon]!.start);
 }
 
-function checkStatement(tokens: readonly Token[], start: number, dialect: DialectName): void {
+function checkStatement(tokens: readonly Token[], start: number, guards: Guards): void {
   let at = start;
   while (isSymbol(tokens[at], "(")) at++;
   const first = tokens[at];
   // Text that ends early cannot run, and the engine words that best.
-  if (!first || isSymbol(first, ")") || isWord(first, ...QUERY_WORDS)) return;
-  if (dialect === "duckdb" && isWord(first, ...DUCKDB_QUERY_WORDS)) return;
+  if (!first || isSymbol(first, ")") || isWord(first, ...QUERY_WORDS, ...(guards.queryWords ?? []))) return;
   if (!isWord(first, "with")) {
     refuse(first, `Only a query can run: expected SELECT or WITH, found ${first.text.slice(0, 40)}.`);
   }
   // `checkClauses` reaches each WITH that follows a parenthesis.
-  if (!isSymbol(tokens[at - 1], "(")) checkWith(tokens, at, dialect);
+  if (!isSymbol(tokens[at - 1], "(")) checkWith(tokens, at, guards);
 }
 
 /** Each named part of a WITH is a statement, and so is what follows the last. */
-function checkWith(tokens: readonly Token[], start: number, dialect: DialectName): void {
-  if (dialect === "trino") {
-    // Trino's WITH holds only queries, but it can carry settings.
-    const setsSession = isWord(tokens[start + 1], "session") && !isWord(tokens[start + 2], "as");
-    if (setsSession && !isSymbol(tokens[start + 2], "(")) refuse(tokens[start + 1]!, "Use `set` for engine settings.");
-    return;
-  }
+function checkWith(tokens: readonly Token[], start: number, guards: Guards): void {
+  const [name, next] = tokens.slice(start + 1, start + 3);
+  const setsSession = name && isWord(name, "session") && !isWord(next, "as") && !isSymbol(next, "(");
+  if (setsSession && !guards.needless.includes("withSession")) refuse(name, "Use `set` for engine settings.");
+  if (guards.needless.includes("withStatements")) return;
   for (let at = start + 1; at < tokens.length && !isSymbol(tokens[at], ")"); at++) {
     if (!isSymbol(tokens[at], "(")) continue;
     const isBody =
       isWord(tokens[at - 1], "as") || (isWord(tokens[at - 1], "materialized") && isWord(tokens[at - 2], "as", "not"));
-    if (isBody) checkStatement(tokens, at, dialect);
+    if (isBody) checkStatement(tokens, at, guards);
     at = closingParenthesis(tokens, at);
     if (at < 0) return;
     if (!isBody) continue;
@@ -61,7 +61,7 @@ function checkWith(tokens: readonly Token[], start: number, dialect: DialectName
     if (isWord(tokens[at], "with")) refuse(tokens[at]!, "Expected SELECT, found a second WITH.");
     // DuckDB takes a comma after the last part.
     const isLast = !isSymbol(tokens[at], ",") || !startsNamedPart(tokens, at + 1);
-    if (isLast) return checkStatement(tokens, isSymbol(tokens[at], ",") ? at + 1 : at, dialect);
+    if (isLast) return checkStatement(tokens, isSymbol(tokens[at], ",") ? at + 1 : at, guards);
   }
 }
 
@@ -79,15 +79,15 @@ function afterSearchAndCycle(tokens: readonly Token[], start: number): number {
   return at;
 }
 
-function checkClauses(tokens: readonly Token[], dialect: DialectName): void {
-  const canLock = dialect === "postgres" || dialect === "mysql";
+function checkClauses(tokens: readonly Token[], guards: Guards): void {
+  const canLock = !guards.needless.includes("rowLocks");
   const callers: (Token | undefined)[] = [];
   tokens.forEach((token, at) => {
     const [before, next] = [tokens[at - 1], tokens[at + 1]];
     if (isSymbol(token, "(")) callers.push(before);
     if (isSymbol(token, ")")) callers.pop();
     if (token.kind !== "word") return;
-    if (isWord(token, "with") && isSymbol(before, "(")) checkWith(tokens, at, dialect);
+    if (isWord(token, "with") && isSymbol(before, "(")) checkWith(tokens, at, guards);
     if (isWord(token, "into")) {
       const isName = isWord(before, "as") || (isSymbol(before, ".") && before!.end === token.start);
       if (!isName || isWord(next, "outfile", "dumpfile")) refuse(token, "A rule only reads, and INTO would write.");

@@ -8,23 +8,19 @@ export interface OpenOptions {
   readonly isGuest?: boolean;
 }
 
-/** Loads only the driver that the spec needs. Nothing is connected to or read before the engine's first call. */
+/** Each is a folder, loaded when a spec first needs it. */
+const DRIVERS: Record<EngineSpec["type"], () => Promise<{ openEngine(spec: EngineSpec): Engine }>> = {
+  files: () => import("./files/index"),
+  sqlite: () => import("./sqlite/index"),
+  duckdb: () => import("./duckdb/index"),
+  postgres: () => import("./postgres/index"),
+  mysql: () => import("./mysql/index"),
+  trino: () => import("./trino/index"),
+};
+
+/** Nothing is connected to or read before the engine's first call. */
 export async function openEngine(spec: EngineSpec, options: OpenOptions = {}): Promise<Engine> {
-  const isEmbedded = spec.type === "sqlite" || spec.type === "duckdb" || spec.type === "files";
   const isolate = options.isolate || (options.isGuest && mayOpenDatabaseFile(spec));
-  if (isEmbedded && isolate) return (await import("./host/index")).openEngine(spec);
-  switch (spec.type) {
-    case "sqlite":
-      return (await import("./sqlite/index")).openEngine(spec);
-    case "duckdb":
-      return (await import("./duckdb/index")).openEngine(spec);
-    case "files":
-      return (await import("./files/index")).openEngine(spec);
-    case "postgres":
-      return (await import("./postgres/index")).openEngine(spec);
-    case "mysql":
-      return (await import("./mysql/index")).openEngine(spec);
-    case "trino":
-      return (await import("./trino/index")).openEngine(spec);
-  }
+  if (isolate && !("url" in spec)) return (await import("./host/index")).openEngine(spec);
+  return (await DRIVERS[spec.type]()).openEngine(spec);
 }

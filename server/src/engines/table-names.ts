@@ -1,5 +1,6 @@
+import type { DialectName } from "../dialects/names";
 import { outlineOf } from "../language/sql/scopes/read";
-import { codeTokens, isSymbol, isWord, type DialectName, type Token } from "../language/sql/tokens";
+import { codeTokens, isSymbol, isWord, type Token } from "../language/sql/tokens";
 
 /** Where a query names a table and no schema. */
 export function unqualifiedTables(sql: string, dialect: DialectName): Token[] {

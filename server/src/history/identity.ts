@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { type Fragment, fragmentOf } from "../compile/fragments";
-import { USUAL_SCHEMA } from "../dialects/settings";
+import { DIALECTS } from "../dialects";
+import { FILE_DIALECT } from "../dialects/names";
 import { contains } from "../language/model/findings";
 import type { Connection, Dataset, Measure, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
 import { codeTokens } from "../language/sql/tokens";
@@ -10,8 +11,6 @@ import { projectPath } from "../project/disk/files";
 
 // A digest of what these functions return names a series on disk. To change what they return for a rule that is
 // possible today is to lose its users' history, which test/history/format.test.ts guards against.
-
-const DEFAULT_PORTS: Partial<Record<string, string>> = { postgres: "5432", mysql: "3306" };
 
 /** How a dataset's SQL and its scripts are read. */
 export interface Wording {
@@ -51,7 +50,7 @@ export function seriesIdentity(subject: Rule | Probe, project: Project, root: st
 /** Where a dataset's bare table names are found unless the session looks elsewhere. Undefined when it cannot. */
 export function usualSchemaOf({ source, dialect }: Dataset): string | undefined {
   if (source?.kind !== "table" || (source.table?.parts.length ?? 1) > 1) return undefined;
-  const usual = dialect && USUAL_SCHEMA[dialect];
+  const usual = dialect && DIALECTS[dialect].usualSchema;
   return usual && (source.connection.schema ?? usual);
 }
 
@@ -65,7 +64,7 @@ export function sourceIdentity(source: Source, datasetName: string, root: string
     case "table":
       return [...connectionIdentity(source.connection, root), source.table?.parts.map(({ text }) => text)];
     case "file": {
-      const options = source.options && codeTokens(source.options.text, "duckdb").map(({ text }) => text);
+      const options = source.options && codeTokens(source.options.text, FILE_DIALECT).map(({ text }) => text);
       return [source.kind, pathIdentity(source.path, root), source.sheet, options];
     }
     case "folder":
@@ -78,11 +77,9 @@ export function sourceIdentity(source: Source, datasetName: string, root: string
 }
 
 function connectionIdentity({ type, path, url = "", schema }: Connection, root: string): unknown[] {
-  if (path !== undefined || !URL.canParse(url)) return [type, path && pathIdentity(path, root), schema];
-  const { hostname, port, pathname, username } = new URL(url);
-  // With no database in its URL, PostgreSQL takes the one that is named as the user is.
-  const database = pathname.split("/").filter(Boolean).join("/") || (type === "postgres" ? username : "");
-  return [type, `${hostname.toLowerCase()}:${port || (DEFAULT_PORTS[type!] ?? "")}/${database}`, schema];
+  const address = type && DIALECTS[type].address;
+  if (address?.key !== "url" || !URL.canParse(url)) return [type, path && pathIdentity(path, root), schema];
+  return [type, address.identity(new URL(url)), schema];
 }
 
 /** An absolute path outside the project names the same file wherever the project moves. */

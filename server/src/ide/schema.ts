@@ -1,14 +1,15 @@
+import { cached } from "../base/text/groups";
 import { matchTables, refOf, tableNameOf } from "../compile/names";
 import { DIALECTS } from "../dialects";
+import { DIALECT_NAMES, type DialectName, FILE_DIALECT } from "../dialects/names";
+import { needsQuotes } from "../dialects/reserved";
+import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
 import type { Connection, Dataset, Project } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import type { Catalog, Table, TableRef } from "../language/sql/catalog";
 import type { Tables } from "../language/sql/scopes/resolve";
-import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
 import type { Setting } from "../language/syntax/tree";
-import { cached } from "../base/text/groups";
 import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
-import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
 
 const schemaNames = new WeakMap<Catalog, string[]>();
 
@@ -19,7 +20,7 @@ export class Schema implements Tables {
     private readonly knowledge: Pick<Knowledge, "catalogOf">,
     readonly connection: Connection | undefined,
     readonly dataset?: Dataset,
-    readonly dialect: DialectName = connection?.type ?? "duckdb",
+    readonly dialect: DialectName = connection?.type ?? FILE_DIALECT,
   ) {}
 
   /** A template has no source, so it is written against the default one. */
@@ -72,7 +73,7 @@ export class Schema implements Tables {
 
   /** The dataset that a table's name stands for, in SQL on files. */
   fileDataset(name: string): Dataset | undefined {
-    return this.connection || this.dialect !== "duckdb" ? undefined : fileDatasetNamed(this.project, name);
+    return this.connection || this.dialect !== FILE_DIALECT ? undefined : fileDatasetNamed(this.project, name);
   }
 
   /** Every table, without reading any file for its columns. */
@@ -102,7 +103,7 @@ export class Schema implements Tables {
   /** As SQL spells it: in quotes only where it needs them. */
   sqlName(...parts: readonly string[]): string {
     const dialect = DIALECTS[this.dialect];
-    return parts.map((part) => (dialect.needsQuotes(part) ? dialect.quoteName(part) : part)).join(".");
+    return parts.map((part) => (needsQuotes(part, dialect) ? dialect.quoteName(part) : part)).join(".");
   }
 
   private match(ref: TableRef): Table | undefined {

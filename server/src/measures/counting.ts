@@ -2,14 +2,8 @@ import { UserError } from "../base/errors";
 import { mapped, type MappedText } from "../base/text/mapped";
 import { countWhere } from "../compile/conditions";
 import type { Dialect } from "../dialects/dialect";
-import {
-  closingParenthesis,
-  codeTokens,
-  type DialectName,
-  isSymbol,
-  isWord,
-  splitAtCommas,
-} from "../language/sql/tokens";
+import type { DialectName } from "../dialects/names";
+import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas } from "../language/sql/tokens";
 
 /** The aggregates that count a predicate's rows, and how to read their values. */
 export interface Counting {

@@ -2,7 +2,7 @@
 import { isDated, isNumber } from "../compile/expressions/kinds";
 import { type Expression, isArithmetic, isByOrder, peersOf, valuesOf } from "../compile/expressions/shape";
 import type { SqlTree } from "../compile/expressions/tree";
-import { columnOperand } from "../compile/values";
+import { strayNumber } from "../compile/values";
 import type { LooseTypes } from "../dialects/dialect";
 import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
@@ -37,7 +37,7 @@ export function testsForStrays({ nodes, tree }: Mentions): boolean {
 
 /** NaN, or text, in a numeric column. */
 export function numberTests({ column, nodes, tree, use }: Mentions): StrayTest[] {
-  const test = isNumeric(column.kind) && tree.dialect.strayNumber(columnOperand(column, tree.dialect));
+  const test = strayNumber(column, tree.dialect);
   return test && (use === "names" || nodes.some(computes)) ? [{ wanted: "a number", test }] : [];
 }
 

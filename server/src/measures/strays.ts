@@ -5,7 +5,7 @@ import type { Expression } from "../compile/expressions/shape";
 import { SqlTree } from "../compile/expressions/tree";
 import { columnIn } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
-import { columnOperand } from "../compile/values";
+import { columnOperand, strayNumber } from "../compile/values";
 import type { Measurement } from "../judge/types";
 import { isBuiltIn } from "../language/model/built-in";
 import type { Rule, Sql } from "../language/model/types";
@@ -35,8 +35,7 @@ export interface StrayCount extends Stray {
 export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "computes"): Stray[] {
   const { table, dialect } = rows;
   if (!sql || !table || table.typeless) return [];
-  const hasNaN = (column: Column): unknown =>
-    isNumeric(column.kind) && dialect.strayNumber(columnOperand(column, dialect));
+  const hasNaN = (column: Column): unknown => strayNumber(column, dialect);
   const isOwn = !isBuiltIn(sql);
   if (dialect.looseTypes ? !isOwn && !/ NULL|count\(\$/.test(sql.source.text) : !isOwn || !table.columns.some(hasNaN))
     return [];

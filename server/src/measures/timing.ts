@@ -1,11 +1,9 @@
 // How a dataset's rows and a rule's SQL go by the period.
 import { fragmentOf } from "../compile/fragments";
+import { MACROS } from "../dialects/macros";
 import { hasDatedPath } from "../language/model/file-datasets";
 import type { Dataset, Measure, Project, Rule, Sql } from "../language/model/types";
 import { hasDateVariable } from "../language/sql/variables";
-
-/** The variables and macros whose value follows the period. In a past period, "now" is the end of that period. */
-const DATED_WORDS = ["${date}", "${after_now}", "${is_recent}"];
 
 export interface Timing {
   /** Measuring for another period could give another value at the same moment. */
@@ -55,5 +53,8 @@ function hasDatedPartition(dataset: Dataset): boolean {
 
 function readsPeriod(sql: Sql | undefined, { dialect }: Dataset): boolean {
   if (!sql) return false;
-  return fragmentOf(sql, dialect).words.some((word) => DATED_WORDS.includes(word) || hasDateVariable(word));
+  const isDatedMacro = (word: string): unknown => word.startsWith("${") && MACROS[word.slice(2, -1)]?.dependsOnPeriod;
+  return fragmentOf(sql, dialect).words.some(
+    (word) => word === "${date}" || hasDateVariable(word) || isDatedMacro(word),
+  );
 }

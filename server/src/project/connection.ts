@@ -1,9 +1,9 @@
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
+import type { DialectName } from "../dialects/names";
 import { DEFAULT_TIMEOUT_MS, type Field, Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
 import type { Connection, FilePolicy, Name } from "../language/model/types";
-import type { DialectName } from "../language/sql/tokens";
 import type { Block } from "../language/syntax/tree";
 import { forDialect, readFields } from "./field";
 import { readHeader } from "./header";

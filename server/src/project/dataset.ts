@@ -1,6 +1,7 @@
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
 import { isTimeZone, UTC } from "../base/time/zones";
+import type { DialectName } from "../dialects/names";
 import { type Field, Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
@@ -8,7 +9,7 @@ import { readScript } from "../language/model/script";
 import { readSql, statementTokens } from "../language/model/sql";
 import type { Dataset, Partition, Probe, Rule } from "../language/model/types";
 import { isName, readName } from "../language/model/values";
-import { type DialectName, isWord, type Token } from "../language/sql/tokens";
+import { isWord, type Token } from "../language/sql/tokens";
 import { readsDate } from "../language/sql/variables";
 import type { Block } from "../language/syntax/tree";
 import { forDialect, readFields, withoutComments } from "./field";

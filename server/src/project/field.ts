@@ -1,10 +1,10 @@
 import { MappedText } from "../base/text/mapped";
 import { listOf } from "../base/text/prose";
+import { DIALECT_NAMES, type DialectName } from "../dialects/names";
 import type { Field } from "../language/model/fields";
 import { bare, type Findings } from "../language/model/findings";
 import { keepsHashes, type Key, takesDialect } from "../language/model/key";
 import type { Bindings } from "../language/model/types";
-import { DIALECT_NAMES, type DialectName } from "../language/sql/tokens";
 import type { Block, Setting } from "../language/syntax/tree";
 import { checkSwallowedLines } from "./indentation";
 import { type KeyPlace, KEYS, KEYS_IN } from "./keys";

@@ -1,7 +1,7 @@
+import { DIALECT_NAMES } from "../dialects/names";
 import type { Check, Method } from "../language/model/judging-types";
 import { holdsSql, type Key, type KeyEntry } from "../language/model/key";
 import { SCRIPT_KEYS } from "../language/model/script";
-import { DIALECT_NAMES } from "../language/sql/tokens";
 import type { BlockKind } from "../language/syntax/tree";
 import { MEASURES } from "../measures";
 

@@ -1,10 +1,10 @@
 import type { Diagnostic } from "../base/text/location";
+import { DIALECT_NAMES } from "../dialects/names";
 import { Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
 import { readSql } from "../language/model/sql";
 import type { Argument, Parameter } from "../language/model/types";
-import { DIALECT_NAMES } from "../language/sql/tokens";
 import { expandRule } from "./expansion";
 import { readJudging } from "./judging";
 import { readMeasure } from "./measure";

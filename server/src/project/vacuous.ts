@@ -1,5 +1,6 @@
 // SQL and arguments that every engine accepts, but with which a rule's verdict would not depend on its data.
 import { type Location, replaceWith } from "../base/text/location";
+import type { DialectName } from "../dialects/names";
 import { writeArgument } from "../language/model/arguments";
 import { BUILT_IN_PREFIX } from "../language/model/built-in";
 import type { Field, Fields } from "../language/model/fields";
@@ -8,7 +9,7 @@ import { holdsSql } from "../language/model/key";
 import type { Argument } from "../language/model/types";
 import { parseNumber } from "../language/model/values";
 import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
-import { type DialectName, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
+import { isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
 
 const AGGREGATE = /^(count(_if)?|sum|total|avg|min|max|median|stddev\w*|bool_(and|or))$/i;
 const CHANGES_ROW_COUNT = /^(group|having|qualify|union|intersect|except|offset)$/i;

@@ -1,16 +1,31 @@
 import { UserError } from "../../base/errors";
-import type { MacroContext, Operand } from "../dialect";
+import type { Moment } from "../../base/time/zones";
+import type { Dialect, Operand } from "../dialect";
 import { plainNumber } from "../literals";
-import type { Spelling } from "../spelling";
+import type { ZoneOffsets } from "../offsets";
 
-export type Writer = Spelling & MacroContext;
+export interface MacroContext {
+  readonly timezone: string;
+  /** Now, or the end of a past period. */
+  readonly now: Moment;
+  /** Told the SQL of each operand that a macro tests for NaN, or for text in place of a number. */
+  readonly onStrayTest?: (operand: string) => void;
+}
 
-export interface MacroDefinition {
+export interface Writer extends Dialect {
+  readonly timezone: string;
+  offsets(): ZoneOffsets;
+}
+
+/** Only a macro that declares `dependsOnPeriod` can see the time, so none can forget to. */
+export type MacroDefinition = {
   /** The operands' names; those that end in `?` may be left out. */
   readonly takes: readonly string[];
   readonly help: string;
-  write(writer: Writer, ...operands: Operand[]): string;
-}
+} & (
+  | { readonly dependsOnPeriod?: undefined; write(writer: Writer, ...operands: Operand[]): string }
+  | { readonly dependsOnPeriod: true; write(writer: Writer & { nowMs: number }, ...operands: Operand[]): string }
+);
 
 export type Macros = Readonly<Record<string, MacroDefinition>>;
 

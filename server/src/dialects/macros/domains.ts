@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors";
 import type { TypeKind } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
 import { isUntyped, withItsType, type Writer, wrongType } from "./definition";
-import { isIsoTime } from "./readings";
+import { isIsoTime } from "./time-values";
 
 /** What values are compared as. `unknown` is an expression, NULL or a column that declares no type. */
 export type Domain = (typeof DOMAINS)[TypeKind] | "unknown";

@@ -1,10 +1,10 @@
 import { UserError } from "../../base/errors";
-import type { Macro, MacroContext } from "../dialect";
-import type { Spelling } from "../spelling";
+import type { Dialect, Operand } from "../dialect";
+import { zoneOffsets } from "../offsets";
 import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
 import { COMPARISON_MACROS } from "./comparison";
-import type { Macros } from "./definition";
+import type { MacroContext, Macros } from "./definition";
 import { KEY_MACROS } from "./keys";
 import { MEMBERSHIP_MACROS } from "./membership";
 import { MULTIPLE_MACROS } from "./multiples";
@@ -31,34 +31,45 @@ export const MACROS: Macros = {
 
 const TESTS_OF_TEXT = new Set([...Object.keys({ ...TEXT_MACROS, ...CHECKSUM_MACROS }), "is_numeral"]);
 
-export function macrosFor(spelling: Spelling): Readonly<Record<string, Macro>> {
-  const macros = Object.entries(MACROS).map(([name, { takes, write }]): [string, Macro] => [
-    name,
-    (operands, context) => {
-      const required = takes.filter((operand) => !operand.endsWith("?")).length;
-      if (operands.length < required || operands.length > takes.length) {
-        throw new UserError(`The macro is called as ${name}(${takes.join(", ")}).`);
-      }
-      const toText = (TESTS_OF_TEXT.has(name) && spelling.toWrittenText) || spelling.toText;
-      return write({ ...spelling, ...reportingStrayTests(spelling, context), toText, ...context }, ...operands);
-    },
-  ]);
-  return Object.fromEntries(macros);
+/** The SQL of `${name(a, b)}`. Throws a `UserError` for operands that make no sense. */
+export function writeMacro(
+  name: string,
+  operands: readonly Operand[],
+  dialect: Dialect,
+  context: MacroContext,
+): string {
+  const macro = Object.hasOwn(MACROS, name) ? MACROS[name] : undefined;
+  if (!macro) throw new UserError(`There is no macro "${name}".`);
+  const required = macro.takes.filter((operand) => !operand.endsWith("?")).length;
+  if (operands.length < required || operands.length > macro.takes.length) {
+    throw new UserError(`The macro is called as ${name}(${macro.takes.join(", ")}).`);
+  }
+  const { timezone, now, onStrayTest } = context;
+  const writer = {
+    ...dialect,
+    ...(onStrayTest && reportingStrayTests(dialect, onStrayTest)),
+    toText: (TESTS_OF_TEXT.has(name) && dialect.toWrittenText) || dialect.toText,
+    timezone,
+    nowMs: now.epochMs,
+    offsets: () => zoneOffsets(timezone, now.epochMs),
+  };
+  return macro.write(writer, ...operands);
 }
 
-function reportingStrayTests(spelling: Spelling, { onStrayTest }: MacroContext): Partial<Spelling> {
-  if (!onStrayTest) return {};
-  const storedAs = spelling.storedAs?.bind(spelling);
+function reportingStrayTests(
+  { isNaN, storedAs }: Dialect,
+  report: (sql: string) => void,
+): Pick<Dialect, "isNaN" | "storedAs"> {
   return {
     isNaN(operand) {
-      onStrayTest(operand.sql);
-      return spelling.isNaN(operand);
+      report(operand.sql);
+      return isNaN(operand);
     },
-    ...(storedAs && {
-      storedAs(sql, type) {
-        if (type === "number") onStrayTest(sql);
+    storedAs:
+      storedAs &&
+      ((sql, type) => {
+        if (type === "number") report(sql);
         return storedAs(sql, type);
-      },
-    }),
+      }),
   };
 }

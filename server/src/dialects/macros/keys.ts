@@ -2,7 +2,7 @@ import type { Operand } from "../dialect";
 import type { Macros, Writer } from "./definition";
 import { domainOf, sharedDomain } from "./domains";
 import { isSingle, number, numberInText } from "./numbers";
-import { timeKey } from "./readings";
+import { timeKey } from "./time-values";
 import { exactText } from "./text";
 
 /** The only text that equals a number, so `007` is not 7. */

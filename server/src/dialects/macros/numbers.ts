@@ -1,14 +1,13 @@
 import { UserError } from "../../base/errors";
 import { isNumeric } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
-import type { Spelling } from "../spelling";
 import { isUntyped, type Macros, type Writer, wrongType } from "./definition";
 import { matches } from "./text";
 
 export const NUMERAL = String.raw`^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?$`;
 export const LARGEST_DOUBLE = "1.7976931348623157e308";
 
-export function isSingle(writer: Spelling, { kind, type = "" }: Operand): boolean {
+export function isSingle(writer: Writer, { kind, type = "" }: Operand): boolean {
   return writer.toSingle !== undefined && kind === "float" && /^(real|float4?)\b/i.test(type);
 }
 
@@ -160,7 +159,10 @@ export const NUMBER_MACROS: Macros = {
       // The aggregate counts only when there is no stray, so it needs no guards of its own.
       const guards = [amount(writer, column), number(writer, column)];
       const bare = guards.reduce((sql, guard) => sql.replaceAll(guard, () => column.sql), aggregate.sql);
-      return `CASE WHEN count(*) FILTER (WHERE ${isStray}) > 0 THEN ${writer.notANumber} ELSE ${bare} END`;
+      const strays = writer.hasAggregateFilter
+        ? `count(*) FILTER (WHERE ${isStray})`
+        : `count(CASE WHEN ${isStray} THEN 1 END)`;
+      return `CASE WHEN ${strays} > 0 THEN ${writer.notANumber} ELSE ${bare} END`;
     },
   },
 };

@@ -3,7 +3,7 @@ import { isUntyped, type Macros, type Writer } from "./definition";
 import { domainOf, hasNoOrder, TIME_OF_DAY } from "./domains";
 import { itself, uuidText } from "./keys";
 import { number, numberInText, NUMERAL, roughNumber } from "./numbers";
-import { read, timeKey } from "./readings";
+import { read, timeKey } from "./time-values";
 import { exactText, matches } from "./text";
 
 /** Words, codes such as INV-0042, times of day and months. `$1,200`, `20 kg` and `27/11/2026` are not among them. */

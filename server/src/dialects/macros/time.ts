@@ -1,21 +1,11 @@
 import { isTemporal } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
 import { type Macros, numberArgument, surely, textArgument, type Writer } from "./definition";
-import {
-  changesItsClocks,
-  choose,
-  constant,
-  difference,
-  either,
-  instantOf,
-  read,
-  type Reading,
-  timeKey,
-} from "./readings";
+import { choose, constant, difference, either, instantOf, read, type TimeValue, timeKey } from "./time-values";
 
 const DAYS_FROM_A_MONDAY_TO_1970 = 719_162;
 
-function day(writer: Writer, { clock }: Reading): string {
+function day(writer: Writer, { clock }: TimeValue): string {
   return `floor(${writer.toDouble(clock)} / 86400)`;
 }
 
@@ -35,7 +25,7 @@ function elapsedKey(writer: Writer, time: Operand, pass?: Operand): string {
 function secondsBetween(writer: Writer, start: Operand, end: Operand): string {
   const [from, to] = [read(writer, start), read(writer, end)];
   const byClocks = difference(from, to);
-  if (!changesItsClocks(writer) || (from.zoned === true && to.zoned === true)) return byClocks;
+  if (writer.offsets().changes.length === 0 || (from.zoned === true && to.zoned === true)) return byClocks;
   const least = `(${instantOf(writer, to, "first")} - ${instantOf(writer, from, "last")})`;
   const most = `(${instantOf(writer, to, "last")} - ${instantOf(writer, from, "first")})`;
   const elapsed = `CASE WHEN ${least} > ${byClocks} THEN ${least} WHEN ${most} < ${byClocks} THEN ${most} ELSE ${byClocks} END`;
@@ -69,16 +59,18 @@ export const TIME_MACROS: Macros = {
   after_now: {
     takes: ["time", "shift?"],
     help: "The seconds by which a time is later than now, or than now moved forward by a duration.",
+    dependsOnPeriod: true,
     write(writer, time, shift?: Operand) {
       const shiftMs = shift ? Math.round(Number(numberArgument(shift)) * 1000) : 0;
-      return difference(constant(writer, writer.now.epochMs + shiftMs), read(writer, time));
+      return difference(constant(writer, writer.nowMs + shiftMs), read(writer, time));
     },
   },
   is_recent: {
     takes: ["time", "duration"],
     help: "Whether a time is at most that long before now. A date counts for its whole day. Never NULL.",
+    dependsOnPeriod: true,
     write(writer, time, duration) {
-      const limitMs = writer.now.epochMs - Math.round(Number(numberArgument(duration)) * 1000);
+      const limitMs = writer.nowMs - Math.round(Number(numberArgument(duration)) * 1000);
       const reading = read(writer, time);
       // The bound is inclusive, so a day that ends at that very moment is within it.
       const [ofDay, ofTime] = [constant(writer, limitMs - 1), constant(writer, limitMs)];
@@ -113,7 +105,7 @@ export const TIME_MACROS: Macros = {
   },
 };
 
-function inOrder(writer: Writer, earlier: Reading, later: Reading): string {
+function inOrder(writer: Writer, earlier: TimeValue, later: TimeValue): string {
   const byDay = `${day(writer, earlier)} <= ${day(writer, later)}`;
   return surely(choose(either(earlier.isDay, later.isDay), byDay, `${difference(earlier, later)} >= 0`));
 }

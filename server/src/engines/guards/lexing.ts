@@ -1,5 +1,6 @@
 import { LIMITS } from "../../base/limits";
-import { isSymbol, type DialectName, type Token } from "../../language/sql/tokens";
+import type { Dialect, Guards } from "../../dialects/dialect";
+import { isSymbol, type Token } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { refuse } from "./refuse";
 
@@ -7,14 +8,14 @@ import { refuse } from "./refuse";
 const DEEPEST_NESTING = LIMITS.sqlNesting * 5;
 
 /** The guards read tokens, so this refuses the few spellings that an engine would split in another way. */
-export function checkLexing(sql: string, tokens: readonly Token[], dialect: DialectName): void {
+export function checkLexing(sql: string, tokens: readonly Token[], { lexing, guards }: Dialect): void {
   const nul = sql.indexOf("\0");
   if (nul >= 0) throw new EngineError("refused", "The query holds a NUL character.", { position: nul });
   let depth = 0;
   let afterEscapeString = false;
   for (const token of tokens) {
     if (token.kind === "comment") {
-      checkComment(sql, token, dialect);
+      checkComment(sql, token, guards);
       continue;
     }
     if (token.kind === "variable" || token.kind === "dateVariable") refuse(token, "This variable has no value here.");
@@ -23,9 +24,9 @@ export function checkLexing(sql: string, tokens: readonly Token[], dialect: Dial
     if (isSymbol(token, "(") && ++depth > DEEPEST_NESTING) refuse(token, "The query is nested too deeply.");
     // MariaDB reads `\Ninto` as NULL INTO.
     if (isSymbol(token, "\\")) refuse(token, "A backslash is only allowed inside quotes.");
-    if (dialect !== "postgres" && dialect !== "duckdb") continue;
+    if (!lexing.hasDollarQuotes && lexing.escapes !== "afterE") continue;
 
-    // To these two, any character past ASCII can be part of a name or of a dollar quote's tag.
+    // To such an engine, any character past ASCII can be part of a name or of a dollar quote's tag.
     if (isSymbol(token, "$")) refuse(token, "A query takes no parameters. Put a name with a $ in double quotes.");
     const isString = token.kind === "string";
     if (isString && token.text[0] !== "'" && /[\w\P{ASCII}]/u.test(sql[token.start - 1] ?? "")) {
@@ -38,14 +39,10 @@ export function checkLexing(sql: string, tokens: readonly Token[], dialect: Dial
   }
 }
 
-function checkComment(sql: string, comment: Token, dialect: DialectName): void {
+function checkComment(sql: string, comment: Token, { needless, refusedComments }: Guards): void {
   const endsAtLoneReturn = !comment.text.startsWith("/*") && /^\r+[^\r\n]/.test(sql.slice(comment.end));
-  if (endsAtLoneReturn && (dialect === "mysql" || dialect === "sqlite")) {
+  if (endsAtLoneReturn && !needless.includes("loneReturn")) {
     refuse(comment, "This comment ends in a carriage return with no line feed, so the engine would read on.");
   }
-  if (dialect !== "mysql") return;
-  if (/^\/\*M?!/i.test(comment.text)) refuse(comment, "MySQL runs the text of this comment. Write it as plain SQL.");
-  if (comment.text.startsWith("/*+") && /set_var|max_execution_time|resource_group|['"`]/i.test(comment.text)) {
-    refuse(comment, "A hint cannot hold quotes or change settings. Use `set` for engine settings.");
-  }
+  for (const [pattern, reason] of refusedComments) if (pattern.test(comment.text)) refuse(comment, reason);
 }

@@ -1,5 +1,6 @@
 import { createConnection, type ConnectionOptions } from "mysql2";
 import { connect } from "node:net";
+import { mysql } from "../../dialects/mysql";
 import type { ServerSpec } from "../engine";
 import { choice, fileParameter, limitParameter, parseAddress, type Address, type UrlForm } from "../server/address";
 import { CONNECT_TIMEOUT_MS } from "../server/network";
@@ -10,7 +11,7 @@ import { loginOptions } from "./login";
 
 const FORM: UrlForm = {
   example: "mysql://user@host:3306/database",
-  ports: { mysql: 3306, mariadb: 3306 },
+  ports: mysql.address.ports,
   pathParts: 1,
   parameters: "ssl ssl-mode ssl-ca ssl-cert ssl-key allowPublicKeyRetrieval connectTimeout".split(" "),
 };

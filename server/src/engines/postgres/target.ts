@@ -1,4 +1,5 @@
 import { Client } from "pg";
+import { postgres } from "../../dialects/postgres";
 import type { ServerSpec } from "../engine";
 import {
   badUrl,
@@ -17,7 +18,7 @@ import { requireChannelBinding } from "./channel-binding";
 
 const FORM: UrlForm = {
   example: "postgres://user@host:5432/database",
-  ports: { postgres: 5432, postgresql: 5432 },
+  ports: postgres.address.ports,
   pathParts: 1,
   parameters: "sslmode sslrootcert sslcert sslkey ssl channel_binding application_name connect_timeout".split(" "),
 };

@@ -1,4 +1,5 @@
 import type { ConnectionOptions } from "node:tls";
+import { trino } from "../../dialects/trino";
 import type { ServerSpec } from "../engine";
 import { badUrl, choice, fileParameter, parseAddress, type Address, type UrlForm } from "../server/address";
 import { tlsOptions, type TlsWords, type Verification } from "../server/tls";
@@ -6,7 +7,7 @@ import { tlsOptions, type TlsWords, type Verification } from "../server/tls";
 /** The names are those of Trino's JDBC driver. */
 const FORM: UrlForm = {
   example: "https://user@host:8443/catalog/schema",
-  ports: { http: 80, https: 443 },
+  ports: trino.address.ports,
   pathParts: 2,
   parameters: ["SSLVerification", "SSLTrustStorePath", "SSLKeyStorePath", "source", "clientTags"],
 };

@@ -4,9 +4,9 @@ import { messageOf } from "../../base/text/prose";
 import { bindKnown } from "../../catalog/bind-known";
 import type { Catalogs } from "../../catalog/catalogs";
 import { RowsSql } from "../../compile/rows-sql";
+import type { DialectName } from "../../dialects/names";
 import { calendarPeriodOf } from "../../language/model/data-date";
 import type { Project, Rule } from "../../language/model/types";
-import type { DialectName } from "../../language/sql/tokens";
 import { statementsOf } from "../../measures/rule";
 import { catalogOwnerOf } from "../context";
 

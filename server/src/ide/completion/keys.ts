@@ -1,6 +1,6 @@
+import { DIALECT_NAMES } from "../../dialects/names";
 import { type Key, takesDialect } from "../../language/model/key";
 import { PARAMETER_TYPES } from "../../language/model/types";
-import { DIALECT_NAMES } from "../../language/sql/tokens";
 import type { Block } from "../../language/syntax/tree";
 import { KEYS_IN, METHODS } from "../../project/keys";
 import { type FileContext, rulesAt } from "../context";

@@ -1,4 +1,6 @@
+import type { Span } from "../../base/text/location";
 import { DIALECTS } from "../../dialects";
+import { needsQuotes } from "../../dialects/reserved";
 import type { Column, Table } from "../../language/sql/catalog";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver } from "../../language/sql/scopes/resolve";
@@ -6,7 +8,6 @@ import type { Reference } from "../../language/sql/scopes/types";
 import { mayBeBuiltIn } from "../../language/sql/scopes/words";
 import { codeTokens, isSymbol, isWord, type Token, unquote } from "../../language/sql/tokens";
 import type { Setting } from "../../language/syntax/tree";
-import type { Span } from "../../base/text/location";
 import type { Schema } from "../schema";
 
 /** A stretch of SQL that names a table, a column of one, or with neither the rule's own rows. */
@@ -30,8 +31,9 @@ export function liftableNames({ name, value: { text } }: Setting, schema: Schema
   // Those inside a macro are not among these: it could choose other SQL for an operand whose type it knows.
   const indexes = new Map(tokens.map(({ start }, index) => [start, index]));
   const spells = (token: Token, wanted: string): boolean =>
-    (dialect === "postgres" && token.kind === "word" ? token.text.toLowerCase() : unquote(token)) === wanted ||
-    (dialect !== "postgres" && token.kind === "word" && token.text.toLowerCase() === wanted.toLowerCase());
+    token.kind === "word"
+      ? token.text.toLowerCase() === (DIALECTS[dialect].bareNames === "lower" ? wanted : wanted.toLowerCase())
+      : unquote(token) === wanted;
 
   const { references } = outlineOf(text, dialect, name === "failed_rows" || name === "tested_rows");
   const qualifiers = references.flatMap(({ role, parts, scope }) => {
@@ -59,7 +61,7 @@ export function liftableNames({ name, value: { text } }: Setting, schema: Schema
     const isDoubtful = reference.parts.length === 1 && mayBeBuiltIn(token);
     if (
       isDoubtful &&
-      (DIALECTS[dialect].needsQuotes(token.text.toLowerCase()) || !endsColumn(tokens[index - 1], tokens[index + 1]))
+      (needsQuotes(token.text.toLowerCase(), DIALECTS[dialect]) || !endsColumn(tokens[index - 1], tokens[index + 1]))
     )
       return [];
     return [{ start: token.start, end: token.end, ...origin }];

@@ -1,7 +1,7 @@
-import { builtInTemplate } from "../../project/template";
+import type { DialectName } from "../../dialects/names";
 import type { Parameter, Project, Template } from "../../language/model/types";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
-import type { DialectName } from "../../language/sql/tokens";
+import { builtInTemplate } from "../../project/template";
 import { usedName } from "./templates";
 
 /** The parameter that takes the column which a rule is about. Columns after a table are that table's. */

@@ -1,7 +1,7 @@
 import type { Location } from "../../base/text/location";
+import type { SqlFunction } from "../../dialects/dialect";
 import type { Key } from "../../language/model/key";
 import type { Column, Table } from "../../language/sql/catalog";
-import type { SqlFunction } from "../../language/sql/functions";
 import type { Columns } from "../../language/sql/scopes/resolve";
 import type { BlockKind } from "../../language/syntax/tree";
 import type { VerificationMethod } from "../../project/keys";

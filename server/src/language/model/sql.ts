@@ -1,16 +1,10 @@
 import { LIMITS } from "../../base/limits";
 import { type Location, replaceWith, type Span } from "../../base/text/location";
-import { DIALECTS } from "../../dialects";
+import { hasFeature } from "../../dialects";
+import { MACROS } from "../../dialects/macros";
+import type { DialectName } from "../../dialects/names";
 import { flatTokens } from "../sql/scopes/token-list";
-import {
-  closingParenthesis,
-  codeTokens,
-  type DialectName,
-  isSymbol,
-  isWord,
-  splitAtCommas,
-  type Token,
-} from "../sql/tokens";
+import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
 import { dateVariablesIn, readVariable } from "../sql/variables";
 import type { Field } from "./fields";
 import type { Findings } from "./findings";
@@ -153,7 +147,7 @@ function shapeFault({ key, value }: Field, tokens: readonly Token[]): Fault | un
 
 /** DuckDB repeats a condition for each of COLUMNS(...) and joins them with AND, so a row would have to fail them all. */
 function columnsFault({ key }: Field, tokens: readonly Token[], { dialect }: SqlContext): Fault | undefined {
-  if (dialect !== "duckdb" || (key.name !== "expect" && key.name !== "forbid")) return undefined;
+  if (!hasFeature(dialect, "columns") || (key.name !== "expect" && key.name !== "forbid")) return undefined;
   const token = tokens.find((one, index) => isWord(one, "columns") && isSymbol(tokens[index + 1], "("));
   const message = `COLUMNS would fail only the rows in which every column fails. List them in "each", and use \${column}.`;
   return token && { token, code: "sql-columns", message };
@@ -189,7 +183,7 @@ function checkVariable(token: Token, at: Location, { bindings }: Field, context:
   const { name, operands } = variable;
   const nameAt = { ...at, start: at.start + 2, end: Math.min(at.end, at.start + 2 + name.length) };
   if (operands) {
-    const macros = [...STRUCTURAL_MACROS, ...Object.keys(DIALECTS[context.dialect ?? "duckdb"].macros)];
+    const macros = [...STRUCTURAL_MACROS, ...Object.keys(MACROS)];
     if (!macros.includes(name))
       findings.misspelt(nameAt, "unknown-variable", `There is no macro "${name}".`, name, macros);
   } else if (bindings.has(name)) return;

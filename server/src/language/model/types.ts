@@ -2,7 +2,7 @@ import type { Diagnostic, Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import type { Day } from "../../base/time/dates";
 import type { Literal } from "../../dialects/dialect";
-import type { DialectName } from "../sql/tokens";
+import type { DialectName } from "../../dialects/names";
 import type { Block, SyntaxTree } from "../syntax/tree";
 import type { Judging } from "./judging-types";
 

@@ -1,7 +1,8 @@
 import type { Parser } from "node-sql-parser";
+import type { DialectName } from "../../dialects/names";
 import { outlineOf } from "./scopes/read";
 import { Resolver } from "./scopes/resolve";
-import { codeTokens, type DialectName, isSymbol, unquote } from "./tokens";
+import { codeTokens, isSymbol, unquote } from "./tokens";
 
 /** Names as they are written, not yet matched against a catalog. */
 export interface NamedObjects {

@@ -1,7 +1,7 @@
 import { LetterPattern } from "../../base/text/letters";
-
-export const DIALECT_NAMES = ["sqlite", "duckdb", "postgres", "mysql", "trino"] as const;
-export type DialectName = (typeof DIALECT_NAMES)[number];
+import { DIALECTS } from "../../dialects";
+import type { Lexing } from "../../dialects/dialect";
+import type { DialectName } from "../../dialects/names";
 
 export type TokenKind =
   | "word"
@@ -36,6 +36,14 @@ const DOLLAR_TAG = new LetterPattern(String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$`
 const DATE_VARIABLE_HERE = new RegExp(DATE_VARIABLE.source, "y");
 const SPACE = /\s*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
+/** For SQL whose engine is not known yet, as a template's. */
+const ANY_ENGINE: Lexing = {
+  nameQuotes: '"`',
+  lineComment: /--/y,
+  nestsComments: false,
+  escapes: "never",
+  hasDollarQuotes: false,
+};
 
 // A template's SQL is split several times for each rule that uses it.
 const REMEMBERED_LENGTH = 400;
@@ -44,11 +52,12 @@ const remembered = new Map<string, readonly Token[]>();
 
 /** Splits SQL as the dialect's engine would, leaving out white space. Any text is accepted, half-typed too. */
 export function tokenize(text: string, dialect?: DialectName): Token[] {
+  const lexing = dialect ? DIALECTS[dialect].lexing : ANY_ENGINE;
   const tokens: Token[] = [];
   for (let at = skip(SPACE, text, 0); at < text.length;) {
     const [kind, end] = text.startsWith("${", at)
-      ? (["variable", variableEnd(text, at, dialect)] as const)
-      : scan(text, at, dialect);
+      ? (["variable", variableEnd(text, at, lexing)] as const)
+      : scan(text, at, lexing);
     if (end < 0) return [...tokens, { kind, text: text.slice(at), start: at, end: text.length, unclosed: true }];
     tokens.push({ kind, text: text.slice(at, end), start: at, end });
     at = skip(SPACE, text, end);
@@ -106,27 +115,22 @@ export function splitAtCommas(tokens: readonly Token[]): Token[][] {
 }
 
 /** The kind and end of the token at `at`. The end is -1 when it is never closed. */
-function scan(text: string, at: number, dialect: DialectName | undefined): [TokenKind, number] {
+function scan(text: string, at: number, lexing: Lexing): [TokenKind, number] {
   const first = text[at]!;
   const second = text[at + 1];
-  const mysql = dialect === "mysql";
-  const postgresLike = dialect === "postgres" || dialect === "duckdb";
-
-  // In MySQL `1--1` is a subtraction: its comment needs a space.
-  const dashes = first === "-" && second === "-" && (!mysql || (text[at + 2] ?? " ") <= " ");
-  if (dashes || (mysql && first === "#")) return ["comment", skip(REST_OF_LINE, text, at)];
-  if (first === "/" && second === "*") return ["comment", blockCommentEnd(text, at, postgresLike)];
-  if (first === "'") return ["string", quoteEnd(text, at, mysql)];
-  if (first === '"') return [mysql ? "string" : "quoted", quoteEnd(text, at, mysql)];
-  if (first === "`" && !postgresLike) return ["quoted", quoteEnd(text, at, false)];
-  if (first === "[" && dialect === "sqlite") return ["quoted", endAfter(text, "]", at)];
-  if (postgresLike && second === "'" && (first === "e" || first === "E")) {
+  const { nameQuotes, lineComment, nestsComments, escapes, hasDollarQuotes } = lexing;
+  if (skip(lineComment, text, at) > at) return ["comment", skip(REST_OF_LINE, text, at)];
+  if (first === "/" && second === "*") return ["comment", blockCommentEnd(text, at, nestsComments)];
+  if (nameQuotes.includes(first))
+    return ["quoted", first === "[" ? endAfter(text, "]", at) : quoteEnd(text, at, false)];
+  if (first === "'" || first === '"') return ["string", quoteEnd(text, at, escapes === "always")];
+  if (escapes === "afterE" && second === "'" && (first === "e" || first === "E")) {
     return ["string", quoteEnd(text, at + 1, true)];
   }
   if (first === "$") {
     const variable = skip(DATE_VARIABLE_HERE, text, at);
     if (variable > at) return ["dateVariable", variable];
-    const tag = postgresLike ? skip(DOLLAR_TAG.unicode, text, at) : at;
+    const tag = hasDollarQuotes ? skip(DOLLAR_TAG.unicode, text, at) : at;
     if (tag > at) return ["string", endAfter(text, text.slice(at, tag), tag)];
   }
   const word = skipLetters(WORD, text, at);
@@ -173,13 +177,13 @@ function blockCommentEnd(text: string, at: number, nests: boolean): number {
 }
 
 /** A macro's arguments are SQL, so a brace inside one of their strings does not close it. */
-function variableEnd(text: string, at: number, dialect: DialectName | undefined): number {
+function variableEnd(text: string, at: number, lexing: Lexing): number {
   const afterName = skipLetters(VARIABLE_NAME, text, at + 2);
   if (text[afterName] === "}") return afterName + 1;
   // A half-typed `${tab` ends with its name, so the SQL after it is still read.
   if (text[afterName] !== "(") return afterName;
   let depth = 1;
-  for (let index = afterName; index >= 0 && index < text.length; index = scan(text, index, dialect)[1]) {
+  for (let index = afterName; index >= 0 && index < text.length; index = scan(text, index, lexing)[1]) {
     if (text[index] === "{") depth++;
     else if (text[index] === "}" && --depth === 0) return index + 1;
   }

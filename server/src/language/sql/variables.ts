@@ -1,6 +1,7 @@
 import type { Span } from "../../base/text/location";
 import { addDays, type Day } from "../../base/time/dates";
-import { codeTokens, DATE_VARIABLE, type DialectName, splitAtCommas, type Token } from "./tokens";
+import type { DialectName } from "../../dialects/names";
+import { codeTokens, DATE_VARIABLE, splitAtCommas, type Token } from "./tokens";
 
 export interface Variable {
   readonly name: string;

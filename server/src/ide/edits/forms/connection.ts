@@ -1,7 +1,7 @@
 import { UserError } from "../../../base/errors";
 import type { TextEdit } from "../../../base/text/location";
+import type { DialectName } from "../../../dialects/names";
 import type { Connection, Project } from "../../../language/model/types";
-import type { DialectName } from "../../../language/sql/tokens";
 import { blockName, freeName } from "../../../language/syntax/names";
 import { PROJECT_FILE } from "../../../project/shared";
 import { setKey } from "../../actions/settings";

@@ -1,4 +1,5 @@
-import { type DialectName, isSymbol, isWord, type Token } from "../tokens";
+import type { DialectName } from "../../../dialects/names";
+import { isSymbol, isWord, type Token } from "../tokens";
 import { namesIn, type SqlName } from "./names";
 import { outlineOf } from "./read";
 import { Resolver } from "./resolve";

@@ -1,4 +1,5 @@
-import { type DialectName, type Token, unquote } from "../tokens";
+import type { DialectName } from "../../../dialects/names";
+import { type Token, unquote } from "../tokens";
 import type { Missing } from "./names";
 import { outwards, type Resolver, sameName } from "./resolve";
 import { mayBeBuiltIn } from "./words";

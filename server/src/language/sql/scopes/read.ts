@@ -1,5 +1,6 @@
 import { LIMITS } from "../../../base/limits";
-import { type DialectName, isSymbol, isWord, type Token } from "../tokens";
+import type { DialectName } from "../../../dialects/names";
+import { isSymbol, isWord, type Token } from "../tokens";
 import { readOutput } from "./outputs";
 import { readRelations } from "./relations";
 import { flatTokens, TokenList } from "./token-list";

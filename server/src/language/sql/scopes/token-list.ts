@@ -1,5 +1,6 @@
 import { LIMITS } from "../../../base/limits";
-import { codeTokens, type DialectName, isSymbol, isWord, type Token } from "../tokens";
+import type { DialectName } from "../../../dialects/names";
+import { codeTokens, isSymbol, isWord, type Token } from "../tokens";
 import { isNameToken, isReserved } from "./words";
 
 /** A macro's operands are SQL too, so `${name(a, b)}` is read as the variable `${name` and then `(a, b)`. */

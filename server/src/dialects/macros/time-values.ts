@@ -4,7 +4,7 @@ import { DAY_MS } from "../../base/time/dates";
 import { instantOfWallClock, UTC } from "../../base/time/zones";
 import { isNumeric, isTemporal } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
-import { type Shifts, toInstants, toOneLine, type ZoneOffsets, zoneOffsets } from "../offsets";
+import { type Shifts, toInstants, toOneLine } from "../offsets";
 import { ISO_DATE, ISO_TIME } from "../times";
 import { isUntyped, textArgument, type Writer, wrongType } from "./definition";
 
@@ -12,7 +12,7 @@ import { isUntyped, textArgument, type Writer, wrongType } from "./definition";
 type Fact = boolean | string;
 
 /** A date or time as seconds since 1970, which are NULL when it cannot be read. */
-export interface Reading {
+export interface TimeValue {
   /** An instant if `zoned`, else a wall clock read as if it were in UTC. */
   readonly seconds: string;
   readonly zoned: Fact;
@@ -46,7 +46,7 @@ export function either(a: Fact, b: Fact): Fact {
   return b === true || a === false ? b : `${a} OR ${b}`;
 }
 
-export function constant(writer: Writer, epochMs: number, isDay = false, finerDigits = ""): Reading {
+export function constant(writer: Writer, epochMs: number, isDay = false, finerDigits = ""): TimeValue {
   if (!(epochMs >= Date.parse("0001-01-01") - DAY_MS && epochMs <= Date.parse("9999-12-31") + 2 * DAY_MS)) {
     throw new UserError("The duration reaches outside the years 1 to 9999.");
   }
@@ -61,7 +61,7 @@ export function constant(writer: Writer, epochMs: number, isDay = false, finerDi
   return { seconds: seconds(epochMs), zoned: true, clock: seconds(epochMs + offsetMs), isDay, isFinite: true };
 }
 
-function readLiteral(writer: Writer, text: string): Reading {
+function readLiteral(writer: Writer, text: string): TimeValue {
   if (!isIsoTime(text)) {
     throw new UserError(`'${text}' is not a date or time. Write it as 2026-11-27 or 2026-11-27 08:30:00.`);
   }
@@ -71,28 +71,18 @@ function readLiteral(writer: Writer, text: string): Reading {
   return constant(writer, zone ? parsed : instantOfWallClock(parsed, writer.timezone), text.length === 10, fraction);
 }
 
-function zoneOf(writer: Writer): ZoneOffsets {
-  return writer.timezone === UTC
-    ? { name: UTC, changes: [], offsets: [0] }
-    : zoneOffsets(writer.timezone, writer.now.epochMs);
-}
-
-export function changesItsClocks(writer: Writer): boolean {
-  return zoneOf(writer).changes.length > 0;
-}
-
 function shifted(writer: Writer, seconds: string, table: Shifts): string {
   if (table.changes.length > 0) return writer.shifted(seconds, table);
   return table.shifts[0] ? `(${seconds} + ${table.shifts[0]})` : seconds;
 }
 
 function toWallClock(writer: Writer, seconds: string): string {
-  const { name, changes, offsets } = zoneOf(writer);
+  const { name, changes, offsets } = writer.offsets();
   const byEngine = changes.length > 0 ? writer.toWallClock?.(seconds, name) : undefined;
   return byEngine ?? shifted(writer, seconds, { changes, shifts: offsets });
 }
 
-function readTyped(writer: Writer, operand: Operand): Reading {
+function readTyped(writer: Writer, operand: Operand): TimeValue {
   const { sql, kind } = operand;
   const isFinite = writer.isFiniteTime?.(sql) ?? true;
   const guarded = (value: string): string => {
@@ -107,7 +97,7 @@ function readTyped(writer: Writer, operand: Operand): Reading {
   return { seconds: guarded(seconds), zoned, clock, isDay: kind === "date", isFinite };
 }
 
-export function read(writer: Writer, operand: Operand): Reading {
+export function read(writer: Writer, operand: Operand): TimeValue {
   const { kind, literal } = operand;
   if (literal) return readLiteral(writer, textArgument(operand));
   // Where a column may hold values of any type, one that is declared a number often holds dates.
@@ -122,13 +112,13 @@ export function read(writer: Writer, operand: Operand): Reading {
 }
 
 /** Two instants are taken as they are. Otherwise both go by the dataset's clocks. */
-export function difference(from: Reading, to: Reading): string {
+export function difference(from: TimeValue, to: TimeValue): string {
   return choose(both(from.zoned, to.zoned), `(${to.seconds} - ${from.seconds})`, `(${to.clock} - ${from.clock})`);
 }
 
 /** `pass` settles a wall clock in an hour that the clocks showed twice. */
-export function instantOf(writer: Writer, { seconds, zoned }: Reading, pass: "first" | "last"): string {
-  return choose(zoned, seconds, shifted(writer, seconds, toInstants(zoneOf(writer), pass)));
+export function instantOf(writer: Writer, { seconds, zoned }: TimeValue, pass: "first" | "last"): string {
+  return choose(zoned, seconds, shifted(writer, seconds, toInstants(writer.offsets(), pass)));
 }
 
 /** A number that sorts as the times do, and is equal where the two columns' times are. */
@@ -136,6 +126,6 @@ export function timeKey(writer: Writer, operand: Operand, other = operand): stri
   const [own, others] = [read(writer, operand), read(writer, other)];
   if (own.zoned === true && others.zoned === true) return own.seconds;
   if (own.zoned === false || others.zoned === false) return own.clock;
-  const { ofInstants, ofWallClocks } = toOneLine(zoneOf(writer));
+  const { ofInstants, ofWallClocks } = toOneLine(writer.offsets());
   return choose(own.zoned, shifted(writer, own.seconds, ofInstants), shifted(writer, own.seconds, ofWallClocks));
 }
