@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import childProcess, { type ChildProcess } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { mock } from "node:test";
+import { Sources } from "../../server/src/catalog/sources";
 import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
 import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/catalog/sources";
 import { TestProject } from "../support/project";
 import { block, isRunning, returning, until, usePython } from "./support";
 
@@ -108,7 +108,7 @@ describe("a comparison that is cut short", () => {
   const earlier = process.env.TMPDIR;
   let project: TestProject;
   let sources: Sources;
-  const leftOver = () => readdirSync(project.path("tmp")).filter((name) => /^dqrule-(match|spill)/.test(name));
+  const leftOver = () => readdirSync(project.path("tmp")).filter((name) => /^dqrule-(compare|spill)/.test(name));
   const run = async (id: string, options: RunOptions = {}) =>
     (await runRules(loadProject(project.root), sources, { selection: { ids: [id] }, ...options })).results[0];
 

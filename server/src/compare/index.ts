@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { EngineError, type RowBatch } from "../engines/engine";
 import { counted } from "../base/text/prose";
+import { EngineError, type RowBatch } from "../engines/engine";
 import type { BreakBatch, Comparison, ComparisonPlan } from "./plan";
 
 export interface CompareOptions {
@@ -53,7 +53,7 @@ export async function* compare(
 }
 
 async function open(plan: ComparisonPlan, { isolate, signal }: CompareOptions): Promise<Comparison> {
-  const kind = isolate ? (await import("./remote")).RemoteComparison : (await import("./local")).LocalComparison;
+  const { openComparison } = await (isolate ? import("./remote") : import("./local"));
   signal?.throwIfAborted();
-  return kind.open(plan, signal);
+  return openComparison(plan, signal);
 }

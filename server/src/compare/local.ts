@@ -36,29 +36,30 @@ const READ_SUSPECTS = `
   LEFT JOIN other ON other.key = CASE WHEN other_rows = 1 THEN suspects.key END
   ORDER BY TRY_CAST(split_part(suspects.key, '"', 2) AS DOUBLE), suspects.key`;
 
-/** Compares in a private DuckDB in this process. A row is stored as JSON text: its key, and its other cells. */
-export class LocalComparison implements Comparison {
+/** Compares in a private DuckDB in this process. */
+export function openComparison(plan: ComparisonPlan, signal?: AbortSignal): Promise<Comparison> {
+  return withEngineErrors(async () => {
+    const settings = [{ name: "threads", value: THREADS }];
+    const database = await Database.open({ memoryLimit: MEMORY_LIMIT, settings });
+    const session = await database.connect(signal).finally(() => database.close());
+    await session.run(SET_UP);
+    return new LocalComparison(plan, session);
+  });
+}
+
+/** A row is stored as JSON text: its key, and its other cells. */
+class LocalComparison implements Comparison {
   private readonly writers: readonly (readonly Canonical[])[];
-  private reading: { readonly batches: AsyncIterator<RowBatch>; readonly breaks: Breaks } | undefined;
+  private suspects: { readonly batches: AsyncIterator<RowBatch>; readonly breaks: Breaks } | undefined;
   private readonly waiting: readonly [Row[], Row[]] = [[], []];
   private waitingLength = 0;
 
-  private constructor(
+  constructor(
     private readonly plan: ComparisonPlan,
     private readonly session: Session,
   ) {
     const pairs = [...plan.keys, ...plan.columns];
     this.writers = ([0, 1] as const).map((side) => pairs.map((pair) => canonicalFor(pair, side)));
-  }
-
-  static open(plan: ComparisonPlan, signal?: AbortSignal): Promise<Comparison> {
-    return shown(async () => {
-      const settings = [{ name: "threads", value: THREADS }];
-      const database = await Database.open({ memoryLimit: MEMORY_LIMIT, settings });
-      const session = await database.connect(signal).finally(() => database.close());
-      await session.run(SET_UP);
-      return new LocalComparison(plan, session);
-    });
   }
 
   async add(side: Side, rows: readonly Row[]): Promise<void> {
@@ -67,12 +68,12 @@ export class LocalComparison implements Comparison {
       this.waiting[side].push(packed);
       this.waitingLength += packed[0]!.length + packed[1]!.length;
     }
-    if (this.waitingLength >= INSERT_LENGTH) await shown(() => this.insert());
+    if (this.waitingLength >= INSERT_LENGTH) await withEngineErrors(() => this.insert());
   }
 
   read(wantsRows: boolean): Promise<BreakBatch> {
-    return shown(async () => {
-      const { batches, breaks } = (this.reading ??= await this.findSuspects());
+    return withEngineErrors(async () => {
+      const { batches, breaks } = (this.suspects ??= await this.findSuspects());
       const rows: Row[] = [];
       const step = await batches.next();
       if (step.done) return { rows, tally: breaks.tally };
@@ -110,7 +111,7 @@ export class LocalComparison implements Comparison {
     for (const side of [0, 1] as const) await this.session.appendText(TABLES[side], [this.waiting[side].splice(0)]);
   }
 
-  private async findSuspects(): Promise<NonNullable<LocalComparison["reading"]>> {
+  private async findSuspects(): Promise<NonNullable<LocalComparison["suspects"]>> {
     await this.insert();
     await this.session.run(FIND_SUSPECTS);
     const [[keys]] = (await this.session.rows("SELECT count(*) FROM keys")) as [[string]];
@@ -118,7 +119,7 @@ export class LocalComparison implements Comparison {
   }
 }
 
-async function shown<Result>(work: () => Promise<Result>): Promise<Result> {
+async function withEngineErrors<Result>(work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {

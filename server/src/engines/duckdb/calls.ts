@@ -1,62 +1,30 @@
-import { setImmediate } from "node:timers/promises";
-import { Deadline } from "../deadline";
-import { EngineError } from "../engine";
+import { unlessAborted } from "../../base/waiting";
+import type { Engine } from "../engine";
+import { TimedEngine, type UntimedEngine } from "../timed-engine";
 import { toEngineError } from "./errors";
 
-/** Runs an engine's calls: each ends at its deadline or when the engine closes, and fails only with an `EngineError`. */
-export class Calls {
-  private readonly running = new Set<AbortController>();
-
-  constructor(private readonly timeoutMs: number) {}
-
-  /** The signal given to `work` aborts when the call is over for any reason, which closes the sessions that use it. */
-  async *stream<T>(
-    sql: string,
-    caller: AbortSignal | undefined,
-    work: (signal: AbortSignal) => AsyncIterable<T>,
-  ): AsyncGenerator<T, void> {
-    const deadline = new Deadline(this.timeoutMs, caller);
-    const call = new AbortController();
-    deadline.signal.addEventListener("abort", () => call.abort(deadline.error));
-    this.running.add(call);
-    try {
-      deadline.signal.throwIfAborted();
-      const items = work(call.signal)[Symbol.asyncIterator]();
+/** DuckDB has steps that cannot be interrupted, so a call that is over leaves its work behind, and does not wait. */
+export function duckDbEngine(timeoutMs: number, engine: UntimedEngine): Engine {
+  const step = <Value>(work: Promise<Value>, signal: AbortSignal, sql?: string): Promise<Value> =>
+    unlessAborted(work, signal).catch((error: unknown) => {
+      throw toEngineError(error, sql);
+    });
+  return new TimedEngine(timeoutMs, {
+    ...engine,
+    catalog: (only, signal) => step(engine.catalog(only, signal), signal),
+    describe: (sql, options) => step(engine.describe(sql, options), options.signal, sql),
+    async *query(sql, options) {
+      const batches = engine.query(sql, options)[Symbol.asyncIterator]();
       try {
-        for (let next = await deadline.race(items.next()); !next.done; next = await deadline.race(items.next())) {
+        for (;;) {
+          const next = await step(batches.next(), options.signal, sql);
+          if (next.done) return;
           yield next.value;
         }
       } finally {
-        // After the deadline the work may be stuck in a step that cannot be interrupted.
-        const ended = items.return?.().catch(() => undefined);
-        if (!deadline.error) await ended;
+        const ended = batches.return?.().catch(() => undefined);
+        if (!options.signal.aborted) await ended;
       }
-    } catch (error) {
-      throw deadline.error ?? toEngineError(error, sql);
-    } finally {
-      deadline.dispose();
-      this.running.delete(call);
-      call.abort(stopped());
-      // Lets the sessions finish closing, so that a file is free by the time the caller goes on.
-      await setImmediate();
-    }
-  }
-
-  async once<T>(sql: string, caller: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const results: T[] = [];
-    const steps = async function* (signal: AbortSignal): AsyncGenerator<T> {
-      yield await work(signal);
-    };
-    for await (const result of this.stream(sql, caller, steps)) results.push(result);
-    return results[0]!;
-  }
-
-  async stopAll(): Promise<void> {
-    for (const call of this.running) call.abort(stopped());
-    await setImmediate();
-  }
-}
-
-function stopped(): EngineError {
-  return new EngineError("cancelled", "The query was stopped.");
+    },
+  });
 }

@@ -1,5 +1,5 @@
 import type { DatabaseFileSpec, Engine, NamedValue } from "../engine";
-import { Calls } from "./calls";
+import { duckDbEngine } from "./calls";
 import { readCatalog } from "./catalog";
 import { holdFile } from "./file";
 import { checkTablesAreIn, useSchema } from "./schema";
@@ -8,8 +8,6 @@ import { readStatement } from "./statement";
 
 /** A DuckDB database file. It is open only while a call runs, so that another program can write it in between. */
 export function openEngine(spec: DatabaseFileSpec): Engine {
-  const calls = new Calls(spec.timeoutMs);
-
   async function connect(call: AbortSignal, settings: readonly NamedValue[] = []): Promise<Session> {
     const database = await holdFile(spec, settings, call);
     call.throwIfAborted();
@@ -24,18 +22,15 @@ export function openEngine(spec: DatabaseFileSpec): Engine {
     return sql;
   }
 
-  return {
-    catalog: (only, signal) => calls.once("", signal, async (call) => readCatalog(await connect(call), only)),
-    describe: (sql, { signal, settings } = {}) =>
-      calls.once(sql, signal, async (call) => {
-        const session = await connect(call, settings);
-        return session.describe(await checked(session, sql));
-      }),
-    query: (sql, { signal, settings } = {}) =>
-      calls.stream(sql, signal, async function* (call) {
-        const session = await connect(call, settings);
-        yield* session.stream(await checked(session, sql));
-      }),
-    close: () => calls.stopAll(),
-  };
+  return duckDbEngine(spec.timeoutMs, {
+    catalog: async (only, signal) => readCatalog(await connect(signal), only),
+    async describe(sql, { signal, settings }) {
+      const session = await connect(signal, settings);
+      return session.describe(await checked(session, sql));
+    },
+    async *query(sql, { signal, settings }) {
+      const session = await connect(signal, settings);
+      yield* session.stream(await checked(session, sql));
+    },
+  });
 }

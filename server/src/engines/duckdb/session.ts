@@ -5,7 +5,8 @@ import {
   type DuckDBResult,
 } from "@duckdb/node-api";
 import type { Column } from "../../language/sql/catalog";
-import { EngineError, takeRows, type Row, type RowBatch } from "../engine";
+import { EngineError, type Row, type RowBatch, takeRows } from "../engine";
+import { stoppedError } from "../timed-engine";
 import { columnOf, rowReader } from "./cells";
 import { DuckDbError } from "./errors";
 
@@ -124,7 +125,7 @@ export class Session {
 
   private throwIfClosed(): void {
     this.signal?.throwIfAborted();
-    if (this.closing) throw new EngineError("cancelled", "The query was stopped.");
+    if (this.closing) throw stoppedError();
   }
 
   private async disconnect(): Promise<void> {

@@ -5,7 +5,7 @@ import type { Session } from "../duckdb/session";
 import type { Statement } from "../duckdb/statement";
 import { quoteName } from "../duckdb/text";
 import type { RowBatch } from "../engine";
-import { writtenName, type Reading } from "./reading";
+import { type Reading, writtenName } from "./reading";
 import { columnsIn, Rewrite } from "./rewrite";
 import { lostTextError } from "./values/errors";
 
@@ -20,12 +20,12 @@ export class FileQuery {
     private readonly readings: ReadonlyMap<string, Reading>,
   ) {}
 
-  async *describe(): AsyncGenerator<RowBatch, void> {
+  async *describe(): AsyncGenerator<RowBatch["columns"], void> {
     const rewrite = await this.prepare(false);
     const columns = await this.session.describe(rewrite.sql).catch((error: unknown) => {
       throw this.explain(error, rewrite);
     });
-    yield this.withoutTextColumns({ columns, rows: [] });
+    yield this.withoutTextColumns({ columns, rows: [] }).columns;
   }
 
   async *stream(asWritten: boolean): AsyncGenerator<RowBatch, void> {

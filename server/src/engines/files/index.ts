@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import type { Catalog, Table, TableRef } from "../../language/sql/catalog";
 import { didYouMean, matchName } from "../../base/text/names";
-import { Calls } from "../duckdb/calls";
+import type { Catalog, Table, TableRef } from "../../language/sql/catalog";
+import { duckDbEngine } from "../duckdb/calls";
 import type { Session } from "../duckdb/session";
 import { readStatement, type Statement } from "../duckdb/statement";
-import { EngineError, type Engine, type FileRelation, type FilesSpec, type NamedValue } from "../engine";
+import { type Engine, EngineError, type FileRelation, type FilesSpec, type NamedValue } from "../engine";
 import { describeTable } from "./describe";
 import { FileQuery } from "./file-query";
-import { locate, type Listing } from "./locate";
+import { type Listing, locate } from "./locate";
 import type { Reading } from "./reading";
 import { Shelf } from "./shelf";
 
@@ -17,23 +17,14 @@ type Work<T> = (session: Session, readings: readonly Reading[]) => AsyncIterable
 
 /** Files, folders and rows in memory, as tables of a private DuckDB. */
 export function openEngine(spec: FilesSpec): Engine {
-  const calls = new Calls(spec.timeoutMs);
   const files = new FileTables(spec);
-  return {
-    catalog: (only, signal) => calls.once("", signal, (call) => files.catalog(only, call)),
-    describe: (sql, { signal, settings } = {}) =>
-      calls.once(
-        sql,
-        signal,
-        async (call) => (await first(files.run(sql, settings, call, (query) => query.describe()))).columns,
-      ),
-    query: (sql, { signal, settings, asWritten = false } = {}) =>
-      calls.stream(sql, signal, (call) => files.run(sql, settings, call, (query) => query.stream(asWritten))),
-    async close() {
-      await calls.stopAll();
-      await files.close();
-    },
-  };
+  return duckDbEngine(spec.timeoutMs, {
+    catalog: (only, signal) => files.catalog(only, signal),
+    describe: (sql, { signal, settings }) => first(files.run(sql, settings, signal, (query) => query.describe())),
+    query: (sql, { signal, settings, asWritten = false }) =>
+      files.run(sql, settings, signal, (query) => query.stream(asWritten)),
+    close: () => files.close(),
+  });
 }
 
 class FileTables {

@@ -1,7 +1,7 @@
 import { escapeId } from "mysql2";
 import type { Engine, ServerSpec } from "../engine";
 import type { Driver } from "../server/driver";
-import { ServerEngine } from "../server/engine";
+import { serverEngine } from "../server/engine";
 import { unreadableTable } from "../unreadable";
 import { readCatalog } from "./catalog";
 import { MysqlSession } from "./session";
@@ -9,7 +9,7 @@ import { ALLOWED_SETTINGS } from "./settings";
 import { readTarget } from "./target";
 
 export function openEngine(spec: ServerSpec): Engine {
-  return new ServerEngine(spec, openDriver);
+  return serverEngine(spec, openDriver);
 }
 
 function openDriver(spec: ServerSpec): Driver {

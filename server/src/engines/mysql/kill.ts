@@ -1,5 +1,5 @@
-import { atMost } from "../server/pool";
-import { leave, send, type Link } from "./link";
+import { atMost } from "../../base/waiting";
+import { leave, type Link, send } from "./link";
 
 const KILL_WAIT_MS = 3_000;
 /** A balancer deals each new connection to any of its servers. */

@@ -1,7 +1,7 @@
 import type { Connection } from "mysql2";
 import type { Socket } from "node:net";
+import { atMost } from "../../base/waiting";
 import type { Row } from "../engine";
-import { atMost } from "../server/pool";
 
 const GOODBYE_WAIT_MS = 200;
 

@@ -1,6 +1,6 @@
 import type { Engine, ServerSpec } from "../engine";
 import type { Driver } from "../server/driver";
-import { ServerEngine } from "../server/engine";
+import { serverEngine } from "../server/engine";
 import { readCatalog } from "./catalog";
 import { PostgresSession } from "./session";
 import { ALLOWED_SETTINGS } from "./settings";
@@ -8,7 +8,7 @@ import { readTarget } from "./target";
 import { TypeNames } from "./types";
 
 export function openEngine(spec: ServerSpec): Engine {
-  return new ServerEngine(spec, openDriver);
+  return serverEngine(spec, openDriver);
 }
 
 function openDriver(spec: ServerSpec): Driver {

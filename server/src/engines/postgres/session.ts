@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { Connection, type Client } from "pg";
+import { atMost } from "../../base/waiting";
 import type { RowBatch, ServerSpec } from "../engine";
 import type { Request, Session } from "../server/driver";
 import { lostError } from "../server/network";
-import { atMost } from "../server/pool";
 import { RowQueue } from "../server/row-queue";
 import type { Transport } from "../server/transports";
 import { isAboutTransport, isFatal, loginError, queryError } from "./errors";

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { listOf } from "../../base/text/prose";
-import { LONGEST_TIMER_MS } from "../deadline";
+import { LONGEST_TIMER_MS } from "../../base/waiting";
 import { EngineError, type ServerSpec } from "../engine";
 
 /** All that a driver is told of where to connect. No driver reads the URL, the environment or a file of its own. */

@@ -42,11 +42,3 @@ export class Pool {
     await Promise.all(this.endings);
   }
 }
-
-/** Waits for work that never rejects, but no longer than `ms`. */
-export function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
-    void work.then(() => resolve(clearTimeout(timer)));
-  });
-}

@@ -1,6 +1,6 @@
 import type { Column } from "../../language/sql/catalog";
 import type { Cell } from "../engine";
-import type { Step } from "../host/remote";
+import type { QueryStep } from "../remote";
 import { observedColumn } from "./kinds";
 import type { Prepared } from "./prepare";
 
@@ -16,7 +16,7 @@ export class Cursor {
     readonly sql: string,
   ) {}
 
-  next(): Step {
+  next(): QueryStep {
     const { statement } = this.prepared;
     const rows: Cell[][] = [];
     const lastByte = statement.bytesRead + BATCH_BYTES;

@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { distPath } from "../../base/assets";
 import { EngineError } from "../engine";
-import { failed, type Reply, type Request, type Step } from "../host/remote";
+import type { QueryStep, RemoteRequest } from "../remote";
 import { closeAllFiles } from "./pages/file";
 import { Session } from "./session";
 import { loadSqlite, type Sqlite } from "./wasm";
@@ -35,21 +35,21 @@ export class InlineSession {
   constructor(private readonly path: string) {}
 
   /** Undefined when a worker has to take the request: it is slow, or has more than one batch of rows. */
-  async tryAnswer(request: Request, isWanted: () => boolean): Promise<Reply | undefined> {
+  async tryAnswer(request: RemoteRequest, signal: AbortSignal): Promise<unknown> {
     if (isAbandoned || !this.isSmall()) return undefined;
     const sqlite = await (loaded ??= load());
     // A run of many calls must still hear Ctrl-C.
     await nextTurn();
-    if (isAbandoned || !isWanted()) return undefined;
+    if (isAbandoned || signal.aborted) return undefined;
     const session = (this.session ??= new Session(sqlite, this.path));
     try {
       return withoutOptimizer(() => {
         const value = withTimeLimit(() => session.answer(request));
         session.end();
-        return (value as Partial<Step>).done === false ? undefined : { value };
+        return (value as Partial<QueryStep>).done === false ? undefined : value;
       });
     } catch (error) {
-      if (error instanceof EngineError) return failed(error);
+      if (error instanceof EngineError) throw error;
       isAbandoned = true;
       session.stopWatching();
       closeAllFiles();

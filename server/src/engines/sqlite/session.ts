@@ -1,7 +1,7 @@
 import { EngineError } from "../engine";
 import { checkQuery } from "../guard";
-import type { Request, Step } from "../host/remote";
 import { sqlError } from "../redact";
+import type { QueryStep, RemoteRequest } from "../remote";
 import { readCatalog } from "./catalog";
 import { Connection, SqliteError } from "./connection";
 import { Cursor } from "./cursor";
@@ -32,7 +32,7 @@ export class Session {
     private readonly path: string,
   ) {}
 
-  answer(request: Request): unknown {
+  answer(request: RemoteRequest): unknown {
     if (request.call === "next") return this.continueQuery();
     if (request.call === "catalog") return this.retrying([], (connection) => readCatalog(connection, request.only));
     const sql = checkQuery(request.sql, "sqlite");
@@ -86,7 +86,7 @@ export class Session {
     }
   }
 
-  private nextBatch(): Step {
+  private nextBatch(): QueryStep {
     const step = this.cursor!.next();
     this.pages!.onProgress = undefined;
     // A writer goes on while the stream waits for its reader.
@@ -99,7 +99,7 @@ export class Session {
     try {
       const result = work();
       if (this.pages!.failure) throw this.pages!.failure;
-      const hasMoreRows = (result as Partial<Step>).done === false;
+      const hasMoreRows = (result as Partial<QueryStep>).done === false;
       if (!hasMoreRows) this.end();
       return result;
     } catch (thrown) {

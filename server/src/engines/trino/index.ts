@@ -1,6 +1,6 @@
 import type { Engine, ServerSpec } from "../engine";
 import type { Driver } from "../server/driver";
-import { ServerEngine } from "../server/engine";
+import { serverEngine } from "../server/engine";
 import { readCatalog } from "./catalog";
 import { TrinoSession } from "./session";
 import { readTarget } from "./target";
@@ -9,7 +9,7 @@ import { readTarget } from "./target";
 const ALLOWED_SETTINGS = /^(?!query_max_\w*time$|spooling_)\w+(\.\w+)?$/;
 
 export function openEngine(spec: ServerSpec): Engine {
-  return new ServerEngine(spec, openDriver);
+  return serverEngine(spec, openDriver);
 }
 
 function openDriver(spec: ServerSpec): Driver {

@@ -1,6 +1,4 @@
-import { parentPort } from "node:worker_threads";
-import { skimRange, type LineRange } from "./ranges";
+import { serveOnThread } from "../../../base/children/thread";
+import { skimRange } from "./ranges";
 
-parentPort!.on("message", ([range, pattern]: [LineRange, string]) =>
-  parentPort!.postMessage(skimRange(range, pattern)),
-);
+serveOnThread({ skimRange }, String);

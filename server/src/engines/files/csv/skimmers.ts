@@ -1,12 +1,11 @@
 import { open } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
-import { distPath } from "../../../base/assets";
+import { ChildThread } from "../../../base/children/thread";
 import { LIMITS } from "../../../base/limits";
 import { isStoredAsUtf8, lineTooLong, readBlocks } from "../blocks";
 import type { DataFile } from "../locate";
-import { readRange, skimRange, type LineRange } from "./ranges";
+import { readRange, skimRange } from "./ranges";
 
 const RANGE_BYTES = 2_000_000;
 /** A thread takes about as long to start as this much takes to skim. */
@@ -48,7 +47,7 @@ async function* skimRanges(
   const size = Number(file.stats.size);
   const handle = await open(file.path);
   const wanted = Math.min(Math.floor(size / BYTES_PER_THREAD), availableParallelism(), MOST_THREADS);
-  const threads = Array.from({ length: wanted > 1 ? wanted : 0 }, () => new Skimmer());
+  const threads = Array.from({ length: wanted > 1 ? wanted : 0 }, startSkimmer);
   const ahead: Promise<Skimmed>[] = [];
   try {
     for (let [from, index] = [start, 0]; from < size; from += RANGE_BYTES, index++) {
@@ -59,39 +58,21 @@ async function* skimRanges(
         if (!bytes) throw lineTooLong(file, range.longestLine);
         return bytes;
       };
-      const lines =
-        threads[index % threads.length]?.skim(range, pattern()) ?? setImmediate(skimRange(range, pattern()));
+      const thread = threads[index % threads.length];
+      // A range that a thread fails on is read in the ordinary way.
+      const lines = thread
+        ? thread.call("skimRange", range, pattern()).catch(() => undefined)
+        : setImmediate(skimRange(range, pattern()));
       ahead.push(lines.then((lines) => ({ lines, read })));
       if (ahead.length > threads.length * RANGES_PER_THREAD) yield await ahead.shift()!;
     }
     for (const skimmed of ahead) yield await skimmed;
   } finally {
-    await Promise.all(threads.map((thread) => thread.end()));
+    await Promise.all(threads.map((thread) => thread.kill()));
     await handle.close();
   }
 }
 
-class Skimmer {
-  private readonly worker = new Worker(distPath("skim-worker.js"), { execArgv: [], env: {} });
-  private readonly waiting: ((lines?: number) => void)[] = [];
-  private hasFailed = false;
-
-  constructor() {
-    this.worker.on("message", (lines?: number) => this.waiting.shift()?.(lines));
-    // Its ranges are then read in the ordinary way.
-    this.worker.on("error", () => {
-      this.hasFailed = true;
-      for (const answer of this.waiting.splice(0)) answer();
-    });
-  }
-
-  async skim(range: LineRange, pattern: string): Promise<number | undefined> {
-    if (this.hasFailed) return undefined;
-    this.worker.postMessage([range, pattern]);
-    return new Promise((resolve) => this.waiting.push(resolve));
-  }
-
-  end(): Promise<unknown> {
-    return this.worker.terminate();
-  }
+function startSkimmer(): ChildThread<{ skimRange: typeof skimRange }> {
+  return new ChildThread("skim-worker", { thrown: Error, ended: Error });
 }
