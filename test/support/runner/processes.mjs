@@ -14,6 +14,11 @@ export const stopped = stopping.signal;
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort(signal));
 // Whatever read the output has gone, as `head` does.
 process.stdout.on("error", () => stopping.abort("SIGPIPE"));
+// npm hands a signal only to the shell that it put between us, which dies of it and tells no one.
+if (process.env.npm_lifecycle_event) {
+  const shell = process.ppid;
+  setInterval(() => process.ppid === shell || stopping.abort("the end of npm"), 200).unref();
+}
 
 function signalGroup(child, signal) {
   try {

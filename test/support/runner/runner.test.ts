@@ -10,7 +10,7 @@ import { TestProject } from "../project";
 import { jobsFor, missingMembers, testFiles } from "./parts.mjs";
 
 /** Runs each script as a job of its own, in the part that its name gives. */
-function start(scripts: Record<string, string>, flags: string[] = []) {
+function start(scripts: Record<string, string>, flags: string[] = [], isUnderShell = false) {
   const project = new TestProject();
   const jobs = Object.entries(scripts).map(([name, script]) => {
     project.write({ [`${name}.cjs`]: script });
@@ -19,8 +19,10 @@ function start(scripts: Record<string, string>, flags: string[] = []) {
   const main = `import { runJobs } from "${pathToFileURL(join(__dirname, "jobs.mjs"))}";
     process.exitCode = (await runJobs(...${JSON.stringify([jobs, { flags, lanes: 2 }])})) ? 0 : 1;`;
   // A runner that is killed cannot remove its temporary folders.
-  const env = { ...process.env, TMPDIR: project.root };
-  const child = spawn(process.execPath, ["--input-type=module", "-e", main], { env, stdio: ["ignore", "pipe", 2] });
+  const env = { ...process.env, TMPDIR: project.root, npm_lifecycle_event: "test" };
+  const shell = isUnderShell ? ["sh", "-c", '"$@"; exit', "sh"] : [];
+  const [program, ...args] = [...shell, process.execPath, "--input-type=module", "-e", main];
+  const child = spawn(program, args, { env, stdio: ["ignore", "pipe", 2] });
   const ended = Promise.all([text(child.stdout!), once(child, "exit")]).then(([output, [status]]) => {
     const lastLine = output.trimEnd().split("\n").at(-1);
     return { status, lastLine, summary: output.slice(output.indexOf("=== summary")) };
@@ -70,14 +72,18 @@ describe("the test runner", () => {
     );
   });
 
-  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-    it(`lowers a job beside the click-throughs, and leaves no process after ${signal}`, async function () {
+  for (const [signal, target] of [
+    ["SIGTERM", "it"],
+    ["SIGKILL", "it"],
+    ["SIGTERM", "npm's shell"],
+  ] as const) {
+    it(`lowers a job beside the click-throughs, and leaves no process after ${signal} to ${target}`, async function () {
       if (process.platform !== "linux") this.skip();
       const script = `it("waits", (never) => {
         const { pid } = require("node:child_process").spawn("sleep", ["600"]);
         require("node:fs").writeFileSync(__filename + ".pids", process.pid + " " + pid);
       });`;
-      const { project, child, ended } = start({ ui: script, engines: script });
+      const { project, child, ended } = start({ ui: script, engines: script }, [], target !== "it");
       const pidsOf = async (path: string) => (await until(() => contentOf(path))).split(" ");
       const jobs = Promise.all(["ui", "engines"].map((name) => pidsOf(project.path(`${name}.cjs.pids`))));
       const niceness = await jobs
