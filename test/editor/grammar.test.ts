@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
 import { type IGrammar, INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
-import { holdsSql, keepsHashes, KEYS } from "../../server/src/project/keys";
+import { holdsSql, keepsHashes } from "../../server/src/language/model/key";
+import { KEYS } from "../../server/src/project/keys";
 import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
 
 // Stands for SQL and Python. The real grammars ship with VS Code, and test/ui/colours.test.ts tries them.
