@@ -1,6 +1,17 @@
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import { readFileSync } from "node:fs";
+
+const [, names] = /DIALECT_NAMES = (\[[^\]]*\])/.exec(
+  readFileSync(new URL("../server/src/dialects/names.ts", import.meta.url), "utf8"),
+);
+const ENGINE = `/${[...names.match(/\w+/g), "mariadb"].join("|")}/i`;
+const NAMING_AN_ENGINE = [
+  `:matches(Identifier, PrivateIdentifier)[name=${ENGINE}]`,
+  `Literal[raw=${ENGINE}]`,
+  `TemplateElement[value.raw=${ENGINE}]`,
+];
 
 export default typescript.config(
   { ignores: ["dist", ".cache", "**/.venv"] },
@@ -14,6 +25,19 @@ export default typescript.config(
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/await-thenable": "error",
+    },
+  },
+  {
+    files: ["client/src/**/*.ts", "server/src/**/*.ts"],
+    ignores: ["server/src/{dialects,engines}/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: NAMING_AN_ENGINE.join(", "),
+          message: "Only dialects/ and engines/ name an engine. Ask its descriptor.",
+        },
+      ],
     },
   },
 );

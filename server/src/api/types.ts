@@ -1,3 +1,4 @@
+import type { DialectName } from "../dialects/names";
 import type { Report, RuleResult, RunProgress } from "../run/report";
 
 /** One name as a rule file spells it, several with commas, or an array of names that need no quoting by you. */
@@ -5,7 +6,7 @@ export type Columns = string | readonly string[];
 export type List = string | readonly string[];
 /** A key that holds SQL may carry a dialect, as `"expect.postgres"`. */
 export type ForDialects<Key extends string> = {
-  readonly [Name in Key | `${Key}.${"sqlite" | "duckdb" | "postgres" | "mysql" | "trino"}`]?: string;
+  readonly [Name in Key | `${Key}.${DialectName}`]?: string;
 };
 
 export interface RuleDefaults extends ForDialects<"set"> {
@@ -95,7 +96,7 @@ export interface TemplateBlock extends Named, RuleKeys {
 }
 
 export interface ConnectionBlock extends Named {
-  readonly type: "sqlite" | "duckdb" | "postgres" | "mysql" | "trino";
+  readonly type: DialectName;
   readonly path?: string;
   readonly url?: string;
   readonly schema?: string;

@@ -1,4 +1,5 @@
 import { refOf } from "../compile/names";
+import { FILE_DIALECT } from "../dialects/names";
 import type { Engine } from "../engines/engine";
 import { calendarPeriodOf } from "../language/model/data-date";
 import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
@@ -63,7 +64,7 @@ async function loadFiles(
   const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
   const words = [dataset, ...templates].flatMap(({ block: { location } }) => {
     const text = project.files.get(location.file)?.tree.text.slice(location.start, location.end) ?? "";
-    return flatTokens(text, "duckdb").map(unquote);
+    return flatTokens(text, FILE_DIALECT).map(unquote);
   });
   const named = [...new Set([...given, ...words].flatMap((name) => fileDatasetNamed(project, name) ?? []))];
   const owners = named.filter((each) => catalogOwnerOf(each) === each && each.problems.length === 0);

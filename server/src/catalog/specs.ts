@@ -4,6 +4,7 @@ import { cached } from "../base/text/groups";
 import { LetterPattern } from "../base/text/letters";
 import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
+import { DIALECTS } from "../dialects";
 import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
 import { DEFAULT_TIMEOUT_MS } from "../language/model/fields";
 import { hasDatedPath } from "../language/model/file-datasets";
@@ -18,13 +19,11 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
     throw new UserError(message, missing.location);
   }
   if (problems[0]) throw new UserError(problems[0].message, problems[0].location);
-  if (!type || !(path ?? url)) {
-    const key = !type ? "type" : type === "sqlite" || type === "duckdb" ? "path" : "url";
-    const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
-    throw new UserError(message, connection.location);
-  }
-  if (type === "sqlite" || type === "duckdb") return { type, path: resolve(root, path!), root, schema, timeoutMs };
-  return { type, url: url!, password: connection.password(), root, schema, timeoutMs };
+  if (type && path) return { type, path: resolve(root, path), root, schema, timeoutMs };
+  if (type && url) return { type, url, password: connection.password(), root, schema, timeoutMs };
+  const key = type ? DIALECTS[type].address.key : "type";
+  const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
+  throw new UserError(message, connection.location);
 }
 
 /** The datasets that the embedded DuckDB can show: those with fixed paths, and those whose paths name a date. */

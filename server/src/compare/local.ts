@@ -1,7 +1,5 @@
-import { Database } from "../engines/duckdb/database";
-import { toEngineError } from "../engines/duckdb/errors";
-import type { Session } from "../engines/duckdb/session";
 import type { Cell, Row, RowBatch } from "../engines/engine";
+import { Database, type Session, toEngineError } from "../engines/scratch";
 import { Breaks } from "./breaks";
 import { type Canonical, canonicalFor } from "./canonical";
 import type { BreakBatch, Comparison, ComparisonPlan, Side } from "./plan";

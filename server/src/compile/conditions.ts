@@ -31,6 +31,6 @@ export function selectSql(
 }
 
 /** The first rows of a query, or with no `limit` all of them. */
-export function limited(query: MappedText, limit: number | undefined): MappedText {
-  return limit === undefined ? query : mapped`${query}\nLIMIT ${String(limit)}`;
+export function limited(query: MappedText, limit: number | undefined, dialect: Dialect): MappedText {
+  return limit === undefined ? query : mapped`${query}\n${dialect.limit(limit)}`;
 }

@@ -4,13 +4,11 @@ import type { MappedText } from "../base/text/mapped";
 import { didYouMean } from "../base/text/names";
 import { counted } from "../base/text/prose";
 import type { RowsSql } from "../compile/rows-sql";
-import { unknownNameIn } from "../compile/unknown-name";
 import { type Engine, EngineError, type QueryOptions, type RowBatch, takeRows } from "../engines/engine";
 import { type Catalog, type Column, namesToSuggest } from "../language/sql/catalog";
+import { readComplaint } from "../language/sql/complaints";
 import type { Queries } from "../plan/requests";
 
-const MISPLACED_AGGREGATE =
-  /misuse of aggregate|aggregate functions are not allowed|cannot be nested|nest aggregations|contain aggregat|invalid use of group function/i;
 const ROW_BY_ROW = ` A condition is about one row at a time. To judge an aggregate, use "metric" with "warn" or "fail".`;
 
 /** An engine's error, traced to where its cause was written. */
@@ -73,10 +71,10 @@ export class EngineQueries implements Queries {
 
   private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {
     if (!(error instanceof EngineError) || (error.kind !== "sql" && error.kind !== "refused")) return error;
-    const unknown = unknownNameIn(error.message, sql.text, rows.dialect.name);
-    const position = error.details.position ?? unknown?.token?.start;
+    const { unknown, parts, isMisplacedAggregate } = readComplaint(error.message, sql.text, rows.dialect.name);
+    const position = error.details.position ?? (unknown && parts.at(-1)?.start);
     const location = position === undefined ? undefined : sql.locate(position, position + 1);
-    if (MISPLACED_AGGREGATE.test(error.message)) return new QueryError(error, location, ROW_BY_ROW);
+    if (isMisplacedAggregate) return new QueryError(error, location, ROW_BY_ROW);
     if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
     let hint = unknown.kind === "column" ? didYouMean(unknown.name, namesToSuggest(rows.table)) : "";
     if (hint === "") {

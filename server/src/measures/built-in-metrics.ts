@@ -20,7 +20,7 @@ const OF_NUMBERS: Readonly<Record<Statistic, string>> = {
   COUNT_NULL: "count(*) - count(${column})",
   COUNT_DISTINCT: "count(DISTINCT ${key(column)})",
 };
-const SQLITE_STDDEV = `SELECT \${of_numbers(column, sqrt(sum(pow(\${amount(column)} - dq_mean, 2)) / (count(\${column}) - 1)))}
+const STDDEV_IN_TWO_PASSES = `SELECT \${of_numbers(column, sqrt(sum(pow(\${amount(column)} - dq_mean, 2)) / (count(\${column}) - 1)))}
   FROM \${tableName}, (SELECT avg(\${amount(column)}) AS dq_mean FROM \${tableName})`;
 
 /** Undefined for a name that is not of a built-in metric. Those of one round share a scan. */
@@ -51,14 +51,13 @@ function* readStatistic(statistic: Statistic, name: Name, reading: Reading): Wor
   if (rows.table!.typeless) return { cell: statistic.startsWith("COUNT") ? "0" : null, kind: "integer" };
   const { kind = "other" } = rows.column(name);
   if ((statistic !== "MIN" && statistic !== "MAX") || isNumeric(kind) || kind === "boolean") {
-    const isSqliteDeviation = statistic === "STDDEV" && rows.dialect.name === "sqlite";
-    return yield* readAmount(isSqliteDeviation ? SQLITE_STDDEV : OF_NUMBERS[statistic], reading, name);
+    const lacksFunction = statistic === "STDDEV" && !rows.dialect.functions.includes("stddev_samp");
+    return yield* readAmount(lacksFunction ? STDDEV_IN_TWO_PASSES : OF_NUMBERS[statistic], reading, name);
   }
   // In a file, a column of text may hold values, and is ordered by them.
   const isText = kind === "text" && rows.dataset.source?.kind !== "file";
   const aggregate = `${statistic}(${isText ? "${text(column)}" : "${column}"})`;
-  // MySQL sorts by code point as bytes, which must become text again.
-  const asText = kind === "text" && rows.dialect.name === "mysql" ? `CONVERT(${aggregate} USING utf8mb4)` : aggregate;
+  const asText = (kind === "text" && rows.dialect.backToText?.(aggregate)) || aggregate;
   const [found] = yield* reading.aggregate([rows.expand(sqlOf(asText, name))]);
   return { cell: found!.cell, kind: kind === "other" || (kind === "text" && !isText) ? found!.column.kind : kind };
 }

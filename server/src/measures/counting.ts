@@ -2,7 +2,6 @@ import { UserError } from "../base/errors";
 import { mapped, type MappedText } from "../base/text/mapped";
 import { countWhere } from "../compile/conditions";
 import type { Dialect } from "../dialects/dialect";
-import type { DialectName } from "../dialects/names";
 import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas } from "../language/sql/tokens";
 
 /** The aggregates that count a predicate's rows, and how to read their values. */
@@ -12,12 +11,6 @@ export interface Counting {
 }
 
 const EVERY_ROW = mapped`count(*)`;
-
-/**
- * These engines would work the predicate out once for each count. So one sum holds both counts: a failed row adds 1,
- * and an unknown row adds this. SQLite's sums end at 2^63.
- */
-const UNKNOWN_WEIGHT: Partial<Record<DialectName, bigint>> = { postgres: 10n ** 15n, sqlite: 3n * 10n ** 9n };
 
 /** Chooses the form that costs the engine least. */
 export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dialect): Counting {
@@ -40,7 +33,7 @@ export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dia
       }),
     };
   }
-  const weight = UNKNOWN_WEIGHT[dialect.name];
+  const weight = dialect.unknownRowWeight;
   if (weight) return weighted(test, failsWhen, weight);
   return {
     aggregates: [

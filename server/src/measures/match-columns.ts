@@ -80,6 +80,5 @@ function sharedColumns(own: readonly Column[], other: readonly Column[]): Pair[]
 }
 
 function sideColumn({ kind, type }: Column, { dialect, timezone }: RowsSql): SideColumn {
-  const pads = dialect.name === "postgres" || dialect.name === "trino";
-  return { kind, timezone, isPadded: pads && /^(char|character|bpchar)(\(|$)/.test(type) };
+  return { kind, timezone, isPadded: dialect.padsChar && /^(char|character|bpchar)(\(|$)/.test(type) };
 }

@@ -106,7 +106,7 @@ export class OutliersSql {
     ]);
     const fences = (at: number): string[] => [`unplaced${at}`, `spread${at}`, `low${at}`, `high${at}`];
     step("fences", (at) => [...fences(at), `${this.confidence(at)} AS confidence${at}`]);
-    const least = `${rows.dialect.name === "sqlite" ? "min" : "least"}(101, ${columns.map((_, at) => `confidence${at}`).join(", ")})`;
+    const least = `${rows.dialect.functions.includes("least") ? "least" : "min"}(101, ${columns.map((_, at) => `confidence${at}`).join(", ")})`;
     step("confidences", (at) => [...fences(at), `confidence${at}`], `${least} AS lowest`);
     return query;
   }
@@ -122,7 +122,7 @@ export class OutliersSql {
 
   private confidence(at: number): string {
     const { kind } = this.columns[at]!;
-    const isInexact = kind === "float" || (this.rows.dialect.name === "sqlite" && kind !== "integer");
+    const isInexact = kind === "float" || (this.rows.dialect.looseTypes && kind !== "integer");
     // Rounding must not push a float that is on a fence over it.
     const slack = isInexact ? `(abs(low${at}) + abs(high${at})) * 1e-14` : "0";
     const past = (distance: string): string => {
@@ -136,13 +136,12 @@ export class OutliersSql {
   private amount(operand: Operand): string {
     const sql = this.rows.macro("amount", operand);
     const scale = /,\s*(\d+)\)$/.exec(operand.type ?? "")?.[1];
-    // DuckDB does not widen a decimal past 18 digits by itself.
-    return this.rows.dialect.name === "duckdb" && scale ? `CAST(${sql} AS DECIMAL(38, ${scale}))` : sql;
+    return (scale && this.rows.dialect.widenDecimal?.(sql, scale)) ?? sql;
   }
 
   private label(column: Column): string {
     const text = this.rows.macro("text", columnOperand(column, this.rows.dialect));
-    return this.rows.dialect.name === "mysql" ? `CONVERT(${text} USING utf8mb4)` : text;
+    return this.rows.dialect.backToText?.(text) ?? text;
   }
 
   private float(sql: string): string {

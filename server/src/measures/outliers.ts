@@ -81,7 +81,7 @@ export const outliers: MeasureDefinition<Outliers> = {
   },
 
   failedRows: (measure, { reading }, limit) =>
-    reading.show(limited(new OutliersSql(measure, reading.rows).failedRows(), limit)),
+    reading.show(limited(new OutliersSql(measure, reading.rows).failedRows(), limit, reading.rows.dialect)),
 };
 
 /** `flat` has the places where the IQR is 0 among values that differ. */

@@ -153,5 +153,5 @@ export const predicate: MeasureDefinition<Predicate> = {
   },
 
   failedRows: (measure, { reading, rule }, limit) =>
-    reading.show(limited(new PredicateSql(measure, reading.rows, rule).failedRows(), limit)),
+    reading.show(limited(new PredicateSql(measure, reading.rows, rule).failedRows(), limit, reading.rows.dialect)),
 };

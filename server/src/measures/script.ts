@@ -100,5 +100,5 @@ async function* readRows(
   if (table.typeless) return yield { columns: names.map((name) => ({ name, type: "", kind: "other" })), rows: [] };
   const columns = names.flatMap((name) => table.columns.find((column) => column.name === name) ?? []);
   const query = rows.select(rows.exactColumns(columns));
-  yield* queries.stream(limited(query, limit ?? undefined), rows, stop);
+  yield* queries.stream(limited(query, limit ?? undefined, rows.dialect), rows, stop);
 }

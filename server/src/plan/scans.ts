@@ -139,12 +139,10 @@ function groupedScan<Wanted extends Aggregation>(fused: Fused<Wanted>, column: O
   };
   const starts = periods.flatMap((period, index) => (periods[index - 1] === period.plus(-1) ? [] : index));
   const runs = starts.map((start, index) => during(start, (starts[index + 1] ?? periods.length) - 1));
-  const select = selectSql([indexOf(0, periods.length - 1), ...columns], rows.from, [
-    rows.datasetFilter,
-    `(${runs.join(" OR ")})`,
-  ]);
+  const key = indexOf(0, periods.length - 1);
+  const select = selectSql([key, ...columns], rows.from, [rows.datasetFilter, `(${runs.join(" OR ")})`]);
   return {
-    sql: mapped`${select}\nGROUP BY 1`,
+    sql: mapped`${select}\nGROUP BY ${rows.dialect.groupKey(key, 1)}`,
     width: columns.length + 1,
     first,
     places: new Map([...places].map(([request, indexes]) => [request, indexes.map((index) => index + 1)])),

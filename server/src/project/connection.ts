@@ -1,6 +1,9 @@
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
-import type { DialectName } from "../dialects/names";
+import { listOf } from "../base/text/prose";
+import { DIALECTS } from "../dialects";
+import type { ServerAddress } from "../dialects/dialect";
+import { DIALECT_NAMES, type DialectName } from "../dialects/names";
 import { DEFAULT_TIMEOUT_MS, type Field, Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
 import type { Connection, FilePolicy, Name } from "../language/model/types";
@@ -12,11 +15,6 @@ import { readHeader } from "./header";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const VARIABLE = /\$\{env:([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
-const URL_FORMS = {
-  postgres: { schemes: ["postgres:", "postgresql:"], example: "postgres://user@host:5432/db" },
-  mysql: { schemes: ["mysql:", "mariadb:"], example: "mysql://user@host:3306/db" },
-  trino: { schemes: ["http:", "https:"], example: "https://user@host:8080/catalog/schema" },
-};
 
 export function readConnection(
   block: Block,
@@ -52,15 +50,12 @@ export function readConnection(
   );
   const fields = new Fields(new Map(entries), findings);
   const type = fields.keyword<DialectName>("type");
-  const isFile = type === "sqlite" || type === "duckdb";
-  const [needed, ...unwanted] = isFile ? ["path", "url", "password"] : ["url", "path"];
+  const form = type && DIALECTS[type].address;
+  const isFile = form?.key === "path";
+  const [needed, unwanted] = isFile ? ["path", ["url", "password"]] : ["url", ["path"]];
   if (!written.has("type"))
-    findings.error(
-      header.location,
-      "missing-key",
-      `A connection needs "type": sqlite, duckdb, postgres, mysql or trino.`,
-    );
-  if (type && !written.has(needed!))
+    findings.error(header.location, "missing-key", `A connection needs "type": ${listOf(DIALECT_NAMES)}.`);
+  if (type && !written.has(needed))
     findings.error(header.location, "missing-key", `A ${type} connection needs "${needed}".`);
   // When the environment picks the type, the block holds the keys of every choice.
   const isFixed = type !== undefined && fields.get("type") === written.get("type");
@@ -73,7 +68,7 @@ export function readConnection(
   }
 
   warnOfLiteralPasswords(header.name, written, split, findings);
-  const address = type && !isFile ? readUrl(fields, type) : undefined;
+  const address = type && form?.key === "url" ? readUrl(fields, type, form) : undefined;
   const inUrl = split?.password === undefined ? undefined : fill(decodeLiteral(split.password), urlField!.location);
   const password = fields.text("password") ?? inUrl ?? address?.password;
   return {
@@ -111,14 +106,14 @@ function decodeLiteral(text: string): string {
 // No message here repeats the URL, which may hold a secret.
 function readUrl(
   fields: Fields,
-  type: keyof typeof URL_FORMS,
+  type: DialectName,
+  { ports, example }: ServerAddress,
 ): { url: string; password: string | undefined } | undefined {
   const field = fields.get("url");
   if (!field) return undefined;
-  const { schemes, example } = URL_FORMS[type];
   const split = splitPassword(field.value.text);
   const url = /\s/.test(split.url) ? null : URL.parse(split.url);
-  if (!url || !schemes.includes(url.protocol)) {
+  if (!url || !Object.hasOwn(ports, url.protocol.slice(0, -1))) {
     return fields.findings.error(
       field.location,
       "bad-value",

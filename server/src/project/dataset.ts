@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
 import { isTimeZone, UTC } from "../base/time/zones";
-import type { DialectName } from "../dialects/names";
+import { type DialectName, FILE_DIALECT } from "../dialects/names";
 import { type Field, Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
@@ -47,7 +47,7 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
     standalone,
     shared,
   );
-  const dialect = source && (source.kind === "table" ? source.connection.type : "duckdb");
+  const dialect = source && (source.kind === "table" ? source.connection.type : FILE_DIALECT);
   const fields = new Fields(forDialect(own, dialect), findings);
   const policy: CodePolicy = {
     allowsSql: source?.kind === "table" ? source.connection.allowsCustomRules : shared.allowsCustomRules,

@@ -1,9 +1,14 @@
+import { listOf } from "../base/text/prose";
+import { DIALECTS, EXAMPLE_ENGINE, FILE_ENGINES } from "../dialects";
 import { DIALECT_NAMES } from "../dialects/names";
 import type { Check, Method } from "../language/model/judging-types";
 import { holdsSql, type Key, type KeyEntry } from "../language/model/key";
 import { SCRIPT_KEYS } from "../language/model/script";
 import type { BlockKind } from "../language/syntax/tree";
 import { MEASURES } from "../measures";
+
+const COVERED = Object.values(DIALECTS).flatMap(({ name, covers }) => (covers ? `\`${name}\` covers ${covers}.` : []));
+const FILE_TYPES = listOf(FILE_ENGINES.map(({ name }) => `\`${name}\``));
 
 export interface VerificationMethod {
   readonly name: Method;
@@ -38,9 +43,9 @@ const PROJECT: KeyEntry[] = [
 
 // prettier-ignore
 const CONNECTION: KeyEntry[] = [
-  { name: "type", type: "keyword", values: DIALECT_NAMES, help: "The engine. `mysql` covers MariaDB." },
-  { name: "path", type: "path", help: "The database file of a `sqlite` or `duckdb` connection. It is never created." },
-  { name: "url", type: "url", help: "The server's address, such as `postgres://user@host:5432/db`." },
+  { name: "type", type: "keyword", values: DIALECT_NAMES, help: ["The engine.", ...COVERED].join(" ") },
+  { name: "path", type: "path", help: `The database file of a ${FILE_TYPES} connection. It is never created.` },
+  { name: "url", type: "url", help: `The server's address, such as \`${EXAMPLE_ENGINE.address.example}\`.` },
   { name: "schema", type: "text", help: "Where table names with no schema are looked for." },
   { name: "password", type: "password", help: "`${env:NAME}`. Left out, the editor asks for it and keeps it in secret storage." },
   { name: "default", type: "boolean", default: "false", help: "Whether datasets that name no connection use this one. A sole connection is the default anyway." },

@@ -21,8 +21,8 @@ export function* checkPartition(reading: Reading): Work<void> {
   const unreadable = about(partition.column, () => rows.dialect.inNoDay(column));
   if (unreadable === undefined) return;
   const conditions = [rows.datasetFilter, MappedText.standingFor(unreadable, location)];
-  const query = selectSql([column.sql], rows.from, conditions);
-  const [found] = (yield* reading.allRows("partition values that are no time", limited(query, 1))).rows;
+  const query = limited(selectSql([column.sql], rows.from, conditions), 1, rows.dialect);
+  const [found] = (yield* reading.allRows("partition values that are no time", query)).rows;
   if (!found) return;
   if (rows.table?.oddCellTest) {
     // Asked for the value of an odd cell, the engine fails with its line.
@@ -43,7 +43,7 @@ export function* hasRowsBefore(reading: Reading): Work<boolean> {
   const { rows } = reading;
   if (!rows.partitionColumn) return false;
   const earlier = rows.during(rows.partitionColumn, FIRST_PERIOD, rows.period.plus(-1));
-  const query = limited(selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier]), 1);
+  const query = limited(selectSql(["1 AS one"], rows.from, [rows.datasetFilter, earlier]), 1, rows.dialect);
   return (yield* reading.allRows("any earlier row", query)).rows.length > 0;
 }
 
@@ -84,7 +84,7 @@ function undatedCondition({ partitionColumn, partitionFilter, table, dialect }: 
 export function* hasNoRows(reading: Reading): Work<boolean> {
   const { rows } = reading;
   if (rows.table?.typeless) return true;
-  const alone = mapped`SELECT count(*) FROM (${limited(rows.select(["1 AS one"]), 1)}) dq_first`;
+  const alone = mapped`SELECT count(*) FROM (${limited(rows.select(["1 AS one"]), 1, rows.dialect)}) dq_first`;
   const [count] = yield* reading.counts([mapped`count(*)`], alone);
   return count === 0;
 }

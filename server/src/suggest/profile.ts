@@ -1,7 +1,7 @@
 import { dataColumns, tableSql } from "../compile/names";
 import type { Dialect } from "../dialects/dialect";
-import { takeRows, type Cell, type Engine, type Row } from "../engines/engine";
-import { isNumeric, isTemporal, type Column, type Table } from "../language/sql/catalog";
+import { type Cell, type Engine, type Row, takeRows } from "../engines/engine";
+import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 import type { Refusals } from "./refusals";
 
 const SAMPLE_ROWS = 20_000;
@@ -56,7 +56,7 @@ export async function profileTable(
     columns.map((column) =>
       column.kind === "binary" || column.kind === "json" || reasons.has(column.name) ? "NULL" : quote(column),
     ),
-    `LIMIT ${Math.min(SAMPLE_ROWS, Math.floor(SAMPLE_CELLS / columns.length))}`,
+    dialect.limit(Math.min(SAMPLE_ROWS, Math.floor(SAMPLE_CELLS / columns.length))),
   );
   const sampled = columns.map((column, index) => {
     const cells = sample.map((row) => row[index] ?? null);
@@ -83,7 +83,7 @@ export async function profileTable(
   for (const pack of packsOf(sampled)) {
     const names = pack.map(quote);
     const limit = MOST_GROUPS * 4;
-    const groups = await select([...names, "count(*)"], `GROUP BY ${names.join(", ")} LIMIT ${limit}`);
+    const groups = await select([...names, "count(*)"], `GROUP BY ${names.join(", ")} ${dialect.limit(limit)}`);
     for (const [index, { name }] of groups.length < limit ? pack.entries() : []) {
       const byValue = new Map<string, number>();
       for (const { [index]: value, [pack.length]: rows } of groups) {
@@ -112,7 +112,7 @@ export async function profileTable(
 function roleOf({ kind }: Column, values: readonly string[], dialect: Dialect): Role {
   if (isNumeric(kind)) return "number";
   if (isTemporal(kind)) return "time";
-  if (dialect.name !== "sqlite" || values.length === 0 || (kind !== "text" && kind !== "other")) {
+  if (!dialect.looseTypes || values.length === 0 || (kind !== "text" && kind !== "other")) {
     return kind === "text" ? "text" : "other";
   }
   // SQLite keeps times as text, and its columns need no type.

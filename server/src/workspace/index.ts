@@ -144,7 +144,7 @@ export class Workspace {
     dialect: DialectName,
     signal: AbortSignal,
   ): AsyncIterable<RowBatch> {
-    const sql = `SELECT * FROM ${tableSql(table, DIALECTS[dialect])} LIMIT ${LIMITS.previewRows}`;
+    const sql = `SELECT * FROM ${tableSql(table, DIALECTS[dialect])} ${DIALECTS[dialect].limit(LIMITS.previewRows)}`;
     return this.sources.forOwner(project, owner).query(sql, { signal });
   }
 

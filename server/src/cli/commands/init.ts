@@ -1,15 +1,17 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors";
+import { EXAMPLE_ENGINE } from "../../dialects";
 import { PROJECT_FILE } from "../../project/shared";
 import { printable } from "../terminal";
 
+const { name: type, address } = EXAMPLE_ENGINE;
 const FILES: Readonly<Record<string, string>> = {
   [PROJECT_FILE]: `# This file marks the project's root, and holds its connections. Files need none.
 #
 # connection warehouse
-#   type: postgres
-#   url: postgres://reader@localhost:5432/shop
+#   type: ${type}
+#   url: ${address.tls.plain[0]}://reader@localhost:${address.form.port}/shop
 #   password: \${env:WAREHOUSE_PASSWORD}
 `,
   "rules/sample.dqrule": `# For a table, write "table: NAME" in place of "file".

@@ -79,7 +79,7 @@ function targetOf(
       throw new UserError(`Choose a connection with --connection: ${[...project.connections.keys()].join(", ")}.`);
   }
   const parts = given.includes('"')
-    ? codeTokens(given, "postgres")
+    ? codeTokens(given)
         .filter((token) => !isSymbol(token, "."))
         .map(unquote)
     : given.split(".");

@@ -1,6 +1,6 @@
 import type { QueryError } from "mysql2";
 import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
-import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
+import { readComplaint } from "../../language/sql/complaints";
 import { EngineError, type ServerSpec } from "../engine";
 import { sqlError } from "../redact";
 import type { Address } from "../server/address";
@@ -75,14 +75,5 @@ function positionOf(message: string, sql: string): number | undefined {
     const found = text.indexOf(near.replace(/\.\.\.$/, "").split("?")[0]!, lineStart);
     return found < 0 ? lineStart : found;
   }
-  const named = /^(?:Unknown column|Column|Table) '(.*?)' (?:in|doesn)|^FUNCTION (\S+) does not/.exec(message);
-  if (!named) return undefined;
-  const parts = (named[1] ?? named[2]!).toLowerCase().split(".");
-  const tokens = codeTokens(sql, "mysql");
-  const spells = (at: number, name: string | undefined): boolean =>
-    tokens[at] !== undefined && tokens[at].kind !== "string" && unquote(tokens[at]).toLowerCase() === name;
-  const places = tokens.flatMap((_, at) => (spells(at, parts.at(-1)) ? [at] : []));
-  const qualified = places.find((at) => isSymbol(tokens[at - 1], ".") && spells(at - 2, parts.at(-2)));
-  const bare = places.find((at) => !isSymbol(tokens[at - 1], "."));
-  return tokens[qualified === undefined ? (bare ?? -1) : qualified - 2]?.start;
+  return readComplaint(message, sql, "mysql").parts[0]?.start;
 }

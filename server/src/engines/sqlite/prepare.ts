@@ -1,10 +1,11 @@
-import type { Column } from "../../language/sql/catalog";
-import { codeTokens, isSymbol, isWord, splitAtCommas, unquote, type Token } from "../../language/sql/tokens";
 import { didYouMean } from "../../base/text/names";
 import { messageOf } from "../../base/text/prose";
+import type { Column } from "../../language/sql/catalog";
+import { readComplaint } from "../../language/sql/complaints";
+import { codeTokens, isSymbol, isWord, splitAtCommas, type Token, unquote } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { listTables, missingModule, readColumns } from "./catalog";
-import { SqliteError, type Connection, type Statement } from "./connection";
+import { type Connection, SqliteError, type Statement } from "./connection";
 import { compiled } from "./functions";
 import { declaredColumn } from "./kinds";
 import { isDoubleQuoted, meantAsNames, withStrictQuotes } from "./quoted-names";
@@ -27,7 +28,7 @@ export function prepareQuery(connection: Connection, sql: string): Prepared {
     const statement = connection.prepare(sql);
     return { statement, columns: statement.names.map((name, index) => declaredColumn(name, types[index] ?? "")) };
   } catch (error) {
-    throw isSqlError(error) ? explained(connection, error, tokens) : error;
+    throw isSqlError(error) ? explained(connection, error, sql, tokens) : error;
   }
 }
 
@@ -94,11 +95,11 @@ function columnsInReach(connection: Connection, tokens: readonly Token[]): Colum
   return [...tables.flatMap((table) => readColumns(connection, table).columns), ...aliases];
 }
 
-function explained(connection: Connection, error: SqliteError, tokens: readonly Token[]): EngineError {
+function explained(connection: Connection, error: SqliteError, sql: string, tokens: readonly Token[]): EngineError {
   const [, what, subject = ""] = /^no such (column|table|function): (.*)$/s.exec(error.message) ?? [];
   const given = tokens.find((token) => token.start === error.position);
-  const at = given ?? subjectToken(error.message, tokens);
-  const position = at?.start ?? (error.message === "incomplete input" ? tokens.at(-1)?.end : undefined);
+  const at = given?.start ?? readComplaint(error.message, sql, "sqlite").parts.at(-1)?.start;
+  const position = at ?? (error.message === "incomplete input" ? tokens.at(-1)?.end : undefined);
   if (!what) return new EngineError("sql", missingModule(error) ?? error.message, { position });
 
   const name = given && unquote(given) === subject ? subject : subject.split(".").at(-1)!;
@@ -112,13 +113,4 @@ function explained(connection: Connection, error: SqliteError, tokens: readonly 
   const isAmbiguous = what === "column" && given && isDoubleQuoted(given) && name === subject;
   const hint = didYouMean(name, others) || (isAmbiguous ? " Double quotes hold a name; text takes single quotes." : "");
   return new EngineError("sql", hint ? `${error.message}.${hint}` : error.message, { position });
-}
-
-/** Where SQLite gives no offset, its message mostly ends with the name at fault. */
-function subjectToken(message: string, tokens: readonly Token[]): Token | undefined {
-  const subject = /: (.*)$/s.exec(message)?.[1]?.toLowerCase();
-  const names = [subject, subject?.split(".").at(-1)];
-  const matches = (token: Token): boolean => token.kind !== "string" && names.includes(unquote(token).toLowerCase());
-  const isTable = message.startsWith("no such table");
-  return tokens.find((token, at) => matches(token) && !(isTable && isSymbol(tokens[at + 1], ".")));
 }

@@ -4,19 +4,11 @@ import { messageOf } from "../../base/text/prose";
 import { bindKnown } from "../../catalog/bind-known";
 import type { Catalogs } from "../../catalog/catalogs";
 import { RowsSql } from "../../compile/rows-sql";
-import type { DialectName } from "../../dialects/names";
+import { DIALECTS } from "../../dialects";
 import { calendarPeriodOf } from "../../language/model/data-date";
 import type { Project, Rule } from "../../language/model/types";
 import { statementsOf } from "../../measures/rule";
 import { catalogOwnerOf } from "../context";
-
-const LANGUAGES: Readonly<Record<DialectName, SqlLanguage>> = {
-  sqlite: "sqlite",
-  duckdb: "duckdb",
-  postgres: "postgresql",
-  mysql: "mariadb",
-  trino: "trino",
-};
 
 /** The statements of some rules of one dataset, each as it would run alone on the calendar's data date. */
 export async function showSql(catalogs: Catalogs, project: Project, rules: readonly Rule[]): Promise<string> {
@@ -30,7 +22,7 @@ export async function showSql(catalogs: Catalogs, project: Project, rules: reado
   const { format } = await import("sql-formatter");
   const laidOut = (sql: string): string => {
     try {
-      return format(sql, { language: LANGUAGES[dataset.dialect!], expressionWidth: 80 });
+      return format(sql, { language: DIALECTS[dataset.dialect!].formatAs, expressionWidth: 80 });
     } catch {
       // The formatter knows less SQL than the engines do.
       return sql;

@@ -1,3 +1,4 @@
+import { FILE_ENGINES, SERVER_ENGINES } from "../../dialects";
 import { DIALECT_NAMES } from "../../dialects/names";
 import { type Key, takesDialect } from "../../language/model/key";
 import { PARAMETER_TYPES } from "../../language/model/types";
@@ -78,8 +79,8 @@ function fitting(context: FileContext, { path }: Place, set: readonly string[]):
   const measure = block.settings.find(({ name }) => set.includes(name) && KEYS_IN.rule.get(name)?.isMeasure)?.name;
   const isScript = measure === "python";
   const check = checkOf(block) ?? rule?.judging.check;
-  const isFileDatabase = /^(sqlite|duckdb)\b/i.test(settingNamed(block, "type")?.value.text ?? "");
-  const isServer = /^(postgres|mysql|trino)\b/i.test(settingNamed(block, "type")?.value.text ?? "");
+  const type = /^\w*/.exec(settingNamed(block, "type")?.value.text.toLowerCase() ?? "")?.[0];
+  const [isFileDatabase, isServer] = [FILE_ENGINES, SERVER_ENGINES].map((all) => all.some(({ name }) => name === type));
   const fits: Record<string, boolean> = {
     direction: check === "fluctuation",
     sensitivity: check === "auto",

@@ -1,18 +1,15 @@
-import { unknownNameIn } from "../../compile/unknown-name";
+import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touches } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { nearest } from "../../base/text/names";
 import type { EngineError } from "../../engines/engine";
+import { readComplaint } from "../../language/sql/complaints";
 import { functionsOf } from "../../language/sql/functions";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver, sameName } from "../../language/sql/scopes/resolve";
 import type { Reference } from "../../language/sql/scopes/types";
 import { codeTokens, type Token, unquote } from "../../language/sql/tokens";
-import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touches } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
-import { nearest } from "../../base/text/names";
 import type { Schema } from "../schema";
 import { strangersIn } from "./names";
-
-const MISSING =
-  /no such|not exist|n't exist|not found|unknown|cannot be resolved|not have a column|missing FROM|not registered/i;
 
 /** An engine's complaint about a statement, placed on the word that caused it, else on `fallback`. */
 export function diagnoseEngineError(
@@ -23,17 +20,17 @@ export function diagnoseEngineError(
 ): Diagnostic {
   const { message } = error;
   const { position } = error.details;
+  const { unknown, isMissing, isSyntax } = readComplaint(message, sql.text, schema.dialect);
   const words = new Set(message.toLowerCase().match(/[\p{L}\p{M}\p{N}_$]+/gu));
   const isNamed = (name: string): boolean =>
     words.has(name.toLowerCase()) || (/\W/.test(name) && message.toLowerCase().includes(name.toLowerCase()));
-  if (MISSING.test(message)) {
-    const blamed = unknownNameIn(message, sql.text, schema.dialect)?.name;
+  if (isMissing) {
     const all = strangersIn(sql, schema);
     const strangers = all.filter(({ name }) => isNamed(name));
     // In a subquery DuckDB points at the right place, and blames the alias.
     const stranger =
       all.find((each) => position !== undefined && touches(each, position) && (each.isCertain || isNamed(each.name))) ??
-      strangers.find(({ name }) => sameName(blamed, name)) ??
+      strangers.find(({ name }) => sameName(unknown?.name, name)) ??
       strangers.find(({ isCertain }) => isCertain);
     const diagnostic = stranger?.describe();
     if (diagnostic) return diagnostic;
@@ -45,9 +42,9 @@ export function diagnoseEngineError(
   const reference = at && references.find(({ start, end }) => start <= at.start && at.start < end);
   const span = reference ?? at;
   const written = span && sql.locate(span.start, span.end);
-  const isSyntax = /syntax|mismatched input|incomplete input|parser error/i.test(message);
   const code = error.kind === "refused" ? "refused-sql" : isSyntax ? "sql-syntax" : "sql-error";
-  if (written) return { location: written, severity: "error", code, ...advise(message, reference, written, schema) };
+  if (written)
+    return { location: written, severity: "error", code, ...advise(message, isMissing, reference, written, schema) };
   // The engine met our own text where it needed more of the user's, so what it quotes would only confuse.
   const last = isSyntax ? lastWritten(tokens, sql, at?.start ?? sql.text.length) : undefined;
   return {
@@ -88,12 +85,13 @@ function namedIn(
 
 function advise(
   message: string,
+  isMissing: boolean,
   reference: Reference | undefined,
   at: Location,
   schema: Schema,
 ): { message: string; fixes?: Fix[] } {
   const name = reference && unquote(reference.parts.at(-1)!);
-  if (reference?.role === "function" && MISSING.test(message)) {
+  if (reference?.role === "function" && isMissing) {
     const meant = nearest(
       name!,
       functionsOf(schema.dialect).map((each) => each.name),
@@ -105,8 +103,7 @@ function advise(
       };
   }
   // An engine may fold a bare name, or tell cases apart, and then does not find `Customer`.
-  const table =
-    reference?.role === "table" && MISSING.test(message) ? schema.find(reference.parts.map(unquote)) : undefined;
+  const table = reference?.role === "table" && isMissing ? schema.find(reference.parts.map(unquote)) : undefined;
   if (reference && table) {
     const spelt = schema.sqlName(...(reference.parts.length > 1 && table.schema ? [table.schema] : []), table.name);
     const isOther = spelt !== reference.parts.map(({ text }) => text).join(".");
@@ -124,7 +121,7 @@ function advise(
     return { message, fixes: qualifiers.map((each) => replaceWith(at, `${each}.${reference.parts.at(-1)!.text}`)) };
   }
   // PostgreSQL folds a bare name to lower case, and then does not find `UserId`.
-  const meant = MISSING.test(message) ? resolver.resolve(reference)?.column.name : undefined;
+  const meant = isMissing ? resolver.resolve(reference)?.column.name : undefined;
   const spelt = meant && [...reference.parts.slice(0, -1).map(({ text }) => text), schema.sqlName(meant)].join(".");
   return {
     message,

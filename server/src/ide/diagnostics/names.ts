@@ -2,6 +2,7 @@ import { type Diagnostic, replaceWith, type Span } from "../../base/text/locatio
 import type { MappedText } from "../../base/text/mapped";
 import { nearest } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
+import { DIALECTS } from "../../dialects";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { searchFor } from "../../language/sql/scopes/missing";
 import { namesIn, type SqlName } from "../../language/sql/scopes/names";
@@ -20,8 +21,9 @@ export interface Stranger extends Span {
   readonly describe: () => Diagnostic | undefined;
 }
 
-// Engines have these without listing them.
-const SYSTEM_TABLE = /^(dual|sqlite_.*|pragma_.*|dbstat|pg_.*|duckdb_.*)$/i;
+function isUnlisted(table: string): boolean {
+  return Object.values(DIALECTS).some(({ unlistedTables }) => unlistedTables?.test(table));
+}
 
 export function strangersIn(sql: MappedText, schema: Schema): Stranger[] {
   const resolver = new Resolver(schema);
@@ -55,7 +57,7 @@ function strangeTable({ meaning, reference }: SqlName, sql: MappedText, schema: 
     const spelt = meant && schema.sqlName(...shortest);
     return diagnose(sql, { start, end }, "unknown-table", `There is no table "${names.join(".")}".`, spelt);
   };
-  return { start, end, name, describe, isCertain: parts.length < 3 && isListed && !SYSTEM_TABLE.test(name) };
+  return { start, end, name, describe, isCertain: parts.length < 3 && isListed && !isUnlisted(name) };
 }
 
 function strangeColumn(

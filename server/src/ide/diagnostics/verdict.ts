@@ -1,10 +1,11 @@
+import type { Diagnostic, Location } from "../../base/text/location";
+import type { MappedText } from "../../base/text/mapped";
+import { FILE_DIALECT } from "../../dialects/names";
 import type { EngineError } from "../../engines/engine";
 import type { Dataset, Rule } from "../../language/model/types";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { sameName } from "../../language/sql/scopes/resolve";
 import { unquote } from "../../language/sql/tokens";
-import type { Diagnostic, Location } from "../../base/text/location";
-import type { MappedText } from "../../base/text/mapped";
 import { settingNamed } from "../place";
 import type { Schema } from "../schema";
 import { diagnoseEngineError } from "./engine-error";
@@ -38,7 +39,7 @@ function refusedSetting({ message }: EngineError, { settings, block, dataset }: 
 
 /** SQL on files can name other datasets, whose options are not this one's to change. */
 function isAboutOwnFile({ message }: EngineError, sql: MappedText, { name, source }: Dataset): boolean {
-  const tables = outlineOf(sql.text, "duckdb", true).references.filter(
+  const tables = outlineOf(sql.text, FILE_DIALECT, true).references.filter(
     ({ relation, role }) => role === "table" && relation!.source.kind === "table",
   );
   return (

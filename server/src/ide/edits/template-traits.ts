@@ -1,3 +1,4 @@
+import { DIALECTS } from "../../dialects";
 import type { DialectName } from "../../dialects/names";
 import type { Parameter, Project, Template } from "../../language/model/types";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
@@ -12,7 +13,7 @@ export function subjectOf({ parameters }: Template): Parameter | undefined {
 
 /** In SQLite a column that declares no type may hold anything, and dates are kept as text. */
 export function fits({ appliesTo }: Template, { kind }: Column, dialect: DialectName): boolean {
-  const isLoose = dialect === "sqlite";
+  const isLoose = DIALECTS[dialect].looseTypes !== undefined;
   const suits = {
     text: kind === "text",
     number: isNumeric(kind),

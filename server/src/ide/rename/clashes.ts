@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors";
 import { type Location, touches } from "../../base/text/location";
 import { tableArgumentsOf } from "../../compile/names";
+import { FILE_DIALECT } from "../../dialects/names";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { fileDatasetNamed, holdsFiles } from "../../language/model/file-datasets";
 import { VARIABLES } from "../../language/model/sql";
@@ -63,7 +64,7 @@ function checkVariables(renaming: Renaming, model: Project, dataset: Dataset): v
     (rule.dataset.source?.kind !== "table" &&
       tableArgumentsOf(rule).some(({ parts }) => sameName(parts.at(-1)?.text, dataset.name)));
   for (const { source } of model.datasets.flatMap(({ rules }) => rules.filter(readsIt).flatMap(fragmentsOf))) {
-    const { ctes, scopes } = outlineOf(source.text, "duckdb");
+    const { ctes, scopes } = outlineOf(source.text, FILE_DIALECT);
     const isBuiltIn = source.locate()?.file.startsWith(BUILT_IN_PREFIX);
     const aliases = isBuiltIn ? [] : scopes.flatMap(({ relations }) => relations.flatMap(({ alias }) => alias ?? []));
     const hiding = [...ctes.map(({ name }) => name), ...aliases].find((name) => sameName(unquote(name), renaming.to));

@@ -1,5 +1,7 @@
 import type { Parser } from "node-sql-parser";
+import { DIALECTS } from "../../dialects";
 import type { DialectName } from "../../dialects/names";
+import { PARSERS } from "../../dialects/parsers";
 import { outlineOf } from "./scopes/read";
 import { Resolver } from "./scopes/resolve";
 import { codeTokens, isSymbol, unquote } from "./tokens";
@@ -11,15 +13,6 @@ export interface NamedObjects {
   readonly columns: readonly { readonly table: string | undefined; readonly name: string }[];
 }
 
-// Its PostgreSQL grammar is the nearest to DuckDB, and rejects far fewer valid SQLite queries than its SQLite one.
-const postgresql = (): Promise<{ default: { Parser: typeof Parser } }> => import("node-sql-parser/build/postgresql");
-const GRAMMARS: Record<DialectName, readonly [database: string, load: typeof postgresql]> = {
-  sqlite: ["postgresql", postgresql],
-  duckdb: ["postgresql", postgresql],
-  postgres: ["postgresql", postgresql],
-  mysql: ["mariadb", () => import("node-sql-parser/build/mariadb")],
-  trino: ["trino", () => import("node-sql-parser/build/trino")],
-};
 // The parser backtracks, so its time multiplies with each level of nesting.
 const MOST_DEPTH = 3;
 const MOST_TOKENS = 400;
@@ -43,8 +36,8 @@ export async function parsedObjects(sql: string, dialect: DialectName): Promise<
     const word = kind === "variable" ? VARIABLE : kind === "dateVariable" ? "0" : text;
     return tokens[index - 1]?.end === start ? word : ` ${word}`;
   });
-  const [database, load] = GRAMMARS[dialect];
-  const parser = new (await load()).default.Parser();
+  const database = DIALECTS[dialect].parseAs;
+  const parser = new (await PARSERS[database]()).default.Parser();
   try {
     const { tableList, columnList } = parser.parse(words.join(""), { database });
     const partsOf = (entry: string): string[] => entry.split("::").filter((part, at) => at > 0 && part !== "null");

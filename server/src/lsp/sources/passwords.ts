@@ -1,27 +1,20 @@
 import type * as lsp from "vscode-languageserver";
+import { DIALECTS } from "../../dialects";
 import type { Connection } from "../../language/model/types";
 import { type Login, PasswordRequest } from "../../protocol/sources";
 import type { Workspace } from "../editor";
-
-const DEFAULT_PORTS: Readonly<Record<string, number>> = {
-  "postgres:": 5432,
-  "postgresql:": 5432,
-  "mysql:": 3306,
-  "mariadb:": 3306,
-  "http:": 80,
-  "https:": 443,
-};
 
 /**
  * Where a connection's password would go, when the editor is the one to give it. The engines refuse the URL parameters
  * that could send it anywhere else.
  */
-export function loginOf({ url, password }: Connection): Login | undefined {
-  if (url === undefined || password()) return undefined;
+export function loginOf({ type, url, password }: Connection): Login | undefined {
+  const address = type && DIALECTS[type].address;
+  if (address?.key !== "url" || url === undefined || password()) return undefined;
   const { protocol, hostname, port, username, pathname } = new URL(url);
   return {
     host: hostname.toLowerCase(),
-    port: Number(port || DEFAULT_PORTS[protocol]),
+    port: Number(port || address.ports[protocol.slice(0, -1)]),
     user: username,
     database: pathname.split("/").find(Boolean) ?? "",
   };

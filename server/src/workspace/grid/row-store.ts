@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
-import { Database } from "../../engines/duckdb/database";
-import type { Session } from "../../engines/duckdb/session";
 import type { Row, RowBatch } from "../../engines/engine";
+import { Database, type Session } from "../../engines/scratch";
 import type { GridColumn, GridSlice, GridView } from "../../protocol/grid";
 import { SHOWN, viewSql } from "./view-sql";
 

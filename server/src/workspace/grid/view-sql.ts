@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors";
-import { quoteText } from "../../engines/duckdb/text";
+import { quoteText } from "../../engines/scratch";
 import { isNumeric } from "../../language/sql/catalog";
 import type { GridColumn, GridView } from "../../protocol/grid";
 

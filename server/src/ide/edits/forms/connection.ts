@@ -1,5 +1,7 @@
 import { UserError } from "../../../base/errors";
 import type { TextEdit } from "../../../base/text/location";
+import { DIALECTS, FILE_ENGINES, SERVER_ENGINES } from "../../../dialects";
+import type { ServerAddress } from "../../../dialects/dialect";
 import type { DialectName } from "../../../dialects/names";
 import type { Connection, Project } from "../../../language/model/types";
 import { blockName, freeName } from "../../../language/syntax/names";
@@ -8,20 +10,7 @@ import { setKey } from "../../actions/settings";
 import { appendBlocks, type SettingDraft } from "../blocks";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
 
-const TYPES = [
-  { value: "postgres", label: "PostgreSQL" },
-  { value: "mysql", label: "MySQL or MariaDB" },
-  { value: "trino", label: "Trino" },
-  { value: "sqlite", label: "SQLite file" },
-  { value: "duckdb", label: "DuckDB file" },
-];
-
-const SERVERS = {
-  postgres: { port: "5432", path: "Database", plain: ["postgres", ""], secure: ["postgres", "?sslmode=verify-full"] },
-  mysql: { port: "3306", path: "Database", plain: ["mysql", ""], secure: ["mysql", "?ssl-mode=VERIFY_IDENTITY"] },
-  trino: { port: "8080", path: "Catalog/schema", plain: ["http", ""], secure: ["https", ""] },
-};
-
+const TYPES = [...SERVER_ENGINES, ...FILE_ENGINES].map(({ name, label }) => ({ value: name, label }));
 const VARIABLE = /^\$\{env:\w+(:-[\w.-]*)?\}$/;
 
 /** The password is never part of the change. */
@@ -32,7 +21,8 @@ export function connectionForm(
   const { project } = context;
   const form = new Form("Add a connection", "Add Connection", values);
   const type = form.choice("type", "Type", TYPES) as DialectName;
-  const place = type === "sqlite" || type === "duckdb" ? askFile(form) : askServer(form, SERVERS[type]);
+  const { address } = DIALECTS[type];
+  const place = address.key === "path" ? askFile(form) : askServer(form, address);
   const name = form.name(
     "Name",
     freeName(blockName(place.likelyName || type), (wanted) => project.connections.has(wanted)),
@@ -61,14 +51,14 @@ function askFile(form: Form): Place {
   return { likelyName: /([^\\/.]*)[^\\/]*$/.exec(path)![1]!, setting: () => ["path", path] };
 }
 
-function askServer(form: Form, server: (typeof SERVERS)[keyof typeof SERVERS]): Place {
+function askServer(form: Form, { form: server, tls }: ServerAddress): Place {
   const host = form.text("host", "Host", { initial: "localhost", isRequired: true });
   const port = form.text("port", "Port", { initial: server.port, isRequired: true });
   const path = form.text("database", server.path, { isRequired: true });
   const user = form.text("user", "User", { isRequired: true, help: "An account that can only read is safest." });
-  form.password("Password", "Kept in VS Code's secret storage, never in a file.");
+  form.password(server.secret, "Kept in VS Code's secret storage, never in a file.");
   const isLocal = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
-  const [scheme, query] = form.check("tls", "Use TLS, and verify the server", !isLocal) ? server.secure : server.plain;
+  const [scheme, query] = form.check("tls", "Use TLS, and verify the server", !isLocal) ? tls.verified : tls.plain;
   const encoded = (text: string): string => (VARIABLE.test(text) ? text : encodeURIComponent(text));
   return {
     likelyName: VARIABLE.test(path) ? "" : path.split("/")[0]!,

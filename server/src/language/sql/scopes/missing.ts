@@ -1,3 +1,4 @@
+import { hasFeature } from "../../../dialects";
 import type { DialectName } from "../../../dialects/names";
 import { type Token, unquote } from "../tokens";
 import type { Missing } from "./names";
@@ -43,7 +44,7 @@ export function searchFor(
     return { within, candidates: list.map(({ name }) => name), isCertain };
   }
   // SQLite reads an unknown name in double quotes as text.
-  const mayBeText = dialect === "sqlite" && token.text.startsWith('"');
+  const mayBeText = hasFeature(dialect, "quotedText") && token.text.startsWith('"');
   const candidates = inScope.flatMap(({ name }) => (sameName(name, unquote(token)) ? [] : name));
   return { within, candidates, isCertain: isAllKnown && !mayBeBuiltIn(token) && !mayBeText && !mayBeReached(token) };
 }

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../base/limits";
+import { hasFeature } from "../../../dialects";
 import type { DialectName } from "../../../dialects/names";
 import { isSymbol, isWord, type Token } from "../tokens";
 import { readOutput } from "./outputs";
@@ -134,7 +135,7 @@ export class QueryReader {
         index + 1,
         closer,
         parent,
-        isRecursive || this.dialect === "sqlite" ? cte : cte.earlier,
+        isRecursive || hasFeature(this.dialect, "implicitRecursion") ? cte : cte.earlier,
       );
       index = closer + 1;
       if (!isSymbol(all[index], ",")) break;
@@ -200,7 +201,7 @@ export class QueryReader {
     if (word === "from" && isWord(all[index - 1], "distinct") && isWord(all[index - 2], "is", "not")) return undefined;
     if (word === "group" && isWord(all[index - 1], "within")) return undefined;
     if (word === "window") return isWord(all[index + 2], "as") ? "other" : undefined;
-    if (word === "qualify") return this.dialect === "duckdb" ? "having" : undefined;
+    if (word === "qualify") return hasFeature(this.dialect, "qualify") ? "having" : undefined;
     return word === "limit" || word === "values" || word === "fetch" ? "other" : (word as Clause);
   }
 
@@ -222,7 +223,7 @@ export class QueryReader {
   /** A lambda's parameter, a list comprehension's, or a column that a star renames. */
   private bindsName(index: number, next: number): boolean {
     const { all } = this.tokens;
-    const hasLambdas = this.dialect === "duckdb" || this.dialect === "trino";
+    const hasLambdas = hasFeature(this.dialect, "lambdas");
     const arrow = isSymbol(all[next], ")") ? next + 1 : next;
     if (hasLambdas && isSymbol(all[arrow], "->") && all[arrow + 1]?.kind !== "string") return true;
     return isWord(all[index], "lambda", "rename") || (isWord(all[index], "for") && isWord(all[index + 2], "in"));

@@ -1,3 +1,4 @@
+import { hasFeature } from "../../../dialects";
 import { isSymbol, isWord, type Token, unquote } from "../tokens";
 import type { QueryReader } from "./read";
 import type { Cte, Relation, RelationSource, Scope } from "./types";
@@ -50,7 +51,7 @@ function readSource(
   const closer = tokens.closerOf(index);
   if (closer !== undefined && tokens.holdsQuery(index)) {
     // DuckDB needs no LATERAL.
-    const parent = isLateral || reader.dialect === "duckdb" ? scope : scope.parent;
+    const parent = isLateral || hasFeature(reader.dialect, "implicitLateral") ? scope : scope.parent;
     return {
       source: { kind: "query", query: reader.readQuery(index + 1, closer, parent, scope.ctes) },
       next: closer + 1,

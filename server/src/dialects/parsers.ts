@@ -1,0 +1,9 @@
+import type { Parser } from "node-sql-parser";
+import type { Dialect } from "./dialect";
+
+/** By a descriptor's `parseAs`. Each grammar is a bundle of its own, which only a literal path can name. */
+export const PARSERS: Record<Dialect["parseAs"], () => Promise<{ default: { Parser: typeof Parser } }>> = {
+  postgresql: () => import("node-sql-parser/build/postgresql"),
+  mariadb: () => import("node-sql-parser/build/mariadb"),
+  trino: () => import("node-sql-parser/build/trino"),
+};
