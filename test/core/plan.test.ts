@@ -87,4 +87,14 @@ describeEngines("dqrule compile", (db) => {
     assert.deepEqual(await sent(project), second);
     assert.notDeepEqual(second, first);
   });
+
+  if (db.dialect === "duckdb") {
+    it("prints the one reading of a file that the rules of an each share", async () => {
+      const rules = "dataset t\n  file: t.csv\n  rule r\n    each: a, b, c, d\n    use: unique(${column})\n";
+      const project = new TestProject({ "t.csv": "a,b,c,d\n1,2,3,4\n5,6,7,8\n", "rules.dqrule": rules });
+      const queries = printed(project);
+      assert.equal(queries.filter((sql) => sql.includes("dq_copies")).length, 1);
+      assert.deepEqual(await sent(project), queries);
+    });
+  }
 });

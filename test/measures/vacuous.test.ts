@@ -86,7 +86,7 @@ describeEngines("a rule that bad rows could slip past", (database) => {
     });
   });
 
-  it("refuses a subquery that lists the outer row's own column, in a run and in a check", async () => {
+  it("refuses a subquery that lists the outer row's own column, in a run, in its rows and in a check", async () => {
     const message = "sky is no column of kinds, so each row would be compared with itself. Name one of its columns.";
     await expecting("t", {
       [`failed_rows: SELECT * ${FROM} WHERE sky NOT IN (SELECT sky FROM kinds)`]: `error: ${message}`,
@@ -95,6 +95,8 @@ describeEngines("a rule that bad rows could slip past", (database) => {
         "pass: 0 rows fail",
       "expect: id IN (SELECT id FROM t)": "pass: 0 of 5 rows fail",
     });
+    project.write({ "rules.dqrule": "dataset t\n  rule r\n    expect: sky IN (SELECT sky FROM kinds)\n" });
+    await assert.rejects(allFailedRows(project, "t.r"), { message });
     project.write({ "rules.dqrule": "" });
     const found = await check(project, "dataset u\n  table: t\n  rule r\n    expect: sky IN (SELECT sky FROM kinds)\n");
     project.write({ "a.dqrule": "" });

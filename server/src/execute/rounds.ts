@@ -2,7 +2,7 @@ import { settle, type Settled, unwrap } from "../base/settled";
 import { cached } from "../base/text/groups";
 import { EngineError } from "../engines/engine";
 import type { FileBatch } from "../plan/file-counts";
-import { planOf, requestsOf, type Step } from "../plan/plan";
+import { type Plan, planOf, requestsOf, type Step } from "../plan/plan";
 import type { Request, RequestQueue } from "../plan/requests";
 import { Pending, start, type Waitable, type Work } from "../plan/work";
 import { executeScan } from "./scans";
@@ -56,7 +56,13 @@ export class Rounds implements RequestQueue {
   private nextRound(): void {
     const requests = this.asked;
     this.asked = [];
-    for (const step of planOf(requests)) {
+    let plan: Plan;
+    try {
+      plan = planOf(requests);
+    } catch (error) {
+      return this.deliver(requests.map((request) => [request, { error }]));
+    }
+    for (const step of plan) {
       this.previewed?.push(step);
       if (this.previewed && !requestsOf(step).some(({ prepares }) => prepares)) continue;
       const execution = this.execute(step)

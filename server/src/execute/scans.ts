@@ -7,11 +7,7 @@ import { planScans, type Scan } from "../plan/scans";
 type Answers = readonly (readonly [ScanRequest, Settled<readonly Aggregated[]>])[];
 
 /** Runs a scan, and splits one that fails, so that one bad rule costs one result. Each request is answered once. */
-export async function executeScan(
-  scan: Scan<ScanRequest>,
-  deliver: (answers: Answers) => void,
-  isFirstTry = true,
-): Promise<void> {
+export async function executeScan(scan: Scan, deliver: (answers: Answers) => void, isFirstTry = true): Promise<void> {
   let answers: Answers;
   try {
     answers = await read(scan);
@@ -24,7 +20,7 @@ export async function executeScan(
   deliver(answers);
 }
 
-async function read({ sql, width, first, places, grouping }: Scan<ScanRequest>): Promise<Answers> {
+async function read({ sql, width, first, places, grouping }: Scan): Promise<Answers> {
   const { queries, rows: scope } = first;
   const found = await (grouping ? takeRows(queries.stream(sql, scope)) : queries.oneRow(sql, scope, width));
   const byPeriod = new Map(
@@ -40,7 +36,7 @@ async function read({ sql, width, first, places, grouping }: Scan<ScanRequest>):
 
 /** The requests that an error is known to be about, and the parts in which to try the others again. */
 async function split(
-  { first, places }: Scan<ScanRequest>,
+  { first, places }: Scan,
   error: unknown,
   isFirstTry: boolean,
 ): Promise<{ failed: ScanRequest[]; parts: ScanRequest[][] }> {

@@ -38,7 +38,9 @@ function* countFailed(measure: FailedRows, query: MappedText, { rule, reading }:
   let count = mapped`SELECT count(*) FROM (\n${query}\n) dq_failed`;
   if (sharesReading(measure, rule)) {
     const file = rows.with({ dataset: { ...rows.dataset, where: undefined }, scope: "table", settings: rule.settings });
-    const [fileRows = 0] = yield* reading.of(file).counts([mapped`count(*)`]);
+    const [fileRows = 0] = yield* reading
+      .of(file)
+      .preparing.counts([mapped`count(*)`], file.select(["count(*) AS dq_size"]));
     return yield* reading.countInFile(count, rule.block, fileRows);
   }
   if (rows.dialect.needsDistinctColumnNames) {

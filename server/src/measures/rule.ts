@@ -67,10 +67,9 @@ export function statementsOf(
 }
 
 export function* measureRule(context: MeasureContext): Work<Measurements> {
-  const { rule, reading, project } = context;
+  const { rule, reading } = context;
   const definition = definitionOf(rule.measure);
   try {
-    checkNamesOf(rule, project, reading.rows);
     const { strays, nulls } = unknownRowsOf(rule, reading.rows);
     const [[whole, ...groups], nullRows, strayRows] = yield* all([
       definition.measure(rule.measure, context),
@@ -94,7 +93,7 @@ function unknownRowsOf(rule: ValidRule, rows: RowsSql): { strays: StrayCount[]; 
 }
 
 function* countOf(scan: Aggregation | undefined, reading: Reading): Work<number> {
-  const [count = 0] = scan ? yield* reading.counts(scan.aggregates) : [];
+  const [count = 0] = scan ? yield* reading.of(scan.rows).counts(scan.aggregates, scan.alone) : [];
   return count;
 }
 

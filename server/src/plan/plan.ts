@@ -1,10 +1,10 @@
 import { groupBy } from "../base/text/groups";
 import type { MappedText } from "../base/text/mapped";
 import { type FileBatch, planFileCounts } from "./file-counts";
-import type { Job, Request, ScanRequest } from "./requests";
+import type { Job, Request } from "./requests";
 import { planScans, type Scan } from "./scans";
 
-export type Step = (Scan<ScanRequest> & { readonly kind: "scan" }) | FileBatch | Job;
+export type Step = (Scan & { readonly kind: "scan" }) | FileBatch | Job;
 
 /** One round: the steps that answer some requests. They may run in any order, or all at once. */
 export type Plan = readonly Step[];
@@ -12,10 +12,13 @@ export type Plan = readonly Step[];
 /** The fewest steps that answer these requests. It reads nothing and sends nothing. */
 export function planOf(requests: readonly Request[]): Plan {
   const scans = requests.filter((request) => request.kind === "scan");
+  // `dqrule compile` carries out the scans that prepare others, so no rule's aggregates may join those.
+  const sharing = [true, false].flatMap((prepares) => {
+    const alike = scans.filter((request) => request.prepares === prepares);
+    return [...groupBy(alike, ({ queries }) => queries).values()];
+  });
   return [
-    ...[...groupBy(scans, ({ queries }) => queries).values()].flatMap((ofOneEngine) =>
-      planScans(ofOneEngine).map((scan) => ({ ...scan, kind: "scan" as const })),
-    ),
+    ...sharing.flatMap(planScans).map((scan) => ({ ...scan, kind: "scan" as const })),
     ...planFileCounts(requests.filter((request) => request.kind === "file count")),
     ...requests.filter((request) => request.kind === "job"),
   ];

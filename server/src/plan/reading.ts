@@ -27,6 +27,11 @@ export class Reading {
     return new Reading(rows, this.queries, this.rounds, this.asker);
   }
 
+  /** For a request whose answer decides how the rule's own query is written. */
+  get preparing(): Reading {
+    return new Reading(this.rows, this.queries, this.rounds, { ...this.asker, prepares: true });
+  }
+
   /** The values of some aggregates over the rows. They share a scan with all that the round asks of the table. */
   aggregate(aggregates: readonly MappedText[], alone?: MappedText): Pending<readonly Aggregated[]> {
     const { rows, queries } = this;

@@ -5,40 +5,40 @@ import { allOf, selectSql } from "../compile/conditions";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
 import { narrowAggregates } from "./aggregates";
-import type { Aggregation } from "./requests";
+import type { Aggregation, ScanRequest } from "./requests";
 
-export interface Scan<Wanted extends Aggregation> {
+export interface Scan {
   readonly sql: MappedText;
   /** How many columns the result has. */
   readonly width: number;
   /** Any of its requests, for what they all share: the table and the settings. */
-  readonly first: Wanted;
+  readonly first: ScanRequest;
   /** Each request, with the places of its values in a row of the result. */
-  readonly places: ReadonlyMap<Wanted, readonly number[]>;
+  readonly places: ReadonlyMap<ScanRequest, readonly number[]>;
   /** The result has a row for each of these periods that has rows, which starts with the period's index. */
   readonly grouping?: { readonly periods: readonly Period[]; readonly ofNoRows: MappedText };
 }
 
-interface Fusable<Wanted> {
-  readonly request: Wanted;
+interface Fusable {
+  readonly request: ScanRequest;
   readonly columns: readonly MappedText[];
 }
 
 /** The columns of one query, before its FROM and WHERE are written. */
-interface Fused<Wanted extends Aggregation> extends Pick<Scan<Wanted>, "first"> {
+interface Fused extends Pick<Scan, "first"> {
   readonly columns: MappedText[];
-  readonly places: Map<Wanted, readonly number[]>;
+  readonly places: Map<ScanRequest, readonly number[]>;
 }
 
 // Engines limit how deep and long one expression may be.
 const PERIODS_PER_SCAN = 200;
 
 /** The fewest queries that answer these requests, which are all for one engine. */
-export function planScans<Wanted extends Aggregation>(requests: readonly Wanted[]): Scan<Wanted>[] {
+export function planScans(requests: readonly ScanRequest[]): Scan[] {
   const { fusable, scans } = narrowEach(requests, ({ ruleFilter }) => ruleFilter);
   for (const sameRows of groupBy(fusable, ({ request }) => scopeKey(request.rows)).values()) {
-    const onePeriod: Fusable<Wanted>[] = [];
-    const manyPeriods: Fusable<Wanted>[] = [];
+    const onePeriod: Fusable[] = [];
+    const manyPeriods: Fusable[] = [];
     for (const equals of groupBy(sameRows, ({ columns }) => columns.map(({ text }) => text).join()).values()) {
       const list = new Set(equals.map(partitionKey)).size > 1 ? manyPeriods : onePeriod;
       for (const equal of equals) list.push(equal);
@@ -56,18 +56,18 @@ export function sqlAlone({ rows, aggregates, alone }: Aggregation): MappedText {
   return alone ?? rows.select(aggregates);
 }
 
-function scanAlone<Wanted extends Aggregation>(request: Wanted): Scan<Wanted> {
+function scanAlone(request: ScanRequest): Scan {
   const indexes = request.aggregates.map((_, index) => index);
   return { sql: sqlAlone(request), width: indexes.length, first: request, places: new Map([[request, indexes]]) };
 }
 
 /** Moves a filter inside each request's aggregates. A request whose aggregates cannot take it gets a scan of its own. */
-function narrowEach<Wanted extends Aggregation>(
-  requests: readonly Wanted[],
+function narrowEach(
+  requests: readonly ScanRequest[],
   filterOf: (rows: RowsSql) => MappedText | undefined,
-): { fusable: Fusable<Wanted>[]; scans: Scan<Wanted>[] } {
-  const fusable: Fusable<Wanted>[] = [];
-  const scans: Scan<Wanted>[] = [];
+): { fusable: Fusable[]; scans: Scan[] } {
+  const fusable: Fusable[] = [];
+  const scans: Scan[] = [];
   for (const request of requests) {
     const { aggregates, rows } = request;
     const filter = filterOf(rows);
@@ -82,16 +82,13 @@ function scopeKey({ from, datasetFilter, partitionFilter, scope }: RowsSql): str
   return JSON.stringify([from, datasetFilter?.text, partitionFilter !== undefined, scope.settings ?? []]);
 }
 
-function partitionKey({ request }: Fusable<Aggregation>): string {
+function partitionKey({ request }: Fusable): string {
   return request.rows.partitionFilter?.text ?? "";
 }
 
 /** Computes equal aggregates once, and starts another query at the engine's limit on columns. */
-function fuse<Wanted extends Aggregation>(
-  members: readonly Fusable<Wanted>[],
-  write: (fused: Fused<Wanted>) => Scan<Wanted>,
-): Scan<Wanted>[] {
-  const queries: Fused<Wanted>[] = [];
+function fuse(members: readonly Fusable[], write: (fused: Fused) => Scan): Scan[] {
+  const queries: Fused[] = [];
   const indexes = new Map<string, number>();
   for (const { request, columns: wanted } of members) {
     let query = queries.at(-1);
@@ -108,7 +105,7 @@ function fuse<Wanted extends Aggregation>(
   return queries.map((query) => (query.places.size === 1 ? scanAlone(query.first) : write(query)));
 }
 
-function plainScan<Wanted extends Aggregation>({ first, columns, places }: Fused<Wanted>): Scan<Wanted> {
+function plainScan({ first, columns, places }: Fused): Scan {
   const { from, datasetFilter } = first.rows;
   const filters = [...places.keys()].flatMap(({ rows }) => rows.partitionFilter ?? []);
   const distinct = [...new Map(filters.map((filter) => [filter.text, filter])).values()];
@@ -116,7 +113,7 @@ function plainScan<Wanted extends Aggregation>({ first, columns, places }: Fused
   return { sql: selectSql(columns, from, [datasetFilter, partition]), width: columns.length, first, places };
 }
 
-function scanPeriods<Wanted extends Aggregation>(members: readonly Fusable<Wanted>[]): Scan<Wanted>[] {
+function scanPeriods(members: readonly Fusable[]): Scan[] {
   const column = members[0]?.request.rows.partitionColumn;
   if (column) return fuse(members, (fused) => groupedScan(fused, column));
   // A row may meet the predicates of several periods, so each period gets aggregates of its own.
@@ -125,7 +122,7 @@ function scanPeriods<Wanted extends Aggregation>(members: readonly Fusable<Wante
   return [...fuse(fusable, plainScan), ...scans];
 }
 
-function groupedScan<Wanted extends Aggregation>(fused: Fused<Wanted>, column: Operand): Scan<Wanted> {
+function groupedScan(fused: Fused, column: Operand): Scan {
   const { first, columns, places } = fused;
   const { rows } = first;
   const periods = [...new Set([...places.keys()].map((request) => request.rows.period))].sort(oldestFirst);

@@ -1,5 +1,4 @@
 import { UserError } from "../base/errors";
-import { LIMITS } from "../base/limits";
 import { cached } from "../base/text/groups";
 import { counted } from "../base/text/prose";
 import type { Period } from "../base/time/period";
@@ -28,7 +27,7 @@ export class Baselines {
   /** The periods that this run has held against the table. */
   private readonly verified = new Map<Rule, Map<Period, "recorded" | "empty">>();
   private readonly backfills = new Map<Rule, Map<string, Pending<void>>>();
-  private readonly fullLoads = new Map<Period, Pending<void>>();
+  private readonly laterLoads = new Map<Period, Pending<void>>();
 
   constructor(
     readonly recorder: Recorder,
@@ -156,16 +155,15 @@ export class Baselines {
     return { period, rows, hasChanged, hasShrunk: rows < (had ?? (entry.partial ? 1 : Infinity)) };
   }
 
-  /** Where the table turns out to lack periods that history had, a window reaches further back than was loaded. */
+  /** More is loaded for a period that is checked again, and where the table lacks periods that history had. */
   private *lookBack(rule: Rule, window: Window, period: Period, group?: Group): Work<LookBack> {
-    for (;;) {
-      const found = lookBack({ ...this.pastOf(rule), group }, window, period);
-      if (found) return found;
-      // One load for all rules, so that what they ask next is in one round.
-      const { recorder, rules } = this;
-      const loadAll = (): Promise<void> => recorder.load(rules, period.preceding(LIMITS.baselineDays));
-      yield* cached(this.fullLoads, period, () => recorder.reader.rounds.lookUp(loadAll));
-    }
+    const { rounds } = this.recorder.reader;
+    const past = { ...this.pastOf(rule), group };
+    const found = lookBack(past, window, period);
+    if (found) return found;
+    // First one load for all rules, so that what they ask next is in one round.
+    yield* cached(this.laterLoads, period, () => rounds.lookUp(() => this.load([period])));
+    return lookBack(past, window, period) ?? (yield* rounds.lookUp(() => loadAndLookBack(past, window, period)));
   }
 
   private pastOf(rule: Rule): Past {

@@ -93,8 +93,7 @@ export class DatasetRun {
 
   /** The reader keeps each answer for whoever judges it. A partitioned table answers all periods in one query. */
   private ask(rules: readonly Rule[], periods: readonly Period[]): void {
-    for (const period of this.isInUse ? periods : []) this.recorder.isEmpty(period);
-    for (const period of periods) for (const rule of rules) this.recorder.ask(rule, period);
+    for (const period of this.isInUse ? periods : []) this.recorder.ask(rules, period);
   }
 }
 

@@ -13,7 +13,7 @@ import type { Dataset, Probe, Rule } from "../language/model/types";
 import type { MeasureContext, ProbeRun, Surroundings } from "../measures/definition";
 import { type Newest, NO_NEWEST, readNewest } from "../measures/newest";
 import { measureProbe } from "../measures/probe";
-import { measureRule } from "../measures/rule";
+import { checkNamesOf, measureRule } from "../measures/rule";
 import { type Asker, Reading } from "../plan/reading";
 import type { Queries } from "../plan/requests";
 import { type Pending, start, type Work } from "../plan/work";
@@ -115,10 +115,12 @@ export class DatasetReader {
     const access = yield* this.accessIn(period);
     const { rule, catalog } = access.ruleOf(subject);
     const name = period.isBefore(yield* this.firstPeriod()) ? `${rule.id}, on earlier dates` : rule.id;
+    const rows = new RowsSql(rule, catalog, { period, nowMs });
+    if (!rows.table?.typeless) checkNamesOf(rule, this.run.project, rows);
     return {
       ...this.surroundingsOf(rule),
       rule,
-      reading: yield* this.checked(new RowsSql(rule, catalog, { period, nowMs }), access, name),
+      reading: yield* this.checked(rows, access, name),
       catalogWith: (tables) => this.rounds.lookUp(() => access.source.adding(catalog, tables)),
       counterpart: (other) => this.counterpart(other, period, rule),
       probed: (probe) => this.probe(probe, period),

@@ -62,9 +62,11 @@ function* missesALoad(states: PeriodStates, { dataset }: Rule, empty: Period): W
 
 async function followsRoutineCheck(recorder: Recorder, rule: Rule, period: Period): Promise<boolean> {
   const series = recorder.seriesOf(rule);
-  const earlier = period.preceding(PERIODS_TO_FIND_A_CHECK);
-  await series.load(earlier);
-  return earlier.some((one) => series.read(one).entry?.routine);
+  for (const earlier of period.preceding(PERIODS_TO_FIND_A_CHECK)) {
+    if (!series.isLoaded(earlier)) await series.load([earlier]);
+    if (series.read(earlier).entry?.routine) return true;
+  }
+  return false;
 }
 
 /** A rule that was renamed has no count of its own, and goes by those of the other names in its series. */

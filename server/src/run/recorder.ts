@@ -85,12 +85,15 @@ export class Recorder {
     return cached(this.emptiness, period, () => start(this.findEmptiness(period)));
   }
 
-  /** Asks for a rule's measurement, and for the counts of rows that will be recorded with it. */
-  ask(rule: Rule, period: Period): void {
-    this.reader.measure(rule, period);
-    const { isPerPeriod, canBackfill } = this.timingOf(rule);
-    if (isPerPeriod || canBackfill) this.statesOf(rule).state(period);
-    if (isPerPeriod) this.counterpartStatesOf(rule)?.state(period);
+  /** Puts into the next round the rules' measurements, and the counts of rows that will be recorded with them. */
+  ask(rules: readonly Rule[], period: Period): void {
+    this.isEmpty(period);
+    for (const rule of rules) {
+      this.reader.measure(rule, period);
+      const { isPerPeriod, canBackfill } = this.timingOf(rule);
+      if (isPerPeriod || canBackfill) this.statesOf(rule).state(period);
+      if (isPerPeriod) this.counterpartStatesOf(rule)?.state(period);
+    }
   }
 
   *record(rule: Rule, period: Period, [whole, ...groups]: Measurements, backfilled?: true): Work<void> {
