@@ -1,18 +1,16 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { Additions } from "./workspace/library/additions";
 import { checkNames, wholeNumber } from "./api/options";
 import { OpenProject } from "./api/project";
 import type { OpenOptions, Project } from "./api/types";
 import { UserError } from "./base/errors";
-import { loadEnvironment } from "./project/disk/environment";
-import { findRoot, readRuleFiles } from "./project/disk/files";
 import { Workspace } from "./workspace";
+import { Additions } from "./workspace/library/additions";
+import { findRoot } from "./workspace/project";
 
 export type * from "./api/types";
-export type { Comparison, Outcome } from "./judge/types";
-export { exitCodeOf } from "./run/report";
-export type { DatasetResult, MetricResult, Report, RowSample, RuleResult, RunProgress } from "./run/report";
+export { type Comparison, exitCodeOf, type Outcome } from "./workspace/report";
+export type { DatasetResult, MetricResult, Report, RowSample, RuleResult, RunProgress } from "./workspace/report";
 
 /**
  * Reads the project that a folder belongs to: the nearest `project.dqrule` at or above it marks the root, and with
@@ -24,7 +22,7 @@ export async function openProject(folder: string = ".", options: OpenOptions = {
     throw new UserError(`There is no folder ${resolve(folder)}.`);
   const here = realpathSync(folder);
   const root = findRoot(here) ?? here;
-  const additions = new Additions(readRuleFiles(root), loadEnvironment(root, options.env));
+  const additions = new Additions(root, options.env);
   return new OpenProject(
     additions,
     new Workspace({ root, isGuest: true, jobs: wholeNumber("jobs", options.jobs, 1, 64) }),

@@ -56,8 +56,7 @@ export function registerNotebooks({ context, client }: Sidebar, date: DataDate):
       root: await client.sendRequest(CellRootRequest, { cell: uri }),
       id,
       date: day,
-      chosenDate: report.chosenDate,
-      countedAt: report.at,
+      judgedAt: { date: day, isDateGiven: report.chosenDate !== undefined, nowMs: report.at },
       cell: uri,
     });
   }

@@ -1,10 +1,7 @@
+export { grouped } from "../../../server/src/base/text/prose";
+
 export function isNumberKind(kind: string | undefined): boolean {
   return kind === "integer" || kind === "decimal" || kind === "float";
-}
-
-/** Groups the whole part of a decimal by thousands, without passing it through a float. */
-export function grouped(decimal: string): string {
-  return decimal.replace(/\d+/, (whole) => BigInt(whole).toLocaleString("en-US"));
 }
 
 const PICTURES: Readonly<Record<string, string>> = { "\n": "↵", "\r": "␍", "\t": "⇥" };

@@ -1,3 +1,1 @@
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+export { messageOf } from "../../../server/src/base/text/prose";

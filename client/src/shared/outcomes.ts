@@ -1,5 +1,7 @@
 import type { Outcome } from "../../../server/src/protocol/runs";
 
+export { counted } from "../../../server/src/base/text/prose";
+
 /** Worst first. */
 export const OUTCOMES: Readonly<Record<Outcome, { readonly word: string; readonly icon: string }>> = {
   error: { word: "error", icon: "circle-slash" },
@@ -9,7 +11,3 @@ export const OUTCOMES: Readonly<Record<Outcome, { readonly word: string; readonl
   pass: { word: "pass", icon: "pass" },
   skipped: { word: "skipped", icon: "debug-step-over" },
 };
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -4,8 +4,8 @@ import { LIMITS } from "../base/limits";
 import { didYouMean } from "../base/text/names";
 import { grouped, messageOf } from "../base/text/prose";
 import { parseDate, parseDates, parseInstant } from "../base/time/parse";
-import { projectPath } from "../project/disk/files";
-import type { RunOptions as CoreRunOptions } from "../run/options";
+import { projectPath } from "../workspace/project";
+import type { RunOptions as CoreRunOptions } from "../workspace/results";
 import type { List, RowsOptions, RunOptions } from "./types";
 
 const ROWS_OPTIONS = ["date", "now", "signal"] satisfies (keyof RowsOptions)[];

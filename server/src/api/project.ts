@@ -1,11 +1,9 @@
 import { UserError } from "../base/errors";
-import type { RowBatch } from "../engines/engine";
-import { failedRows } from "../measures/failed-rows";
-import type { Report } from "../run/report";
-import { findRule, selectedFiles } from "../run/selection";
 import type { Workspace } from "../workspace";
 import { distinctNames } from "../workspace/export";
 import type { Additions } from "../workspace/library/additions";
+import { findRule, selectedFiles } from "../workspace/project";
+import type { Report, RowBatch } from "../workspace/results";
 import { readRowsOptions, readRunOptions } from "./options";
 import type * as Public from "./types";
 

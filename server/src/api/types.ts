@@ -1,5 +1,4 @@
-import type { DialectName } from "../dialects/names";
-import type { Report, RuleResult, RunProgress } from "../run/report";
+import type { DialectName, Report, RuleResult, RunProgress } from "../workspace/report";
 
 /** One name as a rule file spells it, several with commas, or an array of names that need no quoting by you. */
 export type Columns = string | readonly string[];

@@ -2,6 +2,16 @@ import { InvalidArgumentError } from "commander";
 import { grouped, messageOf } from "../base/text/prose";
 import * as times from "../base/time/parse";
 
+/** The options that several commands take, once they are parsed. */
+export interface CommonOptions {
+  readonly rule?: string[];
+  readonly library?: string[];
+  readonly now?: number;
+  readonly env?: string;
+  readonly history?: string;
+  readonly output?: string;
+}
+
 /** Commander names the option in the message only for an error of its own. */
 function asArgument<Value>(parse: (text: string) => Value): (text: string) => Value {
   return (text) => {

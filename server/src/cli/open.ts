@@ -3,9 +3,10 @@ import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { UserError } from "../base/errors";
 import { groupBy } from "../base/text/groups";
 import type { Project } from "../language/model/types";
-import { findRoot, projectPath } from "../project/disk/files";
-import { loadProject } from "../project/disk/load";
-import { selectedFiles } from "../run/selection";
+import { findRoot, loadProject, projectPath, selectedFiles } from "../workspace/project";
+import type { RunOptions } from "../workspace/results";
+import type { CommonOptions } from "./arguments";
+import { interruption } from "./terminal";
 
 export interface Opened {
   readonly root: string;
@@ -61,4 +62,10 @@ function open(root: string, places: readonly Place[] | undefined, environment: s
 /** A project's file as seen from the current folder, so that a terminal can link to it. */
 export function shownPath(root: string, file: string): string {
   return relative(realpathSync(process.cwd()), resolve(root, file));
+}
+
+/** `run` and `compile` both take their options from here, so that one prints the plan that the other executes. */
+export function runOptionsOf({ paths }: Opened, { rule, library, now, history }: CommonOptions): RunOptions {
+  const selection = { paths, rules: rule, libraries: library };
+  return { selection, nowMs: now, historyFolder: history, signal: interruption() };
 }

@@ -1,5 +1,5 @@
-import type { RunProgress } from "../run/report";
 import { counted, grouped } from "../base/text/prose";
+import type { RunProgress } from "../workspace/results";
 import { printable } from "./terminal";
 
 /** Shows how far a long run is on standard error: one line that is redrawn on a terminal, else a line now and then. */

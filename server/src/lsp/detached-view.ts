@@ -2,8 +2,7 @@ import type { DocumentUri } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import type { Project } from "../language/model/types";
-import { projectPath } from "../project/disk/files";
-import type { ProjectBuilder } from "../project/project";
+import { type ProjectBuilder, projectPath } from "../workspace/project";
 import type { OpenProject } from "./open-project";
 import { ProjectView } from "./project-view";
 

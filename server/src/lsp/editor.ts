@@ -1,15 +1,16 @@
 import { dirname } from "node:path";
-import { type ClientCapabilities, type DocumentUri, Emitter, TextDocuments } from "vscode-languageserver";
+import * as lsp from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { UserError } from "../base/errors";
+import { messageOf } from "../base/text/prose";
 import type { SyntaxTree } from "../language/syntax/tree";
-import { findRoot, projectPath } from "../project/disk/files";
 import { BUILT_IN_SCHEME, type InitializationOptions } from "../protocol/workspace";
+import { findRoot, projectPath } from "../workspace/project";
+import { isInside, isLeftOut, rootsOf } from "../workspace/roots";
 import { DetachedView } from "./detached-view";
 import { OpenProject, type SourcesHost } from "./open-project";
 import type { ProjectView } from "./project-view";
-import { isInside, isLeftOut, rootsOf } from "../workspace/roots";
 
 /** A rule file or a cell, with all that it can see. */
 export interface RuleDocument {
@@ -21,34 +22,39 @@ export interface RuleDocument {
   readonly tree: SyntaxTree;
 }
 
-export interface WorkspaceChange {
+/** Where an open document's text goes: over a file of a project, or beside one. */
+type Home = { readonly project: OpenProject; readonly file: string } | DetachedView;
+
+interface EditorChange {
   /** Undefined when projects came or went, or trust was granted. */
   readonly project?: OpenProject;
   /** The document that was typed in, opened or closed. */
-  readonly uri?: DocumentUri;
+  readonly uri?: lsp.DocumentUri;
 }
 
-/** Every project that the editor has open. Each feature of the language server reads this. */
-export class Workspace implements SourcesHost {
-  readonly documents = new TextDocuments(TextDocument);
+/** The editor at the other end, with its documents and projects. Each feature of the language server reads this. */
+export class Editor implements SourcesHost {
+  readonly documents = new lsp.TextDocuments(TextDocument);
   /** What the editor said of itself in the handshake. */
-  client: InitializationOptions & { readonly capabilities: ClientCapabilities } = { capabilities: {} };
+  client: InitializationOptions & { readonly capabilities: lsp.ClientCapabilities } = { capabilities: {} };
   /** Kept by the notebook feature: the dqrule cells of each open notebook, in order. */
-  readonly notebooks = new Map<string, readonly DocumentUri[]>();
+  readonly notebooks = new Map<string, readonly lsp.DocumentUri[]>();
   /** Set by the feature that keeps passwords. */
   askPassword: SourcesHost["askPassword"] = () => Promise.resolve(undefined);
-  private readonly catalogChanges = new Emitter<OpenProject>();
+  private readonly catalogChanges = new lsp.Emitter<OpenProject>();
   /** A catalog was read, could not be, or is due to be read again. */
   readonly onDidChangeCatalogs = this.catalogChanges.event;
-  private readonly changes = new Emitter<WorkspaceChange>();
+  private readonly changes = new lsp.Emitter<EditorChange>();
   /** Fires at every keystroke, so a listener with work to do puts it off. */
   readonly onDidChange = this.changes.event;
-  private trusted = false;
-  private folders: readonly string[] = [];
+  /** Only `grantTrust` changes it. */
+  isTrusted = false;
+  /** The paths of its workspace folders. */
+  folders: readonly string[] = [];
   private byRoot = new Map<string, OpenProject>();
-  private readonly homes = new Map<DocumentUri, { project: OpenProject; file: string } | DetachedView>();
+  private readonly homes = new Map<lsp.DocumentUri, Home>();
 
-  constructor() {
+  constructor(readonly connection: lsp.Connection) {
     this.documents.onDidChangeContent(({ document }) => this.changed(this.place(document), document.uri));
     this.documents.onDidClose(({ document }) => this.close(document.uri));
   }
@@ -57,12 +63,36 @@ export class Workspace implements SourcesHost {
     return [...this.byRoot.values()];
   }
 
-  get isTrusted(): boolean {
-    return this.trusted;
+  /** Handles a request. A failure reaches the editor as its bare message, and cancelling aborts the signal. */
+  answer<Params, Result>(
+    type: lsp.RequestType<Params, Result, void>,
+    handler: (params: Params, signal: AbortSignal) => Result | Promise<Result>,
+  ): void {
+    this.connection.onRequest(type.method, async (params: Params, token: lsp.CancellationToken): Promise<unknown> => {
+      const stop = new AbortController();
+      if (token.isCancellationRequested) stop.abort();
+      const listener = token.onCancellationRequested(() => stop.abort());
+      try {
+        return await handler(params, stop.signal);
+      } catch (error) {
+        if (stop.signal.aborted) return new lsp.ResponseError(lsp.LSPErrorCodes.RequestCancelled, "It was stopped.");
+        return new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, messageOf(error));
+      } finally {
+        listener.dispose();
+      }
+    });
+  }
+
+  /** As `answer`, for a request about the project at `root`. */
+  answerIn<Params extends { root: string }, Result>(
+    type: lsp.RequestType<Params, Result, void>,
+    handler: (project: OpenProject, params: Params, signal: AbortSignal) => Result | Promise<Result>,
+  ): void {
+    this.answer(type, (params, signal) => handler(this.projectAt(params.root), params, signal));
   }
 
   grantTrust(): void {
-    this.trusted = true;
+    this.isTrusted = true;
     this.changes.fire({});
   }
 
@@ -81,7 +111,7 @@ export class Workspace implements SourcesHost {
   }
 
   /** Open or not. */
-  documentAt(uri: DocumentUri): RuleDocument | undefined {
+  documentAt(uri: lsp.DocumentUri): RuleDocument | undefined {
     const home = this.homes.get(uri);
     if (home instanceof DetachedView) {
       const cells = [...this.notebooks.values()].find((each) => each.includes(uri)) ?? [uri];
@@ -91,12 +121,11 @@ export class Workspace implements SourcesHost {
     }
     const { scheme, fsPath } = URI.parse(uri);
     const project = home?.project ?? (scheme === "file" ? this.projectHolding(fsPath) : undefined);
-    const file = project && projectPath(project.root, fsPath);
-    const tree = project?.model.files.get(file!)?.tree;
-    return tree && { project: project!, view: project!, file: file!, tree };
+    const tree = project?.model.files.get(projectPath(project.root, fsPath))?.tree;
+    return project && tree && { project, view: project, file: tree.file, tree };
   }
 
-  changed(project: OpenProject | undefined, uri?: DocumentUri): void {
+  changed(project: OpenProject | undefined, uri?: lsp.DocumentUri): void {
     if (project) this.changes.fire({ project, uri });
   }
 
@@ -104,12 +133,11 @@ export class Workspace implements SourcesHost {
     this.catalogChanges.fire(project);
   }
 
-  /** Finds the projects afresh, in these folders or the ones given before, and reads them from disk. */
-  rescan(folders = this.folders): void {
-    this.folders = folders;
+  /** Finds the projects in `folders` afresh, and reads them from disk. */
+  rescan(): void {
     const known = this.byRoot;
     this.byRoot = new Map();
-    for (const root of new Set(folders.flatMap(rootsOf))) this.open(root, false, known);
+    for (const root of new Set(this.folders.flatMap(rootsOf))) this.open(root, false, known);
     this.homes.clear();
     for (const document of this.documents.all()) this.place(document, known);
     for (const project of known.values()) if (this.byRoot.get(project.root) !== project) void project.close();
@@ -135,10 +163,7 @@ export class Workspace implements SourcesHost {
     return home.project;
   }
 
-  private findHome(
-    uri: DocumentUri,
-    known: ReadonlyMap<string, OpenProject>,
-  ): { project: OpenProject; file: string } | DetachedView {
+  private findHome(uri: lsp.DocumentUri, known: ReadonlyMap<string, OpenProject>): Home {
     const { scheme, fsPath } = URI.parse(uri);
     if (scheme === "untitled") return new DetachedView(this.projects[0] ?? this.open(process.cwd(), true, known));
     const marked = findRoot(dirname(fsPath));
@@ -149,7 +174,7 @@ export class Workspace implements SourcesHost {
     return isPart ? { project, file: projectPath(project.root, fsPath) } : new DetachedView(project);
   }
 
-  private close(uri: DocumentUri): void {
+  private close(uri: lsp.DocumentUri): void {
     const home = this.homes.get(uri);
     this.homes.delete(uri);
     if (home && !(home instanceof DetachedView)) {

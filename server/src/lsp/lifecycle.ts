@@ -1,40 +1,36 @@
-import { type Connection, type InitializeParams, type ServerCapabilities } from "vscode-languageserver";
 import { URI } from "vscode-uri";
 import { type InitializationOptions, TrustGrantedNotification } from "../protocol/workspace";
+import { CAPABILITIES } from "./capabilities";
+import type { Editor } from "./editor";
 import { followDisk } from "./watching";
-import type { Workspace } from "./editor";
 
-/** Answers the handshake, and keeps the workspace in step with the editor's folders, documents and trust. */
-export function serve(connection: Connection, workspace: Workspace, capabilities: ServerCapabilities): void {
-  let folders: string[] = [];
+/** Answers the handshake, and follows the editor's folders, documents and trust. */
+export function serve(editor: Editor): void {
+  const { connection } = editor;
   connection.onInitialize((params) => {
     const options = (params.initializationOptions ?? {}) as InitializationOptions;
-    workspace.client = { ...options, capabilities: params.capabilities };
-    if (options.trusted !== false) workspace.grantTrust();
-    folders = pathsOf(firstFolders(params));
-    workspace.rescan(folders);
-    return { capabilities, serverInfo: { name: "dqrule" } };
+    editor.client = { ...options, capabilities: params.capabilities };
+    if (options.trusted !== false) editor.grantTrust();
+    editor.folders = pathsOf(params.workspaceFolders ?? (params.rootUri ? [{ uri: params.rootUri }] : []));
+    editor.rescan();
+    return { capabilities: CAPABILITIES, serverInfo: { name: "dqrule" } };
   });
   connection.onInitialized(() => {
-    const editor = workspace.client.capabilities.workspace;
-    followDisk(connection, workspace, editor?.didChangeWatchedFiles?.dynamicRegistration === true);
-    if (!editor?.workspaceFolders) return;
+    const offered = editor.client.capabilities.workspace;
+    followDisk(editor, offered?.didChangeWatchedFiles?.dynamicRegistration === true);
+    if (!offered?.workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
       const gone = pathsOf(removed);
-      folders = [...folders.filter((folder) => !gone.includes(folder)), ...pathsOf(added)];
-      workspace.rescan(folders);
+      editor.folders = [...editor.folders.filter((folder) => !gone.includes(folder)), ...pathsOf(added)];
+      editor.rescan();
     });
   });
-  connection.onNotification(TrustGrantedNotification, () => workspace.grantTrust());
+  connection.onNotification(TrustGrantedNotification, () => editor.grantTrust());
   connection.onShutdown(async () => {
-    await Promise.all(workspace.projects.map((project) => project.close()));
+    await Promise.all(editor.projects.map((project) => project.close()));
   });
-  workspace.documents.listen(connection);
+  editor.documents.listen(connection);
   connection.listen();
-}
-
-function firstFolders({ workspaceFolders, rootUri }: InitializeParams): { uri: string }[] {
-  return workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []);
 }
 
 function pathsOf(folders: readonly { uri: string }[]): string[] {

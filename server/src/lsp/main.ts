@@ -1,26 +1,49 @@
 import { setFlagsFromString } from "node:v8";
 import { createConnection } from "vscode-languageserver/node";
-import { CAPABILITIES } from "./capabilities";
+import { registerChanges } from "./changes";
 import { registerDenoise } from "./denoise";
-import { registerEditing } from "./editing";
+import { registerActions } from "./editing/actions";
+import { registerCompletion } from "./editing/completion";
+import { Diagnostics } from "./editing/diagnostics";
+import { registerNavigation } from "./editing/navigation";
+import { registerRename } from "./editing/rename";
+import { registerStructure } from "./editing/structure";
+import { Editor } from "./editor";
+import { registerForms } from "./forms";
 import { serve } from "./lifecycle";
+import { registerMetrics } from "./metrics";
+import { registerNotebooks } from "./notebooks";
 import { registerCharts } from "./results/charts";
 import { registerGrids } from "./results/grids";
+import { registerRules } from "./rules";
 import { registerRuns } from "./runs";
-import { registerSidebar } from "./sidebar";
-import { Workspace } from "./editor";
+import { registerSources } from "./sources";
+import { registerPasswords } from "./sources/passwords";
+import { registerSuggest } from "./sources/suggest";
+import { registerTemplates } from "./templates";
 
 // Left alone, V8 lets the heap grow to four times what is in use, and this process lives as long as the editor.
 setFlagsFromString("--heap-growing-percent=30");
 
-const connection = createConnection();
-const workspace = new Workspace();
+const editor = new Editor(createConnection());
 
-registerEditing(connection, workspace);
-registerRuns(connection, workspace);
-registerGrids(connection, workspace);
-registerCharts(connection, workspace);
-registerDenoise(connection, workspace);
-registerSidebar(connection, workspace);
+registerActions(editor, new Diagnostics(editor));
+registerCompletion(editor);
+registerNavigation(editor);
+registerRename(editor);
+registerStructure(editor);
+registerRuns(editor);
+registerGrids(editor);
+registerCharts(editor);
+registerDenoise(editor);
+registerChanges(editor);
+registerForms(editor);
+registerRules(editor);
+registerTemplates(editor);
+registerSources(editor);
+registerPasswords(editor);
+registerSuggest(editor);
+registerMetrics(editor);
+registerNotebooks(editor);
 
-serve(connection, workspace, CAPABILITIES);
+serve(editor);

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import type { DocumentUri } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import type { PasswordNeed } from "../engines/pooled-engine";
 import type { CatalogOwner } from "../ide/context";
 import type { Connection, Project } from "../language/model/types";
-import { PROJECT_FILE } from "../project/shared";
 import { Workspace } from "../workspace";
 import { EditedProject } from "../workspace/edited-project";
+import { ProjectResults } from "../workspace/outcomes/project-results";
+import { PROJECT_FILE } from "../workspace/project";
+import type { PasswordNeed } from "../workspace/results";
 import { ProjectView } from "./project-view";
 
 /** What a project's sources need of the editor. */
@@ -22,6 +23,7 @@ export class OpenProject extends ProjectView {
   readonly edited: EditedProject;
   readonly workspace: Workspace;
   readonly catalogs: Workspace["catalogs"];
+  private knownResults: ProjectResults | undefined;
   private readonly closing = new AbortController();
   /** Aborted before the engines close, so that a job can tell that from a fault of its own. */
   readonly closed = this.closing.signal;
@@ -47,6 +49,11 @@ export class OpenProject extends ProjectView {
 
   get model(): Project {
     return this.edited.model;
+  }
+
+  /** The saved outcomes are read when they are first needed. */
+  get results(): ProjectResults {
+    return (this.knownResults ??= new ProjectResults(this.edited));
   }
 
   uriOf(file: string): DocumentUri {

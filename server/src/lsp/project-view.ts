@@ -1,11 +1,11 @@
 import type * as lsp from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { cached } from "../base/text/groups";
 import { LineIndex } from "../base/text/lines";
 import type { Location, TextEdit } from "../base/text/location";
-import { BUILT_IN_PREFIX } from "../language/model/built-in";
 import type { Project } from "../language/model/types";
-import { BUILT_IN_FILES } from "../project/template";
 import { BUILT_IN_SCHEME } from "../protocol/workspace";
+import { BUILT_IN_FILES, BUILT_IN_PREFIX } from "../workspace/project";
 
 const builtInLines = new Map<string, LineIndex>();
 
@@ -19,10 +19,8 @@ export abstract class ProjectView {
   abstract uriOf(file: string): lsp.DocumentUri;
 
   rangeOf({ file, start, end }: Location, model = this.model): lsp.Range {
-    if (BUILT_IN_FILES.has(file) && !builtInLines.has(file)) {
-      builtInLines.set(file, new LineIndex(BUILT_IN_FILES.get(file)!));
-    }
-    const lines = model.files.get(file)?.tree.lines ?? builtInLines.get(file) ?? new LineIndex("");
+    const ofBuiltIn = (): LineIndex => new LineIndex(BUILT_IN_FILES.get(file) ?? "");
+    const lines = model.files.get(file)?.tree.lines ?? cached(builtInLines, file, ofBuiltIn);
     return { start: lines.positionAt(start), end: lines.positionAt(end) };
   }
 
@@ -30,15 +28,22 @@ export abstract class ProjectView {
     return { uri: this.uriOf(location.file), range: this.rangeOf(location, model) };
   }
 
-  /** Every file must exist. New lines get the file's own line ends. */
+  /** Every file must exist. */
   editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
     const changes: Record<lsp.DocumentUri, lsp.TextEdit[]> = {};
-    for (const { location, text } of edits) {
-      const isCrlf = this.model.files.get(location.file)?.tree.text.includes("\r\n");
-      const newText = isCrlf ? text.replace(/\r?\n/g, "\r\n") : text;
-      (changes[this.uriOf(location.file)] ??= []).push({ range: this.rangeOf(location), newText });
+    for (const edit of edits) {
+      const { location } = edit;
+      (changes[this.uriOf(location.file)] ??= []).push({
+        range: this.rangeOf(location),
+        newText: this.newTextOf(edit),
+      });
     }
     return { changes };
+  }
+
+  /** An edit's text, with the line ends of its file. */
+  newTextOf({ location, text }: TextEdit): string {
+    return this.model.files.get(location.file)?.tree.text.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
   }
 
   protected builtInUri(file: string): lsp.DocumentUri | undefined {

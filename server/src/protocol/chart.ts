@@ -1,5 +1,5 @@
 import { RequestType } from "vscode-languageserver-protocol";
-import type { Chart, ChartPoint, Limits } from "../judge/chart-types";
+import type { Chart, ChartPoint, Limits } from "../workspace/results";
 import type { RuleRef } from "./runs";
 
 export type { Chart, ChartPoint, Limits };

@@ -1,4 +1,5 @@
 import { RequestType, RequestType0 } from "vscode-languageserver-protocol";
+import type { Denoise } from "../language/model/types";
 import type { PreparedChange } from "./changes";
 import type { RuleRef } from "./runs";
 
@@ -10,13 +11,9 @@ export interface DenoiseRef {
   readonly line: number;
 }
 
-export interface DenoiseEntry extends DenoiseRef {
+export interface DenoiseEntry extends DenoiseRef, Pick<Denoise, "rules" | "types" | "active" | "reason"> {
   readonly dates: string;
   readonly kind: "sample" | "baseline" | "sample and baseline";
-  readonly rules: readonly string[];
-  readonly types: readonly string[];
-  readonly active: boolean;
-  readonly reason?: string;
   /** Why the block has no effect. */
   readonly problem?: string;
 }

@@ -1,10 +1,13 @@
 import { NotificationType, RequestType } from "vscode-languageserver-protocol";
 import type { ExportFormat } from "../workspace/export";
-import type { TypeKind } from "../language/sql/catalog";
+import type { GridPage } from "../workspace/grid/grid";
+import type { GridSlice } from "../workspace/grid/row-store";
+import type { GridColumn, GridView } from "../workspace/grid/view-sql";
+import type { JudgedAt } from "../workspace/results";
 import type { RuleRef } from "./runs";
 import type { TableRef } from "./sources";
 
-export type { ExportFormat };
+export type { ExportFormat, GridColumn, GridPage, GridSlice, GridView };
 
 export interface GridRef {
   /** Chosen by the client. Opening it again replaces its rows. */
@@ -14,13 +17,8 @@ export interface GridRef {
 export interface FailedRowsRef extends RuleRef {
   /** The data date that runs are being given. It serves when the rule has no result to take a date from. */
   readonly chosenDate?: string;
-  /** For a notebook's result, which is in no store: when its run began. */
-  readonly countedAt?: number;
-}
-
-export interface GridColumn {
-  readonly name: string;
-  readonly kind: TypeKind;
+  /** For a notebook's result, which is in no store: when it was judged. */
+  readonly judgedAt?: JudgedAt;
 }
 
 export interface GridHeader {
@@ -29,29 +27,6 @@ export interface GridHeader {
   readonly column: string | null;
   /** A preview of a table has none. */
   readonly date?: string;
-}
-
-/** Columns go by position, since a query can return two with one name. */
-export interface GridView {
-  readonly sort?: { readonly column: number; readonly descending: boolean };
-  /** As typed: some text to contain, a comparison such as `> 5`, `null` or `not null`. */
-  readonly filters: readonly { readonly column: number; readonly text: string }[];
-}
-
-export interface GridSlice {
-  readonly view: GridView;
-  readonly offset: number;
-  readonly limit: number;
-}
-
-export interface GridPage {
-  readonly rows: readonly (readonly (string | null)[])[];
-  /** The rows that pass the filters, and all that have been read. */
-  readonly matching: number;
-  readonly total: number;
-  readonly isLoading: boolean;
-  /** Why the rows are not all there. */
-  readonly problem?: string;
 }
 
 /** Answers once the first rows are in. The rest are read in the background. */

@@ -1,4 +1,5 @@
 import { RequestType } from "vscode-languageserver-protocol";
+import type { MetricResult } from "../workspace/results";
 import type { ProjectRef } from "./rules";
 
 export interface DatasetRef extends ProjectRef {
@@ -15,11 +16,7 @@ export interface DatasetEntry extends DatasetRef {
   readonly defaults: readonly string[];
 }
 
-export interface MetricValue {
-  readonly name: string;
-  readonly value: string | null;
-  readonly date: string;
-}
+export type MetricValue = Pick<MetricResult, "name" | "value" | "date">;
 
 export const DatasetsRequest = new RequestType<ProjectRef, DatasetEntry[], void>("dqrule/metrics/datasets");
 

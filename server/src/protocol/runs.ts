@@ -5,10 +5,10 @@ import {
   type Range,
   RequestType,
 } from "vscode-languageserver-protocol";
-import type { Outcome } from "../judge/types";
-import type { TypeKind } from "../language/sql/catalog";
+import type { LastSeen } from "../workspace/outcomes/last-outcomes";
+import type { Outcome, RowSample, RuleResult } from "../workspace/results";
 
-export type { Outcome };
+export type { LastSeen, Outcome, RowSample as ShownRows };
 
 /** A rule, by the URI of its project's root and its id. */
 export interface RuleRef {
@@ -18,23 +18,6 @@ export interface RuleRef {
   readonly date?: string;
   /** For a rule in a notebook, its cell's URI. */
   readonly cell?: string;
-}
-
-export interface LastSeen {
-  readonly outcome: Outcome;
-  /** A few words with no cell of data: "3 of 1,000 rows". */
-  readonly summary: string;
-  /** The data date of its run. */
-  readonly date: string;
-  /** Set when earlier dates were checked again and did not pass: the date that `outcome` is about. */
-  readonly outcomeDate?: string;
-  /** When its run began, in milliseconds since the epoch. */
-  readonly at: number;
-  readonly hasFailedRows: boolean;
-  /** For a dataset, what no rule of it need show: it is empty, has stray rows, or scores below its `min_score`. */
-  readonly ownOutcome?: Outcome;
-  /** Something that it depended on has changed since. */
-  readonly isStale: boolean;
 }
 
 export interface TestNode {
@@ -82,19 +65,12 @@ export interface RunParams {
   readonly token: string;
 }
 
-export interface ShownRows {
-  readonly columns: readonly string[];
-  readonly kinds: readonly TypeKind[];
-  readonly rows: readonly (readonly (string | null)[])[];
-}
-
-export interface TestResult {
+export interface TestResult
+  extends
+    Pick<RuleResult, "id" | "outcome" | "message" | "date" | "output">,
+    Partial<Pick<RuleResult, "denoised" | "failed" | "sample">> {
   /** A `dataset` result says that it is empty, or scores too low. */
   readonly kind: "dataset" | "rule" | "probe";
-  readonly id: string;
-  readonly outcome: Outcome;
-  readonly message: string;
-  readonly date: string;
   /** Its date is an earlier one, which was checked again because its rows changed. */
   readonly isRecheck?: boolean;
   /** The name in the block's header. */
@@ -105,13 +81,8 @@ export interface TestResult {
   readonly denoiseId?: string;
   /** The column that `each` made the rule for. */
   readonly eachColumn?: string;
-  readonly denoised?: boolean;
-  readonly failed?: number | null;
   /** The column of the sample that the rule is about. */
   readonly column?: string;
-  readonly sample?: ShownRows | null;
-  /** What a script printed. */
-  readonly output?: string;
 }
 
 /** A note says how far a long rule has come. */

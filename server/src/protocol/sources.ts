@@ -1,5 +1,6 @@
 import { type Location, NotificationType0, RequestType } from "vscode-languageserver-protocol";
 import type { TypeKind } from "../language/sql/catalog";
+import type { PasswordNeed } from "../workspace/results";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef } from "./rules";
 
@@ -11,12 +12,9 @@ export interface Login {
   readonly database: string;
 }
 
-export interface PasswordParams {
+export interface PasswordParams extends PasswordNeed {
   readonly connection: string;
   readonly login: Login;
-  readonly wasRefused: boolean;
-  /** Nobody is waiting, so only a stored one may be given. */
-  readonly inBackground: boolean;
 }
 
 /** From the server to the editor. A secret travels only in a field named `password`, which the trace masks. */

@@ -1,5 +1,6 @@
 import { type Location, type Position, RequestType, type TextEdit } from "vscode-languageserver-protocol";
 import type { BatchTarget } from "../ide/edits/forms/batch";
+import type { BlockLog } from "../workspace/git/block-log";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef, RuleEntry } from "./rules";
 
@@ -37,14 +38,8 @@ export interface TemplateDetails extends TemplateEntry {
 
 export const TemplateDetailsRequest = new RequestType<TemplateRef, TemplateDetails, void>("dqrule/templates/details");
 
-export interface TemplateLog {
-  /** Newest first. Times are ISO instants. */
-  readonly commits: readonly Readonly<Record<"hash" | "author" | "time" | "subject" | "patch", string>>[];
-  readonly hasUncommittedChanges: boolean;
-}
-
 /** Null while the workspace is not trusted. */
-export const TemplateLogRequest = new RequestType<TemplateRef, TemplateLog | null, void>("dqrule/templates/log");
+export const TemplateLogRequest = new RequestType<TemplateRef, BlockLog | null, void>("dqrule/templates/log");
 
 /** Snippet text for a rule in the dataset at a place. Null when that file has no dataset. */
 export const RuleSnippetRequest = new RequestType<
@@ -71,7 +66,7 @@ export const TemplateActionRequest = new RequestType<
   void
 >("dqrule/templates/action");
 
-export type { BatchTarget };
+export type { BatchTarget, BlockLog as TemplateLog };
 
 export const BatchTargetsRequest = new RequestType<TemplateRef, { targets: BatchTarget[]; problems: string[] }, void>(
   "dqrule/templates/targets",

@@ -1,9 +1,8 @@
 import { UserError } from "../../base/errors";
 import { counted } from "../../base/text/prose";
-import { reportDiagnostic } from "../../run/faults";
-import type { ReportedDiagnostic } from "../../run/report";
-import { selectedFiles } from "../../run/selection";
 import { Workspace } from "../../workspace";
+import { selectedFiles } from "../../workspace/project";
+import { reportDiagnostic, type ReportedDiagnostic } from "../../workspace/results";
 import { type Opened, openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";

@@ -1,32 +1,21 @@
-import { placeOf } from "../../run/faults";
-import type { PlannedQuery } from "../../run/preview";
 import { Workspace } from "../../workspace";
-import { openPaths, shownPath } from "../open";
+import { placeOf, type PlannedQuery } from "../../workspace/results";
+import type { CommonOptions } from "../arguments";
+import { openPaths, runOptionsOf, shownPath } from "../open";
 import { writeOutput } from "../output";
-import { interruption, printable } from "../terminal";
+import { printable } from "../terminal";
 
-interface Options {
-  readonly rule?: string[];
-  readonly library?: string[];
+interface Options extends CommonOptions {
   readonly date?: string;
-  readonly now?: number;
-  readonly env?: string;
-  readonly history?: string;
 }
 
 export async function main(given: readonly string[], options: Options): Promise<number> {
-  const { root, project, paths } = openPaths(given, options.env);
-  const workspace = new Workspace({ root });
-  const plans = workspace.plan(project, {
-    selection: { paths, rules: options.rule, libraries: options.library },
-    dates: options.date === undefined ? undefined : [options.date],
-    nowMs: options.now,
-    historyFolder: options.history,
-    signal: interruption(),
-  });
-  let code = 0;
-  try {
-    for await (const { dataset, queries, failedRows, faults } of plans) {
+  const opened = openPaths(given, options.env);
+  const { root, project } = opened;
+  const asked = { ...runOptionsOf(opened, options), dates: options.date === undefined ? undefined : [options.date] };
+  return Workspace.during({ root }, async (workspace) => {
+    let code = 0;
+    for await (const { dataset, queries, failedRows, faults } of workspace.plan(project, asked)) {
       for (const { rule, message, cause } of faults) {
         const { file, line } = placeOf(cause ?? rule.location, project);
         process.stderr.write(printable(`${shownPath(root, file)}:${line}: ${rule.id}: ${message}\n`));
@@ -37,9 +26,7 @@ export async function main(given: readonly string[], options: Options): Promise<
       await writeOutput([...planned, ...onDemand].join(""));
     }
     return code;
-  } finally {
-    await workspace.close();
-  }
+  });
 }
 
 const ON_DEMAND = "failed rows, read only to show or save them";

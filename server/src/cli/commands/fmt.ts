@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatFile } from "../../ide/format";
-import { reportDiagnostic } from "../../run/faults";
-import { selectedFiles } from "../../run/selection";
+import { selectedFiles } from "../../workspace/project";
+import { reportDiagnostic } from "../../workspace/results";
 import { type Opened, openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";

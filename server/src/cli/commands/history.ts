@@ -1,26 +1,19 @@
 import { UserError } from "../../base/errors";
-import type { Chart } from "../../judge/chart-types";
 import type { Rule } from "../../language/model/types";
-import { backtest } from "../../run/backtest";
-import { CHART_DAYS } from "../../run/chart";
-import { faultOf } from "../../run/faults";
-import { isShown } from "../../run/probes";
-import { select } from "../../run/selection";
 import { Workspace } from "../../workspace";
 import { exportRows } from "../../workspace/export";
+import { select } from "../../workspace/project";
+import { type Chart, CHART_DAYS, faultOf, isShown } from "../../workspace/results";
+import type { CommonOptions } from "../arguments";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type HistoryReport, historyRows, historyText } from "../reports/history";
 import { coloursFor, interruption, printable } from "../terminal";
 
-interface Options {
+interface Options extends CommonOptions {
   readonly days?: number;
   readonly backtest?: true;
-  readonly now?: number;
-  readonly env?: string;
-  readonly history?: string;
   readonly format: "text" | "json" | "csv";
-  readonly output?: string;
 }
 
 const DAYS_IN_TEXT = 30;

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors";
-import { EXAMPLE_ENGINE } from "../../dialects";
-import { PROJECT_FILE } from "../../project/shared";
+import { EXAMPLE_ENGINE, PROJECT_FILE } from "../../workspace/project";
 import { printable } from "../terminal";
 
 const { name: type, address } = EXAMPLE_ENGINE;

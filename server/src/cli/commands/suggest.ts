@@ -1,26 +1,28 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../base/errors";
-import { EngineError } from "../../engines/engine";
 import type { Project } from "../../language/model/types";
-import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
-import { loadEnvironment } from "../../project/disk/environment";
-import { projectPath } from "../../project/disk/files";
-import type { SuggestTarget } from "../../suggest";
 import { Workspace } from "../../workspace";
+import {
+  codeTokens,
+  isSymbol,
+  loadEnvironment,
+  projectPath,
+  type SuggestTarget,
+  unquote,
+} from "../../workspace/project";
+import { EngineError } from "../../workspace/results";
+import type { CommonOptions } from "../arguments";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { interruption, printable } from "../terminal";
 
 const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|json|geojson|jsonl|ndjson|xlsx|gz)$/i;
 
-interface Options {
+interface Options extends CommonOptions {
   readonly connection?: string;
   readonly sheet?: string;
   readonly options?: string;
-  readonly env?: string;
-  readonly now?: number;
-  readonly output?: string;
 }
 
 export async function main(given: string, options: Options): Promise<number> {

@@ -1,8 +1,7 @@
 import { UserError } from "../../base/errors";
 import { didYouMean } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
-import { writeArgument } from "../../language/model/arguments";
-import { ProjectBuilder } from "../../project/project";
+import { ProjectBuilder, writeArgument } from "../../workspace/project";
 import { openPaths } from "../open";
 import { writeOutput } from "../output";
 import { type ListedTemplate, listTemplates } from "../templates/listing";

@@ -1,8 +1,6 @@
 import { createColors } from "picocolors";
-import { usesScore } from "../../judge/score";
-import type { Outcome } from "../../judge/types";
 import type { Project } from "../../language/model/types";
-import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../run/report";
+import { type DatasetResult, type Outcome, type Report, type RuleResult, usesScore } from "../../workspace/results";
 import { printable } from "../terminal";
 import { tableLines } from "./table";
 import { LOOKS, tally } from "./text";
@@ -24,10 +22,6 @@ export function byGravity(a: RuleResult, b: RuleResult): number {
 
 export function needsAttention({ outcome }: RuleResult): boolean {
   return outcome !== "pass" && outcome !== "skipped";
-}
-
-export function headline(report: Report): string {
-  return ["Nothing blocks", "Blocked", "Not everything could run"][exitCodeOf(report)]!;
 }
 
 /** "1 failed, 12 passed". */

@@ -1,6 +1,6 @@
 import type { Project } from "../../language/model/types";
-import type { Report } from "../../run/report";
 import type { RecordedHistory } from "../../workspace/history";
+import type { Report } from "../../workspace/results";
 import type { TextStyle } from "./text";
 
 export interface FinishedRun {

@@ -1,15 +1,14 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../../base/limits";
-import type { Project } from "../../language/model/types";
-import { projectPath } from "../../project/disk/files";
-import { placeOf } from "../../run/faults";
-import type { Report, RuleResult } from "../../run/report";
 import { groupBy } from "../../base/text/groups";
 import { counted } from "../../base/text/prose";
+import type { Project } from "../../language/model/types";
+import { projectPath } from "../../workspace/project";
+import { placeOf, type Report, type RuleResult } from "../../workspace/results";
 import { printable } from "../terminal";
-import { byGravity, counts, details, headline, lowScore, needsAttention, scoredDatasets, standing } from "./findings";
-import { LOOKS } from "./text";
+import { byGravity, counts, details, lowScore, needsAttention, scoredDatasets, standing } from "./findings";
+import { headline, LOOKS } from "./text";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
 

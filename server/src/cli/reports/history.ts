@@ -1,9 +1,7 @@
-import type { RowBatch } from "../../engines/engine";
-import type { Chart, ChartPoint } from "../../judge/chart-types";
-import type { MetricResult } from "../../run/report";
-import type { Column } from "../../language/sql/catalog";
 import { groupBy } from "../../base/text/groups";
 import { counted, grouped } from "../../base/text/prose";
+import type { Column } from "../../language/sql/catalog";
+import type { Chart, ChartPoint, MetricResult, RowBatch } from "../../workspace/results";
 import { type Colours, printable } from "../terminal";
 import { LOOKS, tally } from "./text";
 

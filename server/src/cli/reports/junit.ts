@@ -1,5 +1,5 @@
-import type { Report, RuleResult } from "../../run/report";
 import { groupBy } from "../../base/text/groups";
+import type { Report, RuleResult } from "../../workspace/results";
 import { details, lowScore, spansDates } from "./findings";
 import { type Markup, markup } from "./markup";
 
@@ -11,7 +11,8 @@ interface Case {
   readonly element: "failure" | "error" | "skipped" | undefined;
   readonly type: string;
   readonly message: string;
-  readonly details: string;
+  /** Left out, the message. */
+  readonly details?: string;
 }
 
 /** A suite for each dataset. Whatever makes the exit code 1 or 2 is a failure or an error here too. */
@@ -35,28 +36,14 @@ export function junitReport(report: Report, pathOf: (file: string) => string): s
     .map((dataset): Case => {
       const message = dataset.blocks ? lowScore(dataset) : `The score is ${dataset.score}.`;
       const name = dated(`${dataset.name}.min_score`, dataset.name, dataset.date);
-      return {
-        suite: dataset.name,
-        name,
-        element: dataset.blocks ? "failure" : undefined,
-        type: "min_score",
-        message,
-        details: message,
-      };
+      return { suite: dataset.name, name, element: dataset.blocks ? "failure" : undefined, type: "min_score", message };
     });
   const faults = report.diagnostics
     .filter(({ severity }) => severity === "error")
     .map(({ file, line, column, code, message }): Case => {
       const place = { file: pathOf(file), line };
-      return {
-        suite: "dqrule project",
-        name: `${place.file}:${line}:${column}`,
-        place,
-        element: "error",
-        type: code,
-        message,
-        details: message,
-      };
+      const name = `${place.file}:${line}:${column}`;
+      return { suite: "dqrule project", name, place, element: "error", type: code, message };
     });
 
   const all = [...faults, ...results, ...scores];
@@ -79,7 +66,7 @@ function totals(cases: readonly Case[]): Markup {
   return markup`tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}"`;
 }
 
-function testCase({ suite, name, place, element, type, message, details: text }: Case): Markup {
+function testCase({ suite, name, place, element, type, message, details: text = message }: Case): Markup {
   const isFault = element === "failure" || element === "error";
   const body = isFault
     ? markup`<${element} type="${type}" message="${message}">${text}</${element}>`

@@ -1,7 +1,5 @@
-import type { Cell } from "../../engines/engine";
-import type { RowSample } from "../../run/report";
-import { isNumeric } from "../../language/sql/catalog";
 import { counted } from "../../base/text/prose";
+import { type Cell, isNumeric, type RowSample } from "../../workspace/results";
 import { type Colours, printable } from "../terminal";
 
 const CELL_WIDTH = 40;

@@ -1,13 +1,13 @@
-import type { Outcome } from "../../judge/types";
+import { groupBy } from "../../base/text/groups";
+import { counted, grouped } from "../../base/text/prose";
 import {
   type DatasetResult,
   exitCodeOf,
+  type Outcome,
   type Report,
   type ReportedDiagnostic,
   type RuleResult,
-} from "../../run/report";
-import { groupBy } from "../../base/text/groups";
-import { counted, grouped } from "../../base/text/prose";
+} from "../../workspace/results";
 import { type Colours, printable } from "../terminal";
 import { tableLines } from "./table";
 
@@ -107,6 +107,10 @@ export function tally(results: readonly Pick<RuleResult, "outcome">[], colours: 
   return parts.join(", ") || "no rules";
 }
 
+export function headline(report: Report): string {
+  return (["Nothing blocks", "Blocked", "Not everything could run"] as const)[exitCodeOf(report)];
+}
+
 /** What follows the results: faults of the files, each dataset's score and metrics, and the verdict. */
 export function textSummary(report: Report, elapsedMs: number, style: TextStyle): string {
   const { colours, scored } = style;
@@ -130,11 +134,7 @@ export function textSummary(report: Report, elapsedMs: number, style: TextStyle)
     const again = own[0]?.rechecked ? colours.dim("  checked again, for rows that changed or were passed over") : "";
     return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}${tally(own, colours)}${again}`, ...measured];
   });
-  const verdict = [
-    colours.green("Nothing blocks."),
-    colours.red("Blocked."),
-    colours.magenta("Not everything could run."),
-  ][exitCodeOf(report)]!;
+  const verdict = colours[(["green", "red", "magenta"] as const)[exitCodeOf(report)]](`${headline(report)}.`);
   const total = `${colours.bold(verdict)} ${tally(report.results, colours)} ${colours.dim(`in ${(elapsedMs / 1000).toFixed(2)} s`)}`;
   const sections = [report.diagnostics.map((diagnostic) => diagnosticLine(diagnostic, style)), datasets, [total]];
   return `${sections

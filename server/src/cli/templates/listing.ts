@@ -1,6 +1,6 @@
-import type { Project, Template } from "../../language/model/types";
-import { rulesByTemplate } from "../../language/model/uses";
 import { groupBy } from "../../base/text/groups";
+import type { Project, Template } from "../../language/model/types";
+import { rulesByTemplate } from "../../workspace/project";
 
 export interface ListedTemplate {
   readonly template: Template;

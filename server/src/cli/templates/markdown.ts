@@ -1,7 +1,6 @@
-import { MACROS } from "../../dialects/macros";
-import { signatureOf } from "../../language/model/arguments";
-import type { Template } from "../../language/model/types";
 import { counted } from "../../base/text/prose";
+import type { Template } from "../../language/model/types";
+import { MACROS, signatureOf } from "../../workspace/project";
 import { printable } from "../terminal";
 import { byFolder, type ListedTemplate } from "./listing";
 

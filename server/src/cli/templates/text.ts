@@ -1,7 +1,6 @@
-import { signatureOf } from "../../language/model/arguments";
-import { BUILT_IN_FILES } from "../../project/template";
-import type { Project } from "../../language/model/types";
 import { counted } from "../../base/text/prose";
+import type { Project } from "../../language/model/types";
+import { BUILT_IN_FILES, signatureOf } from "../../workspace/project";
 import { type Colours, printable } from "../terminal";
 import { byFolder, type ListedTemplate } from "./listing";
 

@@ -4,38 +4,50 @@ import { URI } from "vscode-uri";
 import { UserError } from "../../base/errors";
 import { messageOf } from "../../base/text/prose";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
-import { projectPath } from "../../project/disk/files";
 import { type FileChange, type FileState, isSameText } from "../../protocol/changes";
+import { projectPath } from "../../workspace/project";
 import { isInside } from "../../workspace/roots";
 
-interface Rooted {
-  readonly root: string;
-}
-
 const BOM = "\uFEFF";
+/** The folders that changes have made, so that an Undo takes them along and leaves the user's own. */
+const madeFolders = new Set<string>();
 
-export function fileAt({ root }: Rooted, uri: string): string {
+export function fileAt(root: string, uri: string): string {
   return projectPath(root, pathAt(uri));
 }
 
 /** Makes every change or none. It never waits, so no other request sees the files half changed. */
-export function commit(project: Rooted, changes: readonly FileChange[]): void {
-  for (const change of changes) check(project, change);
+export function commit(root: string, changes: readonly FileChange[]): void {
+  const folders = foldersToMake(root, changes);
+  for (const change of changes) check(root, change);
   const waysBack: (() => void)[] = [];
   try {
+    // Where letter case is ignored, two of the names may be one folder. Only the first makes it.
+    for (const path of folders) if (fs.mkdirSync(path, { recursive: true })) waysBack.push(() => fs.rmdirSync(path));
     for (const change of changes) make(change, waysBack);
   } catch (error) {
     const stuck = waysBack.reverse().flatMap(faultsOf);
     if (stuck.length === 0) throw refusal(`a file could not be written (${messageOf(error)})`);
     throw new UserError(`The change failed (${messageOf(error)}), and so did taking it back (${stuck.join("; ")}).`);
   }
-  for (const { before } of changes) if (before) removeIfEmpty(project, dirname(pathAt(before.uri)));
+  for (const folder of folders) madeFolders.add(folder);
+  for (const { before } of changes) if (before) removeIfEmpty(root, dirname(pathAt(before.uri)));
+}
+
+/** The folders that a change has to make, outermost first. Throws a `UserError` when a file is in the place of one. */
+export function foldersToMake(root: string, files: readonly FileChange[]): Set<string> {
+  const missingUpTo = (folder: string): string[] => {
+    if (!fs.existsSync(folder)) return [...missingUpTo(dirname(folder)), folder];
+    if (fs.statSync(folder).isDirectory()) return [];
+    throw new UserError(`${projectPath(root, folder)} is a file, so nothing can go inside it.`);
+  };
+  return new Set(files.flatMap(({ after }) => (after ? missingUpTo(dirname(pathAt(after.uri))) : [])));
 }
 
 /** For an edit that the editor saves itself, one file at a time. What is not a file on disk is passed over. */
-export function refuseReadOnly(project: Rooted, uris: readonly string[]): void {
+export function refuseReadOnly(root: string, uris: readonly string[]): void {
   const locked = uris.find((uri) => fs.existsSync(pathAt(uri)) && !isWritable(pathAt(uri)));
-  if (locked) throw refusal(`${fileAt(project, locked)} is read-only`);
+  if (locked) throw refusal(`${fileAt(root, locked)} is read-only`);
 }
 
 export function isOnDisk({ uri, text }: FileState): boolean {
@@ -43,26 +55,23 @@ export function isOnDisk({ uri, text }: FileState): boolean {
   return text === undefined || isSameText(new TextDecoder().decode(fs.readFileSync(pathAt(uri))), text);
 }
 
-function check(project: Rooted, { before, after, saved }: FileChange): void {
+function check(root: string, { before, after, saved }: FileChange): void {
   if (before) {
-    const file = fileAt(project, before.uri);
+    const file = fileAt(root, before.uri);
     if (!fs.existsSync(pathAt(before.uri))) throw refusal(`${file} is no longer there`);
-    if (before.text !== undefined) refuseReadOnly(project, [before.uri]);
+    if (before.text !== undefined) refuseReadOnly(root, [before.uri]);
     // An editor may have saved its own part of an Undo already.
     const isMade = after?.uri === before.uri && isOnDisk(after);
     const isEditorsOwn = saved !== undefined && isOnDisk({ uri: before.uri, text: saved });
     if (!isMade && !isEditorsOwn && !isOnDisk(before)) throw refusal(`${file} has been edited in the meantime`);
   }
   if (after && isTaken(pathAt(after.uri), before && pathAt(before.uri)))
-    throw refusal(`there is a file ${fileAt(project, after.uri)} already`);
+    throw refusal(`there is a file ${fileAt(root, after.uri)} already`);
 }
 
 function make({ before, after }: FileChange, waysBack: (() => void)[]): void {
   const [from, to] = [before && pathAt(before.uri), after && pathAt(after.uri)];
-  if (to && to !== from) {
-    if (isTaken(to, from)) throw new Error(`two files would be ${to}`);
-    makeFolder(dirname(to), waysBack);
-  }
+  if (to && to !== from && isTaken(to, from)) throw new Error(`two files would be ${to}`);
   if (from && to && from !== to) {
     fs.renameSync(from, to);
     waysBack.push(() => fs.renameSync(to, from));
@@ -86,17 +95,13 @@ function write(path: string, text: string, waysBack: (() => void)[]): void {
   fs.writeFileSync(path, (old?.toString().startsWith(BOM) ? BOM : "") + text);
 }
 
-function makeFolder(folder: string, waysBack: (() => void)[]): void {
-  if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return;
-  makeFolder(dirname(folder), waysBack);
-  fs.mkdirSync(folder);
-  waysBack.push(() => fs.rmdirSync(folder));
-}
-
-/** A folder of templates goes with its last file. One that stays is no harm. */
-function removeIfEmpty(project: Rooted, folder: string): void {
-  if (!isInside(join(project.root, TEMPLATES_FOLDER), folder)) return;
-  if (faultsOf(() => fs.rmdirSync(folder)).length === 0) removeIfEmpty(project, dirname(folder));
+/** A folder of templates goes with its last file, and so does one that a change made. One that stays is no harm. */
+function removeIfEmpty(root: string, folder: string): void {
+  if (!madeFolders.has(folder) && !isInside(join(root, TEMPLATES_FOLDER), folder)) return;
+  // It holds other files, unless it is gone already.
+  if (faultsOf(() => fs.rmdirSync(folder)).length > 0 && fs.existsSync(folder)) return;
+  madeFolders.delete(folder);
+  removeIfEmpty(root, dirname(folder));
 }
 
 /** Where letter case is ignored, a file's new spelling finds the file itself. */

@@ -22,7 +22,14 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
   const files: FileChange[] = [
     ...[...edits].map(([file, inFile]) => {
       const text = editableText(project, file);
-      return replaced(file, text, editedText(text ?? "", withLineEndsOf(text ?? "", inFile)));
+      return replaced(
+        file,
+        text,
+        editedText(
+          text ?? "",
+          inFile.map((edit) => ({ ...edit, text: project.newTextOf(edit) })),
+        ),
+      );
     }),
     ...rewrites.map(({ file, before, after }) => replaced(file, before, after)),
     ...moves
@@ -44,10 +51,6 @@ function editableText(project: OpenProject, file: string): string | undefined {
   if (project.model.files.has(file)) return textOf(project.model, file);
   if (existsSync(join(project.root, file))) throw new UserError(`There is a file ${file} already.`);
   return undefined;
-}
-
-function withLineEndsOf(text: string, edits: readonly TextEdit[]): readonly TextEdit[] {
-  return text.includes("\r\n") ? edits.map((edit) => ({ ...edit, text: edit.text.replace(/\r?\n/g, "\r\n") })) : edits;
 }
 
 function placeAfter(project: OpenProject, change: Change, shown: TextEdit): Location {

@@ -9,10 +9,10 @@ import { mentionsInFile } from "../../ide/navigation";
 import type { Project } from "../../language/model/types";
 import { type FileChange, isSameText, type PreparedChange } from "../../protocol/changes";
 import { editingOf } from "../editing/context";
+import type { Editor } from "../editor";
 import { withSources } from "../notebooks/saved";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
 import { fileAt } from "./commit";
 
 /** A notebook that has only been run or saved again takes the change in its cells, and keeps the rest. */
@@ -47,17 +47,17 @@ export function renamingOf(model: Project, target: Target, newName: string): Pre
 
 /** Throws a `UserError` when a file that a rename leaves alone uses the name that goes, or declares the one that comes. */
 export async function checkOtherFiles(
-  workspace: Workspace,
+  editor: Editor,
   project: OpenProject,
   { files, renamed }: PreparedChange,
 ): Promise<void> {
   if (!renamed) return;
   // A file may be too new for a watcher to have told of it.
   project.edited.rescan();
-  const users = await NameUsers.onDisk(workspace, project);
+  const users = await NameUsers.onDisk(editor, project);
   users.checkAllAreRead();
   const own = files.flatMap(({ before }) =>
-    before ? [[fileAt(project, before.uri), before.text ?? ""] as const] : [],
+    before ? [[fileAt(project.root, before.uri), before.text ?? ""] as const] : [],
   );
   const isOwn = (file: string): boolean => own.some(([path]) => file === path || file.startsWith(`${path}/`));
   // An editor may have made its own part of an Undo already.

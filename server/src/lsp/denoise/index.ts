@@ -1,57 +1,50 @@
-import type { Connection } from "vscode-languageserver";
 import { UserError } from "../../base/errors";
 import { isDate } from "../../base/time/dates";
 import { Period } from "../../base/time/period";
-import { isDenoised } from "../../judge/denoise";
+import { addDenoise, deleteDenoise, switchDenoise } from "../../ide/edits/denoise";
 import type { Denoise } from "../../language/model/types";
 import type { SyntaxTree } from "../../language/syntax/tree";
-import { ownIdsOf } from "../../project/dataset";
-import { findRule } from "../../run/selection";
-import { answer } from "../answer";
-import { prepare } from "../changes/prepare";
 import { blockLog } from "../../workspace/git/block-log";
+import { findRule, isDenoised, ownIdsOf } from "../../workspace/project";
+import { prepare } from "../changes/prepare";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
-import { addDenoise, deleteDenoise, switchDenoise } from "../../ide/edits/denoise";
 import * as protocol from "../../protocol/denoise";
 
 /** Serves the Denoise view. A change is only prepared here, and the editor has it made. */
-export function registerDenoise(connection: Connection, workspace: Workspace): void {
+export function registerDenoise(editor: Editor): void {
   function find({ root, uri, name, line }: protocol.DenoiseRef): [OpenProject, SyntaxTree, Denoise] {
-    const project = workspace.projectAt(root);
-    const document = workspace.documentAt(uri);
+    const project = editor.projectAt(root);
+    const document = editor.documentAt(uri);
     const named = project.model.files.get(document?.file ?? "")?.denoise.filter((each) => each.name === name) ?? [];
     const found = named.find(({ location }) => project.rangeOf(location).start.line === line) ?? named[0];
     if (!document || !found) throw new UserError(`The denoise block ${name} is no longer there.`);
     return [project, document.tree, found];
   }
 
-  connection.onRequest(protocol.DenoiseListRequest, () =>
-    workspace.projects.flatMap((project) => blocksOf(project).map((denoise) => entryOf(project, denoise))),
+  editor.connection.onRequest(protocol.DenoiseListRequest, () =>
+    editor.projects.flatMap((project) => blocksOf(project).map((denoise) => entryOf(project, denoise))),
   );
 
-  answer(connection, protocol.DenoiseLogRequest, async (ref) => {
+  editor.answer(protocol.DenoiseLogRequest, async (ref) => {
     const [project, tree, { block }] = find(ref);
-    if (!workspace.isTrusted) return { hasUncommittedChanges: false };
-    const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block, () =>
-      workspace.changed(project),
-    );
+    if (!editor.isTrusted) return { hasUncommittedChanges: false };
+    const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block, () => editor.changed(project));
     return { created: commits.at(-1), changed: commits[0], hasUncommittedChanges };
   });
 
-  answer(connection, protocol.SwitchDenoiseRequest, (ref) => {
+  editor.answer(protocol.SwitchDenoiseRequest, (ref) => {
     const [project, tree, { block }] = find(ref);
     return prepare(project, { edits: [switchDenoise(tree, block, ref.active)] });
   });
 
-  answer(connection, protocol.DeleteDenoiseRequest, (ref) => {
+  editor.answer(protocol.DeleteDenoiseRequest, (ref) => {
     const [project, tree, { block }] = find(ref);
     return prepare(project, { edits: [deleteDenoise(tree, block)] });
   });
 
-  answer(connection, protocol.AddDenoiseRequest, ({ root, id, date, reason }) => {
+  editor.answerIn(protocol.AddDenoiseRequest, (project, { id, date, reason }) => {
     if (!isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
-    const project = workspace.projectAt(root);
     const { model } = project;
     const owner = model.datasets.find((dataset) => ownIdsOf(dataset).includes(id));
     const rule = owner ? undefined : findRule(model, id);

@@ -4,17 +4,17 @@ import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
 import { datasetAt, rulesAt } from "../../ide/context";
 import { Schema } from "../../ide/schema";
-import { pathAt } from "../../language/syntax/tree";
 import { LinkChoicesRequest, ShowSqlRequest } from "../../protocol/editing";
-import type { Workspace } from "../editor";
+import { pathAt } from "../../workspace/project";
+import type { Editor } from "../editor";
 import { answerOn, withCatalogs } from "./context";
 import { type Diagnostics, toLspDiagnostic } from "./diagnostics";
 
 const { QuickFix, Refactor, RefactorRewrite } = lsp.CodeActionKind;
 const PATIENCE_MS = 20_000;
 
-export function registerActions(connection: lsp.Connection, workspace: Workspace, diagnostics: Diagnostics): void {
-  answerOn(connection, workspace, lsp.CodeActionRequest.type, (editing, _, { textDocument, range, context: asked }) => {
+export function registerActions(editor: Editor, diagnostics: Diagnostics): void {
+  answerOn(editor, lsp.CodeActionRequest.type, (editing, _, { textDocument, range, context: asked }) => {
     const { context, view, tree } = editing;
     const start = tree.lines.offsetAt(range.start);
     const end = tree.lines.offsetAt(range.end);
@@ -49,7 +49,7 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
       edit: view.editOf(edits),
     }));
     const command = (title: string, name: string, isOffered: boolean): lsp.CodeAction[] =>
-      isOffered && workspace.client.isExtension
+      isOffered && editor.client.isExtension
         ? [
             {
               title,
@@ -70,7 +70,7 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
     );
   });
 
-  answerOn(connection, workspace, LinkChoicesRequest, async (editing, offset, { search }) => {
+  answerOn(editor, LinkChoicesRequest, async (editing, offset, { search }) => {
     const path = pathAt(editing.tree, offset);
     if (!canLink(path)) throw new UserError("Put the cursor in a rule that has SQL of its own, and no column yet.");
     const links = await withCatalogs(editing, PATIENCE_MS, () => linksFor(editing.context, path, search));
@@ -82,7 +82,7 @@ export function registerActions(connection: lsp.Connection, workspace: Workspace
     return links.map(({ edits, ...link }) => ({ ...link, edit: editing.view.editOf(edits) }));
   });
 
-  answerOn(connection, workspace, ShowSqlRequest, async ({ context, project, tree }, offset) => {
+  answerOn(editor, ShowSqlRequest, async ({ context, project, tree }, offset) => {
     const path = pathAt(tree, offset);
     const rules = path.length === 1 ? (datasetAt(context, path)?.rules ?? []) : rulesAt(context, path);
     if (rules.length === 0) throw new UserError("Put the cursor in a rule or a dataset.");

@@ -4,7 +4,7 @@ import type { Completions, Item, ItemKind } from "../../ide/completion/items";
 import { placeAt } from "../../ide/place";
 import { Schema } from "../../ide/schema";
 import { signatureAt } from "../../ide/signature";
-import type { Workspace } from "../editor";
+import type { Editor } from "../editor";
 import { answerOn, type Editing, withCatalogs } from "./context";
 
 const Kind = lsp.CompletionItemKind;
@@ -30,12 +30,12 @@ const COMMANDS = { completion: "editor.action.triggerSuggest", signature: "edito
 // A server may never answer, but a file will, and a list without its columns would not be asked for again.
 const PATIENCE_MS = { server: 1_500, file: 15_000 };
 
-export function registerCompletion(connection: lsp.Connection, workspace: Workspace): void {
-  answerOn(connection, workspace, lsp.CompletionRequest.type, async (editing, offset, { context, position }) => {
+export function registerCompletion(editor: Editor): void {
+  answerOn(editor, lsp.CompletionRequest.type, async (editing, offset, { context, position }) => {
     const trigger =
       context?.triggerKind === lsp.CompletionTriggerKind.TriggerCharacter ? context.triggerCharacter : undefined;
     const before = editing.tree.text.slice(Math.max(0, offset - 80), offset);
-    const noList = trigger && workspace.client.isExtension ? askAgain(before, position) : undefined;
+    const noList = trigger && editor.client.isExtension ? askAgain(before, position) : undefined;
     if (trigger && !invites(before)) return noList;
     // No list opens by itself on a number, where Enter would accept another in its place.
     const isAskedAgain = context?.triggerKind === lsp.CompletionTriggerKind.TriggerForIncompleteCompletions;
@@ -46,10 +46,10 @@ export function registerCompletion(connection: lsp.Connection, workspace: Worksp
     // A list that opens by itself must not offer what Enter would then accept in place of a new line.
     if (!found || (trigger === " " && found.items.some(({ kind }) => kind === "key"))) return noList;
     if (noList && found.items.length === 0) return noList;
-    return toList(found, editing, workspace, offset);
+    return toList(found, editing, editor, offset);
   });
 
-  answerOn(connection, workspace, lsp.SignatureHelpRequest.type, ({ context }, offset) => {
+  answerOn(editor, lsp.SignatureHelpRequest.type, ({ context }, offset) => {
     const signature = signatureAt(context, offset);
     if (!signature) return undefined;
     const { name, parameters, active, documentation } = signature;
@@ -90,10 +90,10 @@ function invites(before: string): boolean {
 function toList(
   { span, items, isCut }: Completions,
   { view, file, tree, awaited }: Editing,
-  { client }: Workspace,
+  { client }: Editor,
   offset: number,
 ): lsp.CompletionList {
-  const editor = client.capabilities.textDocument?.completion?.completionItem;
+  const offered = client.capabilities.textDocument?.completion?.completionItem;
   const rangeOf = (start: number, end: number): lsp.Range => ({
     start: tree.lines.positionAt(start),
     end: tree.lines.positionAt(end),
@@ -102,13 +102,13 @@ function toList(
   const opening = /^["`[]/.exec(tree.text.slice(span.start, offset))?.[0];
   const toItem = (item: Item, index: number): lsp.CompletionItem => {
     const { label, kind, insert = label, after, detail, origin, documentation, next, alsoEdit } = item;
-    const isSnippet = after !== undefined && editor?.snippetSupport === true;
+    const isSnippet = after !== undefined && offered?.snippetSupport === true;
     const escape = (text: string): string => text.replace(/[\\$}]/g, "\\$&");
     const spaced = detail?.startsWith("(") ? detail : detail && ` ${detail}`;
     return {
       label,
       kind: KINDS[kind],
-      ...(editor?.labelDetailsSupport ? { labelDetails: { detail: spaced, description: origin } } : {}),
+      ...(offered?.labelDetailsSupport ? { labelDetails: { detail: spaced, description: origin } } : {}),
       detail: detail?.startsWith("(") ? label + detail : detail,
       documentation: markdown(documentation),
       sortText: String(index).padStart(4, "0"),
@@ -120,7 +120,7 @@ function toList(
       command: next && client.isExtension ? { title: "", command: COMMANDS[next] } : undefined,
     };
   };
-  const usable = items.filter(({ kind }) => kind !== "snippet" || editor?.snippetSupport);
+  const usable = items.filter(({ kind }) => kind !== "snippet" || offered?.snippetSupport);
   return { isIncomplete: isCut === true || awaited.length > 0, items: usable.map(toItem) };
 }
 

@@ -1,14 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Connection, Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
+import type { Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
 import { cached } from "../../base/text/groups";
 import type { FileContext } from "../../ide/context";
 import type { Dataset } from "../../language/model/types";
-import { isIgnoredFolder } from "../../project/disk/files";
-import { recordedMetrics } from "../../run/chart";
-import { answer } from "../answer";
-import type { RuleDocument, Workspace } from "../editor";
+import { isIgnoredFolder } from "../../workspace/project";
+import type { Editor, RuleDocument } from "../editor";
 
 /** A document as the features take it. */
 export interface Editing extends RuleDocument {
@@ -77,8 +75,7 @@ export async function withCatalogs<Result>(
 
 /** Handles a request about a document. `offset` is that of its position, if it has one. */
 export function answerOn<Params extends { textDocument: TextDocumentIdentifier; position?: Position }, Result>(
-  connection: Connection,
-  workspace: Workspace,
+  editor: Editor,
   type: RequestType<Params, Result | null, void>,
   handler: (
     editing: Editing,
@@ -86,8 +83,8 @@ export function answerOn<Params extends { textDocument: TextDocumentIdentifier; 
     params: Params,
   ) => NoInfer<Result> | undefined | Promise<NoInfer<Result> | undefined>,
 ): void {
-  answer(connection, type, async (params): Promise<Result | null> => {
-    const document = workspace.documentAt(params.textDocument.uri);
+  editor.answer(type, async (params): Promise<Result | null> => {
+    const document = editor.documentAt(params.textDocument.uri);
     const offset = params.position ? document?.tree.lines.offsetAt(params.position) : 0;
     return (document && (await handler(editingOf(document), offset!, params))) ?? null;
   });

@@ -5,10 +5,10 @@ import { messageOf } from "../../base/text/prose";
 import { connectionFaults } from "../../ide/check/checker";
 import { carryOver, distinct } from "../../ide/diagnostics/merge";
 import type { Project } from "../../language/model/types";
-import { PROJECT_FILE } from "../../project/shared";
+import { PROJECT_FILE } from "../../workspace/project";
+import type { Editor, RuleDocument } from "../editor";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
-import type { RuleDocument, Workspace } from "../editor";
 
 /** What the engines said of one open document, and the model that they were asked about. */
 interface Checked {
@@ -32,15 +32,12 @@ export class Diagnostics {
   private pause: NodeJS.Timeout | undefined;
   private round = new AbortController();
 
-  constructor(
-    private readonly connection: lsp.Connection,
-    private readonly workspace: Workspace,
-  ) {
-    workspace.onDidChangeCatalogs(() => this.restart());
-    workspace.onDidChange(({ uri }) => {
+  constructor(private readonly editor: Editor) {
+    editor.onDidChangeCatalogs(() => this.restart());
+    editor.onDidChange(({ uri }) => {
       this.restart();
       if (uri === undefined || this.typedIn.has(uri)) return;
-      if (!workspace.documents.get(uri)) this.checked.delete(uri);
+      if (!editor.documents.get(uri)) this.checked.delete(uri);
       this.typedIn.add(uri);
       setImmediate(() => this.publish(uri));
     });
@@ -63,13 +60,13 @@ export class Diagnostics {
     clearTimeout(this.pause);
     this.pause = setTimeout(() => {
       const { signal } = (this.round = new AbortController());
-      const jobs = [...this.workspace.documents.keys().map((uri) => this.check(uri, signal)), this.publishAll(signal)];
-      for (const job of jobs) job.catch((error: unknown) => this.connection.console.error(messageOf(error)));
+      const jobs = [...this.editor.documents.keys().map((uri) => this.check(uri, signal)), this.publishAll(signal)];
+      for (const job of jobs) job.catch((error: unknown) => this.editor.connection.console.error(messageOf(error)));
     }, PAUSE_MS);
   }
 
   private async check(uri: lsp.DocumentUri, signal: AbortSignal): Promise<void> {
-    const document = this.workspace.documentAt(uri);
+    const document = this.editor.documentAt(uri);
     if (!document) return;
     const { project, file } = document;
     const { model } = document.view;
@@ -82,7 +79,7 @@ export class Diagnostics {
   }
 
   private async publishAll(signal: AbortSignal): Promise<void> {
-    const { documents, projects } = this.workspace;
+    const { documents, projects } = this.editor;
     const files = projects.flatMap((project) => [...project.model.files.keys()].map((file) => project.uriOf(file)));
     for (const uri of new Set([...documents.keys(), ...this.sent.keys(), ...files])) {
       if (signal.aborted) return;
@@ -92,13 +89,13 @@ export class Diagnostics {
   }
 
   private publish(uri: lsp.DocumentUri): void {
-    const document = this.workspace.documentAt(uri);
+    const document = this.editor.documentAt(uri);
     const diagnostics = document ? this.of(document).map((each) => toLspDiagnostic(document.view, each)) : [];
     const text = JSON.stringify(diagnostics);
     if (!this.typedIn.delete(uri) && text === (this.sent.get(uri) ?? "[]")) return;
     if (diagnostics.length > 0) this.sent.set(uri, text);
     else this.sent.delete(uri);
-    void this.connection.sendDiagnostics({ uri, version: this.workspace.documents.get(uri)?.version, diagnostics });
+    void this.editor.connection.sendDiagnostics({ uri, version: this.editor.documents.get(uri)?.version, diagnostics });
   }
 }
 

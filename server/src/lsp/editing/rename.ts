@@ -5,35 +5,34 @@ import { ownNameOf, type Target } from "../../ide/mentions/targets";
 import { mentionsOf } from "../../ide/navigation";
 import { renamableAt, rename } from "../../ide/rename";
 import { type FileChange, isSameText, RenameOnDiskRequest } from "../../protocol/changes";
-import { answer } from "../answer";
 import { refuseReadOnly } from "../changes/commit";
 import { prepare } from "../changes/prepare";
 import { renamingOf } from "../changes/since";
+import type { Editor } from "../editor";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
 import { answerOn, type Editing, editingOf, withCatalogs } from "./context";
 
 const PATIENCE_MS = 20_000;
 
-export function registerRename(connection: lsp.Connection, workspace: Workspace): void {
-  answerOn(connection, workspace, lsp.PrepareRenameRequest.type, ({ context, view }, offset) =>
+export function registerRename(editor: Editor): void {
+  answerOn(editor, lsp.PrepareRenameRequest.type, ({ context, view }, offset) =>
     view.rangeOf(renamableAt(context, offset).location),
   );
 
-  answerOn(connection, workspace, lsp.RenameRequest.type, async (editing, offset, { newName }) => {
+  answerOn(editor, lsp.RenameRequest.type, async (editing, offset, { newName }) => {
     const { project } = editing;
-    const { users, edits } = await renameAmong(() => NameUsers.of(workspace, project), editing, offset, newName);
+    const { users, edits } = await renameAmong(() => NameUsers.of(editor, project), editing, offset, newName);
     const edit = users.editOf(edits);
-    refuseReadOnly(project, Object.keys(edit.changes ?? {}));
+    refuseReadOnly(project.root, Object.keys(edit.changes ?? {}));
     return edit;
   });
 
-  answer(connection, RenameOnDiskRequest, async ({ textDocument, position, newName }) => {
-    const document = workspace.documentAt(textDocument.uri);
+  editor.answer(RenameOnDiskRequest, async ({ textDocument, position, newName }) => {
+    const document = editor.documentAt(textDocument.uri);
     if (!document) throw new UserError("Nothing was renamed, since the file has been closed.");
     const { project, tree } = document;
-    const findUsers = (): Promise<NameUsers> => NameUsers.onDisk(workspace, project);
+    const findUsers = (): Promise<NameUsers> => NameUsers.onDisk(editor, project);
     const offset = tree.lines.offsetAt(position);
     const { users, edits, target } = await renameAmong(findUsers, editingOf(document), offset, newName);
     // The cursor would lose its place as the editor reads the file again.

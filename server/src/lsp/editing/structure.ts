@@ -5,9 +5,8 @@ import type { Mention } from "../../ide/mentions/targets";
 import { moveOutOnType } from "../../ide/nesting";
 import { findBlocks, foldsOf, summaryOf } from "../../ide/outline";
 import type { Block, BlockKind } from "../../language/syntax/tree";
-import { answer } from "../answer";
+import type { Editor } from "../editor";
 import type { ProjectView } from "../project-view";
-import type { Workspace } from "../editor";
 import { answerOn } from "./context";
 
 export const TOKEN_TYPES = ["class", "property", "variable"];
@@ -23,13 +22,13 @@ const SYMBOLS: Readonly<Record<BlockKind, lsp.SymbolKind>> = {
 const MOST_SYMBOLS = 500;
 
 /** The outline, symbols, folding, colours and formatting. */
-export function registerStructure(connection: lsp.Connection, workspace: Workspace): void {
-  answerOn(connection, workspace, lsp.DocumentSymbolRequest.type, ({ tree, view }) =>
+export function registerStructure(editor: Editor): void {
+  answerOn(editor, lsp.DocumentSymbolRequest.type, ({ tree, view }) =>
     tree.blocks.map((block) => symbolOf(block, view)),
   );
 
-  answer(connection, lsp.WorkspaceSymbolRequest.type, ({ query }) =>
-    workspace.projects.flatMap((project) =>
+  editor.answer(lsp.WorkspaceSymbolRequest.type, ({ query }) =>
+    editor.projects.flatMap((project) =>
       findBlocks(project.model, query)
         .slice(0, MOST_SYMBOLS)
         .map(({ block: { name, kind }, container }) => ({
@@ -41,18 +40,18 @@ export function registerStructure(connection: lsp.Connection, workspace: Workspa
     ),
   );
 
-  answerOn(connection, workspace, lsp.FoldingRangeRequest.type, ({ tree }) => foldsOf(tree));
+  answerOn(editor, lsp.FoldingRangeRequest.type, ({ tree }) => foldsOf(tree));
 
-  answerOn(connection, workspace, lsp.DocumentFormattingRequest.type, ({ tree, view, file }) => {
+  answerOn(editor, lsp.DocumentFormattingRequest.type, ({ tree, view, file }) => {
     const newText = formatFile(tree) ?? tree.text;
     return newText === tree.text ? [] : [{ range: view.rangeOf({ file, start: 0, end: tree.text.length }), newText }];
   });
 
-  answerOn(connection, workspace, lsp.DocumentOnTypeFormattingRequest.type, ({ tree, view, file }, offset) => {
+  answerOn(editor, lsp.DocumentOnTypeFormattingRequest.type, ({ tree, view, file }, offset) => {
     return view.editOf(moveOutOnType(tree, offset)).changes?.[view.uriOf(file)];
   });
 
-  answerOn(connection, workspace, lsp.SemanticTokensRequest.type, ({ context, view }) => {
+  answerOn(editor, lsp.SemanticTokensRequest.type, ({ context, view }) => {
     const builder = new lsp.SemanticTokensBuilder();
     const byWord = new Map(mentionsIn(context).map((mention) => [mention.location.start, mention]));
     for (const mention of [...byWord.values()].sort((a, b) => a.location.start - b.location.start)) {
@@ -64,9 +63,9 @@ export function registerStructure(connection: lsp.Connection, workspace: Workspa
     return { data: builder.build().data };
   });
 
-  workspace.onDidChangeCatalogs(() => {
-    if (workspace.client.capabilities.workspace?.semanticTokens?.refreshSupport)
-      void connection.languages.semanticTokens.refresh();
+  editor.onDidChangeCatalogs(() => {
+    if (editor.client.capabilities.workspace?.semanticTokens?.refreshSupport)
+      void editor.connection.languages.semanticTokens.refresh();
   });
 }
 

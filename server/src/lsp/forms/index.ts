@@ -1,4 +1,3 @@
-import type { Connection } from "vscode-languageserver";
 import { UserError } from "../../base/errors";
 import { listOf } from "../../base/text/prose";
 import { type Change, textsAfter } from "../../ide/edits/change";
@@ -11,25 +10,22 @@ import { copyForm, templateForm } from "../../ide/edits/forms/template";
 import { FILES, sourceNames } from "../../ide/edits/sources";
 import { Schema } from "../../ide/schema";
 import { type FormParams, FormRequest, SubmitFormRequest } from "../../protocol/forms";
-import { findRule } from "../../run/selection";
-import { answer } from "../answer";
-import { foldersToMake } from "../changes/folders";
+import { findRule } from "../../workspace/project";
+import { foldersToMake } from "../changes/commit";
 import { prepare } from "../changes/prepare";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
 import { loginOf } from "../sources/passwords";
-import type { Workspace } from "../editor";
 import { checkedByEngines } from "./engine-check";
 
-export function registerForms(connection: Connection, workspace: Workspace): void {
-  answer(connection, FormRequest, async (params) => {
-    const project = workspace.projectAt(params.root);
+export function registerForms(editor: Editor): void {
+  editor.answerIn(FormRequest, async (project, params) => {
     const { state, change } = await fill(project, params);
     return change ? { ...state, errors: [...state.errors, ...obstaclesOnDisk(project, change)] } : state;
   });
 
-  answer(connection, SubmitFormRequest, async (params, signal) => {
-    const project = workspace.projectAt(params.root);
+  editor.answerIn(SubmitFormRequest, async (project, params, signal) => {
     const { state, change, addsConnection } = await fill(project, params);
     if (!change) throw new UserError(state.errors[0] ?? `Fill in ${listOf(state.missing, "and")}.`);
     if (!addsConnection) return { change: prepare(project, change) };

@@ -1,29 +1,24 @@
-import type { Connection } from "vscode-languageserver";
 import { UserError } from "../../base/errors";
-import { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../../compile/metric-names";
 import { catalogOwnerOf } from "../../ide/context";
 import { Schema } from "../../ide/schema";
 import type { Dataset } from "../../language/model/types";
-import { isNumeric } from "../../language/sql/catalog";
-import { faultOf } from "../../run/faults";
-import { answer } from "../answer";
+import { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../../workspace/project";
+import { faultOf, isNumeric } from "../../workspace/results";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../../workspace/outcomes/project-results";
 import { knowledgeOf, loadCatalogs } from "../sources/catalogs";
-import type { Workspace } from "../editor";
 import { probedMetricsOf } from "./probed";
 import * as protocol from "../../protocol/metrics";
 
-export function registerMetrics(connection: Connection, workspace: Workspace): void {
+export function registerMetrics(editor: Editor): void {
   function find({ root, dataset: name }: protocol.DatasetRef): [OpenProject, Dataset] {
-    const project = workspace.projectAt(root);
+    const project = editor.projectAt(root);
     const dataset = project.model.datasetNamed(name);
     if (!dataset) throw new UserError(`The dataset ${name} is no longer there.`);
     return [project, dataset];
   }
 
-  answer(connection, protocol.DatasetsRequest, ({ root }) => {
-    const { fingerprints, standings } = resultsOf(workspace.projectAt(root));
+  editor.answerIn(protocol.DatasetsRequest, ({ results: { fingerprints, standings } }, { root }) => {
     const { model } = fingerprints;
     return model.datasets
       .filter((dataset) => !dataset.standalone && model.datasetNamed(dataset.name) === dataset)
@@ -37,9 +32,9 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
       }));
   });
 
-  answer(connection, protocol.ProbedMetricsRequest, (ref) => probedMetricsOf(...find(ref)));
+  editor.answer(protocol.ProbedMetricsRequest, (ref) => probedMetricsOf(...find(ref)));
 
-  answer(connection, protocol.BuiltInMetricsRequest, async (ref) => {
+  editor.answer(protocol.BuiltInMetricsRequest, async (ref) => {
     const [project, dataset] = find(ref);
     const [problem] = await loadCatalogs(project, [catalogOwnerOf(dataset) ?? dataset]);
     const { own, ownName } = Schema.of(dataset, project.model, knowledgeOf(project));
@@ -47,7 +42,7 @@ export function registerMetrics(connection: Connection, workspace: Workspace): v
     return builtInMetricNames(own, dataset.source?.kind === "folder");
   });
 
-  answer(connection, protocol.MeasureRequest, async (params, signal) => {
+  editor.answer(protocol.MeasureRequest, async (params, signal) => {
     const [project, dataset] = find(params);
     const options = { signal, dates: params.date ? [params.date] : undefined };
     const { date, values } = await project.workspace.builtInMetrics(project.model, dataset, params.names, options);

@@ -1,16 +1,14 @@
 import type { Dataset, Probe } from "../../language/model/types";
 import type { ProbedMetric, ProbedMetrics, TypedMetric } from "../../protocol/metrics";
-import { isShown } from "../../run/probes";
+import { isShown } from "../../workspace/results";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../../workspace/outcomes/project-results";
 
 /** History keeps a value as text, without its type. */
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 /** Each probe's last result in the editor, or with none, its newest values in the history. */
 export async function probedMetricsOf(project: OpenProject, { probes }: Dataset): Promise<ProbedMetrics> {
-  const { model } = project;
-  const results = resultsOf(project);
+  const { model, results } = project;
   const history = project.workspace.history(model);
 
   async function valuesOf(probe: Probe): Promise<readonly TypedMetric[]> {

@@ -1,10 +1,8 @@
 import { LIMITS } from "../../base/limits";
-import { usesScore } from "../../judge/score";
 import type { CellReport, CellResult } from "../../protocol/notebooks";
-import { looseDiagnostics } from "../../run/loose-diagnostics";
-import { exitCodeOf } from "../../run/report";
-import { select } from "../../run/selection";
 import { digestOf, Fingerprints } from "../../workspace/outcomes/fingerprint";
+import { select } from "../../workspace/project";
+import { exitCodeOf, looseDiagnostics, usesScore } from "../../workspace/results";
 import type { RuleDocument } from "../editor";
 
 const TEXT_LEFT_OUT = "(text, which a notebook does not keep)";

@@ -25,11 +25,10 @@ export class SavedNotebook extends ProjectView {
     private readonly json: string,
   ) {
     super(project.root);
-    const errors: ParseError[] = [];
-    const root = parseTree(json, errors);
-    if (!root || errors.length > 0) throw new UserError("It is not valid JSON.");
+    const sources = sourcesIn(json);
+    if (!sources) throw new UserError("It is not valid JSON.");
     this.lines = new LineIndex(json);
-    this.cells = new Map(ruleSources(root).map((strings, index) => [cellName(path, index), strings]));
+    this.cells = new Map(sources.map((source, index) => [cellName(path, index), source ? stringsOf(source) : []]));
     const texts = [...this.cells].map(([file, strings]) => [file, strings.map(textOf).join("")] as const);
     this.model = project.edited.overlaid(project.model, new Map(texts));
   }
@@ -76,10 +75,17 @@ export class SavedNotebook extends ProjectView {
 }
 
 /** The sources of a notebook's rule cells. Undefined when the text is not JSON. */
-function sourcesIn(json: string): Node[] | undefined {
+function sourcesIn(json: string): (Node | undefined)[] | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(json, errors);
-  return root && errors.length === 0 ? ruleCells(root).flatMap((source) => source ?? []) : undefined;
+  if (!root || errors.length > 0) return undefined;
+  const at = (node: Node, ...path: string[]): unknown => findNodeAtLocation(node, path)?.value;
+  // A cell has the notebook's language, unless VS Code has noted another on it.
+  const language = at(root, "metadata", "language_info", "name") ?? at(root, "metadata", "kernelspec", "language");
+  return (findNodeAtLocation(root, ["cells"])?.children ?? [])
+    .filter((cell) => at(cell, "cell_type") === "code")
+    .filter((cell) => (at(cell, "metadata", "vscode", "languageId") ?? language) === "dqrule")
+    .map((cell) => findNodeAtLocation(cell, ["source"]));
 }
 
 /**
@@ -87,7 +93,7 @@ function sourcesIn(json: string): Node[] | undefined {
  * Undefined when its sources are neither those of `before` nor those of `after`.
  */
 export function withSources(saved: string, before: string, after: string): string | undefined {
-  const [own, old, wanted] = [saved, before, after].map(sourcesIn);
+  const [own, old, wanted] = [saved, before, after].map((json) => sourcesIn(json)?.flatMap((source) => source ?? []));
   const textsOf = (sources: Node[]): string =>
     JSON.stringify(sources.map((each) => stringsOf(each).map(textOf).join("")));
   if (!own || !old || !wanted) return undefined;
@@ -100,22 +106,8 @@ export function withSources(saved: string, before: string, after: string): strin
   return applyEdits(saved, edits);
 }
 
-function ruleSources(root: Node): Node[][] {
-  return ruleCells(root).map((source) => (source ? stringsOf(source) : []));
-}
-
 function stringsOf(source: Node): Node[] {
   return (source.children ?? [source]).filter(({ type }) => type === "string");
-}
-
-/** A cell has the notebook's language, unless VS Code has noted another on it. Each is given by its source. */
-function ruleCells(root: Node): (Node | undefined)[] {
-  const at = (node: Node, ...path: string[]): unknown => findNodeAtLocation(node, path)?.value;
-  const language = at(root, "metadata", "language_info", "name") ?? at(root, "metadata", "kernelspec", "language");
-  return (findNodeAtLocation(root, ["cells"])?.children ?? [])
-    .filter((cell) => at(cell, "cell_type") === "code")
-    .filter((cell) => (at(cell, "metadata", "vscode", "languageId") ?? language) === "dqrule")
-    .map((cell) => findNodeAtLocation(cell, ["source"]));
 }
 
 function textOf({ value }: Node): string {

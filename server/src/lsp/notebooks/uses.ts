@@ -9,9 +9,9 @@ import type { Location, TextEdit } from "../../base/text/location";
 import { messageOf } from "../../base/text/prose";
 import { type Change, editedText, textOf } from "../../ide/edits/change";
 import type { Project } from "../../language/model/types";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
 import type { ProjectView } from "../project-view";
-import type { Workspace } from "../editor";
 import { SavedNotebook } from "./saved";
 
 /** Everywhere that a project's names can be used: its own files, and the cells of its notebooks, open or not. */
@@ -22,21 +22,21 @@ export class NameUsers {
     private readonly faults: readonly string[],
   ) {}
 
-  static async of(workspace: Workspace, project: OpenProject): Promise<NameUsers> {
-    const { saved, faults } = await savedNotebooks(workspace, project);
-    const opened = new Set([...workspace.notebooks.keys()].map((uri) => URI.parse(uri).fsPath));
+  static async of(editor: Editor, project: OpenProject): Promise<NameUsers> {
+    const { saved, faults } = await savedNotebooks(editor, project);
+    const opened = new Set([...editor.notebooks.keys()].map((uri) => URI.parse(uri).fsPath));
     const closed = saved.filter(({ path }) => !opened.has(join(project.root, path)));
-    return new NameUsers(project, [...openViews(workspace, project), ...closed], faults);
+    return new NameUsers(project, [...openViews(editor, project), ...closed], faults);
   }
 
   /** For a change that is written to disk: an open notebook counts as its file, while the two have the same cells. */
-  static async onDisk(workspace: Workspace, project: OpenProject): Promise<NameUsers> {
-    const { saved, faults } = await savedNotebooks(workspace, project);
+  static async onDisk(editor: Editor, project: OpenProject): Promise<NameUsers> {
+    const { saved, faults } = await savedNotebooks(editor, project);
     const isSaved = ({ model }: ProjectView): boolean =>
       saved.some((notebook) =>
         [...model.files].every(([file, { tree }]) => notebook.model.files.get(file)?.tree.text === tree.text),
       );
-    const unsaved = openViews(workspace, project).filter((view) => !isSaved(view));
+    const unsaved = openViews(editor, project).filter((view) => !isSaved(view));
     return new NameUsers(project, [...unsaved, ...saved], faults);
   }
 
@@ -82,23 +82,23 @@ export class NameUsers {
 }
 
 /** Open notebooks, by their last cell, which sees all the others; and the other texts that are no part of the project. */
-function openViews(workspace: Workspace, project: OpenProject): ProjectView[] {
-  const inner = new Set([...workspace.notebooks.values()].flatMap((cells) => cells.slice(0, -1)));
-  return workspace.documents
+function openViews(editor: Editor, project: OpenProject): ProjectView[] {
+  const inner = new Set([...editor.notebooks.values()].flatMap((cells) => cells.slice(0, -1)));
+  return editor.documents
     .keys()
-    .flatMap((uri) => (inner.has(uri) ? [] : (workspace.documentAt(uri) ?? [])))
+    .flatMap((uri) => (inner.has(uri) ? [] : (editor.documentAt(uri) ?? [])))
     .flatMap((document) => (document.project === project && document.view !== project ? document.view : []));
 }
 
 async function savedNotebooks(
-  workspace: Workspace,
+  editor: Editor,
   project: OpenProject,
 ): Promise<{ saved: SavedNotebook[]; faults: string[] }> {
   const paths = project.isLoose ? [] : await glob("**/*.ipynb", { cwd: project.root, ignore: ["**/node_modules/**"] });
   const saved: SavedNotebook[] = [];
   const faults: string[] = [];
   for (const path of paths.sort()) {
-    if (workspace.projectHolding(join(project.root, path)) !== project) continue;
+    if (editor.projectHolding(join(project.root, path)) !== project) continue;
     try {
       // With no wait, so that every notebook is laid over one model of the project.
       const json = readFileSync(join(project.root, path), "utf8");

@@ -1,14 +1,10 @@
-import type { Connection } from "vscode-languageserver";
 import type { Judging } from "../../language/model/judging-types";
 import { ChartRequest } from "../../protocol/chart";
-import { backtest } from "../../run/backtest";
-import { findRule } from "../../run/selection";
-import { answer } from "../answer";
-import type { Workspace } from "../editor";
+import { findRule } from "../../workspace/project";
+import type { Editor } from "../editor";
 
-export function registerCharts(connection: Connection, workspace: Workspace): void {
-  answer(connection, ChartRequest, async ({ root, id, mode }, signal) => {
-    const project = workspace.projectAt(root);
+export function registerCharts(editor: Editor): void {
+  editor.answerIn(ChartRequest, async (project, { id, mode }, signal) => {
     const { model } = project;
     const rule = findRule(model, id);
     const chart =

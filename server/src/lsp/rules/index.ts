@@ -1,16 +1,13 @@
 import { basename } from "node:path";
-import type { Connection } from "vscode-languageserver";
+import { touches } from "../../base/text/location";
 import type { Rule } from "../../language/model/types";
 import { ProjectsRequest, RuleAtRequest, type RuleEntry, RulesRequest } from "../../protocol/rules";
-import { touches } from "../../base/text/location";
-import { answer } from "../answer";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
-import { resultsOf } from "../../workspace/outcomes/project-results";
-import type { Workspace } from "../editor";
 
-export function registerRules(connection: Connection, workspace: Workspace): void {
-  answer(connection, ProjectsRequest, () => {
-    const entries = workspace.projects.map(({ uri, root, model, isLoose }) => ({
+export function registerRules(editor: Editor): void {
+  editor.answer(ProjectsRequest, () => {
+    const entries = editor.projects.map(({ uri, root, model, isLoose }) => ({
       entry: { root: uri, name: basename(root), hasFiles: model.files.size > 0 },
       isLoose,
     }));
@@ -18,13 +15,12 @@ export function registerRules(connection: Connection, workspace: Workspace): voi
     return (withFiles.length > 0 ? withFiles : entries.filter(({ isLoose }) => !isLoose)).map(({ entry }) => entry);
   });
 
-  answer(connection, RulesRequest, ({ root }) => {
-    const project = workspace.projectAt(root);
+  editor.answerIn(RulesRequest, (project) => {
     return project.model.datasets.flatMap(({ rules }) => rules.map((rule) => ruleEntry(project, rule)));
   });
 
-  answer(connection, RuleAtRequest, ({ textDocument, position }) => {
-    const document = workspace.documentAt(textDocument.uri);
+  editor.answer(RuleAtRequest, ({ textDocument, position }) => {
+    const document = editor.documentAt(textDocument.uri);
     if (!document) return null;
     const offset = document.tree.lines.offsetAt(position);
     const rules = document.project.model.files.get(document.file)?.datasets.flatMap((dataset) => dataset.rules);
@@ -46,6 +42,6 @@ export function ruleEntry(project: OpenProject, rule: Rule): RuleEntry {
     description,
     library,
     owner,
-    last: resultsOf(project).standings.ofRule(rule),
+    last: project.results.standings.ofRule(rule),
   };
 }

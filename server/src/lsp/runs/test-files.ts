@@ -1,31 +1,30 @@
+import { groupBy } from "../../base/text/groups";
 import type { Dataset, FileModel, Probe, Rule } from "../../language/model/types";
 import type { TestFile, TestNode } from "../../protocol/runs";
-import { groupBy } from "../../base/text/groups";
-import type { OpenProject } from "../open-project";
 import { digestOf } from "../../workspace/outcomes/fingerprint";
-import { resultsOf } from "../../workspace/outcomes/project-results";
-import type { Standings } from "../../workspace/outcomes/standing";
+import type { OpenProject } from "../open-project";
 
 // Asked for at every pause in typing, when most files are as they were.
 const described = new WeakMap<FileModel, { readonly version: string; readonly file: TestFile }>();
 
 /** A project's datasets, rules and probes as a tree of tests, each with its last outcome. */
 export function testFilesOf(project: OpenProject): TestFile[] {
-  const results = resultsOf(project);
+  const { results } = project;
   return [...project.model.files].flatMap(([path, model]) => {
     if (model.datasets.length === 0) return [];
     const uri = project.uriOf(path);
     const version = uri + model.datasets.map((dataset) => results.versionOf(dataset)).join();
     const known = described.get(model);
     if (known?.version === version) return known.file;
-    const nodes = model.datasets.flatMap((dataset) => nodesOf(dataset, project, results.standings));
+    const nodes = model.datasets.flatMap((dataset) => nodesOf(dataset, project));
     const file = { root: project.uri, uri, nodes, hash: digestOf([project.uri, uri, nodes]) };
     described.set(model, { version, file });
     return file;
   });
 }
 
-function nodesOf(dataset: Dataset, project: OpenProject, standings: Standings): TestNode[] {
+function nodesOf(dataset: Dataset, project: OpenProject): TestNode[] {
+  const { standings } = project.results;
   const leafOf = (subject: Rule | Probe, label: string): TestNode => {
     const kind = "measure" in subject ? "rule" : "probe";
     return { kind, id: subject.id, label, children: [], last: standings.ofRule(subject) };

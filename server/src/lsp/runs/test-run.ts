@@ -2,17 +2,15 @@ import { UserError } from "../../base/errors";
 import type { Location } from "../../base/text/location";
 import { matchName } from "../../base/text/names";
 import { isDate } from "../../base/time/dates";
-import { contains } from "../../language/model/findings";
 import type { Dataset, Project } from "../../language/model/types";
 import type { RunParams, TestResult } from "../../protocol/runs";
-import { placeOf } from "../../run/faults";
-import type { ResultOrigin } from "../../run/options";
-import type { DatasetResult, RuleResult } from "../../run/report";
 import type { Fingerprints, Subject } from "../../workspace/outcomes/fingerprint";
 import type { Kept } from "../../workspace/outcomes/last-outcomes";
-import type { ProjectResults } from "../../workspace/outcomes/project-results";
 import { idOf } from "../../workspace/outcomes/standing";
 import { summaryOf } from "../../workspace/outcomes/summary";
+import { contains } from "../../workspace/project";
+import { type DatasetResult, placeOf, type ResultOrigin, type RuleResult } from "../../workspace/results";
+import type { OpenProject } from "../open-project";
 
 const PEEK_ROWS = 20;
 
@@ -24,13 +22,13 @@ export class TestRun {
   private readonly finished = new Set<Subject>();
 
   constructor(
-    private readonly results: ProjectResults,
+    private readonly project: OpenProject,
     private readonly params: RunParams,
     private readonly send: (result: TestResult) => void,
     private readonly sendNote: (note: string) => void,
   ) {
-    results.rereadScripts();
-    this.fingerprints = results.fingerprints;
+    project.results.rereadScripts();
+    this.fingerprints = project.results.fingerprints;
     this.model = this.fingerprints.model;
   }
 
@@ -38,7 +36,7 @@ export class TestRun {
   async run(stop: AbortSignal): Promise<string[]> {
     const { ids, date } = this.params;
     if (date !== undefined && !isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
-    const { workspace, closed } = this.results.project;
+    const { workspace, closed } = this.project;
     const signal = AbortSignal.any([stop, closed]);
     const wanted = new Set([...ids, ...ids.flatMap((id) => this.model.datasetNamed(id) ?? []).map(idOf)]);
     // Scripts are read now, so that one which is saved during the run puts its result out of date.
@@ -56,7 +54,7 @@ export class TestRun {
       onResult: (result, origin) => signal.aborted || this.finish(result, origin),
     });
     if (!signal.aborted) {
-      this.results.settle(this.finished, this.at);
+      this.project.results.settle(this.finished, this.at);
       // The dates that were checked again come before a dataset's own.
       const newest = new Map(report.datasets.map((day) => [day.name, day]));
       for (const day of report.datasets) {
@@ -78,7 +76,7 @@ export class TestRun {
       ...{ outcome, message, date, denoised, failed, column, sample, output, isRecheck },
       kind: !subject ? "dataset" : "measure" in subject ? "rule" : "probe",
       id: subject?.id ?? of.name,
-      location: this.results.project.locationOf(of.location, this.model),
+      location: this.project.locationOf(of.location, this.model),
       eachColumn: "eachColumn" in of ? of.eachColumn?.text : undefined,
       cause: cause && this.causeOf(cause, of),
       denoiseId: canDenoise ? result.id : undefined,
@@ -100,7 +98,7 @@ export class TestRun {
       isPastDate: judgedAt.isDateGiven,
       voidsScore: !("dataset" in subject) && !isRecheck && (outcome === "error" || !brief),
     };
-    this.results.record(subject, kept, isRecheck, "script" in subject ? { message, metrics } : undefined);
+    this.project.results.record(subject, kept, isRecheck, "script" in subject ? { message, metrics } : undefined);
     this.finished.add(subject);
   }
 
@@ -115,7 +113,7 @@ export class TestRun {
     const isInTemplate =
       "uses" in subject && subject.uses.some(({ template }) => contains(template.block.location, cause));
     const { file, line } = placeOf(cause, this.model);
-    return { location: this.results.project.locationOf(cause, this.model), place: `${file}:${line}`, isInTemplate };
+    return { location: this.project.locationOf(cause, this.model), place: `${file}:${line}`, isInTemplate };
   }
 
   /** An earlier date can block by its score alone, with no rule of it failing. */
@@ -127,19 +125,23 @@ export class TestRun {
   private recordOwn(dataset: Dataset, found: Pick<Kept, "outcome" | "summary" | "date">, isRecheck = false): void {
     const { outcome, summary, date } = found;
     const fingerprint = this.fingerprints.of(dataset, date);
-    this.results.record(dataset, { ...found, at: this.at, hasFailedRows: false, deduction: 0, fingerprint }, isRecheck);
+    this.project.results.record(
+      dataset,
+      { ...found, at: this.at, hasFailedRows: false, deduction: 0, fingerprint },
+      isRecheck,
+    );
     this.sendOwn(dataset, { outcome, message: summary, date, isRecheck });
   }
 
   private sendOwn(dataset: Dataset, found: Pick<TestResult, "outcome" | "message" | "date" | "isRecheck">): void {
-    const location = this.results.project.locationOf(dataset.location, this.model);
+    const location = this.project.locationOf(dataset.location, this.model);
     this.send({ ...found, kind: "dataset", id: dataset.name, location });
   }
 
   private finishDataset({ name, date, score, minScore, blocks }: DatasetResult): void {
     const dataset = this.model.datasetNamed(name);
     if (!dataset) return;
-    this.results.settle([dataset], this.at);
+    this.project.results.settle([dataset], this.at);
     if (dataset.rules.length + dataset.probes.length === 0) {
       if (this.finished.has(dataset)) return;
       if (dataset.active) this.recordOwn(dataset, { outcome: "pass", summary: "has rows", date });
@@ -147,7 +149,7 @@ export class TestRun {
       return;
     }
     // The score that counts is that of all its rules, and this run may have had only some.
-    const { standings } = this.results;
+    const { standings } = this.project.results;
     const whole = standings.ofDataset(dataset)?.isStale ? null : standings.scoreOf(dataset, date);
     const lowest = whole ?? (blocks ? score : null);
     if (lowest === null || minScore === null || lowest >= minScore) return;

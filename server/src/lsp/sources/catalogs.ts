@@ -1,11 +1,10 @@
 import { UserError } from "../../base/errors";
-import { EngineError } from "../../engines/engine";
 import type { CatalogOwner, Knowledge } from "../../ide/context";
 import { Source } from "../../ide/edits/sources";
 import type { Table } from "../../language/sql/catalog";
-import { PROJECT_FILE } from "../../project/shared";
 import type { SourceProblem } from "../../protocol/sources";
-import { faultOf } from "../../run/faults";
+import { PROJECT_FILE } from "../../workspace/project";
+import { EngineError, faultOf } from "../../workspace/results";
 import type { OpenProject } from "../open-project";
 import { loginOf } from "./passwords";
 

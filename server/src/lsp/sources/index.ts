@@ -1,39 +1,35 @@
-import type { Connection } from "vscode-languageserver";
 import { FILES, type Source, sourceNames } from "../../ide/edits/sources";
-import { writeName } from "../../language/model/values";
 import type { Table, TableRef } from "../../language/sql/catalog";
-import { answer } from "../answer";
+import { environmentNames, writeName } from "../../workspace/project";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
 import { loadCatalogs, sourceOf } from "./catalogs";
 import { loginOf } from "./passwords";
 import * as protocol from "../../protocol/sources";
 
 const SETTLE_MS = 100;
 
-/** Serves the Sources view from the catalogs that editing uses too. */
-export function registerSources(connection: Connection, workspace: Workspace): void {
+/** Serves the Sources view from the catalogs that editing uses too, and the choice of an environment. */
+export function registerSources(editor: Editor): void {
+  const announceChange = (): void => void editor.connection.sendNotification(protocol.SourcesChangedNotification);
   let settling: NodeJS.Timeout | undefined;
-  workspace.onDidChangeCatalogs(() => {
+  editor.onDidChangeCatalogs(() => {
     clearTimeout(settling);
-    settling = setTimeout(() => void connection.sendNotification(protocol.SourcesChangedNotification), SETTLE_MS);
+    settling = setTimeout(announceChange, SETTLE_MS);
   });
 
-  answer(connection, protocol.SourcesRequest, ({ root }) => {
-    const project = workspace.projectAt(root);
-    return sourceNames(project.model).map((name) => sourceEntry(project, name));
-  });
+  editor.answerIn(protocol.SourcesRequest, (project) =>
+    sourceNames(project.model).map((name) => sourceEntry(project, name)),
+  );
 
-  answer(connection, protocol.TablesRequest, async (ref) => {
-    const project = workspace.projectAt(ref.root);
+  editor.answerIn(protocol.TablesRequest, async (project, ref) => {
     const source = sourceOf(project, ref.source);
     const [problem] = ref.source === FILES ? [] : await loadCatalogs(project, source.owners);
     const tables = source.tables.map((table) => ({ root: ref.root, source: ref.source, ...tableEntry(source, table) }));
     return { tables, defaultSchema: source.schema.catalog?.defaultSchemas[0], problem };
   });
 
-  answer(connection, protocol.ColumnsRequest, async (ref) => {
-    const project = workspace.projectAt(ref.root);
+  editor.answerIn(protocol.ColumnsRequest, async (project, ref) => {
     const source = sourceOf(project, ref.source);
     const owner = source.ownerOf(ref.table);
     const [problem] = owner && ref.source === FILES ? await loadCatalogs(project, [owner]) : [];
@@ -41,12 +37,22 @@ export function registerSources(connection: Connection, workspace: Workspace): v
     return { columns: table ? columnEntries(table) : [], problem };
   });
 
-  answer(connection, protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
-    for (const project of only ? [workspace.projectAt(only.root)] : workspace.projects) {
+  editor.answer(protocol.RefreshSourcesRequest, async ({ only, reconnect }) => {
+    for (const project of only ? [editor.projectAt(only.root)] : editor.projects) {
       project.workspace.checkOpen();
       if (only && reconnect) await project.workspace.disconnect(only.source);
       project.catalogs.refresh((owner) => !only || ("rules" in owner ? FILES : owner.name) === only.source);
     }
+    return null;
+  });
+
+  editor.answerIn(protocol.EnvironmentsRequest, (project, { root }) => {
+    return { root, names: environmentNames(project.root).sort(), chosen: project.edited.environmentName };
+  });
+
+  editor.answerIn(protocol.ChooseEnvironmentRequest, (project, { name }) => {
+    project.edited.setEnvironment(name);
+    editor.changed(project);
     return null;
   });
 }

@@ -1,8 +1,7 @@
-import type * as lsp from "vscode-languageserver";
-import { DIALECTS } from "../../dialects";
 import type { Connection } from "../../language/model/types";
 import { type Login, PasswordRequest } from "../../protocol/sources";
-import type { Workspace } from "../editor";
+import { DIALECTS } from "../../workspace/project";
+import type { Editor } from "../editor";
 
 /**
  * Where a connection's password would go, when the editor is the one to give it. The engines refuse the URL parameters
@@ -20,12 +19,12 @@ export function loginOf({ type, url, password }: Connection): Login | undefined 
   };
 }
 
-export function registerPasswords(editor: lsp.Connection, workspace: Workspace): void {
-  workspace.askPassword = async (project, connection, need) => {
+export function registerPasswords(editor: Editor): void {
+  editor.askPassword = async (project, connection, need) => {
     const login = loginOf(connection);
     if (!login) return undefined;
     // Another editor does not know this request.
-    const given = await editor
+    const given = await editor.connection
       .sendRequest(PasswordRequest, { connection: connection.name, login, ...need })
       .catch(() => null);
     if (given && !need.inBackground)

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { Connection } from "vscode-languageserver";
 import { URI } from "vscode-uri";
 import { UserError } from "../../base/errors";
 import type { TextEdit } from "../../base/text/location";
@@ -9,23 +8,19 @@ import { adoption, newTo } from "../../ide/edits/new-suggestions";
 import { freeFile } from "../../ide/edits/paths";
 import { fileDatasets, FILES } from "../../ide/edits/sources";
 import type { Dataset, Project } from "../../language/model/types";
-import { writeName } from "../../language/model/values";
-import { parse } from "../../language/syntax/parse";
 import type { SyntaxTree } from "../../language/syntax/tree";
-import { projectPath } from "../../project/disk/files";
 import { SuggestRulesRequest, type TableRef } from "../../protocol/sources";
-import type { SuggestTarget } from "../../suggest";
-import { answer } from "../answer";
+import { parse, projectPath, type SuggestTarget, writeName } from "../../workspace/project";
 import { prepare } from "../changes/prepare";
+import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
 import { findTable, sourceOf } from "./catalogs";
 
 /** A first draft goes in a file of its own. A table or file that has a dataset gets only the rules that this lacks. */
-export function registerSuggest(connection: Connection, workspace: Workspace): void {
-  answer(connection, SuggestRulesRequest, async (params, signal) => {
+export function registerSuggest(editor: Editor): void {
+  editor.answer(SuggestRulesRequest, async (params, signal) => {
     const path = "uri" in params ? URI.parse(params.uri).fsPath : "";
-    const project = "uri" in params ? workspace.projectHolding(path) : workspace.projectAt(params.root);
+    const project = "uri" in params ? editor.projectHolding(path) : editor.projectAt(params.root);
     if (!project) throw new UserError("Open the folder that holds this file first.");
     project.workspace.checkOpen();
     const ref = "uri" in params ? readerOf(project, path) : params;

@@ -8,9 +8,9 @@ import type { TemplateAction, TemplateSelection } from "../../protocol/templates
 import { prepare } from "../changes/prepare";
 import { renamingOf } from "../changes/since";
 import { editingOf } from "../editing/context";
+import type { Editor } from "../editor";
 import { NameUsers } from "../notebooks/uses";
 import type { OpenProject } from "../open-project";
-import type { Workspace } from "../editor";
 
 /** Every file in the project's folders of templates, by its path from the root. */
 export function templateFiles({ root }: OpenProject): Promise<string[]> {
@@ -19,15 +19,15 @@ export function templateFiles({ root }: OpenProject): Promise<string[]> {
 }
 
 export async function prepareAction(
-  workspace: Workspace,
+  editor: Editor,
   project: OpenProject,
   action: TemplateAction,
 ): Promise<PreparedChange & { users: string[] }> {
   const files = await templateFiles(project);
   // A use in a file that no watcher has told of yet would be left behind.
   project.edited.rescan();
-  if (action.kind === "rename") return prepareRename(workspace, project, action.name, action.to);
-  const models = action.kind === "delete" ? (await NameUsers.of(workspace, project)).models : [];
+  if (action.kind === "rename") return prepareRename(editor, project, action.name, action.to);
+  const models = action.kind === "delete" ? (await NameUsers.of(editor, project)).models : [];
   const { model } = project;
   const chosenBy = ({ names = [], folders = [] }: TemplateSelection): Chosen => ({
     templates: names.map((name) => ownTemplateNamed(model, name)),
@@ -53,12 +53,12 @@ export async function prepareAction(
 }
 
 async function prepareRename(
-  workspace: Workspace,
+  editor: Editor,
   project: OpenProject,
   name: string,
   to: string,
 ): Promise<PreparedChange & { users: string[] }> {
-  const users = await NameUsers.onDisk(workspace, project);
+  const users = await NameUsers.onDisk(editor, project);
   users.checkAllAreRead();
   const template = ownTemplateNamed(project.model, name);
   const tree = treeOf(project.model, template);

@@ -1,8 +1,7 @@
 import { builtUpon } from "../../ide/edits/templates";
-import { signatureOf, writeArgument } from "../../language/model/arguments";
 import type { Template } from "../../language/model/types";
-import { rulesByTemplate } from "../../language/model/uses";
 import type { TemplateDetails, TemplateEntry } from "../../protocol/templates";
+import { rulesByTemplate, signatureOf, writeArgument } from "../../workspace/project";
 import type { OpenProject } from "../open-project";
 import { ruleEntry } from "../rules";
 

@@ -1,21 +1,18 @@
-import type { Connection } from "vscode-languageserver";
 import { templateFolders } from "../../ide/edits/folders";
 import { batchTargets } from "../../ide/edits/forms/batch";
 import { ruleSnippet } from "../../ide/edits/insert-rule";
 import { sourceNames } from "../../ide/edits/sources";
 import { templateNamed, treeOf } from "../../ide/edits/templates";
-import { rulesByTemplate } from "../../language/model/uses";
-import * as protocol from "../../protocol/templates";
-import { answer } from "../answer";
 import { blockLog } from "../../workspace/git/block-log";
+import { rulesByTemplate } from "../../workspace/project";
+import type { Editor } from "../editor";
 import { knowledgeOf, loadCatalogs, sourceOf } from "../sources/catalogs";
-import type { Workspace } from "../editor";
 import { prepareAction, templateFiles } from "./actions";
 import { templateDetails, templateEntry } from "./describe";
+import * as protocol from "../../protocol/templates";
 
-export function registerTemplates(connection: Connection, workspace: Workspace): void {
-  answer(connection, protocol.TemplatesRequest, async ({ root }) => {
-    const project = workspace.projectAt(root);
+export function registerTemplates(editor: Editor): void {
+  editor.answerIn(protocol.TemplatesRequest, async (project) => {
     const files = await templateFiles(project);
     const { model } = project;
     const rules = rulesByTemplate(model);
@@ -25,21 +22,19 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
     return { templates, folders: templateFolders(model, files) };
   });
 
-  answer(connection, protocol.TemplateDetailsRequest, ({ root, name }) => {
-    const project = workspace.projectAt(root);
-    return templateDetails(project, templateNamed(project.model, name));
-  });
+  editor.answerIn(protocol.TemplateDetailsRequest, (project, { name }) =>
+    templateDetails(project, templateNamed(project.model, name)),
+  );
 
-  answer(connection, protocol.TemplateLogRequest, ({ root, name }) => {
-    const project = workspace.projectAt(root);
+  editor.answerIn(protocol.TemplateLogRequest, (project, { name }) => {
     const template = templateNamed(project.model, name);
     if (template.builtIn) return { commits: [], hasUncommittedChanges: false };
-    if (!workspace.isTrusted) return null;
-    return blockLog(project.root, treeOf(project.model, template), template.block, () => workspace.changed(project));
+    if (!editor.isTrusted) return null;
+    return blockLog(project.root, treeOf(project.model, template), template.block, () => editor.changed(project));
   });
 
-  answer(connection, protocol.RuleSnippetRequest, ({ name, uri, position }) => {
-    const document = workspace.documentAt(uri);
+  editor.answer(protocol.RuleSnippetRequest, ({ name, uri, position }) => {
+    const document = editor.documentAt(uri);
     const template = document?.view.model.templates.get(name);
     if (!document || !template) return null;
     const { view, tree } = document;
@@ -47,12 +42,9 @@ export function registerTemplates(connection: Connection, workspace: Workspace):
     return edit ? { range: view.rangeOf(edit.location), newText: edit.text } : null;
   });
 
-  answer(connection, protocol.TemplateActionRequest, ({ root, action }) =>
-    prepareAction(workspace, workspace.projectAt(root), action),
-  );
+  editor.answerIn(protocol.TemplateActionRequest, (project, { action }) => prepareAction(editor, project, action));
 
-  answer(connection, protocol.BatchTargetsRequest, async ({ root, name }) => {
-    const project = workspace.projectAt(root);
+  editor.answerIn(protocol.BatchTargetsRequest, async (project, { name }) => {
     const owners = sourceNames(project.model).flatMap((source) => sourceOf(project, source).owners);
     const problems = await loadCatalogs(project, owners);
     const { model } = project;

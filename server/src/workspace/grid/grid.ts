@@ -1,15 +1,24 @@
 import { UserError } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
+import { matchName } from "../../base/text/names";
 import { grouped } from "../../base/text/prose";
 import type { RowBatch } from "../../engines/engine";
-import type { GridColumn, GridPage, GridSlice, GridView } from "../../protocol/grid";
+import type { Rule } from "../../language/model/types";
+import { codeTokens, isSymbol, unquote } from "../../language/sql/tokens";
 import { faultOf } from "../../run/faults";
-import { RowStore } from "./row-store";
+import { type GridSlice, RowStore, type StoredPage } from "./row-store";
+import type { GridColumn, GridView } from "./view-sql";
 
 export interface GridSource {
   readonly batches: AsyncIterable<RowBatch> | Iterable<RowBatch>;
   /** Says that the source itself holds only some of the rows. */
   readonly notice?: string;
+}
+
+export interface GridPage extends StoredPage {
+  readonly isLoading: boolean;
+  /** Why the rows are not all there. */
+  readonly problem?: string;
 }
 
 /** The failed rows behind one page. The first can be shown while the rest are still being read. */
@@ -78,4 +87,14 @@ export class Grid {
     }
     if (!this.store) throw new UserError("There are no rows.");
   }
+}
+
+/** The column that a rule is about: its own, or else the first that its condition names. */
+export function markedColumn({ column, measure }: Rule, columns: readonly GridColumn[]): string | null {
+  const tokens = measure?.form === "condition" ? codeTokens(measure.sql[0]?.source.text ?? "") : [];
+  const words = tokens.filter(
+    ({ kind }, at) => (kind === "word" || kind === "quoted") && !isSymbol(tokens[at + 1], "("),
+  );
+  const names = column ? [column.text] : words.map(unquote);
+  return names.flatMap((wanted) => matchName(wanted, columns, ({ name }) => name))[0]?.name ?? null;
 }

@@ -1,11 +1,17 @@
 import pLimit from "p-limit";
 import type { Row, RowBatch } from "../../engines/engine";
 import { Database, type Session } from "../../engines/scratch";
-import type { GridColumn, GridSlice, GridView } from "../../protocol/grid";
-import { SHOWN, viewSql } from "./view-sql";
+import { type GridColumn, type GridView, SHOWN, viewSql } from "./view-sql";
+
+export interface GridSlice {
+  readonly view: GridView;
+  readonly offset: number;
+  readonly limit: number;
+}
 
 export interface StoredPage {
   readonly rows: readonly Row[];
+  /** The rows that pass the filters, and all that have been read. */
   readonly matching: number;
   readonly total: number;
 }

@@ -1,7 +1,15 @@
 import { UserError } from "../../base/errors";
 import { quoteText } from "../../engines/scratch";
-import { isNumeric } from "../../language/sql/catalog";
-import type { GridColumn, GridView } from "../../protocol/grid";
+import { type Column, isNumeric } from "../../language/sql/catalog";
+
+export type GridColumn = Pick<Column, "name" | "kind">;
+
+/** Columns go by position, since a query can return two with one name. */
+export interface GridView {
+  readonly sort?: { readonly column: number; readonly descending: boolean };
+  /** As typed: some text to contain, a comparison such as `> 5`, `null` or `not null`. */
+  readonly filters: readonly { readonly column: number; readonly text: string }[];
+}
 
 const NUMBER = /^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MOMENT = /^\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d){0,2})?)?)?$/;

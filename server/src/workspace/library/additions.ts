@@ -4,7 +4,9 @@ import type { Project } from "../../language/model/types";
 import { parse } from "../../language/syntax/parse";
 import type { Block, BlockKind } from "../../language/syntax/tree";
 import type { Environment } from "../../project/connection";
-import { type FileContent, ProjectBuilder } from "../../project/project";
+import { loadEnvironment } from "../../project/disk/environment";
+import { readRuleFiles } from "../../project/disk/files";
+import { ProjectBuilder } from "../../project/project";
 import { type MemoryRows, PROJECT_FILE } from "../../project/shared";
 import { blockText, indented } from "./block-text";
 
@@ -25,6 +27,7 @@ interface Added {
 /** A project on disk with the blocks that a program adds. They become text, and so meet the language's one validation. */
 export class Additions {
   private readonly builder = new ProjectBuilder();
+  private readonly environment: Environment;
   private readonly disk: Project;
   private readonly templates = new Map<string, Added>();
   /** Datasets and standalone rules share their names. */
@@ -34,11 +37,10 @@ export class Additions {
   private rows: MemoryRows = new Map();
   private built: Project | undefined;
 
-  constructor(
-    contents: ReadonlyMap<string, FileContent>,
-    private readonly environment: Environment,
-  ) {
-    this.built = this.disk = this.builder.build(contents, environment, this.rows);
+  constructor(root: string, environmentName: string | undefined) {
+    const contents = readRuleFiles(root);
+    this.environment = loadEnvironment(root, environmentName);
+    this.built = this.disk = this.builder.build(contents, this.environment, this.rows);
   }
 
   get project(): Project {

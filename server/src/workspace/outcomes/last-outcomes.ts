@@ -1,10 +1,27 @@
 import { readFileSync } from "node:fs";
 import { openHistoryStore } from "../../history/folder-store";
 import type { HistoryStore } from "../../history/store";
-import type { LastSeen } from "../../protocol/runs";
+import type { Outcome } from "../../judge/types";
 
 const FILE = "editor.json";
 const VERSION = 1;
+
+export interface LastSeen {
+  readonly outcome: Outcome;
+  /** A few words with no cell of data: "3 of 1,000 rows". */
+  readonly summary: string;
+  /** The data date of its run. */
+  readonly date: string;
+  /** Set when earlier dates were checked again and did not pass: the date that `outcome` is about. */
+  readonly outcomeDate?: string;
+  /** When its run began, in milliseconds since the epoch. */
+  readonly at: number;
+  readonly hasFailedRows: boolean;
+  /** For a dataset, what no rule of it need show: it is empty, has stray rows, or scores below its `min_score`. */
+  readonly ownOutcome?: Outcome;
+  /** Something that it depended on has changed since. */
+  readonly isStale: boolean;
+}
 
 /** One result, on one data date. */
 export interface Kept extends Pick<LastSeen, "outcome" | "summary" | "date" | "at" | "hasFailedRows"> {

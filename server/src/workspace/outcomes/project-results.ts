@@ -1,7 +1,7 @@
 import type { Dataset, Probe, Rule } from "../../language/model/types";
 import type { ProbeMetric } from "../../python/messages";
-import { cached } from "../../base/text/groups";
-import type { OpenProject } from "../../lsp/open-project";
+import type { JudgedAt } from "../../run/options";
+import type { EditedProject } from "../edited-project";
 import { Fingerprints, type Subject } from "./fingerprint";
 import { type Kept, LastOutcomes } from "./last-outcomes";
 import { idOf, isWorse, Standings } from "./standing";
@@ -10,12 +10,6 @@ import { idOf, isWorse, Standings } from "./standing";
 export interface ProbeDetails {
   readonly message: string;
   readonly metrics: readonly ProbeMetric[];
-}
-
-const byProject = new WeakMap<OpenProject, ProjectResults>();
-
-export function resultsOf(project: OpenProject): ProjectResults {
-  return cached(byProject, project, () => new ProjectResults(project));
 }
 
 /** The one owner of a project's results. Every view of them, in the editor or the sidebar, is drawn from here. */
@@ -27,7 +21,7 @@ export class ProjectResults {
   private knownFingerprints: Fingerprints | undefined;
   private knownStandings: Standings | undefined;
 
-  constructor(readonly project: OpenProject) {
+  constructor(private readonly project: EditedProject) {
     this.outcomes = new LastOutcomes(project.root);
   }
 
@@ -66,6 +60,12 @@ export class ProjectResults {
 
   detailsOf(kept: Kept): ProbeDetails | undefined {
     return this.details.get(kept);
+  }
+
+  /** When that result was judged, so that its rows can be read as its run read them. */
+  judgedAtOf(rule: Rule, date?: string): JudgedAt | undefined {
+    const kept = this.resultOf(rule, date);
+    return kept && { date: kept.date, isDateGiven: kept.isPastDate ?? false, nowMs: kept.at };
   }
 
   record(subject: Subject, kept: Kept, isRecheck = false, details?: ProbeDetails): void {

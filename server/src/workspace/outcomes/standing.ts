@@ -1,11 +1,11 @@
-import { scoreOf, usesScore } from "../../judge/score";
-import { IF_EMPTY } from "../../project/dataset";
-import type { Dataset, Probe, Rule } from "../../language/model/types";
-import type { LastSeen, Outcome } from "../../protocol/runs";
 import { cached } from "../../base/text/groups";
 import { counted, grouped } from "../../base/text/prose";
+import { scoreOf, usesScore } from "../../judge/score";
+import type { Outcome } from "../../judge/types";
+import type { Dataset, Probe, Rule } from "../../language/model/types";
+import { IF_EMPTY } from "../../project/dataset";
 import type { Fingerprints, Subject } from "./fingerprint";
-import type { Kept, LastOutcomes } from "./last-outcomes";
+import type { Kept, LastOutcomes, LastSeen } from "./last-outcomes";
 
 const WORST_FIRST: readonly Outcome[] = ["error", "fail", "warn", "no_data", "pass", "skipped"];
 

@@ -1,6 +1,5 @@
-import type { RowSample, RuleResult } from "../../../run/report";
-import { isNumeric } from "../../../language/sql/catalog";
 import { counted, grouped } from "../../../base/text/prose";
+import { isNumeric, type RowSample, type RuleResult } from "../../../workspace/results";
 import { needsAttention, standing } from "../findings";
 import { type Markup, markup } from "../markup";
 import { LOOKS } from "../text";

@@ -1,7 +1,6 @@
 import Big from "big.js";
-import type { Chart, ChartPoint } from "../../../judge/chart-types";
-import { duration, rounded } from "../../../judge/wording";
 import { daysBetween } from "../../../base/time/dates";
+import { type Chart, type ChartPoint, duration, rounded } from "../../../workspace/results";
 import { type Markup, markup } from "../markup";
 import { LOOKS } from "../text";
 

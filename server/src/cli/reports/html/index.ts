@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { LIMITS } from "../../../base/limits";
 import { groupBy } from "../../../base/text/groups";
-import type { Chart } from "../../../judge/chart-types";
 import type { Rule } from "../../../language/model/types";
-import { type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../run/report";
 import type { RecordedHistory } from "../../../workspace/history";
-import { byGravity, counts, headline, needsAttention, scoredDatasets } from "../findings";
+import { type Chart, type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../workspace/results";
+import { byGravity, counts, needsAttention, scoredDatasets } from "../findings";
 import type { FinishedRun } from "../finished-run";
 import { Markup, markup } from "../markup";
+import { headline } from "../text";
 import { ruleCard } from "./card";
 import { chartFigure } from "./chart";
 import { STYLE } from "./style";

@@ -1,0 +1,22 @@
+// How the fronts open a project from disk, and ask about its model. Nothing here contacts a source.
+export { builtInMetricNames, FOLDER_METRICS, RECORD_COUNT } from "../compile/metric-names";
+export { DIALECTS, EXAMPLE_ENGINE } from "../dialects";
+export { MACROS } from "../dialects/macros";
+export { isDenoised } from "../judge/denoise";
+export { signatureOf, writeArgument } from "../language/model/arguments";
+export { BUILT_IN_PREFIX } from "../language/model/built-in";
+export { contains } from "../language/model/findings";
+export { rulesByTemplate } from "../language/model/uses";
+export { writeName } from "../language/model/values";
+export { codeTokens, isSymbol, unquote } from "../language/sql/tokens";
+export { parse } from "../language/syntax/parse";
+export { pathAt } from "../language/syntax/tree";
+export { ownIdsOf } from "../project/dataset";
+export { environmentNames, loadEnvironment } from "../project/disk/environment";
+export { findRoot, isIgnoredFolder, projectPath } from "../project/disk/files";
+export { loadProject } from "../project/disk/load";
+export { ProjectBuilder } from "../project/project";
+export { PROJECT_FILE } from "../project/shared";
+export { BUILT_IN_FILES } from "../project/template";
+export { findRule, select, selectedFiles } from "../run/selection";
+export type { SuggestTarget } from "../suggest/target";
