@@ -3,6 +3,8 @@ const GROUND = ["base", "embedded"];
 const WRITING = ["language", "dialects", "compile"];
 const READING = [...WRITING, "project"];
 const RUNNING = [...READING, "plan", "execute", "measures", "engines", "catalog", "judge", "history", "python", "run"];
+// Of the language they may import only types: see "fronts-take-only-types".
+const FRONT = ["workspace", "ide", "protocol", "language"];
 const MAY_IMPORT = {
   base: [],
   "language/syntax": [],
@@ -16,20 +18,25 @@ const MAY_IMPORT = {
   project: [...WRITING, "measures/index", "measures/definition"],
   compare: ["language/sql", "dialects", "engines"],
   engines: ["language/sql", "dialects"],
-  catalog: [...READING, "engines", "history/store", "history/folder-store", "ide/context"],
+  catalog: [...READING, "engines", "history/store", "history/folder-store"],
   judge: ["language/model"],
   history: [...READING, "measures", "judge", "engines/engine"],
   python: ["language/sql/catalog", "engines/engine"],
   run: RUNNING,
   suggest: RUNNING,
   ide: [...READING, "catalog", "measures/rule", "engines/engine"],
+  workspace: [...RUNNING, "suggest", "ide/check"],
+  protocol: FRONT,
+  cli: FRONT,
+  lsp: FRONT,
+  api: FRONT,
 };
 const PURE = "^server/src/(language|dialects|compile|plan|judge|ide/(?!check/))";
 
 const layers = Object.entries(MAY_IMPORT).map(([layer, allowed]) => ({
   name: `${layer}-imports`,
   severity: "error",
-  from: { path: `^server/src/${layer}/` },
+  from: { path: `^server/src/${layer}[/.]` },
   to: { path: "^server/src/", pathNot: `^server/src/(${[layer, ...GROUND, ...allowed].join("|")})[/.]` },
 }));
 
@@ -38,23 +45,25 @@ module.exports = {
     ...layers,
     { name: "pure-layers-do-no-io", severity: "error", from: { path: PURE }, to: { dependencyTypes: ["core"] } },
     {
-      name: "fronts-stay-apart",
+      name: "every-folder-is-a-layer",
       severity: "error",
-      from: { path: "^server/src/(lsp|cli|api)", pathNot: "^server/src/cli/commands/lsp" },
-      to: { path: "^server/src/(lsp|cli|api)", pathNot: "^server/src/$1" },
+      from: { path: "^server/src/", pathNot: `^server/src/(${Object.keys(MAY_IMPORT).join("|")})[/.]` },
+      to: {},
+    },
+    {
+      name: "fronts-take-only-types",
+      severity: "error",
+      from: { path: "^server/src/(cli|lsp|api|protocol)[/.]" },
+      to: { path: "^server/src/language/", dependencyTypesNot: ["type-only"] },
     },
     {
       name: "client-knows-only-the-protocol",
       severity: "error",
       from: { path: "^client/" },
-      to: { path: "^server/", pathNot: "^server/src/protocol" },
+      to: { path: "^server/", pathNot: "^server/src/(protocol/|base/text/prose)" },
     },
-    {
-      name: "no-cycles",
-      severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only", "dynamic-import"] } },
-    },
+    // Types and dynamic imports count too.
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };
