@@ -33,7 +33,7 @@ describe("a metric that divides integers", () => {
       return undefined;
     } catch (error) {
       assert.ok(error instanceof UserError && error.message.startsWith("One integer is divided"), String(error));
-      return error.fixes?.map(({ edits }) =>
+      return error.details.fixes?.map(({ edits }) =>
         edits
           .reduceRight((all, { location, text }) => all.slice(0, location.start) + text + all.slice(location.end), text)
           .slice(head.length, -tail.length),

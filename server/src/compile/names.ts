@@ -1,4 +1,4 @@
-import { UserError } from "../base/errors";
+import { UserError, type UserErrorDetails } from "../base/errors";
 import { cached, groupBy } from "../base/text/groups";
 import { replaceWith } from "../base/text/location";
 import { matchName, nearest } from "../base/text/names";
@@ -67,7 +67,7 @@ export function resolveTable(written: TableName, catalog: Catalog): Table {
     catalog.tables.map((table) => table.name),
   );
   const suggestion = meant === undefined ? undefined : spell(tablesNamed(meant, catalog)[0]!);
-  throw unknown(`There is no table "${name}".`, written, suggestion);
+  throw unknown("unknown-table", `There is no table "${name}".`, written, suggestion);
 }
 
 /** Looks in each table in turn. */
@@ -84,7 +84,7 @@ export function resolveColumn(name: Name, tables: readonly Table[]): Column {
   const [table] = tables;
   if (!table) return { name: name.text, type: "", kind: "other" };
   const meant = nearest(name.text, namesToSuggest(table));
-  throw unknown(`${table.name} has no column "${name.text}".`, name, meant && writeName(meant));
+  throw unknown("unknown-column", `${table.name} has no column "${name.text}".`, name, meant && writeName(meant));
 }
 
 /** With its schema, so that no WITH in a rule can stand in for it. */
@@ -98,12 +98,13 @@ export function dataColumns({ columns, fileColumn }: Table): readonly Column[] {
   return fileColumn === undefined ? columns : columns.slice(0, -1);
 }
 
-function unknown(message: string, { location }: Name | TableName, suggestion: string | undefined): UserError {
-  if (suggestion === undefined) return new UserError(message, location);
-  return new UserError(`${message} Did you mean ${suggestion}?`, location, [replaceWith(location, suggestion)]);
+function unknown(code: UserErrorDetails["code"], message: string, at: Name | TableName, meant?: string): UserError {
+  if (meant === undefined) return new UserError(message, at.location, { code });
+  const fixes = [replaceWith(at.location, meant)];
+  return new UserError(`${message} Did you mean ${meant}?`, at.location, { code, fixes });
 }
 
 function ambiguous({ text, location }: Name, choices: readonly string[]): UserError {
   const fixes = choices.map((choice) => replaceWith(location, choice));
-  return new UserError(`"${text}" could be ${listOf(choices)}. Write it in its exact case.`, location, fixes);
+  return new UserError(`"${text}" could be ${listOf(choices)}. Write it in its exact case.`, location, { fixes });
 }

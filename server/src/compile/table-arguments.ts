@@ -19,7 +19,7 @@ export function checkTableArguments(rule: Rule, project: Project, catalog: Catal
     throw new UserError(
       `"${ref.name}" could be the table ${homeOf(rule.dataset)} or ${dataset}. For the table, write ${qualified}. ${advice}`,
       table.location,
-      [replaceWith(table.location, qualified)],
+      { fixes: [replaceWith(table.location, qualified)] },
     );
   }
 }

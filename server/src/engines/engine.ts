@@ -113,6 +113,10 @@ export interface EngineErrorDetails {
   readonly position?: number;
   /** Reader options that would mend a file dataset, one text for each choice: `dateformat='%d/%m/%Y'`. */
   readonly suggestedOptions?: readonly string[];
+  /** The data file that the fault was found in, from the root. */
+  readonly file?: string;
+  /** The settings that the message advises, each in backticks there: `sheet`, `options: skip=2`. */
+  readonly advised?: readonly { readonly key: string; readonly value?: string }[];
 }
 
 /** Made of our own words and the engine's message only. A driver's error can hold a secret, so it is never attached. */

@@ -193,6 +193,8 @@ function checkWhole(dataset: Dataset, written: readonly Field[], fields: Fields)
       fields.get("date")!.location,
       "bad-value",
       `date: latest needs "partition" to be a column. Otherwise use today or yesterday.`,
+      undefined,
+      { key: "partition" },
     );
   }
   if (dataset.partition && !hasTable(dataset)) {

@@ -1,4 +1,4 @@
-import { type Fix, type Location, replaceWith } from "../base/text/location";
+import { type Diagnostic, type Fix, type Location, replaceWith } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Field, Fields } from "../language/model/fields";
 import type { Check, FluctuationMethod, Judging, Threshold } from "../language/model/judging-types";
@@ -58,6 +58,8 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
       header,
       "missing-threshold",
       `${subject} needs "warn" or "fail", such as fail: ${example[method.thresholds]}.`,
+      undefined,
+      { key: "fail", value: example[method.thresholds] },
     );
   }
   if (method.check === "numeric")
@@ -101,10 +103,16 @@ function checkThresholds(
   const usable = Object.entries({ warn, fail }).filter(([key, threshold]) => {
     if (!threshold) return false;
     const { location } = fields.get(key)!;
-    const [fault, better] =
+    const [fault, better, wanted] =
       (method.check === "numeric" ? valueFault(threshold, measure) : changeFault(threshold, method)) ?? [];
     if (fault)
-      fields.findings.error(location, "threshold-form", fault, better ? [replaceWith(location, better)] : undefined);
+      fields.findings.error(
+        location,
+        "threshold-form",
+        fault,
+        better ? [replaceWith(location, better)] : undefined,
+        wanted,
+      );
     else if (canRaise(threshold, domain)) return true;
     else
       fields.findings.warning(
@@ -120,7 +128,7 @@ function checkThresholds(
   }
 }
 
-type Fault = [message: string, better?: string];
+type Fault = [message: string, better?: string, wanted?: Diagnostic["wanted"]];
 
 function valueFault({ unit, text }: Threshold, measure: Measure): Fault | undefined {
   if (measure.unit === "seconds") {
@@ -134,7 +142,11 @@ function valueFault({ unit, text }: Threshold, measure: Measure): Fault | undefi
     return [message, text.replaceAll("%", "")];
   }
   if (measure.countsTested) return undefined;
-  return [`A percentage needs the count of tested rows. Add "tested_rows", or use a number.`];
+  return [
+    `A percentage needs the count of tested rows. Add "tested_rows", or use a number.`,
+    undefined,
+    { key: "tested_rows" },
+  ];
 }
 
 function changeFault({ operator, bound, unit }: Threshold, method: VerificationMethod): Fault | undefined {

@@ -1,5 +1,5 @@
-import { type Block, pathAt, type SyntaxTree } from "../language/syntax/tree";
 import type { Diagnostic } from "../base/text/location";
+import { type Block, pathAt, type SyntaxTree } from "../language/syntax/tree";
 
 /** What can follow from a setting that is not there. */
 const KNOCK_ON =
@@ -14,10 +14,10 @@ export function withoutKnockOn(diagnostics: Diagnostic[], tree: SyntaxTree): Dia
   // On the way to `rules:` a line reads as the header of a rule with no name.
   const broken = new Set([...blocksWith(["unexpected-line", "missing-value"]), ...blocksWith(["misplaced-block"], -2)]);
   const withBadValue = new Set(blocksWith(["bad-value"]));
-  return diagnostics.filter(({ code, message, location }) => {
+  return diagnostics.filter(({ code, location, wanted }) => {
     const path = pathAt(tree, location.start);
     if ((code === "missing-key" || code === "missing-table") && broken.has(path[0])) return false;
     if (code === "unfinished-day") return !broken.has(path[0]) && !withBadValue.has(path[0]);
-    return !broken.has(path.at(-1)) || !(KNOCK_ON.test(code) || message.startsWith("date: latest needs"));
+    return !broken.has(path.at(-1)) || !(KNOCK_ON.test(code) || wanted?.key === "partition");
   });
 }

@@ -97,6 +97,7 @@ export function onRule(diagnostic: Diagnostic, { block, uses }: Rule): Diagnosti
     ...diagnostic,
     location: outer.location,
     message: `In the template ${template.name}: ${diagnostic.message}`,
+    template: template.name,
     related: [{ location: diagnostic.location, message: `The template ${template.name}` }],
     fixes: undefined,
   };

@@ -18,7 +18,7 @@ export function faultOf(error: unknown, showsCells: boolean, rule?: Rule): Fault
   const cause = error instanceof UserError || error instanceof QueryError ? error.location : undefined;
   const message = (showsCells && error instanceof EngineError && error.details.withCells) || messageOf(error);
   const use = cause && rule?.uses.find(({ template }) => contains(template.block.location, cause));
-  if (!use || message.startsWith("In the template")) return { message, cause };
+  if (!use || (error instanceof UserError && error.details.template)) return { message, cause };
   // A built-in template has no file that the user could open.
   if (use.template.builtIn) return { message, cause: rule!.uses.find(({ template }) => template.builtIn)!.location };
   return { message: `In the template ${use.template.name}: ${message}`, cause };

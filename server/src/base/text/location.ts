@@ -28,6 +28,10 @@ export interface Diagnostic {
   readonly message: string;
   readonly related?: readonly { readonly location: Location; readonly message: string }[];
   readonly fixes?: readonly Fix[];
+  /** The setting that the message asks for, and the value that it gives as an example. */
+  readonly wanted?: { readonly key: string; readonly value?: string };
+  /** The template that the message names as the place of the fault. */
+  readonly template?: string;
 }
 
 export function locate(file: string, span: Span): Location {

@@ -41,12 +41,18 @@ export async function main(given: string, options: Options): Promise<number> {
     return 0;
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
-    throw new UserError(
-      (error.details.withCells ?? error.message)
-        .replace(/`options: (.*?)`/g, '--options "$1"')
-        .replace("Set `sheet`", "Set --sheet"),
-    );
+    throw new UserError(withFlags(error));
   }
+}
+
+/** Here the settings that an error advises are given as flags. */
+function withFlags({ message, details: { withCells = message, advised = [] } }: EngineError): string {
+  let text = withCells;
+  for (const { key, value } of advised) {
+    const [setting, flag] = value ? [`${key}: ${value}`, `--${key} "${value}"`] : [key, `--${key}`];
+    text = text.replace(`\`${setting}\``, () => flag);
+  }
+  return text;
 }
 
 /** Rules that were edited by hand cannot be drafted again. */

@@ -38,7 +38,9 @@ export function division(use: Use): Trap {
     if (use === "metric" && sides.every(isWhole)) {
       const message = `One integer is divided by another, and this engine drops the fraction: 1 / 3 is 0. Write * ${lossy.one} / to keep it, or put floor() around the division if that is meant.`;
       const whole = tree.expanded.locate(node.start, node.end);
-      throw new UserError(message, slash, whole && tree.isWritten(node) ? fixes(slash, whole, lossy.one) : []);
+      throw new UserError(message, slash, {
+        fixes: whole && tree.isWritten(node) ? fixes(slash, whole, lossy.one) : [],
+      });
     }
     // A query may read tables whose types a run does not know, and a comparison loses nothing by the fraction.
     const mayBeCut = (side: Kind): boolean =>

@@ -2,7 +2,7 @@ import { groupBy } from "../../base/text/groups";
 import { counted, someOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import type { DataFile } from "./locate";
-import { advice } from "./place";
+import { advice, adviceDetails } from "./place";
 
 const MOST_NAMED = 3;
 
@@ -34,10 +34,10 @@ export function refuseUnlike(headings: readonly Heading[], namesMayBeCells = fal
   const others = likeUsual.length > 0 ? `${usual.label} and ${counted(likeUsual.length, "more file")}` : usual.label;
   const rest = named.length - likeUsual.length - 2;
   const more = rest > 0 ? ` ${counted(rest, "other file differs", "other files differ")} too.` : "";
-  const suggestedOptions = ["union_by_name=true"];
+  const choices = ["union_by_name=true"];
   const difference = namesMayBeCells ? "its first line names other columns" : differenceOf(odd, usual);
   const message = `${odd.label} differs from ${others}: ${difference}.${more} Is that meant?`;
-  throw new EngineError("source", message + advice(suggestedOptions), { suggestedOptions });
+  throw new EngineError("source", message + advice(choices), adviceDetails(choices));
 }
 
 function differenceOf(odd: Heading, usual: Heading): string {

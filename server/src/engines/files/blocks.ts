@@ -7,7 +7,7 @@ import { grouped, listOf, messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import type { DataFile } from "./locate";
 import { invalid } from "./options";
-import { malformed, placeText, type Place } from "./place";
+import { malformed, type Place, placeText } from "./place";
 
 const BLOCK_BYTES = 1 << 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
@@ -64,8 +64,8 @@ function notUtf8(place: Place, line: Buffer): EngineError {
   const fault = isUtf8(line)
     ? "the text holds a zero byte, so it is damaged or not in UTF-8"
     : "the file's encoding is not UTF-8";
-  const example = line.includes(0) ? "utf-16" : "windows-1252";
-  const message = `${placeText(place)}: ${fault}. Name its encoding, as in \`options: encoding='${example}'\`.`;
+  const example = `encoding='${line.includes(0) ? "utf-16" : "windows-1252"}'`;
+  const message = `${placeText(place)}: ${fault}. Name its encoding, as in \`options: ${example}\`.`;
   // An even start keeps the pairs of UTF-16 together.
   const from = Math.max(line.findIndex((byte) => byte === 0 || byte > 127) - SHOWN_BYTES / 2, 0) & ~1;
   const readings = COMMON_ENCODINGS.map((name) => {
@@ -74,6 +74,7 @@ function notUtf8(place: Place, line: Buffer): EngineError {
   });
   return new EngineError("source", `${message} Common ones are ${listOf(COMMON_ENCODINGS)}.`, {
     withCells: `${message} The line would read: ${readings.join(", ")}.`,
+    advised: [{ key: "options", value: example }],
   });
 }
 

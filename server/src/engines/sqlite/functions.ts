@@ -5,6 +5,8 @@ import type { Sqlite } from "./wasm";
 const UTF8_DETERMINISTIC_INNOCUOUS = 0x1 | 0x800 | 0x200000;
 const COPY_THE_TEXT = -1;
 const CACHED_PATTERNS = 2_500;
+/** Starts the message of a bad pattern. Only the text of an error gets through SQLite. */
+export const BAD_PATTERN = "invalid regular expression";
 
 type Compute = (...texts: string[]) => string | boolean | null;
 
@@ -45,7 +47,7 @@ export function compiled(pattern: string): RegExp {
 function compile(pattern: string): RegExp {
   // Other engines read `[[:digit:]]` as a class. JavaScript would silently match something else, or stumble later.
   if (/\[:[a-z]+:\].*\]/.test(pattern)) {
-    throw new Error("invalid regular expression: a class such as [:digit:] is not supported; use \\d, [a-z] or \\p{L}");
+    throw new Error(`${BAD_PATTERN}: a class such as [:digit:] is not supported; use \\d, [a-z] or \\p{L}`);
   }
   const flags = /^\(\?([ims]+)\)/.exec(pattern);
   // Unicode mode refuses a needless escape such as `\@` or `\-`, which every other engine takes.
@@ -58,7 +60,7 @@ function compile(pattern: string): RegExp {
     return new RegExp(source, `u${flags?.[1] ?? ""}`);
   } catch (error) {
     // The pattern may have come from a cell, so only the reason is given.
-    throw new Error(`invalid regular expression: ${messageOf(error).split(": ").at(-1)!.toLowerCase()}`, {
+    throw new Error(`${BAD_PATTERN}: ${messageOf(error).split(": ").at(-1)!.toLowerCase()}`, {
       cause: error,
     });
   }

@@ -5,6 +5,7 @@ import type { QueryStep, RemoteRequest } from "../remote";
 import { readCatalog } from "./catalog";
 import { Connection, SqliteError } from "./connection";
 import { Cursor } from "./cursor";
+import { BAD_PATTERN } from "./functions";
 import { Changed, pause } from "./pages/file";
 import { openPages, type Pages } from "./pages/pages";
 import { prepareQuery } from "./prepare";
@@ -130,7 +131,7 @@ export class Session {
     }
     if (code === CODE.readOnly) return new EngineError("refused", "A rule only reads, and this would write.");
     if (code === CODE.outOfMemory) return new EngineError("sql", "The query needs more than SQLite's 2 GB of memory.");
-    if (!this.cursor || message.startsWith("invalid regular expression")) return new EngineError("sql", message);
+    if (!this.cursor || message.startsWith(BAD_PATTERN)) return new EngineError("sql", message);
     return sqlError(message, this.cursor.sql);
   }
 }

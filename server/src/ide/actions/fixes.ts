@@ -43,7 +43,7 @@ const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
       "verify",
       methodsOf(valueOf(site.setting)).map(({ name }) => name),
     ),
-  "missing-threshold": (site) => set(site, "fail", /fail: (.+)\.$/.exec(site.diagnostic.message)?.slice(1) ?? []),
+  "missing-threshold": (site) => set(site, "fail", site.diagnostic.wanted?.value ? [site.diagnostic.wanted.value] : []),
   "missing-connection": ({ context: { project, tree }, block }) =>
     [...project.connections.keys()].map((name) =>
       fix(`Set connection: ${name}`, addKey(tree, block, "connection", name)),
@@ -109,7 +109,7 @@ function primaryKey({ context, path, setting }: Site): Fix[] {
 }
 
 function testedRows({ context, diagnostic, path, block }: Site): Fix[] {
-  if (!diagnostic.message.includes('"tested_rows"') || Schema.at(context, path).ownName === undefined) return [];
+  if (diagnostic.wanted?.key !== "tested_rows" || Schema.at(context, path).ownName === undefined) return [];
   const edit = addKey(
     context.tree,
     block,
@@ -166,7 +166,7 @@ function reshape({ setting, diagnostic }: Site): Fix[] {
   const [, quote, inner] = /^(['"])([^]*)\1$/.exec(value.text) ?? [];
   if (inner)
     return [fix("Remove the quotes", { location: value.locate()!, text: inner.replaceAll(quote! + quote!, quote!) })];
-  const isMeasure = (name === "expect" || name === "forbid") && diagnostic.message.includes("failed_rows");
+  const isMeasure = (name === "expect" || name === "forbid") && diagnostic.wanted?.key === "failed_rows";
   // A query under `expect` may return the good rows, so this is offered by its meaning and not as a spelling.
   return isMeasure
     ? [

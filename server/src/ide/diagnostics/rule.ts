@@ -29,12 +29,7 @@ export function placeOnRule(diagnostic: Diagnostic, rule: Rule): Diagnostic[] {
 
 export function compileDiagnostic(error: Error, fallback: Location): Diagnostic {
   const { message } = error;
-  const { location = fallback, fixes } = error instanceof UserError ? error : {};
-  const code = /has no column "/.test(message)
-    ? "unknown-column"
-    : /^There is no table/.test(message)
-      ? "unknown-table"
-      : "sql-error";
+  const { location = fallback, details: { code = "sql-error", fixes } = {} } = error instanceof UserError ? error : {};
   return { location: bare(location), severity: "error", code, message, fixes };
 }
 

@@ -38,12 +38,12 @@ function refusedSetting({ message }: EngineError, { settings, block, dataset }: 
 }
 
 /** SQL on files can name other datasets, whose options are not this one's to change. */
-function isAboutOwnFile({ message }: EngineError, sql: MappedText, { name, source }: Dataset): boolean {
+function isAboutOwnFile({ details }: EngineError, sql: MappedText, { name, source }: Dataset): boolean {
   const tables = outlineOf(sql.text, FILE_DIALECT, true).references.filter(
     ({ relation, role }) => role === "table" && relation!.source.kind === "table",
   );
   return (
-    (source?.kind === "file" && message.includes(source.path)) ||
+    (source?.kind === "file" && details.file === source.path) ||
     tables.every(({ parts }) => sameName(unquote(parts.at(-1)!), name))
   );
 }

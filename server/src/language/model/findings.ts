@@ -14,8 +14,8 @@ export class Findings {
   }
 
   /** Returns nothing, so that a reader can give up and report in one statement. */
-  error(at: Location, code: string, message: string, fixes?: Fix[]): undefined {
-    this.all.push({ location: bare(at), severity: "error", code, message, fixes });
+  error(at: Location, code: string, message: string, fixes?: Fix[], wanted?: Diagnostic["wanted"]): undefined {
+    this.all.push({ location: bare(at), severity: "error", code, message, fixes, wanted });
   }
 
   warning(at: Location, code: string, message: string, fixes?: Fix[]): void {

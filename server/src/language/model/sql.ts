@@ -1,5 +1,5 @@
 import { LIMITS } from "../../base/limits";
-import { type Location, replaceWith, type Span } from "../../base/text/location";
+import { type Diagnostic, type Location, replaceWith, type Span } from "../../base/text/location";
 import { hasFeature } from "../../dialects";
 import { MACROS } from "../../dialects/macros";
 import type { DialectName } from "../../dialects/names";
@@ -63,7 +63,8 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
   const at = ({ start, end }: Span): Location => field.value.locate(start, end) ?? field.location;
   const tokens = statementTokens(field.value.text, context.dialect);
   const fault = structureFault(tokens) ?? shapeFault(field, tokens) ?? columnsFault(field, tokens, context);
-  if (fault) findings.error(fault.token ? at(fault.token) : field.location, fault.code, fault.message);
+  if (fault)
+    findings.error(fault.token ? at(fault.token) : field.location, fault.code, fault.message, undefined, fault.wanted);
   for (const token of tokens) {
     if (token.kind === "variable" && !token.unclosed) checkVariable(token, at(token), field, context, findings);
     if (!token.text.includes("$[")) continue;
@@ -89,6 +90,7 @@ interface Fault {
   readonly token?: Token;
   readonly code: string;
   readonly message: string;
+  readonly wanted?: Diagnostic["wanted"];
 }
 
 function structureFault(tokens: readonly Token[]): Fault | undefined {
@@ -135,6 +137,7 @@ function shapeFault({ key, value }: Field, tokens: readonly Token[]): Fault | un
       token,
       code,
       message: `"${key.name}" takes a condition, such as amount > 0. For a query that returns bad rows, use "failed_rows".`,
+      wanted: { key: "failed_rows" },
     };
   }
   if (splitAtCommas(tokens).length === 1) return undefined;

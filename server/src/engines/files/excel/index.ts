@@ -32,7 +32,9 @@ async function chooseSheet(workbook: Workbook, wanted: string | undefined): Prom
   if (found.length === 1 || (wanted === undefined && found.length === 0)) return found[0] ?? first;
   const names = listOf((wanted === undefined ? found : sheets).map(({ name }) => name.trim()));
   const cause = wanted === undefined ? "has several sheets" : `has no sheet ${wanted}`;
-  throw new EngineError("source", `${archive.label} ${cause}. Set \`sheet\` to ${names}.`);
+  throw new EngineError("source", `${archive.label} ${cause}. Set \`sheet\` to ${names}.`, {
+    advised: [{ key: "sheet" }],
+  });
 }
 
 async function filledSheets(workbook: Workbook): Promise<readonly Sheet[]> {

@@ -12,7 +12,7 @@ import type { Attributes, XmlListener } from "./xml";
 const BATCH = { rows: 500, bytes: 1_000_000 };
 
 export function originOf({ archive }: Workbook, sheet: Sheet): Origin {
-  return { label: `${archive.label}, sheet ${sheet.name}`, unit: "row" };
+  return { label: `${archive.label}, sheet ${sheet.name}`, file: archive.label, unit: "row" };
 }
 
 /** A sheet's rows that have cells, in batches that are never empty. */

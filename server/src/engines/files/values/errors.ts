@@ -2,7 +2,7 @@
 import { quoteText } from "../../duckdb/text";
 import { EngineError } from "../../engine";
 import type { ReaderOptions } from "../options";
-import { advice, placeText } from "../place";
+import { advice, adviceDetails, placeText } from "../place";
 import { formatsReading } from "./dates";
 import type { Form } from "./form";
 import type { Example, Tally } from "./tally";
@@ -116,5 +116,5 @@ function cellError(
   const otherwise = forTextOrder ? ` Only if the order of text is meant, set \`options: ${forTextOrder}\`.` : "";
   const message = (cell: string): string => `${start} ${name} ${cause(cell)}${advice(remedies)}${otherwise}`;
   const withCells = message(` (${quoteText(text.slice(0, 100))})`);
-  return new EngineError("sql", message(""), { withCells, ...(choices.length > 0 && { suggestedOptions: choices }) });
+  return new EngineError("sql", message(""), { withCells, ...adviceDetails(choices, example?.origin) });
 }
