@@ -1,5 +1,4 @@
 import { LIMITS } from "../base/limits";
-import { LetterPattern } from "../base/text/letters";
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { grouped, listOf } from "../base/text/prose";
@@ -39,7 +38,7 @@ interface Step extends Omit<Expansion, "fields" | "incomplete"> {
   readonly findings: Findings;
 }
 
-const TEMPLATE_NAME = new LetterPattern(`^[${NAME_CHARACTERS}]*`);
+const TEMPLATE_NAME = new RegExp(`^[${NAME_CHARACTERS}]*`, "u");
 
 export function expandRule(
   own: readonly Field[],
@@ -166,7 +165,7 @@ function applyTemplate(
   { templates }: ExpansionContext,
 ): { template: TemplateDefinition; location: Location; inner: Bindings | undefined } | undefined {
   if (use.value.text === "") return undefined;
-  const [name] = TEMPLATE_NAME.for(use.value.text).exec(use.value.text)!;
+  const [name] = TEMPLATE_NAME.exec(use.value.text)!;
   const location = name ? use.value.locate(0, name.length)! : use.location;
   // A project's template that takes a built-in's name must not change the other built-in ones.
   const template = uses.at(-1)?.template.builtIn ? builtInTemplate(name) : templates.get(name);

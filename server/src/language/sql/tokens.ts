@@ -1,4 +1,3 @@
-import { LetterPattern } from "../../base/text/letters";
 import { DIALECTS } from "../../dialects";
 import type { Lexing } from "../../dialects/dialect";
 import type { DialectName } from "../../dialects/names";
@@ -28,11 +27,11 @@ export interface Token {
 
 export const DATE_VARIABLE = /\$\[((?:yyyy|mm|dd)[^\]\n]{0,40})\]/;
 
-const WORD = new LetterPattern(String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*`, "y");
-const VARIABLE_NAME = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_:-]*`, "y");
+const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*/uy;
+const VARIABLE_NAME = /[\p{L}\p{M}\p{N}_:-]*/uy;
 const NUMBER = /0x[\da-f]+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?/iy;
 const OPERATOR = /<=>|->>|<=|>=|<>|!=|==|\|\||::|:=|->|=>|[^]/uy;
-const DOLLAR_TAG = new LetterPattern(String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$`, "y");
+const DOLLAR_TAG = /\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$/uy;
 const DATE_VARIABLE_HERE = new RegExp(DATE_VARIABLE.source, "y");
 const SPACE = /\s*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
@@ -130,10 +129,10 @@ function scan(text: string, at: number, lexing: Lexing): [TokenKind, number] {
   if (first === "$") {
     const variable = skip(DATE_VARIABLE_HERE, text, at);
     if (variable > at) return ["dateVariable", variable];
-    const tag = hasDollarQuotes ? skip(DOLLAR_TAG.unicode, text, at) : at;
+    const tag = hasDollarQuotes ? skip(DOLLAR_TAG, text, at) : at;
     if (tag > at) return ["string", endAfter(text, text.slice(at, tag), tag)];
   }
-  const word = skipLetters(WORD, text, at);
+  const word = skip(WORD, text, at);
   if (word > at) return ["word", word];
   const number = skip(NUMBER, text, at);
   return number > at ? ["number", number] : ["symbol", skip(OPERATOR, text, at)];
@@ -142,11 +141,6 @@ function scan(text: string, at: number, lexing: Lexing): [TokenKind, number] {
 function skip(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;
-}
-
-function skipLetters(pattern: LetterPattern, text: string, at: number): number {
-  const end = skip(pattern.ascii, text, at);
-  return text.charCodeAt(end) > 0x7f ? skip(pattern.unicode, text, at) : end;
 }
 
 function endAfter(text: string, closer: string, from: number): number {
@@ -178,7 +172,7 @@ function blockCommentEnd(text: string, at: number, nests: boolean): number {
 
 /** A macro's arguments are SQL, so a brace inside one of their strings does not close it. */
 function variableEnd(text: string, at: number, lexing: Lexing): number {
-  const afterName = skipLetters(VARIABLE_NAME, text, at + 2);
+  const afterName = skip(VARIABLE_NAME, text, at + 2);
   if (text[afterName] === "}") return afterName + 1;
   // A half-typed `${tab` ends with its name, so the SQL after it is still read.
   if (text[afterName] !== "(") return afterName;
