@@ -8,6 +8,7 @@ import { Workspace } from "./workspace";
 import { Additions } from "./workspace/library/additions";
 import { findRoot } from "./workspace/project";
 
+export type * from "./api/blocks";
 export type * from "./api/types";
 export { type Comparison, exitCodeOf, type Outcome } from "./workspace/report";
 export type { DatasetResult, MetricResult, Report, RowSample, RuleResult, RunProgress } from "./workspace/report";

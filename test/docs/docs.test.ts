@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LIMITS } from "../../server/src/base/limits";
-import { ProjectBuilder } from "../../server/src/project/project";
 import { parse } from "../../server/src/language/syntax/parse";
 import { misstatedLimits } from "./limit-rows";
+import { ProjectBuilder } from "../../server/src/project/project";
+import { withKeyLists } from "./grammar";
 import { MARKER, reference } from "./reference";
 
 const ROOT = join(__dirname, "../..");
@@ -88,6 +89,13 @@ describe("the manual", () => {
     const [prose, generated] = read("docs/language.md").split(MARKER);
     if (process.env.UPDATE) writeFileSync(join(ROOT, "docs/language.md"), prose + MARKER + reference());
     assert.equal(generated, reference());
+  });
+
+  it("has the key table in the TextMate grammar (UPDATE=1 rewrites it)", () => {
+    const file = "syntaxes/dqrule.tmLanguage.json";
+    const grammar = read(file);
+    if (process.env.UPDATE) writeFileSync(join(ROOT, file), withKeyLists(grammar));
+    assert.equal(grammar, withKeyLists(grammar));
   });
 
   it("states each limit in its own row", () => {

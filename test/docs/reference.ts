@@ -1,5 +1,6 @@
+import { METHODS } from "../../server/src/language/model/keywords";
 import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
-import { KEYS, METHODS } from "../../server/src/project/keys";
+import { KEYS } from "../../server/src/project/keys";
 
 export const MARKER = "<!-- The rest is written from server/src/project/keys.ts. -->\n";
 
@@ -9,7 +10,7 @@ const INTRODUCTIONS = {
   template: "A template takes any of a rule's keys, and these.\n\n",
 };
 
-const code = (text?: string) => (text === undefined ? "" : `\`${text}\``);
+const code = (text?: string | number | boolean) => (text === undefined ? "" : `\`${text}\``);
 const table = (header: string[], rows: string[][]) =>
   [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
 

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
 import { type IGrammar, INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
 import { holdsSql, keepsHashes } from "../../server/src/language/model/key";
-import { KEYS } from "../../server/src/project/keys";
 import { BLOCK_KINDS } from "../../server/src/language/syntax/tree";
+import { KEYS } from "../../server/src/project/keys";
 
 // Stands for SQL and Python. The real grammars ship with VS Code, and test/ui/colours.test.ts tries them.
 const EMBEDDED = [

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { openProject, type Project } from "../../server/src/api";
-import { KEYS } from "../../server/src/project/keys";
 import { parse } from "../../server/src/language/syntax/parse";
 import { allBlocks } from "../../server/src/language/syntax/tree";
 import { dedent, TestProject } from "../support/project";
@@ -190,14 +188,5 @@ describe("adding blocks from a program", () => {
       allBlocks(blocks).map(({ settings }) => settings.map(({ name }) => name)),
       [["file"], ...keys],
     );
-  });
-
-  it("declares a type for every key of the language", () => {
-    const types = readFileSync(join(__dirname, "../../server/src/api/types.ts"), "utf8");
-    const missing = KEYS.filter(
-      ({ block, name }) =>
-        block !== "project" && !new RegExp(`readonly ${name}\\??:|ForDialects<[^>]*"${name}"`).test(types),
-    );
-    assert.deepEqual(missing, []);
   });
 });

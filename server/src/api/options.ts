@@ -6,7 +6,8 @@ import { grouped, messageOf } from "../base/text/prose";
 import { parseDate, parseDates, parseInstant } from "../base/time/parse";
 import { projectPath } from "../workspace/project";
 import type { RunOptions as CoreRunOptions } from "../workspace/results";
-import type { List, RowsOptions, RunOptions } from "./types";
+import type { List } from "./blocks";
+import type { RowsOptions, RunOptions } from "./types";
 
 const ROWS_OPTIONS = ["date", "now", "signal"] satisfies (keyof RowsOptions)[];
 const RUN_OPTIONS = [

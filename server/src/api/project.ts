@@ -4,6 +4,7 @@ import { distinctNames } from "../workspace/export";
 import type { Additions } from "../workspace/library/additions";
 import { findRule, selectedFiles } from "../workspace/project";
 import type { Report, RowBatch } from "../workspace/results";
+import type { ConnectionBlock, DatasetBlock, DenoiseBlock, ProbeBlock, RuleBlock, TemplateBlock } from "./blocks";
 import { readRowsOptions, readRunOptions } from "./options";
 import type * as Public from "./types";
 
@@ -22,28 +23,28 @@ export class OpenProject implements Public.Project {
     this.#workspace = workspace;
   }
 
-  addConnection(connection: Public.ConnectionBlock): void {
+  addConnection(connection: ConnectionBlock): void {
     this.#additions.add("connection", { ...connection });
   }
 
-  addDataset(dataset: Public.DatasetBlock): void {
+  addDataset(dataset: DatasetBlock): void {
     this.#additions.add("dataset", { ...dataset });
   }
 
-  addRule(rule: Public.RuleBlock): void {
+  addRule(rule: RuleBlock): void {
     if (rule?.dataset === undefined) this.#additions.add("rule", { ...rule });
     else this.#additions.addMember("rule", { ...rule });
   }
 
-  addProbe(probe: Public.ProbeBlock): void {
+  addProbe(probe: ProbeBlock): void {
     this.#additions.addMember("probe", { ...probe });
   }
 
-  addTemplate(template: Public.TemplateBlock): void {
+  addTemplate(template: TemplateBlock): void {
     this.#additions.add("template", { ...template });
   }
 
-  addDenoise(denoise: Public.DenoiseBlock): void {
+  addDenoise(denoise: DenoiseBlock): void {
     this.#additions.add("denoise", { ...denoise });
   }
 

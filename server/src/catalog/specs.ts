@@ -5,7 +5,6 @@ import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
 import { DIALECTS } from "../dialects";
 import type { EngineSpec, FileRelation, FilesSpec } from "../engines/engine";
-import { DEFAULT_TIMEOUT_MS } from "../language/model/fields";
 import { hasDatedPath } from "../language/model/file-datasets";
 import type { Connection, Dataset, Project } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
@@ -59,7 +58,7 @@ export function filesSpec(project: Project, root: string, period: Period, reader
     }
   }
   const relations = named.length === 0 ? fixed : [...fixed, ...named];
-  return [{ type: "files", root, relations, timeoutMs: DEFAULT_TIMEOUT_MS }, key + JSON.stringify(named)];
+  return [{ type: "files", root, relations, timeoutMs: project.timeoutMs }, key + JSON.stringify(named)];
 }
 
 function textOf(dataset: Dataset, project: Project): string {

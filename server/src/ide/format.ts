@@ -1,3 +1,4 @@
+import { keywordsOf } from "../language/model/key";
 import { format, type Tidier } from "../language/syntax/format";
 import type { SyntaxTree } from "../language/syntax/tree";
 import { keyOf } from "./place";
@@ -11,8 +12,7 @@ const TIDIER: Tidier = {
     if (!key || text.includes("#")) return text;
     if (key.type === "threshold") return text.replace(/^([<>]=?|!?=)\s*(?=[-+.\d])/, "$1 ");
     if (key.type === "call" || key.type === "columns") return respace(text);
-    const words = key.type === "boolean" ? ["true", "false"] : key.type === "keyword" ? key.values : undefined;
-    return words?.includes(text.toLowerCase()) ? text.toLowerCase() : text;
+    return key.type !== "keywords" && keywordsOf(key).includes(text.toLowerCase()) ? text.toLowerCase() : text;
   },
   signature: (text, { kind }) =>
     kind === "template" && text.startsWith("(") && !text.includes("#") ? respace(text) : text,

@@ -6,7 +6,6 @@ import type { MappedText } from "../base/text/mapped";
 import { limited } from "../compile/conditions";
 import { dataColumns } from "../compile/names";
 import type { RowBatch } from "../engines/engine";
-import { DEFAULT_TIMEOUT_MS } from "../language/model/fields";
 import type { Project, Script } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
 import type { Reading } from "../plan/reading";
@@ -50,7 +49,7 @@ export async function callScript<Role extends keyof Returns>(
     disclosure,
     dataset: { name, date: String(rows.period), timezone, column, folder },
   };
-  const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection.timeoutMs : DEFAULT_TIMEOUT_MS);
+  const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection : project).timeoutMs;
   const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(reading, ...asked) };
 
   const { runScript } = await import("../python/run");

@@ -4,12 +4,14 @@ import { listOf } from "../base/text/prose";
 import { DIALECTS } from "../dialects";
 import type { ServerAddress } from "../dialects/dialect";
 import { DIALECT_NAMES, type DialectName } from "../dialects/names";
-import { DEFAULT_TIMEOUT_MS, type Field, Fields } from "../language/model/fields";
+import { type Field, Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
 import type { Connection, FilePolicy, Name } from "../language/model/types";
+import { millisecondsOf } from "../language/model/values";
 import type { Block } from "../language/syntax/tree";
 import { forDialect, readFields } from "./field";
 import { readHeader } from "./header";
+import { DEFAULTS } from "./keys";
 
 /** The variables that `${env:NAME}` can read. */
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -49,7 +51,7 @@ export function readConnection(
     ([name, field]) => [name, filled(field, name === "url" ? split!.url : undefined)] as const,
   );
   const fields = new Fields(new Map(entries), findings);
-  const type = fields.keyword<DialectName>("type");
+  const type = fields.keyword("type");
   const form = type && DIALECTS[type].address;
   const isFile = form?.key === "path";
   const [needed, unwanted] = isFile ? ["path", ["url", "password"]] : ["url", ["path"]];
@@ -78,8 +80,8 @@ export function readConnection(
     url: address?.url,
     password: () => password,
     schema: fields.line("schema"),
-    isDefault: fields.boolean("default") ?? false,
-    timeoutMs: fields.timeoutMs() ?? DEFAULT_TIMEOUT_MS,
+    isDefault: fields.boolean("default") ?? DEFAULTS.connection.default,
+    timeoutMs: fields.timeoutMs() ?? millisecondsOf(DEFAULTS.connection.timeout),
     allowsCustomRules: fields.filePolicy("custom_rules") ?? (written.has("custom_rules") ? () => false : projectPolicy),
     missingVariables,
     problems: findings.errors,

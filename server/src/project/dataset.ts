@@ -15,6 +15,7 @@ import type { Block } from "../language/syntax/tree";
 import { forDialect, readFields, withoutComments } from "./field";
 import { readHeader } from "./header";
 import { checkSettingsAfterRules } from "./indentation";
+import { DEFAULTS } from "./keys";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { hasTable, readRules, type RuleContext } from "./rule";
 import { readRuleDefaults } from "./rule-options";
@@ -65,15 +66,15 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
     dialect,
     where: readSql(fields.get("where"), { dialect, hasTable: true }, findings),
     partition: readPartition(fields, dialect),
-    date: fields.keyword<"today">("date") ?? "today",
+    date: fields.keyword("date") ?? DEFAULTS.dataset.date,
     timezone: readTimezone(fields),
     key: fields.names("key") ?? [],
-    ifEmpty: fields.keyword<"fail">("if_empty") ?? "fail",
+    ifEmpty: fields.keyword("if_empty") ?? DEFAULTS.dataset.if_empty,
     recheck: readRecheck(fields),
     minScore: minScore === undefined ? undefined : Number(minScore),
     owner: defaults?.owner,
     library: defaults?.library,
-    active: defaults?.active ?? true,
+    active: defaults?.active ?? DEFAULTS.dataset.active,
     get settings() {
       return (defaults ?? rules[0])?.settings ?? [];
     },
@@ -163,7 +164,7 @@ function compares(token: Token): boolean {
 
 function readRecheck(fields: Fields): number {
   const field = fields.get("recheck");
-  if (!field) return 3;
+  if (!field) return DEFAULTS.dataset.recheck;
   const { text } = field.value;
   if (/^\d+$/.test(text) && Number(text) <= LIMITS.baselineDays) return Number(text);
   const message = `"recheck" takes a whole number of days from 0 to ${LIMITS.baselineDays}.`;
@@ -171,7 +172,7 @@ function readRecheck(fields: Fields): number {
 }
 
 function readTimezone(fields: Fields): string {
-  const zone = fields.line("timezone") ?? UTC;
+  const zone = fields.line("timezone") ?? DEFAULTS.dataset.timezone;
   if (isTimeZone(zone)) return zone;
   const { location } = fields.get("timezone")!;
   const known = Intl.supportedValuesOf("timeZone");

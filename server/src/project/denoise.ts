@@ -1,15 +1,16 @@
 import picomatch from "picomatch/posix";
-import type { Block } from "../language/syntax/tree";
 import { listOf } from "../base/text/prose";
 import { isDate } from "../base/time/dates";
-import { IF_EMPTY } from "./dataset";
-import { forDialect, readFields } from "./field";
 import { Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
-import { readHeader } from "./header";
-import { CHECKS } from "./keys";
-import type { Shared } from "./shared";
+import { KEYWORDS } from "../language/model/keywords";
 import type { DateRange, Denoise, Rule } from "../language/model/types";
+import type { Block } from "../language/syntax/tree";
+import { IF_EMPTY } from "./dataset";
+import { forDialect, readFields } from "./field";
+import { readHeader } from "./header";
+import { DEFAULTS } from "./keys";
+import type { Shared } from "./shared";
 
 /** Matches rule ids against globs. A name also takes in what is under it: a dataset's rules, or a rule's `each`. */
 export function idMatcher(globs: readonly string[]): (id: string) => boolean {
@@ -43,7 +44,7 @@ export function readDenoise(block: Block, shared: Shared, findings: Findings): D
     !rule && id.endsWith(`.${IF_EMPTY}`) ? namesEmptiness(id) : matchesId(id);
   const hasType = (rule: Rule): boolean =>
     types.includes(rule.judging.check) || rule.uses.some(({ template }) => types.includes(template.name));
-  const kinds = fields.keywords("as") ?? ["both"];
+  const kinds = fields.keywords("as") ?? [DEFAULTS.denoise.as];
   return {
     ...header,
     dates: readDates(fields),
@@ -53,7 +54,7 @@ export function readDenoise(block: Block, shared: Shared, findings: Findings): D
       (rules.length === 0 || isNamed(id, rule)) && (types.length === 0 || (rule !== undefined && hasType(rule))),
     asSample: kinds.some((kind) => kind !== "baseline"),
     asBaseline: kinds.some((kind) => kind !== "sample"),
-    active: fields.boolean("active") ?? true,
+    active: fields.boolean("active") ?? DEFAULTS.denoise.active,
     reason: fields.text("reason"),
     problems: findings.errors,
   };
@@ -61,10 +62,10 @@ export function readDenoise(block: Block, shared: Shared, findings: Findings): D
 
 function readTypes(fields: Fields, { templates }: Shared): string[] {
   return (fields.list("types") ?? []).map((item) => {
-    const check = CHECKS.find((name) => name === item.text.toLowerCase());
+    const check = KEYWORDS.check.find((name) => name === item.text.toLowerCase());
     if (!check && !templates.has(item.text)) {
-      const known = [...CHECKS, ...templates.keys()];
-      const allowed = `Use ${listOf([...CHECKS, "a template's name"])}.`;
+      const known = [...KEYWORDS.check, ...templates.keys()];
+      const allowed = `Use ${listOf([...KEYWORDS.check, "a template's name"])}.`;
       fields.findings.misspelt(
         item.locate()!,
         "bad-value",

@@ -8,13 +8,13 @@ import { readEntries } from "../language/model/call";
 import { type Field, Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
+import { METHODS } from "../language/model/keywords";
 import type { Bindings, Name, Rule } from "../language/model/types";
 import { isName, readName } from "../language/model/values";
 import { codeTokens } from "../language/sql/tokens";
 import { NAME_CHARACTERS } from "../language/syntax/parse";
 import { forDialect, NO_BINDINGS } from "./field";
 import { JUDGING_KEYS } from "./judging";
-import { METHODS } from "./keys";
 import { builtInTemplate, type TemplateDefinition } from "./template";
 
 /** One rule's settings after `each` and `use`: its own, laid over its templates'. */

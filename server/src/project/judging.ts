@@ -1,10 +1,11 @@
 import { type Diagnostic, type Fix, type Location, replaceWith } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Field, Fields } from "../language/model/fields";
-import type { Check, FluctuationMethod, Judging, Threshold } from "../language/model/judging-types";
+import type { Judging, Threshold } from "../language/model/judging-types";
+import { METHODS, type VerificationMethod } from "../language/model/keywords";
 import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
 import type { Measure } from "../language/model/types";
-import { METHODS, type VerificationMethod } from "./keys";
+import { DEFAULTS } from "./keys";
 
 export const JUDGING_KEYS = ["check", "verify", "warn", "fail", "direction", "sensitivity"];
 export const UNJUDGED: Judging = { check: "numeric", verify: "value", warn: undefined, fail: undefined };
@@ -40,7 +41,11 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
         `verify: dynamic learns its own band and takes no "${key}". Use sensitivity: low, medium or high.`,
       );
     }
-    return { check: "auto", verify: "dynamic", sensitivity: fields.keyword<"low">("sensitivity") ?? "medium" };
+    return {
+      check: "auto",
+      verify: "dynamic",
+      sensitivity: fields.keyword("sensitivity") ?? DEFAULTS.rule.sensitivity,
+    };
   }
 
   const countsRows = measure !== undefined && hasFailedRows(measure);
@@ -51,7 +56,6 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
       any: measure.unit === "seconds" ? "> 24h" : "> 100",
       percent: "> 50%",
       deviations: "> 3",
-      none: "",
     };
     const subject = method.check === "numeric" ? "This rule measures a value, so it" : `verify: ${method.name}`;
     fields.findings.error(
@@ -64,15 +68,15 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
   }
   if (method.check === "numeric")
     return { check: "numeric", verify: "value", warn, fail: hasThreshold || !countsRows ? fail : ANY_ROW };
-  const direction = fields.keyword<"both">("direction") ?? "both";
-  return { check: "fluctuation", verify: method.name as FluctuationMethod, direction, warn, fail };
+  const direction = fields.keyword("direction") ?? DEFAULTS.rule.direction;
+  return { check: "fluctuation", verify: method.name, direction, warn, fail };
 }
 
 function readMethod(fields: Fields, mustBeWhole: boolean): VerificationMethod | undefined {
-  const check = fields.keyword<Check>("check");
+  const check = fields.keyword("check");
   const verify = fields.keyword("verify");
   if ((fields.byName.has("check") && !check) || (fields.byName.has("verify") && !verify)) return undefined;
-  const fitting = methodsOf(check ?? "numeric");
+  const fitting = methodsOf(check ?? DEFAULTS.rule.check);
   const method = METHODS.find(({ name }) => name === verify);
   if (!method && fitting.length === 1) return fitting[0];
   if (method && (!check || method.check === check)) return method;

@@ -1,8 +1,7 @@
 import { listOf } from "../base/text/prose";
 import { DIALECTS, EXAMPLE_ENGINE, FILE_ENGINES } from "../dialects";
-import { DIALECT_NAMES } from "../dialects/names";
-import type { Check, Method } from "../language/model/judging-types";
 import { holdsSql, type Key, type KeyEntry } from "../language/model/key";
+import { KEYWORDS } from "../language/model/keywords";
 import { SCRIPT_KEYS } from "../language/model/script";
 import type { BlockKind } from "../language/syntax/tree";
 import { MEASURES } from "../measures";
@@ -10,62 +9,37 @@ import { MEASURES } from "../measures";
 const COVERED = Object.values(DIALECTS).flatMap(({ name, covers }) => (covers ? `\`${name}\` covers ${covers}.` : []));
 const FILE_TYPES = listOf(FILE_ENGINES.map(({ name }) => `\`${name}\``));
 
-export interface VerificationMethod {
-  readonly name: Method;
-  readonly check: Check;
-  /** `any` form, a rise in `percent` or `deviations`, or `none`. */
-  readonly thresholds: "any" | "percent" | "deviations" | "none";
-  readonly help: string;
-}
-
-export const CHECKS: readonly Check[] = ["numeric", "fluctuation", "auto"];
-
 // prettier-ignore
-export const METHODS: readonly VerificationMethod[] = [
-  { name: "value", check: "numeric", thresholds: "any", help: "Judges the value itself. A percentage is failed rows over tested rows." },
-  { name: "day_1", check: "fluctuation", thresholds: "percent", help: "Compares with the day before." },
-  { name: "day_7", check: "fluctuation", thresholds: "percent", help: "Compares with 7 days earlier." },
-  { name: "day_30", check: "fluctuation", thresholds: "percent", help: "Compares with 30 days earlier." },
-  { name: "day_1_7_30", check: "fluctuation", thresholds: "percent", help: "Compares with 1, 7 and 30 days earlier, and takes the worst outcome." },
-  { name: "avg_7d", check: "fluctuation", thresholds: "percent", help: "Compares with the average of the 7 days before." },
-  { name: "avg_30d", check: "fluctuation", thresholds: "percent", help: "Compares with the average of the 30 days before." },
-  { name: "previous_cycle", check: "fluctuation", thresholds: "percent", help: "Compares with the latest earlier date that has a sample." },
-  { name: "variance_7d", check: "fluctuation", thresholds: "deviations", help: "Counts standard deviations from the average of the 7 days before. Needs 3 samples." },
-  { name: "variance_30d", check: "fluctuation", thresholds: "deviations", help: "Counts standard deviations from the average of the 30 days before. Needs 3 samples." },
-  { name: "dynamic", check: "auto", thresholds: "none", help: "Learns a band from up to 60 earlier samples, with their trend and weekday pattern. Needs 21." },
-];
-
-// prettier-ignore
-const PROJECT: KeyEntry[] = [
+const PROJECT = [
   { name: "custom_rules", type: "globs", values: ["everywhere", "nowhere"], default: "everywhere", help: "The rule files that may hold their own SQL for file datasets, and the default for connections: `everywhere`, `nowhere` or globs." },
   { name: "denoise_files", type: "globs", help: "Globs of the files that may hold `denoise` blocks. Left out, any file may." },
-];
+] as const satisfies KeyEntry[];
 
 // prettier-ignore
-const CONNECTION: KeyEntry[] = [
-  { name: "type", type: "keyword", values: DIALECT_NAMES, help: ["The engine.", ...COVERED].join(" ") },
+const CONNECTION = [
+  { name: "type", type: "keyword", values: KEYWORDS.type, help: ["The engine.", ...COVERED].join(" ") },
   { name: "path", type: "path", help: `The database file of a ${FILE_TYPES} connection. It is never created.` },
   { name: "url", type: "url", help: `The server's address, such as \`${EXAMPLE_ENGINE.address.example}\`.` },
   { name: "schema", type: "text", help: "Where table names with no schema are looked for." },
   { name: "password", type: "password", help: "`${env:NAME}`. Left out, the editor asks for it and keeps it in secret storage." },
-  { name: "default", type: "boolean", default: "false", help: "Whether datasets that name no connection use this one. A sole connection is the default anyway." },
+  { name: "default", type: "boolean", default: false, help: "Whether datasets that name no connection use this one. A sole connection is the default anyway." },
   { name: "timeout", type: "duration", default: "5m", help: "How long one query may take." },
   { name: "custom_rules", type: "globs", values: ["everywhere", "nowhere"], help: "The rule files that may send their own SQL to this source: `everywhere`, `nowhere` or globs. Others can only use templates." },
-];
+] as const satisfies KeyEntry[];
 
 // prettier-ignore
-const RULE_DEFAULTS: KeyEntry[] = [
+export const RULE_DEFAULTS = [
   { name: "owner", type: "text", help: "Who answers for it." },
   { name: "library", type: "text", help: "A group for browsing and selecting rules, with `/` between levels." },
-  { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
-  { name: "blocking", type: "boolean", default: "true", help: "Whether a `fail` blocks the run." },
-  { name: "nulls", type: "keyword", values: ["warn", "pass", "fail"], default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, it also covers NULL in a template's columns, and a metric over only NULLs." },
-  { name: "save_failed_rows", type: "boolean", default: "false", help: "Whether each data date's failed rows are kept under `.dqrule/`." },
+  { name: "active", type: "boolean", default: true, help: "`false` skips it." },
+  { name: "blocking", type: "boolean", default: true, help: "Whether a `fail` blocks the run." },
+  { name: "nulls", type: "keyword", values: KEYWORDS.nulls, default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, it also covers NULL in a template's columns, and a metric over only NULLs." },
+  { name: "save_failed_rows", type: "boolean", default: false, help: "Whether each data date's failed rows are kept under `.dqrule/`." },
   { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`. A rule's add to its dataset's." },
-];
+] as const satisfies KeyEntry[];
 
 // prettier-ignore
-const DATASET: KeyEntry[] = [
+const DATASET = [
   { name: "connection", type: "connection", help: "The connection that holds the table." },
   { name: "table", type: "table", help: "A table or view, with its schema if needed. Left out, it is the dataset's name." },
   { name: "file", type: "path", help: "A CSV, TSV, Parquet, JSON, JSON Lines or Excel file, or a glob of them. Date variables expand." },
@@ -74,70 +48,72 @@ const DATASET: KeyEntry[] = [
   { name: "folder", type: "path", help: "A folder, whose rows are its files: `path`, `size` and `modified`." },
   { name: "where", type: "predicate", help: "A SQL filter for every rule of the dataset." },
   { name: "partition", type: "partition", help: "A date or timestamp column, or a predicate with date variables. Only the data date's rows are checked." },
-  { name: "date", type: "keyword", values: ["today", "yesterday", "latest"], default: "today", help: "The data date when the run gives none. `latest` is the newest day in the partition column that is not after today." },
+  { name: "date", type: "keyword", values: KEYWORDS.date, default: "today", help: "The data date when the run gives none. `latest` is the newest day in the partition column that is not after today." },
   { name: "timezone", type: "timezone", default: "UTC", help: "Decides what today is, where a day ends, and the zone of timestamps that have none." },
   { name: "key", type: "columns", help: "The columns that identify a row." },
-  { name: "if_empty", type: "keyword", values: ["fail", "warn", "pass"], default: "fail", help: "The outcome of the extra result that a dataset gets when it has no rows in scope." },
-  { name: "recheck", type: "number", default: "3", help: "How many days before the data date are checked again when their count of rows has changed. `0` for none." },
+  { name: "if_empty", type: "keyword", values: KEYWORDS.if_empty, default: "fail", help: "The outcome of the extra result that a dataset gets when it has no rows in scope." },
+  { name: "recheck", type: "number", default: 3, help: "How many days before the data date are checked again when their count of rows has changed. `0` for none." },
   { name: "min_score", type: "number", help: "The run is blocked when the dataset scores below this, from 0 to 100." },
   { name: "description", type: "prose", help: "What the data is." },
   ...RULE_DEFAULTS,
-];
+] as const satisfies KeyEntry[];
 
 const OF_MEASURES = MEASURES.flatMap(({ keys }) => keys);
-
-// prettier-ignore
-const RULE: KeyEntry[] = [
+const MEASURING: KeyEntry[] = [
   ...OF_MEASURES.filter(holdsSql),
   { name: "use", type: "call", isMeasure: true, help: "A template and its arguments: `not_null(email)`." },
   ...OF_MEASURES.filter((key) => !holdsSql(key)),
-  { name: "check", type: "keyword", values: CHECKS, default: "numeric", help: "How the value is judged: as it is, against earlier days, or against a learned band." },
-  { name: "verify", type: "keyword", values: METHODS.map((method) => method.name), help: "What the value is compared with." },
+];
+
+// prettier-ignore
+const RULE = [
+  { name: "check", type: "keyword", values: KEYWORDS.check, default: "numeric", help: "How the value is judged: as it is, against earlier days, or against a learned band." },
+  { name: "verify", type: "keyword", values: KEYWORDS.verify, help: "What the value is compared with." },
   { name: "warn", type: "threshold", help: "The condition that raises a warning: `> 0`, `> 2%`, `outside 10..20`, `> 24h`." },
   { name: "fail", type: "threshold", help: "The condition that fails the rule: `> 0`, `> 2%`, `outside 10..20`, `> 24h`." },
-  { name: "direction", type: "keyword", values: ["both", "up", "down"], default: "both", help: "Which way a fluctuation counts." },
-  { name: "sensitivity", type: "keyword", values: ["low", "medium", "high"], default: "medium", help: "How narrow the learned band is." },
+  { name: "direction", type: "keyword", values: KEYWORDS.direction, default: "both", help: "Which way a fluctuation counts." },
+  { name: "sensitivity", type: "keyword", values: KEYWORDS.sensitivity, default: "medium", help: "How narrow the learned band is." },
   { name: "where", type: "predicate", help: "A SQL filter that narrows this rule's rows, failed and tested alike." },
-  { name: "scope", type: "keyword", values: ["partition", "table"], default: "partition", help: "`table` ignores the dataset's partition." },
+  { name: "scope", type: "keyword", values: KEYWORDS.scope, default: "partition", help: "`table` ignores the dataset's partition." },
   { name: "each", type: "columns", help: "Makes one rule for each of these columns, with `${column}` bound to it." },
   { name: "column", type: "column", help: "The column that the rule is about. Left out, the template's first column argument." },
   { name: "title", type: "prose", help: "A name to display." },
   { name: "description", type: "prose", help: "What it checks, and why." },
-  { name: "points", type: "number", default: "1", help: "What the rule takes off the dataset's score for each `per` of rows that fail." },
+  { name: "points", type: "number", default: 1, help: "What the rule takes off the dataset's score for each `per` of rows that fail." },
   { name: "per", type: "percentage", default: "1%", help: "The share of failed rows that costs `points`. A smaller share costs nothing." },
   ...RULE_DEFAULTS,
-];
+] as const satisfies KeyEntry[];
 
 // prettier-ignore
 const PROBE: KeyEntry[] = [
   { name: "python", type: "python", help: "Python, or the path of a `.py` file, that defines `process(dataset, partition_id)` and returns metrics." },
   ...SCRIPT_KEYS,
   { name: "title", type: "prose", help: "A name to display." },
-  { name: "active", type: "boolean", default: "true", help: "`false` skips it." },
+  { name: "active", type: "boolean", default: true, help: "`false` skips it." },
   { name: "show", type: "list", help: "The metrics to display, separated by commas. Left out, all of them." },
 ];
 
 // prettier-ignore
-const TEMPLATE: KeyEntry[] = [
+const TEMPLATE = [
   { name: "example", type: "prose", help: "The lines of a rule that uses the template." },
-  { name: "applies_to", type: "keywords", values: ["text", "number", "date", "boolean"], help: "The kinds of column to offer the template for. Left out, any." },
-];
+  { name: "applies_to", type: "keywords", values: KEYWORDS.applies_to, help: "The kinds of column to offer the template for. Left out, any." },
+] as const satisfies KeyEntry[];
 
 // prettier-ignore
-const DENOISE: KeyEntry[] = [
+const DENOISE = [
   { name: "date", type: "dates", help: "Data dates and ranges, separated by commas: `2026-11-27, 2026-12-24..2026-12-26`." },
   { name: "rules", type: "globs", help: "Globs of rule ids." },
-  { name: "types", type: "list", values: CHECKS, help: "Checks or template names. With `rules`, a rule must match both." },
-  { name: "as", type: "keywords", values: ["sample", "baseline", "both"], default: "both", help: "`sample`: on those dates the rules neither block nor deduct. `baseline`: those dates are left out of later baselines." },
-  { name: "active", type: "boolean", default: "true", help: "`false` switches it off." },
+  { name: "types", type: "list", values: KEYWORDS.check, help: "Checks or template names. With `rules`, a rule must match both." },
+  { name: "as", type: "keywords", values: KEYWORDS.as, default: "both", help: "`sample`: on those dates the rules neither block nor deduct. `baseline`: those dates are left out of later baselines." },
+  { name: "active", type: "boolean", default: true, help: "`false` switches it off." },
   { name: "reason", type: "prose", help: "Why those dates were unusual." },
-];
+] as const satisfies KeyEntry[];
 
-const ENTRIES: Record<BlockKind, KeyEntry[]> = {
+const ENTRIES: Record<BlockKind, readonly KeyEntry[]> = {
   project: PROJECT,
   connection: CONNECTION,
   dataset: DATASET,
-  rule: RULE,
+  rule: [...MEASURING, ...RULE],
   probe: PROBE,
   template: TEMPLATE,
   denoise: DENOISE,
@@ -147,6 +123,23 @@ const ENTRIES: Record<BlockKind, KeyEntry[]> = {
 export const KEYS: readonly Key[] = Object.entries(ENTRIES).flatMap(([block, entries]) =>
   entries.map((entry) => ({ ...entry, block: block as BlockKind })),
 );
+
+type Defaults<Row extends KeyEntry> = {
+  readonly [Each in Extract<Row, { default: unknown }> as Each["name"]]: Each["default"];
+};
+
+function defaultsOf<Row extends KeyEntry>(rows: readonly Row[]): Defaults<Row> {
+  return Object.fromEntries(rows.map((row) => [row.name, row.default])) as Defaults<Row>;
+}
+
+/** What a key is worth when it is left out. Asking for a key that has no default does not compile. */
+export const DEFAULTS = {
+  project: defaultsOf(PROJECT),
+  connection: defaultsOf(CONNECTION),
+  dataset: defaultsOf(DATASET),
+  rule: defaultsOf(RULE),
+  denoise: defaultsOf(DENOISE),
+};
 
 /** Where a block stands decides its keys: a rule at the top of a file is `standalone`. */
 export type KeyPlace = BlockKind | "standalone";

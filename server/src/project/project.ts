@@ -2,10 +2,12 @@ import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
 import { Findings } from "../language/model/findings";
 import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "../language/model/types";
+import { millisecondsOf } from "../language/model/values";
 import { parse } from "../language/syntax/parse";
 import type { SyntaxTree } from "../language/syntax/tree";
 import type { Environment } from "./connection";
 import { LazyFileModel } from "./file";
+import { DEFAULTS } from "./keys";
 import { isSharedBlock, type MemoryRows, PROJECT_FILE, readShared, type Shared } from "./shared";
 
 /** A file's text, or the reason that it could not be read. */
@@ -110,6 +112,7 @@ class LinkedProject implements Project {
   readonly templates: Project["templates"];
   readonly allowsCustomRules: Project["allowsCustomRules"];
   readonly allowsDenoise: Project["allowsDenoise"];
+  readonly timeoutMs = millisecondsOf(DEFAULTS.connection.timeout);
   private readonly byName = new Map<FileModel, Map<string, Dataset>>();
   private allDatasets: Dataset[] | undefined;
   private allDenoise: Denoise[] | undefined;

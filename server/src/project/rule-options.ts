@@ -2,6 +2,7 @@ import { replaceWith } from "../base/text/location";
 import type { Fields } from "../language/model/fields";
 import type { Rule } from "../language/model/types";
 import { parseNumber } from "../language/model/values";
+import { DEFAULTS } from "./keys";
 
 /** The keys that a dataset can set for all of its rules. */
 export type RuleDefaults = Pick<
@@ -14,10 +15,10 @@ export type RuleOptions = RuleDefaults &
 const UNSET: RuleDefaults = {
   owner: undefined,
   library: undefined,
-  active: true,
-  blocking: true,
-  nulls: "warn",
-  saveFailedRows: false,
+  active: DEFAULTS.rule.active,
+  blocking: DEFAULTS.rule.blocking,
+  nulls: DEFAULTS.rule.nulls,
+  saveFailedRows: DEFAULTS.rule.save_failed_rows,
   settings: [],
 };
 
@@ -27,7 +28,7 @@ export function readRuleDefaults(fields: Fields, defaults = UNSET): RuleDefaults
     library: fields.line("library") ?? defaults.library,
     active: fields.boolean("active") ?? defaults.active,
     blocking: fields.boolean("blocking") ?? defaults.blocking,
-    nulls: fields.keyword<"warn">("nulls") ?? defaults.nulls,
+    nulls: fields.keyword("nulls") ?? defaults.nulls,
     saveFailedRows: fields.boolean("save_failed_rows") ?? defaults.saveFailedRows,
     settings: withOwn(defaults.settings, fields.pairs("set")),
   };
@@ -43,15 +44,15 @@ function withOwn(inherited: Rule["settings"], own: Rule["settings"] | undefined)
 export function readRuleOptions(
   fields: Fields,
   defaults?: RuleDefaults,
-  scope: Rule["scope"] = "partition",
+  scope: Rule["scope"] = DEFAULTS.rule.scope,
 ): RuleOptions {
   const inherited = readRuleDefaults(fields, defaults);
   return {
-    scope: fields.keyword<"table">("scope") ?? scope,
+    scope: fields.keyword("scope") ?? scope,
     title: fields.text("title"),
     description: fields.text("description"),
-    points: fields.amount("points") ?? "1",
-    per: readPer(fields) ?? "1",
+    points: fields.amount("points") ?? String(DEFAULTS.rule.points),
+    per: readPer(fields) ?? DEFAULTS.rule.per.replace("%", ""),
     isWeighted: fields.byName.has("points") || fields.byName.has("per"),
     onlyNulls: fields.byName.has("nulls") ? inherited.nulls : "fail",
     ...inherited,

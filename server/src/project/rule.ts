@@ -44,7 +44,7 @@ function readRule(header: Header, expansion: Expansion, context: RuleContext): R
   const base = dataset.standalone ? header.name : `${dataset.name}.${header.name}`;
   const problems: Diagnostic[] = [];
   const column = fields.name("column") ?? expansion.firstColumn ?? eachColumn;
-  const scope = seeksOtherDays({ uses, column, dataset }) ? "table" : "partition";
+  const scope = seeksOtherDays({ uses, column, dataset }) ? "table" : undefined;
   const options = readRuleOptions(fields, context.defaults, scope);
   // V8 gives an object that starts with a spread a shape of its own, which thousands of rules pay for in time and memory.
   const rule: Rule = {

@@ -1,13 +1,14 @@
-import type { Block, SyntaxTree } from "../language/syntax/tree";
 import type { Diagnostic } from "../base/text/location";
+import { Fields, policyOf } from "../language/model/fields";
+import { Findings } from "../language/model/findings";
+import type { Connection, FilePolicy } from "../language/model/types";
+import type { Block, SyntaxTree } from "../language/syntax/tree";
 import { type Environment, readConnection } from "./connection";
 import { forDialect, readFields } from "./field";
-import { Fields } from "../language/model/fields";
-import { Findings } from "../language/model/findings";
 import { readHeader } from "./header";
+import { DEFAULTS } from "./keys";
 import { builtInTemplate, readTemplate, type TemplateDefinition } from "./template";
 import { TemplateTable } from "./template-table";
-import type { Connection, FilePolicy } from "../language/model/types";
 
 export const PROJECT_FILE = "project.dqrule";
 
@@ -90,7 +91,7 @@ function readProjectBlocks(
     return new Fields(forDialect(readFields(block, "project", findings), undefined), findings);
   });
   return {
-    allowsCustomRules: fields?.filePolicy("custom_rules") ?? (() => true),
+    allowsCustomRules: fields?.filePolicy("custom_rules") ?? policyOf([DEFAULTS.project.custom_rules]),
     allowsDenoise: fields?.filePolicy("denoise_files") ?? (() => true),
     problems: blocks.flatMap(([, findings]) => findings.errors),
   };

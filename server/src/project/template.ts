@@ -68,7 +68,7 @@ export function readTemplate(block: Block, findings: Findings): TemplateDefiniti
     parameters,
     description: fields.text("description"),
     example: fields.text("example"),
-    appliesTo: fields.keywords<"text">("applies_to") ?? [],
+    appliesTo: fields.keywords("applies_to") ?? [],
     fields: all.filter((field) => field.key.block === "rule"),
     problems: findings.errors,
   };

@@ -1,5 +1,6 @@
 import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../base/text/location";
 import { nearest } from "../../base/text/names";
+import { keywordsOf } from "../../language/model/key";
 import type { Rule } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
 import { outlineOf } from "../../language/sql/scopes/read";
@@ -94,9 +95,7 @@ function valueOf(setting: Setting | undefined): string {
 function allowedValues(site: Site): Fix[] {
   const { path, setting, diagnostic } = site;
   const key = setting && keyOf(path, setting);
-  const values =
-    key?.type === "boolean" ? ["true", "false"] : key?.type.startsWith("keyword") ? (key.values ?? []) : [];
-  const others = values.filter((value) => value !== valueOf(setting));
+  const others = (key ? keywordsOf(key) : []).filter((value) => value !== valueOf(setting));
   return diagnostic.code === "missing-value"
     ? set(site, setting!.name, others)
     : others.map((value) => replaceWith(diagnostic.location, value));

@@ -1,8 +1,8 @@
-import type { Key } from "../../language/model/key";
+import { type Key, keywordsOf } from "../../language/model/key";
+import { METHODS } from "../../language/model/keywords";
 import type { Rule } from "../../language/model/types";
 import type { Block } from "../../language/syntax/tree";
 import { hasFailedRows } from "../../project/judging";
-import { METHODS } from "../../project/keys";
 import { CHECK_HELP } from "../help";
 import { settingNamed } from "../place";
 import type { Item } from "./items";
@@ -16,11 +16,11 @@ export function choiceItems(key: Key, block: Block): Item[] {
     const methods = METHODS.filter(({ check }) => check === (other("check") ?? check));
     return methods.map(({ name, check, help }) => ({ label: name, kind: "value", origin: check, documentation: help }));
   }
-  const values = key.name === "check" && other("verify") ? [other("verify")!] : (key.values ?? ["true", "false"]);
+  const values = key.name === "check" && other("verify") ? [other("verify")!] : keywordsOf(key);
   return values.map((label) => ({
     label,
     kind: "value",
-    origin: label === key.default ? "default" : undefined,
+    origin: label === String(key.default) ? "default" : undefined,
     documentation: key.name === "check" ? CHECK_HELP[label] : undefined,
   }));
 }

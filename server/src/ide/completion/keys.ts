@@ -1,9 +1,10 @@
 import { FILE_ENGINES, SERVER_ENGINES } from "../../dialects";
 import { DIALECT_NAMES } from "../../dialects/names";
 import { type Key, takesDialect } from "../../language/model/key";
+import { METHODS } from "../../language/model/keywords";
 import { PARAMETER_TYPES } from "../../language/model/types";
 import type { Block } from "../../language/syntax/tree";
-import { KEYS_IN, METHODS } from "../../project/keys";
+import { KEYS_IN } from "../../project/keys";
 import { type FileContext, rulesAt } from "../context";
 import { keyHelp } from "../help";
 import { keyPlaceOf, type Place, settingNamed } from "../place";

@@ -1,9 +1,9 @@
 import type { Span } from "../../base/text/location";
 import type { Key, ValueType } from "../../language/model/key";
+import { KEYWORDS } from "../../language/model/keywords";
 import { writeName } from "../../language/model/values";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
 import type { Block } from "../../language/syntax/tree";
-import { CHECKS } from "../../project/keys";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";
@@ -58,7 +58,7 @@ const COMPLETERS: Partial<Record<ValueType, Completer>> = {
   globs,
   list: (cursor) =>
     cursor.key.name === "types"
-      ? { span: cursor.span, items: valueItems([...CHECKS, ...cursor.project.templates.keys()]) }
+      ? { span: cursor.span, items: valueItems([...KEYWORDS.check, ...cursor.project.templates.keys()]) }
       : some(cursor, metricNames(cursor, cursor.path)),
   text: textsInUse,
 };

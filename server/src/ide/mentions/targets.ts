@@ -1,10 +1,10 @@
 import type { Location } from "../../base/text/location";
 import type { SqlFunction } from "../../dialects/dialect";
 import type { Key } from "../../language/model/key";
+import type { VerificationMethod } from "../../language/model/keywords";
 import type { Column, Table } from "../../language/sql/catalog";
 import type { Columns } from "../../language/sql/scopes/resolve";
 import type { BlockKind } from "../../language/syntax/tree";
-import type { VerificationMethod } from "../../project/keys";
 
 /** What a word in a rule file stands for. `source` is a connection's name, or the empty text for files. */
 export type Target =

@@ -6,10 +6,11 @@ import { listOf } from "../../base/text/prose";
 import { dateVariablesIn } from "../sql/variables";
 import type { Setting } from "../syntax/tree";
 import type { Findings } from "./findings";
-import type { Key } from "./key";
+import { type Key, keywordsOf } from "./key";
+import { type Keyword, KEYWORDS } from "./keywords";
 import type { Bindings, FilePolicy, Name } from "./types";
 import { refuseVariables } from "./unexpanded";
-import { parseDuration, parseNumber, readName, readNames, splitAt, splitList } from "./values";
+import { millisecondsOf, parseNumber, readName, readNames, splitAt, splitList } from "./values";
 
 /** A setting whose key is known. */
 export interface Field {
@@ -22,7 +23,6 @@ export interface Field {
   readonly bindings: Bindings;
 }
 
-export const DEFAULT_TIMEOUT_MS = 300_000;
 // The longest that a timer can wait.
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -60,18 +60,18 @@ export class Fields {
     return this.line(name);
   }
 
-  keyword<Word extends string>(name: string): Word | undefined {
+  keyword<Name extends keyof typeof KEYWORDS>(name: Name): Keyword<Name> | undefined {
     const field = this.get(name);
-    return field && this.oneOf<Word>(name, field.value, field.key.values ?? ["true", "false"]);
+    return field && this.oneOf(name, field.value, KEYWORDS[name]);
   }
 
-  keywords<Word extends string>(name: string): Word[] | undefined {
-    const allowed = this.get(name)?.key.values ?? [];
-    return this.list(name)?.flatMap((item) => this.oneOf<Word>(name, item, allowed) ?? []);
+  keywords<Name extends keyof typeof KEYWORDS>(name: Name): Keyword<Name>[] | undefined {
+    return this.list(name)?.flatMap((item) => this.oneOf(name, item, KEYWORDS[name]) ?? []);
   }
 
   boolean(name: string): boolean | undefined {
-    const word = this.keyword(name);
+    const field = this.get(name);
+    const word = field && this.oneOf(name, field.value, keywordsOf(field.key));
     return word === undefined ? undefined : word === "true";
   }
 
@@ -88,7 +88,7 @@ export class Fields {
   timeoutMs(): number | undefined {
     const field = this.get("timeout");
     if (!field) return undefined;
-    const milliseconds = Math.ceil(Number(parseDuration(field.value.text)) * 1000);
+    const milliseconds = millisecondsOf(field.value.text);
     if (milliseconds > 0 && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
     return this.findings.error(field.location, "bad-value", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
   }
@@ -127,22 +127,13 @@ export class Fields {
 
   filePolicy(name: string): FilePolicy | undefined {
     const globs = this.texts(name)?.filter((glob) => glob !== "");
-    if (!globs) return undefined;
-    const word = globs.join().toLowerCase();
-    if (word === "everywhere" || word === "nowhere") return () => word === "everywhere";
-    // A bare folder name means all that is under it.
-    const matcher = (patterns: string[]): FilePolicy =>
-      picomatch(
-        patterns.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).flatMap((glob) => [glob || "**", `${glob}/**`]),
-      );
-    const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
-    const excluded = matcher(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
-    return (file) => included(file) && !excluded(file);
+    return globs && policyOf(globs);
   }
 
-  private oneOf<Word extends string>(name: string, value: MappedText, allowed: readonly string[]): Word | undefined {
+  private oneOf<Word extends string>(name: string, value: MappedText, allowed: readonly Word[]): Word | undefined {
     const word = value.text.toLowerCase();
-    if (allowed.includes(word)) return word as Word;
+    const found = allowed.find((each) => each === word);
+    if (found) return found;
     const location = value.locate()!;
     const meant = nearest(word, allowed);
     const fixes = meant === undefined ? undefined : [replaceWith(location, meant)];
@@ -153,6 +144,17 @@ export class Fields {
       fixes,
     );
   }
+}
+
+export function policyOf(globs: readonly string[]): FilePolicy {
+  const word = globs.join().toLowerCase();
+  if (word === "everywhere" || word === "nowhere") return () => word === "everywhere";
+  // A bare folder name means all that is under it.
+  const matcher = (patterns: string[]): FilePolicy =>
+    picomatch(patterns.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).flatMap((glob) => [glob || "**", `${glob}/**`]));
+  const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
+  const excluded = matcher(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
+  return (file) => included(file) && !excluded(file);
 }
 
 function withoutQuotes(text: string): string {

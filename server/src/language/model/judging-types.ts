@@ -1,17 +1,7 @@
-export type Check = "numeric" | "fluctuation" | "auto";
+import type { Keyword } from "./keywords";
 
-export type FluctuationMethod =
-  | "day_1"
-  | "day_7"
-  | "day_30"
-  | "day_1_7_30"
-  | "avg_7d"
-  | "avg_30d"
-  | "previous_cycle"
-  | "variance_7d"
-  | "variance_30d";
-
-export type Method = "value" | FluctuationMethod | "dynamic";
+export type Method = Keyword<"verify">;
+export type FluctuationMethod = Exclude<Method, "value" | "dynamic">;
 
 /** The condition that raises `warn` or `fail`. Bounds are exact decimals; a duration's are seconds. */
 export interface Threshold {
@@ -35,6 +25,6 @@ export type Judging =
   | ({
       readonly check: "fluctuation";
       readonly verify: FluctuationMethod;
-      readonly direction: "both" | "up" | "down";
+      readonly direction: Keyword<"direction">;
     } & Thresholds)
-  | { readonly check: "auto"; readonly verify: "dynamic"; readonly sensitivity: "low" | "medium" | "high" };
+  | { readonly check: "auto"; readonly verify: "dynamic"; readonly sensitivity: Keyword<"sensitivity"> };

@@ -40,7 +40,7 @@ export interface Key {
   readonly type: ValueType;
   readonly help: string;
   readonly values?: readonly string[];
-  readonly default?: string;
+  readonly default?: string | number | boolean;
   /** A rule has exactly one of these. */
   readonly isMeasure?: true;
   /** The measure that this key belongs to. */
@@ -62,4 +62,9 @@ export function takesDialect(key: Key): boolean {
 /** Whether ` # ...` after the value is part of it, and not a comment. */
 export function keepsHashes(key: Key): boolean {
   return holdsSql(key) || ["python", "prose", "url", "password"].includes(key.type);
+}
+
+/** The only words that the key takes, or none for a key that takes other things. */
+export function keywordsOf({ type, values = [] }: Key): readonly string[] {
+  return type === "boolean" ? ["true", "false"] : type.startsWith("keyword") ? values : [];
 }

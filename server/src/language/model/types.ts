@@ -5,6 +5,7 @@ import type { Literal } from "../../dialects/dialect";
 import type { DialectName } from "../../dialects/names";
 import type { Block, SyntaxTree } from "../syntax/tree";
 import type { Judging } from "./judging-types";
+import type { Keyword } from "./keywords";
 
 /** A table or column name from a setting, without its quotes, not yet resolved against the catalog. */
 export interface Name {
@@ -93,10 +94,10 @@ export interface Dataset extends Declared {
   readonly dialect: DialectName | undefined;
   readonly where: Sql | undefined;
   readonly partition: Partition | undefined;
-  readonly date: "today" | "yesterday" | "latest";
+  readonly date: Keyword<"date">;
   readonly timezone: string;
   readonly key: readonly Name[];
-  readonly ifEmpty: "fail" | "warn" | "pass";
+  readonly ifEmpty: Keyword<"if_empty">;
   /** How many days before the data date are watched for late rows. */
   readonly recheck: number;
   readonly minScore: number | undefined;
@@ -142,16 +143,16 @@ export interface Rule extends Declared {
   readonly eachColumn: Name | undefined;
   readonly column: Name | undefined;
   readonly where: Sql | undefined;
-  readonly scope: "partition" | "table";
+  readonly scope: Keyword<"scope">;
   readonly title: string | undefined;
   readonly description: string | undefined;
   readonly owner: string | undefined;
   readonly library: string | undefined;
   readonly active: boolean;
   readonly blocking: boolean;
-  readonly nulls: "warn" | "pass" | "fail";
+  readonly nulls: Keyword<"nulls">;
   /** The outcome when a value is missing because the rows hold only NULLs. The dataset's `nulls` has no say in it. */
-  readonly onlyNulls: "warn" | "pass" | "fail";
+  readonly onlyNulls: Keyword<"nulls">;
   /** A template's columns in which a NULL makes the row unknown, since the rule's own `nulls` asks for it. */
   readonly nullColumns: readonly Name[];
   /** Exact decimals; `per` is in percent. */
@@ -205,7 +206,7 @@ export interface Template extends Declared {
   /** The lines of a rule that uses it. */
   readonly example: string | undefined;
   /** The kinds of column that its first column parameter suits; empty means any. */
-  readonly appliesTo: readonly ("text" | "number" | "date" | "boolean")[];
+  readonly appliesTo: readonly Keyword<"applies_to">[];
 }
 
 export interface DateRange {
@@ -246,6 +247,8 @@ export interface Project {
   /** For file and folder datasets. */
   readonly allowsCustomRules: FilePolicy;
   readonly allowsDenoise: FilePolicy;
+  /** How long a query or a script may take where there is no connection to say. */
+  readonly timeoutMs: number;
   datasetNamed(name: string): Dataset | undefined;
   /** Everything that stops a rule from running: its own faults, its dataset's, its connection's and the project's. */
   problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[];

@@ -20,6 +20,11 @@ export function parseDuration(text: string): string | undefined {
   return amount === undefined ? undefined : new Big(amount).times(SECONDS[unit as keyof typeof SECONDS]).toFixed();
 }
 
+/** NaN for what is no duration. */
+export function millisecondsOf(duration: string): number {
+  return Math.ceil(Number(parseDuration(duration)) * 1000);
+}
+
 /** Splits at a character, where it is outside quotes and braces. */
 export function splitAt(value: MappedText, separator: "," | "."): MappedText[] {
   const parts: MappedText[] = [];

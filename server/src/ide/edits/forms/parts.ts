@@ -1,5 +1,6 @@
+import { KEYWORDS } from "../../../language/model/keywords";
 import { methodsOf } from "../../../project/judging";
-import { CHECKS, KEYS_IN } from "../../../project/keys";
+import { KEYS_IN } from "../../../project/keys";
 import type { SettingDraft } from "../blocks";
 import type { Choice, Form } from "./form";
 
@@ -54,7 +55,7 @@ export function askJudging(form: Form, { inherited, isAge }: JudgingOptions = {}
   const check = form.choice(
     "check",
     "Check",
-    CHECKS.map((value) => ({ value, label: CHECK_LABELS[value] })),
+    KEYWORDS.check.map((value) => ({ value, label: CHECK_LABELS[value] })),
   );
   const methods = methodsOf(check);
   const wanted = methods.find(({ name }) => name === form.values.verify) ?? methods[0]!;
