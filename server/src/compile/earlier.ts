@@ -1,21 +1,28 @@
 // The rows of earlier data dates, for rules that look between rows.
 import { mapped, MappedText } from "../base/text/mapped";
 import { FIRST_PERIOD, type Period } from "../base/time/period";
+import type { Operand } from "../dialects/spelling";
 import type { Dataset, Rule, TableName } from "../language/model/types";
 import { type Column, isNumeric, type Table } from "../language/sql/catalog";
 import { expandDateVariables } from "../language/sql/variables";
 import { selectSql } from "./conditions";
-import { everyColumn } from "./expand";
-import type { RowsSql } from "./rows-sql";
+import { everyColumn, type ExpansionTarget } from "./expand";
 
 /** How many days back a rule sees. Both are stated in docs/templates.md. */
 const DAYS_OF_A_PREDICATE = 100;
 const DAYS_OF_FILES = 7;
 
-export interface EarlierFile {
-  readonly table: TableName;
-  readonly name: string;
+/** What this file needs of a `RowsSql`. */
+interface Rows extends ExpansionTarget {
+  readonly dataset: Dataset;
   readonly period: Period;
+  readonly from: string;
+  readonly datasetFilter: MappedText | undefined;
+  readonly partitionFilter: MappedText | undefined;
+  readonly ruleFilter: MappedText | undefined;
+  readonly partitionColumn: Operand | undefined;
+  during(column: Operand, first: Period, last: Period): string;
+  on(period: Period, scope: { dataset: Dataset }): Rows;
 }
 
 export function looksBack({ measure }: Rule): boolean {
@@ -23,7 +30,10 @@ export function looksBack({ measure }: Rule): boolean {
 }
 
 /** Where a dataset's path names a date: the other paths of the days before, nearest first, each as a table. */
-export function earlierFiles({ source, name: dataset, location }: Dataset, period: Period): EarlierFile[] {
+export function earlierFiles(
+  { source, name: dataset, location }: Dataset,
+  period: Period,
+): { table: TableName; name: string; period: Period }[] {
   if (source?.kind !== "file") return [];
   const pathOn = ({ day }: Period): string => expandDateVariables(source.path, day);
   return period
@@ -35,12 +45,12 @@ export function earlierFiles({ source, name: dataset, location }: Dataset, perio
     });
 }
 
-export function hasEarlierRows(rows: RowsSql): boolean {
+export function hasEarlierRows(rows: Rows): boolean {
   return earlierFilter(rows) !== undefined || earlierTable(rows) !== undefined;
 }
 
 /** A subquery of the rule's rows on its data date and the earlier ones, with a column that is 1 for the latter. */
-export function withEarlierRows(rows: RowsSql, flag: string): MappedText {
+export function withEarlierRows(rows: Rows, flag: string): MappedText {
   const { table, dialect, datasetFilter, partitionFilter, ruleFilter } = rows;
   const earlier = earlierFilter(rows);
   const filters = [datasetFilter, earlier ?? partitionFilter, ruleFilter];
@@ -57,7 +67,7 @@ export function withEarlierRows(rows: RowsSql, flag: string): MappedText {
 }
 
 /** In place of the partition's filter, this lets in the data date and those before it. */
-function earlierFilter(rows: RowsSql): MappedText | undefined {
+function earlierFilter(rows: Rows): MappedText | undefined {
   const { dataset, partitionColumn, partitionFilter, period } = rows;
   if (!partitionFilter) return undefined;
   if (partitionColumn) {
@@ -70,7 +80,7 @@ function earlierFilter(rows: RowsSql): MappedText | undefined {
 }
 
 /** The nearest earlier file that has rows. The catalog has it only where a run has looked for it. */
-function earlierTable({ dataset, period, catalog, table }: RowsSql): Table | undefined {
+function earlierTable({ dataset, period, catalog, table }: Rows): Table | undefined {
   if (table?.typeless) return undefined;
   return earlierFiles(dataset, period)
     .map((file) => catalog.tables.find(({ name }) => name === file.name))
@@ -78,7 +88,7 @@ function earlierTable({ dataset, period, catalog, table }: RowsSql): Table | und
 }
 
 /** Each file is typed by itself, and the earlier one must change neither the columns of the day's nor their kinds. */
-function columnsLike(own: Table, earlier: Table, { dialect }: RowsSql): string {
+function columnsLike(own: Table, earlier: Table, { dialect }: Rows): string {
   const isAmong = ({ name }: Column, { columns }: Table): Column | undefined =>
     columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
   const extra = earlier.columns.filter((column) => !isAmong(column, own)).map(({ name }) => dialect.quoteName(name));

@@ -138,7 +138,8 @@ class Expansion implements Expanding {
   }
 
   private macro(name: string, operands: readonly MappedText[]): MappedText | string {
-    if (Object.hasOwn(STRUCTURAL, name)) return STRUCTURAL[name]!(operands, this);
+    const structural = Object.hasOwn(STRUCTURAL, name) && STRUCTURAL[name];
+    if (structural) return structural(operands, this);
     const { dialect, timezone, now } = this.target;
     const typed = operands.map((operand) => this.operand(operand));
     return writeMacro(name, typed, dialect, { timezone, now, onStrayTest: this.onStrayTest });

@@ -40,11 +40,8 @@ export function matchTables({ name, schema }: TableRef, catalog: Catalog): Table
   const schemas = schema === undefined ? catalog.defaultSchemas : [schema];
   if (schemas.length === 0) return matchName(name, named, (table) => table.name);
   for (const wanted of schemas) {
-    const found = matchName(
-      name,
-      matchName(wanted, named, (table) => table.schema ?? "main"),
-      (table) => table.name,
-    );
+    const inSchema = matchName(wanted, named, (table) => table.schema ?? "main");
+    const found = matchName(name, inSchema, (table) => table.name);
     if (found.length > 0) return found;
   }
   return [];
@@ -53,7 +50,8 @@ export function matchTables({ name, schema }: TableRef, catalog: Catalog): Table
 export function resolveTable(written: TableName, catalog: Catalog): Table {
   const ref = refOf(written);
   const found = matchTables(ref, catalog);
-  if (found.length === 1) return { ...found[0]!, catalog: found[0]!.catalog ?? ref.catalog };
+  const [first, second] = found;
+  if (first && !second) return { ...first, catalog: first.catalog ?? ref.catalog };
   const name = written.parts.map((part) => part.text).join(".");
   const spell = (table: Table): string => {
     const isAtHand = ref.schema === undefined && catalog.defaultSchemas.includes(table.schema ?? "");
@@ -61,7 +59,7 @@ export function resolveTable(written: TableName, catalog: Catalog): Table {
       .map(writeName)
       .join(".");
   };
-  if (found.length > 1) throw ambiguous({ text: name, location: written.location }, found.map(spell));
+  if (second) throw ambiguous({ text: name, location: written.location }, found.map(spell));
   const meant = nearest(
     ref.name,
     catalog.tables.map((table) => table.name),
@@ -74,12 +72,9 @@ export function resolveTable(written: TableName, catalog: Catalog): Table {
 export function resolveColumn(name: Name, tables: readonly Table[]): Column {
   for (const table of tables) {
     const found = matchName(name.text, table.columns, (column) => column.name);
-    if (found.length === 1) return found[0]!;
-    if (found.length > 1)
-      throw ambiguous(
-        name,
-        found.map((column) => writeName(column.name)),
-      );
+    const choices = found.map((column) => writeName(column.name));
+    if (found.length > 1) throw ambiguous(name, choices);
+    if (found[0]) return found[0];
   }
   const [table] = tables;
   if (!table) return { name: name.text, type: "", kind: "other" };

@@ -2,9 +2,8 @@
 import { UserError } from "../base/errors";
 import type { Rule, Sql, TableName } from "../language/model/types";
 import { outlineOf } from "../language/sql/scopes/read";
-import { Resolver } from "../language/sql/scopes/resolve";
 import { unquote } from "../language/sql/tokens";
-import { matchTables } from "./names";
+import { resolverOf } from "./references";
 import type { RowsSql } from "./rows-sql";
 
 const LISTED_COLUMN = /(\b(?:in|any|all)\s*\(\s*select\s+(?:distinct\s+)?)(?:[^\s,()]+|"[^"]+")\s+from\b/gi;
@@ -28,16 +27,11 @@ export function listingTablesOf(rule: Rule): TableName[] {
 }
 
 export function checkListedColumns(rule: Rule, rows: RowsSql): void {
-  const { catalog, table, dialect } = rows;
   for (const written of listingSql(rule)) {
     const sql = rows.expandUnfiltered(written);
     const starts = [...sql.text.matchAll(LISTED_COLUMN)].map(({ index, 1: before = "" }) => index + before.length);
-    const resolver = new Resolver({
-      own: table,
-      ownName: table?.name,
-      find: (parts) => matchTables({ name: parts.at(-1) ?? "", schema: parts.at(-2) }, catalog)[0],
-    });
-    for (const reference of outlineOf(sql.text, dialect.name).references) {
+    const resolver = resolverOf(rows);
+    for (const reference of outlineOf(sql.text, rows.dialect.name).references) {
       const { start, end, parts, scope } = reference;
       if (!starts.includes(start) || parts.length > 1 || scope.isOpen) continue;
       const { relation } = resolver.resolve(reference) ?? {};

@@ -1,8 +1,8 @@
 import type { MappedText } from "../base/text/mapped";
 import { isBuiltIn } from "../language/model/built-in";
 import type { Sql } from "../language/model/types";
+import type { ExpansionTarget } from "./expand";
 import { SqlTree } from "./expressions/tree";
-import type { RowsSql } from "./rows-sql";
 import { chains } from "./traps/chains";
 import { dateArithmetic, dateCasts, mismatchedDates, unquotedDates } from "./traps/dates-as-numbers";
 import { division, type Use } from "./traps/division";
@@ -15,7 +15,7 @@ import { timesAsText } from "./traps/times-as-text";
 const TRAPS = [chains, remainders, numerals, timesAsText, dateCasts, dateArithmetic, mismatchedDates, notIn];
 
 /** Expands a measure or a filter, and mends or refuses the forms in which an engine would let bad rows by. */
-export function expandOwn(sql: Sql, rows: RowsSql, use: Use): MappedText {
+export function expandOwn(sql: Sql, rows: ExpansionTarget & { expand(sql: Sql): MappedText }, use: Use): MappedText {
   if (isBuiltIn(sql)) return rows.expand(sql);
   const tree = new SqlTree(rows.expand(sql), sql.source, rows);
   const inMacrosToo = [unquotedDates, division(use)];

@@ -1,4 +1,4 @@
-import type { Catalog, Column, Table } from "../language/sql/catalog";
+import type { Column, Table } from "../language/sql/catalog";
 import { outlineOf } from "../language/sql/scopes/read";
 import { type ResolvedColumn, Resolver } from "../language/sql/scopes/resolve";
 import type { Reference } from "../language/sql/scopes/types";
@@ -10,12 +10,9 @@ export interface ColumnReference extends ResolvedColumn {
 }
 
 /** The column names in expanded SQL whose meaning the catalog settles. */
-export function columnReferences(
-  sql: string,
-  { dialect, catalog, table }: Pick<ExpansionTarget, "dialect" | "catalog" | "table">,
-): ColumnReference[] {
-  const resolver = new Resolver({ own: table, ownName: table?.name, find: (parts) => findTable(parts, catalog) });
-  return outlineOf(sql, dialect.name).references.flatMap((reference) => {
+export function columnReferences(sql: string, target: ExpansionTarget): ColumnReference[] {
+  const resolver = resolverOf(target);
+  return outlineOf(sql, target.dialect.name).references.flatMap((reference) => {
     const found = reference.role === "column" ? resolver.resolve(reference) : undefined;
     if (!found) return [];
     // A bare name in a subquery may belong to a table there whose columns we do not know.
@@ -32,7 +29,8 @@ export function columnIn(table: Table, { column: { origin } }: ColumnReference):
   return origin?.table.name === table.name && origin.table.schema === table.schema ? origin.column : undefined;
 }
 
-function findTable(parts: readonly string[], catalog: Catalog): Table | undefined {
-  const [name = "", schema] = [...parts].reverse();
-  return matchTables({ name, schema }, catalog)[0];
+export function resolverOf({ catalog, table }: ExpansionTarget): Resolver {
+  const find = (parts: readonly string[]): Table | undefined =>
+    matchTables({ name: parts.at(-1) ?? "", schema: parts.at(-2) }, catalog)[0];
+  return new Resolver({ own: table, ownName: table?.name, find });
 }

@@ -65,7 +65,7 @@ export class RowsSql implements ExpansionTarget {
     const partition = scope.scope === "table" ? undefined : dataset.partition;
     if (partition?.kind === "column") {
       const column = (this.partitionColumn = this.column(partition.column));
-      const during = about(partition.column, () => this.during(column, period, period));
+      const during = placedAt(partition.column, () => this.during(column, period, period));
       this.partitionFilter = MappedText.standingFor(during, partition.column.location);
     } else this.partitionFilter = filter(partition?.predicate);
     this.ruleFilter = filter(scope.where);
@@ -141,7 +141,7 @@ export class RowsSql implements ExpansionTarget {
 }
 
 /** Places a dialect's complaint about a column at the column's name. */
-export function about<Result>(name: Name, write: () => Result): Result {
+export function placedAt<Result>(name: Name, write: () => Result): Result {
   try {
     return write();
   } catch (error) {

@@ -5,7 +5,7 @@ import { writeName } from "../language/model/values";
 import type { Catalog } from "../language/sql/catalog";
 import { matchTables, refOf, tableArgumentsOf } from "./names";
 
-/** A template reads one source. Given the name of a dataset that lives in another, it must not take a namesake for it. */
+/** Refuses a table argument that names a dataset in another source, or a template would read a table of that name here. */
 export function checkTableArguments(rule: Rule, project: Project, catalog: Catalog): void {
   for (const table of tableArgumentsOf(rule)) {
     const ref = refOf(table);

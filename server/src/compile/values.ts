@@ -61,10 +61,10 @@ export function toOperand(value: Value, dialect: Dialect): Operand {
   switch (value.type) {
     case "column":
       return columnOperand(value.column, dialect);
-    case "columns":
-      return value.columns.length === 1
-        ? columnOperand(value.columns[0]!, dialect)
-        : { sql: value.columns.map(({ name }) => dialect.quoteName(name)).join(", ") };
+    case "columns": {
+      const operands = value.columns.map((column) => columnOperand(column, dialect));
+      return operands[0] && operands.length === 1 ? operands[0] : { sql: operands.map(({ sql }) => sql).join(", ") };
+    }
     case "table":
       return { sql: tableSql(value.table, dialect) };
     case "list":

@@ -60,7 +60,7 @@ export const trino: Dialect<ServerAddress> = {
       ["column", /column ["']?(.+?)["']? (?:does not exist|cannot be resolved)/i],
       ["table", /(?:relation|table) ["']?(.+?)["']? (?:does not|doesn't) exist/i],
     ],
-    missing: /no such|not exist|n't exist|not found|unknown|cannot be resolved|not registered/i,
+    missing: /no such|not exist|n't exist|not found|unknown|cannot be resolved|missing from|not registered/i,
     syntax: /syntax|mismatched input/i,
     misplacedAggregate: /nest aggregations|contain aggregat/i,
   },

@@ -27,7 +27,7 @@ export function checkQuery(sql: string, dialect: DialectName): string {
   checkStatement(tokens, 0, guards);
   checkClauses(tokens, guards);
   checkFunctions(tokens, guards);
-  return semicolon < 0 ? sql : sql.slice(0, code[semicolon]!.start);
+  return sql.slice(0, code[semicolon]?.start);
 }
 
 function checkStatement(tokens: readonly Token[], start: number, guards: Guards): void {
@@ -89,7 +89,7 @@ function checkClauses(tokens: readonly Token[], guards: Guards): void {
     if (token.kind !== "word") return;
     if (isWord(token, "with") && isSymbol(before, "(")) checkWith(tokens, at, guards);
     if (isWord(token, "into")) {
-      const isName = isWord(before, "as") || (isSymbol(before, ".") && before!.end === token.start);
+      const isName = isWord(before, "as") || (isSymbol(before, ".") && before?.end === token.start);
       if (!isName || isWord(next, "outfile", "dumpfile")) refuse(token, "A rule only reads, and INTO would write.");
     }
     if (isWord(token, "next") && isWord(next, "value") && isWord(tokens[at + 2], "for")) {

@@ -1,5 +1,5 @@
 import type { Engine, EngineSpec } from "./engine";
-import { mayOpenDatabaseFile } from "./locks";
+import { hasDataFileEnding } from "./file-names";
 
 export interface OpenOptions {
   /** Runs an embedded engine in a child process, so that it can neither stall nor crash this one. */
@@ -23,4 +23,13 @@ export async function openEngine(spec: EngineSpec, options: OpenOptions = {}): P
   const isolate = options.isolate || (options.isGuest && mayOpenDatabaseFile(spec));
   if (isolate && !("url" in spec)) return (await import("./host/index")).openEngine(spec);
   return (await DRIVERS[spec.type]()).openEngine(spec);
+}
+
+/**
+ * Closing any handle on a file drops every POSIX lock that the process holds on it, and a database whose locks are gone
+ * loses committed rows. A look inside a file would do that too, so only its name can clear it.
+ */
+function mayOpenDatabaseFile(spec: EngineSpec): boolean {
+  if (spec.type !== "files") return "path" in spec;
+  return spec.relations.some((relation) => relation.kind === "file" && !hasDataFileEnding(relation.path));
 }

@@ -5,7 +5,7 @@ import { counted } from "../base/text/prose";
 import { DAY_MS } from "../base/time/dates";
 import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../base/time/zones";
 import { countWhere, onlyWhere } from "../compile/conditions";
-import { about, type RowsSql } from "../compile/rows-sql";
+import { placedAt, type RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
 import { EngineError } from "../engines/engine";
 import type { Name } from "../language/model/types";
@@ -29,7 +29,7 @@ export const TIME_FORMS = "Times must be ISO 8601, such as 2026-11-27 or 2026-11
 /** With a bound, the last aggregate counts the values that are not before it. */
 export function newestRequest(name: Name, rows: RowsSql, before?: Moment): Aggregation {
   const column = rows.column(name);
-  const aggregates = about(name, () => (isTyped(column, rows) ? ofTyped : ofText)(column, rows, before));
+  const aggregates = placedAt(name, () => (isTyped(column, rows) ? ofTyped : ofText)(column, rows, before));
   return { rows, aggregates: aggregates.map(({ text }) => MappedText.standingFor(text, name.location)) };
 }
 

@@ -3,7 +3,7 @@ import { counted, listOf } from "../base/text/prose";
 import { allOf, limited, onlyWhere } from "../compile/conditions";
 import { expandOwn } from "../compile/own-sql";
 import type { RowsSql } from "../compile/rows-sql";
-import { doubtingZeroDivisors } from "../compile/traps/divisors";
+import { unknownOnZeroDivisor } from "../compile/traps/divisors";
 import { EngineError } from "../engines/engine";
 import type { KeyEntry } from "../language/model/key";
 import { readSql } from "../language/model/sql";
@@ -47,7 +47,7 @@ class PredicateSql {
     private readonly rule: Rule,
   ) {
     const { predicate, failsWhen } = measure;
-    const expanded = doubtingZeroDivisors(expandOwn(predicate, rows, "condition"), predicate, failsWhen, rows);
+    const expanded = unknownOnZeroDivisor(expandOwn(predicate, rows, "condition"), predicate, failsWhen, rows);
     const isNull = anyNull(rule, rows);
     // A row that fails still fails, and one that would pass is NULL.
     const unlessNull = isNull && onlyWhere(mapped`NOT ${isNull}`, failsWhen ? "FALSE" : "TRUE");

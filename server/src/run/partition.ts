@@ -1,7 +1,7 @@
 import { mapped, MappedText } from "../base/text/mapped";
 import { FIRST_PERIOD, type Period } from "../base/time/period";
 import { countWhere, limited, selectSql } from "../compile/conditions";
-import { about, type RowsSql } from "../compile/rows-sql";
+import { placedAt, type RowsSql } from "../compile/rows-sql";
 import type { Operand } from "../dialects/dialect";
 import { EngineError } from "../engines/engine";
 import { QueryError } from "../execute/queries";
@@ -18,7 +18,7 @@ export function* checkPartition(reading: Reading): Work<void> {
   const column = rows.partitionColumn;
   if (partition?.kind !== "column" || !column) return;
   const { text, location } = partition.column;
-  const unreadable = about(partition.column, () => rows.dialect.inNoDay(column));
+  const unreadable = placedAt(partition.column, () => rows.dialect.inNoDay(column));
   if (unreadable === undefined) return;
   const conditions = [rows.datasetFilter, MappedText.standingFor(unreadable, location)];
   const query = limited(selectSql([column.sql], rows.from, conditions), 1, rows.dialect);

@@ -1,10 +1,18 @@
+import type { Dialect } from "../../dialects/dialect";
 import { type Column, isTemporal, type TypeKind } from "../../language/sql/catalog";
 import { type Expression, isArithmetic, valuesOf } from "./shape";
-import type { SqlTree } from "./tree";
 
 /** `long` is an integer of 64 bits, `number` a number of any width, and `other` all that is not known. */
 export type Kind = TypeKind | "long" | "number";
 type Patterns = readonly (readonly [Kind, RegExp])[];
+
+/** What is known of the expressions around the one whose kind is wanted. */
+interface Known {
+  readonly dialect: Dialect;
+  columnOf(node: Expression): Column | undefined;
+  definitionOf(node: Expression): Expression | undefined;
+  kindOf(node: Expression): Kind;
+}
 
 /** From narrow to wide. */
 const WIDTHS: readonly Kind[] = ["integer", "long", "decimal", "number", "float"];
@@ -51,7 +59,7 @@ export function asNumber(kind: Kind): Kind {
   return kind === "boolean" ? "integer" : isNumber(kind) ? kind : "number";
 }
 
-export function inferKind(node: Expression, tree: SqlTree): Kind {
+export function inferKind(node: Expression, tree: Known): Kind {
   const { form, name, parts } = node;
   const { lossyDivision } = tree.dialect;
   if (form === "logic" || form === "comparison") return "boolean";
@@ -72,7 +80,7 @@ export function inferKind(node: Expression, tree: SqlTree): Kind {
 }
 
 /** A column that declares no type keeps numerals as text. */
-function kindOfColumn({ kind, type }: Column, { dialect }: SqlTree): Kind {
+function kindOfColumn({ kind, type }: Column, { dialect }: Known): Kind {
   if (kind === "other" && type === "" && dialect.looseTypes) return "text";
   return kind === "integer" && lookUp(TYPES, type) === "long" ? "long" : kind;
 }

@@ -4,8 +4,8 @@ import type { Location, Span } from "../../base/text/location";
 import { MappedText } from "../../base/text/mapped";
 import type { Sql } from "../../language/model/types";
 import type { Column } from "../../language/sql/catalog";
+import type { ExpansionTarget } from "../expand";
 import { type ColumnReference, columnReferences } from "../references";
-import type { RowsSql } from "../rows-sql";
 import { inferKind, type Kind } from "./kinds";
 import { ExpressionReader } from "./read";
 import { type Expression, valuesOf } from "./shape";
@@ -27,7 +27,7 @@ export class SqlTree extends ExpressionReader {
   constructor(
     readonly expanded: MappedText,
     readonly source: Sql["source"],
-    private readonly rows: RowsSql,
+    private readonly rows: ExpansionTarget,
   ) {
     super(expanded.text, rows.dialect);
   }

@@ -1,7 +1,7 @@
 import { isByOrder } from "../expressions/shape";
 import type { Trap } from "../expressions/tree";
 
-/** `0 <= x <= 50` compares a truth, 0 or 1, with 50. That is meant in `x > 0 = flag`, and so is let be. */
+/** `0 <= x <= 50` compares a truth, 0 or 1, with 50. We refuse it, but not `x > 0 = flag`, where that is meant. */
 export const chains: Trap = (node, tree) => {
   const [left, last] = node.parts;
   const middle = left?.parts[1];

@@ -3,6 +3,7 @@ import type { Fix, Location } from "../../base/text/location";
 import { mapped } from "../../base/text/mapped";
 import { isBuiltIn } from "../../language/model/built-in";
 import type { Sql } from "../../language/model/types";
+import type { ExpansionTarget } from "../expand";
 import { asNumber, isDated, isWhole, type Kind } from "../expressions/kinds";
 import {
   contains,
@@ -14,9 +15,8 @@ import {
   valuesOf,
 } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";
-import type { RowsSql } from "../rows-sql";
 
-/** All of a metric's quotients count. A condition's count where their comparison shows it, as in `a / b > 0.02`. */
+/** A metric needs the fraction of every quotient. A condition needs it where the comparison shows so: `a / b > 0.02`. */
 export type Use = "metric" | "condition";
 
 /** These pass a number on, and cannot restore a fraction that it has lost. */
@@ -24,11 +24,11 @@ const WRAPPERS = /^(abs|round|floor|ceil(ing)?|nullif|sum|avg)$/;
 const TAKES_INTEGERS = /^([[&|]|<<|>>|substr(ing)?|left|right|[lr]pad|repeat|split_part|chr|make_(date|time))$/;
 
 /** Whether an engine could cut short a quotient in SQL that a user wrote. */
-export function mayCutQuotients(sql: Sql, { dialect }: RowsSql): boolean {
+export function mayCutQuotients(sql: Sql, { dialect }: ExpansionTarget): boolean {
   return dialect.lossyDivision !== undefined && sql.source.text.includes("/") && !isBuiltIn(sql);
 }
 
-/** In a metric, dividing integers may be meant, so it is refused until the SQL says. Others that count are made exact. */
+/** Refuses a metric that divides integers, since only its author knows if the fraction is wanted. Makes the rest exact. */
 export function division(use: Use): Trap {
   return (node, tree) => {
     const lossy = tree.dialect.lossyDivision;

@@ -6,7 +6,7 @@ import { SqlTree, type Trap } from "../expressions/tree";
 import type { RowsSql } from "../rows-sql";
 
 /** A condition that is unknown where it would pass only because a division by zero gave an infinity or NaN. */
-export function doubtingZeroDivisors(condition: MappedText, sql: Sql, failsWhen: boolean, rows: RowsSql): MappedText {
+export function unknownOnZeroDivisor(condition: MappedText, sql: Sql, failsWhen: boolean, rows: RowsSql): MappedText {
   if (rows.dialect.divisionByZero !== "infinity") return condition;
   const withNulls = replaceDivisors(condition, sql, rows, (divisor) => mapped`nullif(${divisor}, 0)`);
   // With the first form, a row that fails on its infinity still fails.

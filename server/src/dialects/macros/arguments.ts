@@ -58,8 +58,8 @@ export const ARGUMENT_MACROS: Macros = {
     help: "The column's name, as text.",
     write(writer, { sql }) {
       const [, quote, name] = /([`"])((?:(?!\1)[^]|\1\1)*)\1$/.exec(sql) ?? [];
-      if (quote === undefined) throw new UserError(`Expected a column, but got ${sql}.`);
-      return writer.literal({ type: "text", value: name!.replaceAll(quote + quote, quote) });
+      if (quote === undefined || name === undefined) throw new UserError(`Expected a column, but got ${sql}.`);
+      return writer.literal({ type: "text", value: name.replaceAll(quote + quote, quote) });
     },
   },
   has_kind: {

@@ -50,13 +50,14 @@ function isProduct(writer: Writer, product: Operand, a: Operand, b: Operand, tol
   const overflows = (factor: Operand): boolean =>
     factor.kind === "text" || (placesOf(factor) ?? 0) > MOST_PLACES_OF_A_FACTOR;
   const inFloats = writer.hasShortDecimals && [a, b].some(overflows);
-  const [p, x, y] = [product, a, b].map((operand) => {
+  const read = (operand: Operand): { value: string; off: string } => {
     const cast: Operand = { sql: writer.toDouble(amount(writer, operand)), kind: "float" };
     const used = inFloats && operand.kind !== "float" ? cast : operand;
     return { value: amount(writer, used), off: rounding(writer, used) };
-  });
-  const allowed = `${p!.off} + ${x!.off} * abs(${y!.value}) + ${y!.off} * abs(${x!.value})`;
-  return surely(`abs(${x!.value} * ${y!.value} - ${p!.value}) - ${tolerance.sql} <= ${allowed}`);
+  };
+  const [p, x, y] = [read(product), read(a), read(b)];
+  const allowed = `${p.off} + ${x.off} * abs(${y.value}) + ${y.off} * abs(${x.value})`;
+  return surely(`abs(${x.value} * ${y.value} - ${p.value}) - ${tolerance.sql} <= ${allowed}`);
 }
 
 export const MULTIPLE_MACROS: Macros = {

@@ -1,6 +1,6 @@
 // Comparisons that keep SQL's NULL. Most then need no guard, and cost what they would if written by hand.
-import { isNumeric } from "../../language/sql/catalog";
 import { isDate } from "../../base/time/dates";
+import { isNumeric } from "../../language/sql/catalog";
 import type { Operand } from "../dialect";
 import { compare, operatorArgument } from "./comparison";
 import { type Macros, surely, type Writer } from "./definition";
@@ -47,9 +47,9 @@ function numbersInOrder(writer: Writer, a: Operand, operator: string, b: Operand
 }
 
 /** Where dates are stored as text, plain days are in the order of their text, which is far quicker to find. */
-function bothPlainDays(writer: Writer, ...sides: Operand[]): string | undefined {
-  if (!writer.isPlainDay || !sides.every((side) => side.kind === "date" || dayIn(side))) return undefined;
-  return sides.flatMap(({ sql, literal }) => (literal ? [] : writer.isPlainDay!(sql))).join(" AND ");
+function bothPlainDays({ isPlainDay }: Writer, ...sides: Operand[]): string | undefined {
+  if (!isPlainDay || !sides.every((side) => side.kind === "date" || dayIn(side))) return undefined;
+  return sides.flatMap(({ sql, literal }) => (literal ? [] : isPlainDay(sql))).join(" AND ");
 }
 
 function compareOrNull(writer: Writer, a: Operand, operator: string, b: Operand): string {
