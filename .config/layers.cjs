@@ -57,6 +57,12 @@ module.exports = {
       to: { path: "^server/src/language/", dependencyTypesNot: ["type-only"] },
     },
     {
+      name: "a-run-loads-no-editing-code",
+      severity: "error",
+      from: { path: "^server/src/(workspace|cli|api)[/.]", pathNot: "^server/src/cli/commands/fmt" },
+      to: { path: "^server/src/(ide|suggest)/", dependencyTypesNot: ["type-only", "dynamic-import"] },
+    },
+    {
       name: "client-knows-only-the-protocol",
       severity: "error",
       from: { path: "^client/" },

@@ -5,7 +5,7 @@ import { messageOf } from "../base/text/prose";
 import { type Engine, EngineError } from "../engines/engine";
 import type { Project } from "../language/model/types";
 import type { Catalog } from "../language/sql/catalog";
-import { CatalogStore } from "./catalog-store";
+import { readCatalog, writeCatalog } from "./catalog-store";
 import type { CatalogOwner } from "./owner";
 import type { Sources } from "./sources";
 
@@ -44,16 +44,13 @@ export interface CatalogsOptions {
 export class Catalogs {
   /** Counts the calls of `refresh`. */
   refreshes = 0;
-  private readonly store: CatalogStore;
   private readonly entries = new Map<string, Entry>();
   private readonly byOwner = new WeakMap<CatalogOwner, Entry>();
 
   constructor(
     private readonly sources: Sources,
     private readonly options: CatalogsOptions = {},
-  ) {
-    this.store = new CatalogStore(sources.root);
-  }
+  ) {}
 
   /** What is known now. Contacts nothing. */
   stateOf(owner: CatalogOwner): CatalogState {
@@ -125,7 +122,7 @@ export class Catalogs {
       entry.failures = 0;
       entry.dueAt = Math.min(entry.dueAt, Date.now() + FRESH_MS);
       this.options.onChange?.();
-      if (catalog !== earlier) await this.store.write(entry.id, catalog);
+      if (catalog !== earlier) await writeCatalog(this.sources.root, entry.id, catalog);
     } catch (fault) {
       const wasRefreshed = entry.dueAt === 0;
       this.fail(entry, fault);
@@ -157,7 +154,7 @@ export class Catalogs {
       const entry = cached(this.entries, JSON.stringify([id, ...access, owner.problems.length]), () => ({
         id,
         owner,
-        state: { catalog: this.store.read(id), isLive: false },
+        state: { catalog: readCatalog(this.sources.root, id), isLive: false },
         dueAt: 0,
         failures: 0,
       }));

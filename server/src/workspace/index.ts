@@ -9,7 +9,7 @@ import { tableSql } from "../compile/names";
 import { DIALECTS } from "../dialects";
 import type { DialectName } from "../dialects/names";
 import type { RowBatch } from "../engines/engine";
-import { Checker } from "../ide/check/checker";
+import type { Checker } from "../ide/check/checker";
 import type { Chart } from "../judge/chart-types";
 import type { Connection, Dataset, Project, Rule } from "../language/model/types";
 import type { TableRef } from "../language/sql/catalog";
@@ -36,7 +36,7 @@ export interface WorkspaceOptions extends SourcesOptions {
 
 /**
  * All that the fronts can do with a project's sources and history. It keeps the engines between calls. Each call takes
- * the project, since an editor has a new one after every keystroke.
+ * the project, since an editor has a new one after every keystroke. What a run does not need is loaded on first use.
  */
 export class Workspace {
   /** Absolute. */
@@ -179,7 +179,7 @@ export class Workspace {
   }
 
   private openChecker(): Promise<Checker> {
-    return (this.checker ??= import("../ide/check/checker").then(({ Checker }) => new Checker(this.kept, this.root)));
+    return (this.checker ??= import("../ide/check/checker").then((code) => new code.Checker(this.kept, this.root)));
   }
 
   private get sources(): Sources {

@@ -3,7 +3,7 @@ import { counted } from "../../base/text/prose";
 import { Workspace } from "../../workspace";
 import { selectedFiles } from "../../workspace/project";
 import { reportDiagnostic, type ReportedDiagnostic } from "../../workspace/results";
-import { type Opened, openProjects, shownPath } from "../open";
+import { openProjects, shownPath } from "../open";
 import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";
 import { coloursFor } from "../terminal";
@@ -14,33 +14,28 @@ interface Options {
   readonly env?: string;
 }
 
-interface Checked {
-  readonly root: string;
-  readonly files: number;
-  readonly diagnostics: readonly ReportedDiagnostic[];
-}
-
 export async function main(given: readonly string[], options: Options): Promise<number> {
-  const projects: Checked[] = [];
-  for (const opened of openProjects(given, options.env)) projects.push(await check(opened, options));
-  const fromHere = projects.flatMap(({ root, diagnostics }) =>
-    diagnostics.map((diagnostic) => ({ ...diagnostic, file: shownPath(root, diagnostic.file) })),
-  );
+  const projects = openProjects(given, options.env);
+  const whyClosed = (): string | undefined => (options.offline ? "Nothing connects with --offline." : undefined);
+  const fromRoot: ReportedDiagnostic[] = [];
+  const fromHere: ReportedDiagnostic[] = [];
+  let files = 0;
+  for (const { root, project, paths } of projects) {
+    const chosen = selectedFiles(project, { paths });
+    if (chosen.length === 0) throw new UserError(`There is no .dqrule file under ${root}.`);
+    files += chosen.length;
+    for (const found of await Workspace.during({ root, whyClosed }, (workspace) => workspace.check(project, chosen))) {
+      const reported = reportDiagnostic(found, project);
+      fromRoot.push(reported);
+      fromHere.push({ ...reported, file: shownPath(root, reported.file) });
+    }
+  }
   // Paths from the root would not tell two projects apart.
-  const diagnostics = projects.length > 1 ? fromHere : projects.flatMap((project) => project.diagnostics);
-  const files = projects.reduce((sum, project) => sum + project.files, 0);
+  const diagnostics = projects.length > 1 ? fromHere : fromRoot;
   await writeOutput(
     options.format === "json" ? `${JSON.stringify({ diagnostics }, null, 2)}\n` : textOf(fromHere, files),
   );
   return diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
-}
-
-async function check({ root, project, paths }: Opened, { offline }: Options): Promise<Checked> {
-  const files = selectedFiles(project, { paths });
-  if (files.length === 0) throw new UserError(`There is no .dqrule file under ${root}.`);
-  const whyClosed = (): string | undefined => (offline ? "Nothing connects with --offline." : undefined);
-  const found = await Workspace.during({ root, whyClosed }, (workspace) => workspace.check(project, files));
-  return { root, files: files.length, diagnostics: found.map((diagnostic) => reportDiagnostic(diagnostic, project)) };
 }
 
 function textOf(diagnostics: readonly ReportedDiagnostic[], files: number): string {

@@ -8,7 +8,7 @@ import { writeOutput } from "../output";
 import { diagnosticLine } from "../reports/text";
 import { coloursFor, printable } from "../terminal";
 
-/** Prints the files that change. One with a syntax error is left as it is, since its layout is then in doubt. */
+/** Prints the files that change. One with a syntax error is left as it is, since its blocks may have been misread. */
 export async function main(given: readonly string[], { check }: { check?: boolean }): Promise<number> {
   let code = 0;
   for (const opened of openProjects(given, undefined)) code = Math.max(code, await format(opened, check));

@@ -66,7 +66,9 @@ export function sparkline(values: readonly (string | null)[]): string[] {
   const known = numbers.filter(Number.isFinite);
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const level = (value: number): number => (high > low ? (value - low) / (high - low) : value === 0 ? 0 : 0.5);
-  return numbers.map((value) => (Number.isFinite(value) ? BARS[Math.round(level(value) * (BARS.length - 1))]! : "·"));
+  return numbers.map((value) =>
+    Number.isFinite(value) ? BARS.charAt(Math.round(level(value) * (BARS.length - 1))) : "·",
+  );
 }
 
 export async function* historyRows({ rules, metrics }: HistoryReport): AsyncIterable<RowBatch> {

@@ -13,7 +13,7 @@ export function referencePage(listed: readonly ListedTemplate[]): string {
     `${counted(listed.length, "template")}. \`dqrule templates --format markdown\` writes this page from their sources.`,
     folders.map(([folder, entries]) => `- **${escaped(folder)}**: ${entries.map(link).join(", ")}`).join("\n"),
     ...folders.flatMap(([folder, entries]) => [
-      `## ${escaped(folder[0]!.toUpperCase() + folder.slice(1))}`,
+      `## ${escaped(folder.charAt(0).toUpperCase() + folder.slice(1))}`,
       ...entries.flatMap(({ template }) => section(template)),
     ]),
     "## Macros",

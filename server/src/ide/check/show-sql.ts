@@ -12,8 +12,10 @@ import { catalogOwnerOf } from "../context";
 
 /** The statements of some rules of one dataset, each as it would run alone on the calendar's data date. */
 export async function showSql(catalogs: Catalogs, project: Project, rules: readonly Rule[]): Promise<string> {
-  const { dataset } = rules[0]!;
-  const [fault] = project.problemsOf(rules.length === 1 ? rules[0]! : dataset);
+  const [first] = rules;
+  if (!first) throw new UserError("Put the cursor in a rule or a dataset.");
+  const { dataset } = first;
+  const [fault] = project.problemsOf(rules.length === 1 ? first : dataset);
   if (fault) throw new UserError(fault.message);
   const binding = await bindKnown(catalogs, project, dataset, rules);
   if (!binding) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));

@@ -7,7 +7,7 @@ export function registerChanges(editor: Editor): void {
   editor.answerIn(CommitRequest, async (project, change) => {
     await checkOtherFiles(editor, project, change);
     const files = change.files.map(overSavedNotebook);
-    // A refusal may be for a change on disk that no watcher has told of. The other files' editors still count then.
+    // After a refusal, only the files that differ on disk are read again. The others keep their editors' text.
     let changed = files.flatMap(({ before }) => (before && !isOnDisk(before) ? before : []));
     try {
       commit(project.root, files);

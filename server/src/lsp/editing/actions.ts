@@ -85,7 +85,6 @@ export function registerActions(editor: Editor, diagnostics: Diagnostics): void 
   answerOn(editor, ShowSqlRequest, async ({ context, project, tree }, offset) => {
     const path = pathAt(tree, offset);
     const rules = path.length === 1 ? (datasetAt(context, path)?.rules ?? []) : rulesAt(context, path);
-    if (rules.length === 0) throw new UserError("Put the cursor in a rule or a dataset.");
     return {
       title: path.map(({ name }) => name?.text).join("."),
       sql: await project.workspace.showSql(context.project, rules),

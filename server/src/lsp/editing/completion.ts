@@ -26,8 +26,8 @@ const KINDS: Readonly<Record<ItemKind, lsp.CompletionItemKind>> = {
   folder: Kind.Folder,
 };
 const COMMANDS = { completion: "editor.action.triggerSuggest", signature: "editor.action.triggerParameterHints" };
-// For a source's first catalog. The editor goes on taking keystrokes meanwhile.
-// A server may never answer, but a file will, and a list without its columns would not be asked for again.
+// How long completion waits for a source's first catalog. A server may never answer, so it gets little time.
+// A file does answer, and the editor would not ask again for a list that came without its columns.
 const PATIENCE_MS = { server: 1_500, file: 15_000 };
 
 export function registerCompletion(editor: Editor): void {

@@ -85,8 +85,9 @@ export function answerOn<Params extends { textDocument: TextDocumentIdentifier; 
 ): void {
   editor.answer(type, async (params): Promise<Result | null> => {
     const document = editor.documentAt(params.textDocument.uri);
-    const offset = params.position ? document?.tree.lines.offsetAt(params.position) : 0;
-    return (document && (await handler(editingOf(document), offset!, params))) ?? null;
+    if (!document) return null;
+    const offset = params.position ? document.tree.lines.offsetAt(params.position) : 0;
+    return (await handler(editingOf(document), offset, params)) ?? null;
   });
 }
 

@@ -7,12 +7,10 @@ import type { OpenProject } from "../open-project";
 
 export function registerRules(editor: Editor): void {
   editor.answer(ProjectsRequest, () => {
-    const entries = editor.projects.map(({ uri, root, model, isLoose }) => ({
-      entry: { root: uri, name: basename(root), hasFiles: model.files.size > 0 },
-      isLoose,
-    }));
-    const withFiles = entries.filter(({ entry }) => entry.hasFiles);
-    return (withFiles.length > 0 ? withFiles : entries.filter(({ isLoose }) => !isLoose)).map(({ entry }) => entry);
+    const withFiles = editor.projects.filter(({ model }) => model.files.size > 0);
+    const hasFiles = withFiles.length > 0;
+    const shown = hasFiles ? withFiles : editor.projects.filter(({ isLoose }) => !isLoose);
+    return shown.map(({ uri, root }) => ({ root: uri, name: basename(root), hasFiles }));
   });
 
   editor.answerIn(RulesRequest, (project) => {

@@ -26,44 +26,39 @@ export async function prepareAction(
   const files = await templateFiles(project);
   // A use in a file that no watcher has told of yet would be left behind.
   project.edited.rescan();
-  if (action.kind === "rename") return prepareRename(editor, project, action.name, action.to);
-  const models = action.kind === "delete" ? (await NameUsers.of(editor, project)).models : [];
-  const { model } = project;
   const chosenBy = ({ names = [], folders = [] }: TemplateSelection): Chosen => ({
-    templates: names.map((name) => ownTemplateNamed(model, name)),
+    templates: names.map((name) => ownTemplateNamed(project.model, name)),
     folders,
   });
   const harmless = (change: Change): PreparedChange & { users: string[] } => ({
-    ...prepare(project, keepingRules(model, project.edited.modelWith, change)),
+    ...prepare(project, keepingRules(project.model, project.edited.modelWith, change)),
     users: [],
   });
   switch (action.kind) {
     case "move":
-      return harmless(moveInto(model, files, chosenBy(action), action.folder));
+      return harmless(moveInto(project.model, files, chosenBy(action), action.folder));
     case "createFolder":
-      return harmless(createFolder(model, files, action.folder));
+      return harmless(createFolder(project.model, files, action.folder));
     case "moveFolder":
-      return harmless(moveFolder(model, files, action.folder, action.to));
+      return harmless(moveFolder(project.model, files, action.folder, action.to));
+    case "rename": {
+      const users = await NameUsers.onDisk(editor, project);
+      users.checkAllAreRead();
+      const template = ownTemplateNamed(project.model, action.name);
+      const tree = treeOf(project.model, template);
+      const { context } = editingOf({ project, view: project, file: tree.file, tree });
+      const change = users.withRewrites(renameTemplate(context, template, action.to, users.models));
+      return {
+        ...harmless(change),
+        renamed: renamingOf(project.model, { kind: "template", name: action.name }, action.to),
+      };
+    }
     case "delete": {
+      const { models } = await NameUsers.of(editor, project);
+      const { model } = project;
       const chosen = chosenBy(action);
       const users = usersOf(model, models, templatesIn(model, chosen));
       return { ...prepare(project, deleteChosen(model, files, chosen)), users };
     }
   }
-}
-
-async function prepareRename(
-  editor: Editor,
-  project: OpenProject,
-  name: string,
-  to: string,
-): Promise<PreparedChange & { users: string[] }> {
-  const users = await NameUsers.onDisk(editor, project);
-  users.checkAllAreRead();
-  const template = ownTemplateNamed(project.model, name);
-  const tree = treeOf(project.model, template);
-  const { context } = editingOf({ project, view: project, file: tree.file, tree });
-  const change = users.withRewrites(renameTemplate(context, template, to, users.models));
-  const renamed = renamingOf(project.model, { kind: "template", name }, to);
-  return { ...prepare(project, keepingRules(project.model, project.edited.modelWith, change)), renamed, users: [] };
 }

@@ -32,7 +32,7 @@ export function viewSql(
   };
   const conditions = filters.map(({ column, text }) => conditionOf(...cellOf(column, /^[<>=!]/.test(text)), text));
   const keys = sort ? sortKeysOf(...cellOf(sort.column, true)) : [];
-  const order = [...keys.map((key) => `${key} ${sort!.descending ? "DESC" : "ASC"} NULLS LAST`), "rowid"];
+  const order = [...keys.map((key) => `${key} ${sort?.descending ? "DESC" : "ASC"} NULLS LAST`), "rowid"];
   return `SELECT ${SHOWN} FROM failed WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order.join(", ")}`;
 }
 

@@ -82,7 +82,7 @@ export class LastOutcomes {
     if (last) this.setRecheck(id, last);
   }
 
-  /** The run of this moment has said all that it will of an id. What it did not repeat goes, unless it `outlasts`. */
+  /** Call it when the run that began at `at` is done with an id. Older results go, except those that `outlasts` keeps. */
   settle(id: string, at: number, outlasts: (kept: Kept) => boolean = () => false): void {
     if (this.isOvertaken(id, at)) return;
     const last = this.get(id);
@@ -103,7 +103,7 @@ export class LastOutcomes {
     return (this.saving = this.saving.then(write, write));
   }
 
-  /** A slow run must not replace what a later one has found. A moment still to come is from a clock that was wrong. */
+  /** A slow run must not replace a later one's result. A result dated in the future is from a wrong clock, and may go. */
   private isOvertaken(id: string, at: number): boolean {
     const known = this.get(id)?.at ?? at;
     return known > at && known <= Date.now();

@@ -29,7 +29,7 @@ export class Standings {
     private readonly fingerprints: Fingerprints,
   ) {}
 
-  /** A rule that stands alone also answers for its table. */
+  /** A rule outside any dataset also shows the result of its table, such as "no rows", when that is worse. */
   ofRule(subject: Rule | Probe): LastSeen | undefined {
     const last = this.seen(subject);
     const own = subject.dataset.standalone ? this.seen(subject.dataset) : undefined;

@@ -13,8 +13,9 @@ export function summaryOf(result: RuleResult, subject: Rule | Probe): string {
 
 function measuredOf({ value, failed, tested }: RuleResult, { measure }: Rule): string {
   const noun = measure?.unit === "failed keys" ? "key" : "row";
-  if (failed !== null && tested === null) return counted(failed, `failed ${noun}`);
-  if (failed !== null) return `${failed > 0 ? `${grouped(failed)} of ` : ""}${counted(tested!, noun)}`;
+  if (failed !== null && tested !== null)
+    return `${failed > 0 ? `${grouped(failed)} of ` : ""}${counted(tested, noun)}`;
+  if (failed !== null) return counted(failed, `failed ${noun}`);
   if (value === null) return "";
   return measure?.unit === "seconds" ? `${duration(new Big(value))} old` : rounded(new Big(value), 6);
 }

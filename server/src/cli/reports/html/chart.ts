@@ -17,8 +17,8 @@ interface Scales {
 /** Values with their baseline, limits and outcomes, drawn with no script. Undefined with fewer than two values. */
 export function chartFigure({ points: all, unit, method }: Chart): Markup | undefined {
   const points = all.filter(({ value }) => value !== null && Number.isFinite(Number(value)));
-  if (points.length < 2) return undefined;
-  const [first, last] = [points[0]!, points.at(-1)!];
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last || first === last) return undefined;
   const [low, high] = extentOf(points, unit !== "number");
   const step = (WIDTH - MARGIN.left - MARGIN.right) / (daysBetween(first.date, last.date) + 1);
   const bottom = HEIGHT - MARGIN.bottom;
