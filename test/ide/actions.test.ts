@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { fixesFor, nullFixes } from "../../server/src/ide/actions/fixes";
 import { linksFor } from "../../server/src/ide/actions/link";
 import { carryOver } from "../../server/src/ide/diagnostics/merge";
-import { namedObjects, parsedObjects } from "../../server/src/language/sql/objects";
+import { parsedObjects } from "../../server/src/language/sql/objects";
 import { pathAt } from "../../server/src/language/syntax/tree";
 import { TestProject } from "../support/project";
 import { check } from "./checking";
@@ -109,7 +109,7 @@ describe("quick fixes on files", () => {
 
 describe("suggested objects", () => {
   const SQL = "SELECT o.id FROM ${tableName} t, archive.orders o JOIN customers c ON c.id = o.ref WHERE email IS NULL";
-  const spelt = (found: Awaited<ReturnType<typeof namedObjects>> | undefined) =>
+  const spelt = (found: Awaited<ReturnType<typeof parsedObjects>> | undefined) =>
     found &&
     [
       ...new Set([
@@ -124,10 +124,20 @@ describe("suggested objects", () => {
       assert.deepEqual(spelt(await parsedObjects(SQL, dialect)), EXPECTED));
   }
 
-  it("are read from the tokens of one that cannot be parsed", async () => {
-    assert.equal(await parsedObjects(`${SQL} AND (`, "postgres"), undefined);
-    assert.deepEqual(spelt(await namedObjects(`${SQL} AND (`, "postgres")), EXPECTED);
-  });
+  for (const dialect of ["postgres", "mysql", "trino"] as const) {
+    it(`leave out a ${dialect} query's own tables, and tell the columns that it filters on`, async () => {
+      const sql =
+        "WITH odd AS (SELECT a FROM t WHERE b IN (SELECT c FROM u)) SELECT d FROM odd GROUP BY d HAVING max(e) > 1";
+      const found = await parsedObjects(sql, dialect);
+      assert.deepEqual(
+        [found?.tables.flat().sort(), found?.filtered],
+        [
+          ["t", "u"],
+          ["b", "e"],
+        ],
+      );
+    });
+  }
 
   const links = async (text: string, search = "") => {
     const { context, offset } = fixture(text);
@@ -146,6 +156,13 @@ describe("suggested objects", () => {
     assert.equal(after("customers.email"), `rule r\n  table: customers\n  column: email\n${query}`);
     assert.equal(after("archive.orders"), `rule r\n  table: archive.orders\n${query}`);
     assert.equal(after("odd.col 1"), `rule r\n  table: odd\n  column: "col 1"\n${query}`);
+  });
+
+  it("are found in a query that is not finished", async () => {
+    const sql = "SELECT c.id FROM customers c WHERE email = '' AND (";
+    assert.equal(await parsedObjects(sql, "postgres"), undefined);
+    const { suggested } = await links(`rule r$0\n  failed_rows: ${sql}\n`);
+    assert.deepEqual(suggested, ["customers", "customers.email", "customers.id"]);
   });
 
   it("link a dataset's rule to a column of its own table", async () => {

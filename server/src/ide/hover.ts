@@ -1,10 +1,10 @@
-import { writeArgument } from "../language/model/arguments";
-import { MEASURE_KEYS } from "../project/keys";
+import type { Location } from "../base/text/location";
+import { counted } from "../base/text/prose";
+import { writeParameter } from "../language/model/arguments";
 import type { Connection, Dataset, Rule, Template } from "../language/model/types";
 import type { Column, Table } from "../language/sql/catalog";
 import { pathAt } from "../language/syntax/tree";
-import type { Location } from "../base/text/location";
-import { counted } from "../base/text/prose";
+import { KEYS_IN, MEASURE_KEYS } from "../project/keys";
 import { type FileContext, rulesAt } from "./context";
 import { BLOCK_HELP, keyHelp, templateHelp } from "./help";
 import { fenced, paragraphs, plain } from "./markdown";
@@ -46,14 +46,7 @@ function describe(target: Target, context: FileContext, offset: number): string 
       return describeTemplate(project.templates.get(target.name), dialect);
     case "parameter": {
       const parameter = project.templates.get(target.template)?.parameters.find(({ name }) => name === target.name);
-      const fallback = parameter?.default ? ` = ${writeArgument(parameter.default)}` : "";
-      return (
-        parameter &&
-        paragraphs(
-          fenced(`${parameter.name}: ${parameter.type}${fallback}`),
-          `A parameter of ${plain(target.template)}.`,
-        )
-      );
+      return parameter && paragraphs(fenced(writeParameter(parameter)), `A parameter of ${plain(target.template)}.`);
     }
     case "dataset":
       return describeDataset(project.datasetNamed(target.name), context);
@@ -114,7 +107,7 @@ function describeTemplate(template: Template | undefined, dialect: string): stri
   const measures = template?.block.settings.filter(({ name }) => MEASURE_KEYS.includes(name)) ?? [];
   const measure =
     measures.find(({ suffix }) => suffix === dialect) ?? measures.find(({ suffix }) => !suffix) ?? measures[0];
-  const language = measure?.name === "python" ? "python" : "sql";
+  const language = KEYS_IN.rule.get(measure?.name ?? "")?.type === "python" ? "python" : "sql";
   return (
     template &&
     paragraphs(

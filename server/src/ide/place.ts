@@ -79,7 +79,3 @@ export function isSql(path: BlockPath, setting: Setting): boolean {
   const key = keyOf(path, setting);
   return key !== undefined && holdsSql(key);
 }
-
-export function settingNamed(block: Block | undefined, name: string): Setting | undefined {
-  return block?.settings.find((setting) => setting.name === name);
-}

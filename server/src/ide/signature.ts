@@ -1,4 +1,4 @@
-import { writeArgument } from "../language/model/arguments";
+import { writeParameter } from "../language/model/arguments";
 import { functionNamed } from "../language/sql/functions";
 import { flatTokens } from "../language/sql/scopes/token-list";
 import { isSymbol, type Token } from "../language/sql/tokens";
@@ -31,9 +31,7 @@ export function signatureAt(context: FileContext, offset: number): Signature | u
   const active = parameterFor(template, call.entries.length - 1, call.entries.at(-1)!.name);
   return {
     name,
-    parameters: parameters.map(
-      (each) => `${each.name}: ${each.type}${each.default ? ` = ${writeArgument(each.default)}` : ""}`,
-    ),
+    parameters: parameters.map(writeParameter),
     active: active ? parameters.indexOf(active) : parameters.length,
     documentation: description && plain(description),
   };

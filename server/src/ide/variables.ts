@@ -1,7 +1,7 @@
 import { MACROS } from "../dialects/macros";
 import type { ParameterType, Template } from "../language/model/types";
+import { settingNamed } from "../language/syntax/tree";
 import type { BlockPath, FileContext } from "./context";
-import { settingNamed } from "./place";
 
 export interface MacroHelp {
   readonly takes: readonly string[];

@@ -21,7 +21,7 @@ interface Age extends Measure {
 
 // prettier-ignore
 const KEYS: KeyEntry[] = [
-  { name: "age", type: "column", isMeasure: true, help: "A date or timestamp column. The value is the age in seconds of its newest value in the whole table, judged in durations." },
+  { name: "age", type: "column", isMeasure: true, suits: "date", help: "A date or timestamp column. The value is the age in seconds of its newest value in the whole table, judged in durations." },
 ];
 
 /** How old a column's newest value is. It looks past the partition, which is empty just when the data is stale. */

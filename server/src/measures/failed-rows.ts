@@ -25,8 +25,8 @@ interface FailedRows extends Measure {
 
 // prettier-ignore
 const KEYS: KeyEntry[] = [
-  { name: "failed_rows", type: "query", isMeasure: true, help: "A query that returns the bad rows." },
-  { name: "tested_rows", type: "query", goesWith: "failed_rows", help: "A query that counts the rows which `failed_rows` looked at. Percentages need it." },
+  { name: "failed_rows", type: "query", isMeasure: true, label: "A query that returns the bad rows", examples: ["SELECT * FROM orders WHERE amount < 0", "SELECT * FROM ${tableName} WHERE ${column} < ${limit}"], help: "A query that returns the bad rows." },
+  { name: "tested_rows", type: "query", goesWith: "failed_rows", label: "Tested rows", examples: ["SELECT count(*) FROM ${tableName}"], help: "A query that counts the rows which `failed_rows` looked at. Percentages need it." },
 ];
 
 /** Below this many rules in one `each`, finding a file's size costs more than sharing a reading of it saves. */

@@ -36,7 +36,7 @@ interface Metric extends Measure {
 
 // prettier-ignore
 const KEYS: KeyEntry[] = [
-  { name: "metric", type: "metric", isMeasure: true, help: "An aggregate, or a query, that gives one number." },
+  { name: "metric", type: "metric", isMeasure: true, label: "An aggregate or a query that gives one number", examples: ["avg(amount)", "avg(${column})"], help: "An aggregate, or a query, that gives one number." },
 ];
 
 export const metric: MeasureDefinition<Metric> = {

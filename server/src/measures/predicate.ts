@@ -28,8 +28,8 @@ interface Predicate extends Measure {
 
 // prettier-ignore
 const KEYS: KeyEntry[] = [
-  { name: "expect", type: "predicate", isMeasure: true, help: "A SQL condition that every row must meet. The rows where it is false fail." },
-  { name: "forbid", type: "predicate", isMeasure: true, help: "A SQL condition that no row may meet. The rows where it is true fail." },
+  { name: "expect", type: "predicate", isMeasure: true, label: "A condition that every row must meet", examples: ["amount > 0", "${column} >= ${limit}"], help: "A SQL condition that every row must meet. The rows where it is false fail." },
+  { name: "forbid", type: "predicate", isMeasure: true, label: "A condition that no row may meet", examples: ["shipped_on < ordered_on", "${column} < ${limit}"], help: "A SQL condition that no row may meet. The rows where it is true fail." },
 ];
 
 /** The SQL of one predicate. The count and the rows are both made of it, so they cannot disagree. */

@@ -15,7 +15,8 @@ import { codeTokens } from "../language/sql/tokens";
 import { NAME_CHARACTERS } from "../language/syntax/parse";
 import { forDialect, NO_BINDINGS } from "./field";
 import { JUDGING_KEYS } from "./judging";
-import { builtInTemplate, type TemplateDefinition } from "./template";
+import { measureField } from "./measure";
+import { builtInTemplate, type TemplateDefinition, type Templates } from "./template";
 
 /** One rule's settings after `each` and `use`: its own, laid over its templates'. */
 export interface Expansion {
@@ -29,7 +30,7 @@ export interface Expansion {
 }
 
 export interface ExpansionContext {
-  readonly templates: ReadonlyMap<string, TemplateDefinition>;
+  readonly templates: Templates;
   readonly dialect: DialectName | undefined;
 }
 
@@ -108,7 +109,7 @@ function readEach(field: Field, findings: Findings): Name[] | undefined {
 function reportUnusedEach(chosen: ReadonlyMap<string, Field>, { fields, incomplete }: Expansion): void {
   const measure = [...chosen.values()].find(({ key }) => key.isMeasure);
   // A script finds its column in `dataset.column`.
-  if (!measure || incomplete || fields.byName.has("python")) return;
+  if (!measure || incomplete || measureField(fields)?.key.type === "python") return;
   const message = `This rule has "each" and never uses \${column}, so it would check one thing under every column's name.`;
   fields.findings.error(measure.location, "unused-each", message);
 }

@@ -52,19 +52,11 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
   const hasThreshold = fields.byName.has("warn") || fields.byName.has("fail");
   if (measure) checkThresholds(fields, method, measure, warn, fail);
   if (header && measure && !hasThreshold && !(countsRows && method.check === "numeric")) {
-    const example = {
-      any: measure.unit === "seconds" ? "> 24h" : "> 100",
-      percent: "> 50%",
-      deviations: "> 3",
-    };
+    const ofValue = measure.unit === "seconds" ? "> 24h" : "> 100";
+    const value = { any: ofValue, percent: "> 50%", deviations: "> 3" }[method.thresholds];
     const subject = method.check === "numeric" ? "This rule measures a value, so it" : `verify: ${method.name}`;
-    fields.findings.error(
-      header,
-      "missing-threshold",
-      `${subject} needs "warn" or "fail", such as fail: ${example[method.thresholds]}.`,
-      undefined,
-      { key: "fail", value: example[method.thresholds] },
-    );
+    const message = `${subject} needs "warn" or "fail", such as fail: ${value}.`;
+    fields.findings.error(header, "missing-threshold", message, undefined, { key: "fail", value });
   }
   if (method.check === "numeric")
     return { check: "numeric", verify: "value", warn, fail: hasThreshold || !countsRows ? fail : ANY_ROW };

@@ -160,3 +160,7 @@ export const KEYS_IN: Readonly<Record<KeyPlace, ReadonlyMap<string, Key>>> = {
 };
 
 export const MEASURE_KEYS: readonly string[] = KEYS.filter((key) => key.isMeasure).map((key) => key.name);
+export const PATH_KEYS = new Set(
+  KEYS.filter(({ type }) => type === "path" || type === "python").map(({ name }) => name),
+);
+export const SQL_MEASURES: readonly Key[] = KEYS.filter((key) => key.isMeasure && holdsSql(key));

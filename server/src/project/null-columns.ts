@@ -1,7 +1,7 @@
 import type { Fields } from "../language/model/fields";
 import { contains } from "../language/model/findings";
-import { measureField } from "./measure";
 import type { Name, Rule, Template } from "../language/model/types";
+import { measureField } from "./measure";
 
 const FAILING_NULL = ["not_null", "not_blank", "complete_rows", "primary_key"];
 /** Besides those in the folders `completeness` and `schema`. */
@@ -13,7 +13,7 @@ export function readNullColumns(fields: Fields, uses: Rule["uses"]): Name[] {
   if (!nulls || !measure || !template || nulls.value.text.toLowerCase() === "pass") return [];
   if (contains(template.block.location, nulls.location)) return [];
   if (template.builtIn && FAILING_NULL.includes(template.name)) return [];
-  const isCondition = measure.key.name === "expect" || measure.key.name === "forbid";
+  const isCondition = measure.key.type === "predicate";
   const names = [...measure.bindings].flatMap(([parameter, argument]) => {
     if ((argument.type !== "column" && argument.type !== "columns") || argument.home?.table) return [];
     // A project's condition that does not guard a column is NULL by itself where that column matters.

@@ -1,7 +1,8 @@
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
+import { DIALECT_NAMES } from "../dialects/names";
 import { Findings } from "../language/model/findings";
-import type { Dataset, Denoise, FileModel, Probe, Project, Rule } from "../language/model/types";
+import type { Dataset, Denoise, FileModel, Measure, Probe, Project, Rule, Template } from "../language/model/types";
 import { millisecondsOf } from "../language/model/values";
 import { parse } from "../language/syntax/parse";
 import type { SyntaxTree } from "../language/syntax/tree";
@@ -9,6 +10,7 @@ import type { Environment } from "./connection";
 import { LazyFileModel } from "./file";
 import { DEFAULTS } from "./keys";
 import { isSharedBlock, type MemoryRows, PROJECT_FILE, readShared, type Shared } from "./shared";
+import { tryOut } from "./template-check";
 
 /** A file's text, or the reason that it could not be read. */
 export type FileContent = string | { readonly unreadable: string };
@@ -145,6 +147,12 @@ class LinkedProject implements Project {
     if (!this.byName.has(file))
       this.byName.set(file, new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset])));
     return this.byName.get(file)!.get(name);
+  }
+
+  measureOf({ name }: Template): Measure | undefined {
+    const { templates } = this.shared;
+    const template = templates.get(name);
+    return template && DIALECT_NAMES.map((dialect) => tryOut(template, templates, dialect).measure).find(Boolean);
   }
 
   problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[] {

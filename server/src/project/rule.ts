@@ -1,4 +1,4 @@
-import type { Diagnostic, Fix, Location } from "../base/text/location";
+import type { Diagnostic, Fix } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Field } from "../language/model/fields";
 import { contains, type Findings } from "../language/model/findings";
@@ -6,7 +6,8 @@ import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-ru
 import { readSql, statementTokens } from "../language/model/sql";
 import type { Dataset, Measure, Rule } from "../language/model/types";
 import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
-import type { Block } from "../language/syntax/tree";
+import { type Block, settingNamed } from "../language/syntax/tree";
+import { settingAfter } from "../language/syntax/write";
 import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
 import { readJudging, UNJUDGED } from "./judging";
 import { MEASURE_KEYS } from "./keys";
@@ -143,11 +144,9 @@ function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {
   return namesToday || dateVariablesIn(text).some(({ offsetDays }) => offsetDays >= 0);
 }
 
-function useYesterday({ settings }: Block): Fix {
+function useYesterday(block: Block): Fix {
   const title = "Set date: yesterday";
-  const date = settings.find(({ name }) => name === "date");
+  const date = settingNamed(block, "date");
   if (date) return { title, edits: [{ location: date.location, text: "date: yesterday" }] };
-  const partition = settings.find(({ name }) => name === "partition")!;
-  const end: Location = { ...partition.location, start: partition.location.end };
-  return { title, edits: [{ location: end, text: `\n${partition.indent}date: yesterday` }] };
+  return { title, edits: [settingAfter(settingNamed(block, "partition")!, "date", "yesterday")] };
 }

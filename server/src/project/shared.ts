@@ -7,8 +7,7 @@ import { type Environment, readConnection } from "./connection";
 import { forDialect, readFields } from "./field";
 import { readHeader } from "./header";
 import { DEFAULTS } from "./keys";
-import { builtInTemplate, readTemplate, type TemplateDefinition } from "./template";
-import { TemplateTable } from "./template-table";
+import { builtInTemplate, readTemplate, type TemplateDefinition, type Templates, withBuiltIns } from "./template";
 
 export const PROJECT_FILE = "project.dqrule";
 
@@ -19,7 +18,7 @@ export type MemoryRows = ReadonlyMap<string, readonly Readonly<Record<string, un
 export interface Shared {
   readonly connections: ReadonlyMap<string, Connection>;
   readonly defaultConnection: Connection | undefined;
-  readonly templates: ReadonlyMap<string, TemplateDefinition>;
+  readonly templates: Templates;
   readonly allowsCustomRules: FilePolicy;
   readonly allowsPython: FilePolicy;
   readonly allowsDenoise: FilePolicy;
@@ -119,7 +118,7 @@ function readConnections(
   return connections;
 }
 
-function readTemplates(blocks: [Block, Findings][]): TemplateTable {
+function readTemplates(blocks: [Block, Findings][]): Templates {
   const templates = new Map<string, TemplateDefinition>();
   for (const [block, findings] of blocks) {
     const earlier = block.name && (templates.get(block.name.text) ?? builtInTemplate(block.name.text));
@@ -139,5 +138,5 @@ function readTemplates(blocks: [Block, Findings][]): TemplateTable {
     const template = readTemplate(block, findings);
     if (block.name) templates.set(template.name, template);
   }
-  return new TemplateTable(templates);
+  return withBuiltIns(templates);
 }

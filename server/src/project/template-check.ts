@@ -1,37 +1,26 @@
 import type { Diagnostic } from "../base/text/location";
-import { DIALECT_NAMES } from "../dialects/names";
+import { DIALECT_NAMES, type DialectName } from "../dialects/names";
 import { Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
 import { readSql } from "../language/model/sql";
-import type { Argument, Parameter } from "../language/model/types";
-import { expandRule } from "./expansion";
+import type { Argument, Measure, Parameter } from "../language/model/types";
+import { expandRule, type Expansion } from "./expansion";
 import { readJudging } from "./judging";
 import { readMeasure } from "./measure";
 import { checkOwnCode, type CodePolicy } from "./policy";
 import { readRuleOptions } from "./rule-options";
-import type { TemplateDefinition } from "./template";
+import type { TemplateDefinition, Templates } from "./template";
 
 /** What is wrong with a template whatever its arguments and engine. The rest shows on the rules that use it. */
-export function checkTemplate(
-  template: TemplateDefinition,
-  templates: ReadonlyMap<string, TemplateDefinition>,
-  policy: CodePolicy,
-): Diagnostic[] {
-  const bindings = new Map(template.parameters.map((parameter) => [parameter.name, standIn(parameter)]));
+export function checkTemplate(template: TemplateDefinition, templates: Templates, policy: CodePolicy): Diagnostic[] {
   const perDialect = DIALECT_NAMES.map((dialect) => {
-    const {
-      fields: expanded,
-      incomplete,
-      uses,
-    } = expandRule(template.fields, new Findings(), { templates, dialect }, bindings)[0]!;
+    const { fields: expanded, incomplete, uses, measure } = tryOut(template, templates, dialect);
     const { findings } = expanded;
-    const context = { dialect, hasTable: true };
-    const measure = incomplete ? undefined : readMeasure(expanded, { ...context, hasKey: true });
     // A value made from a parameter says nothing until there is a real argument.
     const fixed = [...expanded.byName].filter(([, field]) => holdsSql(field.key) || field.bindings.size === 0);
     const fields = new Fields(new Map(fixed), findings);
-    readSql(fields.get("where"), context, findings);
+    readSql(fields.get("where"), { dialect, hasTable: true }, findings);
     if (!incomplete) readJudging(fields, measure, undefined);
     readRuleOptions(fields);
     checkOwnCode(template.fields, policy, findings);
@@ -51,6 +40,18 @@ export function checkTemplate(
         ((index === 0 && isAlwaysThere(diagnostic)) || isInVariant(diagnostic, index)),
     ),
   );
+}
+
+/** Applies a template to made-up arguments, as a rule on a table with a key would. */
+export function tryOut(
+  template: TemplateDefinition,
+  templates: Templates,
+  dialect: DialectName,
+): Expansion & { measure?: Measure } {
+  const bindings = new Map(template.parameters.map((parameter) => [parameter.name, standIn(parameter)]));
+  const expansion = expandRule(template.fields, new Findings(), { templates, dialect }, bindings)[0]!;
+  if (expansion.incomplete) return expansion;
+  return { ...expansion, measure: readMeasure(expansion.fields, { dialect, hasTable: true, hasKey: true }) };
 }
 
 function standIn({ name: text, type, location }: Parameter): Argument {

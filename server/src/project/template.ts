@@ -7,7 +7,7 @@ import { type Entry, readEntries } from "../language/model/call";
 import { type Field, Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
 import { VARIABLES } from "../language/model/sql";
-import { type Parameter, PARAMETER_TYPES, type Template } from "../language/model/types";
+import { type Parameter, PARAMETER_TYPES, type Template, type TemplateTable } from "../language/model/types";
 import { isName } from "../language/model/values";
 import { parse } from "../language/syntax/parse";
 import type { Block } from "../language/syntax/tree";
@@ -45,6 +45,15 @@ export function builtInTemplates(): readonly TemplateDefinition[] {
 export function builtInTemplate(name: string): TemplateDefinition | undefined {
   const file = BUILT_IN_HOMES.get(name);
   return file === undefined ? undefined : builtInsOf(file).find((template) => template.name === name);
+}
+
+export type Templates = TemplateTable<TemplateDefinition>;
+
+/** A project's templates over the built-in ones. A run reads only the built-in files that it uses, to start sooner. */
+export function withBuiltIns(own: ReadonlyMap<string, TemplateDefinition>): Templates {
+  const get = (name: string): TemplateDefinition | undefined => own.get(name) ?? builtInTemplate(name);
+  const keys = (): string[] => [...new Set([...BUILT_IN_HOMES.keys(), ...own.keys()])];
+  return { get, keys, has: (name) => get(name) !== undefined, values: () => keys().flatMap((name) => get(name) ?? []) };
 }
 
 export function readTemplate(block: Block, findings: Findings): TemplateDefinition {

@@ -64,7 +64,7 @@ class SqlCheck {
   }
 
   run(): void {
-    if (this.field.key.name === "failed_rows" && this.givesOneRow()) {
+    if (this.field.key.isMeasure && this.field.key.type === "query" && this.givesOneRow()) {
       const key = bare(this.field.setting.key);
       const message = `This query always gives one row, which would count as one failed row. To judge its number, use "metric".`;
       this.findings.error(key, "one-row", message, [

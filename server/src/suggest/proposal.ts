@@ -1,4 +1,5 @@
 import { writeName } from "../language/model/values";
+import { writeCall } from "../language/syntax/write";
 import type { ColumnFacts } from "./profile";
 
 /** A rule that the profile speaks for. It is drafted only if it then passes on the whole table. */
@@ -9,7 +10,8 @@ export interface Proposal {
   readonly evidence: string;
   /** The columns that `${column}` stands for in turn. */
   readonly each?: readonly string[];
-  readonly thresholds?: readonly string[];
+  readonly warn?: string;
+  readonly fail?: string;
 }
 
 /** A proposal whose template takes the column first. */
@@ -22,7 +24,7 @@ export function about(
 ): Proposal {
   return {
     name: `${column.name}_${suffix}`,
-    use: `${template}(${[writeName(column.name), ...more].join(", ")})`,
+    use: writeCall(template, [writeName(column.name), ...more]),
     evidence,
   };
 }

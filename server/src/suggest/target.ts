@@ -2,6 +2,7 @@ import type { Project } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import type { TableRef } from "../language/sql/catalog";
 import { blockName, freeName } from "../language/syntax/names";
+import type { SettingDraft } from "../language/syntax/write";
 import type { Draft } from "./draft";
 
 export type SuggestTarget = {
@@ -20,8 +21,8 @@ export function emptyDraft(target: SuggestTarget, project: Project): Draft {
   const taken = new Set(project.datasets.map(({ name }) => name.toLowerCase()));
   const free = (wanted: string): string =>
     freeName(blockName(target.name ?? wanted), (name) => taken.has(name.toLowerCase()));
-  const lines = (keys: Record<string, string | undefined>): string[] =>
-    Object.entries(keys).flatMap(([key, value]) => (value ? `${key}: ${value.replace(/\s*\n\s*/g, " ")}` : []));
+  const lines = (keys: Record<string, string | undefined>): SettingDraft[] =>
+    Object.entries(keys).map(([key, value]) => [key, value ? value.replace(/\s*\n\s*/g, " ") : undefined]);
   if ("file" in target) {
     const stems = target.file
       .replace(/\$\[.*?\]/g, "")

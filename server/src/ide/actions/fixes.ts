@@ -1,4 +1,4 @@
-import { type Diagnostic, type Fix, replaceWith, type TextEdit, touches } from "../../base/text/location";
+import { type Diagnostic, type Fix, replaceWith, type TextEdit } from "../../base/text/location";
 import { nearest } from "../../base/text/names";
 import { keywordsOf } from "../../language/model/key";
 import type { Rule } from "../../language/model/types";
@@ -6,12 +6,13 @@ import { writeName } from "../../language/model/values";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver, sameName } from "../../language/sql/scopes/resolve";
 import { unquote } from "../../language/sql/tokens";
-import { type Block, BLOCK_KINDS, pathAt, type Setting } from "../../language/syntax/tree";
+import { type Block, BLOCK_KINDS, pathAt, type Setting, settingAt, settingNamed } from "../../language/syntax/tree";
 import { withoutComments } from "../../project/field";
 import { methodsOf } from "../../project/judging";
+import { KEYS_IN, MEASURE_KEYS, PATH_KEYS } from "../../project/keys";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import { homeIndent, reindent } from "../nesting";
-import { keyOf, rawValue, settingNamed } from "../place";
+import { keyOf, rawValue } from "../place";
 import { Schema } from "../schema";
 import { addKey, removeKey, setKey } from "./settings";
 import { thresholdFixes } from "./thresholds";
@@ -38,12 +39,7 @@ const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
   "two-sources": remove,
   "bad-value": allowedValues,
   "missing-value": allowedValues,
-  "missing-method": (site) =>
-    set(
-      site,
-      "verify",
-      methodsOf(valueOf(site.setting)).map(({ name }) => name),
-    ),
+  "missing-method": methods,
   "missing-threshold": (site) => set(site, "fail", site.diagnostic.wanted?.value ? [site.diagnostic.wanted.value] : []),
   "missing-connection": ({ context: { project, tree }, block }) =>
     [...project.connections.keys()].map((name) =>
@@ -67,7 +63,7 @@ export function fixesFor(context: FileContext, diagnostic: Diagnostic): readonly
   const own = diagnostic.fixes ?? [];
   // One that came from a template is shown on `use`, where there is nothing to mend.
   if (!block || diagnostic.related || (own.length > 0 && diagnostic.code !== "bad-value")) return own;
-  const setting = block.settings.find(({ location }) => touches(location, diagnostic.location.start));
+  const setting = settingAt(block, diagnostic.location.start);
   const more = FIXES[diagnostic.code]?.({ context, diagnostic, path, block, setting }) ?? [];
   return [...own, ...more.filter(({ title }) => !own.some((each) => each.title === title))];
 }
@@ -101,22 +97,24 @@ function allowedValues(site: Site): Fix[] {
     : others.map((value) => replaceWith(diagnostic.location, value));
 }
 
+function methods(site: Site): Fix[] {
+  const names = methodsOf(valueOf(site.setting)).map(({ name }) => name);
+  return set(site, "verify", names);
+}
+
 function primaryKey({ context, path, setting }: Site): Fix[] {
   const key =
-    setting?.name === "match" ? Schema.at(context, path).own?.primaryKey.map(writeName).join(", ") : undefined;
+    setting && keyOf(path, setting)?.type === "dataset"
+      ? Schema.at(context, path).own?.primaryKey.map(writeName).join(", ")
+      : undefined;
   return key ? [fix(`Set key: ${key}`, setKey(context.tree, path[0]!, "key", key))] : [];
 }
 
 function testedRows({ context, diagnostic, path, block }: Site): Fix[] {
-  if (diagnostic.wanted?.key !== "tested_rows" || Schema.at(context, path).ownName === undefined) return [];
-  const edit = addKey(
-    context.tree,
-    block,
-    "tested_rows",
-    "SELECT count(*) FROM ${tableName}",
-    settingNamed(block, "failed_rows") ?? block.settings.at(-1),
-  );
-  return [fix("Count the rule's rows as tested", edit)];
+  const { name = "", goesWith, examples: [count] = [] } = KEYS_IN.rule.get(diagnostic.wanted?.key ?? "") ?? {};
+  if (!goesWith || !count || Schema.at(context, path).ownName === undefined) return [];
+  const after = settingNamed(block, goesWith) ?? block.settings.at(-1);
+  return [fix("Count the rule's rows as tested", addKey(context.tree, block, name, count, after))];
 }
 
 function threshold({ context, path, setting }: Site): Fix[] {
@@ -137,7 +135,7 @@ function moveOut({ context: { tree }, diagnostic: { location }, path, block, set
 
 /** The first part of a path that its folder does not hold, as the nearest name there. */
 function nearestPath({ context: { knowledge }, setting }: Site): Fix[] {
-  if (!setting || !["file", "folder", "path", "python"].includes(setting.name)) return [];
+  if (!setting || !PATH_KEYS.has(setting.name)) return [];
   const written = withoutComments(setting.value, false);
   for (const { 0: part, index } of written.text.matchAll(/[^/]+/g)) {
     if (/[*?{$]/.test(part)) break;
@@ -160,21 +158,15 @@ function lineUp({ context: { tree }, diagnostic: { location }, setting }: Site):
   ];
 }
 
-function reshape({ setting, diagnostic }: Site): Fix[] {
+function reshape({ setting, diagnostic: { wanted } }: Site): Fix[] {
   const { name, key, value } = setting!;
   const [, quote, inner] = /^(['"])([^]*)\1$/.exec(value.text) ?? [];
   if (inner)
     return [fix("Remove the quotes", { location: value.locate()!, text: inner.replaceAll(quote! + quote!, quote!) })];
-  const isMeasure = (name === "expect" || name === "forbid") && diagnostic.wanted?.key === "failed_rows";
+  if (!wanted || !MEASURE_KEYS.includes(name)) return [];
   // A query under `expect` may return the good rows, so this is offered by its meaning and not as a spelling.
-  return isMeasure
-    ? [
-        fix("Take the query's rows as the failed rows", {
-          location: { ...key, end: key.start + name.length },
-          text: "failed_rows",
-        }),
-      ]
-    : [];
+  const location = { ...key, end: key.start + name.length };
+  return [fix("Take the query's rows as the failed rows", { location, text: wanted.key })];
 }
 
 function scopeQuery({ context, path, setting }: Site): Fix[] {

@@ -1,10 +1,10 @@
+import type { TextEdit } from "../../base/text/location";
 import { dataColumns } from "../../compile/names";
 import { writeName } from "../../language/model/values";
 import type { Table } from "../../language/sql/catalog";
-import type { TextEdit } from "../../base/text/location";
+import { settingNamed } from "../../language/syntax/tree";
 import { bestMatches } from "../completion/items";
 import type { BlockPath, FileContext } from "../context";
-import { settingNamed } from "../place";
 import { Schema } from "../schema";
 import { queryOf, type SuggestedObject, suggestedObjects } from "../suggested-objects";
 import { addKey, setKey } from "./settings";

@@ -1,7 +1,8 @@
-import { withoutComments } from "../../project/field";
-import type { Block, Setting, SyntaxTree } from "../../language/syntax/tree";
 import type { TextEdit } from "../../base/text/location";
-import { rawValue, settingNamed } from "../place";
+import { type Block, type Setting, settingNamed, type SyntaxTree } from "../../language/syntax/tree";
+import { settingAfter, STEP } from "../../language/syntax/write";
+import { withoutComments } from "../../project/field";
+import { rawValue } from "../place";
 
 /** Gives a key that holds no code its value: in place when it is there, else after `after` or the block's last setting. */
 export function setKey(tree: SyntaxTree, block: Block, name: string, value: string, after?: Setting): TextEdit {
@@ -24,12 +25,15 @@ export function addKey(
   value: string,
   after?: Setting,
 ): TextEdit {
-  const { start } = block.location;
-  const end = after?.location.end ?? start + text.slice(start).search(/[\r\n]|$/);
+  if (after) return settingAfter(after, name, value);
+  const end = block.location.start + text.slice(block.location.start).search(/[\r\n]|$/);
   // A setting takes in whatever is deeper than it, so it lines up with the lines around it.
   const [first] = [...block.settings, ...block.children].sort((a, b) => a.location.start - b.location.start);
-  const indent = (after ?? first)?.indent ?? `${block.indent}  `;
-  return { location: { file, start: end, end }, text: `\n${indent}${name}: ${value}` };
+  return settingAfter(
+    { location: { file, start: end, end }, indent: first?.indent ?? block.indent + STEP },
+    name,
+    value,
+  );
 }
 
 export function removeKey({ file, text }: SyntaxTree, { location, indent }: Setting): TextEdit {

@@ -1,6 +1,6 @@
+import { cached } from "../../base/text/groups";
 import { writeArgument } from "../../language/model/arguments";
 import type { Parameter, Template } from "../../language/model/types";
-import { cached } from "../../base/text/groups";
 import { namePartsIn, type OpenCall, openCall, parameterFor, tableParameterOf } from "../calls";
 import type { FileContext } from "../context";
 import { fits } from "../edits/template-traits";
@@ -21,7 +21,7 @@ export function completeCall(context: FileContext, place: Place, value: RawValue
   const span = nameSpan(text, value.start, offset);
   if (!before.includes("(")) {
     const own = templateAt(context, path);
-    const templates = [...context.project.templates.values()].filter((template) => template !== own);
+    const templates = context.project.templates.values().filter((template) => template !== own);
     const items = templates.sort((a, b) => Number(a.builtIn) - Number(b.builtIn)).map(templateItem);
     const hasArguments = text[span.end] === "(";
     return {

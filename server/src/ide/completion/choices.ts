@@ -1,10 +1,9 @@
 import { type Key, keywordsOf } from "../../language/model/key";
 import { METHODS } from "../../language/model/keywords";
 import type { Rule } from "../../language/model/types";
-import type { Block } from "../../language/syntax/tree";
+import { type Block, settingNamed } from "../../language/syntax/tree";
 import { hasFailedRows } from "../../project/judging";
 import { CHECK_HELP } from "../help";
-import { settingNamed } from "../place";
 import type { Item } from "./items";
 import { checkOf } from "./keys";
 
@@ -26,8 +25,8 @@ export function choiceItems(key: Key, block: Block): Item[] {
 }
 
 /** Examples of the forms that this rule's method and measure take. */
-export function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): string[] {
-  if (key.name === "confidence") return ["< 10", "< 25", "< 50"];
+export function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): readonly string[] {
+  if (key.examples) return key.examples;
   const verify = settingNamed(block, "verify")?.value.text.toLowerCase() ?? rule?.judging.verify;
   const form = METHODS.find(({ name }) => name === verify)?.thresholds ?? "any";
   if (form === "none") return [];

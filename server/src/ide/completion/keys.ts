@@ -3,11 +3,11 @@ import { DIALECT_NAMES } from "../../dialects/names";
 import { type Key, takesDialect } from "../../language/model/key";
 import { METHODS } from "../../language/model/keywords";
 import { PARAMETER_TYPES } from "../../language/model/types";
-import type { Block } from "../../language/syntax/tree";
+import { type Block, settingNamed } from "../../language/syntax/tree";
 import { KEYS_IN } from "../../project/keys";
 import { type FileContext, rulesAt } from "../context";
 import { keyHelp } from "../help";
-import { keyPlaceOf, type Place, settingNamed } from "../place";
+import { keyPlaceOf, type Place } from "../place";
 import { Schema } from "../schema";
 import { blockItems } from "./blocks";
 import {
@@ -78,7 +78,7 @@ function fitting(context: FileContext, { path }: Place, set: readonly string[]):
   const has = (...names: string[]): boolean => names.some((name) => set.includes(name));
   const [rule] = rulesAt(context, path);
   const measure = block.settings.find(({ name }) => set.includes(name) && KEYS_IN.rule.get(name)?.isMeasure)?.name;
-  const isScript = measure === "python";
+  const isScript = KEYS_IN.rule.get(measure ?? "")?.type === "python";
   const check = checkOf(block) ?? rule?.judging.check;
   const type = /^\w*/.exec(settingNamed(block, "type")?.value.text.toLowerCase() ?? "")?.[0];
   const [isFileDatabase, isServer] = [FILE_ENGINES, SERVER_ENGINES].map((all) => all.some(({ name }) => name === type));

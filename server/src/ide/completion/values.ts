@@ -1,7 +1,7 @@
 import type { Span } from "../../base/text/location";
 import type { Key, ValueType } from "../../language/model/key";
 import { KEYWORDS } from "../../language/model/keywords";
-import { writeName } from "../../language/model/values";
+import { isName, writeName } from "../../language/model/values";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
 import type { Block } from "../../language/syntax/tree";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
@@ -111,19 +111,18 @@ async function columns(cursor: ValueCursor): Promise<Completions> {
   const first = named.flatMap(({ column, table }) =>
     column && (!own || table === own) ? columnItem(column, writeName(column.name), SUGGESTED) : [],
   );
-  const suits: Record<string, (column: Column) => boolean> = {
-    key: ({ name }) => own!.primaryKey.includes(name),
-    age: ({ kind }) => isTemporal(kind),
-    outliers: ({ kind }) => isNumeric(kind),
-  };
+  const suits = ({ name, kind }: Column): boolean =>
+    key.name === "key"
+      ? own!.primaryKey.includes(name)
+      : !key.suits || (key.suits === "date" ? isTemporal : isNumeric)(kind);
   const parameters = block.kind === "template" ? boundVariables(cursor, path) : [];
   const variables = parameters.filter(({ type }) => type.startsWith("column")).map(({ name }) => `\${${name}}`);
   return {
     span,
     items: [
       ...valueItems(variables, "variable"),
-      ...valueItems(key.name === "columns" && earlier.trim() === "" ? ["none"] : []),
-      ...withFirst(first, columnItems(own, earlier, suits[key.name])),
+      ...valueItems(key.instead && isName(key.instead) && earlier.trim() === "" ? [key.instead] : []),
+      ...withFirst(first, columnItems(own, earlier, suits)),
     ],
   };
 }

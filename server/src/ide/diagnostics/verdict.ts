@@ -6,7 +6,7 @@ import type { Dataset, Rule } from "../../language/model/types";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { sameName } from "../../language/sql/scopes/resolve";
 import { unquote } from "../../language/sql/tokens";
-import { settingNamed } from "../place";
+import { settingNamed } from "../../language/syntax/tree";
 import type { Schema } from "../schema";
 import { diagnoseEngineError } from "./engine-error";
 import { checkNames } from "./names";

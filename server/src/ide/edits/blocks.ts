@@ -1,46 +1,24 @@
+import type { Location, TextEdit } from "../../base/text/location";
 import type { Project } from "../../language/model/types";
 import type { Block, SyntaxTree } from "../../language/syntax/tree";
-import type { Location, TextEdit } from "../../base/text/location";
+import { type BlockDraft, indented, STEP, writeBlock } from "../../language/syntax/write";
 import { textOf } from "./change";
 
-/** A setting with no value is left out. */
-export type SettingDraft = readonly [key: string, value: string | false | undefined];
-
-export interface BlockDraft {
-  /** One line above it, with its `#`. */
-  readonly comment?: string;
-  readonly header: string;
-  readonly settings: readonly SettingDraft[];
-  readonly children?: readonly BlockDraft[];
+/** Leaves out the settings of a form's fields that were left empty. */
+function filled(draft: BlockDraft): BlockDraft {
+  const settings = draft.settings.filter(([, value]) => value && value.trim() !== "");
+  return { ...draft, settings, children: draft.children?.map(filled) };
 }
 
-/** Every line of a value goes deeper than its key, so that none can be read as a setting or a block. */
-function settingLines([key, value]: SettingDraft, step = "  "): string[] {
-  if (!value || value.trim() === "") return [];
-  const lines = value
-    .replace(/^\s*\n/, "")
-    .trimEnd()
-    .split(/\r\n?|\n/);
-  return lines.length === 1 ? [`${key}: ${value.trim()}`] : [`${key}:`, ...indented(lines, step)];
-}
-
-function blockLines({ comment, header, settings, children = [] }: BlockDraft, step = "  "): string[] {
-  const own = settings.flatMap((setting) => settingLines(setting, step));
-  const below = children.flatMap((child, index) => [
-    ...(index > 0 || own.length > 0 ? [""] : []),
-    ...blockLines(child, step),
-  ]);
-  return [...(comment ? [comment] : []), header, ...indented([...own, ...below], step)];
-}
-
-function indented(lines: readonly string[], indent: string): string[] {
-  return lines.map((line) => (line === "" ? "" : indent + line));
+/** As the file indents its own blocks. */
+function writeBlocks(tree: SyntaxTree | undefined, drafts: readonly BlockDraft[]): string {
+  return drafts.map((draft) => writeBlock(filled(draft), stepOf(tree))).join("\n\n");
 }
 
 /** The indent that a file adds for each level. */
 function stepOf(tree: SyntaxTree | undefined): string {
   const block = tree?.blocks.find(({ settings, children }) => settings.length + children.length > 0);
-  return block ? (block.settings[0] ?? block.children[0])!.indent.slice(block.indent.length) : "  ";
+  return block ? (block.settings[0] ?? block.children[0])!.indent.slice(block.indent.length) : STEP;
 }
 
 export function insertion(file: string, at: number, text: string): TextEdit {
@@ -48,19 +26,18 @@ export function insertion(file: string, at: number, text: string): TextEdit {
 }
 
 /** Puts lines at the end of a file, which need not exist, after one blank line. */
-export function appendLines(project: Project, file: string, lines: readonly string[]): TextEdit {
+export function appendLines(project: Project, file: string, lines: string): TextEdit {
   const text = textOf(project, file);
   const lineEnds = text.slice(text.trimEnd().length).split("\n").length - 1;
   const gap = Array<string>(text.trim() === "" ? 0 : Math.max(0, 2 - lineEnds)).fill("");
   // Spaces left on the last line would indent the header.
   const start =
     text.trim() === "" ? 0 : /[ \t]$/.test(text) ? text.replace(/(?<![ \t])[ \t]+$/, "").length : text.length;
-  return { location: { file, start, end: text.length }, text: [...gap, ...lines, ""].join("\n") };
+  return { location: { file, start, end: text.length }, text: [...gap, lines, ""].join("\n") };
 }
 
 export function appendBlocks(project: Project, file: string, drafts: readonly BlockDraft[]): TextEdit {
-  const step = stepOf(project.files.get(file)?.tree);
-  return appendLines(project, file, drafts.flatMap((draft) => ["", ...blockLines(draft, step)]).slice(1));
+  return appendLines(project, file, writeBlocks(project.files.get(file)?.tree, drafts));
 }
 
 /** Adds blocks inside a dataset, after one of its members or else at its end. */
@@ -70,15 +47,14 @@ export function appendMembers(
   drafts: readonly BlockDraft[],
   after = parent,
 ): TextEdit {
-  const step = stepOf(tree);
   // Anything deeper than what it follows would become part of that.
   const above = [...parent.settings, ...parent.children].filter(({ location }) => location.end <= after.location.end);
-  const indent = above.sort((a, b) => a.location.end - b.location.end).at(-1)?.indent ?? parent.indent + step;
-  const lines = indented(
-    drafts.flatMap((draft) => ["", ...blockLines(draft, step)]),
-    indent,
+  const indent = above.sort((a, b) => a.location.end - b.location.end).at(-1)?.indent ?? parent.indent + stepOf(tree);
+  return insertion(
+    tree.file,
+    after.location.end,
+    drafts.length > 0 ? `\n\n${indented(writeBlocks(tree, drafts), indent)}` : "",
   );
-  return insertion(tree.file, after.location.end, ["", ...lines].join("\n"));
 }
 
 /** A top-level block's whole lines, with the comment lines right above it. */

@@ -1,12 +1,13 @@
 import { UserError } from "../../base/errors";
 import type { TextEdit } from "../../base/text/location";
-import { appendBlocks, insertion, removal } from "./blocks";
-import { isRuleFile } from "./change";
-import { filesMatching, projectBlockOf } from "./paths";
 import type { Project } from "../../language/model/types";
 import { blockName, freeName } from "../../language/syntax/names";
-import type { Block, SyntaxTree } from "../../language/syntax/tree";
+import { type Block, settingNamed, type SyntaxTree } from "../../language/syntax/tree";
+import { settingAfter, STEP } from "../../language/syntax/write";
 import { PROJECT_FILE } from "../../project/shared";
+import { appendBlocks, removal } from "./blocks";
+import { isRuleFile } from "./change";
+import { filesMatching, projectBlockOf } from "./paths";
 
 export interface NewDenoise {
   readonly ruleId: string;
@@ -40,13 +41,12 @@ function globOf(ruleId: string): string {
 }
 
 export function switchDenoise(tree: SyntaxTree, block: Block, active: boolean): TextEdit {
-  const setting = block.settings.find(({ name }) => name === "active");
+  const setting = settingNamed(block, "active");
   if (setting) {
     const comment = /[ \t]#.*$/.exec(setting.value.text)?.[0] ?? "";
     return { location: setting.location, text: `${setting.key.text}: ${active}${comment}` };
   }
-  const indent = block.settings[0]?.indent ?? `${block.indent}  `;
-  return insertion(tree.file, block.location.end, `\n${indent}active: ${active}`);
+  return settingAfter({ ...block, indent: block.settings[0]?.indent ?? block.indent + STEP }, "active", String(active));
 }
 
 /** Comments stay, since they may be about something else. */

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors";
 import type { TextEdit } from "../../base/text/location";
 import type { Project, Template } from "../../language/model/types";
 import { allBlocks } from "../../language/syntax/tree";
-import { KEYS } from "../../project/keys";
+import { PATH_KEYS } from "../../project/keys";
 import { insertion } from "./blocks";
 import { type Change, type Move, together } from "./change";
 import { templateFolderPath, TEMPLATES_FOLDER } from "./paths";
@@ -16,7 +16,6 @@ export interface Chosen {
 
 /** Git keeps no empty folder. */
 const MARKER = ".gitkeep";
-const PATH_KEYS = new Set(KEYS.filter(({ type }) => type === "path" || type === "python").map(({ name }) => name));
 
 /** The project's own template folders. `files` is every file under `templates/`, by its path from the root. */
 export function templateFolders(project: Project, files: readonly string[] = []): string[] {
@@ -75,7 +74,7 @@ export function deleteChosen(project: Project, files: readonly string[], chosen:
 }
 
 function ownTemplates(project: Project): Template[] {
-  return [...project.templates.values()].filter(({ builtIn }) => !builtIn);
+  return project.templates.values().filter(({ builtIn }) => !builtIn);
 }
 
 function freeFolder(project: Project, files: readonly string[], folder: string, replaced?: string): string {

@@ -1,7 +1,8 @@
-import type { ParameterType, Project, Template } from "../../language/model/types";
-import type { SyntaxTree } from "../../language/syntax/tree";
 import type { TextEdit } from "../../base/text/location";
+import type { ParameterType, Project, Template } from "../../language/model/types";
 import { freeName } from "../../language/syntax/names";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { writeCall } from "../../language/syntax/write";
 import { appendMembers } from "./blocks";
 import { neededThreshold } from "./template-traits";
 
@@ -26,7 +27,7 @@ export function ruleSnippet(
   });
   const [key, threshold] = neededThreshold(project, template) ?? ["fail"];
   const settings = [
-    ["use", written.length === 0 ? template.name : `${template.name}(${written.join(", ")})`],
+    ["use", writeCall(template.name, written)],
     [key, threshold && stop(threshold)],
   ] as const;
   const name = freeName(template.name, (wanted) => dataset.children.some((child) => child.name?.text === wanted));

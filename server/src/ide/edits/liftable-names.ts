@@ -8,6 +8,7 @@ import type { Reference } from "../../language/sql/scopes/types";
 import { mayBeBuiltIn } from "../../language/sql/scopes/words";
 import { codeTokens, isSymbol, isWord, type Token, unquote } from "../../language/sql/tokens";
 import type { Setting } from "../../language/syntax/tree";
+import { KEYS_IN } from "../../project/keys";
 import type { Schema } from "../schema";
 
 /** A stretch of SQL that names a table, a column of one, or with neither the rule's own rows. */
@@ -35,7 +36,7 @@ export function liftableNames({ name, value: { text } }: Setting, schema: Schema
       ? token.text.toLowerCase() === (DIALECTS[dialect].bareNames === "lower" ? wanted : wanted.toLowerCase())
       : unquote(token) === wanted;
 
-  const { references } = outlineOf(text, dialect, name === "failed_rows" || name === "tested_rows");
+  const { references } = outlineOf(text, dialect, KEYS_IN.rule.get(name)?.type === "query");
   const qualifiers = references.flatMap(({ role, parts, scope }) => {
     const qualifier = role === "star" ? parts : role === "column" ? parts.slice(0, -1) : [];
     const relation = qualifier.length > 0 ? resolver.relationNamed(qualifier, scope) : undefined;

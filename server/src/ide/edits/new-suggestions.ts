@@ -1,10 +1,11 @@
+import { groupBy } from "../../base/text/groups";
+import type { TextEdit } from "../../base/text/location";
 import type { Dataset, Project, Rule } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
 import { freeName } from "../../language/syntax/names";
 import type { SyntaxTree } from "../../language/syntax/tree";
-import { groupBy } from "../../base/text/groups";
-import type { TextEdit } from "../../base/text/location";
-import { appendMembers, type BlockDraft, type SettingDraft } from "./blocks";
+import type { BlockDraft, SettingDraft } from "../../language/syntax/write";
+import { appendMembers } from "./blocks";
 import { subjectOf } from "./template-traits";
 
 /** The drafted rules that a dataset lacks. One that it has with other bounds or thresholds is the user's choice. */
@@ -22,7 +23,7 @@ export function adoption(project: Project, dataset: Dataset, draft: SyntaxTree, 
     const each = made.flatMap(({ eachColumn }) => (eachColumn ? writeName(eachColumn.text) : [])).join(", ");
     const above = draft.comments.findLast(({ end }) => end < block.location.start);
     return {
-      comment: above && draft.text.slice(above.start, above.end),
+      above: above && [draft.text.slice(above.start, above.end).replace(/^# ?/, "")],
       header: `rule ${name}`,
       settings: block.settings.map(({ name: key, value }): SettingDraft => [key, key === "each" ? each : value.text]),
     };

@@ -2,10 +2,10 @@ import { UserError } from "../../base/errors";
 import type { Dataset, Project } from "../../language/model/types";
 import type { Table, TableRef } from "../../language/sql/catalog";
 import { blockName, freeName } from "../../language/syntax/names";
+import type { BlockDraft, SettingDraft } from "../../language/syntax/write";
 import { namePartsIn } from "../calls";
 import type { CatalogOwner, Knowledge } from "../context";
 import { Schema } from "../schema";
-import type { BlockDraft, SettingDraft } from "./blocks";
 import { freeFile } from "./paths";
 
 /** The name of the source that the datasets of files and folders make up. No connection can have it. */

@@ -2,6 +2,7 @@ import { DIALECTS } from "../../dialects";
 import type { DialectName } from "../../dialects/names";
 import type { Parameter, Project, Template } from "../../language/model/types";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
+import { settingNamed } from "../../language/syntax/tree";
 import { builtInTemplate } from "../../project/template";
 import { usedName } from "./templates";
 
@@ -28,14 +29,15 @@ export function inherited(project: Project, template: Template, ...keys: readonl
   const seen = new Set<Template>();
   for (let at: Template | undefined = template; at && !seen.has(at); at = usedBy(project, at)) {
     seen.add(at);
-    const setting = at.block.settings.find(({ name }) => keys.includes(name));
+    const setting = settingNamed(at.block, ...keys);
     if (setting) return setting.value.text;
   }
   return undefined;
 }
 
 export function measuresValue(project: Project, template: Template): boolean {
-  return inherited(project, template, "metric", "age") !== undefined;
+  const unit = project.measureOf(template)?.unit;
+  return unit === "number" || unit === "seconds";
 }
 
 /** For a template that leaves judging to its rules, the `warn` or `fail` of its example, or else a likely one. */
@@ -45,7 +47,7 @@ export function neededThreshold(project: Project, template: Template): [key: str
   const example = /^(check|verify):/m.test(template.example ?? "") ? "" : (template.example ?? "");
   const [, key = "fail", value] = /^(warn|fail):[ \t]*(.+)$/m.exec(example) ?? [];
   const isChange = /^(day|avg|previous)/i.test(inherited(project, template, "verify") ?? "");
-  return [key, value ?? (isChange ? "> 50%" : inherited(project, template, "age") ? "> 24h" : "> 0")];
+  return [key, value ?? (isChange ? "> 50%" : project.measureOf(template)?.unit === "seconds" ? "> 24h" : "> 0")];
 }
 
 function usedBy(project: Project, { block, builtIn }: Template): Template | undefined {

@@ -43,7 +43,11 @@ export function copyTemplate(project: Project, template: Template, name: string,
     .map(({ index }) => example!.locate(index, index + template.name.length)!);
   const renames = [location, ...inExample].map((at) => ({ location: at, text: name }));
   const copy = editedText(text.slice(0, block.location.end), renames).slice(block.location.start - block.indent.length);
-  const shown = appendLines(project, freeFile(project, templateFolderPath(folder), name), copy.split(/\r?\n/));
+  const shown = appendLines(
+    project,
+    freeFile(project, templateFolderPath(folder), name),
+    copy.replaceAll("\r\n", "\n"),
+  );
   return { edits: [shown], shown };
 }
 
@@ -82,7 +86,7 @@ function usersIn(model: Project, names: readonly string[]): { label: string; fil
 }
 
 export function builtUpon(project: Project, { name }: Template): Template[] {
-  return [...project.templates.values()].filter(({ builtIn, block }) => !builtIn && usedName(block) === name);
+  return project.templates.values().filter(({ builtIn, block }) => !builtIn && usedName(block) === name);
 }
 
 /** A template with a file to itself takes the file along. Any other gets a file of its own. */

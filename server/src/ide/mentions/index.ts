@@ -9,8 +9,9 @@ import { METHODS } from "../../language/model/keywords";
 import { isName, splitAt, splitList, writeName } from "../../language/model/values";
 import type { Table } from "../../language/sql/catalog";
 import { PROBE_IN_METRIC } from "../../language/syntax/names";
-import { pathAt, type Setting } from "../../language/syntax/tree";
+import { pathAt, type Setting, settingAt } from "../../language/syntax/tree";
 import { withoutComments } from "../../project/field";
+import { KEYS } from "../../project/keys";
 import { namePartsIn, parameterFor, tableParameterOf } from "../calls";
 import { type BlockPath, blockPaths, type FileContext } from "../context";
 import { keyOf, rawValue } from "../place";
@@ -21,7 +22,8 @@ import { mergeReadings, type Reading, readingsAt, readingsOf } from "./readings"
 import { sqlMentions, tableTarget } from "./sql";
 import type { Mention, Target } from "./targets";
 
-const USE_IN_EXAMPLE = /^([ \t]*)(use|match)[ \t]*:\s*(.*(?:\n\1[ \t].*)*)/gim;
+const NAMING_KEYS = KEYS.filter(({ type }) => type === "call" || type === "dataset").map(({ name }) => name);
+const USE_IN_EXAMPLE = new RegExp(String.raw`^([ \t]*)(${NAMING_KEYS.join("|")})[ \t]*:\s*(.*(?:\n\1[ \t].*)*)`, "gim");
 
 /**
  * Every word of the file that stands for something. Hover, navigation, renaming and colours all read these. A word in
@@ -38,7 +40,7 @@ export function mentionsIn(context: FileContext, tableName?: string): Mention[] 
 export function mentionAt(context: FileContext, offset: number): Mention | undefined {
   const path = pathAt(context.tree, offset);
   if (path.length === 0) return undefined;
-  const setting = path.at(-1)!.settings.find(({ location }) => touches(location, offset));
+  const setting = settingAt(path.at(-1), offset);
   const touching = mentionsOn(context, path, setting, readingsAt(context, path)).filter(({ location }) =>
     touches(location, offset),
   );
@@ -120,14 +122,14 @@ class BlockMentions {
         return this.dataset(value);
       case "column":
       case "columns":
-        if (key.name === "columns" && text.toLowerCase() === "none") return [];
+        if (text.toLowerCase() === key.instead) return [];
         return splitList(value).flatMap((item) => this.column(item, this.schema.own));
       case "table":
         return this.table(value);
       case "call":
         return this.call(value);
       case "threshold":
-        return key.name === "confidence" ? [] : mention(value, { kind: "threshold" });
+        return key.goesWith ? [] : mention(value, { kind: "threshold" });
       case "path":
       case "python":
         if (key.name === "file" || /^[^\n]*\.py$/.test(text)) return mention(value, { kind: "path", name: text });

@@ -1,10 +1,11 @@
-import type { Literal } from "../../dialects/dialect";
 import type { Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { listOf } from "../../base/text/prose";
+import type { Literal } from "../../dialects/dialect";
+import { writeCall } from "../syntax/write";
 import type { Entry, Term } from "./call";
 import type { Findings } from "./findings";
-import type { Argument, Bindings, ParameterType, TableName, Template } from "./types";
+import type { Argument, Bindings, Parameter, ParameterType, TableName, Template } from "./types";
 import { refuseVariables } from "./unexpanded";
 import { parseDuration, parseNumber, readName, readNames, readTableName, writeName, writeText } from "./values";
 
@@ -20,11 +21,11 @@ const EXPECTED: Record<ParameterType, string> = {
 };
 
 export function signatureOf({ name, parameters }: Template): string {
-  const written = parameters.map(
-    (parameter) =>
-      `${parameter.name}: ${parameter.type}${parameter.default ? ` = ${writeArgument(parameter.default)}` : ""}`,
-  );
-  return written.length === 0 ? name : `${name}(${written.join(", ")})`;
+  return writeCall(name, parameters.map(writeParameter));
+}
+
+export function writeParameter({ name, type, default: fallback }: Parameter): string {
+  return `${name}: ${type}${fallback ? ` = ${writeArgument(fallback)}` : ""}`;
 }
 
 /** Gives each of a template's parameters its argument or its default. */

@@ -45,6 +45,14 @@ export interface Key {
   readonly isMeasure?: true;
   /** The measure that this key belongs to. */
   readonly goesWith?: string;
+  /** What a key of columns takes in place of them, such as `none`. */
+  readonly instead?: string;
+  /** The kind of column that the editor offers first. */
+  readonly suits?: "date" | "number";
+  /** The values that the editor offers. For SQL, a form shows the first in a new rule and the last in a new template. */
+  readonly examples?: readonly string[];
+  /** What a form calls SQL. */
+  readonly label?: string;
 }
 
 /** A row of the key table, before it is filed under its block. */

@@ -209,6 +209,13 @@ export interface Template extends Declared {
   readonly appliesTo: readonly Keyword<"applies_to">[];
 }
 
+export interface TemplateTable<Entry = Template> {
+  get(name: string): Entry | undefined;
+  has(name: string): boolean;
+  keys(): string[];
+  values(): Entry[];
+}
+
 export interface DateRange {
   readonly first: Day;
   readonly last: Day;
@@ -239,7 +246,7 @@ export interface Project {
   readonly connections: ReadonlyMap<string, Connection>;
   readonly defaultConnection: Connection | undefined;
   /** The project's own, and the built-in ones that they do not replace. */
-  readonly templates: ReadonlyMap<string, Template>;
+  readonly templates: TemplateTable;
   /** In file order, those of standalone rules and those that repeat a name too. */
   readonly datasets: readonly Dataset[];
   /** Only valid blocks take effect. */
@@ -250,6 +257,8 @@ export interface Project {
   /** How long a query or a script may take where there is no connection to say. */
   readonly timeoutMs: number;
   datasetNamed(name: string): Dataset | undefined;
+  /** What a template measures, whatever its arguments. Undefined where it is too broken to say. */
+  measureOf(template: Template): Measure | undefined;
   /** Everything that stops a rule from running: its own faults, its dataset's, its connection's and the project's. */
   problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[];
   /** All that can be said of a file with no engine. */

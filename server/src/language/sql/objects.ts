@@ -2,15 +2,15 @@ import type { Parser } from "node-sql-parser";
 import { DIALECTS } from "../../dialects";
 import type { DialectName } from "../../dialects/names";
 import { PARSERS } from "../../dialects/parsers";
-import { outlineOf } from "./scopes/read";
-import { Resolver } from "./scopes/resolve";
-import { codeTokens, isSymbol, unquote } from "./tokens";
+import { codeTokens, isSymbol } from "./tokens";
 
 /** Names as they are written, not yet matched against a catalog. */
 export interface NamedObjects {
   readonly tables: readonly (readonly string[])[];
   /** `table` is the table's own name where the query qualifies the column, whatever alias it uses. */
   readonly columns: readonly { readonly table: string | undefined; readonly name: string }[];
+  /** The columns in a WHERE or a HAVING. */
+  readonly filtered: readonly string[];
 }
 
 // The parser backtracks, so its time multiplies with each level of nesting.
@@ -18,11 +18,14 @@ const MOST_DEPTH = 3;
 const MOST_TOKENS = 400;
 const VARIABLE = "dq_variable";
 
-/** The tables and columns that a query names. What node-sql-parser cannot read, half-typed SQL included, our scopes do. */
-export async function namedObjects(sql: string, dialect: DialectName): Promise<NamedObjects> {
-  return (await parsedObjects(sql, dialect)) ?? outlinedObjects(sql, dialect);
+/** What we read of the parser's tree. Its grammars give a name as text, or as a node that holds the text. */
+type ParsedName = string | { readonly value?: string; readonly expr?: ParsedName };
+interface ParsedNode {
+  readonly column?: ParsedName;
+  readonly with?: readonly { readonly name: ParsedName }[] | null;
 }
 
+/** What a finished query names, as node-sql-parser reads it. Undefined for SQL that it cannot read. */
 export async function parsedObjects(sql: string, dialect: DialectName): Promise<NamedObjects | undefined> {
   const tokens = codeTokens(sql, dialect);
   let depth = 0;
@@ -39,35 +42,33 @@ export async function parsedObjects(sql: string, dialect: DialectName): Promise<
   const database = DIALECTS[dialect].parseAs;
   const parser = new (await PARSERS[database]()).default.Parser();
   try {
-    const { tableList, columnList } = parser.parse(words.join(""), { database });
+    const { ast, tableList, columnList } = parser.parse(words.join(""), { database });
     const partsOf = (entry: string): string[] => entry.split("::").filter((part, at) => at > 0 && part !== "null");
-    const ctes = outlineOf(sql, dialect, true).ctes.map(({ name }) => unquote(name));
+    const nodes = nodesIn(ast, false);
+    const ctes = nodes.flatMap(([node]) => node.with ?? []).map(({ name }) => textOf(name));
     return {
       tables: tableList.map(partsOf).filter((parts) => ![VARIABLE, ...ctes].includes(parts.join("."))),
       columns: columnList
         .map(partsOf)
         .map((parts) => ({ table: parts.at(-2), name: parts.at(-1) ?? "" }))
         .filter(({ name }) => name !== "(.*)" && name !== VARIABLE),
+      filtered: nodes.flatMap(([{ column }, isInFilter]) => (column && isInFilter ? textOf(column) : [])),
     };
   } catch {
     return undefined;
   }
 }
 
-function outlinedObjects(sql: string, dialect: DialectName): NamedObjects {
-  const { references } = outlineOf(sql, dialect, true);
-  const resolver = new Resolver({ find: () => undefined, own: undefined, ownName: undefined });
-  return {
-    tables: references.flatMap(({ role, relation, parts }) =>
-      role === "table" && relation?.source.kind === "table" ? [parts.map(unquote)] : [],
-    ),
-    columns: references.flatMap(({ role, parts, scope }) => {
-      if (role !== "column") return [];
-      const source = parts.length > 1 ? resolver.relationNamed(parts.slice(0, -1), scope)?.source : undefined;
-      return {
-        table: source?.kind === "table" ? unquote(source.parts.at(-1)!) : undefined,
-        name: unquote(parts.at(-1)!),
-      };
-    }),
-  };
+function nodesIn(node: unknown, isInFilter: boolean): [node: ParsedNode, isInFilter: boolean][] {
+  if (typeof node !== "object" || node === null) return [];
+  const isQuery = "type" in node && node.type === "select";
+  const isFilter = (key: string): boolean => (isQuery ? key === "where" || key === "having" : isInFilter);
+  return [
+    [Array.isArray(node) ? {} : node, isInFilter],
+    ...Object.entries(node).flatMap(([key, part]) => nodesIn(part, isFilter(key))),
+  ];
+}
+
+function textOf(name: ParsedName): string {
+  return typeof name === "string" ? name : (name.value ?? textOf(name.expr ?? ""));
 }

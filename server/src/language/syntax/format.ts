@@ -1,6 +1,7 @@
 import type { Span } from "../../base/text/location";
 import { isBlank, isDeeper, type Line, splitLines } from "./lines";
 import type { Block, Setting, SyntaxTree } from "./tree";
+import { STEP } from "./write";
 
 /** Writes the parts whose meaning this layer does not know. Each takes one line, and gives one. */
 export interface Tidier {
@@ -17,8 +18,6 @@ interface Entry extends Span {
   readonly path: readonly Block[];
   readonly lines: readonly string[];
 }
-
-const STEP = "  ";
 
 /**
  * Indents by two spaces a level, with one space after a colon and one blank line before a block. The lines of a value

@@ -1,5 +1,5 @@
 import type { LineIndex } from "../../base/text/lines";
-import type { Diagnostic, Location, Span } from "../../base/text/location";
+import { type Diagnostic, type Location, type Span, touches } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 
 export const BLOCK_KINDS = ["project", "connection", "dataset", "rule", "probe", "template", "denoise"] as const;
@@ -68,4 +68,13 @@ export function pathAt(tree: SyntaxTree, offset: number): Block[] {
     if (!block || offset < block.location.start - block.indent.length) return path;
     path.push(block);
   }
+}
+
+/** The first setting that has one of these names. */
+export function settingNamed(block: Block | undefined, ...names: readonly string[]): Setting | undefined {
+  return block?.settings.find(({ name }) => names.includes(name));
+}
+
+export function settingAt(block: Block | undefined, offset: number): Setting | undefined {
+  return block?.settings.find(({ location }) => touches(location, offset));
 }

@@ -35,7 +35,7 @@ export function registerSuggest(editor: Editor): void {
     const own = ref && sourceOf(project, ref.source).datasetOf(ref.table);
     const shown = own
       ? await additionTo(own, project, model, parse(file, text), signal)
-      : appendLines(model, file, text.trimEnd().split("\n"));
+      : appendLines(model, file, text.trimEnd());
     // The edit's places are those of this model.
     if (own && textOf(project.model, own.location.file) !== textOf(model, own.location.file))
       throw new UserError(`Nothing was changed, since ${own.location.file} has been edited in the meantime.`);

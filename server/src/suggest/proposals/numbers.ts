@@ -40,18 +40,11 @@ export function proposeForNumbers(column: ColumnFacts): Proposal[] {
   const numbers = column.values.map(Number).filter(Number.isFinite);
   const sign = signOf(column, numbers, min);
   const bounds = plausibleBounds(numbers, min, max);
-  const limits = bounds && [...(sign ? [] : [`min = ${bounds[0]}`]), `max = ${bounds[1]}`];
-  return [
-    ...(sign ? [about(column, `is_${sign}`, sign, evidence)] : []),
-    ...(limits
-      ? [
-          {
-            ...about(column, "is_plausible", "in_range", `${evidence} The bound leaves room to spare.`, ...limits),
-            thresholds: ["warn: > 0"],
-          },
-        ]
-      : []),
-  ];
+  const signed = sign ? [about(column, `is_${sign}`, sign, evidence)] : [];
+  if (!bounds) return signed;
+  const limits = [...(sign ? [] : [`min = ${bounds[0]}`]), `max = ${bounds[1]}`];
+  const plausible = about(column, "is_plausible", "in_range", `${evidence} The bound leaves room to spare.`, ...limits);
+  return [...signed, { ...plausible, warn: "> 0" }];
 }
 
 function signOf(column: ColumnFacts, numbers: readonly number[], min: number): "positive" | "non_negative" | undefined {

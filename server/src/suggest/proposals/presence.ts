@@ -30,12 +30,12 @@ export function proposeNullShare(column: ColumnFacts, { rows }: Profile): Propos
   if (share === 0 || share > 0.3 || rows < ROWS_FOR_SHARES) return [];
   const limit = Math.ceil((share * 2 + 0.02 + 4 * Math.sqrt(share / rows)) * 20) * 5;
   const evidence = `NULL in ${grouped(rows - column.filled)} of ${counted(rows, "row")} (${Number((share * 100).toPrecision(2))}%).`;
-  return [{ ...about(column, "is_mostly_present", "null_share", evidence), thresholds: [`warn: > ${limit}`] }];
+  return [{ ...about(column, "is_mostly_present", "null_share", evidence), warn: `> ${limit}` }];
 }
 
 export function proposeVolume({ rows }: Profile): Proposal[] {
   const half = Math.ceil(rows / 2);
   const unit = 10 ** (String(half).length - 1);
-  const thresholds = [`warn: < ${Math.floor(half / unit) * unit}`];
-  return [{ name: "has_enough_rows", use: "row_count", evidence: `${counted(rows, "row")} today.`, thresholds }];
+  const warn = `< ${Math.floor(half / unit) * unit}`;
+  return [{ name: "has_enough_rows", use: "row_count", evidence: `${counted(rows, "row")} today.`, warn }];
 }

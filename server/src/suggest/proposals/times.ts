@@ -1,5 +1,5 @@
-import { writeName } from "../../language/model/values";
 import { counted } from "../../base/text/prose";
+import { writeName } from "../../language/model/values";
 import type { ColumnFacts, Profile } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 
@@ -70,9 +70,6 @@ function proposeFreshness(column: ColumnFacts, today: number): Proposal[] {
   if (!(span >= DAYS_FOR_CADENCE * gap) || gap > 31 || age > gap) return [];
   const evidence = `The latest is ${column.max}, and rows have come at most ${counted(gap, "day")} apart.`;
   return [
-    {
-      ...about(column, "is_fresh", "freshness", evidence),
-      thresholds: [`warn: > ${2 * gap + 1}d`, `fail: > ${4 * gap + 3}d`],
-    },
+    { ...about(column, "is_fresh", "freshness", evidence), warn: `> ${2 * gap + 1}d`, fail: `> ${4 * gap + 3}d` },
   ];
 }

@@ -3,12 +3,13 @@ import { didYouMean } from "../../base/text/names";
 import type { Project } from "../../language/model/types";
 import { parse } from "../../language/syntax/parse";
 import type { Block, BlockKind } from "../../language/syntax/tree";
+import { indented } from "../../language/syntax/write";
 import type { Environment } from "../../project/connection";
 import { loadEnvironment } from "../../project/disk/environment";
 import { readRuleFiles } from "../../project/disk/files";
 import { ProjectBuilder } from "../../project/project";
 import { type MemoryRows, PROJECT_FILE } from "../../project/shared";
-import { blockText, indented } from "./block-text";
+import { blockText } from "./block-text";
 
 /** The file that results name for blocks that a program added. */
 const PROGRAM_FILE = "<program>";

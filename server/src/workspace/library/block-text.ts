@@ -2,30 +2,22 @@ import { UserError } from "../../base/errors";
 import { MappedText } from "../../base/text/mapped";
 import { keepsHashes, type Key } from "../../language/model/key";
 import { splitList, writeName } from "../../language/model/values";
-import { NAME_CHARACTERS } from "../../language/syntax/parse";
+import { isBlockName } from "../../language/syntax/names";
 import type { BlockKind } from "../../language/syntax/tree";
+import { type SettingDraft, writeBlock } from "../../language/syntax/write";
 import { QUOTING_TYPES, withoutComments } from "../../project/field";
 import { KEYS } from "../../project/keys";
 
-const NAME = new RegExp(`^[${NAME_CHARACTERS}]+$`, "u");
 const KEY = /^(\w+)(\.\w+)?$/;
 const LINE_END = /\r\n?|\n/;
-const INDENT = "  ";
 const LISTS: readonly Key["type"][] = ["columns", "globs", "list", "keywords", "dates"];
-
-export function indented(text: string, indent = INDENT): string {
-  return text
-    .split("\n")
-    .map((line) => line && indent + line)
-    .join("\n");
-}
 
 /**
  * Writes an object as a block. Only the name and the keys stand at the block's own depth, and both are checked here,
  * so no value can become a key or a block. What the keys and values mean is for the model to judge.
  */
 export function blockText(kind: BlockKind, { name, ...settings }: Record<string, unknown>): string {
-  if (typeof name !== "string" || !NAME.test(name)) {
+  if (typeof name !== "string" || !isBlockName(name)) {
     throw new UserError(`A ${kind} needs a name of letters, digits, _ and -, but got ${JSON.stringify(name)}.`);
   }
   const refuse = (key: string, why: string): never => {
@@ -38,16 +30,15 @@ export function blockText(kind: BlockKind, { name, ...settings }: Record<string,
     if (parameters !== "") header += `(${parameters})`;
     delete settings.parameters;
   }
-  const lines = Object.entries(settings).flatMap(([written, value]) => {
+  const drafts = Object.entries(settings).map(([written, value]): SettingDraft => {
     const keyName = KEY.exec(written)?.[1]?.toLowerCase() ?? refuse(written, "is not a key.");
-    if (value === undefined) return [];
+    if (value === undefined) return [written, value];
     const named = KEYS.filter((key) => key.name === keyName);
     const key = named.find(({ block }) => block === kind) ?? named[0];
     // The model refuses an unknown key, and suggests the one that was meant.
-    const text = key ? valueText(value, key, (why) => refuse(written, why)) : "?";
-    return indented(text.includes("\n") ? `${written}:\n${indented(text)}` : `${written}: ${text}`);
+    return [written, key ? valueText(value, key, (why) => refuse(written, why)) : "?"];
   });
-  return [header, ...lines].join("\n");
+  return writeBlock({ header, settings: drafts });
 }
 
 function valueText(value: unknown, key: Key, refuse: (why: string) => never): string {
@@ -75,7 +66,6 @@ function valueText(value: unknown, key: Key, refuse: (why: string) => never): st
 /** A template literal may be indented as the program is, and start and end with a line break. */
 function dedented(text: string): string {
   const lines = text.trimEnd().split(LINE_END);
-  while (lines[0]?.trim() === "") lines.shift();
   const widths = lines.filter((line) => line.trim() !== "").map((line) => /^[ \t]*/.exec(line)![0].length);
   const common = widths.reduce((least, width) => Math.min(least, width), Infinity);
   return lines.map((line) => line.slice(common)).join("\n");

@@ -2,7 +2,7 @@ import { writeArgument } from "../../../language/model/arguments";
 import type { Parameter, Project, Template } from "../../../language/model/types";
 import { parseNumber, writeName, writeText } from "../../../language/model/values";
 import type { Table } from "../../../language/sql/catalog";
-import type { SettingDraft } from "../blocks";
+import { type SettingDraft, writeCall } from "../../../language/syntax/write";
 import type { Source } from "../sources";
 import { fits, inherited, measuresValue, subjectOf } from "../template-traits";
 import type { Choice, Form } from "./form";
@@ -75,7 +75,7 @@ export function askArguments(
         const text = spelled(parameter, parameter === subject ? column : typed.get(parameter)!, isOnText);
         return template.parameters[index] === parameter ? text : `${parameter.name} = ${text}`;
       });
-      return written.length === 0 ? template.name : `${template.name}(${written.join(", ")})`;
+      return writeCall(template.name, written);
     },
   };
 }
@@ -85,11 +85,13 @@ export function askTemplateJudging(form: Form, project: Project, template: Templ
   const own = ["warn", "fail"]
     .flatMap((key) => inherited(project, template, key)?.replace(/^/, `${key} when `) ?? [])
     .join(", ");
-  const isAge = inherited(project, template, "age") !== undefined;
+  const unit = project.measureOf(template)?.unit;
   const check = inherited(project, template, "verify", "check");
-  if (inherited(project, template, "python") || /^(auto|dynamic)\b/i.test(check ?? "")) return [];
+  if (unit === "outcome" || /^(auto|dynamic)\b/i.test(check ?? "")) return [];
   if (!measuresValue(project, template)) return askThresholds(form, ["> 0", "> 2%"], own || "one bad row fails.");
-  return own || check ? askThresholds(form, ["> 0", "> 100"], own || undefined) : askJudging(form, { isAge });
+  return own || check
+    ? askThresholds(form, ["> 0", "> 100"], own || undefined)
+    : askJudging(form, { isAge: unit === "seconds" });
 }
 
 function fittingFirst(choices: Choice[], { columns }: Table, template: Template, { schema }: Source): Choice[] {

@@ -5,9 +5,10 @@ import type { ServerAddress } from "../../../dialects/dialect";
 import type { DialectName } from "../../../dialects/names";
 import type { Connection, Project } from "../../../language/model/types";
 import { blockName, freeName } from "../../../language/syntax/names";
+import type { SettingDraft } from "../../../language/syntax/write";
 import { PROJECT_FILE } from "../../../project/shared";
 import { setKey } from "../../actions/settings";
-import { appendBlocks, type SettingDraft } from "../blocks";
+import { appendBlocks } from "../blocks";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
 
 const TYPES = [...SERVER_ENGINES, ...FILE_ENGINES].map(({ name, label }) => ({ value: name, label }));

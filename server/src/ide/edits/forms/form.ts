@@ -49,7 +49,7 @@ export interface Filled {
   readonly change: Change | undefined;
 }
 
-type Options = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & {
+export type FieldOptions = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & {
   readonly initial?: string;
 };
 
@@ -65,14 +65,14 @@ export class Form {
     readonly values: FormValues,
   ) {}
 
-  text(name: string, label: string, options: Options = {}): string {
+  text(name: string, label: string, options: FieldOptions = {}): string {
     return this.add("text", name, label, options)
       .replace(/[\r\n]+/g, " ")
       .trim();
   }
 
   /** Text for a key whose value ends at a comment. */
-  plain(name: string, label: string, options: Options = {}): string {
+  plain(name: string, label: string, options: FieldOptions = {}): string {
     const text = this.text(name, label, options);
     if (/(^|\s)#/.test(text)) this.errors.push(`In ${label}, a word cannot start with #, which begins a comment.`);
     return text;
@@ -85,7 +85,7 @@ export class Form {
     return name;
   }
 
-  code(name: string, label: string, options: Options = {}): string {
+  code(name: string, label: string, options: FieldOptions = {}): string {
     return this.add("code", name, label, options);
   }
 
@@ -95,7 +95,7 @@ export class Form {
   }
 
   /** A value that is no longer among the choices gives way to the initial one, or else the first. */
-  choice(name: string, label: string, choices: readonly Choice[], { initial, ...options }: Options = {}): string {
+  choice(name: string, label: string, choices: readonly Choice[], { initial, ...options }: FieldOptions = {}): string {
     const offered = [this.values[name], initial].find((wanted) => choices.some(({ value }) => value === wanted));
     const value = offered ?? choices[0]?.value ?? "";
     this.fields.push({ ...options, kind: "choice", name, label, choices, value });
@@ -140,7 +140,12 @@ export class Form {
     return { state, change: errors.length === 0 ? change : undefined };
   }
 
-  private add(kind: FormField["kind"], name: string, label: string, { initial = "", ...options }: Options): string {
+  private add(
+    kind: FormField["kind"],
+    name: string,
+    label: string,
+    { initial = "", ...options }: FieldOptions,
+  ): string {
     const value = this.values[name] ?? initial;
     this.fields.push({ ...options, kind, name, label, value });
     return value;

@@ -4,14 +4,15 @@ import { Findings } from "../../../language/model/findings";
 import { holdsSql } from "../../../language/model/key";
 import type { Rule } from "../../../language/model/types";
 import { freeName } from "../../../language/syntax/names";
-import type { Setting } from "../../../language/syntax/tree";
+import { type Setting, settingNamed } from "../../../language/syntax/tree";
+import { type SettingDraft, writeCall } from "../../../language/syntax/write";
 import { withoutComments } from "../../../project/field";
 import { JUDGING_KEYS } from "../../../project/judging";
 import { KEYS_IN } from "../../../project/keys";
 import { removeKey } from "../../actions/settings";
 import { parameterFor } from "../../calls";
 import { Schema } from "../../schema";
-import { appendBlocks, type SettingDraft } from "../blocks";
+import { appendBlocks } from "../blocks";
 import { editedText } from "../change";
 import { type Lifted, parameterise } from "../parameterise";
 import { freeFile, templateFolderPath } from "../paths";
@@ -35,7 +36,7 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
     freeName(rule.name, (wanted) => project.templates.has(wanted)),
   );
   const folder = askFolder(form, project);
-  const own = rule.block.settings.find((setting) => setting.name === "description")?.value.text;
+  const own = settingNamed(rule.block, "description")?.value.text;
   const description = form.text("description", "Description", { initial: own?.replace(/\s+/g, " ") });
 
   return form.finish(context, () => {
@@ -44,15 +45,13 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
       return isMeasure ?? goesWith ?? (key === "set" || JUDGING_KEYS.includes(key));
     });
     const { parameters, texts } = bodyOf(rule, moved, Schema.of(rule.dataset, project, knowledge));
-    const list = (items: string[]): string => (items.length > 0 ? `(${items.join(", ")})` : "");
-    const header = `template ${newTemplateName(project, name)}${list(parameters.map((each) => `${each.name}: ${each.type}`))}`;
+    const declared = parameters.map((each) => `${each.name}: ${each.type}`);
+    const header = `template ${writeCall(newTemplateName(project, name), declared)}`;
     const settings = moved.map((setting): SettingDraft => [setting.key.text, texts.get(setting) ?? setting.value.text]);
     const file = freeFile(project, templateFolderPath(folder), name);
     const shown = appendBlocks(project, file, [{ header, settings: [["description", description], ...settings] }]);
-    const use = {
-      location: moved[0]!.location,
-      text: `use: ${name}${list(parameters.map(({ argument }) => argument))}`,
-    };
+    const given = parameters.map(({ argument }) => argument);
+    const use = { location: moved[0]!.location, text: `use: ${writeCall(name, given)}` };
     const { tree } = project.files.get(rule.location.file)!;
     return { edits: [shown, use, ...moved.slice(1).map((setting) => removeKey(tree, setting))], shown };
   });
@@ -69,10 +68,10 @@ function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
       return `\${${name}}`;
     };
     const asList = /^[^[][^]*,/.test(value.text) ? `[${value.text}]` : value.text;
-    const type = KEYS_IN.rule.get(setting.name)!.type;
+    const { type, instead, isMeasure } = KEYS_IN.rule.get(setting.name)!;
     if (type === "column") body.texts.set(setting, lift("column", type, value.text));
-    if (type === "columns" && !/^(\*|none)$/i.test(value.text))
-      body.texts.set(setting, lift(setting.name === "by" ? "by" : "columns", type, asList.replace(/\n/g, " ")));
+    if (type === "columns" && value.text.toLowerCase() !== instead)
+      body.texts.set(setting, lift(isMeasure ? "columns" : setting.name, type, asList.replace(/\n/g, " ")));
     if (type !== "call") continue;
     const { template } = rule.uses[0]!;
     const entries = readEntries(value.slice(template.name.length), new Findings()) ?? [];

@@ -1,17 +1,9 @@
+import { holdsSql, type Key, type ValueType } from "../../../language/model/key";
 import { KEYWORDS } from "../../../language/model/keywords";
+import type { SettingDraft } from "../../../language/syntax/write";
 import { methodsOf } from "../../../project/judging";
-import { KEYS_IN } from "../../../project/keys";
-import type { SettingDraft } from "../blocks";
-import type { Choice, Form } from "./form";
-
-const MEASURES = [
-  { value: "expect", label: "A condition that every row must meet" },
-  { value: "forbid", label: "A condition that no row may meet" },
-  { value: "failed_rows", label: "A query that returns the bad rows" },
-  { value: "metric", label: "An aggregate or a query that gives one number" },
-] as const satisfies readonly Choice[];
-
-export type SqlMeasure = (typeof MEASURES)[number]["value"];
+import { KEYS, KEYS_IN, SQL_MEASURES } from "../../../project/keys";
+import type { FieldOptions, Form } from "./form";
 
 const CHECK_LABELS = {
   numeric: "numeric: the value itself",
@@ -20,28 +12,25 @@ const CHECK_LABELS = {
 };
 
 export interface OwnSql {
-  readonly measure: SqlMeasure;
+  /** What kind of SQL the chosen measure takes. */
+  readonly type: ValueType;
   readonly sql: string;
   readonly settings: SettingDraft[];
 }
 
-export function askSql(form: Form, initial: SqlMeasure, examples: Record<SqlMeasure, string>, help?: string): OwnSql {
-  const measure = form.choice("measure", "The SQL is", MEASURES, { initial }) as SqlMeasure;
-  const sql = form.code("sql", "SQL", { isRequired: true, placeholder: examples[measure], help });
-  const tested =
-    measure === "failed_rows" &&
-    form.code("tested", "Tested rows", {
-      placeholder: "SELECT count(*) FROM ${tableName}",
-      help: helpOf("tested_rows"),
-    });
-  return {
-    measure,
-    sql,
-    settings: [
-      [measure, sql],
-      ["tested_rows", tested],
-    ],
-  };
+/** A rule starts as a query, and a template as a condition. */
+export function askSql(form: Form, block: "rule" | "template", help?: string): OwnSql {
+  const ask = (field: string, label: string, { examples }: Key, options: FieldOptions): string =>
+    form.code(field, label, { ...options, placeholder: examples?.at(block === "rule" ? 0 : -1) });
+  const initial = SQL_MEASURES.find(({ type }) => type === (block === "rule" ? "query" : "predicate"))?.name;
+  const choices = SQL_MEASURES.map(({ name, label }) => ({ value: name, label }));
+  const measure = KEYS_IN.rule.get(form.choice("measure", "The SQL is", choices, { initial }))!;
+  const sql = ask("sql", "SQL", measure, { isRequired: true, help });
+  const settings: SettingDraft[] = [[measure.name, sql]];
+  const tested = KEYS.find((key) => key.goesWith === measure.name && holdsSql(key));
+  if (tested)
+    settings.push([tested.name, ask("tested", tested.label ?? tested.name, tested, { help: helpOf(tested.name) })]);
+  return { type: measure.type, sql, settings };
 }
 
 export interface JudgingOptions {

@@ -5,9 +5,10 @@ import { writeName } from "../../../language/model/values";
 import { readsDate, usesVariable } from "../../../language/sql/variables";
 import { blockName, freeName } from "../../../language/syntax/names";
 import type { Setting } from "../../../language/syntax/tree";
+import type { SettingDraft } from "../../../language/syntax/write";
 import { namePartsIn } from "../../calls";
 import { suggestedObjects } from "../../suggested-objects";
-import { appendBlocks, appendMembers, type SettingDraft } from "../blocks";
+import { appendBlocks, appendMembers } from "../blocks";
 import { filesMatching, projectBlockOf, ruleFilePath, TEMPLATES_FOLDER } from "../paths";
 import { fileDatasets, FILES, ruleFileFor, Source, sourceNames } from "../sources";
 import { measuresValue } from "../template-traits";
@@ -18,12 +19,6 @@ import { askJudging, askSql, helpOf } from "./parts";
 const PREDEFINED = { value: "predefined", label: "Predefined: a template" };
 const CUSTOM = { value: "custom", label: "Custom SQL" };
 const NAMED = "Named in the query";
-const EXAMPLES = {
-  expect: "amount > 0",
-  forbid: "shipped_on < ordered_on",
-  failed_rows: "SELECT * FROM orders WHERE amount < 0",
-  metric: "avg(amount)",
-};
 
 /** What the rule checks. */
 interface Check {
@@ -96,7 +91,7 @@ function savesRows({ name, value }: Setting): boolean {
 
 function askPredefined(form: Form, project: Project, source: Source): Check {
   const table = form.choice("table", "Table", [UNCHOSEN, ...tableChoices(source)], { isRequired: true });
-  const usable = [...project.templates.values()].filter(({ problems }) => problems.length === 0);
+  const usable = project.templates.values().filter(({ problems }) => problems.length === 0);
   const choices = usable.sort((a, b) => +a.builtIn - +b.builtIn).map(templateChoice);
   const named = (name = ""): Template | undefined => usable.find((template) => template.name === name);
   const template = named(form.values.template) ?? named("not_null") ?? usable[0]!;
@@ -120,9 +115,9 @@ function templateChoice({ name, builtIn, folder }: Template): Choice {
 
 async function askCustom(form: Form, source: Source): Promise<Check> {
   const { schema } = source;
-  const { measure, sql, settings } = askSql(form, "failed_rows", EXAMPLES);
+  const { type, sql, settings } = askSql(form, "rule");
   const tokens = statementTokens(sql, schema.dialect);
-  const isQuery = measure === "failed_rows" || (measure === "metric" && startsQuery(tokens));
+  const isQuery = type === "query" || (type === "metric" && startsQuery(tokens));
   const readsRows = tokens.some((token) => usesVariable(token, "tableName"));
   const inQuery = isQuery ? await suggestedObjects(sql, schema) : [];
   const tables = [...new Set(inQuery.map(({ table }) => schema.settingName(table)))];
@@ -148,12 +143,12 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
     [{ value: "", label: "None" }, ...namedFirst(columns, columnChoices(linked))],
     { initial: columns[0] },
   );
-  const judging = askJudging(form, { inherited: measure === "metric" ? undefined : "one bad row fails." });
+  const judging = askJudging(form, { inherited: type === "metric" ? undefined : "one bad row fails." });
   return {
     table,
     settings: [["column", column], ...settings, ...judging],
     likelyName: [namePartsIn(column || table).at(-1), "check"].filter(Boolean).join("_"),
-    hasFailedRows: measure !== "metric",
+    hasFailedRows: type !== "metric",
     isFreeQuery: isQuery && !readsRows && !readsDate(tokens),
   };
 }

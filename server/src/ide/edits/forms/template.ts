@@ -12,32 +12,21 @@ import { copyTemplate, templateNamed } from "../templates";
 import { choicesOf, type Filled, Form, type FormContext, type FormValues } from "./form";
 import { askJudging, askSql, helpOf } from "./parts";
 
-const EXAMPLES = {
-  expect: "${column} >= ${limit}",
-  forbid: "${column} < ${limit}",
-  failed_rows: "SELECT * FROM ${tableName} WHERE ${column} < ${limit}",
-  metric: "avg(${column})",
-};
-
 export function templateForm(context: FormContext, values: FormValues): Filled {
   const { project } = context;
   const form = new Form("New template", "Create Template", values);
   const name = form.name("Name");
   const folder = askFolder(form, project);
   const description = form.text("description", "Description");
-  const { measure, sql, settings } = askSql(
-    form,
-    "expect",
-    EXAMPLES,
-    "Write ${name} for a parameter, and ${tableName} for the rule's rows.",
-  );
+  const help = "Write ${name} for a parameter, and ${tableName} for the rule's rows.";
+  const { type, settings } = askSql(form, "template", help);
   const parameters = form.text("parameters", "Parameters", {
-    initial: parametersIn(`${sql}\n${measure === "failed_rows" ? (values.tested ?? "") : ""}`),
+    initial: parametersIn(settings.map(([, sql]) => sql).join("\n")),
     help: `Each is name: type, with the type ${listOf(PARAMETER_TYPES)}.`,
   });
   const set = form.text("set", "Set", { help: helpOf("set") });
   const judging = askJudging(form, {
-    inherited: measure === "metric" ? "each rule gives its own." : "one bad row fails.",
+    inherited: type === "metric" ? "each rule gives its own." : "one bad row fails.",
   });
   return form.finish(context, () => {
     const header = `template ${newTemplateName(project, name)}${parameters && `(${parameters})`}`;
