@@ -1,12 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 
-const [, names] = /DIALECT_NAMES = (\[[^\]]*\])/.exec(
-  readFileSync(new URL("../server/src/dialects/names.ts", import.meta.url), "utf8"),
-);
-const ENGINE = `/${[...names.match(/\w+/g), "mariadb"].join("|")}/i`;
+const SOURCES = `${import.meta.dirname}/../server/src`;
+const engines = readdirSync(`${SOURCES}/engines`).filter((name) => existsSync(`${SOURCES}/dialects/${name}.ts`));
+const ENGINE = `/${[...engines, "mariadb"].join("|")}/i`;
 const NAMING_AN_ENGINE = [
   `:matches(Identifier, PrivateIdentifier)[name=${ENGINE}]`,
   `Literal[raw=${ENGINE}]`,

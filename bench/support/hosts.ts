@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { DialectName } from "../../server/src/dialects/names";
+import type { DialectName } from "../../server/src/dialects";
 import { TestDatabase } from "../../test/support/engines";
 import { findServer } from "../../test/support/servers";
 import { execute } from "./measure";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { groupBy } from "../../server/src/base/text/groups";
-import type { DialectName } from "../../server/src/dialects/names";
+import type { DialectName } from "../../server/src/dialects";
 import { builtInTemplates } from "../../server/src/project/template";
 import type { RuleResult } from "../../server/src/run/report";
 import { describeEngines, type TestDatabase } from "../support/engines";

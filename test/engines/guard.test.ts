@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects/names";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects";
 import { EngineError } from "../../server/src/engines/engine";
 import { checkQuery } from "../../server/src/engines/guard";
 

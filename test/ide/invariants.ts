@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Location, Span } from "../../server/src/base/text/location";
-import { DIALECT_NAMES } from "../../server/src/dialects/names";
+import { DIALECT_NAMES } from "../../server/src/dialects";
 import { fixesFor } from "../../server/src/ide/actions/fixes";
 import { complete } from "../../server/src/ide/completion";
 import type { FileContext } from "../../server/src/ide/context";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { DIALECT_NAMES } from "../../server/src/dialects/names";
+import { DIALECT_NAMES } from "../../server/src/dialects";
 import { onDuckdb } from "../support/admin";
 import { hasEngine, TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";

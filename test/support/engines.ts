@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects/names";
+import { DIALECT_NAMES, type DialectName } from "../../server/src/dialects";
 import type { DatabaseFileSpec, ServerSpec } from "../../server/src/engines/engine";
 import { type AdminRows, onDuckdb, onMysql, onPostgres, onSqlite, onTrino } from "./admin";
 import { findServer, requireServer } from "./servers";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { DialectName } from "../../server/src/dialects/names";
+import type { DialectName } from "../../server/src/dialects";
 
 export interface RunningServer {
   /** With no database. */

@@ -1,4 +1,4 @@
-import type { DialectName } from "../../server/src/dialects/names";
+import type { DialectName } from "../../server/src/dialects";
 
 export type PortableType =
   | "integer"

@@ -1,5 +1,5 @@
 import { refOf } from "../compile/names";
-import { FILE_DIALECT } from "../dialects/names";
+import { FILE_DIALECT } from "../dialects";
 import type { Engine } from "../engines/engine";
 import { calendarPeriodOf } from "../language/model/data-date";
 import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";

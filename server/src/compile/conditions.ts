@@ -1,5 +1,5 @@
 import { mapped, MappedText } from "../base/text/mapped";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 
 type Condition = MappedText | string | undefined;
 

@@ -2,7 +2,7 @@ import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import { mapped, MappedText } from "../base/text/mapped";
 import type { Day } from "../base/time/dates";
-import type { Dialect, Literal, Operand } from "../dialects/dialect";
+import type { Dialect, Literal, Operand } from "../dialects";
 import { writeMacro } from "../dialects/macros";
 import type { MacroContext } from "../dialects/macros/definition";
 import { statementTokens } from "../language/model/sql";

@@ -1,4 +1,4 @@
-import type { DialectName } from "../dialects/names";
+import type { DialectName } from "../dialects";
 import { writeArgument } from "../language/model/arguments";
 import { statementTokens } from "../language/model/sql";
 import type { Bindings, Sql } from "../language/model/types";

@@ -2,7 +2,7 @@ import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import { mapped, MappedText } from "../base/text/mapped";
 import { grouped } from "../base/text/prose";
-import type { Dialect, Literal } from "../dialects/dialect";
+import type { Dialect, Literal } from "../dialects";
 import { membersOf, positionLiteral, relationOf, type Value } from "./values";
 
 /** What a macro that repeats or chooses SQL needs of the expansion that it is part of. */

@@ -3,7 +3,7 @@ import { cached, groupBy } from "../base/text/groups";
 import { replaceWith } from "../base/text/location";
 import { matchName, nearest } from "../base/text/names";
 import { listOf } from "../base/text/prose";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 import type { Dataset, Name, Rule, TableName } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../language/sql/catalog";

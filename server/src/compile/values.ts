@@ -1,4 +1,4 @@
-import type { Dialect, Literal, Operand } from "../dialects/dialect";
+import type { Dialect, Literal, Operand } from "../dialects";
 import type { Argument, Bindings, ColumnHome, TableName } from "../language/model/types";
 import { type Catalog, type Column, isNumeric, type Table } from "../language/sql/catalog";
 import { resolveColumn, resolveTable, tableSql } from "./names";

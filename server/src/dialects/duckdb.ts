@@ -1,4 +1,4 @@
-import type { Dialect } from "./dialect";
+import type { Descriptor } from "./descriptor";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { searchShifts } from "./offsets";
 import { postgres } from "./postgres";
@@ -17,7 +17,7 @@ const times = typedTimes({
   firstMatch: (text, pattern) => `regexp_extract(${text}, '${pattern}')`,
 });
 
-export const duckdb: Dialect = {
+export const duckdb: Descriptor<"duckdb"> = {
   name: "duckdb",
   label: "DuckDB file",
   address: { key: "path" },

@@ -1,18 +1,26 @@
-import type { Dialect, Feature, ServerAddress } from "./dialect";
+import type { Descriptor, Feature } from "./descriptor";
 import { duckdb } from "./duckdb";
 import { mysql } from "./mysql";
-import type { DialectName } from "./names";
 import { postgres } from "./postgres";
 import { sqlite } from "./sqlite";
 import { trino } from "./trino";
 
-export const DIALECTS: Readonly<Record<DialectName, Dialect>> = { sqlite, duckdb, postgres, mysql, trino };
+export type * from "./descriptor";
+export type { Literal, Operand } from "./spelling";
 
+/** In the order that messages list them. Each has a driver in engines/open.ts. */
+const DESCRIPTORS = { sqlite, duckdb, postgres, mysql, trino };
+
+export type DialectName = keyof typeof DESCRIPTORS;
+export type Dialect = Descriptor<DialectName>;
+
+export const DIALECTS: { readonly [Name in DialectName]: Descriptor<Name> } = DESCRIPTORS;
+export const DIALECT_NAMES = Object.values(DIALECTS).map(({ name }) => name);
 export const FILE_ENGINES = Object.values(DIALECTS).filter(({ address }) => address.key === "path");
-export const SERVER_ENGINES = Object.values(DIALECTS).filter(
-  (dialect): dialect is Dialect<ServerAddress> => dialect.address.key === "url",
-);
+export const SERVER_ENGINES = Object.values(DIALECTS).filter(({ address }) => address.key === "url");
 
+/** The SQL of the datasets that have no connection: files, folders and a program's rows. */
+export const FILE_DIALECT: DialectName = "duckdb";
 /** The engine that help text and a new project show as an example. */
 export const EXAMPLE_ENGINE = postgres;
 

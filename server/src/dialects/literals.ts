@@ -1,6 +1,6 @@
 import Big from "big.js";
 import { UserError } from "../base/errors";
-import type { Literal } from "./dialect";
+import type { Literal } from "./spelling";
 
 /** Past this, no engine has a type for the number. */
 const LARGEST_EXPONENT = 400;

@@ -1,9 +1,9 @@
 import { serverAndPath } from "./address";
-import type { Dialect, Operand, ServerAddress } from "./dialect";
+import type { Descriptor, ServerAddress } from "./descriptor";
+import { NOT_A_NUMBER_MESSAGE, type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
-import { NOT_A_NUMBER_MESSAGE, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 function textLiteral(value: string): string {
@@ -54,7 +54,7 @@ const times = typedTimes({
 });
 
 /** Everything here works on both MySQL 8 and MariaDB 10.11. */
-export const mysql: Dialect<ServerAddress> = {
+export const mysql: Descriptor<"mysql", ServerAddress> = {
   name: "mysql",
   label: "MySQL or MariaDB",
   covers: "MariaDB",

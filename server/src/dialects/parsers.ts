@@ -1,8 +1,8 @@
 import type { Parser } from "node-sql-parser";
-import type { Dialect } from "./dialect";
+import type { Descriptor } from "./descriptor";
 
 /** By a descriptor's `parseAs`. Each grammar is a bundle of its own, which only a literal path can name. */
-export const PARSERS: Record<Dialect["parseAs"], () => Promise<{ default: { Parser: typeof Parser } }>> = {
+export const PARSERS: Record<Descriptor["parseAs"], () => Promise<{ default: { Parser: typeof Parser } }>> = {
   postgresql: () => import("node-sql-parser/build/postgresql"),
   mariadb: () => import("node-sql-parser/build/mariadb"),
   trino: () => import("node-sql-parser/build/trino"),

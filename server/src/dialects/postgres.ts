@@ -1,10 +1,10 @@
 import { UserError } from "../base/errors";
 import { serverAndPath } from "./address";
-import type { Dialect, Operand, ServerAddress } from "./dialect";
+import type { Descriptor, ServerAddress } from "./descriptor";
+import { type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
-import { STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 /** The E form reads the same whatever `standard_conforming_strings` is. */
@@ -59,7 +59,7 @@ const times = typedTimes({
   firstMatch: (text, pattern) => `substring(${text} COLLATE "C" FROM '${pattern}')`,
 });
 
-export const postgres: Dialect<ServerAddress> = {
+export const postgres: Descriptor<"postgres", ServerAddress> = {
   name: "postgres",
   label: "PostgreSQL",
   address: {

@@ -1,4 +1,4 @@
-import type { Dialect } from "./dialect";
+import type { Descriptor } from "./descriptor";
 
 export function words(text: string): string[] {
   return text.split(/\s+/);
@@ -10,7 +10,7 @@ const EVERYWHERE = words(`all and as between case check collate constraint creat
   union unique using when where with`);
 
 /** Whether a person writing this name in SQL must quote it. */
-export function needsQuotes(name: string, { bareNames, reserved }: Dialect): boolean {
+export function needsQuotes(name: string, { bareNames, reserved }: Descriptor): boolean {
   const plain = bareNames === "lower" ? /^[a-z_][a-z\d_]*$/ : /^[A-Za-z_]\w*$/;
   return !plain.test(name) || [EVERYWHERE, reserved].some((list) => list.includes(name.toLowerCase()));
 }

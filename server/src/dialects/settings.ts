@@ -1,5 +1,4 @@
-import { DIALECTS } from ".";
-import type { DialectName } from "./names";
+import { type DialectName, DIALECTS } from ".";
 
 interface Setting {
   readonly name: string;

@@ -1,5 +1,5 @@
 // A SQLite column of any type may hold anything. The engine registers the functions whose names start with dq_.
-import type { LooseTypes } from "./dialect";
+import type { LooseTypes } from "./descriptor";
 import { singleQuoted } from "./literals";
 
 function compareWithDay(time: string, operator: string, day: string): string {

@@ -1,9 +1,9 @@
-import type { Dialect, Operand } from "./dialect";
+import type { Descriptor } from "./descriptor";
+import { type IsoText, type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { searchShifts } from "./offsets";
 import { JAVASCRIPT } from "./regex/translate";
 import { words } from "./reserved";
-import { type IsoText, STANDARD } from "./spelling";
 import { LOOSE_TYPES } from "./sqlite-loose";
 import { isoTextDuring, isoTextSeconds } from "./times";
 
@@ -30,7 +30,7 @@ function unreadableTime({ sql }: Operand): string {
   return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
-export const sqlite: Dialect = {
+export const sqlite: Descriptor<"sqlite"> = {
   name: "sqlite",
   label: "SQLite file",
   address: { key: "path" },

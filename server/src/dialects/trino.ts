@@ -1,5 +1,5 @@
 import { serverAndPath } from "./address";
-import type { Dialect, ServerAddress } from "./dialect";
+import type { Descriptor, ServerAddress } from "./descriptor";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
@@ -26,7 +26,7 @@ const times = typedTimes({
   firstMatch: (text, pattern) => `regexp_extract(${text}, '${pattern}')`,
 });
 
-export const trino: Dialect<ServerAddress> = {
+export const trino: Descriptor<"trino", ServerAddress> = {
   name: "trino",
   label: "Trino",
   address: {

@@ -1,4 +1,4 @@
-import type { DialectName } from "../dialects/names";
+import type { DialectName } from "../dialects";
 import type { Catalog, Column, TableRef } from "../language/sql/catalog";
 
 /**

@@ -1,6 +1,4 @@
-import { DIALECTS } from "../dialects";
-import type { Guards } from "../dialects/dialect";
-import type { DialectName } from "../dialects/names";
+import { type DialectName, DIALECTS, type Guards } from "../dialects";
 import { closingParenthesis, isSymbol, isWord, type Token, tokenize } from "../language/sql/tokens";
 import { EngineError } from "./engine";
 import { checkFunctions } from "./guards/functions";

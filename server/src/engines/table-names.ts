@@ -1,4 +1,4 @@
-import type { DialectName } from "../dialects/names";
+import type { DialectName } from "../dialects";
 import { outlineOf } from "../language/sql/scopes/read";
 import { codeTokens, isSymbol, isWord, type Token } from "../language/sql/tokens";
 

@@ -1,7 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import { type Fragment, fragmentOf } from "../compile/fragments";
-import { DIALECTS } from "../dialects";
-import { FILE_DIALECT } from "../dialects/names";
+import { DIALECTS, FILE_DIALECT } from "../dialects";
 import { contains } from "../language/model/findings";
 import type { Connection, Dataset, Measure, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
 import { codeTokens } from "../language/sql/tokens";

@@ -1,7 +1,6 @@
 import { cached } from "../base/text/groups";
 import { matchTables, refOf, tableNameOf } from "../compile/names";
-import { DIALECTS } from "../dialects";
-import { DIALECT_NAMES, type DialectName, FILE_DIALECT } from "../dialects/names";
+import { DIALECT_NAMES, type DialectName, DIALECTS, FILE_DIALECT } from "../dialects";
 import { needsQuotes } from "../dialects/reserved";
 import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
 import type { Connection, Dataset, Project } from "../language/model/types";

@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors";
 import { mapped, type MappedText } from "../base/text/mapped";
 import { countWhere } from "../compile/conditions";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas } from "../language/sql/tokens";
 
 /** The aggregates that count a predicate's rows, and how to read their values. */

@@ -6,7 +6,7 @@ import { DAY_MS } from "../base/time/dates";
 import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../base/time/zones";
 import { countWhere, onlyWhere } from "../compile/conditions";
 import { placedAt, type RowsSql } from "../compile/rows-sql";
-import type { Operand } from "../dialects/dialect";
+import type { Operand } from "../dialects";
 import { EngineError } from "../engines/engine";
 import type { Name } from "../language/model/types";
 import type { Reading } from "../plan/reading";

@@ -2,7 +2,7 @@ import { mapped, type MappedText } from "../base/text/mapped";
 import { resolveColumn } from "../compile/names";
 import type { RowsSql } from "../compile/rows-sql";
 import { columnOperand } from "../compile/values";
-import type { Operand } from "../dialects/dialect";
+import type { Operand } from "../dialects";
 import type { Threshold } from "../language/model/judging-types";
 import type { Column } from "../language/sql/catalog";
 import { outlierColumns, type Outliers } from "./outliers-columns";

@@ -3,7 +3,7 @@ import { isDated, isNumber } from "../compile/expressions/kinds";
 import { type Expression, isArithmetic, isByOrder, peersOf, valuesOf } from "../compile/expressions/shape";
 import type { SqlTree } from "../compile/expressions/tree";
 import { strayNumber } from "../compile/values";
-import type { LooseTypes } from "../dialects/dialect";
+import type { LooseTypes } from "../dialects";
 import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
 export interface StrayTest {

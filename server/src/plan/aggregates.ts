@@ -1,5 +1,5 @@
 import { onlyWhere } from "../compile/conditions";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../language/sql/tokens";
 import { mapped, MappedText } from "../base/text/mapped";
 

@@ -3,7 +3,7 @@ import { mapped, MappedText } from "../base/text/mapped";
 import { oldestFirst, type Period } from "../base/time/period";
 import { allOf, selectSql } from "../compile/conditions";
 import type { RowsSql } from "../compile/rows-sql";
-import type { Operand } from "../dialects/dialect";
+import type { Operand } from "../dialects";
 import { narrowAggregates } from "./aggregates";
 import type { Aggregation, ScanRequest } from "./requests";
 

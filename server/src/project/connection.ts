@@ -1,9 +1,7 @@
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { listOf } from "../base/text/prose";
-import { DIALECTS } from "../dialects";
-import type { ServerAddress } from "../dialects/dialect";
-import { DIALECT_NAMES, type DialectName } from "../dialects/names";
+import { DIALECT_NAMES, type DialectName, DIALECTS, type ServerAddress } from "../dialects";
 import { type Field, Fields } from "../language/model/fields";
 import type { Findings } from "../language/model/findings";
 import type { Connection, FilePolicy, Name } from "../language/model/types";

@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
 import { isTimeZone, UTC } from "../base/time/zones";
-import { type DialectName, FILE_DIALECT } from "../dialects/names";
+import { type DialectName, FILE_DIALECT } from "../dialects";
 import { type Field, Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";

@@ -2,7 +2,7 @@ import { LIMITS } from "../base/limits";
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { grouped, listOf } from "../base/text/prose";
-import type { DialectName } from "../dialects/names";
+import type { DialectName } from "../dialects";
 import { bindArguments, writeArgument } from "../language/model/arguments";
 import { readEntries } from "../language/model/call";
 import { type Field, Fields } from "../language/model/fields";

@@ -1,6 +1,6 @@
 import { MappedText } from "../base/text/mapped";
 import { listOf } from "../base/text/prose";
-import { DIALECT_NAMES, type DialectName } from "../dialects/names";
+import { DIALECT_NAMES, type DialectName } from "../dialects";
 import type { Field } from "../language/model/fields";
 import { bare, type Findings } from "../language/model/findings";
 import { keepsHashes, type Key, takesDialect } from "../language/model/key";

@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
-import { DIALECT_NAMES } from "../dialects/names";
+import { DIALECT_NAMES } from "../dialects";
 import { Findings } from "../language/model/findings";
 import type { Dataset, Denoise, FileModel, Measure, Probe, Project, Rule, Template } from "../language/model/types";
 import { millisecondsOf } from "../language/model/values";

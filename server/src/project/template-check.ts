@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../base/text/location";
-import { DIALECT_NAMES, type DialectName } from "../dialects/names";
+import { DIALECT_NAMES, type DialectName } from "../dialects";
 import { Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";

@@ -1,6 +1,6 @@
 // SQL and arguments that every engine accepts, but with which a rule's verdict would not depend on its data.
 import { type Location, replaceWith } from "../base/text/location";
-import type { DialectName } from "../dialects/names";
+import type { DialectName } from "../dialects";
 import { writeArgument } from "../language/model/arguments";
 import { BUILT_IN_PREFIX } from "../language/model/built-in";
 import type { Field, Fields } from "../language/model/fields";

@@ -2,7 +2,7 @@ import { mapped, MappedText } from "../base/text/mapped";
 import { FIRST_PERIOD, type Period } from "../base/time/period";
 import { countWhere, limited, selectSql } from "../compile/conditions";
 import { placedAt, type RowsSql } from "../compile/rows-sql";
-import type { Operand } from "../dialects/dialect";
+import type { Operand } from "../dialects";
 import { EngineError } from "../engines/engine";
 import { QueryError } from "../execute/queries";
 import { isTemporal } from "../language/sql/catalog";

@@ -1,5 +1,5 @@
 import { dataColumns, tableSql } from "../compile/names";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 import { type Cell, type Engine, type Row, takeRows } from "../engines/engine";
 import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 import type { Refusals } from "./refusals";

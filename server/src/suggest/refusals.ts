@@ -1,5 +1,5 @@
 import { tableSql } from "../compile/names";
-import type { Dialect } from "../dialects/dialect";
+import type { Dialect } from "../dialects";
 import { EngineError, takeRows, type Engine } from "../engines/engine";
 import { isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 

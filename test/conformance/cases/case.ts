@@ -1,4 +1,4 @@
-import type { DialectName } from "../../../server/src/dialects/names";
+import type { DialectName } from "../../../server/src/dialects";
 import type { PortableTable, PortableValue } from "../../support/engines";
 
 /** A row of a table with one column may be given as its value. */

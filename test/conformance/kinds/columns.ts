@@ -1,4 +1,4 @@
-import type { DialectName } from "../../../server/src/dialects/names";
+import type { DialectName } from "../../../server/src/dialects";
 
 /** What a value means, whatever an engine makes of it. */
 export interface Value {

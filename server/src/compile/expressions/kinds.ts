@@ -1,4 +1,4 @@
-import type { Dialect } from "../../dialects/dialect";
+import type { Dialect } from "../../dialects";
 import { type Column, isTemporal, type TypeKind } from "../../language/sql/catalog";
 import { type Expression, isArithmetic, valuesOf } from "./shape";
 

@@ -1,4 +1,4 @@
-import type { Dialect } from "../../dialects/dialect";
+import type { Dialect } from "../../dialects";
 import { isNameToken, isReserved } from "../../language/sql/scopes/words";
 import { codeTokens, isSymbol, isWord, type Token } from "../../language/sql/tokens";
 import type { Expression, Form } from "./shape";

@@ -1,4 +1,4 @@
-import type { LooseTypes } from "../../dialects/dialect";
+import type { LooseTypes } from "../../dialects";
 import { mapped, MappedText } from "../../base/text/mapped";
 import { isDated } from "../expressions/kinds";
 import { type Expression, isConstant } from "../expressions/shape";

@@ -1,4 +1,4 @@
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import type { Macros, Writer } from "./definition";
 import { testedText, textMatches } from "./text";
 

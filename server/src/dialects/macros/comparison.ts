@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { type Macros, surely, textArgument, withItsType, type Writer } from "./definition";
 import { hasNoOrder, sharedDomain } from "./domains";
 import { itself, numberBeside, numberKey, PLAIN_DECIMAL, uuidText } from "./keys";

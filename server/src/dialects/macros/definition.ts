@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors";
 import type { Moment } from "../../base/time/zones";
-import type { Dialect, Operand } from "../dialect";
+import type { Descriptor } from "../descriptor";
+import type { Operand } from "../spelling";
 import { plainNumber } from "../literals";
 import type { ZoneOffsets } from "../offsets";
 
@@ -12,7 +13,7 @@ export interface MacroContext {
   readonly onStrayTest?: (operand: string) => void;
 }
 
-export interface Writer extends Dialect {
+export interface Writer extends Descriptor {
   readonly timezone: string;
   offsets(): ZoneOffsets;
 }

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors";
 import type { TypeKind } from "../../language/sql/catalog";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { isUntyped, withItsType, type Writer, wrongType } from "./definition";
 import { isIsoTime } from "./time-values";
 

@@ -1,5 +1,6 @@
 import { UserError } from "../../base/errors";
-import type { Dialect, Operand } from "../dialect";
+import type { Descriptor } from "../descriptor";
+import type { Operand } from "../spelling";
 import { zoneOffsets } from "../offsets";
 import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
@@ -35,7 +36,7 @@ const TESTS_OF_TEXT = new Set([...Object.keys({ ...TEXT_MACROS, ...CHECKSUM_MACR
 export function writeMacro(
   name: string,
   operands: readonly Operand[],
-  dialect: Dialect,
+  dialect: Descriptor,
   context: MacroContext,
 ): string {
   const macro = Object.hasOwn(MACROS, name) ? MACROS[name] : undefined;
@@ -57,9 +58,9 @@ export function writeMacro(
 }
 
 function reportingStrayTests(
-  { isNaN, storedAs }: Dialect,
+  { isNaN, storedAs }: Descriptor,
   report: (sql: string) => void,
-): Pick<Dialect, "isNaN" | "storedAs"> {
+): Pick<Descriptor, "isNaN" | "storedAs"> {
   return {
     isNaN(operand) {
       report(operand.sql);

@@ -1,4 +1,4 @@
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import type { Macros, Writer } from "./definition";
 import { domainOf, sharedDomain } from "./domains";
 import { isSingle, number, numberInText } from "./numbers";

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors";
-import type { Literal, Operand } from "../dialect";
+import type { Literal, Operand } from "../spelling";
 import { plainNumber } from "../literals";
 import { compare } from "./comparison";
 import { type Macros, surely, type Writer, wrongType } from "./definition";

@@ -1,6 +1,6 @@
 import Big from "big.js";
 import { UserError } from "../../base/errors";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { type Macros, numberArgument, surely, type Writer } from "./definition";
 import { amount, isSingle, rounding } from "./numbers";
 

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors";
 import { isNumeric } from "../../language/sql/catalog";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { isUntyped, type Macros, type Writer, wrongType } from "./definition";
 import { matches } from "./text";
 

@@ -1,7 +1,7 @@
 // Comparisons that keep SQL's NULL. Most then need no guard, and cost what they would if written by hand.
 import { isDate } from "../../base/time/dates";
 import { isNumeric } from "../../language/sql/catalog";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { compare, operatorArgument } from "./comparison";
 import { type Macros, surely, type Writer } from "./definition";
 import { isIn } from "./membership";

@@ -1,4 +1,4 @@
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { isUntyped, type Macros, type Writer } from "./definition";
 import { domainOf, hasNoOrder, TIME_OF_DAY } from "./domains";
 import { itself, uuidText } from "./keys";

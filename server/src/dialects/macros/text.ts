@@ -1,4 +1,4 @@
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { escapePattern, translatePattern } from "../regex/translate";
 import { ISO_DATE } from "../times";
 import { type Macros, textArgument, type Writer, wrongType } from "./definition";

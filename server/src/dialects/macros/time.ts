@@ -1,5 +1,5 @@
 import { isTemporal } from "../../language/sql/catalog";
-import type { Operand } from "../dialect";
+import type { Operand } from "../spelling";
 import { type Macros, numberArgument, surely, textArgument, type Writer } from "./definition";
 import { choose, constant, difference, either, instantOf, read, type TimeValue, timeKey } from "./time-values";
 

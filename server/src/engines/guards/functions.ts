@@ -1,5 +1,5 @@
 import { cached } from "../../base/text/groups";
-import type { Guards, Harm } from "../../dialects/dialect";
+import type { Guards, Harm } from "../../dialects";
 import { isSymbol, isWord, unquote, type Token } from "../../language/sql/tokens";
 import { refuse } from "./refuse";
 

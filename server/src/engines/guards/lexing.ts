@@ -1,5 +1,5 @@
 import { LIMITS } from "../../base/limits";
-import type { Dialect, Guards } from "../../dialects/dialect";
+import type { Dialect, Guards } from "../../dialects";
 import { isSymbol, type Token } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { refuse } from "./refuse";

@@ -1,5 +1,4 @@
-import { FILE_ENGINES, SERVER_ENGINES } from "../../dialects";
-import { DIALECT_NAMES } from "../../dialects/names";
+import { DIALECT_NAMES, FILE_ENGINES, SERVER_ENGINES } from "../../dialects";
 import { type Key, takesDialect } from "../../language/model/key";
 import { METHODS } from "../../language/model/keywords";
 import { PARAMETER_TYPES } from "../../language/model/types";

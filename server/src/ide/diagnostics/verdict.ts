@@ -1,6 +1,6 @@
 import type { Diagnostic, Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
-import { FILE_DIALECT } from "../../dialects/names";
+import { FILE_DIALECT } from "../../dialects";
 import type { EngineError } from "../../engines/engine";
 import type { Dataset, Rule } from "../../language/model/types";
 import { outlineOf } from "../../language/sql/scopes/read";

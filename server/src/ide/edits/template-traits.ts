@@ -1,5 +1,4 @@
-import { DIALECTS } from "../../dialects";
-import type { DialectName } from "../../dialects/names";
+import { type DialectName, DIALECTS } from "../../dialects";
 import type { Parameter, Project, Template } from "../../language/model/types";
 import { type Column, isNumeric, isTemporal } from "../../language/sql/catalog";
 import { settingNamed } from "../../language/syntax/tree";

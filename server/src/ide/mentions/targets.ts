@@ -1,5 +1,5 @@
 import type { Location } from "../../base/text/location";
-import type { SqlFunction } from "../../dialects/dialect";
+import type { SqlFunction } from "../../dialects";
 import type { Key } from "../../language/model/key";
 import type { VerificationMethod } from "../../language/model/keywords";
 import type { Column, Table } from "../../language/sql/catalog";

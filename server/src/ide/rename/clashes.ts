@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors";
 import { type Location, touches } from "../../base/text/location";
 import { tableArgumentsOf } from "../../compile/names";
-import { FILE_DIALECT } from "../../dialects/names";
+import { FILE_DIALECT } from "../../dialects";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { fileDatasetNamed, holdsFiles } from "../../language/model/file-datasets";
 import { VARIABLES } from "../../language/model/sql";

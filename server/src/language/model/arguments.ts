@@ -1,7 +1,7 @@
 import type { Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { listOf } from "../../base/text/prose";
-import type { Literal } from "../../dialects/dialect";
+import type { Literal } from "../../dialects";
 import { writeCall } from "../syntax/write";
 import type { Entry, Term } from "./call";
 import type { Findings } from "./findings";

@@ -1,4 +1,4 @@
-import { DIALECT_NAMES } from "../../dialects/names";
+import { DIALECT_NAMES } from "../../dialects";
 
 /** A method's thresholds take `any` form, or a rise in `percent` or `deviations`, or it takes `none`. */
 // prettier-ignore

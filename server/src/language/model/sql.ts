@@ -1,8 +1,7 @@
 import { LIMITS } from "../../base/limits";
 import { type Diagnostic, type Location, replaceWith, type Span } from "../../base/text/location";
-import { hasFeature } from "../../dialects";
+import { type DialectName, hasFeature } from "../../dialects";
 import { MACROS } from "../../dialects/macros";
-import type { DialectName } from "../../dialects/names";
 import { flatTokens } from "../sql/scopes/token-list";
 import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas, type Token } from "../sql/tokens";
 import { dateVariablesIn, readVariable } from "../sql/variables";

@@ -1,8 +1,7 @@
 import type { Diagnostic, Location } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import type { Day } from "../../base/time/dates";
-import type { Literal } from "../../dialects/dialect";
-import type { DialectName } from "../../dialects/names";
+import type { DialectName, Literal } from "../../dialects";
 import type { Block, SyntaxTree } from "../syntax/tree";
 import type { Judging } from "./judging-types";
 import type { Keyword } from "./keywords";

@@ -1,5 +1,4 @@
-import { DIALECTS } from "../../dialects";
-import type { DialectName } from "../../dialects/names";
+import { type DialectName, DIALECTS } from "../../dialects";
 import { codeTokens, isSymbol, isWord, type Token, unquote } from "./tokens";
 
 /** What an engine's error says of a query. Drivers, runs and the editor all learn it here. */

@@ -1,6 +1,4 @@
-import { DIALECTS } from "../../dialects";
-import type { SqlFunction } from "../../dialects/dialect";
-import type { DialectName } from "../../dialects/names";
+import { type DialectName, DIALECTS, type SqlFunction } from "../../dialects";
 
 // The functions that rules use most. Every engine has those with a star, and its descriptor names the others that it has.
 const GLOSSARY = `

@@ -1,6 +1,5 @@
 import type { Parser } from "node-sql-parser";
-import { DIALECTS } from "../../dialects";
-import type { DialectName } from "../../dialects/names";
+import { type DialectName, DIALECTS } from "../../dialects";
 import { PARSERS } from "../../dialects/parsers";
 import { codeTokens, isSymbol } from "./tokens";
 

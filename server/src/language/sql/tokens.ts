@@ -1,6 +1,4 @@
-import { DIALECTS } from "../../dialects";
-import type { Lexing } from "../../dialects/dialect";
-import type { DialectName } from "../../dialects/names";
+import { type DialectName, DIALECTS, type Lexing } from "../../dialects";
 
 export type TokenKind =
   | "word"

@@ -1,6 +1,6 @@
 import type { Span } from "../../base/text/location";
 import { addDays, type Day } from "../../base/time/dates";
-import type { DialectName } from "../../dialects/names";
+import type { DialectName } from "../../dialects";
 import { codeTokens, DATE_VARIABLE, splitAtCommas, type Token } from "./tokens";
 
 export interface Variable {

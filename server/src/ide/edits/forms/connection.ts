@@ -1,8 +1,6 @@
 import { UserError } from "../../../base/errors";
 import type { TextEdit } from "../../../base/text/location";
-import { DIALECTS, FILE_ENGINES, SERVER_ENGINES } from "../../../dialects";
-import type { ServerAddress } from "../../../dialects/dialect";
-import type { DialectName } from "../../../dialects/names";
+import { type DialectName, DIALECTS, FILE_ENGINES, SERVER_ENGINES, type ServerAddress } from "../../../dialects";
 import type { Connection, Project } from "../../../language/model/types";
 import { blockName, freeName } from "../../../language/syntax/names";
 import type { SettingDraft } from "../../../language/syntax/write";

@@ -1,4 +1,4 @@
-import type { DialectName } from "../../../dialects/names";
+import type { DialectName } from "../../../dialects";
 import { isSymbol, isWord, type Token } from "../tokens";
 import { namesIn, type SqlName } from "./names";
 import { outlineOf } from "./read";

@@ -1,5 +1,4 @@
-import { hasFeature } from "../../../dialects";
-import type { DialectName } from "../../../dialects/names";
+import { type DialectName, hasFeature } from "../../../dialects";
 import { type Token, unquote } from "../tokens";
 import type { Missing } from "./names";
 import { outwards, type Resolver, sameName } from "./resolve";

@@ -1,6 +1,5 @@
 import { LIMITS } from "../../../base/limits";
-import { hasFeature } from "../../../dialects";
-import type { DialectName } from "../../../dialects/names";
+import { type DialectName, hasFeature } from "../../../dialects";
 import { isSymbol, isWord, type Token } from "../tokens";
 import { readOutput } from "./outputs";
 import { readRelations } from "./relations";

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../../base/limits";
-import type { DialectName } from "../../../dialects/names";
+import type { DialectName } from "../../../dialects";
 import { codeTokens, isSymbol, isWord, type Token } from "../tokens";
 import { isNameToken, isReserved } from "./words";
 

@@ -1,9 +1,6 @@
 import type { SqlLanguage } from "sql-formatter";
 import type { TypeKind } from "../language/sql/catalog";
-import type { DialectName } from "./names";
 import type { Spelling } from "./spelling";
-
-export type { Literal, Operand } from "./spelling";
 
 /** The engine runs in a process of ours, on a database file. */
 export interface FileAddress {
@@ -130,9 +127,10 @@ export interface LooseTypes {
   readonly refuse: (message: string) => string;
 }
 
-/** An engine's descriptor: all that code outside its driver knows of it. It does no I/O. */
-export interface Dialect<Address = FileAddress | ServerAddress> extends Spelling {
-  readonly name: DialectName;
+/** All that code outside an engine's driver knows of that engine. It does no I/O. */
+export interface Descriptor<Name extends string = string, Address = FileAddress | ServerAddress> extends Spelling {
+  /** A connection's `type`, and the suffix of a key that holds SQL for this engine alone. */
+  readonly name: Name;
   /** As the connection form lists it. */
   readonly label: string;
   /** Another product that this type of connection serves. */
