@@ -1,8 +1,8 @@
-import type { Cell, Row } from "../engines/engine";
 import { counted } from "../base/text/prose";
+import type { Cell, Row } from "../engines/engine";
 import { holdsNumbers } from "./canonical";
 import { isWithin } from "./numbers";
-import type { BreakKind, ComparisonPlan, Tally } from "./plan";
+import type { BreakCounts, BreakKind, ComparisonPlan } from "./plan";
 
 /** A key that may break, with how many rows each side has for it. A side with just one also has that row's JSON. */
 interface Suspect {
@@ -15,7 +15,7 @@ interface Suspect {
 
 /** Decides how each suspect breaks. The counts and the rows both come from here, so they cannot disagree. */
 export class Breaks {
-  readonly tally: Tally;
+  readonly tally: BreakCounts;
   private readonly isTolerant: readonly boolean[];
 
   constructor(

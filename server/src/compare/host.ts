@@ -1,4 +1,4 @@
-import { serveInProcess, useScratchFolder } from "../base/children/process";
+import { serveInProcess, useTempFolder } from "../base/children/process";
 import { engineErrorAsData } from "../engines/remote";
 import { openComparison } from "./local";
 import type { Comparison } from "./plan";
@@ -7,8 +7,8 @@ import type { ComparerMethods } from "./remote";
 let comparison: Comparison;
 
 const methods: ComparerMethods = {
-  async open(plan, scratch) {
-    useScratchFolder(scratch);
+  async open(plan, tempFolder) {
+    useTempFolder(tempFolder);
     comparison = await openComparison(plan);
   },
   add: (side, rows) => comparison.add(side, rows),

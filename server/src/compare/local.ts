@@ -1,5 +1,5 @@
 import type { Cell, Row, RowBatch } from "../engines/engine";
-import { Database, type Session, toEngineError } from "../engines/scratch";
+import { Database, type DuckDbSession, toEngineError } from "../engines/scratch";
 import { Breaks } from "./breaks";
 import { type Canonical, canonicalFor } from "./canonical";
 import type { BreakBatch, Comparison, ComparisonPlan, Side } from "./plan";
@@ -54,7 +54,7 @@ class LocalComparison implements Comparison {
 
   constructor(
     private readonly plan: ComparisonPlan,
-    private readonly session: Session,
+    private readonly session: DuckDbSession,
   ) {
     const pairs = [...plan.keys, ...plan.columns];
     this.writers = ([0, 1] as const).map((side) => pairs.map((pair) => canonicalFor(pair, side)));

@@ -29,7 +29,7 @@ export interface ComparisonPlan {
 export const BREAK_KINDS = ["nullKey", "repeated", "onlyOwn", "onlyOther", "differs"] as const;
 export type BreakKind = (typeof BREAK_KINDS)[number];
 
-export interface Tally {
+export interface BreakCounts {
   /** Distinct keys, on both sides together. */
   readonly keys: number;
   readonly breaks: Record<BreakKind, number>;
@@ -41,7 +41,7 @@ export interface BreakBatch {
   /** The keys, the kind of break, the column, and each side's value. */
   readonly rows: readonly Row[];
   /** On the last batch. */
-  readonly tally?: Tally;
+  readonly tally?: BreakCounts;
 }
 
 /** Add both sides, then read until a batch has the tally. One call at a time. */

@@ -3,7 +3,7 @@ import { asEngineErrors } from "../engines/remote";
 import type { Comparison, ComparisonPlan } from "./plan";
 
 export interface ComparerMethods extends Omit<Comparison, "close"> {
-  open(plan: ComparisonPlan, scratch: string): Promise<void>;
+  open(plan: ComparisonPlan, tempFolder: string): Promise<void>;
 }
 
 /** A comparison in a child process. Stopping it is a kill. */
@@ -16,7 +16,7 @@ export async function openComparison(plan: ComparisonPlan, signal?: AbortSignal)
     return child.kill("was stopped");
   };
   signal?.addEventListener("abort", stop);
-  await child.call("open", plan, child.scratch).catch(async (error: unknown) => {
+  await child.call("open", plan, child.tempFolder).catch(async (error: unknown) => {
     await close();
     throw error;
   });

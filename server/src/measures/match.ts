@@ -3,7 +3,7 @@ import { LIMITS } from "../base/limits";
 import type { MappedText } from "../base/text/mapped";
 import { counted, grouped, someOf } from "../base/text/prose";
 import { compare } from "../compare";
-import { BREAK_KINDS, type BreakBatch, type BreakKind, type ComparisonPlan, type Tally } from "../compare/plan";
+import { BREAK_KINDS, type BreakBatch, type BreakCounts, type BreakKind, type ComparisonPlan } from "../compare/plan";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Row, RowBatch } from "../engines/engine";
 import type { KeyEntry } from "../language/model/key";
@@ -117,12 +117,12 @@ async function* breaksOf(
 }
 
 /** Compares the two sides, and keeps the first breaks. */
-async function countBreaks(sides: Sides, context: MeasureContext): Promise<Tally> {
+async function countBreaks(sides: Sides, context: MeasureContext): Promise<BreakCounts> {
   const most = context.rule.saveFailedRows ? LIMITS.savedRows + 1 : LIMITS.sampleRows;
   const rows: Row[] = [];
   let length = 0;
   const hasRoom = (): boolean => rows.length < most && length <= LIMITS.savedRowsLength;
-  let tally: Tally | undefined;
+  let tally: BreakCounts | undefined;
   for await (const batch of breaksOf(sides, context, hasRoom)) {
     for (const row of batch.rows) length += row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 1, 0);
     for (const row of batch.rows) rows.push(row);
@@ -142,7 +142,7 @@ function breakColumns({ plan, columns }: Pairing): Column[] {
   return [...keys, ...texts];
 }
 
-function breakNotes({ breaks, byColumn }: Tally, { datasets, columns }: ComparisonPlan): string[] {
+function breakNotes({ breaks, byColumn }: BreakCounts, { datasets, columns }: ComparisonPlan): string[] {
   const differing = columns.flatMap(({ name }, index) => (byColumn[index] ? { name, count: byColumn[index] } : []));
   const where = differing
     .sort((a, b) => b.count - a.count)

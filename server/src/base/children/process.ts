@@ -17,14 +17,14 @@ export const GRACE_MS = 700;
  * `serveInProcess`. What `errors.ended` is given completes the sentence "The process ...".
  */
 export class ChildProgram<Api extends Methods<Api>> extends Child<Api> {
-  /** For the child's `useScratchFolder`. It is named and removed here, because a killed process cannot clear up. */
-  readonly scratch: string;
+  /** For the child's `useTempFolder`. It is named and removed here, because a killed process cannot clear up. */
+  readonly tempFolder: string;
   readonly exited: Promise<void>;
   private readonly process: ChildProcess;
 
   constructor(program: string, errors: ChildErrors) {
     super(errors);
-    this.scratch = join(tmpdir(), `dqrule-${program}-${randomUUID()}`);
+    this.tempFolder = join(tmpdir(), `dqrule-${program}-${randomUUID()}`);
     this.process = fork(distPath(`${program}.js`), {
       // The parent's flags may name a debugger's port or a loader.
       execArgv: [],
@@ -38,7 +38,7 @@ export class ChildProgram<Api extends Methods<Api>> extends Child<Api> {
       this.process.on("error", (error) => resolve(`could not start (${error.message})`));
     }).then((how) => {
       this.end(how);
-      return rm(this.scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+      return rm(this.tempFolder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
     });
   }
 
@@ -73,12 +73,12 @@ export class ChildProgram<Api extends Methods<Api>> extends Child<Api> {
   }
 }
 
-let scratchFolder: string | undefined;
+let ownTempFolder: string | undefined;
 
 /** In a child: makes the folder, and has DuckDB spill under it. */
-export function useScratchFolder(path: string): void {
+export function useTempFolder(path: string): void {
   mkdirSync(path, { mode: 0o700 });
-  scratchFolder = process.env.TMPDIR = process.env.TEMP = path;
+  ownTempFolder = process.env.TMPDIR = process.env.TEMP = path;
 }
 
 /** Answers until the parent closes the channel or dies. Engines work on other threads, so this one hears of that. */
@@ -90,7 +90,7 @@ export function serveInProcess<Api extends Methods<Api>>(
   async function leave(): Promise<void> {
     try {
       if (closeFiles) await atMost(GRACE_MS / 2, Promise.allSettled([closeFiles()]));
-      if (scratchFolder) rmSync(scratchFolder, { recursive: true, force: true });
+      if (ownTempFolder) rmSync(ownTempFolder, { recursive: true, force: true });
     } finally {
       // An ordinary exit would wait for a native thread that is still at work.
       process.kill(process.pid, "SIGKILL");

@@ -1,7 +1,7 @@
 import { DuckDBInstance, DuckDBTimestampTZValue } from "@duckdb/node-api";
 import { EngineError, type NamedValue } from "../engine";
 import { DuckDbError } from "./errors";
-import { Session } from "./session";
+import { DuckDbSession } from "./session";
 import { settingStatement } from "./settings";
 import { SpillFolder } from "./spill";
 import { textList } from "./text";
@@ -63,13 +63,13 @@ export class Database {
   }
 
   /** When `signal` aborts, the session's work is interrupted and its calls throw the signal's reason. */
-  async connect(signal?: AbortSignal): Promise<Session> {
+  async connect(signal?: AbortSignal): Promise<DuckDbSession> {
     this.users++;
     const connection = await this.instance.connect().catch((error: unknown) => {
       this.release();
       throw DuckDbError.from(error);
     });
-    const session = new Session(connection, () => this.release(), signal);
+    const session = new DuckDbSession(connection, () => this.release(), signal);
     await session.run("SET errors_as_json = true");
     return session;
   }

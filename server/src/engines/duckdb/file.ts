@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { cached } from "../../base/text/groups";
 import { messageOf } from "../../base/text/prose";
-import { EngineError, type DatabaseFileSpec, type NamedValue } from "../engine";
+import { type DatabaseFileSpec, EngineError, type NamedValue } from "../engine";
+import { missingPath } from "../path-errors";
 import { Database } from "./database";
-import { missingPath } from "./missing";
 
 interface OpenFile {
   /** Settings and readable files hold for a whole instance, so each set of them has its own. */

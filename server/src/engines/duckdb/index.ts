@@ -3,12 +3,12 @@ import { duckDbEngine } from "./calls";
 import { readCatalog } from "./catalog";
 import { holdFile } from "./file";
 import { checkTablesAreIn, useSchema } from "./schema";
-import type { Session } from "./session";
-import { readStatement } from "./statement";
+import type { DuckDbSession } from "./session";
+import { parseQuery } from "./statement";
 
 /** A DuckDB database file. It is open only while a call runs, so that another program can write it in between. */
 export function openEngine(spec: DatabaseFileSpec): Engine {
-  async function connect(call: AbortSignal, settings: readonly NamedValue[] = []): Promise<Session> {
+  async function connect(call: AbortSignal, settings: readonly NamedValue[] = []): Promise<DuckDbSession> {
     const database = await holdFile(spec, settings, call);
     call.throwIfAborted();
     const session = await database.connect(call);
@@ -16,8 +16,8 @@ export function openEngine(spec: DatabaseFileSpec): Engine {
     return session;
   }
 
-  async function checked(session: Session, text: string): Promise<string> {
-    const { sql } = await readStatement(session, text);
+  async function checked(session: DuckDbSession, text: string): Promise<string> {
+    const { sql } = await parseQuery(session, text);
     if (spec.schema !== undefined) await checkTablesAreIn(session, spec.schema, sql);
     return sql;
   }

@@ -1,17 +1,17 @@
 import { unquote } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { unqualifiedTables } from "../table-names";
-import type { Session } from "./session";
+import type { DuckDbSession } from "./session";
 import { quoteName, quoteText } from "./text";
 
-export async function useSchema(session: Session, schema: string): Promise<void> {
+export async function useSchema(session: DuckDbSession, schema: string): Promise<void> {
   await session.run(`SET search_path = ${quoteText(quoteName(schema))}`).catch((error: unknown) => {
     throw error instanceof EngineError ? error : new EngineError("source", `The database has no schema ${schema}.`);
   });
 }
 
 /** DuckDB looks in `main` after any search path, and a table there must not stand in for the schema's. */
-export async function checkTablesAreIn(session: Session, schema: string, sql: string): Promise<void> {
+export async function checkTablesAreIn(session: DuckDbSession, schema: string, sql: string): Promise<void> {
   const rows = await session.rows(`
     SELECT lower(name) FROM (
       SELECT database_name, schema_name, table_name AS name FROM duckdb_tables()

@@ -13,7 +13,7 @@ import { DuckDbError } from "./errors";
 const INTERRUPT_EVERY_MS = 20;
 
 /** One connection, used for one thing at a time. DuckDB's failures are thrown as `DuckDbError`. */
-export class Session {
+export class DuckDbSession {
   private working: Promise<unknown> = Promise.resolve();
   private unfinished: DuckDBResult | undefined;
   private closing: Promise<void> | undefined;

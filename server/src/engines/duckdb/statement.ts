@@ -1,17 +1,17 @@
 import { EngineError } from "../engine";
 import { checkQuery } from "../guard";
-import { columnUsesIn, type ColumnUses } from "./column-uses";
+import { type ColumnUses, columnUsesIn } from "./column-uses";
 import { DuckDbError } from "./errors";
-import type { Session } from "./session";
+import type { DuckDbSession } from "./session";
 import { quoteText } from "./text";
-import { nodesUnder, type Node } from "./tree";
+import { type Node, nodesUnder } from "./tree";
 
 /** Table functions that only compute or list. The others read files, run SQL from text or change the instance. */
 const HARMLESS_TABLE_FUNCTION =
   /^(range|generate_series|unnest|repeat|repeat_row|json_each|json_tree|pg_timezone_names|pragma_(table_info|version)|duckdb_(columns|constraints|functions|indexes|keywords|schemas|settings|tables|types|views))$/;
 
 /** A user's query that the guards let through, with what DuckDB's own parser found in it. */
-export interface Statement {
+export interface ParsedQuery {
   readonly sql: string;
   /** As written. */
   readonly tables: ReadonlySet<string>;
@@ -27,7 +27,7 @@ interface Parsed {
   readonly position?: string;
 }
 
-export async function readStatement(session: Session, text: string): Promise<Statement> {
+export async function parseQuery(session: DuckDbSession, text: string): Promise<ParsedQuery> {
   const sql = checkQuery(text, "duckdb");
   const [row] = await session.rows(`SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`);
   const parsed = JSON.parse(row![0]!) as Parsed;

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { codeTokens, unquote } from "../../language/sql/tokens";
 import { hasDataFileEnding, isEnvironmentFile } from "../file-names";
-import type { Session } from "./session";
+import type { DuckDbSession } from "./session";
 import { quoteText } from "./text";
 
 const HOME_OR_ADDRESS = /^~|^\w{2,}:/;
@@ -11,7 +11,7 @@ const HOME_OR_ADDRESS = /^~|^\w{2,}:/;
  * The paths and globs that a database's own views name, with the files that they match. One that matches anything
  * outside the project is left out whole, so that its view fails and is not read in part.
  */
-export async function filesOfViews(session: Session, databasePath: string, root: string): Promise<string[]> {
+export async function filesOfViews(session: DuckDbSession, databasePath: string, root: string): Promise<string[]> {
   const named = await pathsInViews(session);
   if (named.length === 0) return [];
   const realRoot = realpathSync(root);
@@ -32,7 +32,7 @@ export async function filesOfViews(session: Session, databasePath: string, root:
   return readable;
 }
 
-async function pathsInViews(session: Session): Promise<string[]> {
+async function pathsInViews(session: DuckDbSession): Promise<string[]> {
   const views = await session.rows("SELECT sql FROM duckdb_views() WHERE NOT internal");
   const texts = views
     .flatMap(([sql]) => codeTokens(sql ?? "", "duckdb"))

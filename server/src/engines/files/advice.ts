@@ -1,16 +1,20 @@
+import { settle, unwrap } from "../../base/settled";
 import { EngineError } from "../engine";
-import { readOptions, type ReaderOptions } from "./options";
+import { type ReaderOptions, readOptions } from "./options";
 import { MalformedFile } from "./place";
 
 /** A file can have several faults, as a title and no header. */
 const MOST_STEPS = 3;
 
-/** The error to show: it offers only the choices with which `read` goes through. */
-export async function withTriedAdvice(
-  error: MalformedFile,
+/** Gives what `attempt` does. If the file is malformed, the error offers only the choices with which `read` succeeds. */
+export async function withTriedAdvice<Result>(
+  attempt: Promise<Result>,
   options: ReaderOptions,
   read: (options: ReaderOptions) => Promise<unknown>,
-): Promise<EngineError> {
+): Promise<Result> {
+  const first = await settle(attempt);
+  if (!("error" in first && first.error instanceof MalformedFile)) return unwrap(first);
+  const { error } = first;
   const laterFaults: EngineError[] = [];
   async function working(fault: MalformedFile, given: ReaderOptions, step: number): Promise<string[]> {
     const found: string[] = [];
@@ -34,5 +38,5 @@ export async function withTriedAdvice(
   }
   const choices = await working(error, options, 1);
   // A question has no use while the file is broken whatever the answer.
-  return (choices.length === 0 && error.isQuestion && laterFaults[0]) || error.offering(choices);
+  throw (choices.length === 0 && error.isQuestion && laterFaults[0]) || error.offering(choices);
 }

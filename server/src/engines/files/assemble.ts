@@ -2,9 +2,9 @@ import { groupBy } from "../../base/text/groups";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
-import { fileColumnName, labelOf, literalPath, writtenName, type Loading, type Reading } from "./reading";
-import type { Survey } from "./values/survey";
 import { columnsOf } from "./values/column";
+import type { Survey } from "./values/survey";
+import { fileColumnName, type FileView, labelOf, literalPath, type Loading, writtenName } from "./view";
 
 /** The rows of some of the parts. Their columns are `c` and the index in the survey, and `file`. */
 interface Branch {
@@ -27,7 +27,7 @@ export async function assemble(
   survey: Survey,
   shape: Shape,
   loading: Loading,
-): Promise<Reading> {
+): Promise<FileView> {
   const columns = columnsOf(survey, shape.knowsNumbers);
   const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
   if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };

@@ -3,11 +3,12 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../base/limits";
-import { grouped, listOf, messageOf } from "../../base/text/prose";
+import { grouped, listOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
+import { cannotRead } from "../path-errors";
 import type { DataFile } from "./locate";
 import { invalid } from "./options";
-import { malformed, type Place, placeText } from "./place";
+import { MalformedFile, type Place, placeText } from "./place";
 
 const BLOCK_BYTES = 1 << 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
@@ -53,7 +54,10 @@ export function textOf(block: Buffer, start: Place): string {
   // Latin-1 keeps every byte as it is.
   const lines = block.toString("latin1").split(/\r\n?|\n/);
   if (start.line === 1 && lines[0]?.startsWith("PK\x03\x04")) {
-    throw malformed(start, "this is a zip archive or a workbook, not text. A workbook's name must end in .xlsx.");
+    throw new MalformedFile(
+      start,
+      "this is a zip archive or a workbook, not text. A workbook's name must end in .xlsx.",
+    );
   }
   const at = lines.findIndex((line) => line.includes("\0") || !isUtf8(Buffer.from(line, "latin1")));
   throw notUtf8({ ...start, line: start.line + at }, Buffer.from(lines[at] ?? "", "latin1"));
@@ -88,7 +92,7 @@ async function* readChunks(file: DataFile, encoding = "utf-8"): AsyncGenerator<B
     }
     if (decoder) yield Buffer.from(decoder.decode());
   } catch (error) {
-    throw new EngineError("source", `Cannot read ${file.path}: ${messageOf(error)}`);
+    throw cannotRead(file.path, error);
   }
 }
 

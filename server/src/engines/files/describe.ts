@@ -1,11 +1,11 @@
 import type { Table } from "../../language/sql/catalog";
 import { columnOf } from "../duckdb/cells";
 import { ROW_TEST } from "../duckdb/column-uses";
-import type { Session } from "../duckdb/session";
-import type { Reading } from "./reading";
+import type { DuckDbSession } from "../duckdb/session";
+import type { FileView } from "./view";
 
-export async function describeTable(session: Session, name: string, reading: Reading): Promise<Table> {
-  const { sql, columns: typed, facts, typeless, fileColumn } = reading;
+export async function describeTable(session: DuckDbSession, name: string, view: FileView): Promise<Table> {
+  const { sql, columns: typed, facts, typeless, fileColumn } = view;
   const columns = (sql === undefined ? [] : await session.describe(sql)).map((column) => {
     const { awaitedType, writtenOtherwise } = typed?.get(column.name.toLowerCase()) ?? {};
     const type = awaitedType ?? column.type.replace(/^"NULL"$/, "NULL");

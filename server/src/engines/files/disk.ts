@@ -1,16 +1,15 @@
 import { lstatSync, statSync, type BigIntStats } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
+import { cannotRead, isMissing } from "../path-errors";
 
 /** Undefined when nothing is at the path. Any other failure is an error that names it. */
 export function onPath<T>(path: string, call: () => T): T | undefined {
   try {
     return call();
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
-    throw new EngineError("source", `Cannot read ${path}: ${messageOf(error)}`);
+    if (isMissing(error)) return undefined;
+    throw cannotRead(path, error);
   }
 }
 

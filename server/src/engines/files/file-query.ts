@@ -1,23 +1,23 @@
 import { NOT_A_NUMBER_MESSAGE } from "../../dialects/spelling";
 import { columnOf } from "../duckdb/cells";
 import { DuckDbError } from "../duckdb/errors";
-import type { Session } from "../duckdb/session";
-import type { Statement } from "../duckdb/statement";
+import type { DuckDbSession } from "../duckdb/session";
+import type { ParsedQuery } from "../duckdb/statement";
 import { quoteName } from "../duckdb/text";
 import type { RowBatch } from "../engine";
-import { type Reading, writtenName } from "./reading";
 import { columnsIn, Rewrite } from "./rewrite";
 import { lostTextError } from "./values/errors";
+import { type FileView, writtenName } from "./view";
 
-/** One query on one session, which sees each reading as a view under its dataset's name. */
+/** One query on one session, which sees each file view under its dataset's name. */
 export class FileQuery {
   /** The columns, in lower case, whose text as written takes the place of their values in the result. */
   private shown: readonly string[] = [];
 
   constructor(
-    private readonly session: Session,
-    private readonly query: Statement,
-    private readonly readings: ReadonlyMap<string, Reading>,
+    private readonly session: DuckDbSession,
+    private readonly query: ParsedQuery,
+    private readonly views: ReadonlyMap<string, FileView>,
   ) {}
 
   async *describe(): AsyncGenerator<RowBatch["columns"], void> {
@@ -39,17 +39,17 @@ export class FileQuery {
 
   private async prepare(asWritten: boolean): Promise<Rewrite> {
     const { query } = this;
-    const readings = [...this.readings.values()];
-    const altered = readings.flatMap(({ columns = [] }) =>
+    const views = [...this.views.values()];
+    const altered = views.flatMap(({ columns = [] }) =>
       [...columns].flatMap(([name, { altersText }]) => (altersText ? name : [])),
     );
     this.shown =
       asWritten && query.columns.showsWholeRows ? altered.filter((name) => !query.columns.aliases.has(name)) : [];
-    const rewrite = new Rewrite(query, this.readings, true);
+    const rewrite = new Rewrite(query, this.views, true);
     if (this.shown.length > 0 && (await this.binds(rewrite, [...rewrite.written, ...this.shown]))) return rewrite;
     if (rewrite.written.size > 0 && (await this.binds(rewrite, [...rewrite.written]))) return rewrite;
     // Only values get past a GROUP BY, or a subquery that lists its columns.
-    const ofValues = new Rewrite(query, this.readings, false);
+    const ofValues = new Rewrite(query, this.views, false);
     if (rewrite.written.size > 0 && (await this.binds(ofValues, []))) await this.refuseLostText(rewrite.written);
     await this.define(ofValues, new Set());
     return ofValues;
@@ -69,7 +69,7 @@ export class FileQuery {
 
   /** The text of a value can stand for the cell's only where the two are the same. */
   private async refuseLostText(names: ReadonlySet<string>): Promise<void> {
-    for (const { columns, withText } of this.readings.values()) {
+    for (const { columns, withText } of this.views.values()) {
       for (const name of names) {
         if (!withText || !columns?.has(name)) continue;
         const differs = `CAST(${quoteName(name)} AS VARCHAR) IS DISTINCT FROM ${quoteName(writtenName(name))}`;
@@ -80,11 +80,11 @@ export class FileQuery {
   }
 
   private async define({ macros }: Rewrite, written: ReadonlySet<string>): Promise<void> {
-    const views = [...this.readings].map(([name, reading]) => {
-      const rows = (written.size > 0 ? reading.withText?.(written) : undefined) ?? reading.sql ?? this.noRows(name);
+    const definitions = [...this.views].map(([name, view]) => {
+      const rows = (written.size > 0 ? view.withText?.(written) : undefined) ?? view.sql ?? this.noRows(name);
       return `CREATE OR REPLACE TEMP VIEW ${quoteName(name)} AS ${rows}`;
     });
-    for (const statement of [...views, ...macros]) await this.session.run(statement);
+    for (const statement of [...definitions, ...macros]) await this.session.run(statement);
   }
 
   /** With no file, a dataset has whatever columns the query names. */
@@ -108,7 +108,7 @@ export class FileQuery {
       const text = isShown ? names.indexOf(writtenName(name)) : -1;
       if (text < 0) return { column, at };
       // As written, `1.5` beside `2.25` is still a decimal.
-      const sources = [...this.readings.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
+      const sources = [...this.views.values()].flatMap(({ columns }) => columns?.get(name) ?? []);
       const keepsType = column.kind !== "boolean" && sources.every(({ nativeType }) => nativeType);
       return { column: keepsType ? column : columnOf(column.name, "VARCHAR"), at: text };
     });
@@ -127,14 +127,14 @@ export class FileQuery {
       /VARCHAR|convert string|invalid \w+ field format/.test(error.message) ||
       `'${error.message}'` === NOT_A_NUMBER_MESSAGE;
     const flaws = this.query.columns.uses.flatMap((use) =>
-      columnsIn(this.readings, use).map(({ unfilled, unordered }) =>
+      columnsIn(this.views, use).map(({ unfilled, unordered }) =>
         use.role === "written" ? undefined : (unfilled ?? (use.role === "value" ? unordered?.(use) : undefined)),
       ),
     );
     const flaw = isAboutText ? flaws.find((flaw) => flaw?.first) : undefined;
     const cellError = rewrite.cellErrorIn(error.message) ?? (flaw?.first && flaw.error(flaw.first, false));
     if (cellError) return cellError;
-    const hidesNames = [...this.readings.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
+    const hidesNames = [...this.views.values()].some(({ isHeaderUnsure }) => isHeaderUnsure);
     const message = hidesNames ? error.message.replace(/\s*(Candidate bindings|Did you mean)\b.*/s, "") : error.message;
     const offset = error.offset === undefined ? undefined : rewrite.originalOffset(error.offset);
     return new DuckDbError(error.type, this.offeringText(message, offset ?? 0), offset);
@@ -143,7 +143,7 @@ export class FileQuery {
   /** DuckDB advises a cast where text is wanted. That would give the text of the value, and hide how the cell is written. */
   private offeringText(message: string, offset: number): string {
     const [use] = this.query.columns.uses
-      .filter((use) => use.role === "other" && columnsIn(this.readings, use).some(({ altersText }) => altersText))
+      .filter((use) => use.role === "other" && columnsIn(this.views, use).some(({ altersText }) => altersText))
       .sort((a, b) => Math.abs(a.start - offset) - Math.abs(b.start - offset));
     const name = use && Buffer.from(this.query.sql).subarray(use.start, use.end).toString();
     const advice = /You might need to add explicit type casts.*VARCHAR.*/s;

@@ -2,7 +2,7 @@
 import { grouped } from "../../base/text/prose";
 import type { ReaderOptions } from "./options";
 import { MalformedFile, type Origin } from "./place";
-import { isNumbered, isValue, JudgedRow, usualLooks, type TopRow } from "./top-rows";
+import { isNumbered, isValue, JudgedRow, type TopRow, usualLooks } from "./top-rows";
 
 /** How many rows that are not empty `findHeader` needs. */
 export const ROWS_TO_JUDGE = 100;
@@ -17,8 +17,8 @@ export interface Header {
   readonly isUnsure: boolean;
   /** Says which lines were skipped. */
   readonly note?: string;
-  /** Set when the file has more than one sensible reading. The header is then only the likeliest. */
-  readonly doubt?: MalformedFile;
+  /** Set when the file has more than one line that may be the header. This one is only the likeliest. */
+  readonly question?: MalformedFile;
 }
 
 /** `top` starts after the lines that the option `skip` leaves out. Undefined if it is empty. */
@@ -33,14 +33,17 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
   const ask = (cause: string, choices: readonly string[]): MalformedFile =>
     new MalformedFile({ origin, line: header.line }, cause, choices, true);
 
-  let doubt: MalformedFile | undefined;
+  let question: MalformedFile | undefined;
   if (rival) {
-    doubt = ask(rivalry(header, rival, origin), starts.map(skipTo));
+    question = ask(rivalry(header, rival, origin), starts.map(skipTo));
   } else if (header.isLikeData && options.header === undefined) {
     const choices = ["header=false", "header=true"];
     if (!isValue(header.looks[0]) && isNumbered(header.cells)) choices.reverse();
     const placed = [...choices.map((choice) => `${skipTo(header)}, ${choice}`), skipTo(first)];
-    doubt = ask("the first row looks like data, not like the names of columns.", header === first ? choices : placed);
+    question = ask(
+      "the first row looks like data, not like the names of columns.",
+      header === first ? choices : placed,
+    );
   }
   const isGuessed = options.header === undefined && !options.names;
   return {
@@ -49,7 +52,7 @@ export function findHeader(top: readonly TopRow[], origin: Origin, options: Read
     mayBeData: isGuessed && header.provenNames === 0,
     isUnsure: isGuessed && header.provenNames < 2,
     note: header === first ? undefined : skippedNote(origin, first.line, header.line),
-    doubt,
+    question,
   };
 }
 

@@ -2,18 +2,16 @@ import { resolve } from "node:path";
 import { didYouMean, matchName } from "../../base/text/names";
 import type { Catalog, Table, TableRef } from "../../language/sql/catalog";
 import { duckDbEngine } from "../duckdb/calls";
-import type { Session } from "../duckdb/session";
-import { readStatement, type Statement } from "../duckdb/statement";
+import type { DuckDbSession } from "../duckdb/session";
+import { type ParsedQuery, parseQuery } from "../duckdb/statement";
 import { type Engine, EngineError, type FileRelation, type FilesSpec, type NamedValue } from "../engine";
+import { FileDatabase } from "./database";
 import { describeTable } from "./describe";
 import { FileQuery } from "./file-query";
-import { type Listing, locate } from "./locate";
-import type { Reading } from "./reading";
-import { Shelf } from "./shelf";
+import { locate } from "./locate";
+import type { FileView } from "./view";
 
 const ATTEMPTS = 3;
-
-type Work<T> = (session: Session, readings: readonly Reading[]) => AsyncIterable<T>;
 
 /** Files, folders and rows in memory, as tables of a private DuckDB. */
 export function openEngine(spec: FilesSpec): Engine {
@@ -28,7 +26,7 @@ export function openEngine(spec: FilesSpec): Engine {
 }
 
 class FileTables {
-  private shared: Shelf | undefined;
+  private shared: FileDatabase | undefined;
 
   constructor(private readonly spec: FilesSpec) {}
 
@@ -36,8 +34,8 @@ class FileTables {
     const tables: Table[] = [];
     for (const relation of this.spec.relations) {
       if (only && relation.name.toLowerCase() !== only.name.toLowerCase()) continue;
-      const described = this.steadily([relation], [], call, async function* (session, [reading]) {
-        yield await describeTable(session, relation.name, reading!);
+      const described = this.onUnchangedFiles([relation], [], call, async function* (session, views) {
+        for (const [name, view] of views) yield await describeTable(session, name, view);
       });
       try {
         tables.push(await first(described));
@@ -54,48 +52,45 @@ class FileTables {
     call: AbortSignal,
     work: (query: FileQuery) => AsyncIterable<T>,
   ): AsyncGenerator<T, void> {
-    const parser = await this.shelfFor([]).connect(call);
-    const query = await readStatement(parser, sql).finally(() => parser.close());
+    const parser = await this.databaseFor([]).connect(call);
+    const query = await parseQuery(parser, sql).finally(() => parser.close());
     const relations = this.relationsIn(query);
-    yield* this.steadily(relations, settings, call, async function* (session, readings) {
-      yield* work(
-        new FileQuery(session, query, new Map(readings.map((reading, at) => [relations[at]!.name, reading]))),
-      );
-    });
+    yield* this.onUnchangedFiles(relations, settings, call, (session, views) =>
+      work(new FileQuery(session, query, views)),
+    );
   }
 
   async close(): Promise<void> {
-    const shelf = this.shared;
+    const database = this.shared;
     this.shared = undefined;
-    await shelf?.close();
+    await database?.close();
   }
 
   /** Does the work on files that stay as they are. If one changes, it starts again, or fails once it has given a result. */
-  private async *steadily<T>(
+  private async *onUnchangedFiles<T>(
     relations: readonly FileRelation[],
     settings: readonly NamedValue[],
     call: AbortSignal,
-    work: Work<T>,
+    work: (session: DuckDbSession, views: ReadonlyMap<string, FileView>) => AsyncIterable<T>,
   ): AsyncGenerator<T, void> {
-    const list = (): Listing[] => relations.map((relation) => locate(this.spec.root, relation));
     for (let attempt = 1; ; attempt++) {
-      const listings = list();
+      const listed = relations.map((relation) => ({ relation, ...locate(this.spec.root, relation) }));
       const changed = (): FileRelation | undefined =>
-        relations[list().findIndex(({ version }, index) => version !== listings[index]!.version)];
-      const paths = listings.flatMap(({ files }, at) =>
-        relations[at]!.kind === "file" ? files.map(({ path }) => path) : [],
+        listed.find(({ relation, version }) => locate(this.spec.root, relation).version !== version)?.relation;
+      const paths = listed.flatMap(({ relation, files }) =>
+        relation.kind === "file" ? files.map(({ path }) => path) : [],
       );
       // Settings hold for a whole database, so a query that has some gets its own.
-      const shelf = settings.length > 0 ? new Shelf(new Set(paths), settings) : this.shelfFor(paths);
-      const connecting = shelf.connect(call);
-      if (settings.length > 0) void shelf.close();
+      const database = settings.length > 0 ? new FileDatabase(new Set(paths), settings) : this.databaseFor(paths);
+      const connecting = database.connect(call);
+      if (settings.length > 0) void database.close();
       const session = await connecting;
       let hasGiven = false;
       try {
-        const readings: Reading[] = [];
-        for (const [at, relation] of relations.entries())
-          readings.push(await shelf.read(relation, listings[at]!, session, call));
-        for await (const result of work(session, readings)) {
+        const views = new Map<string, FileView>();
+        for (const { relation, ...listing } of listed)
+          views.set(relation.name, await database.read(relation, listing, session, call));
+        for await (const result of work(session, views)) {
           if (!hasGiven && changed()) break;
           hasGiven = true;
           yield result;
@@ -117,17 +112,17 @@ class FileTables {
   }
 
   /** DuckDB's list of readable files cannot grow, so a glob that finds a new one gets a new database. */
-  private shelfFor(paths: readonly string[]): Shelf {
+  private databaseFor(paths: readonly string[]): FileDatabase {
     const old = this.shared;
     if (old && paths.every((path) => old.paths.has(path))) return old;
     const { root, relations } = this.spec;
     const known =
       old?.paths ?? relations.flatMap((relation) => (relation.kind === "file" ? [resolve(root, relation.path)] : []));
     void old?.close();
-    return (this.shared = new Shelf(new Set([...known, ...paths])));
+    return (this.shared = new FileDatabase(new Set([...known, ...paths])));
   }
 
-  private relationsIn({ tables, withNames }: Statement): FileRelation[] {
+  private relationsIn({ tables, withNames }: ParsedQuery): FileRelation[] {
     const { relations } = this.spec;
     const found = [...tables].flatMap((table) => {
       const [relation] = matchName(table, relations, ({ name }) => name);

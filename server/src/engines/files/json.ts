@@ -4,9 +4,9 @@ import { grouped, messageOf } from "../../base/text/prose";
 import { EngineError } from "../engine";
 import { readBlocks, textOf } from "./blocks";
 import type { DataFile } from "./locate";
-import { surveyObjects, type NumberedValue } from "./objects";
+import { type NumberedValue, surveyObjects } from "./objects";
 import type { Part } from "./part";
-import { malformed, type Origin } from "./place";
+import { MalformedFile, type Origin } from "./place";
 import { recordsAt, recordsIn } from "./records";
 import type { Survey } from "./values/survey";
 
@@ -102,6 +102,6 @@ function read(text: string, origin: Origin, firstLine: number): unknown {
   } catch (error) {
     const before = text.slice(0, Number(/at position (\d+)$/.exec(messageOf(error))?.[1] ?? 0)).split("\n");
     const cause = `the text is not valid JSON at character ${grouped((before.at(-1)?.length ?? 0) + 1)}.`;
-    throw malformed({ origin, line: firstLine + before.length - 1 }, cause);
+    throw new MalformedFile({ origin, line: firstLine + before.length - 1 }, cause);
   }
 }

@@ -1,10 +1,10 @@
 import type { BigIntStats } from "node:fs";
 import { extname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { missingPath } from "../duckdb/missing";
 import { EngineError, type FileRelation } from "../engine";
 import { isEnvironmentFile } from "../file-names";
+import { missingPath } from "../path-errors";
 import { statOf } from "./disk";
-import { searchFor, splitGlob, walk, type Search } from "./glob";
+import { type Search, searchFor, splitGlob, walk } from "./glob";
 
 export interface DataFile {
   /** Absolute. */

@@ -1,8 +1,8 @@
 import { LosslessNumber, stringify } from "lossless-json";
 import { cached } from "../../base/text/groups";
 import type { Batches, SourceCell } from "./cell";
-import { malformed, type Origin } from "./place";
 import type { Part } from "./part";
+import { MalformedFile, type Origin } from "./place";
 import type { Survey } from "./values/survey";
 
 export interface NumberedValue {
@@ -21,11 +21,12 @@ export async function surveyObjects(
   const indexOf = (key: string): number => cached(indexes, key, () => survey.indexOf(key.trim() || "column"));
   for await (const batch of read(signal)) {
     for (const { line, value: object } of batch) {
-      if (!isNested(object) || Array.isArray(object)) throw malformed({ origin, line }, "a row must be an object.");
+      if (!isNested(object) || Array.isArray(object))
+        throw new MalformedFile({ origin, line }, "a row must be an object.");
       const seen = new Set<number>();
       for (const [key, value] of Object.entries(object)) {
         const index = indexOf(key);
-        if (seen.has(index)) throw malformed({ origin, line }, `two keys name the column ${key}.`);
+        if (seen.has(index)) throw new MalformedFile({ origin, line }, `two keys name the column ${key}.`);
         seen.add(index);
         survey.add(index, cellOf(value), origin, line);
       }

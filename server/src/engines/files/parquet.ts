@@ -1,18 +1,18 @@
 import { groupBy } from "../../base/text/groups";
 import { DuckDbError } from "../duckdb/errors";
-import type { Session } from "../duckdb/session";
+import type { DuckDbSession } from "../duckdb/session";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import { EngineError } from "../engine";
-import { refuseUnlike, type Heading } from "./alike";
+import { type Heading, refuseUnlike } from "./alike";
 import type { DataFile, Listing } from "./locate";
 import type { ReaderOptions } from "./options";
-import { fileColumnName, labelOf, literalPath, type Loading, type Reading } from "./reading";
+import { fileColumnName, type FileView, labelOf, literalPath, type Loading } from "./view";
 
 export async function readParquet(
   { files, isGlob }: Listing,
   options: ReaderOptions,
   { session }: Loading,
-): Promise<Reading> {
+): Promise<FileView> {
   const paths = textList(files.map(({ path }) => literalPath(path)));
   const reader = [
     `read_parquet(${paths}`,
@@ -31,7 +31,7 @@ export async function readParquet(
   return { sql: `SELECT * EXCLUDE (${name}), ${labelOf(name, files)} AS ${name} FROM ${rows}`, fileColumn };
 }
 
-async function headingsOf(files: readonly DataFile[], paths: string, session: Session): Promise<Heading[]> {
+async function headingsOf(files: readonly DataFile[], paths: string, session: DuckDbSession): Promise<Heading[]> {
   const fields = await session.rows(
     `SELECT ${labelOf("file_name", files)}, name, num_children FROM parquet_schema(${paths}) ORDER BY file_name, column_id`,
   );

@@ -36,8 +36,8 @@ export class MalformedFile extends EngineError {
   constructor(
     readonly place: Place,
     private readonly fault: string,
-    readonly choices: readonly string[],
-    /** The file may be sound: it only has more than one reading. */
+    readonly choices: readonly string[] = [],
+    /** The file may be sound: the user only has to say how to read it. */
     readonly isQuestion = false,
   ) {
     super("source", `${placeText(place)}: ${fault}${advice(choices)}`, adviceDetails(choices, place.origin));
@@ -46,8 +46,4 @@ export class MalformedFile extends EngineError {
   offering(choices: readonly string[]): MalformedFile {
     return new MalformedFile(this.place, this.fault, choices, this.isQuestion);
   }
-}
-
-export function malformed(place: Place, cause: string, choices: readonly string[] = []): EngineError {
-  return new MalformedFile(place, cause, choices);
 }

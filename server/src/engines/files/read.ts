@@ -6,11 +6,11 @@ import { readFolder } from "./folder";
 import { surveyJson } from "./json";
 import type { DataFile, Listing } from "./locate";
 import { surveyObjects } from "./objects";
-import { readOptions, type Format } from "./options";
+import { type Format, readOptions } from "./options";
 import { readParquet } from "./parquet";
 import type { Part } from "./part";
-import type { Loading, Reading } from "./reading";
 import { Survey } from "./values/survey";
+import type { FileView, Loading } from "./view";
 
 const FORMATS: readonly (readonly [RegExp, Format])[] = [
   [/\.(parquet|parq|pq)$/i, "parquet"],
@@ -18,7 +18,7 @@ const FORMATS: readonly (readonly [RegExp, Format])[] = [
   [/\.xls[xm]?$/i, "excel"],
 ];
 
-export async function readRelation(relation: FileRelation, listing: Listing, loading: Loading): Promise<Reading> {
+export async function readRelation(relation: FileRelation, listing: Listing, loading: Loading): Promise<FileView> {
   const { signal } = loading;
   if (relation.kind === "folder") return readFolder(listing, loading);
   if (relation.kind === "rows") {
@@ -31,9 +31,12 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
   const { files, isGlob } = listing;
   const [first] = files;
   const format = formatOf(first?.path ?? relation.path);
-  const stranger = files.find(({ path }) => formatOf(path) !== format);
-  if (first && stranger) {
-    throw new EngineError("source", `${first.label} and ${stranger.label} are not of one format. Narrow the glob.`);
+  const ofOtherFormat = files.find(({ path }) => formatOf(path) !== format);
+  if (first && ofOtherFormat) {
+    throw new EngineError(
+      "source",
+      `${first.label} and ${ofOtherFormat.label} are not of one format. Narrow the glob.`,
+    );
   }
   if (relation.sheet !== undefined && format !== "excel") {
     throw new EngineError("source", "`sheet` goes only with an Excel workbook.");

@@ -1,6 +1,6 @@
 import { isLosslessNumber } from "lossless-json";
 import { quoteText } from "../duckdb/text";
-import { malformed, type Place } from "./place";
+import { MalformedFile, type Place } from "./place";
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -27,7 +27,9 @@ export function recordsIn(document: unknown, path: string | undefined, place: Pl
   // As in `[{"page": 1}, [{…}, {…}]]`, whose parts have numbers for keys.
   if (list && others.length === 0 && list.every(isObject)) {
     if (path !== undefined) return recordsAt({ ...items }, path, place);
-    throw malformed(place, "the array holds a list, which may be the rows.", [`records='${items.indexOf(list)}'`]);
+    throw new MalformedFile(place, "the array holds a list, which may be the rows.", [
+      `records='${items.indexOf(list)}'`,
+    ]);
   }
   if (path !== undefined) return items.flatMap((page) => recordsAt(page, path, place));
   return isObject(document) ? recordsOfObject(document, place) : items;
@@ -42,7 +44,7 @@ function recordsOfObject(document: JsonObject, place: Place): readonly unknown[]
   if (wrapped && !rival) return wrapped.items;
   const readable = lists.filter(({ items }) => items.every(isObject)).sort((a, b) => b.items.length - a.items.length);
   const choices = [...readable.slice(0, MOST_CHOICES).map(({ path }) => path), ""];
-  throw malformed(
+  throw new MalformedFile(
     place,
     "the file is one object, which may be one row or hold the rows in a list.",
     choices.map((path) => `records=${quoteText(path)}`),
@@ -53,7 +55,7 @@ function recordsOfObject(document: JsonObject, place: Place): readonly unknown[]
 export function recordsAt(value: unknown, path: string, place: Place): readonly unknown[] {
   if (path === "") return [value];
   const list = valueAt(value, path);
-  if (!Array.isArray(list)) throw malformed(place, `there is no list at ${path}.`);
+  if (!Array.isArray(list)) throw new MalformedFile(place, `there is no list at ${path}.`);
   return isObject(value) && value.type === "FeatureCollection" ? list.map(featureRow) : list;
 }
 

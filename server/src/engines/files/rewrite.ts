@@ -1,10 +1,10 @@
 // Makes a query see each cell as it needs to: as its text, or as its value.
 import { cached } from "../../base/text/groups";
 import type { ColumnUse, Span } from "../duckdb/column-uses";
-import type { Statement } from "../duckdb/statement";
+import type { ParsedQuery } from "../duckdb/statement";
 import { quoteName, textList } from "../duckdb/text";
-import { writtenName, type Reading } from "./reading";
-import type { Column, Flaw } from "./values/column";
+import type { Flaw, SurveyedColumn } from "./values/column";
+import { type FileView, writtenName } from "./view";
 
 /** A query fails with this, then a flaw's number, a colon and the text of the cell that stopped it. */
 const STOPPED = "dqrule unfit cell ";
@@ -26,10 +26,10 @@ export class Rewrite {
   private readonly rowTests = new Map<Span, Set<string>>();
 
   /** Without `readsWritten`, a test of text gets the text of the value. */
-  constructor(query: Statement, readings: ReadonlyMap<string, Reading>, readsWritten: boolean) {
+  constructor(query: ParsedQuery, views: ReadonlyMap<string, FileView>, readsWritten: boolean) {
     const bytes = Buffer.from(query.sql);
     for (const mention of query.columns.uses) {
-      const columns = columnsIn(readings, mention);
+      const columns = columnsIn(views, mention);
       const use = columns.some(({ isNested }) => isNested) ? { ...mention, ...mention.field } : mention;
       const [refusal] = columns.flatMap((column) => column.refusal?.(use) ?? []);
       if (refusal) throw refusal;
@@ -74,9 +74,9 @@ export class Rewrite {
    * What takes the place of `sql`, if anything does. In a rule's condition a cell that lacks what is needed of it fails
    * its row. Anywhere else it stops the query, if the query comes to it.
    */
-  private checked(use: ColumnUse, columns: readonly Column[], sql: string): string | undefined {
+  private checked(use: ColumnUse, columns: readonly SurveyedColumn[], sql: string): string | undefined {
     const { role, rowTest, wordsNamed } = use;
-    const { odd, unfilled, broken }: Partial<Column> =
+    const { odd, unfilled, broken }: Partial<SurveyedColumn> =
       columns.find(({ odd }) => odd) ?? columns.find(({ unfilled }) => unfilled) ?? {};
     const needsValue = ["value", "ordered", "ordered text"].includes(role);
     const lack = needsValue ? odd : role === "presence" && use.isAlone ? unfilled : undefined;
@@ -90,7 +90,7 @@ export class Rewrite {
     const value = odd && ["value", "ordered", "sorted"].includes(role) ? `CAST(cell AS ${odd.type})` : undefined;
     if (lack && !rowTest) return this.stopping(sql, lack, value);
     if (odd && value) return this.call(sql, `CASE WHEN ${odd.test} THEN NULL ELSE ${value} END`);
-    const { unordered, isNested }: Partial<Column> = columns.find(({ unordered }) => unordered) ?? {};
+    const { unordered, isNested }: Partial<SurveyedColumn> = columns.find(({ unordered }) => unordered) ?? {};
     // The survey does not look into a nested value, so a field of one is checked in ORDER BY too.
     const isField = isNested && (use.path.length > 1 || use.field !== undefined);
     const isOrdered = role === "ordered" || (role === "sorted" && isField);
@@ -98,7 +98,7 @@ export class Rewrite {
   }
 
   /** What takes the place of `sql` where the cell's text as written decides. */
-  private withWritten(use: ColumnUse, columns: readonly Column[], sql: string): string | undefined {
+  private withWritten(use: ColumnUse, columns: readonly SurveyedColumn[], sql: string): string | undefined {
     const isQuoted = ["text", "other"].includes(use.role) && use.bound !== undefined;
     const [flaw] = isQuoted ? columns.flatMap((column) => column.writtenOtherwise?.(use.wordsNamed) ?? []) : [];
     const isText = needsWritten(use, columns);
@@ -121,8 +121,8 @@ export class Rewrite {
 }
 
 /** All that a mention may stand for. A field of a nested value has its column among its qualifiers. */
-export function columnsIn(readings: ReadonlyMap<string, Reading>, { name, path, place }: ColumnUse): Column[] {
-  return [...readings].flatMap(([table, { columns }]) => {
+export function columnsIn(views: ReadonlyMap<string, FileView>, { name, path, place }: ColumnUse): SurveyedColumn[] {
+  return [...views].flatMap(([table, { columns }]) => {
     const ofTable = place?.table === table.toLowerCase() ? [...(columns?.values() ?? [])] : [];
     const placed = ofTable.filter((_, at) => at === (place?.at ?? at));
     const nested = path.map((step) => columns?.get(step)).filter((column) => column?.isNested);
@@ -131,7 +131,7 @@ export function columnsIn(readings: ReadonlyMap<string, Reading>, { name, path, 
 }
 
 /** Among odd cells a number has lost its last zeros, so only its text can equal `'1.50'`. */
-function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly Column[]): boolean {
+function needsWritten({ role, wordsNamed }: ColumnUse, columns: readonly SurveyedColumn[]): boolean {
   const namesZeros = ["text", "other"].includes(role) && wordsNamed.some((word) => /^-?\d+\.\d*0$/.test(word));
   return columns.some(({ altersText, odd }) => altersText && (role === "written" || (namesZeros && odd)));
 }

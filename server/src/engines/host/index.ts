@@ -9,7 +9,7 @@ const STARTING_GRACE_MS = 30_000;
 
 export interface HostMethods {
   /** A failure to open is thrown again by every `ask`. */
-  open(spec: EngineSpec, scratch: string | undefined): Promise<void>;
+  open(spec: EngineSpec, tempFolder: string | undefined): Promise<void>;
   ask(callId: number, request: RemoteRequest): Promise<unknown>;
   /** Resolves when nothing of that call is running any more. */
   stop(callId: number): Promise<void>;
@@ -44,7 +44,7 @@ class Host extends ChildProgram<HostMethods> {
     super("engine-host", errors);
     // While a call is in flight, the timer of its time-out keeps this process alive.
     this.unref();
-    this.opened = settle(this.call("open", spec, spec.type === "sqlite" ? undefined : this.scratch));
+    this.opened = settle(this.call("open", spec, spec.type === "sqlite" ? undefined : this.tempFolder));
   }
 
   begin(signal: AbortSignal): Ask {

@@ -1,4 +1,4 @@
-import { serveInProcess, useScratchFolder } from "../../base/children/process";
+import { serveInProcess, useTempFolder } from "../../base/children/process";
 import { cached } from "../../base/text/groups";
 import type { Engine, EngineSpec, RowBatch } from "../engine";
 import { openEngine } from "../open";
@@ -14,8 +14,8 @@ interface Call {
 const calls = new Map<number, Call>();
 let opened: Promise<Engine>;
 
-async function open(spec: EngineSpec, scratch: string | undefined): Promise<Engine> {
-  if (scratch) useScratchFolder(scratch);
+async function open(spec: EngineSpec, tempFolder: string | undefined): Promise<Engine> {
+  if (tempFolder) useTempFolder(tempFolder);
   return openEngine(spec);
 }
 
@@ -33,8 +33,8 @@ async function answer(call: Call, request: RemoteRequest): Promise<unknown> {
 }
 
 const methods: HostMethods = {
-  async open(spec, scratch) {
-    await (opened = open(spec, scratch));
+  async open(spec, tempFolder) {
+    await (opened = open(spec, tempFolder));
   },
   ask(callId, request) {
     const call = cached(calls, callId, (): Call => ({ controller: new AbortController() }));

@@ -5,7 +5,7 @@ const KILL_WAIT_MS = 3_000;
 /** A balancer deals each new connection to any of its servers. */
 const MOST_TRIES = 8;
 
-/** A thread's number alone will not do: on another server behind the same address, it is a stranger's. */
+/** A thread's number alone will not do: on another server behind the same address, that number is another client's. */
 export interface Thread {
   readonly id: number;
   readonly server: string;

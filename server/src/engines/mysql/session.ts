@@ -2,20 +2,20 @@ import type { FieldPacket, QueryError } from "mysql2";
 import { once } from "node:events";
 import { codeTokens, isSymbol } from "../../language/sql/tokens";
 import { EngineError, type RowBatch, type ServerSpec } from "../engine";
-import type { Request, Session } from "../server/driver";
+import type { ServerQuery, ServerSession } from "../server/driver";
 import { lostError } from "../server/network";
 import { RowQueue } from "../server/row-queue";
 import type { Transport } from "../server/transports";
 import { isAboutTransport, isFatal, loginError, queryError } from "./errors";
 import { kill, ownThread, type Thread } from "./kill";
-import { leave, send, type Link } from "./link";
+import { leave, type Link, send } from "./link";
 import { READ_ONLY, sessionStatement, settingsStatement } from "./settings";
 import type { Target } from "./target";
 import { cellWriter, resultColumn } from "./types";
 import { warningError } from "./warnings";
 
-export class MysqlSession implements Session {
-  state: Session["state"] = "unanswered";
+export class MysqlSession implements ServerSession {
+  state: ServerSession["state"] = "unanswered";
   private link?: Link;
   private transport: Transport;
   private thread?: Thread;
@@ -30,7 +30,7 @@ export class MysqlSession implements Session {
     private readonly target: Target,
   ) {}
 
-  async *run(request: Request): AsyncGenerator<RowBatch> {
+  async *run(request: ServerQuery): AsyncGenerator<RowBatch> {
     const { sql, settings, describeOnly } = request;
     this.state = "unanswered";
     const link = (this.isSetUp && this.link) || (await this.setUp());

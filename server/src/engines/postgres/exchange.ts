@@ -1,6 +1,6 @@
 import type { Connection, FieldDef, Submittable } from "pg";
 import type { Cell } from "../engine";
-import type { Request } from "../server/driver";
+import type { ServerQuery } from "../server/driver";
 import type { TableCheck } from "./search-path";
 
 export interface ExchangeListener {
@@ -26,7 +26,7 @@ export class Exchange implements Submittable {
   constructor(
     private readonly settingsSql: string,
     private readonly checks: readonly TableCheck[],
-    private readonly request: Request,
+    private readonly request: ServerQuery,
     private readonly listener: ExchangeListener,
   ) {}
 

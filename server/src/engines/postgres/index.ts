@@ -1,5 +1,4 @@
 import type { Engine, ServerSpec } from "../engine";
-import type { Driver } from "../server/driver";
 import { serverEngine } from "../server/engine";
 import { readCatalog } from "./catalog";
 import { PostgresSession } from "./session";
@@ -8,15 +7,13 @@ import { readTarget } from "./target";
 import { TypeNames } from "./types";
 
 export function openEngine(spec: ServerSpec): Engine {
-  return serverEngine(spec, openDriver);
-}
-
-function openDriver(spec: ServerSpec): Driver {
-  const target = readTarget(spec);
-  const types = new TypeNames();
-  return {
-    allowedSettings: ALLOWED_SETTINGS,
-    newSession: () => new PostgresSession(spec, target, types),
-    catalog: (select, only) => readCatalog(select, spec.schema, only),
-  };
+  return serverEngine(spec, () => {
+    const target = readTarget(spec);
+    const types = new TypeNames();
+    return {
+      allowedSettings: ALLOWED_SETTINGS,
+      newSession: () => new PostgresSession(spec, target, types),
+      catalog: (select, only) => readCatalog(select, spec.schema, only),
+    };
+  });
 }

@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { Connection, type Client } from "pg";
 import { atMost } from "../../base/waiting";
 import type { RowBatch, ServerSpec } from "../engine";
-import type { Request, Session } from "../server/driver";
+import type { ServerQuery, ServerSession } from "../server/driver";
 import { lostError } from "../server/network";
 import { RowQueue } from "../server/row-queue";
 import type { Transport } from "../server/transports";
@@ -31,8 +31,8 @@ function socketOf({ connection }: Client): Socket {
   return connection.stream as Socket;
 }
 
-export class PostgresSession implements Session {
-  state: Session["state"] = "unanswered";
+export class PostgresSession implements ServerSession {
+  state: ServerSession["state"] = "unanswered";
   private client?: Client;
   private isEnded = false;
   private isConnected = false;
@@ -44,7 +44,7 @@ export class PostgresSession implements Session {
     private readonly types: TypeNames,
   ) {}
 
-  async *run(request: Request): AsyncGenerator<RowBatch> {
+  async *run(request: ServerQuery): AsyncGenerator<RowBatch> {
     const { address } = this.target;
     this.state = "unanswered";
     const client = (this.isConnected && this.client) || (await this.connect());
@@ -53,7 +53,7 @@ export class PostgresSession implements Session {
 
     const queue = new RowQueue(socket);
     let writers: (readonly [number, (text: string) => string])[] = [];
-    const finish = (state: Session["state"], error?: Error): void => {
+    const finish = (state: ServerSession["state"], error?: Error): void => {
       this.isBusy = false;
       this.state = state;
       queue.end(error && queryError(error, request.sql, exchange.isDescribed, address, exchange.check?.position));

@@ -1,7 +1,7 @@
 import type { Catalog, TableRef } from "../../language/sql/catalog";
 import type { NamedValue, Row, RowBatch } from "../engine";
 
-export interface Request {
+export interface ServerQuery {
   readonly sql: string;
   readonly settings: readonly NamedValue[];
   /** Gives one batch with the columns and no rows. */
@@ -9,9 +9,9 @@ export interface Request {
 }
 
 /** One connection, used by one request at a time. It connects on its first request. */
-export interface Session {
+export interface ServerSession {
   /** Throws only `EngineError`. */
-  run(request: Request): AsyncIterator<RowBatch>;
+  run(request: ServerQuery): AsyncIterator<RowBatch>;
   /** `unanswered` until the server shows that it has the request; `spent` when it must not be used again. */
   readonly state: "ready" | "unanswered" | "running" | "spent";
   /** An idle session must not keep the process alive. */
@@ -23,10 +23,10 @@ export interface Session {
 /** Runs a query of our own, which no guard reads. */
 export type Select = (sql: string, settings?: readonly NamedValue[]) => Promise<readonly Row[]>;
 
-/** What differs between servers. Guards, deadlines and pooling are `ServerEngine`'s. */
+/** What differs between servers. Guards, time-outs and pooling come with `serverEngine`. */
 export interface Driver {
   /** Tested on a setting's name in lower case. */
   readonly allowedSettings: RegExp;
-  newSession(): Session;
+  newSession(): ServerSession;
   catalog(select: Select, only?: TableRef): Promise<Catalog>;
 }

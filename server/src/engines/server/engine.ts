@@ -3,14 +3,14 @@ import type { Catalog, Column, TableRef } from "../../language/sql/catalog";
 import { type Engine, EngineError, type RowBatch, type ServerSpec, takeRows } from "../engine";
 import { checkQuery } from "../guard";
 import { type CallOptions, TimedEngine, type UntimedEngine } from "../timed-engine";
-import type { Driver, Request, Select } from "./driver";
+import type { Driver, Select, ServerQuery } from "./driver";
 import { Pool } from "./pool";
 
 /** How long a call waits for its query to be stopped. The stop itself goes on, and `close` waits for it. */
 const STOP_WAIT_MS = 900;
 
 /** The driver is made on first use, so that a bad URL fails a call and not the opening. */
-export function serverEngine(spec: ServerSpec, openDriver: (spec: ServerSpec) => Driver): Engine {
+export function serverEngine(spec: ServerSpec, openDriver: () => Driver): Engine {
   return new TimedEngine(spec.timeoutMs, new ServerEngine(spec, openDriver));
 }
 
@@ -20,7 +20,7 @@ class ServerEngine implements UntimedEngine {
 
   constructor(
     private readonly spec: ServerSpec,
-    private readonly openDriver: (spec: ServerSpec) => Driver,
+    private readonly openDriver: () => Driver,
   ) {}
 
   async catalog(only: TableRef | undefined, signal: AbortSignal): Promise<Catalog> {
@@ -41,7 +41,7 @@ class ServerEngine implements UntimedEngine {
   }
 
   private driver(): Driver {
-    return (this.opened ??= this.openDriver(this.spec));
+    return (this.opened ??= this.openDriver());
   }
 
   private async *guarded(text: string, options: CallOptions, describeOnly: boolean): AsyncGenerator<RowBatch> {
@@ -54,7 +54,7 @@ class ServerEngine implements UntimedEngine {
     yield* this.send({ sql, settings, describeOnly }, options.signal);
   }
 
-  private async *send(request: Request, signal: AbortSignal, fresh = false): AsyncGenerator<RowBatch> {
+  private async *send(request: ServerQuery, signal: AbortSignal, fresh = false): AsyncGenerator<RowBatch> {
     signal.throwIfAborted();
     const reused = fresh ? undefined : this.pool.take();
     const session = reused ?? this.driver().newSession();

@@ -1,4 +1,4 @@
-import type { Session } from "./driver";
+import type { ServerSession } from "./driver";
 
 const MOST_IDLE = 8;
 // Shorter than firewalls take to forget a quiet connection, after which a query on it would hang.
@@ -6,10 +6,10 @@ const IDLE_MS = 30_000;
 
 /** Keeps finished sessions for the next call. How many run at once is the caller's affair. */
 export class Pool {
-  private readonly idle = new Map<Session, NodeJS.Timeout>();
+  private readonly idle = new Map<ServerSession, NodeJS.Timeout>();
   private readonly endings = new Set<Promise<void>>();
 
-  take(): Session | undefined {
+  take(): ServerSession | undefined {
     for (const [session, timer] of [...this.idle].reverse()) {
       clearTimeout(timer);
       this.idle.delete(session);
@@ -21,7 +21,7 @@ export class Pool {
   }
 
   /** Keeps the session if it can serve again, else ends it. */
-  async release(session: Session): Promise<void> {
+  async release(session: ServerSession): Promise<void> {
     if (session.state !== "ready" || this.idle.size >= MOST_IDLE) return this.end(session);
     const expire = (): void => {
       this.idle.delete(session);
@@ -31,7 +31,7 @@ export class Pool {
     this.idle.set(session, setTimeout(expire, IDLE_MS).unref());
   }
 
-  end(session: Session): Promise<void> {
+  end(session: ServerSession): Promise<void> {
     const ending = session.end().finally(() => this.endings.delete(ending));
     this.endings.add(ending);
     return ending;

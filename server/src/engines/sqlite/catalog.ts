@@ -1,10 +1,9 @@
-import type { Catalog, Column, ForeignKey, Table, TableRef } from "../../language/sql/catalog";
+import type { Catalog, ForeignKey, Table, TableRef } from "../../language/sql/catalog";
 import { EngineError } from "../engine";
-import { unreadableTable } from "../unreadable";
-import { SqliteError, type Connection } from "./connection";
+import { unreadableTable } from "../table-list";
+import { type Connection, isSqlError, SqliteError } from "./connection";
 import { declaredColumn } from "./kinds";
 
-const SQL_ERROR = 1;
 const HIDDEN_IN_VIRTUAL_TABLE = "1";
 
 interface Listed {
@@ -27,7 +26,7 @@ function explainUnreadable(connection: Connection, name: string): void {
   try {
     connection.prepare(`SELECT * FROM main.${quote(name)}`).finalize();
   } catch (error) {
-    if (!(error instanceof SqliteError) || error.code !== SQL_ERROR) throw error;
+    if (!isSqlError(error)) throw error;
     throw new EngineError("sql", `${name} cannot be read: ${missingModule(error) ?? `${error.message}.`}`);
   }
 }
@@ -61,13 +60,11 @@ export function readColumns(
       .all(`PRAGMA ${schema}.table_xinfo(${quote(name)})`)
       .filter((row) => row[6] !== HIDDEN_IN_VIRTUAL_TABLE);
     // A view says BLOB both for a column of bytes and for one with no type.
-    const columns = rows.map(([, column, type]): Column => {
-      return declaredColumn(column!, isView && type === "BLOB" ? "" : type!);
-    });
+    const columns = rows.map(([, column, type]) => declaredColumn(column!, isView && type === "BLOB" ? "" : type!));
     const keyed = rows.filter((row) => row[5] !== "0").sort((left, right) => Number(left[5]) - Number(right[5]));
     return { columns, primaryKey: keyed.map((row) => row[1]!) };
   } catch (error) {
-    if (error instanceof SqliteError && error.code === SQL_ERROR) return { columns: [], primaryKey: [] };
+    if (isSqlError(error)) return { columns: [], primaryKey: [] };
     throw error;
   }
 }

@@ -1,8 +1,9 @@
 import type { Database } from "sql.js";
 import type { Cell } from "../engine";
 import { registerFunctions } from "./functions";
-import { STORAGE, type Sqlite } from "./wasm";
+import { type Sqlite, STORAGE } from "./wasm";
 
+const SQL_ERROR = 1;
 const ROW = 100;
 const DONE = 101;
 /** Where `struct sqlite3` keeps what `sqlite3_error_offset` returns. The pinned sql.js does not export the function. */
@@ -24,6 +25,11 @@ export class SqliteError extends Error {
   ) {
     super(message);
   }
+}
+
+/** The fault is in the SQL, and not in the file or the memory. */
+export function isSqlError(error: unknown): error is SqliteError {
+  return error instanceof SqliteError && error.code === SQL_ERROR;
 }
 
 export class Connection {

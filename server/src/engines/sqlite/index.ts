@@ -1,10 +1,10 @@
 import type { DatabaseFileSpec, Engine } from "../engine";
 import { type Ask, type Remote, remoteEngine } from "../remote";
-import { InlineSession } from "./inline";
+import { InlineRunner } from "./inline";
 
 /** sql.js is synchronous and has no interrupt, so all but the quickest calls run on threads that can be ended. */
 export function openEngine(spec: DatabaseFileSpec): Engine {
-  const inline = new InlineSession(spec.path);
+  const inline = new InlineRunner(spec.path);
   let pool: Promise<Remote> | undefined;
   return remoteEngine(spec.timeoutMs, {
     begin(signal) {

@@ -8,7 +8,7 @@ import { distPath } from "../../base/assets";
 import { EngineError } from "../engine";
 import type { QueryStep, RemoteRequest } from "../remote";
 import { closeAllFiles } from "./pages/file";
-import { Session } from "./session";
+import { SqliteSession } from "./session";
 import { loadSqlite, type Sqlite } from "./wasm";
 
 const SMALL_FILE_BYTES = 2 * 1024 * 1024;
@@ -29,8 +29,8 @@ let script: Script | undefined;
 let isAbandoned = false;
 
 /** Answers quick calls on a small file on this very thread, because starting another takes longer than they do. */
-export class InlineSession {
-  private session: Session | undefined;
+export class InlineRunner {
+  private session: SqliteSession | undefined;
 
   constructor(private readonly path: string) {}
 
@@ -41,7 +41,7 @@ export class InlineSession {
     // A run of many calls must still hear Ctrl-C.
     await nextTurn();
     if (isAbandoned || signal.aborted) return undefined;
-    const session = (this.session ??= new Session(sqlite, this.path));
+    const session = (this.session ??= new SqliteSession(sqlite, this.path));
     try {
       return withoutOptimizer(() => {
         const value = withTimeLimit(() => session.answer(request));

@@ -5,12 +5,11 @@ import { readComplaint } from "../../language/sql/complaints";
 import { codeTokens, isSymbol, isWord, splitAtCommas, type Token, unquote } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { listTables, missingModule, readColumns } from "./catalog";
-import { type Connection, SqliteError, type Statement } from "./connection";
+import { type Connection, isSqlError, SqliteError, type Statement } from "./connection";
 import { compiled } from "./functions";
 import { declaredColumn } from "./kinds";
 import { isDoubleQuoted, meantAsNames, withStrictQuotes } from "./quoted-names";
 
-const SQL_ERROR = 1;
 const RESULT_VIEW = "dqrule result";
 
 export interface Prepared {
@@ -30,10 +29,6 @@ export function prepareQuery(connection: Connection, sql: string): Prepared {
   } catch (error) {
     throw isSqlError(error) ? explained(connection, error, sql, tokens) : error;
   }
-}
-
-function isSqlError(error: unknown): error is SqliteError {
-  return error instanceof SqliteError && error.code === SQL_ERROR;
 }
 
 /** SQLite would take a parameter as NULL, and meet a bad pattern only at the first row that is not NULL. */

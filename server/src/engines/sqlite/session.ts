@@ -6,7 +6,7 @@ import { readCatalog } from "./catalog";
 import { Connection, SqliteError } from "./connection";
 import { Cursor } from "./cursor";
 import { BAD_PATTERN } from "./functions";
-import { Changed, pause } from "./pages/file";
+import { FileChanged, pause } from "./pages/file";
 import { openPages, type Pages } from "./pages/pages";
 import { prepareQuery } from "./prepare";
 import { pragmasFor } from "./settings";
@@ -20,7 +20,7 @@ const KEEP_TRYING_MS = 10_000;
 const WATCH_EVERY_MS = 5;
 
 /** Serves one call at a time. The file is open only during a call; what SQLite parsed of it lasts until it changes. */
-export class Session {
+export class SqliteSession {
   private pages: Pages | undefined;
   private connection: Connection | undefined;
   /** The state of the file that `connection` has seen, if it may serve another call. */
@@ -67,7 +67,7 @@ export class Session {
       try {
         return this.checked(() => work(this.connect(attempt, pragmas)));
       } catch (error) {
-        if (!(error instanceof Changed)) throw error;
+        if (!(error instanceof FileChanged)) throw error;
         if (error instanceof WarmedUp) continue;
         if (++attempt >= FEWEST_ATTEMPTS && Date.now() - started > KEEP_TRYING_MS) {
           const advice = "Run again when its writer is quieter, or run on a copy.";
@@ -82,7 +82,7 @@ export class Session {
     try {
       return this.checked(() => this.nextBatch());
     } catch (error) {
-      if (!(error instanceof Changed)) throw error;
+      if (!(error instanceof FileChanged)) throw error;
       throw new EngineError("source", `${this.path} changed while its rows were being read. Run again.`);
     }
   }

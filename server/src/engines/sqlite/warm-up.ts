@@ -1,11 +1,11 @@
-import { Changed } from "./pages/file";
+import { FileChanged } from "./pages/file";
 
 const OPTIMIZED_AFTER_MS = 700;
 const OPTIMIZED_AFTER_CPU_MS = 1_300;
 const WORTH_RESTARTING_BELOW = 1 / 4;
 
 /** Not a change to the file, but it too runs the query again. */
-export class WarmedUp extends Changed {}
+export class WarmedUp extends FileChanged {}
 
 let isWarm = false;
 

@@ -2,18 +2,18 @@ import { serveOnThread } from "../../base/children/thread";
 import { EngineError } from "../engine";
 import { engineErrorAsData } from "../remote";
 import type { WorkerMethods } from "./pool";
-import { Session } from "./session";
+import { SqliteSession } from "./session";
 import { loadSqlite, type Sqlite } from "./wasm";
 
 /** WebAssembly memory never shrinks, so a thread that needed this much is not kept. */
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
 
-let started: Promise<{ sqlite: Sqlite; session: Session }>;
+let started: Promise<{ sqlite: Sqlite; session: SqliteSession }>;
 let isSound = true;
 
 const methods: WorkerMethods = {
   async start(wasm, path) {
-    await (started = loadSqlite(wasm).then((sqlite) => ({ sqlite, session: new Session(sqlite, path) })));
+    await (started = loadSqlite(wasm).then((sqlite) => ({ sqlite, session: new SqliteSession(sqlite, path) })));
   },
   ask: async (request) => (await started).session.answer(request),
   async end() {

@@ -1,11 +1,13 @@
 import { trino } from "../../dialects/trino";
-import type { Catalog, Column, Table, TableRef } from "../../language/sql/catalog";
+import type { Catalog, TableRef } from "../../language/sql/catalog";
 import type { EngineError, Row } from "../engine";
-import type { Select } from "../server/driver";
 import { badUrl } from "../server/address";
-import { unreadableTable } from "../unreadable";
+import type { Select } from "../server/driver";
+import { TableList, unreadableTable } from "../table-list";
 import type { Target } from "./target";
 import { columnOf } from "./types";
+
+type ListingRow = [schema: string, name: string, position: string, column: string, type: string];
 
 /** Trino keeps every name in lower case, and only a plain equality is pushed down to the connector. */
 function nameLiteral(name: string): string {
@@ -29,23 +31,12 @@ export async function readCatalog(select: Select, target: Target, only?: TableRe
     return read(target.schema);
   });
 
-  const tables: (Table & { columns: Column[] })[] = [];
-  for (const [schema, name, position, column, type] of rows) {
-    const last = tables.at(-1);
-    if (position === "0") {
-      tables.push({
-        catalog,
-        schema: schema!,
-        name: name!,
-        isView: type === "VIEW",
-        columns: [],
-        primaryKey: [],
-        foreignKeys: [],
-      });
-    } else if (last?.schema === schema && last?.name === name) {
-      last!.columns.push(columnOf(column!, type!));
-    }
+  const list = new TableList();
+  for (const [schema, name, position, column, type] of rows as readonly ListingRow[]) {
+    if (position === "0") list.add({ catalog, schema, name, isView: type === "VIEW" });
+    else list.find(schema, name)?.columns.push(columnOf(column, type));
   }
+  const tables = list.all;
   const broken = unreadableTable({ defaultSchemas, tables }, only);
   if (broken)
     await select(`SELECT * FROM ${[catalog, broken.schema ?? "", broken.name].map(trino.quoteName).join(".")} LIMIT 0`);

@@ -4,10 +4,11 @@ import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
+import { LONGEST_TIMER_MS } from "../../base/waiting";
 import { EngineError } from "../engine";
 import { hostAndPort } from "../server/address";
 import { CONNECT_TIMEOUT_MS, connectError, lostError, passwordError } from "../server/network";
-import { TLS_WORDS, type Target } from "./target";
+import { type Target, TLS_WORDS } from "./target";
 
 /** What gateways in front of Trino answer when they are busy. The protocol says to try again. */
 const BUSY = [429, 502, 503, 504];
@@ -103,5 +104,5 @@ export class Http {
 /** The header is a number of seconds, or a date. */
 function retryAfterMs(header = ""): number {
   const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Math.min(ms || 0, 2 ** 31 - 1);
+  return Math.min(ms || 0, LONGEST_TIMER_MS);
 }

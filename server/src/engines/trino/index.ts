@@ -1,5 +1,4 @@
 import type { Engine, ServerSpec } from "../engine";
-import type { Driver } from "../server/driver";
 import { serverEngine } from "../server/engine";
 import { readCatalog } from "./catalog";
 import { TrinoSession } from "./session";
@@ -9,14 +8,12 @@ import { readTarget } from "./target";
 const ALLOWED_SETTINGS = /^(?!query_max_\w*time$|spooling_)\w+(\.\w+)?$/;
 
 export function openEngine(spec: ServerSpec): Engine {
-  return serverEngine(spec, openDriver);
-}
-
-function openDriver(spec: ServerSpec): Driver {
-  const target = readTarget(spec);
-  return {
-    allowedSettings: ALLOWED_SETTINGS,
-    newSession: () => new TrinoSession(target),
-    catalog: (select, only) => readCatalog(select, target, only),
-  };
+  return serverEngine(spec, () => {
+    const target = readTarget(spec);
+    return {
+      allowedSettings: ALLOWED_SETTINGS,
+      newSession: () => new TrinoSession(target),
+      catalog: (select, only) => readCatalog(select, target, only),
+    };
+  });
 }

@@ -1,8 +1,8 @@
 import type { Column } from "../../language/sql/catalog";
-import { takeRows, type RowBatch } from "../engine";
-import type { Request, Session } from "../server/driver";
-import { Http, type Call } from "./http";
-import { parsePage, queryError, type Page } from "./pages";
+import { type RowBatch, takeRows } from "../engine";
+import type { ServerQuery, ServerSession } from "../server/driver";
+import { type Call, Http } from "./http";
+import { type Page, parsePage, queryError } from "./pages";
 import type { Target } from "./target";
 import { cellWriter, columnOf } from "./types";
 
@@ -12,8 +12,8 @@ const LONGEST_HEADER = 4_000;
 /** A result up to this size is read to its end before it is handed over, so that leaving it cancels nothing. */
 const SMALL_RESULT_ROWS = 1;
 
-export class TrinoSession implements Session {
-  state: Session["state"] = "unanswered";
+export class TrinoSession implements ServerSession {
+  state: ServerSession["state"] = "unanswered";
   private readonly http: Http;
   private readonly ended = new AbortController();
   private nextPath?: string;
@@ -22,7 +22,7 @@ export class TrinoSession implements Session {
     this.http = new Http(target);
   }
 
-  run(request: Request): AsyncIterator<RowBatch> {
+  run(request: ServerQuery): AsyncIterator<RowBatch> {
     return request.describeOnly ? this.describe(request) : this.execute(request.sql, request);
   }
 
@@ -40,7 +40,7 @@ export class TrinoSession implements Session {
     this.http.close();
   }
 
-  private async *describe(request: Request): AsyncGenerator<RowBatch> {
+  private async *describe(request: ServerQuery): AsyncGenerator<RowBatch> {
     const prepared = `described=${encodeURIComponent(Buffer.from(request.sql).toString())}`;
     if (prepared.length > LONGEST_HEADER) {
       // The planner turns this into an empty result, and reads no table.
@@ -61,7 +61,7 @@ export class TrinoSession implements Session {
 
   private async *execute(
     body: string,
-    { sql, settings }: Request,
+    { sql, settings }: ServerQuery,
     linesBefore = 0,
     extraHeaders: Readonly<Record<string, string>> = {},
   ): AsyncGenerator<RowBatch> {

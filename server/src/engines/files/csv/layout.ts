@@ -1,9 +1,9 @@
 import { EngineError } from "../../engine";
-import { findHeader, ROWS_TO_JUDGE, type Header } from "../header";
+import { findHeader, type Header, ROWS_TO_JUDGE } from "../header";
 import type { ReaderOptions } from "../options";
 import type { Origin } from "../place";
 import { endsInSeparator, isBlank, type TopRow } from "../top-rows";
-import { RecordReader, type CsvDialect } from "./records";
+import { type CsvDialect, RecordReader } from "./records";
 
 /** How a file is laid out, judged from its start. */
 export interface Layout extends CsvDialect {
@@ -42,7 +42,7 @@ export function findLayout(start: string, origin: Origin, options: ReaderOptions
     .filter(({ header }) => header.names.length > 1)
     .sort((a, b) => b.score - a.score);
   const layout = best ?? layoutWith(options.delim ?? (/\.(tsv|tab)\b/i.test(origin.label) ? "\t" : ","), true);
-  if (layout?.header.doubt) throw layout.header.doubt;
+  if (layout?.header.question) throw layout.header.question;
   return layout;
 }
 

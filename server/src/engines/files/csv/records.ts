@@ -1,6 +1,6 @@
-import { escapePattern } from "../../../dialects/regex/translate";
 import { LIMITS } from "../../../base/limits";
-import { malformed, type Origin } from "../place";
+import { escapePattern } from "../../../dialects/regex/translate";
+import { MalformedFile, type Origin } from "../place";
 
 export interface CsvDialect {
   readonly delim: string;
@@ -22,7 +22,7 @@ export interface CsvRecord {
 
 /**
  * Splits text into records, block by block. It is ours because a survey has to leave and resume it at any row, to pass
- * over those that one regular expression can vouch for.
+ * over those that one regular expression shows to be well formed.
  */
 export class RecordReader {
   /** Of the next record. */
@@ -133,7 +133,9 @@ export class RecordReader {
 
   private badQuote(cause: string): Error {
     const hasBackslash = this.text.slice(this.at, this.at + 10_000).includes(`\\${this.dialect.quote}`);
-    return malformed({ origin: this.origin, line: this.line }, cause, [hasBackslash ? "escape='\\'" : "quote=''"]);
+    return new MalformedFile({ origin: this.origin, line: this.line }, cause, [
+      hasBackslash ? "escape='\\'" : "quote=''",
+    ]);
   }
 }
 

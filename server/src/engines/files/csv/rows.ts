@@ -1,21 +1,16 @@
 import { counted } from "../../../base/text/prose";
-import type { Row } from "../../engine";
+import type { SourceRow } from "../cell";
 import type { ReaderOptions } from "../options";
-import { malformed, type Origin } from "../place";
+import { MalformedFile, type Origin } from "../place";
 import { isBlank } from "../top-rows";
 import type { Layout } from "./layout";
-import { RecordReader, type CsvRecord } from "./records";
+import { type CsvRecord, RecordReader } from "./records";
 
 /** DuckDB refuses a row of more than 2 MB. */
 const LONGEST_NATIVE_ROW = 500_000;
 
 /** They are never taken for the separator, as values hold them too often, but they are offered. */
 const RARE_DELIMITERS = ["#", "~", "^", "¦"];
-
-export interface NumberedRow {
-  readonly line: number;
-  readonly cells: Row;
-}
 
 /** A file's rows of data, without its top, comments and empty rows. An empty cell is NULL. */
 export class RowReader {
@@ -26,7 +21,7 @@ export class RowReader {
   /** In a file of one column, an empty line is a NULL if a value comes after it. */
   private emptyLines: number[] = [];
   private hasRows = false;
-  private due: NumberedRow[] = [];
+  private due: SourceRow[] = [];
 
   constructor(
     private readonly layout: Layout,
@@ -41,7 +36,7 @@ export class RowReader {
     return this.records.line > this.layout.topLines && this.emptyLines.length + this.due.length === 0;
   }
 
-  next(): NumberedRow | undefined {
+  next(): SourceRow | undefined {
     while (this.due.length === 0) {
       const record = this.records.nextAfter(this.layout.topLines, this.options.comment);
       if (!record) return undefined;
@@ -87,6 +82,6 @@ export class RowReader {
     // One name over wider rows is a title, or a column whose values hold the separator.
     if (width === 1 && found > 2) choices.push(`skip=${line - 1}`, "delim=';'");
     else if (width === 1) choices.push("delim=';'", ...(this.hasRows ? [] : [`skip=${line - 1}`]));
-    return malformed({ origin: this.origin, line }, cause, choices);
+    return new MalformedFile({ origin: this.origin, line }, cause, choices);
   }
 }

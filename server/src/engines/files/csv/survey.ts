@@ -4,8 +4,8 @@ import { isUtf8Name, readBlocks, textOf } from "../blocks";
 import type { SourceCell } from "../cell";
 import type { DataFile } from "../locate";
 import type { ReaderOptions } from "../options";
-import { placed, type Part } from "../part";
-import { MalformedFile, type Origin } from "../place";
+import { type Part, placed } from "../part";
+import type { Origin } from "../place";
 import { Survey } from "../values/survey";
 import { FIRST_VALUES } from "../values/tally";
 import { findLayout, type Layout } from "./layout";
@@ -17,33 +17,28 @@ import { skimAhead } from "./skimmers";
 const ROWS_BETWEEN_PATTERNS = 50;
 
 /** Looks at every row of a file. If the file cannot be read, the error offers only options with which it can. */
-export async function surveyCsv(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
-  try {
-    return await surveyRows(file, survey, signal);
-  } catch (error) {
-    if (!(error instanceof MalformedFile)) throw error;
-    const tryReading = (options: ReaderOptions): Promise<unknown> =>
-      surveyRows(file, new Survey({ ...options, all_varchar: true }), signal);
-    throw await withTriedAdvice(error, survey.options, tryReading);
-  }
+export function surveyCsv(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
+  return withTriedAdvice(surveyRows(file, survey, signal), survey.options, (options) =>
+    surveyRows(file, new Survey({ ...options, all_varchar: true }), signal),
+  );
 }
 
 async function surveyRows(file: DataFile, survey: Survey, signal: AbortSignal): Promise<Part | undefined> {
   const { options } = survey;
   const origin: Origin = { label: file.label, unit: "line" };
-  let pass: Pass | undefined;
+  let surveyor: RowSurveyor | undefined;
   let start = "";
-  for await (const { read, lines } of skimAhead(file, options.encoding, signal, () => pass?.pattern)) {
-    if (lines !== undefined && pass?.vouch(lines)) continue;
-    const text = textOf(read(), { origin, line: pass?.reader.records.nextBlockLine ?? 1 });
-    if (pass) pass.read(text);
+  for await (const { read, lines } of skimAhead(file, options.encoding, signal, () => surveyor?.pattern)) {
+    if (lines !== undefined && surveyor?.acceptSkimmed(lines)) continue;
+    const text = textOf(read(), { origin, line: surveyor?.reader.records.nextBlockLine ?? 1 });
+    if (surveyor) surveyor.read(text);
     else {
       const layout = findLayout((start += text), origin, options);
-      if (layout) (pass = new Pass(layout, origin, survey)).read(start);
+      if (layout) (surveyor = new RowSurveyor(layout, origin, survey)).read(start);
     }
   }
-  if (!pass) return undefined;
-  const { reader, layout, columns } = pass;
+  if (!surveyor) return undefined;
+  const { reader, layout, columns } = surveyor;
   reader.records.end();
   survey.hasSemicolons ||= layout.delim === ";";
 
@@ -67,7 +62,7 @@ async function surveyRows(file: DataFile, survey: Survey, signal: AbortSignal): 
   };
 }
 
-class Pass {
+class RowSurveyor {
   readonly reader: RowReader;
   readonly columns: readonly number[];
   pattern: string | undefined;
@@ -87,7 +82,7 @@ class Pass {
   }
 
   /** Takes a whole block as skimmed, if it starts where a row does. */
-  vouch(lines: number): boolean {
+  acceptSkimmed(lines: number): boolean {
     if (!this.reader.canSkim || !this.reader.records.isBetweenRecords) return false;
     this.reader.records.line += lines;
     this.survey.rows += lines;

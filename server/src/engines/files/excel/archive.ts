@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { fromBufferPromise, type Entry, type ZipFile } from "yauzl";
 import { LIMITS } from "../../../base/limits";
-import { grouped, messageOf } from "../../../base/text/prose";
+import { grouped } from "../../../base/text/prose";
 import { EngineError } from "../../engine";
+import { cannotRead } from "../../path-errors";
 import type { DataFile } from "../locate";
 import { parseXml, type XmlListener } from "./xml";
 
@@ -17,9 +18,7 @@ export class Archive {
 
   static async open({ path, label, stats }: DataFile, signal: AbortSignal): Promise<Archive> {
     if (stats.size > LIMITS.workbookBytes) throw tooLarge(`${label} is a workbook of`, LIMITS.workbookBytes, "bytes");
-    const bytes = await readFile(path).catch((error: unknown) => {
-      throw new EngineError("source", `Cannot read ${path}: ${messageOf(error)}`);
-    });
+    const bytes = await readFile(path).catch((error: unknown) => Promise.reject(cannotRead(path, error)));
     try {
       const zip = await fromBufferPromise(bytes, { lazyEntries: true });
       if (zip.entryCount > LIMITS.workbookParts) throw tooLarge(`${label} has`, LIMITS.workbookParts, "parts");

@@ -6,7 +6,7 @@ import type { Part } from "../part";
 import type { Survey } from "../values/survey";
 import { Archive, damaged } from "./archive";
 import { packRows } from "./packed-rows";
-import { hasCells, originOf, readSheet } from "./sheet";
+import { originOf, readSheet } from "./sheet";
 import { surveyTable } from "./table";
 import { readWorkbook, type Sheet, type Workbook } from "./workbook";
 
@@ -40,6 +40,10 @@ async function chooseSheet(workbook: Workbook, wanted: string | undefined): Prom
 async function filledSheets(workbook: Workbook): Promise<readonly Sheet[]> {
   if (workbook.sheets.length === 1) return workbook.sheets;
   const filled: Sheet[] = [];
-  for (const sheet of workbook.sheets) if (await hasCells(workbook, sheet)) filled.push(sheet);
+  for (const sheet of workbook.sheets) {
+    const batches = readSheet(workbook, sheet);
+    if (!(await batches.next()).done) filled.push(sheet);
+    await batches.return();
+  }
   return filled;
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../../base/limits";
 import { grouped } from "../../../base/text/prose";
 import type { SourceCell, SourceRow } from "../cell";
-import { malformed, type Origin } from "../place";
+import { MalformedFile, type Origin } from "../place";
 import { damaged, tooLarge } from "./archive";
 import { RichText, unescapeText } from "./rich-text";
 import { storedTimeText, timeText } from "./times";
@@ -25,13 +25,6 @@ export async function* readSheet(workbook: Workbook, sheet: Sheet): AsyncGenerat
     await steps.return();
   }
   yield* [...reader.batches, reader.rows].filter((rows) => rows.length > 0);
-}
-
-export async function hasCells(workbook: Workbook, sheet: Sheet): Promise<boolean> {
-  const batches = readSheet(workbook, sheet);
-  const { done } = await batches.next();
-  await batches.return();
-  return !done;
 }
 
 class SheetReader implements XmlListener {
@@ -112,7 +105,7 @@ class SheetReader implements XmlListener {
     if (this.column < 0) throw damaged(this.workbook.archive.label);
     if (this.column >= LIMITS.fileColumns) {
       const cause = `there is a cell past column ${grouped(LIMITS.fileColumns)}, the last that a dataset can have.`;
-      throw malformed({ origin: this.origin, line: this.line }, cause);
+      throw new MalformedFile({ origin: this.origin, line: this.line }, cause);
     }
     // A small file can use one long text in any number of cells.
     this.bytes += typeof content === "string" ? Buffer.byteLength(content) : content.text.length;

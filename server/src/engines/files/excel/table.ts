@@ -1,9 +1,9 @@
 import { withTriedAdvice } from "../advice";
-import { writtenText, type SourceRow } from "../cell";
-import { findHeader, ROWS_TO_JUDGE, type Header } from "../header";
+import { type SourceRow, writtenText } from "../cell";
+import { findHeader, type Header, ROWS_TO_JUDGE } from "../header";
 import type { ReaderOptions } from "../options";
-import { placed, type Part } from "../part";
-import { MalformedFile, type Origin } from "../place";
+import { type Part, placed } from "../part";
+import type { Origin } from "../place";
 import { isBlank } from "../top-rows";
 import type { Survey } from "../values/survey";
 import { unpackRows } from "./packed-rows";
@@ -23,9 +23,7 @@ export async function surveyTable(
   const { options } = survey;
   const find = (options: ReaderOptions): Promise<Header | undefined> =>
     headerIn(rowsAfter(options.skip ?? 0, signal), origin, options);
-  const header = await find(options).catch(async (error: unknown) => {
-    throw error instanceof MalformedFile ? await withTriedAdvice(error, options, find) : error;
-  });
+  const header = await withTriedAdvice(find(options), options, find);
   if (!header) return undefined;
 
   const columns = survey.addHeader(header);
@@ -58,6 +56,6 @@ async function headerIn(
     followsBlank: line > (rows[at - 1]?.line ?? line) + 1,
   }));
   const header = findHeader(top, origin, options);
-  if (header?.doubt) throw header.doubt;
+  if (header?.question) throw header.question;
   return header;
 }

@@ -8,7 +8,7 @@ export interface Choice {
   /** Undefined for a column of text. */
   readonly form?: Form;
   /** Set when the form is only the likeliest, so that no cell has a value until an option is set. */
-  readonly doubt?: EngineError;
+  readonly needsOption?: EngineError;
 }
 
 /** Where a column fits forms of several habits, the dataset's other columns may show which is meant. */
@@ -26,8 +26,11 @@ export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): 
     const [form] = forms;
     if (!form) return {};
     const { marked } = tally.scoreOf(form);
-    if (form.needs) return { form, doubt: neededOptionError(tally, form.needs) };
-    return { form, doubt: marked && forms.length > 1 ? ambiguityError(tally, marked, forms) : otherHabit(tally, form) };
+    if (form.needs) return { form, needsOption: neededOptionError(tally, form.needs) };
+    return {
+      form,
+      needsOption: marked && forms.length > 1 ? ambiguityError(tally, marked, forms) : otherHabit(tally, form),
+    };
   };
 }
 

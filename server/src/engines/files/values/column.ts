@@ -4,7 +4,7 @@ import type { ColumnUse } from "../../duckdb/column-uses";
 import { quoteText, textList } from "../../duckdb/text";
 import type { EngineError } from "../../engine";
 import { invalid, type ReaderOptions } from "../options";
-import { formChooser, type Choice } from "./choice";
+import { type Choice, formChooser } from "./choice";
 import { parsedTime, PARTLY_ZONED, standardForm } from "./dates";
 import {
   oddCellError,
@@ -31,7 +31,7 @@ export interface Flaw {
 }
 
 /** How SQL sees a column. One whose cells all have a value has their type. Any other is text, and lists its flaws. */
-export interface Column {
+export interface SurveyedColumn {
   readonly name: string;
   /** SQL for the column, from SQL for a cell's text. */
   read(text: string): string;
@@ -61,7 +61,7 @@ const isOrdering = ({ role }: ColumnUse): boolean => /^(ordered|sorted)/.test(ro
 const trimmed = (cell: string): string => `trim(${cell}, ' \t\u00a0')`;
 
 /** With `knowsNumbers`, the format says that a quoted number is text. */
-export function columnsOf(survey: Survey, knowsNumbers: boolean): Column[] {
+export function columnsOf(survey: Survey, knowsNumbers: boolean): SurveyedColumn[] {
   const { columns: tallies, options } = survey;
   const names = tallies.map(({ name }) => name);
   for (const name of options.types?.keys() ?? []) {
@@ -76,8 +76,10 @@ export function columnsOf(survey: Survey, knowsNumbers: boolean): Column[] {
     if (type) return { name, altersText: true, read: (text) => `CAST(${asDeclared(text, type, options)} AS ${type})` };
     // A bare NULL has no type, and so fits any SQL.
     if (cells + placeholders.size + errors.size === 0 && !hasPadding) return { name, read: () => "NULL" };
-    const { form, doubt } = choose(tally);
-    return form ? valueColumn(tally, { form, doubt }, knowsNumbers && !tally.hasNumber) : textColumn(tally, options);
+    const { form, needsOption } = choose(tally);
+    return form
+      ? valueColumn(tally, { form, needsOption }, knowsNumbers && !tally.hasNumber)
+      : textColumn(tally, options);
   });
 }
 
@@ -96,7 +98,7 @@ function asDeclared(text: string, type: string, options: ReaderOptions): string 
   return `CASE WHEN ${isMisplaced} THEN ${text} ELSE translate(${text}, ${quoteText(mark + dropped)}, '.') END`;
 }
 
-function textColumn(tally: Tally, options: ReaderOptions): Column {
+function textColumn(tally: Tally, options: ReaderOptions): SurveyedColumn {
   const texts = tally.isNested ? [] : [...tally.examples.keys()];
   const error = (text: string, isOrdered?: boolean): EngineError => unreadError(tally, text, options, isOrdered);
   const unordered = ({ bound }: ColumnUse): Flaw => {
@@ -120,7 +122,7 @@ function textColumn(tally: Tally, options: ReaderOptions): Column {
   };
 }
 
-function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQuoted: boolean): Column {
+function valueColumn(tally: Tally, { form, needsOption }: Choice & { form: Form }, isQuoted: boolean): SurveyedColumn {
   const { name, placeholders, errors } = tally;
   const { digits } = tally.scoreOf(form);
   const written = asWritten(tally, form);
@@ -130,10 +132,14 @@ function valueColumn(tally: Tally, { form, doubt }: Choice & { form: Form }, isQ
     return { ...written, refusal: (use) => (isInOrder(use) ? undefined : partlyZonedError(tally)) };
   }
   const staysText = form.keepsText || (form.family === "number" && (isQuoted || isTooLongForExact(digits)));
-  if (doubt && staysText) return { ...written, refusal: (use) => (isOrdering(use) ? doubt : undefined) };
-  if (doubt) {
+  if (needsOption && staysText) return { ...written, refusal: (use) => (isOrdering(use) ? needsOption : undefined) };
+  if (needsOption) {
     const needsNoValue = ({ role }: ColumnUse): boolean => ["written", "text", "presence"].includes(role);
-    return { ...written, awaitedType: form.type(digits), refusal: (use) => (needsNoValue(use) ? undefined : doubt) };
+    return {
+      ...written,
+      awaitedType: form.type(digits),
+      refusal: (use) => (needsNoValue(use) ? undefined : needsOption),
+    };
   }
 
   const isPadded = tally.hasPadding || tally.isSettled;
@@ -183,7 +189,7 @@ function writtenOtherwiseThan(quoted: readonly string[], tally: Tally): Flaw | u
 }
 
 /** The column as its text, with the flaws that need no value to be seen. */
-function asWritten(tally: Tally, form?: Form): Column {
+function asWritten(tally: Tally, form?: Form): SurveyedColumn {
   const { name, examples, placeholders, errors } = tally;
   const error = (text: string): EngineError => oddCellError(tally, text, form);
   const isFormula = errors.has("=") ? " OR starts_with(cell, '=')" : "";

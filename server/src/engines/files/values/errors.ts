@@ -34,10 +34,10 @@ export function oddCellError(tally: Tally, text: string, form?: Form): EngineErr
 /** Every cell of the column can be read in each of these forms. */
 export function ambiguityError(tally: Tally, example: Example, forms: readonly Form[]): EngineError {
   const parts = forms.map(({ habit }) => `the ${habit?.replace(" first", "")}`).join(" or ");
-  const doubt =
+  const alternatives =
     forms[0]?.family === "date" ? `${parts} may come first` : "the mark may set apart decimals or thousands";
   const choices = forms.flatMap(({ choice }) => choice ?? []);
-  return cellError(tally, example, (cell) => `is ambiguous${cell}: ${doubt}.`, choices);
+  return cellError(tally, example, (cell) => `is ambiguous${cell}: ${alternatives}.`, choices);
 }
 
 /** `form` reads the other files. */

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
 /** What was read can no longer be trusted to be one committed state of the database. */
-export class Changed extends Error {}
+export class FileChanged extends Error {}
 
 /** Two writes within one tick of the file system's clock leave the same time on a file. */
 const TICK_MS = 25;

@@ -1,4 +1,4 @@
-import { Changed, type File } from "./file";
+import { type File, FileChanged } from "./file";
 import { FRAME_HEADER_BYTES, frameOffset, type Wal } from "./wal";
 import { readWalIndex, type WalIndex } from "./wal-index";
 
@@ -32,7 +32,7 @@ export class Follower {
   catchUp(): void {
     const stamp = this.database.stamp().text;
     let index = this.readIndex();
-    if (stamp !== this.stamp && this.isIdle(index)) throw new Changed();
+    if (stamp !== this.stamp && this.isIdle(index)) throw new FileChanged();
     [this.stamp, this.index] = [stamp, index];
     while (!index.salt.equals(this.salt) || !this.saveReplacedPages(index.frames)) {
       index = this.readIndex();
@@ -49,7 +49,7 @@ export class Follower {
 
   private readIndex(): WalIndex {
     const index = readWalIndex(this.indexFile);
-    if (!index || this.indexFile.isDeleted()) throw new Changed();
+    if (!index || this.indexFile.isDeleted()) throw new FileChanged();
     return index;
   }
 
@@ -77,7 +77,7 @@ export class Follower {
 
   /** The end of the old log is still in the file, and names the pages that were replaced since we last looked. */
   private followRestart(salt: Buffer): void {
-    if (salt.readUInt32BE(0) !== (this.salt.readUInt32BE(0) + 1) >>> 0) throw new Changed();
+    if (salt.readUInt32BE(0) !== (this.salt.readUInt32BE(0) + 1) >>> 0) throw new FileChanged();
     let last = this.seenFrames;
     for (let page = this.pageIn(last + 1); page !== undefined; page = this.pageIn(++last + 1)) {
       if (this.isAtRisk(page)) this.lost.add(page);
@@ -85,7 +85,7 @@ export class Follower {
     // That was the true end only if the new log has not written over it, and the file was not cut there.
     const { size } = this.wal.file.stamp();
     const [end, nextEnd] = [frameOffset(last + 1, this.wal.pageSize), frameOffset(last + 2, this.wal.pageSize)];
-    if (last === 0 || this.pageIn(last) === undefined || (size !== end && size < nextEnd)) throw new Changed();
+    if (last === 0 || this.pageIn(last) === undefined || (size !== end && size < nextEnd)) throw new FileChanged();
     [this.salt, this.seenFrames, this.hasRestarted] = [salt, 0, true];
   }
 
@@ -95,7 +95,7 @@ export class Follower {
     if (!this.salt.equals(header.subarray(8, 16))) return undefined;
     // A commit that shrinks the database drops pages without naming them.
     const pageCount = header.readUInt32BE(4);
-    if (pageCount > 0 && pageCount < this.wal.pageCount) throw new Changed();
+    if (pageCount > 0 && pageCount < this.wal.pageCount) throw new FileChanged();
     return header.readUInt32BE(0);
   }
 

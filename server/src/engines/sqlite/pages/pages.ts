@@ -1,9 +1,7 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
-import { didYouMean } from "../../../base/text/names";
-import { messageOf } from "../../../base/text/prose";
+import { realpathSync, statSync } from "node:fs";
 import { EngineError } from "../../engine";
-import { Changed } from "./file";
+import { cannotRead, isMissing, missingPath } from "../../path-errors";
+import { FileChanged } from "./file";
 import { Snapshot } from "./snapshot";
 
 /** Pages are read ahead in blocks of the largest page size. SQLite has a cache of its own, so few are kept. */
@@ -46,7 +44,7 @@ export class Pages {
   read(start: number, end: number): Uint8Array {
     const bytes = this.recordingFailure(() => {
       const { bytes, lostPages } = this.block(Math.floor(start / BLOCK_BYTES), KEPT_BLOCKS);
-      if (lostPages.includes(Math.floor(start / this.snapshot.pageSize) + 1)) throw new Changed();
+      if (lostPages.includes(Math.floor(start / this.snapshot.pageSize) + 1)) throw new FileChanged();
       return bytes.subarray(start % BLOCK_BYTES, (start % BLOCK_BYTES) + end - start);
     });
     return bytes ?? new Uint8Array(end - start);
@@ -55,7 +53,7 @@ export class Pages {
   /** After this, nothing that happens to the file matters. */
   copyAll(): void {
     for (let index = 0; index * BLOCK_BYTES < this.size; index++) {
-      if (this.block(index, Infinity).lostPages.length > 0) throw new Changed();
+      if (this.block(index, Infinity).lostPages.length > 0) throw new FileChanged();
     }
     this.snapshot.close();
     this.watch = undefined;
@@ -94,7 +92,7 @@ export class Pages {
   }
 }
 
-/** Opens the last committed state. `attempt` counts the times that this call has already met `Changed`. */
+/** Opens the last committed state. `attempt` counts the times that this call has already met `FileChanged`. */
 export function openPages(path: string, attempt: number): Pages {
   const opened: Pages[] = [];
   const open = (): Pages => {
@@ -109,12 +107,12 @@ export function openPages(path: string, attempt: number): Pages {
       if (attempt > 0 && canCopy) pages.copyAll();
       return pages;
     }
-    if (!canCopy || (pages.size > QUICKLY_COPIED_BYTES && attempt < SETTLING_ATTEMPTS)) throw new Changed();
-    // The file's time cannot vouch for it, so two copies have to agree.
+    if (!canCopy || (pages.size > QUICKLY_COPIED_BYTES && attempt < SETTLING_ATTEMPTS)) throw new FileChanged();
+    // The file was written too recently for its time to show another write, so two copies have to agree.
     pages.copyAll();
     const again = open();
     again.copyAll();
-    if (!pages.equals(again)) throw new Changed();
+    if (!pages.equals(again)) throw new FileChanged();
     return pages;
   } catch (error) {
     for (const pages of opened) pages.close();
@@ -123,20 +121,7 @@ export function openPages(path: string, attempt: number): Pages {
 }
 
 function unreadable(path: string, error: unknown): Error {
-  if (error instanceof Changed || error instanceof EngineError) return error;
-  const { code } = error as NodeJS.ErrnoException;
-  if (code !== "ENOENT" && code !== "ENOTDIR")
-    return new EngineError("source", `Cannot read ${path}: ${messageOf(error)}`);
-  return new EngineError(
-    "source",
-    `There is no database file at ${path}.${didYouMean(basename(path), filesBeside(path))}`,
-  );
-}
-
-function filesBeside(path: string): string[] {
-  try {
-    return readdirSync(dirname(path)).filter((name) => !/-(wal|shm|journal)$/.test(name));
-  } catch {
-    return [];
-  }
+  if (error instanceof FileChanged || error instanceof EngineError) return error;
+  if (!isMissing(error)) return cannotRead(path, error);
+  return missingPath("database file", path, (name) => !/-(wal|shm|journal)$/.test(name));
 }

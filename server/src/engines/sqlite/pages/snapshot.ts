@@ -1,5 +1,5 @@
 import { EngineError } from "../../engine";
-import { Changed, File, isPageSize, type Overlay, type Stamp } from "./file";
+import { File, FileChanged, isPageSize, type Overlay, type Stamp } from "./file";
 import { Follower } from "./follower";
 import { readJournal } from "./journal";
 import { readWal, type Wal } from "./wal";
@@ -11,7 +11,7 @@ const HEADER_BYTES = 100;
 /** A thread reads one database, and a long log is not worth checking twice. */
 let lastWal: Wal | undefined;
 
-/** One committed state of a database, read with no lock. Every read is checked, and throws `Changed` if in doubt. */
+/** One committed state of a database, read with no lock. Every read is checked, and throws `FileChanged` if in doubt. */
 export class Snapshot {
   readonly size: number;
   readonly pageSize: number;
@@ -63,7 +63,7 @@ export class Snapshot {
     const isOverlayIntact = !overlay || overlay.header.equals(overlay.file.read(0, overlay.header.length));
     follower?.catchUp();
     if (overlay && follower?.hasRestarted) return this.read(target, position);
-    if (!isOverlayIntact) throw new Changed();
+    if (!isOverlayIntact) throw new FileChanged();
     if (!follower) this.checkUnchanged();
     else {
       eachPage((page, at) => {
@@ -80,7 +80,7 @@ export class Snapshot {
 
   private checkUnchanged(): void {
     const isSame = this.header.equals(this.database.read(0, HEADER_BYTES));
-    if (!isSame || this.database.stamp().text !== this.stamp.text) throw new Changed();
+    if (!isSame || this.database.stamp().text !== this.stamp.text) throw new FileChanged();
   }
 
   private follow(wal: Wal): Follower | undefined {

@@ -1,4 +1,4 @@
-import { Changed, pause, type File } from "./file";
+import { type File, FileChanged, pause } from "./file";
 
 // The format is in https://www.sqlite.org/walformat.html. Its numbers are in the machine's own byte order.
 const HEADER_BYTES = 48;
@@ -31,7 +31,7 @@ export function readWalIndex(file: File): WalIndex | undefined {
     }
     pause(tries / 100);
   }
-  throw new Changed();
+  throw new FileChanged();
 }
 
 function word(bytes: Buffer, at: number): number {

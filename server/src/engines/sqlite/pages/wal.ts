@@ -1,8 +1,8 @@
-import { isPageSize, type File, type Overlay } from "./file";
+import { type File, isPageSize, type Overlay } from "./file";
 
 // The format is in section 4 of https://www.sqlite.org/fileformat2.html.
 const MAGIC = 0x377f0682;
-export const WAL_HEADER_BYTES = 32;
+const WAL_HEADER_BYTES = 32;
 export const FRAME_HEADER_BYTES = 24;
 
 type Checksum = readonly [number, number];

@@ -1,16 +1,16 @@
 import type { Table } from "../../language/sql/catalog";
-import type { Session } from "../duckdb/session";
+import type { DuckDbSession } from "../duckdb/session";
 import { quoteText } from "../duckdb/text";
-import type { Column } from "./values/column";
+import type { SurveyedColumn } from "./values/column";
 
 /** How to get the rows of a relation whose files are at one version. */
-export interface Reading {
+export interface FileView {
   /** A query for the rows. Undefined when there is no file, or none with a header. */
   readonly sql: string | undefined;
   /** As `sql`, with the text of these columns' cells as well, each under its `writtenName`. */
   readonly withText?: (columns: ReadonlySet<string>) => string;
   /** By name in lower case, for a format whose types come from a survey. */
-  readonly columns?: ReadonlyMap<string, Column>;
+  readonly columns?: ReadonlyMap<string, SurveyedColumn>;
   readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;
   /** Its names may be a row of data, so DuckDB must not list them. */
   readonly isHeaderUnsure?: boolean;
@@ -20,9 +20,9 @@ export interface Reading {
 
 /** What is at hand while a relation is read. */
 export interface Loading {
-  readonly session: Session;
+  readonly session: DuckDbSession;
   readonly signal: AbortSignal;
-  /** The name of the table that rows may be loaded into. It is dropped with the reading. */
+  /** The name of the table that rows may be loaded into. It is dropped with the view. */
   readonly table: string;
 }
 

@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { Database } from "../duckdb/database";
-import type { Session } from "../duckdb/session";
+import type { DuckDbSession } from "../duckdb/session";
 import type { FileRelation, NamedValue } from "../engine";
 import type { Listing } from "./locate";
 import { readRelation } from "./read";
-import { literalPath, type Reading } from "./reading";
+import { type FileView, literalPath } from "./view";
 
 /** File times are this coarse, so a second write within it could leave the version as it was. */
 const CLOCK_TICK_MS = 20;
@@ -12,13 +12,13 @@ const CLOCK_TICK_MS = 20;
 interface Entry {
   readonly version: string;
   readonly table: string;
-  readonly reading: Promise<Reading>;
-  /** Of the call that is doing the reading. */
+  readonly view: Promise<FileView>;
+  /** Of the call that is making the view. */
   readonly signal: AbortSignal;
 }
 
-/** An in-memory database that may read some files, with the readings that were made in it. */
-export class Shelf {
+/** An in-memory database that may read some files, with the views that were made in it. */
+export class FileDatabase {
   private readonly database: Promise<Database>;
   private readonly entries = new Map<FileRelation, Entry>();
   private connecting: Promise<unknown> = Promise.resolve();
@@ -32,18 +32,18 @@ export class Shelf {
     this.database = Database.open({ readableFiles, settings });
   }
 
-  connect(call: AbortSignal): Promise<Session> {
+  connect(call: AbortSignal): Promise<DuckDbSession> {
     const session = this.database.then((database) => database.connect(call));
     this.connecting = Promise.allSettled([this.connecting, session]).then(() => undefined);
     return session;
   }
 
-  /** Calls that overlap share one reading, and later ones use it until a file changes. */
-  async read(relation: FileRelation, listing: Listing, session: Session, call: AbortSignal): Promise<Reading> {
+  /** Calls that overlap share one view, and later ones use it until a file changes. */
+  async read(relation: FileRelation, listing: Listing, session: DuckDbSession, call: AbortSignal): Promise<FileView> {
     for (;;) {
       const entry = this.entryFor(relation, listing, session, call);
       try {
-        return await entry.reading;
+        return await entry.view;
       } catch (error) {
         if (this.entries.get(relation) === entry) this.entries.set(relation, { ...entry, version: "failed" });
         // The call that was reading was stopped, which is no fault of this one.
@@ -58,19 +58,19 @@ export class Shelf {
     (await this.database.catch(() => undefined))?.close();
   }
 
-  private entryFor(relation: FileRelation, listing: Listing, session: Session, signal: AbortSignal): Entry {
+  private entryFor(relation: FileRelation, listing: Listing, session: DuckDbSession, signal: AbortSignal): Entry {
     const old = this.entries.get(relation);
     if (old?.version === listing.version) return old;
     const table = `dqrule_loaded_${++this.tables}`;
-    const read = async (): Promise<Reading> => {
-      if (old) await old.reading.catch(() => undefined);
+    const read = async (): Promise<FileView> => {
+      if (old) await old.view.catch(() => undefined);
       if (old) await session.run(`DROP TABLE IF EXISTS ${old.table}`);
       if (listing.files.some(({ stats }) => Math.abs(Date.now() - Number(stats.ctimeMs)) < CLOCK_TICK_MS)) {
         await setTimeout(CLOCK_TICK_MS);
       }
       return readRelation(relation, listing, { session, signal, table });
     };
-    const entry = { version: listing.version, table, signal, reading: read() };
+    const entry = { version: listing.version, table, signal, view: read() };
     this.entries.set(relation, entry);
     return entry;
   }
