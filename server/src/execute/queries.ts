@@ -71,11 +71,11 @@ export class EngineQueries implements Queries {
 
   private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {
     if (!(error instanceof EngineError) || (error.kind !== "sql" && error.kind !== "refused")) return error;
-    const { unknown, parts, isMisplacedAggregate } = readComplaint(error.message, sql.text, rows.dialect.name);
+    const { unknown, parts, hasHint, isMisplacedAggregate } = readComplaint(error.message, sql.text, rows.dialect.name);
     const position = error.details.position ?? (unknown && parts.at(-1)?.start);
     const location = position === undefined ? undefined : sql.locate(position, position + 1);
     if (isMisplacedAggregate) return new QueryError(error, location, ROW_BY_ROW);
-    if (!unknown || /did you mean|perhaps you meant/i.test(error.message)) return new QueryError(error, location);
+    if (!unknown || hasHint) return new QueryError(error, location);
     let hint = unknown.kind === "column" ? didYouMean(unknown.name, namesToSuggest(rows.table)) : "";
     if (hint === "") {
       const { tables } = await this.wholeCatalog().catch(() => rows.catalog);

@@ -2,7 +2,7 @@ import { type Diagnostic, type Fix, type Location, replaceWith, type Span, touch
 import type { MappedText } from "../../base/text/mapped";
 import { nearest } from "../../base/text/names";
 import type { EngineError } from "../../engines/engine";
-import { readComplaint } from "../../language/sql/complaints";
+import { type Complaint, readComplaint } from "../../language/sql/complaints";
 import { functionsOf } from "../../language/sql/functions";
 import { outlineOf } from "../../language/sql/scopes/read";
 import { Resolver, sameName } from "../../language/sql/scopes/resolve";
@@ -20,7 +20,8 @@ export function diagnoseEngineError(
 ): Diagnostic {
   const { message } = error;
   const { position } = error.details;
-  const { unknown, isMissing, isSyntax } = readComplaint(message, sql.text, schema.dialect);
+  const complaint = readComplaint(message, sql.text, schema.dialect);
+  const { unknown, quoted, isMissing, isSyntax } = complaint;
   const words = new Set(message.toLowerCase().match(/[\p{L}\p{M}\p{N}_$]+/gu));
   const isNamed = (name: string): boolean =>
     words.has(name.toLowerCase()) || (/\W/.test(name) && message.toLowerCase().includes(name.toLowerCase()));
@@ -38,13 +39,13 @@ export function diagnoseEngineError(
 
   const { references } = outlineOf(sql.text, schema.dialect, true);
   const tokens = codeTokens(sql.text, schema.dialect);
-  const at = position === undefined ? namedIn(message, references, tokens, sql) : tokenAt(position, tokens);
+  const at = position === undefined ? namedIn(quoted, references, tokens, sql) : tokenAt(position, tokens);
   const reference = at && references.find(({ start, end }) => start <= at.start && at.start < end);
   const span = reference ?? at;
   const written = span && sql.locate(span.start, span.end);
   const code = error.kind === "refused" ? "refused-sql" : isSyntax ? "sql-syntax" : "sql-error";
   if (written)
-    return { location: written, severity: "error", code, ...advise(message, isMissing, reference, written, schema) };
+    return { location: written, severity: "error", code, ...advise(message, complaint, reference, written, schema) };
   // The engine met our own text where it needed more of the user's, so what it quotes would only confuse.
   const last = isSyntax ? lastWritten(tokens, sql, at?.start ?? sql.text.length) : undefined;
   return {
@@ -66,14 +67,11 @@ function lastWritten(tokens: readonly Token[], sql: MappedText, before: number):
 
 /** For an engine that gives no position: the first word that someone wrote and that the message names. */
 function namedIn(
-  message: string,
+  name: string | undefined,
   references: readonly Reference[],
   tokens: readonly Token[],
   sql: MappedText,
 ): Span | undefined {
-  const name = /(?:: |function (?:\w+\.)?|["'`])([\p{L}\p{N}_.]+)(?:\(\)|["'`]| does not exist|\.?$)/iu
-    .exec(message)?.[1]
-    ?.replace(/\.$/, "");
   if (name === undefined) return undefined;
   const isWritten = ({ start, end }: Span): boolean => sql.locate(start, end) !== undefined;
   const dotted = ({ parts }: Reference): string => parts.map(unquote).join(".");
@@ -85,46 +83,46 @@ function namedIn(
 
 function advise(
   message: string,
-  isMissing: boolean,
+  { isMissing, isAmbiguous }: Complaint,
   reference: Reference | undefined,
   at: Location,
   schema: Schema,
 ): { message: string; fixes?: Fix[] } {
-  const name = reference && unquote(reference.parts.at(-1)!);
-  if (reference?.role === "function" && isMissing) {
-    const meant = nearest(
-      name!,
-      functionsOf(schema.dialect).map((each) => each.name),
-    );
-    if (meant && !sameName(meant, name!))
+  const last = reference?.parts.at(-1);
+  if (!reference || !last) return { message };
+  const name = unquote(last);
+  if (reference.role === "function" && isMissing) {
+    const known = functionsOf(schema.dialect).map((each) => each.name);
+    const meant = nearest(name, known);
+    if (meant && !sameName(meant, name))
       return {
         message: `There is no function "${name}" for these arguments. Did you mean ${meant}?`,
         fixes: [replaceWith(at, meant)],
       };
   }
   // An engine may fold a bare name, or tell cases apart, and then does not find `Customer`.
-  const table = reference?.role === "table" && isMissing ? schema.find(reference.parts.map(unquote)) : undefined;
-  if (reference && table) {
+  const table = reference.role === "table" && isMissing ? schema.find(reference.parts.map(unquote)) : undefined;
+  if (table) {
     const spelt = schema.sqlName(...(reference.parts.length > 1 && table.schema ? [table.schema] : []), table.name);
     const isOther = spelt !== reference.parts.map(({ text }) => text).join(".");
     return { message, fixes: isOther && reference.parts.length < 3 ? [replaceWith(at, spelt)] : undefined };
   }
-  if (reference?.role !== "column") return { message };
+  if (reference.role !== "column") return { message };
   const resolver = new Resolver(schema);
-  if (/ambiguous/i.test(message)) {
+  if (isAmbiguous) {
     const holders = reference.scope.relations.filter((each) =>
-      resolver.columnsOf(each).list.some((column) => sameName(column.name, name!)),
+      resolver.columnsOf(each).list.some((column) => sameName(column.name, name)),
     );
     const qualifiers = holders.flatMap(
       (each) => each.alias?.text ?? (resolver.nameOf(each) ? schema.sqlName(resolver.nameOf(each)!) : []),
     );
-    return { message, fixes: qualifiers.map((each) => replaceWith(at, `${each}.${reference.parts.at(-1)!.text}`)) };
+    return { message, fixes: qualifiers.map((each) => replaceWith(at, `${each}.${last.text}`)) };
   }
   // PostgreSQL folds a bare name to lower case, and then does not find `UserId`.
   const meant = isMissing ? resolver.resolve(reference)?.column.name : undefined;
   const spelt = meant && [...reference.parts.slice(0, -1).map(({ text }) => text), schema.sqlName(meant)].join(".");
   return {
     message,
-    fixes: spelt && schema.sqlName(meant) !== reference.parts.at(-1)!.text ? [replaceWith(at, spelt)] : undefined,
+    fixes: spelt && schema.sqlName(meant) !== last.text ? [replaceWith(at, spelt)] : undefined,
   };
 }

@@ -7,10 +7,17 @@ export interface Complaint {
   readonly unknown: { readonly kind: "table" | "column"; readonly name: string } | undefined;
   /** The name that the message is about, as the query has it: `[orders]`, `[shop, orders]`, or nothing. */
   readonly parts: readonly Token[];
+  /** Any name that the message quotes or ends with. A guess, for when the engine gives no position. */
+  readonly quoted: string | undefined;
+  /** The engine has already said what may have been meant. */
+  readonly hasHint: boolean;
+  readonly isAmbiguous: boolean;
   readonly isMissing: boolean;
   readonly isSyntax: boolean;
   readonly isMisplacedAggregate: boolean;
 }
+
+const QUOTED = /(?:: |function (?:\w+\.)?|["'`])([\p{L}\p{N}_.]+)(?:\(\)|["'`]| does not exist|\.?$)/iu;
 
 export function readComplaint(message: string, sql: string, dialect: DialectName): Complaint {
   const { names, missing, syntax, misplacedAggregate } = DIALECTS[dialect].errors;
@@ -19,6 +26,9 @@ export function readComplaint(message: string, sql: string, dialect: DialectName
   return {
     unknown: subject && kind && kind !== "other" ? { kind, name: subject.replace(/.*\./s, "") } : undefined,
     parts: subject ? findName(subject.toLowerCase(), codeTokens(sql, dialect)) : [],
+    quoted: QUOTED.exec(message)?.[1]?.replace(/\.$/, ""),
+    hasHint: /did you mean|perhaps you meant/i.test(message),
+    isAmbiguous: /ambiguous/i.test(message),
     isMissing: missing.test(message),
     isSyntax: syntax.test(message),
     isMisplacedAggregate: misplacedAggregate.test(message),
