@@ -8,6 +8,7 @@ import { Sources } from "../../server/src/catalog/sources";
 import type { ServerSpec } from "../../server/src/engines/engine";
 import { loadProject } from "../../server/src/project/disk/load";
 import { TrustGrantedNotification } from "../../server/src/protocol/workspace";
+import { Workspace } from "../../server/src/workspace";
 import { onSqlite } from "../support/admin";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
@@ -57,6 +58,25 @@ describe("the catalog of a database file", () => {
     } finally {
       await editor.close();
     }
+  });
+
+  it("is looked past for a table that is newer than it, and is never used by a run", async () => {
+    const folder = await TestProject.onSqlite("CREATE TABLE old (id integer); INSERT INTO old VALUES (1)", {
+      "a.dqrule": "dataset fresh\n  rule r\n    use: not_null(id)\n",
+      "b.dqrule": "dataset old\n  rule r\n    use: not_null(added)\n",
+    });
+    const project = loadProject(folder.root);
+    await Workspace.during({ root: folder.root }, async (workspace) => {
+      const codesIn = async (file: string) => (await workspace.check(project, [file])).map(({ code }) => code);
+      assert.deepEqual(await codesIn("a.dqrule"), ["unknown-table"]);
+      await onSqlite(folder.path("db.sqlite"), "CREATE TABLE fresh (id integer); ALTER TABLE old ADD added integer");
+      assert.deepEqual(await codesIn("a.dqrule"), []);
+      const { results } = await workspace.run(project, { selection: { rules: ["old"] }, record: false });
+      assert.deepEqual(
+        results.map(({ outcome, failed }) => [outcome, failed]),
+        [["fail", 1]],
+      );
+    });
   });
 });
 

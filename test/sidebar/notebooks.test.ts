@@ -100,6 +100,20 @@ describe("notebook cells", () => {
     assert.deepEqual(rows, [["1", "ann@example.com", "007", "31"]]);
   });
 
+  it("open a result's rows as of the moment that it was judged at", async () => {
+    const rules = "rule timely\n  file: a.csv\n  use: not_in_future(seen)\n";
+    const { sidebar, connection, cells } = await notebook([rules], {}, { "a.csv": "seen\n2021-01-01\n2999-01-01\n" });
+    const rowsAt = async (date: string) => {
+      const judgedAt = { date, isDateGiven: false, nowMs: Date.parse(date) };
+      const ref = { root: sidebar.root, id: "timely", cell: cells[0], grid: "g" };
+      await connection.sendRequest(OpenGridRequest, { ...ref, judgedAt, saved: false });
+      return (await connection.sendRequest(GridPageRequest, { grid: "g", view: { filters: [] }, offset: 0, limit: 9 }))
+        .rows;
+    };
+    assert.deepEqual(await rowsAt("2020-06-01"), [["2021-01-01"], ["2999-01-01"]]);
+    assert.deepEqual(await rowsAt("2022-06-01"), [["2999-01-01"]]);
+  });
+
   it("show the very rows that were counted", async () => {
     const soon = new Date(Date.now() + 2 * 86_400_000).toISOString();
     const rules =
