@@ -1,4 +1,4 @@
-import { distinct } from "../../server/src/ide/diagnostics/merge";
+import { distinct } from "../../server/src/language/model/findings";
 import { loadProject } from "../../server/src/project/disk/load";
 import { Workspace } from "../../server/src/workspace";
 import type { TestProject } from "../support/project";

@@ -4,7 +4,7 @@ import { UserError } from "../../server/src/base/errors";
 import { Sources } from "../../server/src/catalog/sources";
 import type { FileContext } from "../../server/src/ide/context";
 import { mentionsIn } from "../../server/src/ide/mentions";
-import { declarationOf } from "../../server/src/ide/mentions/declarations";
+import { declarationOf } from "../../server/src/ide/mentions/targets";
 import { rename } from "../../server/src/ide/rename";
 import type { Project } from "../../server/src/language/model/types";
 import { runRules } from "../../server/src/run/run";

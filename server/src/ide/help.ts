@@ -1,6 +1,7 @@
 import { listOf } from "../base/text/prose";
 import { signatureOf } from "../language/model/arguments";
 import type { Key } from "../language/model/key";
+import type { Keyword } from "../language/model/keywords";
 import type { Template } from "../language/model/types";
 import type { BlockKind } from "../language/syntax/tree";
 import { fenced, paragraphs, plain } from "./markdown";
@@ -15,10 +16,10 @@ export const BLOCK_HELP: Readonly<Record<BlockKind, string>> = {
   denoise: "Dates that were unusual for a known reason, so that they neither block a run nor shape a baseline.",
 };
 
-export const CHECK_HELP: Readonly<Record<string, string>> = {
-  numeric: "Judges the value itself, against fixed thresholds.",
-  fluctuation: "Judges the change from earlier days.",
-  auto: "Judges against a band that is learned from earlier days.",
+export const CHECK_HELP: Readonly<Record<Keyword<"check">, { short: string; long: string }>> = {
+  numeric: { short: "the value itself", long: "Judges the value itself, against fixed thresholds." },
+  fluctuation: { short: "against earlier days", long: "Judges the change from earlier days." },
+  auto: { short: "against a learned band", long: "Judges against a band that is learned from earlier days." },
 };
 
 export function keyHelp({ help, values, default: fallback }: Key): string {

@@ -1,13 +1,12 @@
+import { groupBy } from "../base/text/groups";
+import type { Location } from "../base/text/location";
 import type { Project } from "../language/model/types";
 import type { Table } from "../language/sql/catalog";
 import { sameName } from "../language/sql/scopes/resolve";
 import type { SyntaxTree } from "../language/syntax/tree";
-import { groupBy } from "../base/text/groups";
-import type { Location } from "../base/text/location";
 import type { FileContext } from "./context";
 import { mentionAt, mentionsIn } from "./mentions";
-import { declarationOf, isSamePlace } from "./mentions/declarations";
-import { identityOf, type Mention, ownNameOf, type Target } from "./mentions/targets";
+import { declarationOf, identityOf, isSamePlace, type Mention, ownNameOf, type Target } from "./mentions/targets";
 import { Schema } from "./schema";
 
 /** A table has no text of its own, so it leads to the datasets about it. A path leads to the start of that file. */

@@ -1,14 +1,15 @@
-import { MEASURE_KEYS } from "../project/keys";
 import type { Project } from "../language/model/types";
-import { allBlocks, type Block, type SyntaxTree } from "../language/syntax/tree";
-import { blockPaths } from "./context";
+import { allBlocks, type Block, settingNamed, type SyntaxTree } from "../language/syntax/tree";
+import { MEASURE_KEYS } from "../project/keys";
+import { type BlockPath, blockPaths } from "./context";
 
 /** What a block is about, in a few words. Never a URL or a password. */
-export function summaryOf({ kind, settings, signature }: Block): string {
+export function summaryOf(block: Block): string {
+  const { kind, signature } = block;
   if (kind === "template") return signature.text;
   const names =
     { connection: ["type"], dataset: ["table", "file", "folder"], denoise: ["date"] }[kind as string] ?? MEASURE_KEYS;
-  const setting = settings.find(({ name }) => names.includes(name));
+  const setting = settingNamed(block, ...names);
   const text = setting?.value.text.slice(0, 200).replace(/\s+/g, " ") ?? "";
   const shown = kind === "rule" && setting && setting.name !== "use" ? `${setting.name}: ${text}` : text;
   return shown.length > 60 ? `${shown.slice(0, 59)}…` : shown;
@@ -17,22 +18,14 @@ export function summaryOf({ kind, settings, signature }: Block): string {
 /** The blocks whose dotted names hold the letters of a query in order. */
 export function findBlocks(project: Project, query: string): { block: Block; container: string | undefined }[] {
   const letters = [...query.toLowerCase().replace(/\s/g, "")];
-  const matches = (name: string): boolean => {
+  const matches = (path: BlockPath): boolean => {
+    const name = path.map((block) => block.name?.text.toLowerCase()).join(".");
     let at = 0;
     return letters.every((letter) => (at = name.indexOf(letter, at) + 1) > 0);
   };
   return [...project.files.values()]
     .flatMap(({ tree }) => blockPaths(tree.blocks))
-    .filter(
-      (path) =>
-        path.at(-1)!.name &&
-        matches(
-          path
-            .map(({ name }) => name?.text)
-            .join(".")
-            .toLowerCase(),
-        ),
-    )
+    .filter((path) => path.at(-1)!.name && matches(path))
     .map((path) => ({ block: path.at(-1)!, container: path.at(-2)?.name?.text }));
 }
 

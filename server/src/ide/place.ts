@@ -1,4 +1,4 @@
-import { holdsSql, type Key } from "../language/model/key";
+import type { Key } from "../language/model/key";
 import { isDeeper } from "../language/syntax/lines";
 import type { Block, Setting, SyntaxTree } from "../language/syntax/tree";
 import { type KeyPlace, KEYS_IN } from "../project/keys";
@@ -73,9 +73,4 @@ export function keyPlaceOf(path: BlockPath): KeyPlace {
 
 export function keyOf(path: BlockPath, setting: Setting): Key | undefined {
   return KEYS_IN[keyPlaceOf(path)].get(setting.name);
-}
-
-export function isSql(path: BlockPath, setting: Setting): boolean {
-  const key = keyOf(path, setting);
-  return key !== undefined && holdsSql(key);
 }

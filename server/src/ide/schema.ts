@@ -7,7 +7,7 @@ import type { Connection, Dataset, Project } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import type { Catalog, Table, TableRef } from "../language/sql/catalog";
 import type { Tables } from "../language/sql/scopes/resolve";
-import type { Setting } from "../language/syntax/tree";
+import { type Setting, settingNamed } from "../language/syntax/tree";
 import { type BlockPath, datasetAt, type FileContext, type Knowledge } from "./context";
 
 const schemaNames = new WeakMap<Catalog, string[]>();
@@ -27,8 +27,8 @@ export class Schema implements Tables {
     const dataset = datasetAt(context, path);
     const { project, knowledge } = context;
     if (dataset?.source) return Schema.of(dataset, project, knowledge);
-    const named = path[0]?.settings.find(({ name }) => name === "connection")?.value.text;
-    const readsFiles = path[0]?.settings.some(({ name }) => name === "file" || name === "folder");
+    const named = settingNamed(path[0], "connection")?.value.text;
+    const readsFiles = settingNamed(path[0], "file", "folder");
     const connection = named === undefined ? project.defaultConnection : project.connections.get(named);
     return new Schema(project, knowledge, readsFiles ? undefined : connection, dataset);
   }

@@ -1,11 +1,12 @@
 import { writeParameter } from "../language/model/arguments";
+import { holdsSql } from "../language/model/key";
 import { functionNamed } from "../language/sql/functions";
 import { flatTokens } from "../language/sql/scopes/token-list";
 import { isSymbol, type Token } from "../language/sql/tokens";
 import { openCall, parameterFor } from "./calls";
 import type { FileContext } from "./context";
 import { plain } from "./markdown";
-import { isSql, keyOf, placeAt, rawValue } from "./place";
+import { keyOf, placeAt, rawValue } from "./place";
 import { Schema } from "./schema";
 import { MACRO_HELP } from "./variables";
 
@@ -23,8 +24,9 @@ export function signatureAt(context: FileContext, offset: number): Signature | u
   const { path, setting } = placeAt(context.tree, offset);
   if (!setting) return undefined;
   const before = context.tree.text.slice(rawValue(context.tree, setting).start, offset);
-  if (isSql(path, setting)) return sqlSignature(before, Schema.at(context, path).forKey(setting));
-  const call = keyOf(path, setting)?.type === "call" ? openCall(before) : undefined;
+  const key = keyOf(path, setting);
+  if (key && holdsSql(key)) return sqlSignature(before, Schema.at(context, path).forKey(setting));
+  const call = key?.type === "call" ? openCall(before) : undefined;
   const template = call && context.project.templates.get(call.name);
   if (!template) return undefined;
   const { name, parameters, description } = template;

@@ -2,9 +2,8 @@ import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
 import { isTimeZone, UTC } from "../base/time/zones";
 import { type DialectName, FILE_DIALECT } from "../dialects";
-import { type Field, Fields } from "../language/model/fields";
+import { Fields } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
-import { holdsSql } from "../language/model/key";
 import { readScript } from "../language/model/script";
 import { readSql, statementTokens } from "../language/model/sql";
 import type { Dataset, Partition, Probe, Rule } from "../language/model/types";
@@ -12,8 +11,8 @@ import { isName, readName } from "../language/model/values";
 import { isWord, type Token } from "../language/sql/tokens";
 import { readsDate } from "../language/sql/variables";
 import type { Block } from "../language/syntax/tree";
-import { forDialect, readFields, withoutComments } from "./field";
-import { readHeader } from "./header";
+import { coversDialect, forDialect, plainFields, readFields, withoutComments } from "./field";
+import { type Header, readHeader } from "./header";
 import { checkSettingsAfterRules } from "./indentation";
 import { DEFAULTS } from "./keys";
 import { checkOwnCode, type CodePolicy } from "./policy";
@@ -41,13 +40,7 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
   const header = readHeader(block, findings);
   const written = readFields(block, standalone ? "standalone" : "dataset", findings);
   const own = written.filter((field) => field.key.block === "dataset");
-  const source = readSource(
-    new Fields(forDialect(own, undefined), findings),
-    header.name,
-    header.location,
-    standalone,
-    shared,
-  );
+  const source = readSource(new Fields(forDialect(own, undefined), findings), header, standalone, shared);
   const dialect = source && (source.kind === "table" ? source.connection.type : FILE_DIALECT);
   const fields = new Fields(forDialect(own, dialect), findings);
   const policy: CodePolicy = {
@@ -84,7 +77,8 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
   };
   checkVacuous(fields, dialect);
   checkOwnCode(fields.byName.values(), policy, findings);
-  checkWhole(dataset, own, fields);
+  checkPartition(dataset, fields);
+  coversDialect(own, dialect, findings);
   if (!standalone) checkSettingsAfterRules(block, findings);
   problems.push(...findings.errors);
   diagnostics.push(...findings.all);
@@ -103,27 +97,19 @@ function readMembers(context: RuleContext, rules: Rule[], probes: Probe[]): void
     if (block.kind !== "rule" && block.kind !== "probe") continue;
     const findings = new Findings(block.errors);
     const header = readHeader(block, findings);
-    if (OWN_NAMES.includes(header.name)) {
-      findings.error(
-        header.location,
-        "repeated-name",
-        `${header.name} is the name of the dataset's own result. Choose another.`,
-      );
-    } else if (block.name && taken.has(header.name)) {
-      findings.error(
-        header.location,
-        "repeated-name",
-        `${context.dataset.name} has a rule or probe named ${header.name} already.`,
-      );
-    }
+    const clash = OWN_NAMES.includes(header.name)
+      ? `${header.name} is the name of the dataset's own result. Choose another.`
+      : block.name &&
+        taken.has(header.name) &&
+        `${context.dataset.name} has a rule or probe named ${header.name} already.`;
+    if (clash) findings.error(header.location, "repeated-name", clash);
     taken.add(header.name);
-    const written = readFields(block, block.kind, findings);
-    if (block.kind === "rule") rules.push(...readRules(header, written, findings, context));
-    else probes.push(readProbe(header, new Fields(forDialect(written, undefined), findings), context));
+    if (block.kind === "rule") rules.push(...readRules(header, readFields(block, "rule", findings), findings, context));
+    else probes.push(readProbe(header, plainFields(block, "probe", findings), context));
   }
 }
 
-function readProbe(header: Pick<Probe, "name" | "block" | "location">, fields: Fields, context: RuleContext): Probe {
+function readProbe(header: Header, fields: Fields, context: RuleContext): Probe {
   const { dataset } = context;
   const { findings } = fields;
   if (!fields.byName.has("python")) findings.error(header.location, "missing-measure", `A probe needs "python".`);
@@ -163,12 +149,9 @@ function compares(token: Token): boolean {
 }
 
 function readRecheck(fields: Fields): number {
-  const field = fields.get("recheck");
-  if (!field) return DEFAULTS.dataset.recheck;
-  const { text } = field.value;
+  const text = fields.text("recheck") ?? String(DEFAULTS.dataset.recheck);
   if (/^\d+$/.test(text) && Number(text) <= LIMITS.baselineDays) return Number(text);
-  const message = `"recheck" takes a whole number of days from 0 to ${LIMITS.baselineDays}.`;
-  return fields.findings.error(field.location, "bad-value", message) ?? 0;
+  return fields.badValue("recheck", `"recheck" takes a whole number of days from 0 to ${LIMITS.baselineDays}.`) ?? 0;
 }
 
 function readTimezone(fields: Fields): string {
@@ -176,38 +159,15 @@ function readTimezone(fields: Fields): string {
   if (isTimeZone(zone)) return zone;
   const { location } = fields.get("timezone")!;
   const known = Intl.supportedValuesOf("timeZone");
-  fields.findings.misspelt(
-    location,
-    "bad-value",
-    `"${zone}" is not a time zone.`,
-    zone,
-    known,
-    "Use a name such as Europe/Paris.",
-  );
+  fields.findings.notAmong(location, "bad-value", zone, "a time zone", known, "a name such as Europe/Paris");
   return UTC;
 }
 
-function checkWhole(dataset: Dataset, written: readonly Field[], fields: Fields): void {
-  const { findings } = fields;
+function checkPartition(dataset: Dataset, fields: Fields): void {
   if (dataset.date === "latest" && dataset.partition?.kind !== "column") {
-    findings.error(
-      fields.get("date")!.location,
-      "bad-value",
-      `date: latest needs "partition" to be a column. Otherwise use today or yesterday.`,
-      undefined,
-      { key: "partition" },
-    );
+    const message = `date: latest needs "partition" to be a column. Otherwise use today or yesterday.`;
+    fields.badValue("date", message, undefined, { key: "partition" });
   }
-  if (dataset.partition && !hasTable(dataset)) {
-    findings.error(fields.get("partition")!.setting.key, "missing-table", `"partition" needs "table" or "file".`);
-  }
-  const foreign = written.find(({ key }) => holdsSql(key) && !fields.byName.has(key.name));
-  if (foreign && dataset.dialect) {
-    const { name } = foreign.key;
-    findings.error(
-      foreign.setting.key,
-      "missing-dialect",
-      `This source is ${dataset.dialect}. Add "${name}" or "${name}.${dataset.dialect}".`,
-    );
-  }
+  if (dataset.partition && !hasTable(dataset))
+    fields.reject("partition", `"partition" needs "table" or "file".`, "missing-table");
 }

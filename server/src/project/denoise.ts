@@ -7,7 +7,7 @@ import { KEYWORDS } from "../language/model/keywords";
 import type { DateRange, Denoise, Rule } from "../language/model/types";
 import type { Block } from "../language/syntax/tree";
 import { IF_EMPTY } from "./dataset";
-import { forDialect, readFields } from "./field";
+import { plainFields } from "./field";
 import { readHeader } from "./header";
 import { DEFAULTS } from "./keys";
 import type { Shared } from "./shared";
@@ -23,7 +23,7 @@ export function idMatcher(globs: readonly string[]): (id: string) => boolean {
 
 export function readDenoise(block: Block, shared: Shared, findings: Findings): Denoise {
   const header = readHeader(block, findings);
-  const fields = new Fields(forDialect(readFields(block, "denoise", findings), undefined), findings);
+  const fields = plainFields(block, "denoise", findings);
   const { file } = block.location;
   if (!shared.allowsDenoise(file))
     findings.error(block.keyword, "denoise-files", `denoise_files does not let ${file} hold denoise blocks.`);
@@ -65,15 +65,8 @@ function readTypes(fields: Fields, { templates }: Shared): string[] {
     const check = KEYWORDS.check.find((name) => name === item.text.toLowerCase());
     if (!check && !templates.has(item.text)) {
       const known = [...KEYWORDS.check, ...templates.keys()];
-      const allowed = `Use ${listOf([...KEYWORDS.check, "a template's name"])}.`;
-      fields.findings.misspelt(
-        item.locate()!,
-        "bad-value",
-        `"${item.text}" is not a check or a template.`,
-        item.text,
-        known,
-        allowed,
-      );
+      const advice = listOf([...KEYWORDS.check, "a template's name"]);
+      fields.findings.notAmong(item.locate()!, "bad-value", item.text, "a check or a template", known, advice);
     }
     return check ?? item.text;
   });

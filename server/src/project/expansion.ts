@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits";
 import type { Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
-import { grouped, listOf } from "../base/text/prose";
+import { grouped } from "../base/text/prose";
 import type { DialectName } from "../dialects";
 import { bindArguments, writeArgument } from "../language/model/arguments";
 import { readEntries } from "../language/model/call";
@@ -13,7 +13,7 @@ import type { Bindings, Name, Rule } from "../language/model/types";
 import { isName, readName } from "../language/model/values";
 import { codeTokens } from "../language/sql/tokens";
 import { NAME_CHARACTERS } from "../language/syntax/parse";
-import { forDialect, NO_BINDINGS } from "./field";
+import { coversDialect, forDialect, NO_BINDINGS, textVariablesIn } from "./field";
 import { JUDGING_KEYS } from "./judging";
 import { measureField } from "./measure";
 import { builtInTemplate, type TemplateDefinition, type Templates } from "./template";
@@ -71,7 +71,8 @@ function expandLayer(written: readonly Field[], given: Bindings, step: Step, con
   const layer = new Map([...chosen].map(([name, field]) => [name, bind(field, bindings, findings)]));
   const merged = overlay(step.above, layer);
   const use = layer.get("use");
-  if (!hasOneMeasure(written, chosen, context.dialect, findings)) return [finish(step, merged, true)];
+  if (!hasOneMeasure(written, findings) || !coversDialect(written, context.dialect, findings))
+    return [finish(step, merged, true)];
   if (!use) return [finish(step, merged, false)];
 
   const applied = applyTemplate(use, step, context);
@@ -83,13 +84,9 @@ function expandLayer(written: readonly Field[], given: Bindings, step: Step, con
     uses: [...step.uses, { template, location }],
     firstColumn: step.firstColumn ?? firstColumnOf(inner),
   };
-  if (template.problems.length > 0) {
-    const [problem] = template.problems;
-    findings.all.push({ ...problem!, code: "invalid-template" });
-  }
-  return inner && template.problems.length === 0
-    ? expandLayer(template.fields, inner, next, context)
-    : [finish(next, merged, true)];
+  const [problem] = template.problems;
+  if (problem) findings.all.push({ ...problem, code: "invalid-template" });
+  return inner && !problem ? expandLayer(template.fields, inner, next, context) : [finish(next, merged, true)];
 }
 
 function finish(
@@ -134,30 +131,12 @@ function firstColumnOf(bindings: Bindings | undefined): Name | undefined {
 }
 
 /** A layer with no measure at all is left to the rule's reader, which knows where its header is. */
-function hasOneMeasure(
-  written: readonly Field[],
-  chosen: Map<string, Field>,
-  dialect: DialectName | undefined,
-  findings: Findings,
-): boolean {
-  const measures = written.filter((field) => field.key.isMeasure);
-  const [first] = measures;
-  const second = measures.find((field) => field.key !== first!.key);
-  if (second) {
-    const message = `A rule has one measure, and this one has "${first!.key.name}" already. Put "${second.key.name}" in a rule of its own.`;
-    return findings.error(second.setting.key, "two-measures", message) ?? false;
-  }
-  // Leaving out a filter or a measure that was written only for other engines would change the result in silence.
-  const foreign = written.find((field) => holdsSql(field.key) && !chosen.has(field.key.name));
-  if (foreign && dialect) {
-    const name = foreign.key.name;
-    findings.error(
-      foreign.setting.key,
-      "missing-dialect",
-      `This source is ${dialect}. Add ${listOf([`"${name}"`, `"${name}.${dialect}"`])}.`,
-    );
-  }
-  return !foreign;
+function hasOneMeasure(written: readonly Field[], findings: Findings): boolean {
+  const [first, ...others] = written.filter((field) => field.key.isMeasure);
+  const second = others.find((field) => field.key !== first?.key);
+  if (!first || !second) return true;
+  const message = `A rule has one measure, and this one has "${first.key.name}" already. Put "${second.key.name}" in a rule of its own.`;
+  return findings.error(second.setting.key, "two-measures", message) ?? false;
 }
 
 function applyTemplate(
@@ -206,19 +185,14 @@ function bind(field: Field, bindings: Bindings, findings: Findings): Field {
   const isProse = key.type === "prose" || key.type === "text";
   const parts: MappedText[] = [];
   let from = 0;
-  for (const match of value.text.matchAll(isProse ? /\$\{([^{}]*)\}/g : /'[^']*'|"[^"]*"|\$\{([^{}]*)\}/g)) {
-    const [whole, name] = match;
-    const argument = name === undefined ? undefined : bindings.get(name);
+  for (const { name, start, end } of textVariablesIn(key, value)) {
+    const argument = bindings.get(name);
     if (argument) {
-      parts.push(value.slice(from, match.index), MappedText.standingFor(writeArgument(argument), argument.location));
-      from = match.index + whole.length;
-    } else if (name !== undefined && !isProse) {
+      parts.push(value.slice(from, start), MappedText.standingFor(writeArgument(argument), argument.location));
+      from = end;
+    } else if (!isProse) {
       const hint = name === "column" ? ` "each" or "column" binds it.` : "";
-      findings.error(
-        value.locate(match.index, match.index + whole.length)!,
-        "unknown-variable",
-        `${whole} has no value here.${hint}`,
-      );
+      findings.error(value.locate(start, end)!, "unknown-variable", `\${${name}} has no value here.${hint}`);
       return { ...field, value: new MappedText("") };
     }
   }

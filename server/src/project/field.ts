@@ -1,9 +1,10 @@
+import type { Span } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { listOf } from "../base/text/prose";
 import { DIALECT_NAMES, type DialectName } from "../dialects";
-import type { Field } from "../language/model/fields";
+import { type Field, Fields } from "../language/model/fields";
 import { bare, type Findings } from "../language/model/findings";
-import { keepsHashes, type Key, takesDialect } from "../language/model/key";
+import { holdsSql, keepsHashes, type Key, takesDialect } from "../language/model/key";
 import type { Bindings } from "../language/model/types";
 import type { Block, Setting } from "../language/syntax/tree";
 import { checkSwallowedLines } from "./indentation";
@@ -50,6 +51,33 @@ export function forDialect(fields: readonly Field[], dialect: DialectName | unde
   return chosen;
 }
 
+/** The fields of a block that holds no SQL. */
+export function plainFields(block: Block, place: KeyPlace, findings: Findings): Fields {
+  return new Fields(forDialect(readFields(block, place, findings), undefined), findings);
+}
+
+/** Leaving out a filter or a measure that was written only for other engines would change the result in silence. */
+export function coversDialect(
+  written: readonly Field[],
+  dialect: DialectName | undefined,
+  findings: Findings,
+): boolean {
+  const chosen = forDialect(written, dialect);
+  const foreign = written.find(({ key }) => holdsSql(key) && !chosen.has(key.name));
+  if (!foreign || !dialect) return !foreign;
+  const message = `This source is ${dialect}. Add "${foreign.key.name}" or "${foreign.key.name}.${dialect}".`;
+  return findings.error(foreign.setting.key, "missing-dialect", message) ?? false;
+}
+
+/** Each `${name}` in a value that is no SQL, where it is filled in as text. Code, paths and engine settings take none. */
+export function textVariablesIn({ type }: Key, { text }: MappedText): (Span & { name: string })[] {
+  if (type === "python" || type === "pairs" || type === "path") return [];
+  const pattern = type === "prose" || type === "text" ? /\$\{([^{}]*)\}/g : /'[^']*'|"[^"]*"|\$\{([^{}]*)\}/g;
+  return [...text.matchAll(pattern)].flatMap(({ 0: whole, 1: name, index }) =>
+    name === undefined ? [] : { name, start: index, end: index + whole.length },
+  );
+}
+
 export function withoutComments(value: MappedText, hasQuotes: boolean): MappedText {
   if (!value.text.includes("#")) return value;
   const parts: MappedText[] = [];
@@ -83,12 +111,5 @@ function keyOf(setting: Setting, place: KeyPlace, findings: Findings): Key | und
   if (!takesDialect(key))
     return findings.error(at, "unknown-dialect", `Only keys that hold SQL take a dialect, and "${name}" does not.`);
   if (DIALECT_NAMES.some((dialect) => dialect === suffix)) return key;
-  return findings.misspelt(
-    at,
-    "unknown-dialect",
-    `"${suffix}" is not a dialect.`,
-    suffix,
-    DIALECT_NAMES,
-    `Use ${listOf(DIALECT_NAMES)}.`,
-  );
+  return findings.notAmong(at, "unknown-dialect", suffix, "a dialect", DIALECT_NAMES);
 }

@@ -1,12 +1,18 @@
-import type { Block, BlockKind } from "../language/syntax/tree";
-import type { Location } from "../base/text/location";
-import { withoutComments } from "./field";
 import { bare, type Findings } from "../language/model/findings";
+import type { Declared } from "../language/model/types";
+import type { Block, BlockKind } from "../language/syntax/tree";
+import { withoutComments } from "./field";
 
 const HOLDS: Partial<Record<BlockKind, readonly BlockKind[]>> = { dataset: ["rule", "probe"] };
 
+export type Header = Omit<Declared, "problems">;
+
+export function takenMessage({ block, name, location }: Header): string {
+  return `There is a ${block.kind} named ${name} already, in ${location.file}.`;
+}
+
 /** Checks a block's name, the rest of its header, and which blocks stand inside it. */
-export function readHeader(block: Block, findings: Findings): { name: string; block: Block; location: Location } {
+export function readHeader(block: Block, findings: Findings): Header {
   const rest = withoutComments(block.signature, true);
   if (!block.name && block.kind !== "project") {
     findings.error(block.keyword, "missing-name", `This ${block.kind} needs a name: letters, digits, _ and -.`);

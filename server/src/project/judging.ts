@@ -2,7 +2,7 @@ import { type Diagnostic, type Fix, type Location, replaceWith } from "../base/t
 import { listOf } from "../base/text/prose";
 import type { Field, Fields } from "../language/model/fields";
 import type { Judging, Threshold } from "../language/model/judging-types";
-import { METHODS, type VerificationMethod } from "../language/model/keywords";
+import { KEYWORDS, METHODS, type VerificationMethod } from "../language/model/keywords";
 import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
 import type { Measure } from "../language/model/types";
 import { DEFAULTS } from "./keys";
@@ -38,7 +38,7 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
       rejectKey(
         fields,
         key,
-        `verify: dynamic learns its own band and takes no "${key}". Use sensitivity: low, medium or high.`,
+        `verify: dynamic learns its own band and takes no "${key}". Use sensitivity: ${listOf(KEYWORDS.sensitivity)}.`,
       );
     }
     return {
@@ -99,24 +99,14 @@ function checkThresholds(
   const usable = Object.entries({ warn, fail }).filter(([key, threshold]) => {
     if (!threshold) return false;
     const { location } = fields.get(key)!;
-    const [fault, better, wanted] =
-      (method.check === "numeric" ? valueFault(threshold, measure) : changeFault(threshold, method)) ?? [];
-    if (fault)
-      fields.findings.error(
-        location,
-        "threshold-form",
-        fault,
-        better ? [replaceWith(location, better)] : undefined,
-        wanted,
-      );
-    else if (canRaise(threshold, domain)) return true;
-    else
-      fields.findings.warning(
-        location,
-        "never-raised",
-        `No possible value is ${threshold.text}. "${key}" states the condition that raises it.`,
-      );
-    return false;
+    const fault = method.check === "numeric" ? valueFault(threshold, measure) : changeFault(threshold, method);
+    if (fault) {
+      const fixes = fault.better ? [replaceWith(location, fault.better)] : undefined;
+      return fields.findings.error(location, "threshold-form", fault.message, fixes, fault.wanted);
+    }
+    if (canRaise(threshold, domain)) return true;
+    const message = `No possible value is ${threshold.text}. "${key}" states the condition that raises it.`;
+    return fields.findings.warning(location, "never-raised", message);
   });
   if (usable.length === 2 && covers(fail!, warn!, domain)) {
     const message = `warn: ${warn!.text} can never be the outcome, because fail: ${fail!.text} covers it. Make "warn" the milder condition, or remove it.`;
@@ -124,25 +114,21 @@ function checkThresholds(
   }
 }
 
-type Fault = [message: string, better?: string, wanted?: Diagnostic["wanted"]];
+type Fault = Pick<Diagnostic, "message" | "wanted"> & { readonly better?: string };
 
 function valueFault({ unit, text }: Threshold, measure: Measure): Fault | undefined {
-  if (measure.unit === "seconds") {
-    return unit === "duration" ? undefined : ["An age is judged in durations, such as > 90m, > 24h or > 7d."];
-  }
-  if (unit === "duration") return ["A duration judges only an age, as in freshness. Use a number here."];
+  if (measure.unit === "seconds" && unit !== "duration")
+    return { message: "An age is judged in durations, such as > 90m, > 24h or > 7d." };
+  if (measure.unit !== "seconds" && unit === "duration")
+    return { message: "A duration judges only an age, as in freshness. Use a number here." };
   if (unit !== "percent") return undefined;
   if (measure.unit === "number") {
     const message =
       "A percentage is failed rows over tested rows, and a metric has neither. Use a number, or compare with earlier days, as with verify: day_1.";
-    return [message, text.replaceAll("%", "")];
+    return { message, better: text.replaceAll("%", "") };
   }
-  if (measure.countsTested) return undefined;
-  return [
-    `A percentage needs the count of tested rows. Add "tested_rows", or use a number.`,
-    undefined,
-    { key: "tested_rows" },
-  ];
+  const message = `A percentage needs the count of tested rows. Add "tested_rows", or use a number.`;
+  return measure.countsTested ? undefined : { message, wanted: { key: "tested_rows" } };
 }
 
 function changeFault({ operator, bound, unit }: Threshold, method: VerificationMethod): Fault | undefined {
@@ -155,7 +141,8 @@ function changeFault({ operator, bound, unit }: Threshold, method: VerificationM
   const message = `verify: ${method.name} takes ${forms}.${hint}`;
   // A drop needs "direction" too, which the editor's fix adds.
   const isDrop = operator.startsWith("<") || (isRise && bound.startsWith("-"));
-  return isDrop ? [message] : [message, `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`];
+  const better = `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`;
+  return isDrop ? { message } : { message, better };
 }
 
 function rejectKey(fields: Fields, key: string, message: string): void {

@@ -1,19 +1,23 @@
 import { LIMITS } from "../base/limits";
+import { cached } from "../base/text/groups";
 import type { Diagnostic } from "../base/text/location";
 import { DIALECT_NAMES } from "../dialects";
-import { Findings } from "../language/model/findings";
+import { distinct, Findings } from "../language/model/findings";
 import type { Dataset, Denoise, FileModel, Measure, Probe, Project, Rule, Template } from "../language/model/types";
 import { millisecondsOf } from "../language/model/values";
 import { parse } from "../language/syntax/parse";
 import type { SyntaxTree } from "../language/syntax/tree";
 import type { Environment } from "./connection";
 import { LazyFileModel } from "./file";
+import { takenMessage } from "./header";
 import { DEFAULTS } from "./keys";
 import { isSharedBlock, type MemoryRows, PROJECT_FILE, readShared, type Shared } from "./shared";
 import { tryOut } from "./template-check";
 
 /** A file's text, or the reason that it could not be read. */
 export type FileContent = string | { readonly unreadable: string };
+
+type Contents = ReadonlyMap<string, FileContent | SyntaxTree>;
 
 export const TOO_LARGE: FileContent = {
   unreadable: `A rule file can be at most ${LIMITS.ruleFileBytes / 1e6} MB. Split it into several.`,
@@ -29,20 +33,12 @@ export class ProjectBuilder {
   private last: { shared: Shared; inputs: readonly unknown[] } | undefined;
 
   /** `contents` is keyed by path relative to the root. The other two are compared with the last call's by identity. */
-  build(
-    contents: ReadonlyMap<string, FileContent | SyntaxTree>,
-    environment = NO_ENVIRONMENT,
-    memoryRows = NO_ROWS,
-  ): Project {
+  build(contents: Contents, environment = NO_ENVIRONMENT, memoryRows = NO_ROWS): Project {
     return this.buildInOrder(new Map([...contents].sort(([a], [b]) => (a < b ? -1 : 1))), environment, memoryRows);
   }
 
   /** As `build`, with the files in the order given. Of two blocks with one name, the earlier one has it. */
-  buildInOrder(
-    contents: ReadonlyMap<string, FileContent | SyntaxTree>,
-    environment = NO_ENVIRONMENT,
-    memoryRows = NO_ROWS,
-  ): Project {
+  buildInOrder(contents: Contents, environment = NO_ENVIRONMENT, memoryRows = NO_ROWS): Project {
     const trees = [...contents].map(([file, content]) => this.treeOf(file, content));
     const sharedTrees = trees.filter((tree) => tree.file === PROJECT_FILE || tree.blocks.some(isSharedBlock));
     const inputs = [environment, memoryRows, ...sharedTrees];
@@ -144,9 +140,9 @@ class LinkedProject implements Project {
   datasetNamed(name: string): Dataset | undefined {
     const file = this.files.get(this.homes.get(name) ?? "");
     if (!file) return undefined;
-    if (!this.byName.has(file))
-      this.byName.set(file, new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset])));
-    return this.byName.get(file)!.get(name);
+    const index = (): Map<string, Dataset> =>
+      new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset]));
+    return cached(this.byName, file, index).get(name);
   }
 
   measureOf({ name }: Template): Measure | undefined {
@@ -175,15 +171,13 @@ class LinkedProject implements Project {
       this.checkName(dataset, findings);
       for (const rule of dataset.rules) this.checkCounterpart(rule, findings);
     }
-    // `each` finds the same fault once for every column.
-    const distinct = new Map(findings.all.map((found) => [`${found.location.start} ${found.message}`, found]));
-    return [...distinct.values()].sort((a, b) => a.location.start - b.location.start);
+    return distinct(findings.all);
   }
 
   private checkName(dataset: Dataset, findings: Findings): void {
     const first = this.datasetNamed(dataset.name);
     if (!first || first === dataset) return;
-    const message = `There is a ${first.block.kind} named ${first.name} already, in ${first.location.file}.`;
+    const message = takenMessage(first);
     const related = [{ location: first.location, message: "The first one" }];
     findings.all.push({ location: dataset.location, severity: "error", code: "repeated-name", message, related });
   }

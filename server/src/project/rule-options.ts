@@ -1,36 +1,22 @@
 import { replaceWith } from "../base/text/location";
 import type { Fields } from "../language/model/fields";
-import type { Rule } from "../language/model/types";
+import type { Rule, RuleDefaults } from "../language/model/types";
 import { parseNumber } from "../language/model/values";
 import { DEFAULTS } from "./keys";
 
-/** The keys that a dataset can set for all of its rules. */
-export type RuleDefaults = Pick<
-  Rule,
-  "owner" | "library" | "active" | "blocking" | "nulls" | "saveFailedRows" | "settings"
->;
 export type RuleOptions = RuleDefaults &
   Pick<Rule, "scope" | "title" | "description" | "points" | "per" | "isWeighted" | "onlyNulls">;
 
-const UNSET: RuleDefaults = {
-  owner: undefined,
-  library: undefined,
-  active: DEFAULTS.rule.active,
-  blocking: DEFAULTS.rule.blocking,
-  nulls: DEFAULTS.rule.nulls,
-  saveFailedRows: DEFAULTS.rule.save_failed_rows,
-  settings: [],
-};
-
-export function readRuleDefaults(fields: Fields, defaults = UNSET): RuleDefaults {
+/** What the block says, else what its dataset says, else the key's default. */
+export function readRuleDefaults(fields: Fields, ofDataset?: RuleDefaults): RuleDefaults {
   return {
-    owner: fields.line("owner") ?? defaults.owner,
-    library: fields.line("library") ?? defaults.library,
-    active: fields.boolean("active") ?? defaults.active,
-    blocking: fields.boolean("blocking") ?? defaults.blocking,
-    nulls: fields.keyword("nulls") ?? defaults.nulls,
-    saveFailedRows: fields.boolean("save_failed_rows") ?? defaults.saveFailedRows,
-    settings: withOwn(defaults.settings, fields.pairs("set")),
+    owner: fields.line("owner") ?? ofDataset?.owner,
+    library: fields.line("library") ?? ofDataset?.library,
+    active: fields.boolean("active") ?? ofDataset?.active ?? DEFAULTS.rule.active,
+    blocking: fields.boolean("blocking") ?? ofDataset?.blocking ?? DEFAULTS.rule.blocking,
+    nulls: fields.keyword("nulls") ?? ofDataset?.nulls ?? DEFAULTS.rule.nulls,
+    saveFailedRows: fields.boolean("save_failed_rows") ?? ofDataset?.saveFailedRows ?? DEFAULTS.rule.save_failed_rows,
+    settings: withOwn(ofDataset?.settings ?? [], fields.pairs("set")),
   };
 }
 
@@ -67,10 +53,5 @@ function readPer(fields: Fields): string | undefined {
   const inRange = Number(share) > 0 && Number(share) <= 100;
   if (inRange && text.endsWith("%")) return share;
   const fixes = inRange ? [replaceWith(field.location, `${text}%`)] : undefined;
-  return fields.findings.error(
-    field.location,
-    "bad-value",
-    `"per" takes a percentage above 0% and up to 100%, such as 1%.`,
-    fixes,
-  );
+  return fields.badValue("per", `"per" takes a percentage above 0% and up to 100%, such as 1%.`, fixes);
 }

@@ -4,17 +4,18 @@ import type { Field } from "../language/model/fields";
 import { contains, type Findings } from "../language/model/findings";
 import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-rules";
 import { readSql, statementTokens } from "../language/model/sql";
-import type { Dataset, Measure, Rule } from "../language/model/types";
+import type { Dataset, Measure, Rule, RuleDefaults } from "../language/model/types";
 import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
 import { type Block, settingNamed } from "../language/syntax/tree";
 import { settingAfter } from "../language/syntax/write";
 import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
+import type { Header } from "./header";
 import { readJudging, UNJUDGED } from "./judging";
 import { MEASURE_KEYS } from "./keys";
 import { measureField, readMeasure } from "./measure";
 import { readNullColumns } from "./null-columns";
 import { checkOwnCode, type CodePolicy } from "./policy";
-import { readRuleOptions, type RuleDefaults } from "./rule-options";
+import { readRuleOptions } from "./rule-options";
 import { builtInTemplate } from "./template";
 import { checkVacuous } from "./vacuous";
 
@@ -24,8 +25,6 @@ export interface RuleContext extends ExpansionContext, CodePolicy {
   /** Takes every diagnostic of the rules, warnings too. */
   readonly diagnostics: Diagnostic[];
 }
-
-type Header = Pick<Rule, "name" | "block" | "location">;
 
 /** The rules that one block makes: one, or one for each column of `each`. */
 export function readRules(header: Header, own: readonly Field[], findings: Findings, context: RuleContext): Rule[] {

@@ -1,11 +1,11 @@
 import type { Diagnostic } from "../base/text/location";
-import { Fields, policyOf } from "../language/model/fields";
+import { policyOf } from "../language/model/fields";
 import { Findings } from "../language/model/findings";
-import type { Connection, FilePolicy } from "../language/model/types";
+import type { Connection, FilePolicy, ProjectSettings } from "../language/model/types";
 import type { Block, SyntaxTree } from "../language/syntax/tree";
 import { type Environment, readConnection } from "./connection";
-import { forDialect, readFields } from "./field";
-import { readHeader } from "./header";
+import { plainFields } from "./field";
+import { readHeader, takenMessage } from "./header";
 import { DEFAULTS } from "./keys";
 import { builtInTemplate, readTemplate, type TemplateDefinition, type Templates, withBuiltIns } from "./template";
 
@@ -15,13 +15,9 @@ export const PROJECT_FILE = "project.dqrule";
 export type MemoryRows = ReadonlyMap<string, readonly Readonly<Record<string, unknown>>[]>;
 
 /** All that a file's model takes from other files. While this stands, an edit rebuilds one file only. */
-export interface Shared {
-  readonly connections: ReadonlyMap<string, Connection>;
-  readonly defaultConnection: Connection | undefined;
+export interface Shared extends ProjectSettings {
   readonly templates: Templates;
-  readonly allowsCustomRules: FilePolicy;
   readonly allowsPython: FilePolicy;
-  readonly allowsDenoise: FilePolicy;
   readonly memoryRows: MemoryRows;
   /** Faults in the `project` block. They stop every rule, since what it allows is then unknown. */
   readonly problems: readonly Diagnostic[];
@@ -87,7 +83,7 @@ function readProjectBlocks(
   const [fields] = blocks.map(([block, findings], index) => {
     readHeader(block, findings);
     if (index > 0) findings.error(block.keyword, "repeated-name", "There can be only one project block.");
-    return new Fields(forDialect(readFields(block, "project", findings), undefined), findings);
+    return plainFields(block, "project", findings);
   });
   return {
     allowsCustomRules: fields?.filePolicy("custom_rules") ?? policyOf([DEFAULTS.project.custom_rules]),
@@ -123,18 +119,9 @@ function readTemplates(blocks: [Block, Findings][]): Templates {
   for (const [block, findings] of blocks) {
     const earlier = block.name && (templates.get(block.name.text) ?? builtInTemplate(block.name.text));
     if (earlier?.builtIn) {
-      findings.warning(
-        block.name!,
-        "shadows-built-in",
-        `This replaces the built-in template ${earlier.name} throughout the project.`,
-      );
-    } else if (earlier) {
-      findings.error(
-        block.name!,
-        "repeated-name",
-        `There is a template named ${earlier.name} already, in ${earlier.location.file}.`,
-      );
-    }
+      const message = `This replaces the built-in template ${earlier.name} throughout the project.`;
+      findings.warning(block.name!, "shadows-built-in", message);
+    } else if (earlier) findings.error(block.name!, "repeated-name", takenMessage(earlier));
     const template = readTemplate(block, findings);
     if (block.name) templates.set(template.name, template);
   }

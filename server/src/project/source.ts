@@ -1,16 +1,15 @@
-import type { Location } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Fields } from "../language/model/fields";
-import type { Shared } from "./shared";
 import type { Source } from "../language/model/types";
 import { refuseVariables } from "../language/model/unexpanded";
 import { readTableName } from "../language/model/values";
+import type { Header } from "./header";
+import type { Shared } from "./shared";
 
 /** Where a dataset's rows come from. A standalone rule's name is not a table's, so it may have no table. */
 export function readSource(
   fields: Fields,
-  name: string,
-  at: Location,
+  { name, location: at }: Header,
   standalone: boolean,
   shared: Shared,
 ): Source | undefined {
@@ -20,12 +19,9 @@ export function readSource(
   const clash = rows ? first : others.find((key) => first !== "connection" || key !== "table");
   if (clash) {
     const message = `Rows come from a table, a file or a folder, so "${clash}" cannot go with "${rows ? "rows" : first}".`;
-    return findings.error(byName.get(clash)!.setting.key, "two-sources", message);
+    return fields.reject(clash, message, "two-sources");
   }
-  for (const key of first === "file" ? [] : ["options", "sheet"]) {
-    if (byName.has(key))
-      findings.error(byName.get(key)!.setting.key, "meaningless-key", `"${key}" goes only with "file".`);
-  }
+  if (first !== "file") for (const key of ["options", "sheet"]) fields.reject(key, `"${key}" goes only with "file".`);
   if (rows) return { kind: "rows", rows };
   if (first === "file" || first === "folder") {
     const path = fields.path(first);
@@ -60,12 +56,9 @@ export function readSource(
     return findings.error(at, "missing-connection", `${name} has no source. ${advice}`);
   }
   const written = fields.get("table");
-  if (!written)
-    return {
-      kind: "table",
-      connection,
-      table: standalone ? undefined : { parts: [{ text: name, location: at }], location: at },
-    };
-  const table = readTableName(written.value, findings);
+  if (!written && standalone) return { kind: "table", connection, table: undefined };
+  const table = written
+    ? readTableName(written.value, findings)
+    : { parts: [{ text: name, location: at }], location: at };
   return table && { kind: "table", connection, table };
 }

@@ -95,16 +95,7 @@ function readParameter(entry: Entry, earlier: readonly Parameter[], findings: Fi
   }
   const written = entry.type.text.toLowerCase();
   const type = PARAMETER_TYPES.find((candidate) => candidate === written);
-  if (!type) {
-    return findings.misspelt(
-      entry.type.locate()!,
-      "bad-parameter",
-      `"${written}" is not a type.`,
-      written,
-      PARAMETER_TYPES,
-      `Use ${listOf(PARAMETER_TYPES)}.`,
-    );
-  }
+  if (!type) return findings.notAmong(entry.type.locate()!, "bad-parameter", written, "a type", PARAMETER_TYPES);
   if (earlier.some((parameter) => parameter.name === name))
     return findings.error(location, "repeated-name", `There are two parameters named "${name}".`);
   if (VARIABLES.includes(name))

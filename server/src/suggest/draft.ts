@@ -1,4 +1,7 @@
+import type { Project } from "../language/model/types";
 import { writeName } from "../language/model/values";
+import type { TableRef } from "../language/sql/catalog";
+import { blockName, freeName } from "../language/syntax/names";
 import { type SettingDraft, writeBlock } from "../language/syntax/write";
 import type { Proposal } from "./proposal";
 
@@ -24,4 +27,38 @@ export function writeDraft({ name, source, key, rules = [], preface, notes }: Dr
   }));
   const settings = [...source, ["key", names(key)] as const];
   return `${writeBlock({ above: preface, header: `dataset ${name}`, settings, children, below: notes })}\n`;
+}
+
+export type SuggestTarget = {
+  /** For the dataset; by default that of the table or file. */
+  readonly name?: string;
+} &
+  /** With no connection named, the default one. */
+  (
+    | { readonly connection?: string; readonly table: TableRef }
+    /** A path or glob from the root. */
+    | { readonly file: string; readonly options?: string; readonly sheet?: string }
+  );
+
+/** A dataset on the target with no rules yet, under a name that is free. */
+export function emptyDraft(target: SuggestTarget, project: Project): Draft {
+  const taken = new Set(project.datasets.map(({ name }) => name.toLowerCase()));
+  const free = (wanted: string): string =>
+    freeName(blockName(target.name ?? wanted), (name) => taken.has(name.toLowerCase()));
+  const lines = (keys: Record<string, string | undefined>): SettingDraft[] =>
+    Object.entries(keys).map(([key, value]) => [key, value ? value.replace(/\s*\n\s*/g, " ") : undefined]);
+  if ("file" in target) {
+    const stems = target.file
+      .replace(/\$\[.*?\]/g, "")
+      .split("/")
+      .map((part) => part.replace(/\..*/, ""));
+    const name = free(target.sheet ?? stems.findLast((stem) => /[\p{L}\p{N}]/u.test(stem)) ?? "");
+    return { name, source: lines({ file: target.file, sheet: target.sheet, options: target.options }) };
+  }
+  const { catalog, schema, name } = target.table;
+  const table = [catalog, schema, name].flatMap((part) => (part === undefined ? [] : writeName(part))).join(".");
+  return {
+    name: free(name),
+    source: lines({ connection: target.connection ?? project.defaultConnection?.name, table }),
+  };
 }

@@ -11,13 +11,12 @@ import type { Table } from "../language/sql/catalog";
 import type { Environment } from "../project/connection";
 import { ProjectBuilder } from "../project/project";
 import { runRules } from "../run/run";
-import { type Draft, writeDraft } from "./draft";
+import { type Draft, emptyDraft, type SuggestTarget, writeDraft } from "./draft";
 import { profileTable } from "./profile";
 import { propose } from "./proposals";
 import { findKey } from "./proposals/keys";
 import { findRefusals, NO_REFUSALS } from "./refusals";
 import { sift } from "./sift";
-import { emptyDraft, type SuggestTarget } from "./target";
 
 export type { SuggestTarget };
 

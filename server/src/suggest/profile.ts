@@ -6,7 +6,7 @@ import type { Refusals } from "./refusals";
 
 const SAMPLE_ROWS = 20_000;
 const SAMPLE_CELLS = 400_000;
-export const MOST_SET_VALUES = 20;
+const MOST_SET_VALUES = 20;
 /** Columns are counted by value together, in one scan, while they make no more groups than this. */
 const MOST_GROUPS = 5_000;
 const ISO_TIME = /^\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?$/;

@@ -1,7 +1,7 @@
 import { tableSql } from "../compile/names";
 import type { Dialect } from "../dialects";
-import { EngineError, takeRows, type Engine } from "../engines/engine";
-import { isNumeric, isTemporal, type Table } from "../language/sql/catalog";
+import { type Engine, EngineError, takeRows } from "../engines/engine";
+import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
 /** The columns of a file that will not give their values, as when `01/05/2026` may be either of two dates. */
 export interface Refusals {
@@ -19,30 +19,22 @@ export async function findRefusals(
   dialect: Dialect,
   signal?: AbortSignal,
 ): Promise<Refusals> {
-  const refusing = async (total: string, names: readonly string[]): Promise<[string, EngineError][]> => {
-    const [first, second] = names;
+  const refusing = async (total: string, columns: readonly Column[]): Promise<[string, EngineError][]> => {
+    const [first, second] = columns;
     if (first === undefined) return [];
-    const totals = names.map((name) => `${total}(${dialect.quoteName(name)})`);
+    const totals = columns.map(({ name }) => `${total}(${dialect.quoteName(name)})`);
     try {
       await takeRows(engine.query(`SELECT ${totals.join(", ")} FROM ${tableSql(table, dialect)}`, { signal }));
       return [];
     } catch (error) {
       if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
-      if (second === undefined) return error.details.isOnlyUnordered ? [] : [[first, error]];
-      const half = Math.floor(names.length / 2);
-      return [...(await refusing(total, names.slice(0, half))), ...(await refusing(total, names.slice(half)))];
+      if (second === undefined) return error.details.isOnlyUnordered ? [] : [[first.name, error]];
+      const half = Math.floor(columns.length / 2);
+      return [...(await refusing(total, columns.slice(0, half))), ...(await refusing(total, columns.slice(half)))];
     }
   };
   const ordered = table.columns.filter(({ kind }) => isNumeric(kind) || isTemporal(kind) || kind === "text");
-  const reasons = new Map(
-    await refusing(
-      "min",
-      ordered.map(({ name }) => name),
-    ),
-  );
-  const uncountable = await refusing(
-    "count",
-    table.columns.map(({ name }) => name),
-  );
+  const reasons = new Map(await refusing("min", ordered));
+  const uncountable = await refusing("count", table.columns);
   return { reasons: new Map([...uncountable, ...reasons]), uncountable: new Set(uncountable.map(([name]) => name)) };
 }

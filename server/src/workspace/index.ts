@@ -22,7 +22,7 @@ import { DatasetReader } from "../run/reader";
 import type { Report } from "../run/report";
 import { runRules } from "../run/run";
 import type { SuggestContext } from "../suggest";
-import type { SuggestTarget } from "../suggest/target";
+import type { SuggestTarget } from "../suggest/draft";
 import { RecordedHistory } from "./history";
 
 export interface WorkspaceOptions extends SourcesOptions {

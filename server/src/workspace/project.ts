@@ -19,4 +19,4 @@ export { ProjectBuilder } from "../project/project";
 export { PROJECT_FILE } from "../project/shared";
 export { BUILT_IN_FILES } from "../project/template";
 export { findRule, select, selectedFiles } from "../run/selection";
-export type { SuggestTarget } from "../suggest/target";
+export type { SuggestTarget } from "../suggest/draft";

@@ -21,12 +21,7 @@ export interface Link {
 /** A rule with SQL of its own, that does not say yet which table or column it is about. */
 export function canLink(path: BlockPath): boolean {
   const block = path.at(-1);
-  return (
-    block?.kind === "rule" &&
-    queryOf(block) !== undefined &&
-    !settingNamed(block, "column") &&
-    !settingNamed(block, "each")
-  );
+  return block?.kind === "rule" && queryOf(block) !== undefined && !settingNamed(block, "column", "each");
 }
 
 /** The objects that the rule's query names, then the others in its source that match `search`. */
@@ -35,7 +30,8 @@ export async function linksFor(context: FileContext, path: BlockPath, search: st
   const { own } = schema;
   // A rule that has its rows keeps them: only its column is open.
   const isOpen = schema.ownName === undefined;
-  const named = await suggestedObjects(queryOf(path.at(-1)!) ?? "", schema);
+  const block = path.at(-1)!;
+  const named = await suggestedObjects(queryOf(block) ?? "", schema);
   const suggested = named.filter(({ table, column }) => isOpen || (table === own && column));
   const tables = isOpen
     ? schema.tables.flatMap((table) => (schema.connection ? (table as Table) : (schema.find([table.name]) ?? [])))
@@ -53,6 +49,7 @@ export async function linksFor(context: FileContext, path: BlockPath, search: st
   ];
   const isNew = (object: SuggestedObject): boolean =>
     !suggested.some(({ table, column }) => table === object.table && column === object.column);
+  const after = isOpen ? undefined : block.settings.at(-1);
   const linkOf = ({ table, column }: SuggestedObject, isSuggested: boolean): Link => ({
     label: [...schema.partsOf(table), ...(column ? [column.name] : [])].join("."),
     isColumn: column !== undefined,
@@ -60,17 +57,7 @@ export async function linksFor(context: FileContext, path: BlockPath, search: st
     isSuggested,
     edits: [
       ...(isOpen ? tableEdits(context, path, schema, table) : []),
-      ...(column
-        ? [
-            addKey(
-              context.tree,
-              path.at(-1)!,
-              "column",
-              writeName(column.name),
-              isOpen ? undefined : path.at(-1)!.settings.at(-1),
-            ),
-          ]
-        : []),
+      ...(column ? [addKey(context.tree, block, "column", writeName(column.name), after)] : []),
     ],
   });
   return [...suggested.map((each) => linkOf(each, true)), ...others.filter(isNew).map((each) => linkOf(each, false))];

@@ -3,10 +3,10 @@ import { cached } from "../../base/text/groups";
 import type { Diagnostic } from "../../base/text/location";
 import type { Catalogs, CatalogState } from "../../catalog/catalogs";
 import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
+import { distinct } from "../../language/model/findings";
 import type { Connection, Project } from "../../language/model/types";
 import { PROJECT_FILE } from "../../project/shared";
 import { type CatalogOwner, catalogOwnerOf } from "../context";
-import { distinct } from "../diagnostics/merge";
 import { sourceDiagnostic } from "../diagnostics/source";
 import { type CheckContext, DatasetCheck, type Verdict } from "./dataset";
 

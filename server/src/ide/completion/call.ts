@@ -7,9 +7,10 @@ import { fits } from "../edits/template-traits";
 import { templateHelp } from "../help";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";
-import { boundVariables, templateAt } from "../variables";
+import { templateAt } from "../variables";
 import { type Completions, type Item, nameSpan, valueItems } from "./items";
 import { columnItems, settingTables } from "./names";
+import { variableItems } from "./variables";
 
 const templateItems = new WeakMap<Template, Item>();
 
@@ -23,13 +24,9 @@ export function completeCall(context: FileContext, place: Place, value: RawValue
     const own = templateAt(context, path);
     const templates = context.project.templates.values().filter((template) => template !== own);
     const items = templates.sort((a, b) => Number(a.builtIn) - Number(b.builtIn)).map(templateItem);
-    const hasArguments = text[span.end] === "(";
-    return {
-      span,
-      items: hasArguments
-        ? items.map((item) => ({ ...item, insert: undefined, after: undefined, next: undefined }))
-        : items,
-    };
+    // A name that has its parentheses already gets no more.
+    if (text[span.end] !== "(") return { span, items };
+    return { span, items: items.map((item) => ({ ...item, insert: undefined, after: undefined, next: undefined })) };
   }
 
   const call = openCall(before);
@@ -46,11 +43,7 @@ export function completeCall(context: FileContext, place: Place, value: RawValue
   const schema = Schema.at(context, path);
   const isOfType = (type: string): boolean =>
     type === parameter.type || (type === "column" && parameter.type === "columns");
-  const variables = boundVariables(context, path).filter(({ type }) => isOfType(type));
-  const bound = valueItems(
-    variables.map(({ name }) => `\${${name}}`),
-    "variable",
-  );
+  const bound = variableItems(context, path, isOfType);
   if (parameter.type === "table") {
     const typed = text.slice(span.start, offset);
     const tables = settingTables(schema, entry.text.slice(0, entry.text.length - typed.length), typed, span);

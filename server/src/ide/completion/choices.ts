@@ -1,26 +1,24 @@
 import { type Key, keywordsOf } from "../../language/model/key";
-import { METHODS } from "../../language/model/keywords";
+import { type Keyword, METHODS } from "../../language/model/keywords";
 import type { Rule } from "../../language/model/types";
 import { type Block, settingNamed } from "../../language/syntax/tree";
 import { hasFailedRows } from "../../project/judging";
 import { CHECK_HELP } from "../help";
 import type { Item } from "./items";
-import { checkOf } from "./keys";
 
 /** A key's fixed values. `check` and `verify` get only those that fit the other. */
 export function choiceItems(key: Key, block: Block): Item[] {
-  const other = (name: string): string | undefined =>
-    settingNamed(block, name) && checkOf({ ...block, settings: [settingNamed(block, name)!] });
   if (key.name === "verify") {
-    const methods = METHODS.filter(({ check }) => check === (other("check") ?? check));
+    const methods = METHODS.filter(({ check }) => check === (checkIn(block, "check") ?? check));
     return methods.map(({ name, check, help }) => ({ label: name, kind: "value", origin: check, documentation: help }));
   }
-  const values = key.name === "check" && other("verify") ? [other("verify")!] : keywordsOf(key);
+  const only = key.name === "check" && checkIn(block, "verify");
+  const values = only ? [only] : keywordsOf(key);
   return values.map((label) => ({
     label,
     kind: "value",
     origin: label === String(key.default) ? "default" : undefined,
-    documentation: key.name === "check" ? CHECK_HELP[label] : undefined,
+    documentation: key.name === "check" ? CHECK_HELP[label as Keyword<"check">].long : undefined,
   }));
 }
 
@@ -36,4 +34,14 @@ export function thresholdsFor(key: Key, block: Block, rule: Rule | undefined): r
   if (measure?.unit === "seconds") return ["> 1h", "> 24h", "> 7d"];
   if (measure && !hasFailedRows(measure)) return ["> 100", "< 1", "= 0", "!= 0", "outside 10..20", "between 10..20"];
   return measure?.countsTested === false ? ["> 0", "> 10"] : ["> 0", "> 10", "> 1%", "> 5%"];
+}
+
+/** The check that a block's own `check` or `verify` names. */
+export function checkOf(block: Block): string | undefined {
+  return checkIn(block, "check") ?? checkIn(block, "verify");
+}
+
+function checkIn(block: Block, key: "check" | "verify"): string | undefined {
+  const word = settingNamed(block, key)?.value.text.split(/\s/)[0]?.toLowerCase();
+  return METHODS.find(({ check, name }) => (key === "check" ? check : name) === word)?.check;
 }

@@ -1,4 +1,4 @@
-import { holdsSql, keepsHashes } from "../../language/model/key";
+import { holdsSql, keepsHashes, type Key } from "../../language/model/key";
 import type { FileContext } from "../context";
 import { keyOf, type Place, placeAt, rawValue, type RawValue } from "../place";
 import { withBlocks } from "./blocks";
@@ -18,7 +18,11 @@ export async function complete(context: FileContext, offset: number): Promise<Co
   if (!setting) return completeLineStart(context, place.isHeader ? { ...place, path: path.slice(0, -1) } : place);
   const key = keyOf(path, setting);
   if (!key || (!keepsHashes(key) && /(^|\s)#/.test(place.before))) return undefined;
-  const completions = withBlocks(tree, place, await completeSetting(context, place, rawValue(tree, setting, offset)));
+  const completions = withBlocks(
+    tree,
+    place,
+    await completeSetting(context, place, key, rawValue(tree, setting, offset)),
+  );
   // A quote that was left open on an earlier line is no part of the word here.
   if (!completions || /[\r\n]/.test(tree.text.slice(completions.span.start, completions.span.end))) return undefined;
   // Straight after the colon, whatever is accepted brings its own space.
@@ -29,12 +33,12 @@ export async function complete(context: FileContext, offset: number): Promise<Co
   };
 }
 
-function completeSetting(
+async function completeSetting(
   context: FileContext,
   place: Place,
+  key: Key,
   value: RawValue,
-): Completions | undefined | Promise<Completions | undefined> {
-  const key = keyOf(place.path, place.setting!)!;
+): Promise<Completions | undefined> {
   if (holdsSql(key)) return completeSql(context, place, key, value);
   if (key.type === "python")
     return (

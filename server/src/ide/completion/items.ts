@@ -1,5 +1,5 @@
-import type { Column, Table, TableRef } from "../../language/sql/catalog";
 import type { Span, TextEdit } from "../../base/text/location";
+import type { Column, Table, TableRef } from "../../language/sql/catalog";
 
 export type ItemKind =
   | "key"
@@ -57,6 +57,11 @@ export function bestMatches<Named extends { readonly name: string }>(all: readon
     for (const each of all) if (test.test(each.name) && found.add(each).size === MOST_TABLES) return [...found];
   }
   return [...found];
+}
+
+export function bestNames(names: readonly string[], typed: string): string[] {
+  const named = names.map((name) => ({ name }));
+  return bestMatches(named, typed).map(({ name }) => name);
 }
 
 export function columnItem(column: Pick<Column, "name"> & Partial<Column>, insert: string, origin?: string): Item {

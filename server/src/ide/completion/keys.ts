@@ -1,14 +1,14 @@
 import { DIALECT_NAMES, FILE_ENGINES, SERVER_ENGINES } from "../../dialects";
 import { type Key, takesDialect } from "../../language/model/key";
-import { METHODS } from "../../language/model/keywords";
 import { PARAMETER_TYPES } from "../../language/model/types";
-import { type Block, settingNamed } from "../../language/syntax/tree";
+import { settingNamed } from "../../language/syntax/tree";
 import { KEYS_IN } from "../../project/keys";
 import { type FileContext, rulesAt } from "../context";
 import { keyHelp } from "../help";
 import { keyPlaceOf, type Place } from "../place";
 import { Schema } from "../schema";
 import { blockItems } from "./blocks";
+import { checkOf } from "./choices";
 import {
   bestMatches,
   type Completions,
@@ -103,13 +103,4 @@ function fitting(context: FileContext, { path }: Place, set: readonly string[]):
     if (key.goesWith && block.kind !== "probe") return key.goesWith === measure || key.goesWith === rule?.measure?.kind;
     return fits[key.name] ?? true;
   };
-}
-
-/** The check that a block's own `check` or `verify` names. */
-export function checkOf(block: Block): string | undefined {
-  const valueOf = (name: string): string | undefined =>
-    settingNamed(block, name)?.value.text.split(/\s/)[0]!.toLowerCase();
-  return (
-    METHODS.find(({ check }) => check === valueOf("check")) ?? METHODS.find(({ name }) => name === valueOf("verify"))
-  )?.check;
 }

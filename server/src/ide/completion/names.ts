@@ -1,11 +1,11 @@
+import type { Span } from "../../base/text/location";
 import { dataColumns } from "../../compile/names";
 import { writeName } from "../../language/model/values";
 import type { Column, Table } from "../../language/sql/catalog";
 import { sameName } from "../../language/sql/scopes/resolve";
-import type { Span } from "../../base/text/location";
 import { namePartsIn } from "../calls";
 import type { Schema } from "../schema";
-import { bestMatches, columnItem, type Completions, type Item, MOST_TABLES, tableItem } from "./items";
+import { bestMatches, bestNames, columnItem, type Completions, type Item, MOST_TABLES, tableItem } from "./items";
 
 /** A table's columns as a setting spells them, less those that are listed already. The suitable ones are first. */
 export function columnItems(
@@ -37,17 +37,11 @@ export function tableCompletions(
   const items = tables
     .sort((a, b) => a.parts.length - b.parts.length)
     .map(({ table, parts }) => tableItem(table, spell(...parts)));
-  const schemas =
-    qualifier === undefined && schema.schemaNames.length > 1
-      ? bestMatches(
-          schema.schemaNames.map((name) => ({ name })),
-          typed,
-        )
-      : [];
-  const prefixes = schemas.map(({ name }): Item => ({
-    label: name,
+  const names = qualifier === undefined && schema.schemaNames.length > 1 ? schema.schemaNames : [];
+  const prefixes = bestNames(names, typed).map((label): Item => ({
+    label,
     kind: "schema",
-    insert: `${spell(name)}.`,
+    insert: `${spell(label)}.`,
     next: "completion",
   }));
   return { span, items: [...items, ...prefixes], isCut: all.length > MOST_TABLES };

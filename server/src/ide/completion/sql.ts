@@ -3,7 +3,7 @@ import type { Key } from "../../language/model/key";
 import { isTemporal } from "../../language/sql/catalog";
 import { functionsOf } from "../../language/sql/functions";
 import { outlineOf } from "../../language/sql/scopes/read";
-import { outwards, Resolver, type ScopeColumn } from "../../language/sql/scopes/resolve";
+import { ctesInSight, outwards, Resolver, type ScopeColumn } from "../../language/sql/scopes/resolve";
 import { flatTokens } from "../../language/sql/scopes/token-list";
 import type { Reference } from "../../language/sql/scopes/types";
 import { isSymbol, isWord, type Token, tokenize, unquote } from "../../language/sql/tokens";
@@ -78,10 +78,8 @@ class SqlCursor {
     private readonly span: Span,
   ) {
     this.resolver = new Resolver(schema);
-    this.qualifier = reference.parts.slice(
-      0,
-      reference.parts.findIndex(({ text }) => text.includes(MARK)),
-    );
+    const marked = reference.parts.findIndex(({ text }) => text.includes(MARK));
+    this.qualifier = reference.parts.slice(0, marked);
   }
 
   complete(): Completions {
@@ -99,9 +97,11 @@ class SqlCursor {
     const schemaName = qualifier.length > 0 ? unquote(qualifier.at(-1)!) : undefined;
     const tables = tableCompletions(schema, schemaName, typed, span, (...parts) => schema.sqlName(...parts));
     if (schemaName !== undefined) return tables;
-    const ctes: Item[] = [];
-    for (let cte = reference.scope.ctes; cte; cte = cte.earlier)
-      ctes.push({ label: cte.name.text, kind: "table", origin: "WITH" });
+    const ctes = ctesInSight(reference.scope.ctes).map(({ name }): Item => ({
+      label: name.text,
+      kind: "table",
+      origin: "WITH",
+    }));
     const isLastWord = /^[ \t]*([\r\n)]|$)/.test(context.tree.text.slice(span.end, span.end + 20));
     const joins = isWord(reference.previous, "join") && isLastWord ? joinedTables(reference, resolver, schema) : [];
     const hasRows = schema.ownName !== undefined || place.path[0]!.kind === "template";

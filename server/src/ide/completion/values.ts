@@ -8,10 +8,9 @@ import { type BlockPath, type FileContext, rulesAt } from "../context";
 import type { Place, RawValue } from "../place";
 import { Schema } from "../schema";
 import { queryOf, type SuggestedObject, suggestedObjects } from "../suggested-objects";
-import { boundVariables } from "../variables";
 import { choiceItems, thresholdsFor } from "./choices";
 import {
-  bestMatches,
+  bestNames,
   columnItem,
   type Completions,
   type Item,
@@ -23,6 +22,7 @@ import {
 } from "./items";
 import { columnItems, settingTables } from "./names";
 import { metricNames } from "./python";
+import { variableItems } from "./variables";
 
 interface ValueCursor extends FileContext {
   readonly key: Key;
@@ -51,7 +51,7 @@ const COMPLETERS: Partial<Record<ValueType, Completer>> = {
   }),
   timezone: ({ whole }) => ({ span: whole, items: valueItems(["UTC", ...Intl.supportedValuesOf("timeZone")]) }),
   connection: (cursor) => some(cursor, [...cursor.project.connections.keys()]),
-  dataset: otherDatasets,
+  dataset: (cursor) => some(cursor, otherDatasets(cursor)),
   table: tables,
   column: columns,
   columns,
@@ -81,17 +81,16 @@ export function completeValue(
 }
 
 function some({ tree, offset, span: ofName }: ValueCursor, names: readonly string[], span = ofName): Completions {
-  const named = [...new Set(names)].map((name) => ({ name }));
-  const best = bestMatches(named, tree.text.slice(span.start, offset));
-  return { span, items: valueItems(best.map(({ name }) => name)), isCut: named.length > MOST_TABLES };
+  const all = [...new Set(names)];
+  return {
+    span,
+    items: valueItems(bestNames(all, tree.text.slice(span.start, offset))),
+    isCut: all.length > MOST_TABLES,
+  };
 }
 
-function otherDatasets(cursor: ValueCursor): Completions {
-  const others = cursor.project.datasets.filter(({ standalone, block }) => !standalone && block !== cursor.path[0]);
-  return some(
-    cursor,
-    others.map(({ name }) => name),
-  );
+function otherDatasets({ project, path }: ValueCursor): string[] {
+  return project.datasets.flatMap(({ name, standalone, block }) => (standalone || block === path[0] ? [] : name));
 }
 
 async function tables(cursor: ValueCursor): Promise<Completions> {
@@ -115,16 +114,9 @@ async function columns(cursor: ValueCursor): Promise<Completions> {
     key.name === "key"
       ? own!.primaryKey.includes(name)
       : !key.suits || (key.suits === "date" ? isTemporal : isNumeric)(kind);
-  const parameters = block.kind === "template" ? boundVariables(cursor, path) : [];
-  const variables = parameters.filter(({ type }) => type.startsWith("column")).map(({ name }) => `\${${name}}`);
-  return {
-    span,
-    items: [
-      ...valueItems(variables, "variable"),
-      ...valueItems(key.instead && isName(key.instead) && earlier.trim() === "" ? [key.instead] : []),
-      ...withFirst(first, columnItems(own, earlier, suits)),
-    ],
-  };
+  const variables = block.kind === "template" ? variableItems(cursor, path, (type) => type.startsWith("column")) : [];
+  const words = valueItems(key.instead && isName(key.instead) && earlier.trim() === "" ? [key.instead] : []);
+  return { span, items: [...variables, ...words, ...withFirst(first, columnItems(own, earlier, suits))] };
 }
 
 function globs(cursor: ValueCursor): Completions {
@@ -136,24 +128,14 @@ function globs(cursor: ValueCursor): Completions {
 
 /** A connection's schemas, and the owners and libraries that other blocks have. */
 function textsInUse(cursor: ValueCursor): Completions | undefined {
-  const {
-    key: { name },
-    project,
-    knowledge,
-    block,
-    whole,
-  } = cursor;
+  const { key, project, knowledge, block, whole } = cursor;
+  const { name } = key;
   const connection = name === "schema" ? project.connections.get(block.name?.text ?? "") : undefined;
   if (connection) return some(cursor, new Schema(project, knowledge, connection).schemaNames);
   if (name !== "owner" && name !== "library") return undefined;
-  const others = project.datasets
-    .flatMap((dataset) => [dataset, ...dataset.rules])
-    .filter((each) => each.block !== block);
-  return some(
-    cursor,
-    others.flatMap((each) => each[name] ?? []),
-    whole,
-  );
+  const blocks = project.datasets.flatMap((dataset) => [dataset, ...dataset.rules]);
+  const texts = blocks.flatMap((each) => (each.block === block ? [] : (each[name] ?? [])));
+  return some(cursor, texts, whole);
 }
 
 async function suggestedFor(block: Block, schema: Schema): Promise<SuggestedObject[]> {

@@ -1,5 +1,5 @@
 import type { Span } from "../../base/text/location";
-import type { FileContext } from "../context";
+import type { BlockPath, FileContext } from "../context";
 import type { Place } from "../place";
 import { boundVariables, COLUMN_HELP, MACRO_HELP, VARIABLE_HELP } from "../variables";
 import type { Completions, Item } from "./items";
@@ -32,6 +32,13 @@ export function boundVariableItems(context: FileContext, { path }: Place): Item[
     detail: type,
     documentation: isTemplate ? undefined : COLUMN_HELP,
   }));
+}
+
+/** The bound variables that can be an argument or a setting's value. */
+export function variableItems(context: FileContext, path: BlockPath, fits: (type: string) => boolean): Item[] {
+  return boundVariables(context, path).flatMap(({ name, type }) =>
+    fits(type) ? { label: `\${${name}}`, kind: "variable" } : [],
+  );
 }
 
 export function builtInVariableItem(name: string): Item {

@@ -9,7 +9,7 @@ import { Resolver, sameName } from "../../language/sql/scopes/resolve";
 import type { Reference } from "../../language/sql/scopes/types";
 import { codeTokens, type Token, unquote } from "../../language/sql/tokens";
 import type { Schema } from "../schema";
-import { strangersIn } from "./names";
+import { unknownNamesIn } from "./names";
 
 /** An engine's complaint about a statement, placed on the word that caused it, else on `fallback`. */
 export function diagnoseEngineError(
@@ -26,14 +26,14 @@ export function diagnoseEngineError(
   const isNamed = (name: string): boolean =>
     words.has(name.toLowerCase()) || (/\W/.test(name) && message.toLowerCase().includes(name.toLowerCase()));
   if (isMissing) {
-    const all = strangersIn(sql, schema);
-    const strangers = all.filter(({ name }) => isNamed(name));
+    const all = unknownNamesIn(sql, schema);
+    const unknownNames = all.filter(({ name }) => isNamed(name));
     // In a subquery DuckDB points at the right place, and blames the alias.
-    const stranger =
+    const unknownName =
       all.find((each) => position !== undefined && touches(each, position) && (each.isCertain || isNamed(each.name))) ??
-      strangers.find(({ name }) => sameName(unknown?.name, name)) ??
-      strangers.find(({ isCertain }) => isCertain);
-    const diagnostic = stranger?.describe();
+      unknownNames.find(({ name }) => sameName(unknown?.name, name)) ??
+      unknownNames.find(({ isCertain }) => isCertain);
+    const diagnostic = unknownName?.describe();
     if (diagnostic) return diagnostic;
   }
 

@@ -1,15 +1,5 @@
 import type { Diagnostic, Location } from "../../base/text/location";
 
-/** In the order of the files, and without those that `each` or a template's rules found more than once. */
-export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const byKey = new Map(
-    diagnostics.map((each) => [`${each.location.file} ${each.location.start} ${each.message}`, each]),
-  );
-  const order = ({ location: a }: Diagnostic, { location: b }: Diagnostic): number =>
-    a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
-  return [...byKey.values()].sort(order);
-}
-
 /**
  * Moves the diagnostics that an engine gave for one text of a file to where they stand in a later one, so that they do
  * not flicker while it is asked again. Those that the change touched go, and so do fixes that rest on other text.

@@ -7,13 +7,13 @@ import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { searchFor } from "../../language/sql/scopes/missing";
 import { namesIn, type SqlName } from "../../language/sql/scopes/names";
 import { outlineOf } from "../../language/sql/scopes/read";
-import { Resolver, sameName } from "../../language/sql/scopes/resolve";
+import { ctesInSight, Resolver, sameName } from "../../language/sql/scopes/resolve";
 import { type Token, unquote } from "../../language/sql/tokens";
 import { tableTarget } from "../mentions/sql";
 import type { Schema } from "../schema";
 
 /** A name in a statement that the catalog does not have. Its span is the whole dotted name, in the statement. */
-export interface Stranger extends Span {
+export interface UnknownName extends Span {
   readonly name: string;
   /** Whether it can be called a fault with no engine to ask. */
   readonly isCertain: boolean;
@@ -25,23 +25,23 @@ function isUnlisted(table: string): boolean {
   return Object.values(DIALECTS).some(({ unlistedTables }) => unlistedTables?.test(table));
 }
 
-export function strangersIn(sql: MappedText, schema: Schema): Stranger[] {
+export function unknownNamesIn(sql: MappedText, schema: Schema): UnknownName[] {
   const resolver = new Resolver(schema);
   const names = namesIn(outlineOf(sql.text, schema.dialect, true), resolver);
   // A missing table comes first, since it leaves its columns unknown too.
   return [
-    ...names.flatMap((name) => strangeTable(name, sql, schema) ?? []),
-    ...names.flatMap((name) => strangeColumn(name, sql, schema, resolver) ?? []),
+    ...names.flatMap((name) => unknownTable(name, sql, schema) ?? []),
+    ...names.flatMap((name) => unknownColumn(name, sql, schema, resolver) ?? []),
   ];
 }
 
 /** What can be said of a statement from a catalog alone. */
 export function checkNames(sql: MappedText, schema: Schema): Diagnostic[] {
-  const found = strangersIn(sql, schema).flatMap((stranger) => (stranger.isCertain ? (stranger.describe() ?? []) : []));
+  const found = unknownNamesIn(sql, schema).flatMap((unknown) => (unknown.isCertain ? (unknown.describe() ?? []) : []));
   return found.filter(({ location }) => !location.file.startsWith(BUILT_IN_PREFIX));
 }
 
-function strangeTable({ meaning, reference }: SqlName, sql: MappedText, schema: Schema): Stranger | undefined {
+function unknownTable({ meaning, reference }: SqlName, sql: MappedText, schema: Schema): UnknownName | undefined {
   if (meaning.kind !== "table" || reference?.role !== "table" || !meaning.parts) return undefined;
   const { parts, start, end } = reference;
   const names = parts.map(unquote);
@@ -49,8 +49,7 @@ function strangeTable({ meaning, reference }: SqlName, sql: MappedText, schema: 
   if (tableTarget(schema, names)) return undefined;
   const isListed = inSchema === undefined || schema.schemaNames.some((each) => sameName(each, inSchema));
   const describe = (): Diagnostic | undefined => {
-    const ctes = [];
-    for (let cte = reference.scope.ctes; cte; cte = cte.earlier) ctes.push(unquote(cte.name));
+    const ctes = ctesInSight(reference.scope.ctes).map((cte) => unquote(cte.name));
     const meant = nearest(name, [...ctes, ...schema.tables.map((table) => table.name)]);
     const tables = schema.tables.filter((table) => table.name === meant).map((table) => schema.partsOf(table));
     const [shortest = [meant ?? ""]] = tables.sort((a, b) => a.length - b.length);
@@ -60,12 +59,12 @@ function strangeTable({ meaning, reference }: SqlName, sql: MappedText, schema: 
   return { start, end, name, describe, isCertain: parts.length < 3 && isListed && !isUnlisted(name) };
 }
 
-function strangeColumn(
+function unknownColumn(
   { token, meaning }: SqlName,
   sql: MappedText,
   schema: Schema,
   resolver: Resolver,
-): Stranger | undefined {
+): UnknownName | undefined {
   if (meaning.kind !== "missing") return undefined;
   const { wanted, reference } = meaning;
   const { within, candidates, isCertain } = searchFor(token, meaning, resolver, schema.dialect);

@@ -5,12 +5,13 @@ import { BUILT_IN_PREFIX } from "../../language/model/built-in";
 import { bare, contains } from "../../language/model/findings";
 import type { Rule } from "../../language/model/types";
 import { type Column, isNumeric } from "../../language/sql/catalog";
+import { settingNamed } from "../../language/syntax/tree";
 import { MEASURE_KEYS } from "../../project/keys";
 import { onRule } from "../../project/rule";
 
 /** Where a fault of the rule goes when it has no word of its own. */
 export function measureLocation({ block, location }: Rule): Location {
-  const setting = block.settings.find(({ name }) => MEASURE_KEYS.includes(name));
+  const setting = settingNamed(block, ...MEASURE_KEYS);
   return setting ? (setting.value.locate() ?? bare(setting.key)) : location;
 }
 

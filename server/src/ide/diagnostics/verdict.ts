@@ -26,8 +26,8 @@ export function diagnoseVerdict(
     return [{ ...found, code: "unreadable-data", fixes }];
   }
   // Among files, we know every table that there is.
-  const strangers = schema.connection ? [] : checkNames(sql, schema);
-  if (found.code === "sql-error" && strangers.some(({ code }) => code === "unknown-table")) return strangers;
+  const unknowns = schema.connection ? [] : checkNames(sql, schema);
+  if (found.code === "sql-error" && unknowns.some(({ code }) => code === "unknown-table")) return unknowns;
   // An engine stops at the first name that it does not know.
   return found.code.startsWith("unknown-") ? [found, ...checkNames(sql, schema)] : [found];
 }

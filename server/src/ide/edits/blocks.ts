@@ -40,6 +40,10 @@ export function appendBlocks(project: Project, file: string, drafts: readonly Bl
   return appendLines(project, file, writeBlocks(project.files.get(file)?.tree, drafts));
 }
 
+export function memberNames(parent: Block | undefined): Set<string | undefined> {
+  return new Set(parent?.children.map(({ name }) => name?.text));
+}
+
 /** Adds blocks inside a dataset, after one of its members or else at its end. */
 export function appendMembers(
   tree: SyntaxTree,

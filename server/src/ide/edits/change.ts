@@ -2,7 +2,10 @@ import { UserError } from "../../base/errors";
 import { groupBy } from "../../base/text/groups";
 import type { Diagnostic, TextEdit } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
-import type { Project } from "../../language/model/types";
+import type { Declared, Project, Rule } from "../../language/model/types";
+import { parse } from "../../language/syntax/parse";
+import type { SyntaxTree } from "../../language/syntax/tree";
+import { BUILT_IN_FILES } from "../../project/template";
 
 export interface Move {
   readonly from: string;
@@ -30,6 +33,10 @@ export function isRuleFile(file: string): boolean {
 
 export function textOf(project: Project, file: string): string {
   return project.files.get(file)?.tree.text ?? "";
+}
+
+export function treeOf(project: Project, { location: { file } }: Declared): SyntaxTree {
+  return project.files.get(file)?.tree ?? parse(file, BUILT_IN_FILES.get(file)!);
 }
 
 export function pathAfter({ moves }: Pick<Change, "moves">, file: string): string {
@@ -81,8 +88,7 @@ export function newDiagnostics(before: Project, after: Project, files: readonly 
 
 /** Refuses a change that would stop a rule from running, as when a template leaves the files that may hold SQL. */
 export function keepingRules(project: Project, rebuild: Rebuild, change: Change): Change {
-  const rulesOf = ({ datasets }: Project): Project["datasets"][number]["rules"] =>
-    datasets.flatMap(({ rules }) => rules);
+  const rulesOf = ({ datasets }: Project): Rule[] => datasets.flatMap(({ rules }) => rules);
   const valid = new Set(rulesOf(project).flatMap(({ id, problems }) => (problems.length === 0 ? id : [])));
   const after = rebuild(textsAfter(project, change));
   const broken = rulesOf(after).filter(({ id, problems }) => problems.length > 0 && valid.has(id));

@@ -1,9 +1,9 @@
 import type { TextEdit } from "../../base/text/location";
 import type { ParameterType, Project, Template } from "../../language/model/types";
-import { freeName } from "../../language/syntax/names";
+import { claimName } from "../../language/syntax/names";
 import type { SyntaxTree } from "../../language/syntax/tree";
 import { writeCall } from "../../language/syntax/write";
-import { appendMembers } from "./blocks";
+import { appendMembers, memberNames } from "./blocks";
 import { neededThreshold } from "./template-traits";
 
 const WRAPPERS: Partial<Record<ParameterType, [string, string]>> = { text: ["'", "'"], list: ["[", "]"] };
@@ -30,7 +30,7 @@ export function ruleSnippet(
     ["use", writeCall(template.name, written)],
     [key, threshold && stop(threshold)],
   ] as const;
-  const name = freeName(template.name, (wanted) => dataset.children.some((child) => child.name?.text === wanted));
+  const name = claimName(template.name, memberNames(dataset));
   // Settings that came after the new rule would still be the dataset's, so any member is a safe place.
   const member = dataset.children.findLast(({ location }) => location.start <= offset);
   return appendMembers(tree, dataset, [{ header: `rule ${stop(name)}`, settings }], member);

@@ -3,7 +3,7 @@ import type { Rule } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
 import type { Column, Table } from "../../language/sql/catalog";
 import { codeTokens } from "../../language/sql/tokens";
-import { blockName, freeName } from "../../language/syntax/names";
+import { blockName, claimName } from "../../language/syntax/names";
 import type { Setting } from "../../language/syntax/tree";
 import type { Schema } from "../schema";
 import { editedText } from "./change";
@@ -47,13 +47,8 @@ export function parameterise(
   const parameters: Lifted[] = isBound ? [{ name: "column", type: "column", argument: "${column}" }] : [];
   const names = new Map<Table | Column, string>();
   const lift = (object: Table | Column, wanted: string, type: string, argument: string): void => {
-    const name = freeName(
-      blockName(wanted)
-        .toLowerCase()
-        .replace(/^(?=\d)|-/g, "_"),
-      (each) => taken.has(each),
-    );
-    taken.add(name);
+    const plain = blockName(wanted).replace(/^(?=\d)|-/g, "_");
+    const name = claimName(plain.toLowerCase(), taken);
     names.set(object, name);
     parameters.push({ name, type, argument });
   };

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors";
 import type { Project } from "../../language/model/types";
 import { freeName } from "../../language/syntax/names";
-import type { Block } from "../../language/syntax/tree";
+import { type Block, settingNamed } from "../../language/syntax/tree";
 import { PROJECT_FILE } from "../../project/shared";
 import { isRuleFile } from "./change";
 
@@ -20,7 +20,7 @@ function faultIn(part: string): string | undefined {
 }
 
 /** A path that a user typed, as the model spells it. It cannot leave the project. */
-export function cleanPath(typed: string): string {
+function cleanPath(typed: string): string {
   const parts = typed.trim().split(/[\\/]/).filter(Boolean);
   for (const part of parts) {
     const fault = faultIn(part);
@@ -50,7 +50,7 @@ export function templateFolderPath(folder: string): string {
 
 /** A file for each glob of a setting such as `custom_rules`. For `stewards/**`, that is `stewards/STEM.dqrule`. */
 export function filesMatching(block: Block | undefined, key: string, stem: string): string[] {
-  const globs = block?.settings.find(({ name }) => name === key)?.value.text.replace(/\s#.*/g, "") ?? "";
+  const globs = settingNamed(block, key)?.value.text.replace(/\s#.*/g, "") ?? "";
   return globs
     .split(/[,\n]/)
     .map((glob) => glob.trim().replaceAll("**/", "").replace(/\*+$/, `${stem}.dqrule`).replaceAll("*", stem))

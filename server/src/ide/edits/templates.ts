@@ -3,13 +3,11 @@ import { groupBy } from "../../base/text/groups";
 import type { TextEdit } from "../../base/text/location";
 import type { Project, Template } from "../../language/model/types";
 import { rulesByTemplate } from "../../language/model/uses";
-import { parse } from "../../language/syntax/parse";
-import type { Block, SyntaxTree } from "../../language/syntax/tree";
-import { BUILT_IN_FILES } from "../../project/template";
+import { type Block, settingNamed, type SyntaxTree } from "../../language/syntax/tree";
 import type { FileContext } from "../context";
 import { rename } from "../rename";
 import { appendLines, extentOf, insertion, removal } from "./blocks";
-import { type Change, editedText, type Move } from "./change";
+import { type Change, editedText, type Move, treeOf } from "./change";
 import { freeFile, templateFolderPath } from "./paths";
 
 export function templateNamed(project: Project, name: string): Template {
@@ -24,20 +22,16 @@ export function ownTemplateNamed(project: Project, name: string): Template {
   return template;
 }
 
-export function treeOf(project: Project, { location: { file } }: Template): SyntaxTree {
-  return project.files.get(file)?.tree ?? parse(file, BUILT_IN_FILES.get(file)!);
-}
-
 /** The template that a block's `use` names. */
-export function usedName({ settings }: Block): string | undefined {
-  return /^[^\s(#]+/.exec(settings.find(({ name }) => name === "use")?.value.text ?? "")?.[0];
+export function usedName(block: Block): string | undefined {
+  return /^[^\s(#]+/.exec(settingNamed(block, "use")?.value.text ?? "")?.[0];
 }
 
 /** A new file in a folder of templates, with a template under another name. */
 export function copyTemplate(project: Project, template: Template, name: string, folder: string): Change {
   const { text } = treeOf(project, template);
   const { location, block } = template;
-  const example = block.settings.find((setting) => setting.name === "example")?.value;
+  const example = settingNamed(block, "example")?.value;
   const inExample = [...(example?.text.matchAll(/(?<=^use:[ \t]*)[^\s(]+/gm) ?? [])]
     .filter(([word]) => word === template.name)
     .map(({ index }) => example!.locate(index, index + template.name.length)!);

@@ -10,17 +10,16 @@ import { isName, splitAt, splitList, writeName } from "../../language/model/valu
 import type { Table } from "../../language/sql/catalog";
 import { PROBE_IN_METRIC } from "../../language/syntax/names";
 import { pathAt, type Setting, settingAt } from "../../language/syntax/tree";
-import { withoutComments } from "../../project/field";
+import { textVariablesIn, withoutComments } from "../../project/field";
 import { KEYS } from "../../project/keys";
 import { namePartsIn, parameterFor, tableParameterOf } from "../calls";
 import { type BlockPath, blockPaths, type FileContext } from "../context";
 import { keyOf, rawValue } from "../place";
 import type { Schema } from "../schema";
 import { templateAt } from "../variables";
-import { declarationOf, isSamePlace } from "./declarations";
-import { mergeReadings, type Reading, readingsAt, readingsOf } from "./readings";
 import { sqlMentions, tableTarget } from "./sql";
-import type { Mention, Target } from "./targets";
+import { declarationOf, isSamePlace, type Mention, type Target } from "./targets";
+import { mergeUsages, type Usage, usagesAt, usagesOf } from "./usages";
 
 const NAMING_KEYS = KEYS.filter(({ type }) => type === "call" || type === "dataset").map(({ name }) => name);
 const USE_IN_EXAMPLE = new RegExp(String.raw`^([ \t]*)(${NAMING_KEYS.join("|")})[ \t]*:\s*(.*(?:\n\1[ \t].*)*)`, "gim");
@@ -32,8 +31,8 @@ const USE_IN_EXAMPLE = new RegExp(String.raw`^([ \t]*)(${NAMING_KEYS.join("|")})
  */
 export function mentionsIn(context: FileContext, tableName?: string): Mention[] {
   return blockPaths(context.tree.blocks).flatMap((path) => {
-    const readings = readingsAt(context, path, tableName);
-    return [undefined, ...path.at(-1)!.settings].flatMap((setting) => mentionsOn(context, path, setting, readings));
+    const usages = usagesAt(context, path, tableName);
+    return [undefined, ...path.at(-1)!.settings].flatMap((setting) => mentionsOn(context, path, setting, usages));
   });
 }
 
@@ -41,24 +40,19 @@ export function mentionAt(context: FileContext, offset: number): Mention | undef
   const path = pathAt(context.tree, offset);
   if (path.length === 0) return undefined;
   const setting = settingAt(path.at(-1), offset);
-  const touching = mentionsOn(context, path, setting, readingsAt(context, path)).filter(({ location }) =>
+  const touching = mentionsOn(context, path, setting, usagesAt(context, path)).filter(({ location }) =>
     touches(location, offset),
   );
   return touching.find(({ location }) => offset < location.end) ?? touching[0];
 }
 
 /** Those of one setting, or with none of the header. */
-function mentionsOn(
-  context: FileContext,
-  path: BlockPath,
-  setting: Setting | undefined,
-  readings: readonly Reading[],
-): Mention[] {
-  if (!setting) return mergeReadings(readings, (reading) => new BlockMentions(context, path, reading).ofHeader());
-  const taking = readingsOf(setting, path.at(-1)?.settings ?? [], readings);
+function mentionsOn(context: FileContext, path: BlockPath, setting: Setting | undefined, usages: Usage[]): Mention[] {
+  if (!setting) return mergeUsages(usages, (usage) => new BlockMentions(context, path, usage).ofHeader());
+  const taking = usagesOf(setting, path.at(-1)?.settings ?? [], usages);
   // No rule runs an example, so none can disagree about it.
   const own = setting.name === "example" ? taking.map(({ schema }) => ({ schema, rules: [] })) : taking;
-  return mergeReadings(own, (reading) => new BlockMentions(context, path, reading).ofSetting(setting));
+  return mergeUsages(own, (usage) => new BlockMentions(context, path, usage).ofSetting(setting));
 }
 
 class BlockMentions {
@@ -67,9 +61,9 @@ class BlockMentions {
   constructor(
     private readonly context: FileContext,
     private readonly path: BlockPath,
-    private readonly reading: Reading,
+    private readonly usage: Usage,
   ) {
-    this.schema = reading.schema;
+    this.schema = usage.schema;
   }
 
   ofHeader(): Mention[] {
@@ -83,9 +77,9 @@ class BlockMentions {
         : { kind, name: name.text };
     const target = isSamePlace(declarationOf(context.project, named), name) ? named : { ...named, repeatedAt: name };
     const parameters = path.length === 1 ? (templateAt(context, path)?.parameters ?? []) : [];
-    const declared = parameters.map(({ name: each, location }) => ({
+    const declared = parameters.map(({ name, location }) => ({
       location,
-      target: this.variable(each),
+      target: this.variable(name),
       isDeclaration: true,
     }));
     const entries = parameters.length > 0 ? readEntries(withoutComments(signature, true), new Findings()) : [];
@@ -182,7 +176,7 @@ class BlockMentions {
   /** An argument that its template hands to `match` is a dataset, whatever the rule's source. */
   private matched(argument: MappedText): Mention[] | undefined {
     const at = argument.locate();
-    const rule = this.reading.rules.find(
+    const rule = this.usage.rules.find(
       ({ measure }) => measure?.counterpart && isSamePlace(measure.counterpart.location, at),
     );
     if (!rule) return undefined;
@@ -227,11 +221,10 @@ class BlockMentions {
   }
 
   /** Outside SQL, where a variable is filled in as text. */
-  private variablesIn({ type }: Key, value: MappedText): Mention[] {
-    if (this.path[0]!.kind !== "template" || type === "python" || type === "pairs" || type === "path") return [];
-    const pattern = type === "prose" || type === "text" ? /\$\{([^{}]*)\}/g : /'[^']*'|"[^"]*"|\$\{([^{}]*)\}/g;
-    return [...value.text.matchAll(pattern)].flatMap(({ 1: name, index }) =>
-      name ? mention(value.slice(index + 2, index + 2 + name.length), this.variable(name)) : [],
+  private variablesIn(key: Key, value: MappedText): Mention[] {
+    const variables = this.path[0]?.kind === "template" ? textVariablesIn(key, value) : [];
+    return variables.flatMap(({ name, start, end }) =>
+      name ? mention(value.slice(start + 2, end - 1), this.variable(name)) : [],
     );
   }
 

@@ -1,3 +1,4 @@
+import type { Location, Span } from "../../base/text/location";
 import { functionNamed } from "../../language/sql/functions";
 import { namesIn, type SqlName } from "../../language/sql/scopes/names";
 import { outlineOf } from "../../language/sql/scopes/read";
@@ -5,7 +6,6 @@ import { Resolver } from "../../language/sql/scopes/resolve";
 import { flatTokens } from "../../language/sql/scopes/token-list";
 import { isNameToken } from "../../language/sql/scopes/words";
 import { isSymbol, isWord, type Token, unquote } from "../../language/sql/tokens";
-import type { Location } from "../../base/text/location";
 import type { RawValue } from "../place";
 import type { Schema } from "../schema";
 import type { Mention, Target } from "./targets";
@@ -27,21 +27,20 @@ export interface SqlPlace {
 }
 
 export function tableTarget(schema: Schema, parts: readonly string[]): Target | undefined {
-  const dataset = schema.fileDataset(parts.at(-1) ?? "");
-  if (dataset) return { kind: "dataset", name: dataset.name };
-  const table = schema.find(parts);
-  return table && { kind: "table", source: schema.sourceName, table };
+  const table = schema.connection && schema.find(parts);
+  return table ? { kind: "table", source: schema.sourceName, table } : datasetTarget(schema, parts.at(-1) ?? "");
+}
+
+function datasetTarget(schema: Schema, name: string): Target | undefined {
+  const dataset = schema.fileDataset(name);
+  return dataset && { kind: "dataset", name: dataset.name };
 }
 
 export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace): Mention[] {
-  const at = ({ start, end }: Pick<Token, "start" | "end">): Location => ({
-    file,
-    start: value.start + start,
-    end: value.start + end,
-  });
+  const at = ({ start, end }: Span): Location => ({ file, start: value.start + start, end: value.start + end });
   const resolver = new Resolver(schema);
   const mentions = new Map<number, Mention>();
-  const add = (token: Pick<Token, "start" | "end">, target: Target | undefined, doubt?: string): void => {
+  const add = (token: Span, target: Target | undefined, doubt?: string): void => {
     const location = at(token);
     const isDeclaration = target?.kind === "local" && target.definition.start === location.start;
     const spell = target?.kind === "parameter" ? undefined : (name: string): string => schema.sqlName(name);
@@ -79,14 +78,8 @@ export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace
   };
 
   for (const [token, target] of variablesIn(value.text, schema, variable)) add(token, target);
-  for (const [token, name] of unreadTables(value.text, schema)) {
-    const dataset = schema.fileDataset(name);
-    add(
-      token,
-      dataset && { kind: "dataset", name: dataset.name },
-      "Write that as FROM and the dataset's bare name first.",
-    );
-  }
+  for (const [token, name] of unreadTables(value.text, schema))
+    add(token, datasetTarget(schema, name), "Write that as FROM and the dataset's bare name first.");
   for (const name of namesIn(outlineOf(value.text, schema.dialect, isQuery), resolver))
     add(name.token, targetOf(name), name.doubt && DOUBTS[name.doubt]);
   return [...mentions.values()];
@@ -111,25 +104,17 @@ function unreadTables(text: string, schema: Schema): [Token, string][] {
 }
 
 /** The names in `${name}` and `${macro(...)}`, and the parameters that are a macro's whole operand. */
-function variablesIn(
-  text: string,
-  schema: Schema,
-  variable: SqlPlace["variable"],
-): [Pick<Token, "start" | "end">, Target][] {
+function variablesIn(text: string, schema: Schema, variable: SqlPlace["variable"]): [Span, Target][] {
   const tokens = flatTokens(text, schema.dialect);
   const isMacro = (token: Token | undefined): boolean => token?.kind === "variable" && !token.text.endsWith("}");
   const inMacro: boolean[] = [];
-  return tokens.flatMap((token, index): [Pick<Token, "start" | "end">, Target][] => {
+  return tokens.flatMap((token, index): [Span, Target][] => {
     if (isSymbol(token, "(")) inMacro.push(isMacro(tokens[index - 1]));
     else if (isSymbol(token, ")")) inMacro.pop();
     if (token.kind === "variable") {
       const name = token.text.slice(2).replace(/\}$/, "");
-      return [
-        [
-          { start: token.start + 2, end: token.start + 2 + name.length },
-          isMacro(token) ? { kind: "macro", name } : variable(name),
-        ],
-      ];
+      const span = { start: token.start + 2, end: token.start + 2 + name.length };
+      return [[span, isMacro(token) ? { kind: "macro", name } : variable(name)]];
     }
     const isOperand =
       inMacro.at(-1) && /^[(,]$/.test(tokens[index - 1]!.text) && /^[),]$/.test(tokens[index + 1]?.text ?? "");

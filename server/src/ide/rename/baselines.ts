@@ -1,10 +1,8 @@
-import type { Rule } from "../../language/model/types";
-import { freeNamesIn } from "../../language/sql/scopes/free-names";
-import { pathAt, type Setting } from "../../language/syntax/tree";
 import { cached } from "../../base/text/groups";
-import { touches } from "../../base/text/location";
+import { freeNamesIn } from "../../language/sql/scopes/free-names";
+import { pathAt, type Setting, settingAt } from "../../language/syntax/tree";
 import { datasetAt, type FileContext } from "../context";
-import { readingsAt } from "../mentions/readings";
+import { usagesAt } from "../mentions/usages";
 import { rawValue } from "../place";
 import { refusal, type Renaming } from "./renaming";
 
@@ -16,12 +14,14 @@ export function checkBaselines(renaming: Renaming): void {
   for (const { location, isInSql } of mentions) {
     const tree = context.project.files.get(location.file)?.tree;
     const path = isInSql && tree ? pathAt(tree, location.start) : [];
-    const setting = path.at(-1)?.settings.find((each) => touches(each.location, location.start));
+    const setting = settingAt(path.at(-1), location.start);
     if (!tree || !setting) continue;
     const inFile: FileContext = { ...context, tree };
     const ofDataset = path.length === 1 ? (datasetAt(inFile, path)?.rules ?? []) : [];
-    const readings = readingsAt(inFile, path);
-    const rule = [...ofDataset, ...readings.flatMap(({ rules }) => rules)].find(hasBaseline);
+    const usages = usagesAt(inFile, path);
+    const rule = [...ofDataset, ...usages.flatMap(({ rules }) => rules)].find(
+      ({ judging }) => judging.check !== "numeric",
+    );
     if (!rule) continue;
     const starts = cached(followed, setting, () => {
       const { text, start } = rawValue(tree, setting);
@@ -35,8 +35,4 @@ export function checkBaselines(renaming: Renaming): void {
         `${rule.id} would lose its history, which takes that word for part of its SQL.`,
       );
   }
-}
-
-function hasBaseline({ judging }: Rule): boolean {
-  return judging.check !== "numeric";
 }

@@ -11,7 +11,7 @@ import { sameName } from "../../language/sql/scopes/resolve";
 import { flatTokens, pairingByName } from "../../language/sql/scopes/token-list";
 import { isNameToken } from "../../language/sql/scopes/words";
 import { isSymbol, type Token, unquote } from "../../language/sql/tokens";
-import { pathAt } from "../../language/syntax/tree";
+import { pathAt, settingAt } from "../../language/syntax/tree";
 import { mentionsIn } from "../mentions";
 import { rawValue } from "../place";
 import { Schema } from "../schema";
@@ -82,7 +82,7 @@ function fragmentsOf({ dataset: { where: filter, partition }, measure, where }: 
 function checkLocalName(renaming: Renaming, isColumn: boolean): void {
   const { context, declaration, mentions, from, to } = renaming;
   const path = pathAt(context.tree, declaration.start);
-  const setting = path.at(-1)?.settings.find(({ location }) => touches(location, declaration.start));
+  const setting = settingAt(path.at(-1), declaration.start);
   if (!setting) return;
   const schema = Schema.at(context, path).forKey(setting);
   const { text, start } = rawValue(context.tree, setting);

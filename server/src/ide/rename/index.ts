@@ -7,8 +7,7 @@ import { settingNamed } from "../../language/syntax/tree";
 import { addKey } from "../actions/settings";
 import type { FileContext } from "../context";
 import { mentionAt } from "../mentions";
-import { declarationOf } from "../mentions/declarations";
-import { identityOf, type Mention, ownNameOf } from "../mentions/targets";
+import { declarationOf, identityOf, type Mention, ownNameOf } from "../mentions/targets";
 import { mentionsOf } from "../navigation";
 import { checkBaselines } from "./baselines";
 import { checkNameIsFree } from "./clashes";
@@ -66,6 +65,6 @@ function keepTable({ context: { project }, declaration, from }: Renaming): TextE
   const dataset = datasetDeclaredAt(project, declaration);
   const tree = project.files.get(declaration.file)?.tree;
   if (!dataset || !tree || dataset.standalone || dataset.source?.kind === "rows") return [];
-  const hasSource = ["file", "folder", "table"].some((key) => settingNamed(dataset.block, key));
+  const hasSource = settingNamed(dataset.block, "file", "folder", "table");
   return hasSource ? [] : [addKey(tree, dataset.block, "table", writeName(from))];
 }

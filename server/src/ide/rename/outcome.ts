@@ -1,13 +1,14 @@
 import { groupBy } from "../../base/text/groups";
 import type { Location, TextEdit } from "../../base/text/location";
+import type { CatalogOwner } from "../../catalog/owner";
 import type { Dataset, Denoise, Project } from "../../language/model/types";
+import type { Catalog } from "../../language/sql/catalog";
 import type { SyntaxTree } from "../../language/syntax/tree";
 import { ownIdsOf } from "../../project/dataset";
 import type { Knowledge } from "../context";
 import { editedText } from "../edits/change";
 import { mentionsIn } from "../mentions";
-import { declarationOf, isSamePlace } from "../mentions/declarations";
-import type { Mention } from "../mentions/targets";
+import { declarationOf, isSamePlace, type Mention } from "../mentions/targets";
 import { refusal, type Renaming } from "./renaming";
 
 /** Makes the edits on a copy of each model, and throws a `UserError` unless all but the one name is as it was. */
@@ -21,7 +22,7 @@ export function checkNothingElseChanges(renaming: Renaming, edits: readonly Text
     const texts = [...before.files].flatMap(([file, { tree }]) =>
       byFile.has(file) ? [[file, editedText(tree.text, byFile.get(file) ?? [])] as const] : [],
     );
-    const comparison = new Comparison(
+    const check = new RenameCheck(
       renaming,
       before,
       renaming.context.knowledge.overlaid(before, new Map(texts)),
@@ -29,14 +30,14 @@ export function checkNothingElseChanges(renaming: Renaming, edits: readonly Text
     );
     for (const { tree } of before.files.values()) {
       // Only a template reads differently in another model, which gives it other rules.
-      if (!checked.has(tree) || tree.blocks.some(({ kind }) => kind === "template")) comparison.checkNames(tree);
-      if (!checked.has(tree)) comparison.checkRules(tree.file);
+      if (!checked.has(tree) || tree.blocks.some(({ kind }) => kind === "template")) check.checkNames(tree);
+      if (!checked.has(tree)) check.checkRules(tree.file);
       checked.add(tree);
     }
   }
 }
 
-class Comparison {
+class RenameCheck {
   private readonly growth = new Map<string, { readonly end: number; readonly total: number }[]>();
 
   constructor(
@@ -112,7 +113,7 @@ class Comparison {
   }
 
   /** The catalog of what the owner was before, so that no source is read again. */
-  private catalogOf(owner: Parameters<Knowledge["catalogOf"]>[0]): ReturnType<Knowledge["catalogOf"]> {
+  private catalogOf(owner: CatalogOwner): Catalog | undefined {
     const { before, renaming } = this;
     const owners =
       "rules" in owner ? (before.files.get(owner.location.file)?.datasets ?? []) : before.connections.values();

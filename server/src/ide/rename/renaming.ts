@@ -2,8 +2,7 @@ import { UserError } from "../../base/errors";
 import type { Location } from "../../base/text/location";
 import type { Dataset, Project } from "../../language/model/types";
 import type { FileContext } from "../context";
-import { isSamePlace } from "../mentions/declarations";
-import type { Mention, Target } from "../mentions/targets";
+import { isSamePlace, type Mention, type Target } from "../mentions/targets";
 
 export interface Renaming {
   readonly context: FileContext;

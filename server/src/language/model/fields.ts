@@ -1,5 +1,5 @@
 import picomatch from "picomatch/posix";
-import { type Location, replaceWith } from "../../base/text/location";
+import { type Diagnostic, type Fix, type Location, replaceWith } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { nearest } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
@@ -39,16 +39,26 @@ export class Fields {
     return field?.value.text ? field : undefined;
   }
 
+  /** Reports a fault in a key's value. Returns nothing, so that a reader can give up and report in one statement. */
+  badValue(name: string, message: string, fixes?: Fix[], wanted?: Diagnostic["wanted"]): undefined {
+    const field = this.byName.get(name);
+    return field && this.findings.error(field.location, "bad-value", message, fixes, wanted);
+  }
+
+  /** Reports a key that cannot stand here, if it is written. */
+  reject(name: string, message: string, code = "meaningless-key"): undefined {
+    const field = this.byName.get(name);
+    return field && this.findings.error(field.setting.key, code, message);
+  }
+
   text(name: string): string | undefined {
     return this.get(name)?.value.text;
   }
 
   /** One line, without the quotes that people bring from other formats. */
   line(name: string): string | undefined {
-    const field = this.get(name);
-    if (field?.value.text.includes("\n"))
-      return this.findings.error(field.location, "bad-value", `"${name}" takes one line.`);
-    return field && withoutQuotes(field.value.text);
+    const text = this.text(name);
+    return text?.includes("\n") ? this.badValue(name, `"${name}" takes one line.`) : text && withoutQuotes(text);
   }
 
   path(name: string): string | undefined {
@@ -82,7 +92,7 @@ export class Fields {
     const value = parseNumber(field.value.text);
     if (value !== undefined && Number(value) >= 0 && Number(value) <= most) return value;
     const range = most === Infinity ? ", 0 or more" : ` from 0 to ${most}`;
-    return this.findings.error(field.location, "bad-value", `"${name}" takes a number${range}.`);
+    return this.badValue(name, `"${name}" takes a number${range}.`);
   }
 
   timeoutMs(): number | undefined {
@@ -90,7 +100,7 @@ export class Fields {
     if (!field) return undefined;
     const milliseconds = millisecondsOf(field.value.text);
     if (milliseconds > 0 && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
-    return this.findings.error(field.location, "bad-value", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
+    return this.badValue("timeout", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
   }
 
   list(name: string): MappedText[] | undefined {

@@ -1,5 +1,6 @@
 import { type Diagnostic, type Fix, type Location, replaceWith } from "../../base/text/location";
 import { nearest } from "../../base/text/names";
+import { listOf } from "../../base/text/prose";
 
 /** Collects the diagnostics of one block. */
 export class Findings {
@@ -35,6 +36,18 @@ export class Findings {
     if (meant === undefined) return this.error(at, code, `${message} ${otherwise}`.trimEnd());
     return this.error(at, code, `${message} Did you mean ${meant}?`, [replaceWith(bare(at), meant)]);
   }
+
+  /** For a word that must be one of a few. `what` is such as "a dialect". */
+  notAmong(
+    at: Location,
+    code: string,
+    word: string,
+    what: string,
+    known: readonly string[],
+    advice = listOf(known),
+  ): undefined {
+    return this.misspelt(at, code, `"${word}" is not ${what}.`, word, known, `Use ${advice}.`);
+  }
 }
 
 export function bare({ file, start, end }: Location): Location {
@@ -43,4 +56,14 @@ export function bare({ file, start, end }: Location): Location {
 
 export function contains(outer: Location, inner: Location): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** In the order of the files, and without those that `each` or a template's rules found more than once. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const byKey = new Map(
+    diagnostics.map((each) => [`${each.location.file} ${each.location.start} ${each.message}`, each]),
+  );
+  const order = ({ location: a }: Diagnostic, { location: b }: Diagnostic): number =>
+    a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
+  return [...byKey.values()].sort(order);
 }

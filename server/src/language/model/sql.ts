@@ -11,7 +11,7 @@ import type { Sql } from "./types";
 import { falseDateVariablesIn, ONLY_CONNECTIONS, variablesIn } from "./unexpanded";
 
 /** The variables that every rule has. The first three need a table. */
-export const TABLE_VARIABLES = ["tableName", "allColumns", "tableColumns"];
+const TABLE_VARIABLES = ["tableName", "allColumns", "tableColumns"];
 export const VARIABLES = [...TABLE_VARIABLES, "date"];
 /** Macros that repeat or choose SQL. The others come from the dialects. */
 export const STRUCTURAL_MACROS = ["each", "pairs", "if", "rows", "without", "with_earlier", "if_earlier"];
@@ -121,14 +121,9 @@ function shapeFault({ key, value }: Field, tokens: readonly Token[]): Fault | un
   if (tokens.length === 1 && (token.kind === "string" || (token.kind === "quoted" && key.type === "query")))
     return { code, message: "SQL is written as it is, with no quotes around it." };
   if (key.type === "query") {
-    const isQuery = startsQuery(tokens) || isSymbol(token, "(") || token.kind === "variable";
-    return isQuery
-      ? undefined
-      : {
-          token,
-          code: "not-a-query",
-          message: `"${key.name}" takes a read-only query, which starts with SELECT or WITH.`,
-        };
+    if (startsQuery(tokens) || isSymbol(token, "(") || token.kind === "variable") return undefined;
+    const message = `"${key.name}" takes a read-only query, which starts with SELECT or WITH.`;
+    return { token, code: "not-a-query", message };
   }
   if (key.type === "metric" && startsQuery(tokens)) return undefined;
   if (isWord(token, "select", "with")) {
@@ -149,7 +144,7 @@ function shapeFault({ key, value }: Field, tokens: readonly Token[]): Fault | un
 
 /** DuckDB repeats a condition for each of COLUMNS(...) and joins them with AND, so a row would have to fail them all. */
 function columnsFault({ key }: Field, tokens: readonly Token[], { dialect }: SqlContext): Fault | undefined {
-  if (!hasFeature(dialect, "columns") || (key.name !== "expect" && key.name !== "forbid")) return undefined;
+  if (!hasFeature(dialect, "columns") || !key.isMeasure || key.type !== "predicate") return undefined;
   const token = tokens.find((one, index) => isWord(one, "columns") && isSymbol(tokens[index + 1], "("));
   const message = `COLUMNS would fail only the rows in which every column fails. List them in "each", and use \${column}.`;
   return token && { token, code: "sql-columns", message };

@@ -85,7 +85,7 @@ export type Source =
 export type Partition =
   { readonly kind: "column"; readonly column: Name } | { readonly kind: "predicate"; readonly predicate: Sql };
 
-export interface Dataset extends Declared {
+export interface Dataset extends Declared, Pick<RuleDefaults, "owner" | "library" | "active"> {
   /** Made for a rule that stands alone, whose name and block it shares. */
   readonly standalone: boolean;
   /** Undefined only in an invalid dataset. */
@@ -100,9 +100,6 @@ export interface Dataset extends Declared {
   /** How many days before the data date are watched for late rows. */
   readonly recheck: number;
   readonly minScore: number | undefined;
-  readonly owner: string | undefined;
-  readonly library: string | undefined;
-  readonly active: boolean;
   /** Its `set`, for the queries that belong to no rule. */
   readonly settings: Rule["settings"];
   readonly rules: readonly Rule[];
@@ -130,7 +127,18 @@ export interface Measure {
   readonly script: Script | undefined;
 }
 
-export interface Rule extends Declared {
+/** The keys that a dataset can set for all of its rules. */
+export interface RuleDefaults {
+  readonly owner: string | undefined;
+  readonly library: string | undefined;
+  readonly active: boolean;
+  readonly blocking: boolean;
+  readonly nulls: Keyword<"nulls">;
+  readonly saveFailedRows: boolean;
+  readonly settings: readonly { readonly name: string; readonly value: string }[];
+}
+
+export interface Rule extends Declared, RuleDefaults {
   readonly id: string;
   readonly dataset: Dataset;
   /** Undefined only in an invalid rule. */
@@ -145,11 +153,6 @@ export interface Rule extends Declared {
   readonly scope: Keyword<"scope">;
   readonly title: string | undefined;
   readonly description: string | undefined;
-  readonly owner: string | undefined;
-  readonly library: string | undefined;
-  readonly active: boolean;
-  readonly blocking: boolean;
-  readonly nulls: Keyword<"nulls">;
   /** The outcome when a value is missing because the rows hold only NULLs. The dataset's `nulls` has no say in it. */
   readonly onlyNulls: Keyword<"nulls">;
   /** A template's columns in which a NULL makes the row unknown, since the rule's own `nulls` asks for it. */
@@ -159,8 +162,6 @@ export interface Rule extends Declared {
   readonly per: string;
   /** Whether `points` or `per` is written. */
   readonly isWeighted: boolean;
-  readonly saveFailedRows: boolean;
-  readonly settings: readonly { readonly name: string; readonly value: string }[];
 }
 
 export interface Probe extends Declared {
@@ -210,7 +211,7 @@ export interface Template extends Declared {
 
 export interface TemplateTable<Entry = Template> {
   get(name: string): Entry | undefined;
-  has(name: string): boolean;
+  readonly has: (name: string) => boolean;
   keys(): string[];
   values(): Entry[];
 }
@@ -239,20 +240,24 @@ export interface FileModel {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export interface Project {
-  /** By path relative to the root. Built-in templates are not among them. */
-  readonly files: ReadonlyMap<string, FileModel>;
+/** What the `project`, `connection` and `template` blocks say. */
+export interface ProjectSettings {
   readonly connections: ReadonlyMap<string, Connection>;
   readonly defaultConnection: Connection | undefined;
   /** The project's own, and the built-in ones that they do not replace. */
   readonly templates: TemplateTable;
+  /** For file and folder datasets. */
+  readonly allowsCustomRules: FilePolicy;
+  readonly allowsDenoise: FilePolicy;
+}
+
+export interface Project extends ProjectSettings {
+  /** By path relative to the root. Built-in templates are not among them. */
+  readonly files: ReadonlyMap<string, FileModel>;
   /** In file order, those of standalone rules and those that repeat a name too. */
   readonly datasets: readonly Dataset[];
   /** Only valid blocks take effect. */
   readonly denoise: readonly Denoise[];
-  /** For file and folder datasets. */
-  readonly allowsCustomRules: FilePolicy;
-  readonly allowsDenoise: FilePolicy;
   /** How long a query or a script may take where there is no connection to say. */
   readonly timeoutMs: number;
   datasetNamed(name: string): Dataset | undefined;

@@ -1,5 +1,5 @@
 import type { Span } from "../../base/text/location";
-import { isBlank, isDeeper, type Line, splitLines } from "./lines";
+import { commonIndent, isBlank, isDeeper, type Line, splitLines } from "./lines";
 import type { Block, Setting, SyntaxTree } from "./tree";
 import { STEP } from "./write";
 
@@ -9,7 +9,7 @@ export interface Tidier {
   signature(text: string, block: Block): string;
 }
 
-interface Entry extends Span {
+interface Element extends Span {
   readonly kind: "header" | "setting" | "comment";
   readonly depth: number;
   /** As it was written. */
@@ -27,24 +27,15 @@ export function format(tree: SyntaxTree, tidier: Tidier): string | undefined {
   if (tree.errors.length > 0) return undefined;
   const lines = splitLines(tree.text);
   const lineOf = (offset: number): number => tree.lines.positionAt(offset).line;
-  const entriesOf = (path: readonly Block[]): Entry[] => {
+  const linesOf = ({ start, end }: Span): Line[] => lines.slice(lineOf(start), lineOf(end) + 1);
+  const entriesOf = (path: readonly Block[]): Element[] => {
     const block = path.at(-1)!;
-    const settings = block.settings.map((setting) =>
-      settingEntry(
-        setting,
-        path,
-        lines.slice(lineOf(setting.location.start), lineOf(setting.location.end) + 1),
-        tidier,
-      ),
-    );
+    const settings = block.settings.map((setting) => settingEntry(setting, path, linesOf(setting.location), tidier));
     const children = block.children.flatMap((child) => entriesOf([...path, child]));
     return [headerEntry(path, lines[lineOf(block.location.start)]!, tidier), ...settings, ...children];
   };
   const elements = tree.blocks.flatMap((block) => entriesOf([block])).sort((a, b) => a.start - b.start);
-  const entries = withComments(
-    elements,
-    tree.comments.map(({ start }) => lines[lineOf(start)]!),
-  );
+  const entries = withComments(elements, tree.comments.flatMap(linesOf));
 
   const hasGap = entries.map((entry, index) => index > 0 && lineOf(entry.start) - lineOf(entries[index - 1]!.end) > 1);
   entries.forEach((entry, index) => {
@@ -64,22 +55,14 @@ export function format(tree: SyntaxTree, tidier: Tidier): string | undefined {
     .join("");
 }
 
-function headerEntry(path: readonly Block[], line: Line, tidier: Tidier): Entry {
+function headerEntry(path: readonly Block[], line: Line, tidier: Tidier): Element {
   const block = path.at(-1)!;
-  const { kind, name, keyword, signature, indent } = block;
+  const { kind, name, keyword, signature } = block;
   const depth = path.length - 1;
   const rest = line.content.slice((name ?? keyword).end - line.start);
   const gap = /^\s/.test(rest) && !signature.text.startsWith("(") ? " " : "";
   const text = name ? `${kind} ${name.text}${gap}${tidier.signature(signature.text, block)}` : kind + rest;
-  return {
-    kind: "header",
-    depth,
-    indent,
-    path,
-    start: line.start,
-    end: line.end,
-    lines: [STEP.repeat(depth) + text.trimEnd()],
-  };
+  return { ...line, kind: "header", depth, path, lines: [STEP.repeat(depth) + text.trimEnd()] };
 }
 
 function settingEntry(
@@ -87,13 +70,11 @@ function settingEntry(
   path: readonly Block[],
   [head, ...rest]: readonly Line[],
   tidier: Tidier,
-): Entry {
+): Element {
   const { key, indent, location } = setting;
   const margin = STEP.repeat(path.length);
   const isInValue = (line: Line): boolean => isBlank(line) || isDeeper(line.indent, indent);
-  const indents = rest.filter((line) => isInValue(line) && !isBlank(line)).map((line) => line.indent);
-  let common = indents[0] ?? "";
-  for (const each of indents) while (!each.startsWith(common)) common = common.slice(0, -1);
+  const common = commonIndent(rest.filter(isInValue));
 
   const first = head!.content.slice(head!.content.indexOf(":") + 1).trimStart();
   const opening = `${margin}${key.text.toLowerCase()}:`;
@@ -104,20 +85,12 @@ function settingEntry(
     const text = line.indent.slice(common.length) + (index === rest.length - 1 ? line.content.trimEnd() : line.content);
     return text === "" ? "" : margin + STEP + text;
   });
-  const { start, end } = location;
-  return {
-    kind: "setting",
-    depth: path.length,
-    indent,
-    path,
-    start,
-    end,
-    lines: [value ? `${opening} ${value}` : opening, ...lines],
-  };
+  const written = [value ? `${opening} ${value}` : opening, ...lines];
+  return { ...location, kind: "setting", depth: path.length, indent, path, lines: written };
 }
 
 /** A comment lines up with what follows it, unless it is deeper and so ends the block before. */
-function withComments(elements: readonly Entry[], comments: readonly Line[]): Entry[] {
+function withComments(elements: readonly Element[], comments: readonly Line[]): Element[] {
   const entries = [...elements];
   let next = 0;
   for (const { indent, content, start, end } of comments.toSorted((a, b) => a.start - b.start)) {

@@ -38,16 +38,18 @@ export function isUnclear(indent: string, other: string): boolean {
   return !indent.startsWith(other) && !other.startsWith(indent);
 }
 
+/** What the indents of these lines start with, blank ones aside. */
+export function commonIndent(lines: readonly Line[]): string {
+  const indents = lines.filter((line) => !isBlank(line)).map(({ indent }) => indent);
+  let [common = ""] = indents;
+  for (const indent of indents) while (!indent.startsWith(common)) common = common.slice(0, -1);
+  return common;
+}
+
 /** Joins what follows a key with the lines under it, which lose their common indent. */
 export function joinValue(file: string, first: MappedText, rest: readonly Line[]): MappedText {
   if (rest.length === 0) return first.trim();
-  let common: string | undefined;
-  for (const line of rest) {
-    if (isBlank(line)) continue;
-    common ??= line.indent;
-    while (!line.indent.startsWith(common)) common = common.slice(0, -1);
-  }
-  const width = common?.length ?? 0;
+  const width = commonIndent(rest).length;
   const lines = rest.map((line) => {
     const kept = line.indent.slice(width);
     return MappedText.verbatim(kept + line.content, file, line.start - kept.length);

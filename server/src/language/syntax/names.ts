@@ -19,3 +19,10 @@ export function freeName(wanted: string, isTaken: (name: string) => unknown): st
 
 /** The probe's name in a script's `last_values['python:METRIC:PROBE']`. */
 export const PROBE_IN_METRIC = new RegExp(`\\bpython:.*?:([${NAME_CHARACTERS}]+)(?=['"])`, "gu");
+
+/** As `freeName`, and adds the name to those that are taken. */
+export function claimName(wanted: string, taken: Set<string | undefined>): string {
+  const name = freeName(wanted, (each) => taken.has(each));
+  taken.add(name);
+  return name;
+}

@@ -1,8 +1,8 @@
 import { glob } from "tinyglobby";
-import { type Change, keepingRules } from "../../ide/edits/change";
+import { type Change, keepingRules, treeOf } from "../../ide/edits/change";
 import { type Chosen, createFolder, deleteChosen, moveFolder, moveInto, templatesIn } from "../../ide/edits/folders";
 import { TEMPLATES_FOLDER } from "../../ide/edits/paths";
-import { ownTemplateNamed, renameTemplate, treeOf, usersOf } from "../../ide/edits/templates";
+import { ownTemplateNamed, renameTemplate, usersOf } from "../../ide/edits/templates";
 import type { PreparedChange } from "../../protocol/changes";
 import type { TemplateAction, TemplateSelection } from "../../protocol/templates";
 import { prepare } from "../changes/prepare";

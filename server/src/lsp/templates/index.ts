@@ -1,8 +1,9 @@
+import { treeOf } from "../../ide/edits/change";
 import { templateFolders } from "../../ide/edits/folders";
 import { batchTargets } from "../../ide/edits/forms/batch";
 import { ruleSnippet } from "../../ide/edits/insert-rule";
 import { sourceNames } from "../../ide/edits/sources";
-import { templateNamed, treeOf } from "../../ide/edits/templates";
+import { templateNamed } from "../../ide/edits/templates";
 import { blockLog } from "../../workspace/git/block-log";
 import { rulesByTemplate } from "../../workspace/project";
 import type { Editor } from "../editor";

@@ -1,7 +1,7 @@
-import { blockName, freeName } from "../../language/syntax/names";
+import { blockName, claimName } from "../../language/syntax/names";
 import type { Profile } from "../profile";
 import type { Proposal } from "../proposal";
-import { proposeKeys, proposeReferences, type Neighbours } from "./keys";
+import { type Neighbours, proposeKeys, proposeReferences } from "./keys";
 import { proposeForNumbers } from "./numbers";
 import { proposeNullShare, proposeRequired, proposeVolume } from "./presence";
 import { proposeForText } from "./text";
@@ -13,7 +13,7 @@ export async function propose(
   neighbours: Neighbours,
   nowMs: number,
 ): Promise<Proposal[]> {
-  return named([
+  const proposals = [
     ...proposeKeys(profile, key),
     ...(await proposeReferences(profile, neighbours)),
     ...proposeRequired(profile, key),
@@ -24,14 +24,7 @@ export async function propose(
     ]),
     ...proposeForTimes(profile, nowMs),
     ...proposeVolume(profile),
-  ]);
-}
-
-function named(proposals: readonly Proposal[]): Proposal[] {
+  ];
   const taken = new Set<string>();
-  return proposals.map((proposal) => {
-    const name = freeName(blockName(proposal.name.toLowerCase()), (other) => taken.has(other));
-    taken.add(name);
-    return { ...proposal, name };
-  });
+  return proposals.map((proposal) => ({ ...proposal, name: claimName(blockName(proposal.name.toLowerCase()), taken) }));
 }

@@ -59,11 +59,8 @@ function signOf(column: ColumnFacts, numbers: readonly number[], min: number): "
 function plausibleBounds(numbers: readonly number[], min: number, max: number): [number, number] | undefined {
   if (numbers.length < VALUES_FOR_BOUNDS || min === max) return undefined;
   const third = Math.floor(numbers.length / 3);
-  const [all, early, late] = [numbers, numbers.slice(0, third), numbers.slice(-third)].map(quantiles) as [
-    Quantiles,
-    Quantiles,
-    Quantiles,
-  ];
+  const all = quantiles(numbers);
+  const [early, late] = [quantiles(numbers.slice(0, third)), quantiles(numbers.slice(-third))];
   // A column that drifts with the rows, as a counter does, will pass any bound.
   if (Math.abs(late(0.5) - early(0.5)) > (all(0.9) - all(0.1)) / 3) return undefined;
   const middle = all(0.5);
@@ -75,9 +72,7 @@ function plausibleBounds(numbers: readonly number[], min: number, max: number): 
   return bounds.every((bound) => !String(bound).includes("e")) ? bounds : undefined;
 }
 
-type Quantiles = (share: number) => number;
-
-function quantiles(numbers: readonly number[]): Quantiles {
+function quantiles(numbers: readonly number[]): (share: number) => number {
   const sorted = numbers.toSorted((a, b) => a - b);
   return (share) => sorted[Math.floor(share * (sorted.length - 1))]!;
 }

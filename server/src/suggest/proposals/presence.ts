@@ -7,21 +7,15 @@ const ROWS_FOR_SHARES = 100;
 export function proposeRequired({ rows, columns }: Profile, key: readonly string[]): Proposal[] {
   const full = columns.filter(({ name, filled }) => filled === rows && !key.includes(name));
   const isWorded = ({ role, values }: ColumnFacts): boolean => role === "text" && values.every((value) => value.trim());
-  const each = (chosen: readonly ColumnFacts[]): string[] => chosen.map(({ name }) => name);
+  const propose = (name: string, template: string, absent: string, chosen: ColumnFacts[]): Proposal[] => {
+    const [each, evidence] = [chosen.map((column) => column.name), `No ${absent} in ${counted(rows, "row")}.`];
+    return each.length > 0 ? [{ name, use: `${template}(\${column})`, each, evidence }] : [];
+  };
+  const others = full.filter((column) => !isWorded(column));
   return [
-    {
-      name: "present",
-      use: "not_null(${column})",
-      each: each(full.filter((column) => !isWorded(column))),
-      evidence: `No NULL in ${counted(rows, "row")}.`,
-    },
-    {
-      name: "filled_in",
-      use: "not_blank(${column})",
-      each: each(full.filter(isWorded)),
-      evidence: `No NULL or blank text in ${counted(rows, "row")}.`,
-    },
-  ].filter((proposal) => proposal.each.length > 0);
+    ...propose("present", "not_null", "NULL", others),
+    ...propose("filled_in", "not_blank", "NULL or blank text", full.filter(isWorded)),
+  ];
 }
 
 /** A column that is mostly filled should stay so. */

@@ -1,5 +1,5 @@
-import { writeText } from "../../language/model/values";
 import { counted, grouped } from "../../base/text/prose";
+import { writeText } from "../../language/model/values";
 import type { ColumnFacts } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 
@@ -42,17 +42,8 @@ export function proposeForText(column: ColumnFacts): Proposal[] {
     return [about(column, "is_known", "accepted_values", setEvidence(column), `[${set.map(writeText).join(", ")}]`)];
   }
   const pattern = patternOf(column.values);
-  return pattern
-    ? [
-        about(
-          column,
-          "has_its_format",
-          "matches",
-          `All ${grouped(column.filled)} values have this form.`,
-          writeText(pattern),
-        ),
-      ]
-    : [];
+  const evidence = `All ${grouped(column.filled)} values have this form.`;
+  return pattern ? [about(column, "has_its_format", "matches", evidence, writeText(pattern))] : [];
 }
 
 /** The column's values, if it is unlikely to have others tomorrow. */

@@ -46,18 +46,11 @@ function proposeOrder(times: readonly ColumnFacts[]): Proposal[] {
   const after = new Map(
     times.map((earlier) => [earlier, times.filter((later) => later !== earlier && precedes(earlier, later))]),
   );
+  const evidence = "In this order in every row that has both.";
   return [...after].flatMap(([earlier, laters]) =>
     laters
       .filter((later) => !laters.some((between) => after.get(between)!.includes(later)))
-      .map((later) =>
-        about(
-          earlier,
-          `is_before_${later.name}`,
-          "dates_in_order",
-          "In this order in every row that has both.",
-          writeName(later.name),
-        ),
-      ),
+      .map((later) => about(earlier, `is_before_${later.name}`, "dates_in_order", evidence, writeName(later.name))),
   );
 }
 

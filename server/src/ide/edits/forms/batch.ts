@@ -5,9 +5,10 @@ import { counted } from "../../../base/text/prose";
 import { dataColumns } from "../../../compile/names";
 import type { Template } from "../../../language/model/types";
 import { writeName } from "../../../language/model/values";
-import { freeName } from "../../../language/syntax/names";
+import { claimName } from "../../../language/syntax/names";
 import type { BlockDraft } from "../../../language/syntax/write";
-import { appendBlocks, appendMembers } from "../blocks";
+import { appendBlocks, appendMembers, memberNames } from "../blocks";
+import { treeOf } from "../change";
 import { ruleFileFor, Source, sourceNames } from "../sources";
 import { fits, subjectOf } from "../template-traits";
 import { templateNamed } from "../templates";
@@ -15,7 +16,7 @@ import { askArguments, askTemplateJudging } from "./arguments";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
 
 /** Names are as settings spell them. */
-type Key = [source: string, table: string, column?: string];
+type TargetKey = [source: string, table: string, column?: string];
 
 /** A table, or one of its columns, that can get a rule. */
 export interface BatchTarget {
@@ -34,22 +35,17 @@ export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild"
       const table = source.schema.settingName(ref);
       const found = source.find(table);
       const ruled = source.datasetOf(table)?.rules.filter(({ uses }) => uses[0]?.template === template) ?? [];
-      const target = (key: Key, type: string, isRuled: boolean): BatchTarget => ({
+      const target = (key: TargetKey, type: string, isRuled: boolean): BatchTarget => ({
         key: JSON.stringify(key),
         source: source.label,
         label: key.slice(1).join("."),
         detail: [type, isRuled && "has this rule already"].filter(Boolean).join(" · "),
       });
       if (!subjectOf(template)) return target([name, table], found?.isView && name ? "view" : "", ruled.length > 0);
+      const ruledColumns = ruled.map(({ column }) => column?.text);
       return (found ? dataColumns(found) : [])
         .filter((column) => fits(template, column, source.schema.dialect))
-        .map((column) =>
-          target(
-            [name, table, writeName(column.name)],
-            column.type,
-            ruled.some((rule) => rule.column?.text === column.name),
-          ),
-        );
+        .map(({ name: column, type }) => target([name, table, writeName(column)], type, ruledColumns.includes(column)));
     });
   });
 }
@@ -57,7 +53,7 @@ export function batchTargets({ project, knowledge }: Omit<FormContext, "rebuild"
 export function batchForm(context: FormContext, values: FormValues): Filled {
   const { project, knowledge } = context;
   const template = templateNamed(project, values.template ?? "");
-  const keys = (JSON.parse(values.targets ?? "[]") as string[]).map((key) => JSON.parse(key) as Key);
+  const keys = (JSON.parse(values.targets ?? "[]") as string[]).map((key) => JSON.parse(key) as TargetKey);
   const sources = [...groupBy(keys, ([name]) => name)].map(([name, own]) => ({
     source: new Source(project, knowledge, name),
     tables: groupBy(own, ([, table]) => table),
@@ -74,7 +70,7 @@ export function batchForm(context: FormContext, values: FormValues): Filled {
     const edits = sources.flatMap(({ source, tables }) =>
       [...tables].map(([table, chosen]): TextEdit => {
         const dataset = source.datasetOf(table);
-        const names = new Set(dataset?.block.children.map((child) => child.name?.text));
+        const names = memberNames(dataset?.block);
         const texts = new Set(
           source.find(table)?.columns.flatMap((column) => (column.kind === "text" ? writeName(column.name) : [])),
         );
@@ -82,14 +78,12 @@ export function batchForm(context: FormContext, values: FormValues): Filled {
         const groups = groupBy(chosen, ([, , column = ""]) => call.write("${column}", texts.has(column)));
         const rules = [...groups].map(([shared, members]): BlockDraft => {
           const columns = members.flatMap(([, , column]) => column ?? []);
-          const own = freeName(name, (wanted) => names.has(wanted));
-          names.add(own);
           return {
-            header: `rule ${own}`,
+            header: `rule ${claimName(name, names)}`,
             settings: [["each", columns.join(", ")], ["use", shared], ...judging, ["library", library]],
           };
         });
-        if (dataset) return appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, rules);
+        if (dataset) return appendMembers(treeOf(project, dataset), dataset.block, rules);
         const draft = source.newDataset(table, rules, taken);
         return appendBlocks(project, ruleFileFor(project, draft.name), [draft]);
       }),

@@ -2,7 +2,7 @@ import { UserError } from "../../../base/errors";
 import type { TextEdit } from "../../../base/text/location";
 import { type DialectName, DIALECTS, FILE_ENGINES, SERVER_ENGINES, type ServerAddress } from "../../../dialects";
 import type { Connection, Project } from "../../../language/model/types";
-import { blockName, freeName } from "../../../language/syntax/names";
+import { blockName } from "../../../language/syntax/names";
 import type { SettingDraft } from "../../../language/syntax/write";
 import { PROJECT_FILE } from "../../../project/shared";
 import { setKey } from "../../actions/settings";
@@ -22,10 +22,7 @@ export function connectionForm(
   const type = form.choice("type", "Type", TYPES) as DialectName;
   const { address } = DIALECTS[type];
   const place = address.key === "path" ? askFile(form) : askServer(form, address);
-  const name = form.name(
-    "Name",
-    freeName(blockName(place.likelyName || type), (wanted) => project.connections.has(wanted)),
-  );
+  const name = form.name("Name", blockName(place.likelyName || type), (wanted) => project.connections.has(wanted));
   const isTested = form.check("test", "Test it first", true);
   const filled = form.finish(context, () => {
     if (project.connections.has(name)) throw new UserError(`There is a connection named ${name} already.`);

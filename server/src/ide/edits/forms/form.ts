@@ -1,6 +1,6 @@
 import { UserError } from "../../../base/errors";
 import type { Project } from "../../../language/model/types";
-import { isBlockName } from "../../../language/syntax/names";
+import { freeName, isBlockName } from "../../../language/syntax/names";
 import type { Knowledge } from "../../context";
 import { type Change, newDiagnostics, type Rebuild, textsAfter } from "../change";
 
@@ -78,8 +78,9 @@ export class Form {
     return text;
   }
 
-  /** The name of a block. */
-  name(label: string, initial?: string): string {
+  /** The name of a block. It starts as `wanted`, with a number after it if that is taken. */
+  name(label: string, wanted?: string, isTaken: (name: string) => unknown = () => false): string {
+    const initial = wanted && freeName(wanted, isTaken);
     const name = this.text("name", label, { initial, isRequired: true });
     if (name !== "" && !isBlockName(name)) this.errors.push("A name has only letters, digits, _ and -.");
     return name;
@@ -124,20 +125,15 @@ export class Form {
       (severity === "error" ? errors : warnings).push(message);
     }
     const written = change?.edits.filter(({ text }) => text.trim() !== "") ?? [];
-    const preview = written.map(({ location, text }) => ({
-      file: location.file,
+    const preview = written.map(({ location: { file }, text }) => ({
+      file,
       text: text.replace(/^\s*\n/, "").trimEnd(),
     }));
-    const state = {
-      title,
-      action,
-      fields,
-      preview,
-      missing,
-      errors: [...new Set(errors)],
-      warnings: [...new Set(warnings)],
+    const messages = { errors: [...new Set(errors)], warnings: [...new Set(warnings)] };
+    return {
+      state: { title, action, fields, preview, missing, ...messages },
+      change: errors.length === 0 ? change : undefined,
     };
-    return { state, change: errors.length === 0 ? change : undefined };
   }
 
   private add(

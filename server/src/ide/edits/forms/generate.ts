@@ -3,7 +3,6 @@ import { readEntries } from "../../../language/model/call";
 import { Findings } from "../../../language/model/findings";
 import { holdsSql } from "../../../language/model/key";
 import type { Rule } from "../../../language/model/types";
-import { freeName } from "../../../language/syntax/names";
 import { type Setting, settingNamed } from "../../../language/syntax/tree";
 import { type SettingDraft, writeCall } from "../../../language/syntax/write";
 import { withoutComments } from "../../../project/field";
@@ -13,7 +12,7 @@ import { removeKey } from "../../actions/settings";
 import { parameterFor } from "../../calls";
 import { Schema } from "../../schema";
 import { appendBlocks } from "../blocks";
-import { editedText } from "../change";
+import { editedText, treeOf } from "../change";
 import { type Lifted, parameterise } from "../parameterise";
 import { freeFile, templateFolderPath } from "../paths";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
@@ -31,10 +30,7 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
   const [problem] = project.problemsOf(rule);
   if (problem) throw new UserError(`${rule.id} must be valid first. ${problem.message}`);
   const form = new Form(`Generate a template from ${rule.name}`, "Generate Template", values);
-  const name = form.name(
-    "Name",
-    freeName(rule.name, (wanted) => project.templates.has(wanted)),
-  );
+  const name = form.name("Name", rule.name, project.templates.has);
   const folder = askFolder(form, project);
   const own = settingNamed(rule.block, "description")?.value.text;
   const description = form.text("description", "Description", { initial: own?.replace(/\s+/g, " ") });
@@ -52,7 +48,7 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
     const shown = appendBlocks(project, file, [{ header, settings: [["description", description], ...settings] }]);
     const given = parameters.map(({ argument }) => argument);
     const use = { location: moved[0]!.location, text: `use: ${writeCall(name, given)}` };
-    const { tree } = project.files.get(rule.location.file)!;
+    const tree = treeOf(project, rule);
     return { edits: [shown, use, ...moved.slice(1).map((setting) => removeKey(tree, setting))], shown };
   });
 }

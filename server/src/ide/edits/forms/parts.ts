@@ -3,13 +3,10 @@ import { KEYWORDS } from "../../../language/model/keywords";
 import type { SettingDraft } from "../../../language/syntax/write";
 import { methodsOf } from "../../../project/judging";
 import { KEYS, KEYS_IN, SQL_MEASURES } from "../../../project/keys";
-import type { FieldOptions, Form } from "./form";
+import { CHECK_HELP } from "../../help";
+import { choicesOf, type FieldOptions, type Form } from "./form";
 
-const CHECK_LABELS = {
-  numeric: "numeric: the value itself",
-  fluctuation: "fluctuation: against earlier days",
-  auto: "auto: against a learned band",
-};
+const CHECK_CHOICES = KEYWORDS.check.map((value) => ({ value, label: `${value}: ${CHECK_HELP[value].short}` }));
 
 export interface OwnSql {
   /** What kind of SQL the chosen measure takes. */
@@ -41,19 +38,10 @@ export interface JudgingOptions {
 
 /** A check, then only the verification methods and the threshold forms that fit it. */
 export function askJudging(form: Form, { inherited, isAge }: JudgingOptions = {}): SettingDraft[] {
-  const check = form.choice(
-    "check",
-    "Check",
-    KEYWORDS.check.map((value) => ({ value, label: CHECK_LABELS[value] })),
-  );
+  const check = form.choice("check", "Check", CHECK_CHOICES);
   const methods = methodsOf(check);
   const wanted = methods.find(({ name }) => name === form.values.verify) ?? methods[0]!;
-  form.choice(
-    "verify",
-    "Verification",
-    methods.map(({ name }) => ({ value: name })),
-    { help: wanted.help },
-  );
+  form.choice("verify", "Verification", choicesOf(methods.map(({ name }) => name)), { help: wanted.help });
   const verify: SettingDraft = ["verify", check !== "numeric" && wanted.name];
   if (wanted.thresholds === "none") return [verify];
   const examples = {
@@ -69,16 +57,10 @@ export function askThresholds(
   [mild, severe]: readonly string[],
   inherited: string | undefined,
 ): SettingDraft[] {
-  return [
-    ["warn", form.text("warn", "Warn when", { placeholder: `such as ${mild}` })],
-    [
-      "fail",
-      form.text("fail", "Fail when", {
-        placeholder: `such as ${severe}`,
-        help: inherited && `With neither: ${inherited}`,
-      }),
-    ],
-  ];
+  const warn = form.text("warn", "Warn when", { placeholder: `such as ${mild}` });
+  const help = inherited && `With neither: ${inherited}`;
+  const fail = form.text("fail", "Fail when", { placeholder: `such as ${severe}`, help });
+  return Object.entries({ warn, fail });
 }
 
 export function helpOf(key: string): string {

@@ -3,12 +3,13 @@ import { startsQuery, statementTokens } from "../../../language/model/sql";
 import type { Dataset, FilePolicy, Project, Template } from "../../../language/model/types";
 import { writeName } from "../../../language/model/values";
 import { readsDate, usesVariable } from "../../../language/sql/variables";
-import { blockName, freeName } from "../../../language/syntax/names";
+import { blockName } from "../../../language/syntax/names";
 import type { Setting } from "../../../language/syntax/tree";
 import type { SettingDraft } from "../../../language/syntax/write";
 import { namePartsIn } from "../../calls";
 import { suggestedObjects } from "../../suggested-objects";
-import { appendBlocks, appendMembers } from "../blocks";
+import { appendBlocks, appendMembers, memberNames } from "../blocks";
+import { treeOf } from "../change";
 import { filesMatching, projectBlockOf, ruleFilePath, TEMPLATES_FOLDER } from "../paths";
 import { fileDatasets, FILES, ruleFileFor, Source, sourceNames } from "../sources";
 import { measuresValue } from "../template-traits";
@@ -18,10 +19,9 @@ import { askJudging, askSql, helpOf } from "./parts";
 
 const PREDEFINED = { value: "predefined", label: "Predefined: a template" };
 const CUSTOM = { value: "custom", label: "Custom SQL" };
-const NAMED = "Named in the query";
 
 /** What the rule checks. */
-interface Check {
+interface Subject {
   readonly table: string;
   readonly settings: readonly SettingDraft[];
   readonly likelyName: string;
@@ -55,8 +55,8 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
     ? form.check("save", "Save failed rows", savesAnyway, helpOf("save_failed_rows"))
     : savesAnyway;
   const isTaken = (name: string): unknown =>
-    standsAlone ? project.datasetNamed(name) : dataset?.block.children.some((child) => child.name?.text === name);
-  const name = form.name("Name", freeName(blockName(check.likelyName), isTaken));
+    standsAlone ? project.datasetNamed(name) : memberNames(dataset?.block).has(name);
+  const name = form.name("Name", blockName(check.likelyName), isTaken);
   const description = form.text("description", "Description");
   const libraries = choicesOf(project.datasets.flatMap(({ rules }) => rules.map(({ library }) => library)));
   const library = form.plain("library", "Library", { choices: libraries, help: helpOf("library") });
@@ -79,7 +79,7 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
       settings: [["description", description] as const, ...link, ...check.settings, ...options],
     };
     const shown = dataset
-      ? appendMembers(project.files.get(dataset.location.file)!.tree, dataset.block, [rule])
+      ? appendMembers(treeOf(project, dataset), dataset.block, [rule])
       : appendBlocks(project, ruleFilePath(file), [standsAlone ? rule : source.newDataset(check.table, [rule])]);
     return { edits: [shown], shown };
   });
@@ -89,7 +89,7 @@ function savesRows({ name, value }: Setting): boolean {
   return name === "save_failed_rows" && /^true\b/i.test(value.text);
 }
 
-function askPredefined(form: Form, project: Project, source: Source): Check {
+function askPredefined(form: Form, project: Project, source: Source): Subject {
   const table = form.choice("table", "Table", [UNCHOSEN, ...tableChoices(source)], { isRequired: true });
   const usable = project.templates.values().filter(({ problems }) => problems.length === 0);
   const choices = usable.sort((a, b) => +a.builtIn - +b.builtIn).map(templateChoice);
@@ -113,7 +113,7 @@ function templateChoice({ name, builtIn, folder }: Template): Choice {
   return { value: name, group: builtIn ? folder : "this project" };
 }
 
-async function askCustom(form: Form, source: Source): Promise<Check> {
+async function askCustom(form: Form, source: Source): Promise<Subject> {
   const { schema } = source;
   const { type, sql, settings } = askSql(form, "rule");
   const tokens = statementTokens(sql, schema.dialect);
@@ -122,12 +122,8 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
   const inQuery = isQuery ? await suggestedObjects(sql, schema) : [];
   const tables = [...new Set(inQuery.map(({ table }) => schema.settingName(table)))];
   const isRequired = !isQuery || readsRows || source.name === FILES;
-  const none = isRequired ? UNCHOSEN : { value: "", label: "None" };
-  const table = form.choice("table", "Linked table", [none, ...namedFirst(tables, tableChoices(source))], {
-    initial: tables[0],
-    isRequired,
-  });
 
+  const table = askLink(form, "table", tables, tableChoices(source), isRequired);
   const linked = source.find(table);
   const asQuery = (isQuery ? sql : `SELECT 1 FROM \${tableName} WHERE ${sql}`).replaceAll(
     "${tableName}",
@@ -137,12 +133,7 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
   const columns = named.flatMap((object) =>
     object.table === linked && object.column ? writeName(object.column.name) : [],
   );
-  const column = form.choice(
-    "column",
-    "Linked column",
-    [{ value: "", label: "None" }, ...namedFirst(columns, columnChoices(linked))],
-    { initial: columns[0] },
-  );
+  const column = askLink(form, "column", columns, columnChoices(linked));
   const judging = askJudging(form, { inherited: type === "metric" ? undefined : "one bad row fails." });
   return {
     table,
@@ -153,13 +144,20 @@ async function askCustom(form: Form, source: Source): Promise<Check> {
   };
 }
 
-function namedFirst(named: readonly string[], all: readonly Choice[]): Choice[] {
-  if (named.length === 0) return [...all];
+/** Offers first the objects that the query names, and starts with the first of them. */
+function askLink(
+  form: Form,
+  name: string,
+  named: readonly string[],
+  all: readonly Choice[],
+  isRequired?: boolean,
+): string {
   const first = named.flatMap((value) => all.find((choice) => choice.value === value) ?? []);
-  return [
-    ...first.map((choice) => ({ ...choice, group: NAMED })),
-    ...all.filter((choice) => !first.includes(choice)).map((choice) => ({ ...choice, group: "Others" })),
-  ];
+  const choices = [...new Set([...first, ...all])].map((choice) =>
+    named.length === 0 ? choice : { ...choice, group: first.includes(choice) ? "Named in the query" : "Others" },
+  );
+  const none = isRequired ? UNCHOSEN : { value: "", label: "None" };
+  return form.choice(name, `Linked ${name}`, [none, ...choices], { initial: named[0], isRequired });
 }
 
 /** The files where a rule with its own SQL could go, if the policy lets it. */

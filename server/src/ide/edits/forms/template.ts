@@ -4,7 +4,6 @@ import { VARIABLES } from "../../../language/model/sql";
 import { PARAMETER_TYPES, type Project } from "../../../language/model/types";
 import { codeTokens, isWord } from "../../../language/sql/tokens";
 import { readVariable } from "../../../language/sql/variables";
-import { freeName } from "../../../language/syntax/names";
 import { appendBlocks } from "../blocks";
 import { templateFolders } from "../folders";
 import { freeFile, templateFolderPath } from "../paths";
@@ -40,10 +39,7 @@ export function copyForm(context: FormContext, values: FormValues): Filled {
   const { project } = context;
   const template = templateNamed(project, values.template ?? "");
   const form = new Form(`Copy ${template.name}`, "Copy Template", values);
-  const name = form.name(
-    "Name",
-    freeName(`${template.name}_copy`, (wanted) => project.templates.has(wanted)),
-  );
+  const name = form.name("Name", `${template.name}_copy`, project.templates.has);
   const folder = askFolder(form, project, template.folder);
   return form.finish(context, () => copyTemplate(project, template, newTemplateName(project, name), folder));
 }
@@ -71,14 +67,8 @@ function parametersIn(sql: string): string {
     const previous = tokens[index - 1]?.text === "(" ? tokens[index - 2] : tokens[index - 1];
     const named = PARAMETER_TYPES.find((type) => name.toLowerCase().split(/[_\d]/).includes(type));
     const isCompared = /^(<|>|=|!=|between$|like$)/i.test(previous?.text ?? "") || isWord(tokens[index - 3], "between");
-    const placed = isWord(previous, "from", "join")
-      ? "table"
-      : isWord(previous, "in")
-        ? "list"
-        : isCompared
-          ? "value"
-          : "column";
-    types.set(name, named ?? placed);
+    const placed = isWord(previous, "from", "join") ? "table" : isWord(previous, "in") ? "list" : undefined;
+    types.set(name, named ?? placed ?? (isCompared ? "value" : "column"));
   }
   return [...types].map(([name, type]) => `${name}: ${type}`).join(", ");
 }

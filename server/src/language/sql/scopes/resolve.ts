@@ -2,7 +2,7 @@ import { LIMITS } from "../../../base/limits";
 import { cached, groupBy } from "../../../base/text/groups";
 import type { Column, Table } from "../catalog";
 import { type Token, unquote } from "../tokens";
-import type { Output, Reference, Relation, Scope } from "./types";
+import type { Cte, Output, Reference, Relation, Scope } from "./types";
 
 /** The tables that some SQL can name. */
 export interface Tables {
@@ -37,7 +37,7 @@ export function sameName(a: string | undefined, b: string): boolean {
   return a?.toLowerCase() === b.toLowerCase();
 }
 
-export function columnsOfTable(table: Table): ScopeColumn[] {
+function columnsOfTable(table: Table): ScopeColumn[] {
   return table.columns.map((column) => ({ name: column.name, origin: { table, column } }));
 }
 
@@ -167,6 +167,13 @@ export class Resolver {
     }
     return this.known.get(key) ?? UNKNOWN;
   }
+}
+
+/** The innermost is first. */
+export function ctesInSight(innermost: Cte | undefined): Cte[] {
+  const ctes: Cte[] = [];
+  for (let cte = innermost; cte; cte = cte.earlier) ctes.push(cte);
+  return ctes;
 }
 
 export function outwards(scope: Scope): Scope[] {

@@ -1,30 +1,32 @@
+import { groupBy } from "../../base/text/groups";
 import { tableNameOf } from "../../compile/names";
-import type { Dataset, Project, Rule, Template } from "../../language/model/types";
+import type { Dataset, Rule } from "../../language/model/types";
+import { rulesByTemplate } from "../../language/model/uses";
 import type { Setting } from "../../language/syntax/tree";
-import { cached, groupBy } from "../../base/text/groups";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
 import { Schema } from "../schema";
 import { templateAt } from "../variables";
 import { identityOf, type Mention } from "./targets";
 
-/** One way in which a run reads a block's names, with the rules that read them so. */
-export interface Reading {
+/** Some rules that use a block, and the tables in which they look up its names. */
+export interface Usage {
   readonly schema: Schema;
   /** Empty for a template that no rule uses. */
   readonly rules: readonly Rule[];
 }
 
-const users = new WeakMap<Project, Map<Template, Rule[]>>();
-
 /**
  * A template has no source of its own: each rule that uses it reads it against that rule's. Its rules are told apart by
  * dataset only where that can matter, as when its text or `tableName` names the dataset's table.
  */
-export function readingsAt(context: FileContext, path: BlockPath, tableName = ""): Reading[] {
+export function usagesAt(context: FileContext, path: BlockPath, tableName = ""): Usage[] {
   const { project, knowledge, tree } = context;
   const template = templateAt(context, path);
   if (!template) return [{ schema: Schema.at(context, path), rules: rulesAt(context, path) }];
-  const rules = usersOf(project).get(template) ?? [];
+  const rules =
+    rulesByTemplate(project)
+      .get(template)
+      ?.filter(({ dataset }) => dataset.source) ?? [];
   if (rules.length === 0)
     return [Schema.at(context, path), new Schema(project, knowledge, undefined)].map((schema) => ({ schema, rules }));
   const { start, end } = template.block.location;
@@ -44,37 +46,27 @@ export function readingsAt(context: FileContext, path: BlockPath, tableName = ""
   }));
 }
 
-/** The readings whose engine takes this variant of a key. */
-export function readingsOf(setting: Setting, siblings: readonly Setting[], readings: readonly Reading[]): Reading[] {
-  const isTaken = ({ schema: { dialect } }: Reading): boolean =>
+/** The usages whose engine takes this variant of a key. */
+export function usagesOf(setting: Setting, siblings: readonly Setting[], usages: readonly Usage[]): Usage[] {
+  const isTaken = ({ schema: { dialect } }: Usage): boolean =>
     setting.suffix === undefined
       ? !siblings.some(({ name, suffix }) => name === setting.name && suffix === dialect)
       : setting.suffix === dialect;
-  const taking = readings.filter(isTaken);
-  return taking.length > 0 ? taking : readings.slice(0, 1).map(({ schema }) => ({ schema, rules: [] }));
+  const taking = usages.filter(isTaken);
+  return taking.length > 0 ? taking : usages.slice(0, 1).map(({ schema }) => ({ schema, rules: [] }));
 }
 
-/** What each reading finds, as one list. A word that they take for different things is in doubt. */
-export function mergeReadings(readings: readonly Reading[], read: (reading: Reading) => Mention[]): Mention[] {
-  const found = readings.flatMap((reading) => read(reading).map((mention) => ({ mention, reading })));
-  if (readings.length === 1) return found.map(({ mention }) => mention);
+/** What each usage finds, as one list. A word that they take for different things is in doubt. */
+export function mergeUsages(usages: readonly Usage[], read: (usage: Usage) => Mention[]): Mention[] {
+  const found = usages.flatMap((usage) => read(usage).map((mention) => ({ mention, usage })));
+  if (usages.length === 1) return found.map(({ mention }) => mention);
   return [...groupBy(found, ({ mention }) => mention.location.start).values()].flatMap((atWord) => {
     const meanings = [...groupBy(atWord, ({ mention }) => identityOf(mention.target)).values()];
-    const isGuess = readings.every(({ rules }) => rules.length === 0);
+    const isGuess = usages.every(({ rules }) => rules.length === 0);
     return (isGuess ? meanings.slice(0, 1) : meanings).flatMap((alike) => {
-      const other = readings.find((each) => !alike.some(({ reading }) => reading === each))?.rules[0];
+      const other = usages.find((each) => !alike.some(({ usage }) => usage === each))?.rules[0];
       const doubt = other && `For the rule ${other.id}, that name stands for something else.`;
       return alike.slice(0, 1).map(({ mention }) => (doubt ? { ...mention, doubt } : mention));
     });
-  });
-}
-
-function usersOf(project: Project): Map<Template, Rule[]> {
-  return cached(users, project, () => {
-    const byTemplate = new Map<Template, Rule[]>();
-    for (const rule of project.datasets.flatMap(({ source, rules }) => (source ? rules : []))) {
-      for (const { template } of rule.uses) cached(byTemplate, template, () => []).push(rule);
-    }
-    return byTemplate;
   });
 }
