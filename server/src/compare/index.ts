@@ -12,7 +12,7 @@ export interface CompareOptions {
 }
 
 const NOTE_EVERY_MS = 500;
-// Each may take its whole memory limit.
+// Only two comparisons run at once, since each may take its whole memory limit.
 const places = pLimit(2);
 
 /** The breaks between two streams of rows, in the order of their keys. The last batch has the tally. */
@@ -30,7 +30,7 @@ export async function* compare(
   };
   let comparison: Comparison | undefined;
   try {
-    // The place is given up with the first breaks, so that someone who reads them slowly holds up no run.
+    // The next comparison may start once this one has its first breaks, so a slow reader of them holds up no run.
     let batch = await places(async () => {
       comparison = await open(plan, options);
       for (const side of [0, 1] as const) {

@@ -84,7 +84,7 @@ export class PooledEngine implements Engine {
           const mayAsk = error instanceof EngineError && error.kind === "password" && "url" in spec && !spec.password;
           if (!mayAsk) throw error;
           const asking = (this.asking ??= { inBackground, isAnswered: this.ask(inBackground) });
-          // A question that was put in the background showed no prompt, so a call that may show one asks again.
+          // A background call asks for the password without a prompt. If that got none, a run's call asks with one.
           if (!(await asking.isAnswered) && (inBackground || !asking.inBackground)) throw error;
         }
       }

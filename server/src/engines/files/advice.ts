@@ -37,6 +37,6 @@ export async function withTriedAdvice<Result>(
     return found;
   }
   const choices = await working(error, options, 1);
-  // A question has no use while the file is broken whatever the answer.
+  // If every answer to the question meets another fault, as a ragged row further down, that fault is shown instead.
   throw (choices.length === 0 && error.isQuestion && laterFaults[0]) || error.offering(choices);
 }

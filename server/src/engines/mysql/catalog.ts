@@ -5,7 +5,8 @@ import type { Select } from "../server/driver";
 import { TableList } from "../table-list";
 import { columnOf } from "./types";
 
-type ListingRow = [schema: string, name: string, ...facts: [string, string, string, string, string]];
+/** A row of `information_schema`. Only `extra`, and what a key refers to, can be NULL. */
+type ListingRow = [schema: string, name: string, string, string, string | null, string | null, string];
 
 export async function readCatalog(select: Select, database: string | undefined, only?: TableRef): Promise<Catalog> {
   const inSchema = only?.schema
@@ -43,7 +44,7 @@ export async function readCatalog(select: Select, database: string | undefined, 
     const [[schema, name, constraint, , toSchema, toTable]] = key as [ListingRow];
     const [table, columns, to] = [tables.find(schema, name), key.map((row) => row[3]), key.map((row) => row[6])];
     if (constraint === "PRIMARY") table?.primaryKey.push(...columns);
-    else if (toTable) table?.foreignKeys.push({ columns, table: { schema: toSchema, name: toTable }, to });
+    else if (toTable) table?.foreignKeys.push({ columns, table: { schema: toSchema ?? undefined, name: toTable }, to });
   }
   return { defaultSchemas, tables: tables.all };
 }

@@ -28,7 +28,7 @@ let script: Script | undefined;
 /** A call was cut off inside SQLite, whose memory is now in an unknown state. */
 let isAbandoned = false;
 
-/** Answers quick calls on a small file on this very thread, because starting another takes longer than they do. */
+/** Answers quick calls on a small file on this thread. With a worker, a small run takes about twice the CPU time. */
 export class InlineRunner {
   private session: SqliteSession | undefined;
 

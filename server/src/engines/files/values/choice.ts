@@ -56,7 +56,7 @@ function startsWithDays({ examples }: Tally): boolean {
   return variety(0) >= Math.max(3, variety(1), variety(2) + 1);
 }
 
-/** `12.500` beside `999`: what pads the one with zeros would have padded the other. */
+/** `12.500` beside `999` may be twelve thousand, since a program that wrote three decimals would write `999.000`. */
 function looksGrouped({ examples }: Tally): boolean {
   const texts = [...examples.keys()];
   return texts.some((text) => /\.\d\d0$/.test(text)) && texts.some((text) => /^-?[1-9]\d*$/.test(text));
