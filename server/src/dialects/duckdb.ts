@@ -1,10 +1,9 @@
 import type { Descriptor } from "./descriptor";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
-import { searchShifts } from "./offsets";
 import { postgres } from "./postgres";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
-import { NOT_A_NUMBER_MESSAGE, STANDARD } from "./spelling";
+import { NOT_A_NUMBER_MESSAGE, searchShifts, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 const times = typedTimes({

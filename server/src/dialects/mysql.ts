@@ -1,9 +1,9 @@
 import { serverAndPath } from "./address";
 import type { Descriptor, ServerAddress } from "./descriptor";
-import { NOT_A_NUMBER_MESSAGE, type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
+import { NOT_A_NUMBER_MESSAGE, type Operand, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 function textLiteral(value: string): string {

@@ -1,6 +1,7 @@
 import { Temporal } from "temporal-polyfill";
 import { DAY_MS } from "../base/time/dates";
 import { UTC } from "../base/time/zones";
+import type { Shifts } from "./spelling";
 
 const YEARS_AHEAD = 30;
 
@@ -35,12 +36,6 @@ export function zoneOffsets(zone: string, nowMs: number): ZoneOffsets {
   return table;
 }
 
-/** Seconds to add to a time. `shifts[n]` holds until `changes[n]`, and the last one after that. */
-export interface Shifts {
-  readonly changes: readonly number[];
-  readonly shifts: readonly number[];
-}
-
 /** The offsets before and after each change of the clocks. */
 function turns({ changes, offsets }: ZoneOffsets): { at: number; before: number; after: number }[] {
   return changes.map((at, index) => ({ at, before: offsets[index] ?? 0, after: offsets[index + 1] ?? 0 }));
@@ -65,12 +60,4 @@ export function toOneLine(zone: ZoneOffsets): { readonly ofInstants: Shifts; rea
     ofInstants: { changes: zone.changes, shifts: repeated.map((sum, index) => sum + (zone.offsets[index] ?? 0)) },
     ofWallClocks: { changes: turns(zone).map(({ at, before }) => at + before), shifts: repeated },
   };
-}
-
-/** SQL for the shift that holds for a name's value, as a binary search. */
-export function searchShifts(name: string, table: Shifts, first = 0, last = table.changes.length): string {
-  if (first === last) return String(table.shifts[first]);
-  const middle = Math.floor((first + last) / 2);
-  const [before, after] = [searchShifts(name, table, first, middle), searchShifts(name, table, middle + 1, last)];
-  return `CASE WHEN ${name} < ${table.changes[middle]} THEN ${before} ELSE ${after} END`;
 }

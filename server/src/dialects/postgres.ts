@@ -1,10 +1,10 @@
 import { UserError } from "../base/errors";
 import { serverAndPath } from "./address";
 import type { Descriptor, ServerAddress } from "./descriptor";
-import { type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { PERL } from "./regex/translate";
 import { words } from "./reserved";
+import { type Operand, STANDARD } from "./spelling";
 import { typedTimes } from "./times";
 
 /** The E form reads the same whatever `standard_conforming_strings` is. */

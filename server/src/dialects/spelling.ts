@@ -1,7 +1,6 @@
 import type { Day } from "../base/time/dates";
 import type { Moment } from "../base/time/zones";
 import type { TypeKind } from "../language/sql/catalog";
-import type { Shifts } from "./offsets";
 import type { RegexFlavour } from "./regex/translate";
 
 export type Literal =
@@ -40,6 +39,12 @@ export interface IsoText {
   readonly seconds: string;
   /** The fraction of its second, where that can be finer than `seconds` can tell. */
   readonly fraction?: string;
+}
+
+/** Seconds to add to a time. `shifts[n]` holds until `changes[n]`, and the last one after that. */
+export interface Shifts {
+  readonly changes: readonly number[];
+  readonly shifts: readonly number[];
 }
 
 /** How an engine spells the SQL that we write. Macros and measures are written once over this. Strings are SQL. */
@@ -148,3 +153,11 @@ export const STANDARD = {
 } satisfies Partial<Spelling>;
 
 export const NOT_A_NUMBER_MESSAGE = "'The column holds a value that is not a number.'";
+
+/** SQL for the shift that holds for a name's value, as a binary search. */
+export function searchShifts(name: string, table: Shifts, first = 0, last = table.changes.length): string {
+  if (first === last) return String(table.shifts[first]);
+  const middle = Math.floor((first + last) / 2);
+  const [before, after] = [searchShifts(name, table, first, middle), searchShifts(name, table, middle + 1, last)];
+  return `CASE WHEN ${name} < ${table.changes[middle]} THEN ${before} ELSE ${after} END`;
+}

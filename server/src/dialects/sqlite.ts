@@ -1,9 +1,8 @@
 import type { Descriptor } from "./descriptor";
-import { type IsoText, type Operand, STANDARD } from "./spelling";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
-import { searchShifts } from "./offsets";
 import { JAVASCRIPT } from "./regex/translate";
 import { words } from "./reserved";
+import { type IsoText, type Operand, searchShifts, STANDARD } from "./spelling";
 import { LOOSE_TYPES } from "./sqlite-loose";
 import { isoTextDuring, isoTextSeconds } from "./times";
 

@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors";
-import { addDays } from "../base/time/dates";
-import { type Moment, momentAt, UTC } from "../base/time/zones";
+import { addDays, utcClock } from "../base/time/dates";
+import type { Moment } from "../base/time/zones";
 import { isTemporal } from "../language/sql/catalog";
 import type { EpochSeconds, IsoText, Operand, Spelling } from "./spelling";
 
@@ -75,7 +75,7 @@ export function typedTimes(spelling: TimeSpelling): Times {
 
   function bound(moment: Moment, kind: Operand["kind"]): string {
     if (kind === "date") return `DATE '${dayOf(moment)}'`;
-    return kind === "timestamp" ? `TIMESTAMP '${moment.local}'` : spelling.instant(momentAt(moment.epochMs, UTC).local);
+    return kind === "timestamp" ? `TIMESTAMP '${moment.local}'` : spelling.instant(utcClock(moment.epochMs));
   }
 
   const times: Times = {

@@ -13,6 +13,11 @@ export function utcDate(epochMs: number): Day {
   return new Date(epochMs).toISOString().slice(0, 10);
 }
 
+/** As `2026-11-27 08:30:00`. */
+export function utcClock(epochMs: number): string {
+  return new Date(epochMs).toISOString().slice(0, 19).replace("T", " ");
+}
+
 export function addDays(date: Day, days: number): Day {
   return utcDate(Date.parse(date) + days * DAY_MS);
 }

@@ -1,5 +1,5 @@
 import { Temporal } from "temporal-polyfill";
-import { addDays, type Day, utcDate } from "./dates";
+import { addDays, type Day, utcClock, utcDate } from "./dates";
 
 /** One instant, both as it is everywhere and as a dataset's clocks show it. */
 export interface Moment {
@@ -24,7 +24,7 @@ export function isTimeZone(zone: string): boolean {
 export function momentAt(epochMs: number, zone: string): Moment {
   const offsetMs =
     zone === UTC ? 0 : Temporal.Instant.fromEpochMilliseconds(epochMs).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
-  return { epochMs, local: new Date(epochMs + offsetMs).toISOString().slice(0, 19).replace("T", " ") };
+  return { epochMs, local: utcClock(epochMs + offsetMs) };
 }
 
 export function dateAt(epochMs: number, zone: string): Day {

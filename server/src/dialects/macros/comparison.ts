@@ -5,8 +5,8 @@ import { hasNoOrder, sharedDomain } from "./domains";
 import { itself, numberBeside, numberKey, PLAIN_DECIMAL, uuidText } from "./keys";
 import { number, roughNumber } from "./numbers";
 import { holdsAnyText, isOrderedAsText, numberOrNumeral } from "./order";
-import { difference, isIsoTime, read } from "./time-values";
 import { exactText } from "./text";
+import { difference, isIsoTime, read } from "./time-values";
 
 const OPERATORS = ["=", "<>", "<", "<=", ">", ">="];
 

@@ -1,9 +1,9 @@
 import { UserError } from "../../base/errors";
 import type { Moment } from "../../base/time/zones";
 import type { Descriptor } from "../descriptor";
-import type { Operand } from "../spelling";
 import { plainNumber } from "../literals";
 import type { ZoneOffsets } from "../offsets";
+import type { Operand } from "../spelling";
 
 export interface MacroContext {
   readonly timezone: string;

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors";
 import type { Descriptor } from "../descriptor";
-import type { Operand } from "../spelling";
 import { zoneOffsets } from "../offsets";
+import type { Operand } from "../spelling";
 import { ARGUMENT_MACROS } from "./arguments";
 import { CHECKSUM_MACROS } from "./checksums";
 import { COMPARISON_MACROS } from "./comparison";
@@ -46,14 +46,14 @@ export function writeMacro(
     throw new UserError(`The macro is called as ${name}(${macro.takes.join(", ")}).`);
   }
   const { timezone, now, onStrayTest } = context;
-  const writer = {
-    ...dialect,
+  // To copy the descriptor would cost more than most macros do.
+  const writer = Object.assign(Object.create(dialect) as Descriptor, {
     ...(onStrayTest && reportingStrayTests(dialect, onStrayTest)),
     toText: (TESTS_OF_TEXT.has(name) && dialect.toWrittenText) || dialect.toText,
     timezone,
     nowMs: now.epochMs,
     offsets: () => zoneOffsets(timezone, now.epochMs),
-  };
+  });
   return macro.write(writer, ...operands);
 }
 

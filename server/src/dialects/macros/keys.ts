@@ -2,8 +2,8 @@ import type { Operand } from "../spelling";
 import type { Macros, Writer } from "./definition";
 import { domainOf, sharedDomain } from "./domains";
 import { isSingle, number, numberInText } from "./numbers";
-import { timeKey } from "./time-values";
 import { exactText } from "./text";
+import { timeKey } from "./time-values";
 
 /** The only text that equals a number, so `007` is not 7. */
 export const PLAIN_DECIMAL = String.raw`^-?(?:0|[1-9]\d*)(?:\.\d+)?$`;

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors";
-import type { Literal, Operand } from "../spelling";
 import { plainNumber } from "../literals";
+import type { Literal, Operand } from "../spelling";
 import { compare } from "./comparison";
 import { type Macros, surely, type Writer, wrongType } from "./definition";
 import { domainOf } from "./domains";

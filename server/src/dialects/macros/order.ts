@@ -3,8 +3,8 @@ import { isUntyped, type Macros, type Writer } from "./definition";
 import { domainOf, hasNoOrder, TIME_OF_DAY } from "./domains";
 import { itself, uuidText } from "./keys";
 import { number, numberInText, NUMERAL, roughNumber } from "./numbers";
-import { read, timeKey } from "./time-values";
 import { exactText, matches } from "./text";
+import { read, timeKey } from "./time-values";
 
 /** Words, codes such as INV-0042, times of day and months. `$1,200`, `20 kg` and `27/11/2026` are not among them. */
 const IN_ORDER_AS_TEXT = String.raw`^(?:\D*|\S*[A-Za-z]\S*|${TIME_OF_DAY}|\d{4}-\d\d)$`;

@@ -1,5 +1,5 @@
-import type { Operand } from "../spelling";
 import { escapePattern, translatePattern } from "../regex/translate";
+import type { Operand } from "../spelling";
 import { ISO_DATE } from "../times";
 import { type Macros, textArgument, type Writer, wrongType } from "./definition";
 
@@ -19,14 +19,14 @@ export function testedText(writer: Writer, operand: Operand): string {
 }
 
 /** `text` is SQL that `toText` made. */
-export function textMatches(writer: Writer, text: string, pattern: string): string {
-  return writer.matches(text, writer.literal({ type: "text", value: translatePattern(pattern, writer.regex) }));
+export function textMatches(writer: Writer, text: string, pattern: string, flavour = writer.regex): string {
+  return writer.matches(text, writer.literal({ type: "text", value: translatePattern(pattern, flavour) }));
 }
 
 export function matches(writer: Writer, operand: Operand, pattern: string): string {
   const text = testedText(writer, operand);
   if (!operand.encoding || !writer.toUtf8Hex) return textMatches(writer, text, pattern);
-  return textMatches({ ...writer, regex: { ...writer.regex, inHex: true } }, writer.toUtf8Hex(text), pattern);
+  return textMatches(writer, writer.toUtf8Hex(text), pattern, { ...writer.regex, inHex: true });
 }
 
 function length(writer: Writer, operand: Operand): string {

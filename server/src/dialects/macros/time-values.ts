@@ -3,8 +3,8 @@ import { UserError } from "../../base/errors";
 import { DAY_MS } from "../../base/time/dates";
 import { instantOfWallClock, UTC } from "../../base/time/zones";
 import { isNumeric, isTemporal } from "../../language/sql/catalog";
-import type { Operand } from "../spelling";
-import { type Shifts, toInstants, toOneLine } from "../offsets";
+import { toInstants, toOneLine } from "../offsets";
+import type { Operand, Shifts } from "../spelling";
 import { ISO_DATE, ISO_TIME } from "../times";
 import { isUntyped, textArgument, type Writer, wrongType } from "./definition";
 

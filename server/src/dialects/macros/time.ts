@@ -1,7 +1,7 @@
 import { isTemporal } from "../../language/sql/catalog";
 import type { Operand } from "../spelling";
 import { type Macros, numberArgument, surely, textArgument, type Writer } from "./definition";
-import { choose, constant, difference, either, instantOf, read, type TimeValue, timeKey } from "./time-values";
+import { choose, constant, difference, either, instantOf, read, timeKey, type TimeValue } from "./time-values";
 
 const DAYS_FROM_A_MONDAY_TO_1970 = 719_162;
 
