@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { loadProject } from "../../server/src/project/disk/load";
-import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/catalog/sources";
 import { datesFrom } from "../../server/src/base/time/dates";
+import { Sources } from "../../server/src/catalog/sources";
+import { loadProject } from "../../server/src/project/disk/load";
+import { runRules } from "../../server/src/run/run-rules";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import type { ChildProcess } from "node:child_process";
-import { loadProject } from "../../server/src/project/disk/load";
-import { runRules } from "../../server/src/run/run";
 import { Sources } from "../../server/src/catalog/sources";
+import { loadProject } from "../../server/src/project/disk/load";
+import { runRules } from "../../server/src/run/run-rules";
 import { describeEngines } from "../support/engines";
 import type { TestProject } from "../support/project";
 import { Relay } from "./relay";

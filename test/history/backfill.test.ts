@@ -5,7 +5,7 @@ import { Period } from "../../server/src/base/time/period";
 import { Sources } from "../../server/src/catalog/sources";
 import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
-import { runRules } from "../../server/src/run/run";
+import { runRules } from "../../server/src/run/run-rules";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
 import { csvOfDays, noon, recorded } from "./support";

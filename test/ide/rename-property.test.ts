@@ -7,7 +7,7 @@ import { mentionsIn } from "../../server/src/ide/mentions";
 import { declarationOf } from "../../server/src/ide/mentions/targets";
 import { rename } from "../../server/src/ide/rename";
 import type { Project } from "../../server/src/language/model/types";
-import { runRules } from "../../server/src/run/run";
+import { runRules } from "../../server/src/run/run-rules";
 import { TestProject } from "../support/project";
 import { applied, fixture } from "./fixture";
 

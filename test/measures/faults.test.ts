@@ -5,7 +5,7 @@ import { mock } from "node:test";
 import { Sources } from "../../server/src/catalog/sources";
 import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
-import { runRules } from "../../server/src/run/run";
+import { runRules } from "../../server/src/run/run-rules";
 import { TestProject } from "../support/project";
 import { block, isRunning, returning, until, usePython } from "./support";
 

@@ -2,11 +2,11 @@ import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Sources } from "../../server/src/catalog/sources";
 import { loadProject } from "../../server/src/project/disk/load";
 import type { RunOptions } from "../../server/src/run/options";
 import type { Report, RuleResult } from "../../server/src/run/report";
-import { runRules } from "../../server/src/run/run";
-import { Sources } from "../../server/src/catalog/sources";
+import { runRules } from "../../server/src/run/run-rules";
 import { onSqlite } from "./admin";
 
 export const CLI = join(__dirname, "../../dist/cli.js");

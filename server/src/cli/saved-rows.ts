@@ -1,8 +1,7 @@
 import { UserError } from "../base/errors";
 import { counted } from "../base/text/prose";
 import type { Rule } from "../language/model/types";
-import type { RecordedHistory } from "../workspace/history";
-import type { RowBatch } from "../workspace/results";
+import type { RecordedHistory, RowBatch } from "../workspace/results";
 
 /** The rows that `rows --saved` prints: those of a date, or of the newest date that has any. */
 export async function* savedBatches(history: RecordedHistory, rule: Rule, given?: string): AsyncIterable<RowBatch> {

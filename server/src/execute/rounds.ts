@@ -1,13 +1,11 @@
-import { settle, type Settled, unwrap } from "../base/settled";
+import { settle, unwrap } from "../base/settled";
 import { cached } from "../base/text/groups";
 import { EngineError } from "../engines/engine";
 import type { FileBatch } from "../plan/file-counts";
 import { type Plan, planOf, requestsOf, type Step } from "../plan/plan";
-import type { Request, RequestQueue } from "../plan/requests";
+import type { Answers, Request, RequestQueue } from "../plan/requests";
 import { Pending, start, type Waitable, type Work } from "../plan/work";
 import { executeScan } from "./scans";
-
-type Answers = readonly (readonly [Request, Settled<unknown>])[];
 
 /**
  * Carries out one dataset's work. All that the work has asked for becomes a plan, and its steps start. When a step ends,
@@ -19,7 +17,7 @@ export class Rounds implements RequestQueue {
   private readonly alike = new Map<object, Map<string, { request: Request; answer: Pending<unknown> }>>();
   private readonly running = new Set<Promise<void>>();
   /** Set while a plan is only being shown. */
-  private previewed: Step[] | undefined;
+  private planned: Step[] | undefined;
 
   ask<Answer>(request: Request, identity?: { source: object; key: string }): Pending<Answer> {
     const add = (): { request: Request; answer: Pending<unknown> } => {
@@ -45,8 +43,8 @@ export class Rounds implements RequestQueue {
   }
 
   /** The steps that `complete` would start before any rule has a value. Only those that prepare others are carried out. */
-  async preview(work: Work<unknown>): Promise<Step[]> {
-    const steps = (this.previewed = []);
+  async planOnly(work: Work<unknown>): Promise<Step[]> {
+    const steps = (this.planned = []);
     start(work);
     this.nextRound();
     while (this.running.size > 0) await Promise.all(this.running);
@@ -63,8 +61,8 @@ export class Rounds implements RequestQueue {
       return this.deliver(requests.map((request) => [request, { error }]));
     }
     for (const step of plan) {
-      this.previewed?.push(step);
-      if (this.previewed && !requestsOf(step).some(({ prepares }) => prepares)) continue;
+      this.planned?.push(step);
+      if (this.planned && !requestsOf(step).some(({ prepares }) => prepares)) continue;
       const execution = this.execute(step)
         .catch((error: unknown) => this.deliver(requestsOf(step).map((request) => [request, { error }])))
         .finally(() => this.running.delete(execution));

@@ -1,10 +1,7 @@
-import type { Settled } from "../base/settled";
 import { selectSql } from "../compile/conditions";
 import { EngineError, takeRows } from "../engines/engine";
-import { type Aggregated, aggregatedAt, type ScanRequest } from "../plan/requests";
+import { aggregatedAt, type Answers, type ScanRequest } from "../plan/requests";
 import { planScans, type Scan } from "../plan/scans";
-
-type Answers = readonly (readonly [ScanRequest, Settled<readonly Aggregated[]>])[];
 
 /** Runs a scan, and splits one that fails, so that one bad rule costs one result. Each request is answered once. */
 export async function executeScan(scan: Scan, deliver: (answers: Answers) => void, isFirstTry = true): Promise<void> {

@@ -40,18 +40,7 @@ export const age: MeasureDefinition<Age> = {
 
   read(_, fields) {
     const column = fields.name("age");
-    return (
-      column && {
-        kind: "age",
-        column,
-        unit: "seconds",
-        countsTested: false,
-        sql: [],
-        form: "no sql",
-        counterpart: undefined,
-        script: undefined,
-      }
-    );
+    return column && { kind: "age", column, unit: "seconds", countsTested: false, sql: [], form: "no sql" };
   },
 
   *measure({ column }, { reading, rule }) {

@@ -94,11 +94,9 @@ export const failedRows: MeasureDefinition<FailedRows> = {
   read(field, fields, place) {
     const query = readSql(field, place, fields.findings);
     const tested = readSql(fields.get("tested_rows"), place, fields.findings);
+    const traits = { kind: "failed_rows", unit: "failed rows", form: "query" } as const;
     return (
-      query && {
-        ...{ kind: "failed_rows", query, tested, unit: "failed rows", countsTested: tested !== undefined },
-        ...{ sql: tested ? [query, tested] : [query], form: "query", counterpart: undefined, script: undefined },
-      }
+      query && { ...traits, countsTested: Boolean(tested), sql: tested ? [query, tested] : [query], query, tested }
     );
   },
 

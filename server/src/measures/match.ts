@@ -35,18 +35,10 @@ export const match: MeasureDefinition<Match> = {
     const counterpart = fields.name("match");
     const columns = fields.text("columns")?.toLowerCase() === "none" ? [] : fields.names("columns");
     const tolerance = counterpart && fields.amount("tolerance");
-    if (counterpart && !hasKey)
-      fields.findings.error(
-        field.setting.key,
-        "missing-key",
-        `"match" joins the two sides on "key". Add it to this dataset.`,
-      );
-    return (
-      counterpart && {
-        ...{ kind: "match", counterpart, columns, tolerance },
-        ...{ unit: "failed keys", countsTested: true, sql: [], form: "no sql", script: undefined },
-      }
-    );
+    const message = `"match" joins the two sides on "key". Add it to this dataset.`;
+    if (counterpart && !hasKey) fields.findings.error(field.setting.key, "missing-key", message);
+    const traits = { kind: "match", unit: "failed keys", countsTested: true, sql: [], form: "no sql" } as const;
+    return counterpart && { ...traits, counterpart, columns, tolerance };
   },
 
   identity({ counterpart, columns, tolerance }, { dataset }, identify) {

@@ -53,16 +53,7 @@ export const metric: MeasureDefinition<Metric> = {
     const sql = readSql(field, place, findings);
     if (!sql) return undefined;
     const form = standsAlone(statementTokens(sql.source.text, place.dialect)) ? "query" : "aggregate";
-    return {
-      kind: "metric",
-      metric: sql,
-      unit: "number",
-      countsTested: false,
-      sql: [sql],
-      form,
-      counterpart: undefined,
-      script: undefined,
-    };
+    return { kind: "metric", metric: sql, unit: "number", countsTested: false, sql: [sql], form };
   },
 
   *measure({ metric: sql }, context) {

@@ -34,19 +34,8 @@ export const outliers: MeasureDefinition<Outliers> = {
     const confidence = readThreshold(bound, fields.findings);
     if (bound && confidence?.unit === "duration")
       fields.findings.error(bound.location, "threshold-form", "Confidence is a number from 0 to 100, as in < 10.");
-    return (
-      columns && {
-        ...{ kind: "outliers", columns, by: fields.names("by") ?? [], confidence },
-        ...{
-          unit: "failed rows",
-          countsTested: true,
-          sql: [],
-          form: "no sql",
-          counterpart: undefined,
-          script: undefined,
-        },
-      }
-    );
+    const traits = { kind: "outliers", unit: "failed rows", countsTested: true, sql: [], form: "no sql" } as const;
+    return columns && { ...traits, columns, by: fields.names("by") ?? [], confidence };
   },
 
   identity: ({ columns, by, confidence }, { dataset }) => [

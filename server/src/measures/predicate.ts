@@ -110,19 +110,8 @@ export const predicate: MeasureDefinition<Predicate> = {
 
   read(field, { findings }, place) {
     const predicate = readSql(field, place, findings);
-    return (
-      predicate && {
-        ...{ kind: "predicate", failsWhen: field.key.name === "forbid", predicate },
-        ...{
-          unit: "failed rows",
-          countsTested: true,
-          sql: [predicate],
-          form: "condition",
-          counterpart: undefined,
-          script: undefined,
-        },
-      }
-    );
+    const traits = { kind: "predicate", unit: "failed rows", countsTested: true, form: "condition" } as const;
+    return predicate && { ...traits, sql: [predicate], predicate, failsWhen: field.key.name === "forbid" };
   },
 
   statements(measure, rows, rule) {

@@ -36,17 +36,7 @@ export const python: MeasureDefinition<Python> = {
 
   read(_, fields) {
     const script = readScript(fields);
-    return (
-      script && {
-        kind: "python",
-        script,
-        unit: "outcome",
-        countsTested: false,
-        sql: [],
-        form: "no sql",
-        counterpart: undefined,
-      }
-    );
+    return script && { kind: "python", script, unit: "outcome", countsTested: false, sql: [], form: "no sql" };
   },
 
   *measure({ script }, context) {
@@ -89,9 +79,10 @@ function* readProbed(wanted: string, context: MeasureContext): Work<TypedCell> {
   const found = metrics.filter(({ name, probe }) =>
     [name, longName(name, probe.name), longName(name, probe.title ?? probe.name)].includes(wanted),
   );
-  if (found.length === 1) return { cell: found[0]!.value, kind: found[0]!.isNumber ? "decimal" : "text" };
+  const [only, another] = found;
+  if (only && !another) return { cell: only.value, kind: only.isNumber ? "decimal" : "text" };
   // Neither of these is a KeyError, which a script could take for "nothing to check".
-  if (found.length > 1) {
+  if (another) {
     const choices = found.map(({ name, probe }) => `'${longName(name, probe.name)}'`);
     throw new UserError(`More than one probe yields "${wanted}". Ask for ${listOf(choices)}.`);
   }

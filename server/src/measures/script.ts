@@ -1,18 +1,21 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../base/errors";
+import { LIMITS } from "../base/limits";
 import type { Location } from "../base/text/location";
 import type { MappedText } from "../base/text/mapped";
+import { grouped } from "../base/text/prose";
 import { limited } from "../compile/conditions";
 import { dataColumns } from "../compile/names";
 import type { RowBatch } from "../engines/engine";
-import type { Project, Script } from "../language/model/types";
+import type { Project, Script, ValidProbe } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
 import type { Reading } from "../plan/reading";
+import type { Work } from "../plan/work";
 import type { ScriptInputs } from "../python/answers";
 import type { Job, Returns } from "../python/messages";
 import { columnNamed } from "./built-in-metrics";
-import type { Surroundings } from "./definition";
+import type { ProbeRun, Surroundings } from "./definition";
 
 /** A script that gave no result, with what it printed first. */
 export class ScriptError extends UserError {
@@ -100,4 +103,16 @@ async function* readRows(
   const columns = names.flatMap((name) => table.columns.find((column) => column.name === name) ?? []);
   const query = rows.select(rows.exactColumns(columns));
   yield* queries.stream(limited(query, limit ?? undefined, rows.dialect), rows, stop);
+}
+
+/** Runs a probe on its dataset's rows. */
+export function* measureProbe(
+  { script, location }: ValidProbe,
+  reading: Reading,
+  surroundings: Surroundings,
+): Work<ProbeRun> {
+  const run = yield* reading.job("script", [], () => callScript({ role: "probe", script }, reading, surroundings));
+  if (run.result.length <= LIMITS.probeMetrics) return run;
+  const message = `A probe can yield at most ${grouped(LIMITS.probeMetrics)} metrics, and this one gave ${grouped(run.result.length)}.`;
+  throw new ScriptError(message, location, run.output);
 }

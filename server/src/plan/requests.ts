@@ -1,3 +1,4 @@
+import type { Settled } from "../base/settled";
 import type { MappedText } from "../base/text/mapped";
 import type { RowsSql } from "../compile/rows-sql";
 import type { Cell, RowBatch } from "../engines/engine";
@@ -66,6 +67,8 @@ export interface Job extends Asked {
 }
 
 export type Request = ScanRequest | FileCountRequest | Job;
+
+export type Answers = readonly (readonly [Request, Settled<unknown>])[];
 
 /** Where one dataset's work puts its requests. */
 export interface RequestQueue {

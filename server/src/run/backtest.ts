@@ -8,13 +8,13 @@ import { timingOf } from "../measures/rule";
 import { isPartitioned } from "../measures/timing";
 import { all, attempt, orElse, type Work } from "../plan/work";
 import { Baselines } from "./baselines";
-import { CHART_DAYS, chartOf } from "./chart";
-import { Run } from "./context";
 import { bindDataset } from "./dataset";
 import { faultOf } from "./faults";
 import type { RunOptions } from "./options";
 import { DatasetReader } from "./reader";
+import { CHART_DAYS, RecordedHistory } from "./recorded-history";
 import { Recorder } from "./recorder";
+import { Run } from "./run";
 
 export interface BacktestOptions extends Pick<RunOptions, "nowMs" | "signal" | "historyFolder"> {
   readonly days?: number;
@@ -34,7 +34,8 @@ export async function backtest(
   const readerOn = (dates?: string[]): DatasetReader =>
     new DatasetReader(new Run(project, sources, { ...options, nowMs, dates }), rule.dataset, [rule]);
   const own = readerOn();
-  if (!timingOf(rule, project).dependsOnPeriod) return chartOf(own.run.history, rule, { days });
+  if (!timingOf(rule, project).dependsOnPeriod)
+    return new RecordedHistory(project, sources.root, options.historyFolder).chart(rule, { days });
 
   const last = await own.rounds.complete(own.firstPeriod());
   const periods = last.plus(1 - days).through(last);

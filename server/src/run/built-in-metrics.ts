@@ -4,9 +4,9 @@ import type { Dataset, Project } from "../language/model/types";
 import { readBuiltInMetric } from "../measures/built-in-metrics";
 import { all, attempt, orElse, type Work } from "../plan/work";
 import type { TypedCell } from "../python/messages";
-import { Run } from "./context";
 import type { RunOptions } from "./options";
 import { DatasetReader } from "./reader";
+import { Run } from "./run";
 
 interface MetricValue {
   readonly name: string;

@@ -4,13 +4,13 @@ import { usualSchemaOf } from "../history/identity";
 import type { Rule } from "../language/model/types";
 import { attempt, orElse, start, type Work } from "../plan/work";
 import { Baselines } from "./baselines";
-import type { Run } from "./context";
 import { uncheckedRows } from "./own-results";
 import { type DatasetPeriod, judgePeriod } from "./period";
 import { DatasetReader } from "./reader";
 import { loadWatched, periodsToRecheck, type Watched } from "./recheck";
 import { Recorder } from "./recorder";
 import { errorOf, type Finished } from "./results";
+import type { Run } from "./run";
 import type { Selected } from "./selection";
 
 export interface DatasetListener {
@@ -20,7 +20,7 @@ export interface DatasetListener {
   expectMore(rules: number): void;
 }
 
-/** One dataset's part in a run. `dqrule compile` previews the very work that a run completes. */
+/** One dataset's part in a run. `dqrule compile` starts the very work that a run completes. */
 export class DatasetRun {
   readonly reader: DatasetReader;
   readonly active: readonly Rule[];

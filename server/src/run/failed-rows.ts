@@ -1,20 +1,47 @@
 import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import { counted } from "../base/text/prose";
-import type { Period } from "../base/time/period";
+import { Period } from "../base/time/period";
+import type { Sources } from "../catalog/sources";
 import { type Row, type RowBatch, takeRows } from "../engines/engine";
 import { periodsSavedAs, type SavedRows, saveRows } from "../history/saved-rows";
 import type { Measurement } from "../judge/types";
-import type { Rule } from "../language/model/types";
+import type { Project, Rule } from "../language/model/types";
 import { definitionOf } from "../measures";
 import type { Work } from "../plan/work";
 import { faultOf } from "./faults";
-import type { DatasetReader } from "./reader";
+import type { JudgedAt } from "./options";
+import { DatasetReader } from "./reader";
 import type { Recorder } from "./recorder";
 import type { RowSample } from "./report";
+import { Run } from "./run";
+
+export interface FailedRows {
+  readonly date: string;
+  readonly batches: AsyncIterable<RowBatch>;
+}
+
+/** The rows of a result of an earlier run, read as that run read them. */
+export async function failedRowsAt(
+  project: Project,
+  sources: Sources,
+  rule: Rule,
+  { date, isDateGiven, nowMs }: JudgedAt,
+  signal: AbortSignal | undefined,
+): Promise<FailedRows> {
+  const readerOn = (given: string | undefined): DatasetReader =>
+    new DatasetReader(new Run(project, sources, { dates: given ? [given] : undefined, nowMs, signal }), rule.dataset, [
+      rule,
+    ]);
+  const reader = readerOn(isDateGiven ? date : undefined);
+  const own = await reader.rounds.complete(reader.firstPeriod());
+  const period = date === undefined ? own : Period.of(date);
+  // The two differ when newer rows have moved `date: latest` on since the result was judged.
+  return { date: String(period), batches: failedRowsIn(period === own ? reader : readerOn(date), rule, period) };
+}
 
 /** A rule's failed rows, read no faster than they are asked for. There is always at least one batch. */
-export async function* failedRowsIn(
+async function* failedRowsIn(
   reader: DatasetReader,
   subject: Rule,
   period: Period,

@@ -4,10 +4,10 @@ import type { Dataset } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
 import type { Work } from "../plan/work";
 import { UNCHECKED_ROWS } from "../project/dataset";
-import type { Run } from "./context";
 import { countUnplaced } from "./partition";
 import type { DatasetReader } from "./reader";
 import { type Finished, resultOf } from "./results";
+import type { Run } from "./run";
 
 // The results that a dataset gets beside those of its rules.
 

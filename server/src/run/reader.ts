@@ -12,13 +12,13 @@ import { seeksOtherDays } from "../language/model/partition-rules";
 import type { Dataset, Probe, Rule } from "../language/model/types";
 import type { MeasureContext, ProbeRun, Surroundings } from "../measures/definition";
 import { type Newest, NO_NEWEST, readNewest } from "../measures/newest";
-import { measureProbe } from "../measures/probe";
 import { checkNamesOf, measureRule } from "../measures/rule";
+import { measureProbe } from "../measures/script";
 import { type Asker, Reading } from "../plan/reading";
 import type { Queries } from "../plan/requests";
 import { type Pending, start, type Work } from "../plan/work";
-import type { Run } from "./context";
 import { checkPartition } from "./partition";
+import type { Run } from "./run";
 
 /** The dataset as one engine has it. Dated files have an engine for each period, and all else has one. */
 interface Access extends Binding {

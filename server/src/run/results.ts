@@ -5,10 +5,10 @@ import type { Measurement, Verdict } from "../judge/types";
 import type { Dataset, Probe, Rule } from "../language/model/types";
 import { ScriptError } from "../measures/script";
 import { IF_EMPTY } from "../project/dataset";
-import type { Run } from "./context";
 import { faultOf, placeOf } from "./faults";
 import type { ResultOrigin } from "./options";
 import type { RuleResult } from "./report";
+import type { Run } from "./run";
 
 export interface Finished extends ResultOrigin {
   readonly result: RuleResult;

@@ -3,8 +3,8 @@ import { messageOf } from "../base/text/prose";
 import { removeOldRows } from "../history/saved-rows";
 import { timingOf } from "../measures/rule";
 import { projectPath } from "../project/disk/files";
-import type { Run } from "./context";
 import type { ReportedDiagnostic } from "./report";
+import type { Run } from "./run";
 import type { Selected } from "./selection";
 
 /** Writes what the run measured. Gives what went wrong with history, in writing or in reading. */

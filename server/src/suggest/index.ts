@@ -10,7 +10,7 @@ import type { Project } from "../language/model/types";
 import type { Table } from "../language/sql/catalog";
 import type { Environment } from "../project/connection";
 import { ProjectBuilder } from "../project/project";
-import { runRules } from "../run/run";
+import { runRules } from "../run/run-rules";
 import { type Draft, emptyDraft, type SuggestTarget, writeDraft } from "./draft";
 import { profileTable } from "./profile";
 import { propose } from "./proposals";

@@ -1,7 +1,6 @@
 import { UserError } from "../base/errors";
 import { LIMITS } from "../base/limits";
 import type { Diagnostic } from "../base/text/location";
-import { Period } from "../base/time/period";
 import { Catalogs, type CatalogsOptions } from "../catalog/catalogs";
 import type { CatalogOwner } from "../catalog/owner";
 import { Sources, type SourcesOptions } from "../catalog/sources";
@@ -14,16 +13,14 @@ import type { Connection, Dataset, Project, Rule } from "../language/model/types
 import type { TableRef } from "../language/sql/catalog";
 import type { BacktestOptions } from "../run/backtest";
 import type { readBuiltInMetrics } from "../run/built-in-metrics";
-import { Run } from "../run/context";
-import { failedRowsIn } from "../run/failed-rows";
+import { type FailedRows, failedRowsAt } from "../run/failed-rows";
 import type { JudgedAt, RunOptions } from "../run/options";
-import type { DatasetPlan } from "../run/preview";
-import { DatasetReader } from "../run/reader";
+import type { DatasetPlan } from "../run/plan-run";
+import { RecordedHistory } from "../run/recorded-history";
 import type { Report } from "../run/report";
-import { runRules } from "../run/run";
+import { runRules } from "../run/run-rules";
 import type { SuggestContext } from "../suggest";
 import type { SuggestTarget } from "../suggest/draft";
-import { RecordedHistory } from "./history";
 
 export interface WorkspaceOptions extends SourcesOptions {
   /** While it gives a reason, whatever would connect or run throws that. History can still be read. */
@@ -94,26 +91,12 @@ export class Workspace {
 
   /** What `run` would ask of the sources with these options, dataset by dataset. */
   async *plan(project: Project, options: RunOptions = {}): AsyncIterable<DatasetPlan> {
-    yield* (await import("../run/preview")).previewRun(project, this.sources, options);
+    yield* (await import("../run/plan-run")).planRun(project, this.sources, options);
   }
 
   /** All of a result's failed rows, read no faster than they are asked for. There is always at least one batch. */
-  async failedRows(
-    project: Project,
-    rule: Rule,
-    { date, isDateGiven, nowMs }: JudgedAt,
-    signal?: AbortSignal,
-  ): Promise<{ date: string; batches: AsyncIterable<RowBatch> }> {
-    const readerOn = (given: string | undefined): DatasetReader => {
-      const dates = given === undefined ? undefined : [given];
-      return new DatasetReader(new Run(project, this.sources, { dates, nowMs, signal }), rule.dataset, [rule]);
-    };
-    let reader = readerOn(isDateGiven ? date : undefined);
-    const own = await reader.rounds.complete(reader.firstPeriod());
-    const period = date === undefined ? own : Period.of(date);
-    // Newer rows have moved `date: latest` on since the result was judged.
-    if (period !== own) reader = readerOn(date);
-    return { date: String(period), batches: failedRowsIn(reader, rule, period) };
+  async failedRows(project: Project, rule: Rule, judgedAt: JudgedAt, signal?: AbortSignal): Promise<FailedRows> {
+    return failedRowsAt(project, this.sources, rule, judgedAt, signal);
   }
 
   /** One look at what runs have recorded. It sends no query. */

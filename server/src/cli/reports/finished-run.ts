@@ -1,6 +1,5 @@
 import type { Project } from "../../language/model/types";
-import type { RecordedHistory } from "../../workspace/history";
-import type { Report } from "../../workspace/results";
+import type { RecordedHistory, Report } from "../../workspace/results";
 import type { TextStyle } from "./text";
 
 export interface FinishedRun {

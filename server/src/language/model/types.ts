@@ -123,8 +123,8 @@ export interface Measure {
   /** What that first SQL is: a condition on each row, an aggregate over the rule's rows, or a query of its own. */
   readonly form: "condition" | "aggregate" | "query" | "no sql";
   /** The dataset that it compares with. */
-  readonly counterpart: Name | undefined;
-  readonly script: Script | undefined;
+  readonly counterpart?: Name;
+  readonly script?: Script;
 }
 
 /** The keys that a dataset can set for all of its rules. */

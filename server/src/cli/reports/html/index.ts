@@ -2,8 +2,14 @@ import { basename } from "node:path";
 import { LIMITS } from "../../../base/limits";
 import { groupBy } from "../../../base/text/groups";
 import type { Rule } from "../../../language/model/types";
-import type { RecordedHistory } from "../../../workspace/history";
-import { type Chart, type DatasetResult, exitCodeOf, type Report, type RuleResult } from "../../../workspace/results";
+import {
+  type Chart,
+  type DatasetResult,
+  exitCodeOf,
+  type RecordedHistory,
+  type Report,
+  type RuleResult,
+} from "../../../workspace/results";
 import { byGravity, counts, needsAttention, scoredDatasets } from "../findings";
 import type { FinishedRun } from "../finished-run";
 import { Markup, markup } from "../markup";

@@ -4,10 +4,10 @@ import type { Dataset, Project, Rule } from "../language/model/types";
 import { statementsOf } from "../measures/rule";
 import { requestsOf, sqlOf, type Step } from "../plan/plan";
 import { orElse } from "../plan/work";
-import { Run } from "./context";
 import { DatasetRun } from "./dataset";
 import { type Fault, faultOf } from "./faults";
 import type { RunOptions } from "./options";
+import { Run } from "./run";
 import { select } from "./selection";
 
 export interface PlannedQuery {
@@ -28,14 +28,14 @@ export interface DatasetPlan {
 }
 
 /** Of the queries that it gives, it sends only those that find the data date and check the partition column. */
-export async function* previewRun(project: Project, sources: Sources, options: RunOptions): AsyncIterable<DatasetPlan> {
+export async function* planRun(project: Project, sources: Sources, options: RunOptions): AsyncIterable<DatasetPlan> {
   const selected = select(project, options.selection ?? {});
   if (selected.length === 0) throw new UserError("The selection matches no rule.");
   const run = new Run(project, sources, options);
   for (const one of selected) {
     const datasetRun = new DatasetRun(run, one, { announce() {}, expectMore() {} });
     const { reader, active } = datasetRun;
-    const steps = await reader.rounds.preview(datasetRun.work());
+    const steps = await reader.rounds.planOnly(datasetRun.work());
     const first = await reader.rounds.complete(orElse(reader.firstPeriod(), () => reader.calendarPeriod));
     const failedRows: PlannedQuery[] = [];
     const faults: DatasetPlan["faults"][number][] = [];

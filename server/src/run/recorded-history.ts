@@ -1,0 +1,114 @@
+import { UserError } from "../base/errors";
+import { LIMITS } from "../base/limits";
+import { Period } from "../base/time/period";
+import { connectionSpec } from "../catalog/specs";
+import { openHistoryStore } from "../history/folder-store";
+import { type Entry, measurementOf } from "../history/format";
+import { loadAndLookBack, type LookBack } from "../history/look-back";
+import { ProjectHistory } from "../history/project-history";
+import { readSavedRows, savedPeriods, type SavedRows } from "../history/saved-rows";
+import type { Series } from "../history/series";
+import { baselinePoint, chartPoint } from "../judge/chart-point";
+import type { Chart, ChartPoint } from "../judge/chart-types";
+import { windowsOf } from "../judge/windows";
+import type { Probe, Project, Rule } from "../language/model/types";
+import { timingOf } from "../measures/rule";
+import type { MetricResult } from "./report";
+
+export const CHART_DAYS = 90;
+
+export interface ChartRange {
+  /** How many recorded dates, counted back from the newest. */
+  readonly days?: number;
+  /** Later dates are left out. */
+  readonly until?: string;
+}
+
+/** What runs have recorded for a project. Each file is read once, so make a new one to see later runs. */
+export class RecordedHistory {
+  private readonly history: ProjectHistory;
+
+  constructor(project: Project, root: string, folder?: string) {
+    this.history = new ProjectHistory(project, root, openHistoryStore(root, folder));
+  }
+
+  /** The files met so far that could not be read, each in a sentence. */
+  get problems(): string[] {
+    return this.history.problems;
+  }
+
+  /** A rule's recorded values, judged by the rule as it is written now. */
+  async chart(rule: Rule, range: ChartRange = {}): Promise<Chart> {
+    const { history } = this;
+    const { denoise } = history.project;
+    const series = await this.knownSeriesOf(rule);
+    const past = { rule, series, denoise, canBackfill: timingOf(rule, history.project).canBackfill };
+    const recorded = await recordedEntries(series, range);
+    const points: ChartPoint[] = [];
+    for (const { period, entry } of recorded) {
+      const found: LookBack[] = [];
+      for (const window of windowsOf(rule.judging.verify)) found.push(await loadAndLookBack(past, window, period));
+      // A run would measure the baselines that history lacks, so an outcome without them could be one that no run gives.
+      const isUnjudged = entry.backfilled && found.some(({ gaps }) => gaps.length > 0);
+      const samples = found.flatMap((one) => one.samples);
+      points.push((isUnjudged ? baselinePoint : chartPoint)(rule, denoise, period, measurementOf(entry), samples));
+    }
+    const unit = recorded.at(-1)?.entry.unit ?? "number";
+    return { unit, method: rule.judging.verify, points, problems: this.problems };
+  }
+
+  /** All that a probe has yielded, shown or not, oldest first. */
+  async metrics(probe: Probe, range: ChartRange = {}): Promise<MetricResult[]> {
+    const recorded = await recordedEntries(await this.history.seriesOf(probe), range);
+    return recorded.flatMap(({ period, entry }) =>
+      Object.entries(entry.metrics ?? {}).map(([name, value]) => {
+        return { dataset: probe.dataset.name, probe: probe.name, name, date: String(period), value };
+      }),
+    );
+  }
+
+  /** The data dates for which a rule's failed rows are saved, newest first. */
+  async savedDates(rule: Rule): Promise<string[]> {
+    return (await savedPeriods(await this.history.seriesOf(rule))).map(String);
+  }
+
+  async savedRows(rule: Rule, date: string): Promise<SavedRows | undefined> {
+    return readSavedRows(await this.history.seriesOf(rule), Period.of(date));
+  }
+
+  /** A rule's count of failed rows on a date, or with none on the newest date that its dataset has recorded. */
+  async failedCount(rule: Rule, date?: string): Promise<{ date: string; failed: number | undefined } | undefined> {
+    const series = await this.knownSeriesOf(rule);
+    for await (const period of date === undefined ? series.newestFirst() : [Period.of(date)]) {
+      await series.load([period]);
+      return { date: String(period), failed: series.read(period).entry?.failed };
+    }
+    return undefined;
+  }
+
+  /** Throws when it cannot be told which series is the rule's, which would otherwise look like no history. */
+  private knownSeriesOf(rule: Rule): Promise<Series> {
+    const { history } = this;
+    const [problem] = history.project.problemsOf(rule);
+    if (problem) throw new UserError(problem.message, problem.location);
+    const { source } = rule.dataset;
+    if (source?.kind === "table" && !source.connection.url && !source.connection.path)
+      connectionSpec(source.connection, history.root);
+    return history.seriesOf(rule);
+  }
+}
+
+async function recordedEntries(
+  series: Series,
+  { days = CHART_DAYS, until }: ChartRange,
+): Promise<{ period: Period; entry: Entry }[]> {
+  const recorded = [];
+  // A new rule on an old dataset must not cost a reading of all its years.
+  let left = Math.max(days, LIMITS.baselineDays);
+  for await (const period of series.newestFirst(until === undefined ? undefined : Period.of(until))) {
+    const { entry } = series.read(period);
+    if (entry && !(entry.backfilled && entry.empty)) recorded.push({ period, entry });
+    if (recorded.length === days || --left === 0) break;
+  }
+  return recorded.reverse();
+}

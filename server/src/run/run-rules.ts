@@ -1,0 +1,61 @@
+import { setMaxListeners } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
+import { UserError } from "../base/errors";
+import { cached } from "../base/text/groups";
+import { oldestFirst } from "../base/time/period";
+import type { Sources } from "../catalog/sources";
+import type { Project } from "../language/model/types";
+import { DatasetRun } from "./dataset";
+import { looseDiagnostics } from "./loose-diagnostics";
+import type { RunOptions } from "./options";
+import type { Report } from "./report";
+import type { Finished } from "./results";
+import { Run } from "./run";
+import { saveHistory } from "./save-history";
+import { select } from "./selection";
+
+/**
+ * Runs rules. Throws a `UserError` only when the selection holds none: any other fault is in the report.
+ * After an abort, the rules that had not finished are `error`.
+ */
+export async function runRules(project: Project, sources: Sources, options: RunOptions = {}): Promise<Report> {
+  const { selection = {}, dates, signal, onResult, onProgress } = options;
+  if (signal) setMaxListeners(0, signal);
+  const selected = select(project, selection);
+  const diagnostics = selection.ids ? [] : looseDiagnostics(project, selection, selected);
+  if (selected.length === 0 && diagnostics.every(({ severity }) => severity !== "error")) {
+    throw new UserError(
+      project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`,
+    );
+  }
+
+  let total = selected.reduce((sum, { rules }) => sum + rules.length, 0) * (dates?.length ?? 1);
+  let done = 0;
+  const onNote = (id: string, text: string | undefined): void =>
+    onProgress?.({ done, total, ...(text && { note: `${id}: ${text}` }) });
+  const run = new Run(project, sources, options, onNote);
+  const announce = ({ result, ...origin }: Finished): void => {
+    onResult?.(result, origin);
+    if (origin.subject && "measure" in origin.subject) onProgress?.({ done: ++done, total });
+  };
+  const expectMore = (rules: number): void => void (total += rules);
+  onProgress?.({ done, total });
+  // Bounding datasets as well as queries keeps memory flat, and lets the first results come early.
+  const limits = new Map<unknown, LimitFunction>();
+  const runs = selected.map((one) => {
+    const { source } = one.dataset;
+    const limit = cached(limits, source?.kind === "table" && source.connection, () => pLimit(sources.jobs));
+    return limit(() => {
+      const datasetRun = new DatasetRun(run, one, { announce, expectMore });
+      return datasetRun.reader.rounds.complete(datasetRun.work());
+    });
+  });
+  const judged = (await Promise.all(runs)).flat();
+  diagnostics.push(...(await saveHistory(run, selected)));
+  if (dates) judged.sort((a, b) => oldestFirst(a.period, b.period));
+
+  const results = judged.flatMap((one) => one.results);
+  const datasets = judged.map((one) => one.summary);
+  const blocked = results.some(({ blocks }) => blocks) || datasets.some(({ blocks }) => blocks);
+  return { version: 1, blocked, results, metrics: judged.flatMap((one) => one.metrics), datasets, diagnostics };
+}
