@@ -28,6 +28,8 @@ describe("quick fixes", () => {
     ["an unfinished day", daily("metric: count(*)", "verify: day_1", "fail: > 5%"), daily("metric: count(*)", "verify: day_1", "fail: > 5%").replace("placed\n", "placed\n  date: yesterday\n")],
     ["a query that ignores the partition", daily("failed_rows: SELECT 1 FROM archive.orders, public.orders o"), daily("failed_rows: SELECT 1 FROM archive.orders, ${tableName} o")],
     ["a repeated key", inRule("expect: true", "owner: a", "owner: b", "title: t"), inRule("expect: true", "owner: a", "title: t")],
+    ["a key that means nothing here", inRule("expect: true", "direction: up", "title: t"), inRule("expect: true", "title: t")],
+    ["a warning that can never be the outcome", inRule("expect: true", "warn: > 5", "fail: > 1"), inRule("expect: true", "fail: > 1")],
     ["a setting inside a value", inRule("expect: true", "  warn: > 0", "fail: > 5"), inRule("expect: true", "warn: > 0", "fail: > 5")],
     ["SQL in quotes", inRule("expect: 'email <> '''''"), inRule("expect: email <> ''")],
     ["a query as a condition", inRule("forbid: SELECT 1"), inRule("failed_rows: SELECT 1")],

@@ -81,41 +81,26 @@ function describe(target: Target, context: FileContext, offset: number): string 
 }
 
 function ruleSentences(rule: Rule | undefined): string | undefined {
-  return rule?.measure && rule.problems.length === 0
-    ? ruleInWords(rule)
-        .map((line) => `- ${plain(line)}`)
-        .join("\n")
-    : undefined;
+  if (!rule?.measure || rule.problems.length > 0) return undefined;
+  return `- ${ruleInWords(rule).map(plain).join("\n- ")}`;
 }
 
 function describeRule(rules: readonly Rule[], id: string): string | undefined {
   const [rule] = rules;
+  if (!rule) return undefined;
   const columns = rules.flatMap(({ eachColumn }) => eachColumn?.text ?? []);
-  const prose = rule?.description ?? rule?.title;
-  return (
-    rule &&
-    paragraphs(
-      `**${plain(id)}**`,
-      prose && plain(prose),
-      columns.length > 0 && `One rule for each of ${plain(columns.join(", "))}.`,
-      ruleSentences(rule),
-    )
-  );
+  const each = columns.length > 0 && `One rule for each of ${plain(columns.join(", "))}.`;
+  return paragraphs(`**${plain(id)}**`, plain(rule.description ?? rule.title ?? ""), each, ruleSentences(rule));
 }
 
 function describeTemplate(template: Template | undefined, dialect: string): string | undefined {
-  const measures = template?.block.settings.filter(({ name }) => MEASURE_KEYS.includes(name)) ?? [];
+  if (!template) return undefined;
+  const measures = template.block.settings.filter(({ name }) => MEASURE_KEYS.includes(name));
   const measure =
     measures.find(({ suffix }) => suffix === dialect) ?? measures.find(({ suffix }) => !suffix) ?? measures[0];
   const language = KEYS_IN.rule.get(measure?.name ?? "")?.type === "python" ? "python" : "sql";
-  return (
-    template &&
-    paragraphs(
-      templateHelp({ ...template, example: undefined }),
-      measure && `\`${measure.name}\`:`,
-      measure && fenced(measure.value.text, language),
-    )
-  );
+  const code = measure && paragraphs(`\`${measure.name}\`:`, fenced(measure.value.text, language));
+  return paragraphs(templateHelp({ ...template, example: undefined }), code);
 }
 
 function describeDataset(dataset: Dataset | undefined, { project, knowledge }: FileContext): string | undefined {
@@ -139,11 +124,9 @@ function describeConnection(
   connection: Connection | undefined,
   { project, knowledge }: FileContext,
 ): string | undefined {
-  const tables = connection && knowledge.catalogOf(connection, project)?.tables;
-  return (
-    connection?.type &&
-    `**${plain(connection.name)}**: ${connection.type}${tables ? `, ${counted(tables.length, "table")}` : ""}`
-  );
+  if (!connection?.type) return undefined;
+  const tables = knowledge.catalogOf(connection, project)?.tables;
+  return `**${plain(connection.name)}**: ${connection.type}${tables ? `, ${counted(tables.length, "table")}` : ""}`;
 }
 
 function describeTable({ name, schema, isView, columns }: Table): string {

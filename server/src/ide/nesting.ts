@@ -1,7 +1,7 @@
+import type { Span, TextEdit } from "../base/text/location";
 import { isBlank, type Line, splitLines } from "../language/syntax/lines";
 import { NAME_CHARACTERS } from "../language/syntax/parse";
-import { BLOCK_KINDS, type BlockKind, type SyntaxTree } from "../language/syntax/tree";
-import type { Span, TextEdit } from "../base/text/location";
+import { BLOCK_KINDS, type BlockKind, MEMBER_KINDS, type SyntaxTree } from "../language/syntax/tree";
 import type { BlockPath } from "./context";
 import { keyOf, type Place, placeAt } from "./place";
 
@@ -11,19 +11,26 @@ const MOST_LINES = 8;
 
 /** The indent at which a block belongs, when it is written under these. */
 export function homeIndent([top, member]: BlockPath, kind: BlockKind): string | undefined {
-  const isMember = top?.kind === "dataset" && (kind === "rule" || kind === "probe");
+  const isMember = top?.kind === "dataset" && MEMBER_KINDS.includes(kind);
   return isMember ? member?.indent : top?.indent;
 }
 
 /** Enter keeps the indent of a rule's last line. After a blank line, a header there is meant as the next block. */
 export function mayStartBlock(tree: SyntaxTree, { offset, setting, path }: Place): boolean {
   if (!setting) return true;
-  const { line } = tree.lines.positionAt(offset);
-  const above = tree.text.slice(
-    tree.lines.offsetAt({ line: line - 1, character: 0 }),
-    tree.lines.offsetAt({ line, character: 0 }),
-  );
+
+  const above = tree.text.slice(startOfLine(tree, offset, 1), startOfLine(tree, offset, 0));
   return above.trim() === "" && keyOf(path, setting)?.type !== "prose";
+}
+
+/** Puts `to` in place of a line's indent, or of its first `length` characters. */
+export function indentEdit(
+  file: string,
+  { start, indent }: Pick<Line, "start" | "indent">,
+  to: string,
+  length = indent.length,
+): TextEdit {
+  return { location: { file, start: start - indent.length, end: start - indent.length + length }, text: to };
 }
 
 /** Gives the lines that start with the first one's indent another in its place. */
@@ -31,8 +38,7 @@ export function reindent({ file, text }: SyntaxTree, { start, end }: Span, from:
   const lineStart = start - from.length;
   return splitLines(text.slice(lineStart, end))
     .filter((line) => !isBlank(line) && line.indent.startsWith(from))
-    .map((line) => lineStart + line.start - line.indent.length)
-    .map((at) => ({ location: { file, start: at, end: at + from.length }, text: to }));
+    .map((line) => indentEdit(file, { ...line, start: lineStart + line.start }, to, from.length));
 }
 
 /**
@@ -41,10 +47,7 @@ export function reindent({ file, text }: SyntaxTree, { start, end }: Span, from:
  */
 export function moveOutOnType(tree: SyntaxTree, offset: number): TextEdit[] {
   const { file, text } = tree;
-  const from = tree.lines.offsetAt({
-    line: Math.max(0, tree.lines.positionAt(offset).line - MOST_LINES),
-    character: 0,
-  });
+  const from = startOfLine(tree, offset, MOST_LINES);
   const lines = splitLines(text.slice(from, offset)).map((line) => ({ ...line, start: from + line.start }));
   const at = lines.findLastIndex(({ content }) => HEADER.test(content));
   const [header, ...body] = at < 0 ? [] : lines.slice(at);
@@ -61,11 +64,13 @@ export function moveOutOnType(tree: SyntaxTree, offset: number): TextEdit[] {
   if (home === undefined || home === header.indent) return [];
   const depth = (first ?? body.at(-1))?.indent ?? "";
   if (first && !depth.startsWith(header.indent)) return [];
-  const indented = ({ start, indent }: Line, length: number, to: string): TextEdit => ({
-    location: { file, start: start - indent.length, end: start - indent.length + length },
-    text: to,
-  });
+
   const inner = home + (home.includes("\t") ? "\t" : "  ");
   const moved = body.filter((line) => line.indent.startsWith(depth) && (!isBlank(line) || line === body.at(-1)));
-  return [indented(header, header.indent.length, home), ...moved.map((line) => indented(line, depth.length, inner))];
+  return [indentEdit(file, header, home), ...moved.map((line) => indentEdit(file, line, inner, depth.length))];
+}
+
+/** The start of the line that is some lines above an offset. */
+function startOfLine({ lines }: SyntaxTree, offset: number, above: number): number {
+  return lines.offsetAt({ line: Math.max(0, lines.positionAt(offset).line - above), character: 0 });
 }

@@ -1,5 +1,5 @@
 import type { Judging, Threshold } from "../language/model/judging-types";
-import type { Rule } from "../language/model/types";
+import type { Measure, Rule } from "../language/model/types";
 
 const RELATIONS = {
   ">": "more than",
@@ -9,6 +9,7 @@ const RELATIONS = {
   "=": "exactly",
   "!=": "anything but",
 };
+const SUBJECTS: Partial<Record<Measure["unit"], string>> = { number: "the value", seconds: "the newest value's age" };
 const BASELINES = {
   day_1: "the day before",
   day_7: "7 days earlier",
@@ -38,22 +39,13 @@ export function ruleInWords(rule: Rule): string[] {
 }
 
 function judgingInWords({ judging, measure }: Rule): string[] {
-  const subject =
-    measure?.unit === "number"
-      ? "the value"
-      : measure?.unit === "seconds"
-        ? "the newest value's age"
-        : "the count of failed rows";
+  const subject = SUBJECTS[measure?.unit ?? "failed rows"] ?? "the count of failed rows";
   if (judging.check === "auto") {
     return [
       `Warns when ${subject} leaves the band learned from earlier days, and fails at twice as far from its centre.`,
     ];
   }
-  const levels = [
-    ["Warns", judging.warn],
-    ["Fails", judging.fail],
-  ] as const;
-  return levels.flatMap(([verb, threshold]) =>
+  return Object.entries({ Warns: judging.warn, Fails: judging.fail }).flatMap(([verb, threshold]) =>
     threshold ? `${verb} when ${condition(threshold, judging, subject)}.` : [],
   );
 }
@@ -61,12 +53,8 @@ function judgingInWords({ judging, measure }: Rule): string[] {
 function condition(threshold: Threshold, judging: Judging, subject: string): string {
   const { operator, bound, unit, text } = threshold;
   const [low, high] = text.slice(operator.length + 1).split("..");
-  const amount =
-    operator === "between"
-      ? `from ${low} to ${high}`
-      : operator === "outside"
-        ? `below ${low} or above ${high}`
-        : `${RELATIONS[operator]} ${low}`;
+  const ranges = { between: `from ${low} to ${high}`, outside: `below ${low} or above ${high}` };
+  const amount = operator === "between" || operator === "outside" ? ranges[operator] : `${RELATIONS[operator]} ${low}`;
   if (judging.check === "fluctuation") {
     const side = { both: "above or below", up: "above", down: "below" }[judging.direction];
     return `${subject} is ${amount}${unit === "percent" ? "" : " standard deviations"} ${side} ${BASELINES[judging.verify]}`;

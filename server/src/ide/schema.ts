@@ -4,7 +4,7 @@ import { DIALECT_NAMES, type DialectName, DIALECTS, FILE_DIALECT } from "../dial
 import { needsQuotes } from "../dialects/reserved";
 import { fileDatasetNamed, holdsFiles } from "../language/model/file-datasets";
 import type { Connection, Dataset, Project } from "../language/model/types";
-import { writeName } from "../language/model/values";
+import { writeTable } from "../language/model/values";
 import type { Catalog, Table, TableRef } from "../language/sql/catalog";
 import type { Tables } from "../language/sql/scopes/resolve";
 import { type Setting, settingNamed } from "../language/syntax/tree";
@@ -96,7 +96,7 @@ export class Schema implements Tables {
 
   /** As a setting spells it. */
   settingName(table: TableRef): string {
-    return this.partsOf(table).map(writeName).join(".");
+    return writeTable(...this.partsOf(table));
   }
 
   /** As SQL spells it: in quotes only where it needs them. */

@@ -1,9 +1,8 @@
 import type { Column, Table } from "../language/sql/catalog";
 import { type NamedObjects, parsedObjects } from "../language/sql/objects";
 import { namesIn } from "../language/sql/scopes/names";
-import { outlineOf } from "../language/sql/scopes/read";
+import { outlineOf, tablesIn } from "../language/sql/scopes/read";
 import { Resolver, sameName } from "../language/sql/scopes/resolve";
-import { unquote } from "../language/sql/tokens";
 import { type Block, settingNamed } from "../language/syntax/tree";
 import { KEYS_IN, SQL_MEASURES } from "../project/keys";
 import type { Schema } from "./schema";
@@ -36,9 +35,7 @@ function objectsSoFar(sql: string, schema: Schema): NamedObjects {
     meaning.kind === "column" ? { table: meaning.origin.table.name, name: meaning.origin.column.name, reference } : [],
   );
   return {
-    tables: names.flatMap(({ meaning }) =>
-      meaning.kind === "table" && meaning.parts ? [meaning.parts.map(unquote)] : [],
-    ),
+    tables: tablesIn(sql, schema.dialect).map((table) => table.names),
     columns,
     filtered: columns
       .filter(({ reference }) => /^(where|having)$/.test(reference?.clause ?? ""))

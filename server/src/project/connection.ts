@@ -59,13 +59,7 @@ export function readConnection(
     findings.error(header.location, "missing-key", `A ${type} connection needs "${needed}".`);
   // When the environment picks the type, the block holds the keys of every choice.
   const isFixed = type !== undefined && fields.get("type") === written.get("type");
-  for (const key of isFixed ? unwanted.filter((name) => written.has(name)) : []) {
-    findings.error(
-      written.get(key)!.setting.key,
-      "meaningless-key",
-      `A ${type} connection takes "${needed}", not "${key}".`,
-    );
-  }
+  if (isFixed) for (const key of unwanted) fields.reject(key, `A ${type} connection takes "${needed}", not "${key}".`);
 
   warnOfLiteralPasswords(header.name, written, split, findings);
   const address = type && form?.key === "url" ? readUrl(fields, type, form) : undefined;
@@ -113,13 +107,8 @@ function readUrl(
   if (!field) return undefined;
   const split = splitPassword(field.value.text);
   const url = /\s/.test(split.url) ? null : URL.parse(split.url);
-  if (!url || !Object.hasOwn(ports, url.protocol.slice(0, -1))) {
-    return fields.findings.error(
-      field.location,
-      "bad-value",
-      `A ${type} "url" looks like ${example}, with nothing after it.`,
-    );
-  }
+  if (!url || !Object.hasOwn(ports, url.protocol.slice(0, -1)))
+    return fields.badValue("url", `A ${type} "url" looks like ${example}, with nothing after it.`);
   const password = split.password ? decodeLiteral(split.password) : (url.searchParams.get("password") ?? undefined);
   if (url.searchParams.has("password")) url.searchParams.delete("password");
   return { url: url.href, password };
@@ -144,14 +133,7 @@ function warnOfLiteralPasswords(
   if (password && isLiteral(password.value.text)) warn(password, variable);
   const url = written.get("url");
   if (!url || !split) return;
-  if (isLiteral(split.password))
-    warn(
-      url,
-      split.url.replace(/@(?=[^@]*$)/, () => `:${variable}@`),
-    );
-  else if (isLiteral(/[?&]password=([^&]*)/.exec(split.url)?.[1]))
-    warn(
-      url,
-      split.url.replace(/(?<=[?&]password=)[^&]*/, () => variable),
-    );
+  const inUser = isLiteral(split.password) && split.url.replace(/@(?=[^@]*$)/, () => `:${variable}@`);
+  const inQuery = split.url.replace(/(?<=[?&]password=)[^&]*/, () => variable);
+  if (inUser || isLiteral(/[?&]password=([^&]*)/.exec(split.url)?.[1])) warn(url, inUser || inQuery);
 }

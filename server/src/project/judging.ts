@@ -1,6 +1,6 @@
-import { type Diagnostic, type Fix, type Location, replaceWith } from "../base/text/location";
+import { type Diagnostic, type Location, replaceWith } from "../base/text/location";
 import { listOf } from "../base/text/prose";
-import type { Field, Fields } from "../language/model/fields";
+import type { Fields } from "../language/model/fields";
 import type { Judging, Threshold } from "../language/model/judging-types";
 import { KEYWORDS, METHODS, type VerificationMethod } from "../language/model/keywords";
 import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
@@ -23,7 +23,7 @@ export function hasFailedRows({ unit }: Measure): boolean {
 export function readJudging(fields: Fields, measure: Measure | undefined, header: Location | undefined): Judging {
   if (measure?.unit === "outcome") {
     for (const key of JUDGING_KEYS)
-      rejectKey(fields, key, `A Python rule's script gives its outcome, so "${key}" means nothing here.`);
+      fields.reject(key, `A Python rule's script gives its outcome, so "${key}" means nothing here.`);
     return UNJUDGED;
   }
   const method = readMethod(fields, header !== undefined);
@@ -31,21 +31,14 @@ export function readJudging(fields: Fields, measure: Measure | undefined, header
   const fail = readThreshold(fields.get("fail"), fields.findings);
   if (!method) return UNJUDGED;
   if (method.check !== "fluctuation")
-    rejectKey(fields, "direction", `"direction" goes only with a fluctuation, such as verify: day_1.`);
-  if (method.check !== "auto") rejectKey(fields, "sensitivity", `"sensitivity" goes only with verify: dynamic.`);
+    fields.reject("direction", `"direction" goes only with a fluctuation, such as verify: day_1.`);
+  if (method.check !== "auto") fields.reject("sensitivity", `"sensitivity" goes only with verify: dynamic.`);
   if (method.check === "auto") {
-    for (const key of ["warn", "fail"]) {
-      rejectKey(
-        fields,
-        key,
-        `verify: dynamic learns its own band and takes no "${key}". Use sensitivity: ${listOf(KEYWORDS.sensitivity)}.`,
-      );
-    }
-    return {
-      check: "auto",
-      verify: "dynamic",
-      sensitivity: fields.keyword("sensitivity") ?? DEFAULTS.rule.sensitivity,
-    };
+    const advice = `Use sensitivity: ${listOf(KEYWORDS.sensitivity)}.`;
+    for (const key of ["warn", "fail"])
+      fields.reject(key, `verify: dynamic learns its own band and takes no "${key}". ${advice}`);
+    const sensitivity = fields.keyword("sensitivity") ?? DEFAULTS.rule.sensitivity;
+    return { check: "auto", verify: "dynamic", sensitivity };
   }
 
   const countsRows = measure !== undefined && hasFailedRows(measure);
@@ -110,7 +103,7 @@ function checkThresholds(
   });
   if (usable.length === 2 && covers(fail!, warn!, domain)) {
     const message = `warn: ${warn!.text} can never be the outcome, because fail: ${fail!.text} covers it. Make "warn" the milder condition, or remove it.`;
-    fields.findings.error(fields.get("warn")!.location, "warn-covered", message, [removal(fields.get("warn")!)]);
+    fields.findings.error(fields.get("warn")!.location, "warn-covered", message);
   }
 }
 
@@ -143,14 +136,4 @@ function changeFault({ operator, bound, unit }: Threshold, method: VerificationM
   const isDrop = operator.startsWith("<") || (isRise && bound.startsWith("-"));
   const better = `${operator.endsWith("=") ? ">=" : ">"} ${bound.replace("-", "")}${sign}`;
   return isDrop ? { message } : { message, better };
-}
-
-function rejectKey(fields: Fields, key: string, message: string): void {
-  const field = fields.get(key);
-  if (field) fields.findings.error(field.setting.key, "meaningless-key", message, [removal(field)]);
-}
-
-function removal({ key, setting }: Field): Fix {
-  const location = { ...setting.location, start: setting.location.start - setting.indent.length };
-  return { title: `Remove "${key.name}"`, edits: [{ location, text: "" }] };
 }

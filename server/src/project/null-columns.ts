@@ -24,7 +24,7 @@ export function readNullColumns(fields: Fields, uses: Rule["uses"]): Name[] {
   });
   if (names.length === 0 && template.builtIn) {
     const message = `"nulls" would change nothing in ${template.name}. Remove it, and test for NULL in a rule with not_null.`;
-    fields.findings.error(nulls.setting.key, "meaningless-key", message);
+    fields.reject("nulls", message);
   }
   return names;
 }

@@ -1,9 +1,8 @@
 import { LIMITS } from "../base/limits";
 import { cached } from "../base/text/groups";
-import type { Diagnostic } from "../base/text/location";
 import { DIALECT_NAMES } from "../dialects";
 import { distinct, Findings } from "../language/model/findings";
-import type { Dataset, Denoise, FileModel, Measure, Probe, Project, Rule, Template } from "../language/model/types";
+import type { Dataset, Denoise, FileModel, Project, Rule } from "../language/model/types";
 import { millisecondsOf } from "../language/model/values";
 import { parse } from "../language/syntax/parse";
 import type { SyntaxTree } from "../language/syntax/tree";
@@ -56,7 +55,7 @@ export class ProjectBuilder {
       }),
     );
     this.homes = homesOf(trees);
-    return new LinkedProject(this.files, shared, this.homes);
+    return link(this.files, shared, this.homes);
   }
 
   /**
@@ -71,7 +70,7 @@ export class ProjectBuilder {
     if (tree !== known.tree) this.files = new Map(this.files).set(file, new LazyFileModel(tree, known.shared));
     if (namesIn(tree).join() !== namesIn(known.tree).join())
       this.homes = homesOf([...this.files.values()].map((each) => each.tree));
-    return new LinkedProject(this.files, known.shared, this.homes);
+    return link(this.files, known.shared, this.homes);
   }
 
   /** Another builder, which starts with this one's trees. */
@@ -104,88 +103,65 @@ function homesOf(trees: readonly SyntaxTree[]): Map<string, string> {
 }
 
 /** Adds the checks that span files to the files' own models. */
-class LinkedProject implements Project {
-  readonly connections: Project["connections"];
-  readonly defaultConnection: Project["defaultConnection"];
-  readonly templates: Project["templates"];
-  readonly allowsCustomRules: Project["allowsCustomRules"];
-  readonly allowsDenoise: Project["allowsDenoise"];
-  readonly timeoutMs = millisecondsOf(DEFAULTS.connection.timeout);
-  private readonly byName = new Map<FileModel, Map<string, Dataset>>();
-  private allDatasets: Dataset[] | undefined;
-  private allDenoise: Denoise[] | undefined;
+function link(files: ReadonlyMap<string, FileModel>, shared: Shared, homes: ReadonlyMap<string, string>): Project {
+  const byName = new Map<FileModel, Map<string, Dataset>>();
+  let datasets: Dataset[] | undefined;
+  let denoise: Denoise[] | undefined;
 
-  constructor(
-    readonly files: ReadonlyMap<string, FileModel>,
-    private readonly shared: Shared,
-    private readonly homes: ReadonlyMap<string, string>,
-  ) {
-    this.connections = shared.connections;
-    this.defaultConnection = shared.defaultConnection;
-    this.templates = shared.templates;
-    this.allowsCustomRules = shared.allowsCustomRules;
-    this.allowsDenoise = shared.allowsDenoise;
+  function datasetNamed(name: string): Dataset | undefined {
+    const file = files.get(homes.get(name) ?? "");
+    return (
+      file && cached(byName, file, () => new Map(file.datasets.toReversed().map((each) => [each.name, each]))).get(name)
+    );
   }
 
-  get datasets(): readonly Dataset[] {
-    return (this.allDatasets ??= [...this.files.values()].flatMap((file) => file.datasets));
-  }
-
-  get denoise(): readonly Denoise[] {
-    return (this.allDenoise ??= [...this.files.values()].flatMap((file) =>
-      file.denoise.filter(({ problems }) => problems.length === 0),
-    ));
-  }
-
-  datasetNamed(name: string): Dataset | undefined {
-    const file = this.files.get(this.homes.get(name) ?? "");
-    if (!file) return undefined;
-    const index = (): Map<string, Dataset> =>
-      new Map(file.datasets.toReversed().map((dataset) => [dataset.name, dataset]));
-    return cached(this.byName, file, index).get(name);
-  }
-
-  measureOf({ name }: Template): Measure | undefined {
-    const { templates } = this.shared;
-    const template = templates.get(name);
-    return template && DIALECT_NAMES.map((dialect) => tryOut(template, templates, dialect).measure).find(Boolean);
-  }
-
-  problemsOf(subject: Dataset | Rule | Probe): readonly Diagnostic[] {
-    const dataset = "dataset" in subject ? subject.dataset : subject;
-    const findings = new Findings([
-      ...this.shared.problems,
-      ...(dataset.source?.kind === "table" ? dataset.source.connection.problems : []),
-      ...dataset.problems,
-      ...(subject === dataset ? [] : subject.problems),
-    ]);
-    this.checkName(dataset, findings);
-    if ("measure" in subject) this.checkCounterpart(subject, findings);
-    return findings.all;
-  }
-
-  diagnosticsOf(file: string): readonly Diagnostic[] {
-    const model = this.files.get(file);
-    const findings = new Findings(model?.diagnostics);
-    for (const dataset of model?.datasets ?? []) {
-      this.checkName(dataset, findings);
-      for (const rule of dataset.rules) this.checkCounterpart(rule, findings);
+  function checkAcrossFiles(dataset: Dataset, rules: readonly Rule[], findings: Findings): void {
+    const first = datasetNamed(dataset.name);
+    if (first && first !== dataset) {
+      const [message, related] = [takenMessage(first), [{ location: first.location, message: "The first one" }]];
+      findings.all.push({ location: dataset.location, severity: "error", code: "repeated-name", message, related });
     }
-    return distinct(findings.all);
+    for (const { text, location } of rules.flatMap(({ measure }) => measure?.counterpart ?? [])) {
+      if (!homes.has(text))
+        findings.misspelt(location, "unknown-dataset", `There is no dataset "${text}".`, text, homes.keys());
+    }
   }
 
-  private checkName(dataset: Dataset, findings: Findings): void {
-    const first = this.datasetNamed(dataset.name);
-    if (!first || first === dataset) return;
-    const message = takenMessage(first);
-    const related = [{ location: first.location, message: "The first one" }];
-    findings.all.push({ location: dataset.location, severity: "error", code: "repeated-name", message, related });
-  }
-
-  private checkCounterpart({ measure }: Rule, findings: Findings): void {
-    if (!measure?.counterpart) return;
-    const { text, location } = measure.counterpart;
-    if (!this.homes.has(text))
-      findings.misspelt(location, "unknown-dataset", `There is no dataset "${text}".`, text, this.homes.keys());
-  }
+  return {
+    ...shared,
+    files,
+    timeoutMs: millisecondsOf(DEFAULTS.connection.timeout),
+    datasetNamed,
+    get datasets() {
+      return (datasets ??= [...files.values()].flatMap((file) => file.datasets));
+    },
+    get denoise() {
+      return (denoise ??= [...files.values()].flatMap((file) =>
+        file.denoise.filter(({ problems }) => problems.length === 0),
+      ));
+    },
+    measureOf({ name }) {
+      const template = shared.templates.get(name);
+      return (
+        template && DIALECT_NAMES.map((dialect) => tryOut(template, shared.templates, dialect).measure).find(Boolean)
+      );
+    },
+    problemsOf(subject) {
+      const dataset = "dataset" in subject ? subject.dataset : subject;
+      const findings = new Findings([
+        ...shared.problems,
+        ...(dataset.source?.kind === "table" ? dataset.source.connection.problems : []),
+        ...dataset.problems,
+        ...(subject === dataset ? [] : subject.problems),
+      ]);
+      checkAcrossFiles(dataset, "measure" in subject ? [subject] : [], findings);
+      return findings.all;
+    },
+    diagnosticsOf(file) {
+      const model = files.get(file);
+      const findings = new Findings(model?.diagnostics);
+      for (const dataset of model?.datasets ?? []) checkAcrossFiles(dataset, dataset.rules, findings);
+      return distinct(findings.all);
+    },
+  };
 }

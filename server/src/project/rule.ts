@@ -1,4 +1,4 @@
-import type { Diagnostic, Fix } from "../base/text/location";
+import type { Diagnostic } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Field } from "../language/model/fields";
 import { contains, type Findings } from "../language/model/findings";
@@ -6,8 +6,6 @@ import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-ru
 import { readSql, statementTokens } from "../language/model/sql";
 import type { Dataset, Measure, Rule, RuleDefaults } from "../language/model/types";
 import { dateVariablesIn, readsDate, usesVariable } from "../language/sql/variables";
-import { type Block, settingNamed } from "../language/syntax/tree";
-import { settingAfter } from "../language/syntax/write";
 import { expandRule, type Expansion, type ExpansionContext } from "./expansion";
 import type { Header } from "./header";
 import { readJudging, UNJUDGED } from "./judging";
@@ -131,7 +129,7 @@ function checkAgainstDataset(rule: Rule, measure: Measure, field: Field, finding
   }
   if (rule.judging.check !== "numeric" && isPartitioned && measure.unit !== "seconds" && readsUnfinishedDay(dataset)) {
     const message = "This compares today, which is not over, with whole days. Give the dataset date: yesterday.";
-    findings.warning(rule.location, "unfinished-day", message, [useYesterday(dataset.block)]);
+    findings.warning(rule.location, "unfinished-day", message);
   }
 }
 
@@ -141,11 +139,4 @@ function readsUnfinishedDay({ date, partition, dialect }: Dataset): boolean {
   const { text } = partition.predicate.source;
   const namesToday = statementTokens(text, dialect).some((token) => usesVariable(token, "date"));
   return namesToday || dateVariablesIn(text).some(({ offsetDays }) => offsetDays >= 0);
-}
-
-function useYesterday(block: Block): Fix {
-  const title = "Set date: yesterday";
-  const date = settingNamed(block, "date");
-  if (date) return { title, edits: [{ location: date.location, text: "date: yesterday" }] };
-  return { title, edits: [settingAfter(settingNamed(block, "partition")!, "date", "yesterday")] };
 }

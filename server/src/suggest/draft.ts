@@ -1,5 +1,5 @@
 import type { Project } from "../language/model/types";
-import { writeName } from "../language/model/values";
+import { writeName, writeTable } from "../language/model/values";
 import type { TableRef } from "../language/sql/catalog";
 import { blockName, freeName } from "../language/syntax/names";
 import { type SettingDraft, writeBlock } from "../language/syntax/write";
@@ -56,9 +56,6 @@ export function emptyDraft(target: SuggestTarget, project: Project): Draft {
     return { name, source: lines({ file: target.file, sheet: target.sheet, options: target.options }) };
   }
   const { catalog, schema, name } = target.table;
-  const table = [catalog, schema, name].flatMap((part) => (part === undefined ? [] : writeName(part))).join(".");
-  return {
-    name: free(name),
-    source: lines({ connection: target.connection ?? project.defaultConnection?.name, table }),
-  };
+  const connection = target.connection ?? project.defaultConnection?.name;
+  return { name: free(name), source: lines({ connection, table: writeTable(catalog, schema, name) }) };
 }

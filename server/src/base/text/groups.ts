@@ -16,3 +16,14 @@ export function cached<Key, Value>(store: Store<Key, Value>, key: Key, make: () 
   if (!store.has(key)) store.set(key, make());
   return store.get(key)!;
 }
+
+/** How many items come before a place, found by halving. Those that do must all be at the start. */
+export function countBefore<Item>(items: readonly Item[], isBefore: (item: Item) => boolean): number {
+  let low = 0;
+  for (let high = items.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (isBefore(items[middle]!)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

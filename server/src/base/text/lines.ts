@@ -1,3 +1,5 @@
+import { countBefore } from "./groups";
+
 /** Both count from 0. */
 export interface Position {
   readonly line: number;
@@ -13,14 +15,8 @@ export class LineIndex {
   }
 
   positionAt(offset: number): Position {
-    let low = 0;
-    let high = this.starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.starts[middle]! <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low, character: offset - this.starts[low]! };
+    const line = Math.max(0, countBefore(this.starts, (start) => start <= offset) - 1);
+    return { line, character: offset - this.starts[line]! };
   }
 
   offsetAt({ line, character }: Position): number {

@@ -34,10 +34,6 @@ export interface Diagnostic {
   readonly template?: string;
 }
 
-export function locate(file: string, span: Span): Location {
-  return { file, start: span.start, end: span.end };
-}
-
 /** The end counts as inside, because a cursor just after a word is still on it. */
 export function touches(span: Span, offset: number): boolean {
   return span.start <= offset && offset <= span.end;

@@ -1,3 +1,4 @@
+import { countBefore } from "./groups";
 import type { Location } from "./location";
 
 /** A stretch of text and the place it came from. A verbatim piece maps character by character, any other as a whole. */
@@ -80,14 +81,7 @@ export class MappedText {
 
   /** The first piece that reaches `offset`. */
   private pieceIndexAt(offset: number): number {
-    let low = 0;
-    let high = this.pieces.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const piece = this.pieces[middle]!;
-      if (piece.at + piece.length < offset) low = middle + 1;
-      else high = middle;
-    }
+    const low = countBefore(this.pieces, ({ at, length }) => at + length < offset);
     return low;
   }
 }

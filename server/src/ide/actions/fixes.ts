@@ -3,16 +3,15 @@ import { nearest } from "../../base/text/names";
 import { keywordsOf } from "../../language/model/key";
 import type { Rule } from "../../language/model/types";
 import { writeName } from "../../language/model/values";
-import { outlineOf } from "../../language/sql/scopes/read";
-import { Resolver, sameName } from "../../language/sql/scopes/resolve";
-import { unquote } from "../../language/sql/tokens";
+import { tablesIn } from "../../language/sql/scopes/read";
+import { sameName } from "../../language/sql/scopes/resolve";
 import { type Block, BLOCK_KINDS, pathAt, type Setting, settingAt, settingNamed } from "../../language/syntax/tree";
 import { withoutComments } from "../../project/field";
 import { methodsOf } from "../../project/judging";
 import { KEYS_IN, MEASURE_KEYS, PATH_KEYS } from "../../project/keys";
 import { type BlockPath, type FileContext, rulesAt } from "../context";
-import { homeIndent, reindent } from "../nesting";
-import { keyOf, rawValue } from "../place";
+import { homeIndent, indentEdit, reindent } from "../nesting";
+import { keyOf, placeAt, rawValue } from "../place";
 import { Schema } from "../schema";
 import { addKey, removeKey, setKey } from "./settings";
 import { thresholdFixes } from "./thresholds";
@@ -37,6 +36,7 @@ const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
   "repeated-key": remove,
   "meaningless-key": remove,
   "two-sources": remove,
+  "warn-covered": remove,
   "bad-value": allowedValues,
   "missing-value": allowedValues,
   "missing-method": methods,
@@ -46,6 +46,7 @@ const FIXES: Readonly<Record<string, (site: Site) => Fix[]>> = {
       fix(`Set connection: ${name}`, addKey(tree, block, "connection", name)),
     ),
   "missing-key": primaryKey,
+  "unfinished-day": useYesterday,
   "threshold-form": (site) => [...testedRows(site), ...threshold(site)],
   "misplaced-block": moveOut,
   "block-in-value": moveOut,
@@ -102,6 +103,11 @@ function methods(site: Site): Fix[] {
   return set(site, "verify", names);
 }
 
+function useYesterday(site: Site): Fix[] {
+  const [block = site.block] = site.path;
+  return set({ ...site, block, setting: settingNamed(block, "partition") }, "date", ["yesterday"]);
+}
+
 function primaryKey({ context, path, setting }: Site): Fix[] {
   const key =
     setting && keyOf(path, setting)?.type === "dataset"
@@ -127,7 +133,7 @@ function moveOut({ context: { tree }, diagnostic: { location }, path, block, set
   const [keyword] = tree.text.slice(location.start, location.end).toLowerCase().split(/\s/);
   const kind = BLOCK_KINDS.find((each) => each === keyword);
   const home = kind && homeIndent(setting ? path : path.slice(0, -1), kind);
-  const indent = tree.text.slice(location.start - tree.lines.positionAt(location.start).character, location.start);
+  const { indent } = placeAt(tree, location.start);
   if (home === undefined || home === indent) return [];
   const lines = { start: location.start, end: (setting ?? block).location.end };
   return [fix(`Move this ${kind} out`, ...reindent(tree, lines, indent, home))];
@@ -149,13 +155,8 @@ function nearestPath({ context: { knowledge }, setting }: Site): Fix[] {
 }
 
 function lineUp({ context: { tree }, diagnostic: { location }, setting }: Site): Fix[] {
-  const start = location.start - tree.lines.positionAt(location.start).character;
-  return [
-    fix(`Line it up with "${setting!.key.text}"`, {
-      location: { ...location, start, end: location.start },
-      text: setting!.indent,
-    }),
-  ];
+  const edit = indentEdit(tree.file, { ...location, indent: placeAt(tree, location.start).indent }, setting!.indent);
+  return [fix(`Line it up with "${setting!.key.text}"`, edit)];
 }
 
 function reshape({ setting, diagnostic: { wanted } }: Site): Fix[] {
@@ -172,13 +173,8 @@ function reshape({ setting, diagnostic: { wanted } }: Site): Fix[] {
 function scopeQuery({ context, path, setting }: Site): Fix[] {
   const schema = Schema.at(context, path);
   const { text, start } = rawValue(context.tree, setting!);
-  const resolver = new Resolver(schema);
-  const own = outlineOf(text, schema.dialect, true).references.find(
-    ({ role, parts, relation }) =>
-      role === "table" &&
-      relation!.source.kind === "table" &&
-      sameName(schema.ownName, unquote(parts.at(-1)!)) &&
-      resolver.tableOf(relation!) === schema.own,
+  const own = tablesIn(text, schema.dialect).find(
+    ({ names }) => sameName(schema.ownName, names.at(-1) ?? "") && schema.find(names) === schema.own,
   );
   const location = own && { file: context.tree.file, start: start + own.start, end: start + own.end };
   return location ? [replaceWith(location, "${tableName}")] : [];

@@ -65,8 +65,7 @@ export async function linksFor(context: FileContext, path: BlockPath, search: st
 
 function tableEdits({ tree }: FileContext, [block]: BlockPath, schema: Schema, table: Table): TextEdit[] {
   const name = schema.settingName(table);
-  if (schema.connection)
-    return [settingNamed(block, "table") ? setKey(tree, block!, "table", name) : addKey(tree, block!, "table", name)];
+  if (schema.connection) return [(settingNamed(block, "table") ? setKey : addKey)(tree, block!, "table", name)];
   const settings = schema
     .fileDataset(table.name)!
     .block.settings.filter((each) => ["file", "folder", "options", "sheet"].includes(each.name));

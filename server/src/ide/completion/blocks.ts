@@ -1,25 +1,23 @@
 import snippets from "../../../../snippets/dqrule.json";
+import { type BlockKind, MEMBER_KINDS, type SyntaxTree } from "../../language/syntax/tree";
 import { PROJECT_FILE } from "../../project/shared";
-import type { BlockKind, SyntaxTree } from "../../language/syntax/tree";
 import { BLOCK_HELP } from "../help";
-import { homeIndent, mayStartBlock } from "../nesting";
+import { homeIndent, indentEdit, mayStartBlock } from "../nesting";
 import type { Place } from "../place";
 import { type Completions, type Item, NAME_CHARACTER, spanAround } from "./items";
 
 const TOP_KINDS: readonly BlockKind[] = ["dataset", "rule", "template", "denoise"];
-const MEMBER_KINDS: readonly BlockKind[] = ["rule", "probe"];
 
 /** The blocks that can open at a line's start, as keywords and as snippets. Each moves the line to where it belongs. */
 export function blockItems({ file }: SyntaxTree, { path, offset, before, indent }: Place): Item[] {
-  const start = offset - before.length;
+  const line = { start: offset - before.length, indent };
   const topKinds: readonly BlockKind[] = file === PROJECT_FILE ? ["connection", "project", ...TOP_KINDS] : TOP_KINDS;
   const kinds = path[0]?.kind === "dataset" ? MEMBER_KINDS : path[0] ? [path[0].kind] : topKinds;
   const keywords: Item[] = [];
   const whole: Item[] = [];
   for (const kind of kinds.filter((each) => path.length === 0 || each !== "project")) {
     const home = homeIndent(path, kind);
-    const alsoEdit =
-      home === undefined ? undefined : { location: { file, start: start - indent.length, end: start }, text: home };
+    const alsoEdit = home === undefined ? undefined : indentEdit(file, line, home);
     keywords.push({
       label: kind,
       kind: "keyword",

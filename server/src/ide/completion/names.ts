@@ -1,6 +1,6 @@
 import type { Span } from "../../base/text/location";
 import { dataColumns } from "../../compile/names";
-import { writeName } from "../../language/model/values";
+import { writeName, writeTable } from "../../language/model/values";
 import type { Column, Table } from "../../language/sql/catalog";
 import { sameName } from "../../language/sql/scopes/resolve";
 import { namePartsIn } from "../calls";
@@ -50,5 +50,5 @@ export function tableCompletions(
 /** For `table:` and for a template's table. `written` is the argument up to the name at the cursor. */
 export function settingTables(schema: Schema, written: string, typed: string, span: Span): Completions {
   const qualifier = written.endsWith(".") ? namePartsIn(written).at(-1) : undefined;
-  return tableCompletions(schema, qualifier, typed, span, (...parts) => parts.map(writeName).join("."));
+  return tableCompletions(schema, qualifier, typed, span, writeTable);
 }

@@ -3,9 +3,8 @@ import type { MappedText } from "../../base/text/mapped";
 import { FILE_DIALECT } from "../../dialects";
 import type { EngineError } from "../../engines/engine";
 import type { Dataset, Rule } from "../../language/model/types";
-import { outlineOf } from "../../language/sql/scopes/read";
+import { tablesIn } from "../../language/sql/scopes/read";
 import { sameName } from "../../language/sql/scopes/resolve";
-import { unquote } from "../../language/sql/tokens";
 import { settingNamed } from "../../language/syntax/tree";
 import type { Schema } from "../schema";
 import { diagnoseEngineError } from "./engine-error";
@@ -39,11 +38,6 @@ function refusedSetting({ message }: EngineError, { settings, block, dataset }: 
 
 /** SQL on files can name other datasets, whose options are not this one's to change. */
 function isAboutOwnFile({ details }: EngineError, sql: MappedText, { name, source }: Dataset): boolean {
-  const tables = outlineOf(sql.text, FILE_DIALECT, true).references.filter(
-    ({ relation, role }) => role === "table" && relation!.source.kind === "table",
-  );
-  return (
-    (source?.kind === "file" && details.file === source.path) ||
-    tables.every(({ parts }) => sameName(unquote(parts.at(-1)!), name))
-  );
+  if (source?.kind === "file" && details.file === source.path) return true;
+  return tablesIn(sql.text, FILE_DIALECT).every(({ names }) => sameName(names.at(-1), name));
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors";
 import type { TextEdit } from "../../base/text/location";
 import type { Project } from "../../language/model/types";
-import { blockName, freeName } from "../../language/syntax/names";
+import { blockName, claimName } from "../../language/syntax/names";
 import { type Block, settingNamed, type SyntaxTree } from "../../language/syntax/tree";
 import { settingAfter, STEP } from "../../language/syntax/write";
 import { PROJECT_FILE } from "../../project/shared";
@@ -18,7 +18,7 @@ export interface NewDenoise {
 
 export function addDenoise(project: Project, { ruleId, ruleFile, date, reason }: NewDenoise): TextEdit {
   const taken = new Set([...project.files.values()].flatMap((file) => file.denoise.map(({ name }) => name)));
-  const header = `denoise ${freeName(blockName(`${ruleId}_${date}`), (name) => taken.has(name))}`;
+  const header = `denoise ${claimName(blockName(`${ruleId}_${date}`), taken)}`;
   const settings = Object.entries({ date, rules: globOf(ruleId), reason: reason.replace(/\s+/g, " ") });
   return appendBlocks(project, homeOf(project, ruleFile), [{ header, settings }]);
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/text/groups";
+import { countBefore, groupBy } from "../../base/text/groups";
 import type { Location, TextEdit } from "../../base/text/location";
 import type { CatalogOwner } from "../../catalog/owner";
 import type { Dataset, Denoise, Project } from "../../language/model/types";
@@ -22,12 +22,8 @@ export function checkNothingElseChanges(renaming: Renaming, edits: readonly Text
     const texts = [...before.files].flatMap(([file, { tree }]) =>
       byFile.has(file) ? [[file, editedText(tree.text, byFile.get(file) ?? [])] as const] : [],
     );
-    const check = new RenameCheck(
-      renaming,
-      before,
-      renaming.context.knowledge.overlaid(before, new Map(texts)),
-      byFile,
-    );
+    const after = renaming.context.knowledge.overlaid(before, new Map(texts));
+    const check = new RenameCheck(renaming, before, after, byFile);
     for (const { tree } of before.files.values()) {
       // Only a template reads differently in another model, which gives it other rules.
       if (!checked.has(tree) || tree.blocks.some(({ kind }) => kind === "template")) check.checkNames(tree);
@@ -124,12 +120,7 @@ class RenameCheck {
   /** Where a place starts once the edits are made. */
   private moved(location: Location): Location {
     const steps = this.growth.get(location.file) ?? [];
-    let passed = 0;
-    for (let high = steps.length; passed < high;) {
-      const middle = (passed + high) >> 1;
-      if ((steps[middle]?.end ?? Infinity) <= location.start) passed = middle + 1;
-      else high = middle;
-    }
+    const passed = countBefore(steps, ({ end }) => end <= location.start);
     return { ...location, start: location.start + (steps[passed - 1]?.total ?? 0) };
   }
 }

@@ -7,7 +7,18 @@ import type { Entry, Term } from "./call";
 import type { Findings } from "./findings";
 import type { Argument, Bindings, Parameter, ParameterType, TableName, Template } from "./types";
 import { refuseVariables } from "./unexpanded";
-import { parseDuration, parseNumber, readName, readNames, readTableName, writeName, writeText } from "./values";
+import {
+  parseDuration,
+  parseNumber,
+  readName,
+  readNames,
+  readTableName,
+  textsOf,
+  writeColumns,
+  writeName,
+  writeTable,
+  writeText,
+} from "./values";
 
 const EXPECTED: Record<ParameterType, string> = {
   column: "one column's name",
@@ -64,29 +75,17 @@ export function bindArguments(
     given.set(parameter.name, argument);
   }
 
-  const missing = parameters.filter(({ name, default: fallback }) => !given.has(name) && !fallback);
-  if (missing.length > 0) {
-    return findings.error(
-      call,
-      "missing-argument",
-      `${listOf(
-        missing.map(({ name }) => `"${name}"`),
-        "and",
-      )} must be given. ${usage()}`,
-    );
-  }
+  const missing = parameters.flatMap(({ name, default: fallback }) => (given.has(name) || fallback ? [] : `"${name}"`));
+  if (missing.length > 0)
+    return findings.error(call, "missing-argument", `${listOf(missing, "and")} must be given. ${usage()}`);
   const bindings = new Map<string, Argument>();
   let table: TableName | undefined;
   for (const parameter of parameters) {
     const argument = given.get(parameter.name) ?? parameter.default!;
     if (argument.type === "table") table = argument.table;
     // Columns declared after a table are that table's.
-    bindings.set(
-      parameter.name,
-      argument.type === "column" || argument.type === "columns"
-        ? { ...argument, home: { table, isOnly: template.builtIn } }
-        : argument,
-    );
+    const isColumn = argument.type === "column" || argument.type === "columns";
+    bindings.set(parameter.name, isColumn ? { ...argument, home: { table, isOnly: template.builtIn } } : argument);
   }
   return bindings;
 }
@@ -148,12 +147,10 @@ export function writeArgument(argument: Argument | Literal): string {
   switch (argument.type) {
     case "column":
       return writeName(argument.name.text);
-    case "columns": {
-      const names = argument.names.map((name) => writeName(name.text));
-      return names.length === 1 ? names[0]! : `[${names.join(", ")}]`;
-    }
+    case "columns":
+      return writeColumns(textsOf(argument.names));
     case "table":
-      return argument.table.parts.map((part) => writeName(part.text)).join(".");
+      return writeTable(...textsOf(argument.table.parts));
     case "list":
       return `[${argument.items.map(writeArgument).join(", ")}]`;
     case "duration": {

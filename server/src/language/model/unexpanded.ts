@@ -1,6 +1,6 @@
-import { dateVariablesIn } from "../sql/variables";
 import type { Span } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
+import { dateVariablesIn } from "../sql/variables";
 import type { Findings } from "./findings";
 
 // After a backslash, the dollar sign is part of a regular expression.
@@ -47,9 +47,5 @@ export function refuseVariables(
 
 function find(pattern: RegExp, text: string): Written[] {
   if (!text.includes("$")) return [];
-  return [...text.matchAll(pattern)].map(({ index, 0: found }) => ({
-    text: found,
-    start: index,
-    end: index + found.length,
-  }));
+  return [...text.matchAll(pattern)].map(({ index: start, 0: text }) => ({ text, start, end: start + text.length }));
 }

@@ -85,6 +85,16 @@ export function writeName(name: string): string {
   return BARE_NAME.test(name) && name.toLowerCase() !== "null" ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
+/** As an argument: `a`, or `[a, b]`. */
+export function writeColumns(names: readonly string[]): string {
+  const list = names.map(writeName).join(", ");
+  return names.length === 1 ? list : `[${list}]`;
+}
+
+export function writeTable(...parts: readonly (string | undefined)[]): string {
+  return parts.flatMap((part) => (part ? writeName(part) : [])).join(".");
+}
+
 export function writeText(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }

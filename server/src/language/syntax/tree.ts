@@ -1,9 +1,12 @@
+import { countBefore } from "../../base/text/groups";
 import type { LineIndex } from "../../base/text/lines";
 import { type Diagnostic, type Location, type Span, touches } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 
 export const BLOCK_KINDS = ["project", "connection", "dataset", "rule", "probe", "template", "denoise"] as const;
 export type BlockKind = (typeof BLOCK_KINDS)[number];
+
+export const MEMBER_KINDS: readonly BlockKind[] = ["rule", "probe"];
 
 export interface Word extends Location {
   readonly text: string;
@@ -57,14 +60,7 @@ export function allBlocks(blocks: readonly Block[]): Block[] {
 export function pathAt(tree: SyntaxTree, offset: number): Block[] {
   const path: Block[] = [];
   for (let { blocks } = tree; ; blocks = path.at(-1)!.children) {
-    let low = 0;
-    let high = blocks.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (blocks[middle]!.location.end < offset) low = middle + 1;
-      else high = middle;
-    }
-    const block = blocks[low];
+    const block = blocks[countBefore(blocks, ({ location }) => location.end < offset)];
     if (!block || offset < block.location.start - block.indent.length) return path;
     path.push(block);
   }

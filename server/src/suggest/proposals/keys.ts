@@ -1,8 +1,8 @@
-import { writeName } from "../../language/model/values";
-import type { Table, TableRef } from "../../language/sql/catalog";
 import { counted, grouped } from "../../base/text/prose";
+import { writeColumns, writeTable } from "../../language/model/values";
+import type { Table, TableRef } from "../../language/sql/catalog";
 import type { ColumnFacts, Profile } from "../profile";
-import { about, isNamed, wordsOf, type Proposal } from "../proposal";
+import { about, isNamed, type Proposal, wordsOf } from "../proposal";
 
 export const IDENTIFIER = "id|key|uuid|guid|no|nr|number|code|sku|ref";
 /** With fewer rows, any column may be free of repeats by chance. */
@@ -14,9 +14,6 @@ export interface Neighbours {
   /** Left out of names, so that the rules also work where it is another. */
   readonly defaultSchema: string | undefined;
 }
-
-const listed = (names: readonly string[]): string =>
-  names.length === 1 ? writeName(names[0]!) : `[${names.map(writeName).join(", ")}]`;
 
 function distinctShare(columns: readonly ColumnFacts[]): number {
   const keys = columns[0]!.cells.map((_, row) => columns.map(({ cells }) => cells[row]));
@@ -60,7 +57,7 @@ export function proposeKeys(profile: Profile, key: readonly string[]): Proposal[
       distinctShare([column]) === 1,
   );
   return [
-    ...(key.length > 0 ? [{ name: "key_is_unique", use: `primary_key(${listed(key)})`, evidence }] : []),
+    ...(key.length > 0 ? [{ name: "key_is_unique", use: `primary_key(${writeColumns(key)})`, evidence }] : []),
     ...others.map((column) => about(column, "is_unique", "unique", `No repeat in ${grouped(column.filled)} values.`)),
   ];
 }
@@ -70,18 +67,20 @@ export async function proposeReferences(
   { table, columns }: Profile,
   { findTable, defaultSchema }: Neighbours,
 ): Promise<Proposal[]> {
-  const propose = (from: readonly string[], target: TableRef, to: readonly string[], evidence: string): Proposal => ({
-    name: `${from.join("_")}_exists`,
-    use: `references(${listed(from)}, ${[target.schema, target.name].flatMap((part) => (part ? writeName(part) : [])).join(".")}, ${listed(to)})`,
-    evidence,
-  });
-  const nearby = (target: TableRef): TableRef => ({
-    ...target,
-    schema: target.schema === defaultSchema ? undefined : target.schema,
-  });
-  const proposals = table.foreignKeys.map((key) =>
-    propose(key.columns, nearby(key.table), key.to, "A declared foreign key."),
-  );
+  const propose = (
+    from: readonly string[],
+    { schema, name }: TableRef,
+    to: readonly string[],
+    evidence: string,
+  ): Proposal => {
+    const target = writeTable(schema === defaultSchema ? undefined : schema, name);
+    return {
+      name: `${from.join("_")}_exists`,
+      use: `references(${writeColumns(from)}, ${target}, ${writeColumns(to)})`,
+      evidence,
+    };
+  };
+  const proposals = table.foreignKeys.map((key) => propose(key.columns, key.table, key.to, "A declared foreign key."));
   for (const column of columns) {
     if (column.filled === 0 || table.foreignKeys.some((key) => key.columns.includes(column.name))) continue;
     for (const name of tableNames(column.name)) {
@@ -89,7 +88,7 @@ export async function proposeReferences(
       const to = target && keyOf(target, column.name);
       if (!to) continue;
       proposals.push(
-        propose([column.name], nearby(target), [to], `All ${counted(column.filled, "value")} are in ${target.name}.`),
+        propose([column.name], target, [to], `All ${counted(column.filled, "value")} are in ${target.name}.`),
       );
       break;
     }

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../base/limits";
+import type { Span } from "../../../base/text/location";
 import { type DialectName, hasFeature } from "../../../dialects";
 import { isSymbol, isWord, type Token, unquote } from "../tokens";
 import { readOutput } from "./outputs";
@@ -20,6 +21,13 @@ export function outlineOf(text: string, dialect: DialectName | undefined, isQuer
     reader.readExpression(0, tokens.all.length, row, "other");
   }
   return { scopes: reader.scopes, ctes: reader.ctes, references: reader.references };
+}
+
+/** The tables that a query reads, each with the parts of its name. Its own WITH queries are not among them. */
+export function tablesIn(query: string, dialect: DialectName | undefined): (Span & { names: string[] })[] {
+  return outlineOf(query, dialect, true).references.flatMap(({ role, relation, parts, start, end }) =>
+    role === "table" && relation?.source.kind === "table" ? { names: parts.map(unquote), start, end } : [],
+  );
 }
 
 class QueryReader {
