@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { groupBy } from "../../server/src/base/text/groups";
 import type { DialectName } from "../../server/src/dialects";
-import { builtInTemplates } from "../../server/src/project/template";
+import { withBuiltIns } from "../../server/src/project/template";
 import type { RuleResult } from "../../server/src/run/report";
 import { describeEngines, type TestDatabase } from "../support/engines";
 import { TestProject } from "../support/project";
@@ -29,7 +29,9 @@ const groupOf = ({ needs = "any", isStatistic }: Question): string => (isStatist
 describe("the table of templates and column types", () => {
   it("has every built-in template that reads a column's values", () => {
     const asked = new Set([...QUESTIONS.map(nameOf), "no_duplicate_rows"]);
-    const missing = builtInTemplates().filter(({ name }) => !asked.has(name) && !NOT_ABOUT_VALUES.test(name));
+    const missing = withBuiltIns(new Map())
+      .values()
+      .filter(({ name }) => !asked.has(name) && !NOT_ABOUT_VALUES.test(name));
     assert.deepEqual(
       missing.map(({ name }) => name),
       [],

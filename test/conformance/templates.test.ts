@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import Big from "big.js";
-import { builtInTemplates } from "../../server/src/project/template";
+import { withBuiltIns } from "../../server/src/project/template";
 import type { RuleResult } from "../../server/src/run/report";
 import { describeEngines } from "../support/engines";
 import { CASES } from "./cases";
@@ -11,7 +11,7 @@ import { createTables, resultsOf, SLOW_SETUP_MS } from "./run";
 const EVERY_CASE = Object.values(CASES).flat();
 
 describe("the conformance cases", () => {
-  for (const { name } of builtInTemplates()) {
+  for (const { name } of withBuiltIns(new Map()).values()) {
     it(`try ${name} on every engine, with good and bad data`, () => {
       const cases = EVERY_CASE.filter(({ use, only, error }) => use.split("(")[0] === name && !only && !error);
       const outcomes = cases.map(({ outcome }) => outcome);

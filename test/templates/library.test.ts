@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { ProjectBuilder } from "../../server/src/project/project";
-import { builtInTemplates } from "../../server/src/project/template";
+import { withBuiltIns } from "../../server/src/project/template";
 
 const PLACES = {
   sqlite: "path: shop.sqlite",
@@ -11,7 +11,7 @@ const PLACES = {
 };
 
 describe("the built-in library", () => {
-  const templates = builtInTemplates();
+  const templates = withBuiltIns(new Map()).values();
 
   it("has at least 85 templates, each with a name of its own", () => {
     assert.ok(templates.length >= 85);

@@ -52,15 +52,9 @@ export function mentionsInFile(context: FileContext, target: Target): Mention[] 
 }
 
 function datasetsAbout({ project, knowledge }: FileContext, source: string, table: Table): Location[] {
-  return project.datasets
-    .filter((dataset) => {
-      const schema = Schema.of(dataset, project, knowledge);
-      return (
-        !dataset.standalone &&
-        schema.sourceName === source &&
-        sameName(schema.ownName, table.name) &&
-        schema.own === table
-      );
-    })
-    .map(({ location }) => location);
+  return project.datasets.flatMap((dataset) => {
+    const schema = Schema.of(dataset, project, knowledge);
+    const mayBe = !dataset.standalone && schema.sourceName === source && sameName(schema.ownName, table.name);
+    return mayBe && schema.own === table ? dataset.location : [];
+  });
 }

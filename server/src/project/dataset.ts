@@ -43,10 +43,8 @@ export function readDataset(block: Block, shared: Shared, diagnostics: Diagnosti
   const source = readSource(new Fields(forDialect(own, undefined), findings), header, standalone, shared);
   const dialect = source && (source.kind === "table" ? source.connection.type : FILE_DIALECT);
   const fields = new Fields(forDialect(own, dialect), findings);
-  const policy: CodePolicy = {
-    allowsSql: source?.kind === "table" ? source.connection.allowsCustomRules : shared.allowsCustomRules,
-    allowsPython: shared.allowsPython,
-  };
+  const allowsSql = (source?.kind === "table" ? source.connection : shared).allowsCustomRules;
+  const policy: CodePolicy = { allowsSql, allowsPython: shared.allowsPython };
   const defaults = standalone ? undefined : readRuleDefaults(fields);
   const minScore = fields.amount("min_score", 100);
   const rules: Rule[] = [];

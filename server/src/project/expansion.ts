@@ -170,7 +170,7 @@ function applyTemplate(
     return findings.error(location, "limit", `Templates can use one another at most ${LIMITS.templateDepth} deep.`);
   }
   const entries = readEntries(use.value.slice(name.length), findings);
-  // What a variable put in the call is written elsewhere, but the call's own fault is here.
+  // A fault in text that a variable filled in points to where that argument is written. Show it on this call.
   if (!entries && !contains(use.location, findings.all.at(-1)!.location)) {
     findings.all.push({ ...findings.all.pop()!, location: use.location });
   }

@@ -1,12 +1,12 @@
-import type { SyntaxTree } from "../language/syntax/tree";
 import type { Diagnostic } from "../base/text/location";
+import { Findings } from "../language/model/findings";
+import type { Dataset, Denoise, FileModel } from "../language/model/types";
+import type { SyntaxTree } from "../language/syntax/tree";
 import { readDataset } from "./dataset";
 import { readDenoise } from "./denoise";
-import { Findings } from "../language/model/findings";
 import { withoutKnockOn } from "./knock-on";
 import type { Shared } from "./shared";
 import { checkTemplate } from "./template-check";
-import type { Dataset, Denoise, FileModel } from "../language/model/types";
 
 type Contents = Omit<FileModel, "tree">;
 
@@ -48,13 +48,7 @@ function readFile(tree: SyntaxTree, shared: Shared): Contents {
       findings.error(block.keyword, "misplaced-block", "A probe belongs inside a dataset.");
     const template = block.kind === "template" ? shared.templates.get(block.name?.text ?? "") : undefined;
     const ofTemplate =
-      template?.block === block && template.problems.length === 0
-        ? checkTemplate(template, shared.templates, {
-            allowsPython: shared.allowsPython,
-            allowsSql: (file) =>
-              [shared, ...shared.connections.values()].some((source) => source.allowsCustomRules(file)),
-          })
-        : [];
+      template?.block === block && template.problems.length === 0 ? checkTemplate(template, shared) : [];
     for (const diagnostic of [...findings.all, ...(shared.diagnostics.get(block) ?? []), ...ofTemplate])
       diagnostics.push(diagnostic);
   }

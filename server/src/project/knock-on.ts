@@ -5,7 +5,7 @@ import { type Block, pathAt, type SyntaxTree } from "../language/syntax/tree";
 const KNOCK_ON =
   /^(missing-(key|measure|threshold|method|connection|table)|threshold-form|meaningless-key|unknown-variable|unused-each)$/;
 
-/** A half-typed line is a setting that is not there yet. Until it is whole, it alone is marked and not what it lacks. */
+/** While a line is half typed, as `expe`, only that line is marked, and its rule is not said to lack a measure. */
 export function withoutKnockOn(diagnostics: Diagnostic[], tree: SyntaxTree): Diagnostic[] {
   const blocksWith = (codes: readonly string[], depth = -1): (Block | undefined)[] =>
     diagnostics

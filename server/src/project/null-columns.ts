@@ -7,7 +7,7 @@ const FAILING_NULL = ["not_null", "not_blank", "complete_rows", "primary_key"];
 /** Besides those in the folders `completeness` and `schema`. */
 const EXPECTING_NULL = ["exactly_one_of", "at_most_one_of", "null_count", "null_share", "accepted_when"];
 
-/** The column arguments whose NULL a template lets pass, where its rule's own `nulls` asks for more. */
+/** The column arguments in which a template lets NULL pass, for a rule that sets `nulls` to `warn` or `fail`. */
 export function readNullColumns(fields: Fields, uses: Rule["uses"]): Name[] {
   const [nulls, measure, template] = [fields.get("nulls"), measureField(fields), uses.at(-1)?.template];
   if (!nulls || !measure || !template || nulls.value.text.toLowerCase() === "pass") return [];
@@ -16,7 +16,7 @@ export function readNullColumns(fields: Fields, uses: Rule["uses"]): Name[] {
   const isCondition = measure.key.type === "predicate";
   const names = [...measure.bindings].flatMap(([parameter, argument]) => {
     if ((argument.type !== "column" && argument.type !== "columns") || argument.home?.table) return [];
-    // A project's condition that does not guard a column is NULL by itself where that column matters.
+    // A condition such as `a > 0` is NULL when `a` is, so only one such as `a IS NULL OR a > 0` lets NULL pass.
     const isLetPass = template.builtIn
       ? letsPass(template, parameter)
       : !isCondition || guards(measure.value.text, argument.type === "column" ? parameter : "item");

@@ -64,7 +64,7 @@ export function readShared(trees: readonly SyntaxTree[], environment: Environmen
   };
 }
 
-/** A restriction that is not read as one, as under a broken header, must not leave everything allowed. */
+/** Finds a `custom_rules` or `denoise_files` that a broken header hides. Ignoring it would allow every file. */
 function lostPolicies({ file, text, blocks }: SyntaxTree): Diagnostic[] {
   const read = new Set(blocks.filter(isSharedBlock).flatMap(({ settings }) => settings.map(({ key }) => key.start)));
   const findings = new Findings();
@@ -92,7 +92,7 @@ function readProjectBlocks(
   };
 }
 
-// In both of these, the block that repeats a name is invalid and takes the name, so no rule picks one of two by chance.
+// A second connection or template with the same name is invalid and replaces the first, so that no rule runs on either.
 function readConnections(
   blocks: [Block, Findings][],
   environment: Environment,

@@ -4,18 +4,21 @@ import { Fields } from "../language/model/fields";
 import { contains, Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
 import { readSql } from "../language/model/sql";
-import type { Argument, Measure, Parameter } from "../language/model/types";
+import type { Argument, FilePolicy, Measure, Parameter } from "../language/model/types";
 import { expandRule, type Expansion } from "./expansion";
 import { readJudging } from "./judging";
 import { readMeasure } from "./measure";
-import { checkOwnCode, type CodePolicy } from "./policy";
+import { checkOwnCode } from "./policy";
 import { readRuleOptions } from "./rule-options";
+import type { Shared } from "./shared";
 import type { TemplateDefinition, Templates } from "./template";
 
 /** What is wrong with a template whatever its arguments and engine. The rest shows on the rules that use it. */
-export function checkTemplate(template: TemplateDefinition, templates: Templates, policy: CodePolicy): Diagnostic[] {
+export function checkTemplate(template: TemplateDefinition, shared: Shared): Diagnostic[] {
+  const allowsSql: FilePolicy = (file) =>
+    [shared, ...shared.connections.values()].some((source) => source.allowsCustomRules(file));
   const perDialect = DIALECT_NAMES.map((dialect) => {
-    const { fields: expanded, incomplete, uses, measure } = tryOut(template, templates, dialect);
+    const { fields: expanded, incomplete, uses, measure } = tryOut(template, shared.templates, dialect);
     const { findings } = expanded;
     // A value made from a parameter says nothing until there is a real argument.
     const fixed = [...expanded.byName].filter(([, field]) => holdsSql(field.key) || field.bindings.size === 0);
@@ -23,7 +26,7 @@ export function checkTemplate(template: TemplateDefinition, templates: Templates
     readSql(fields.get("where"), { dialect, hasTable: true }, findings);
     if (!incomplete) readJudging(fields, measure, undefined);
     readRuleOptions(fields);
-    checkOwnCode(template.fields, policy, findings);
+    checkOwnCode(template.fields, { ...shared, allowsSql }, findings);
     const cycle = findings.all.find(({ code }) => code === "template-cycle");
     return cycle && uses[0] ? [{ ...cycle, location: uses[0].location }] : findings.all;
   });

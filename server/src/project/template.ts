@@ -38,10 +38,6 @@ function builtInsOf(file: string): readonly TemplateDefinition[] {
   );
 }
 
-export function builtInTemplates(): readonly TemplateDefinition[] {
-  return [...BUILT_IN_FILES.keys()].flatMap(builtInsOf);
-}
-
 export function builtInTemplate(name: string): TemplateDefinition | undefined {
   const file = BUILT_IN_HOMES.get(name);
   return file === undefined ? undefined : builtInsOf(file).find((template) => template.name === name);

@@ -40,7 +40,7 @@ function boundOf(argument: Argument): string {
   return argument.type === "number" || argument.type === "text" ? writeArgument(argument) : "";
 }
 
-/** In SQL the order of other text than dates is the column's to decide. Templates have one order for it. */
+/** In a user's SQL, text such as 'b' sorts as the column's collation says, so only numbers and dates are judged. */
 function areReversed(low: string, high: string, isTemplate: boolean): boolean {
   const [a = "", b = ""] = [low, high].map((bound) => bound.replace(/^'|'$/g, ""));
   if (isTemplate ? parseNumber(a) && parseNumber(b) : parseNumber(low) && parseNumber(high))

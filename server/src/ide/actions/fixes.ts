@@ -128,7 +128,7 @@ function threshold({ context, path, setting }: Site): Fix[] {
   return rule && setting ? thresholdFixes(context.tree, rule, setting) : [];
 }
 
-/** A block that is indented into another, or into a value, which it then shares its end with. */
+/** Moves out a block that is indented into another block, or into a value, where it runs to the end of that value. */
 function moveOut({ context: { tree }, diagnostic: { location }, path, block, setting }: Site): Fix[] {
   const [keyword] = tree.text.slice(location.start, location.end).toLowerCase().split(/\s/);
   const kind = BLOCK_KINDS.find((each) => each === keyword);

@@ -28,7 +28,7 @@ export function canLink(path: BlockPath): boolean {
 export async function linksFor(context: FileContext, path: BlockPath, search: string): Promise<Link[]> {
   const schema = Schema.at(context, path);
   const { own } = schema;
-  // A rule that has its rows keeps them: only its column is open.
+  // A rule that has a table already can be linked only to one of its columns.
   const isOpen = schema.ownName === undefined;
   const block = path.at(-1)!;
   const named = await suggestedObjects(queryOf(block) ?? "", schema);

@@ -25,18 +25,13 @@ export function completePython(context: FileContext, { offset, before, path }: P
   }
   const { own, dataset } = Schema.at(context, path);
   const builtIn = own ? builtInMetricNames(own, dataset?.source?.kind === "folder") : [RECORD_COUNT];
-  const item =
-    (origin: string) =>
-    (label: string): Item => ({
-      label,
-      kind: "value",
-      origin,
-      insert: label.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`),
-    });
+  const escaped = (name: string): string => name.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`);
+  const items = (origin: string, names: readonly string[]): Item[] =>
+    names.map((label) => ({ label, kind: "value", origin, insert: escaped(label) }));
   const rest = new RegExp(`^[^${quote}\\r\\n]*(?=${quote})`).exec(text.slice(offset, offset + 200))?.[0] ?? "";
   return {
     span: { start: offset - typed!.length, end: offset + rest.length },
-    items: [...metricNames(context, path).map(item("probe")), ...builtIn.map(item("built in"))],
+    items: [...items("probe", metricNames(context, path)), ...items("built in", builtIn)],
   };
 }
 
@@ -47,12 +42,8 @@ export function metricNames(context: FileContext, path: BlockPath): string[] {
   const written = dataset.probes.flatMap(({ script }) =>
     script?.kind === "inline" ? [...script.code.text.matchAll(/[{,]\s*(?:'([^'\n]+)'|"([^"\n]+)")\s*:/g)] : [],
   );
-  return [
-    ...new Set([
-      ...written.map(([, single, double]) => single ?? double!),
-      ...context.knowledge.recordedMetrics(dataset),
-    ]),
-  ];
+  const names = written.map(([, single, double]) => single ?? double!);
+  return [...new Set([...names, ...context.knowledge.recordedMetrics(dataset)])];
 }
 
 function method(label: string, documentation: string): Item {

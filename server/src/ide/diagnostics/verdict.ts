@@ -24,7 +24,7 @@ export function diagnoseVerdict(
     const fixes = isAboutOwnFile(error, sql, schema.dataset!) ? optionFixes(schema.dataset!.block, error) : undefined;
     return [{ ...found, code: "unreadable-data", fixes }];
   }
-  // Among files, we know every table that there is.
+  // SQL on files can name only datasets, so a name that is no dataset is surely wrong.
   const unknowns = schema.connection ? [] : checkNames(sql, schema);
   if (found.code === "sql-error" && unknowns.some(({ code }) => code === "unknown-table")) return unknowns;
   // An engine stops at the first name that it does not know.

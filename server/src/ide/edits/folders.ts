@@ -88,10 +88,9 @@ function freeFolder(project: Project, files: readonly string[], folder: string, 
 }
 
 function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] {
-  const settings = [...project.files.values()]
+  return [...project.files.values()]
     .flatMap(({ tree }) => allBlocks(tree.blocks))
-    .flatMap((block) => block.settings);
-  return settings
+    .flatMap((block) => block.settings)
     .filter(({ name }) => PATH_KEYS.has(name))
     .flatMap(({ value }) => {
       const written = value.text

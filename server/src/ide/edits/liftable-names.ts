@@ -29,7 +29,7 @@ export function liftableNames({ name, value: { text } }: Setting, schema: Schema
   const { dialect } = schema;
   const resolver = new Resolver(schema);
   const tokens = codeTokens(text, dialect);
-  // Those inside a macro are not among these: it could choose other SQL for an operand whose type it knows.
+  // A name inside a macro is not lifted, since the macro may write other SQL once its operand is a parameter.
   const indexes = new Map(tokens.map(({ start }, index) => [start, index]));
   const spells = (token: Token, wanted: string): boolean =>
     token.kind === "word"

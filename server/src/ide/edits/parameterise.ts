@@ -9,19 +9,15 @@ import type { Schema } from "../schema";
 import { editedText } from "./change";
 import { type Liftable, liftableNames } from "./liftable-names";
 
-export interface Lifted {
-  readonly name: string;
-  readonly type: string;
-  /** What the rule passes for it. */
-  readonly argument: string;
+export interface Parameterised {
+  /** `argument` is what the rule passes. */
+  readonly parameters: { name: string; type: string; argument: string }[];
+  /** The new value of each setting that changes. */
+  readonly texts: Map<Setting, string>;
 }
 
 /** Turns the tables and columns in a rule's SQL into parameters, so that the engine still reads the same query. */
-export function parameterise(
-  rule: Rule,
-  settings: readonly Setting[],
-  schema: Schema,
-): { parameters: Lifted[]; texts: string[] } {
+export function parameterise(rule: Rule, settings: readonly Setting[], schema: Schema): Parameterised {
   // A rule that is judged against its history must keep its series, which goes by the words of its SQL.
   const keepsWords = rule.judging.check !== "numeric";
   const isNarrowed = Boolean(
@@ -44,7 +40,7 @@ export function parameterise(
     .filter(({ kind }) => kind === "variable");
   const taken = new Set([...VARIABLES, ...variables.flatMap(({ text }) => text.match(/[\p{L}\p{N}_]+/gu) ?? [])]);
   const isBound = taken.has("column") && rule.column !== undefined;
-  const parameters: Lifted[] = isBound ? [{ name: "column", type: "column", argument: "${column}" }] : [];
+  const parameters = isBound ? [{ name: "column", type: "column", argument: "${column}" }] : [];
   const names = new Map<Table | Column, string>();
   const lift = (object: Table | Column, wanted: string, type: string, argument: string): void => {
     const plain = blockName(wanted).replace(/^(?=\d)|-/g, "_");
@@ -69,16 +65,16 @@ export function parameterise(
     }
   }
 
-  const texts = settings.map(({ value }, index) => {
+  const texts = settings.map((setting, index): [Setting, string] => {
     const edits = found[index]!.flatMap(({ start, end, table, column, alias }) => {
       const name = table ? names.get(column ?? table) : "tableName";
       return name === undefined
         ? []
         : { location: { file: "", start, end }, text: `\${${name}}${alias ? ` ${alias}` : ""}` };
     });
-    return editedText(value.text, edits);
+    return [setting, editedText(setting.value.text, edits)];
   });
-  return { parameters, texts };
+  return { parameters, texts: new Map(texts) };
 }
 
 function folded(name: string): string {

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/errors";
+import { groupBy } from "../../base/text/groups";
 import type { Dataset, Project } from "../../language/model/types";
 import type { Table, TableRef } from "../../language/sql/catalog";
 import { blockName, freeName } from "../../language/syntax/names";
@@ -26,7 +27,7 @@ export function sourceNames(project: Project): string[] {
 /** One source's tables, and where in the project the rules about them go. */
 export class Source {
   readonly schema: Schema;
-  private byTable: Map<Table | undefined, Dataset> | undefined;
+  private byTable: Map<Table | undefined, Dataset[]> | undefined;
 
   constructor(
     private readonly project: Project,
@@ -64,17 +65,12 @@ export class Source {
   datasetOf(table: string): Dataset | undefined {
     const { connection } = this.schema;
     if (!connection) return this.schema.fileDataset(namePartsIn(table)[0] ?? "");
-    this.byTable ??= new Map(
-      this.project.datasets
-        .filter(
-          ({ source, standalone, where }) =>
-            source?.kind === "table" && source.connection === connection && !standalone && !where,
-        )
-        .map((dataset) => [Schema.of(dataset, this.project, this.knowledge).own, dataset] as const)
-        .filter(([own]) => own)
-        .reverse(),
-    );
-    return this.byTable.get(this.find(table));
+    const isWhole = ({ source, standalone, where }: Dataset): boolean =>
+      source?.kind === "table" && source.connection === connection && !standalone && !where;
+    const tableOf = (dataset: Dataset): Table | undefined => Schema.of(dataset, this.project, this.knowledge).own;
+    this.byTable ??= groupBy(this.project.datasets.filter(isWhole), tableOf);
+    const found = this.find(table);
+    return found && this.byTable.get(found)?.[0];
   }
 
   /** `taken` holds the names that the same change gives to other datasets. */

@@ -50,6 +50,6 @@ export function neededThreshold(project: Project, template: Template): [key: str
 }
 
 function usedBy(project: Project, { block, builtIn }: Template): Template | undefined {
-  const name = usedName(block);
-  return builtIn ? builtInTemplate(name ?? "") : project.templates.get(name ?? "");
+  const name = usedName(block) ?? "";
+  return builtIn ? builtInTemplate(name) : project.templates.get(name);
 }

@@ -6,6 +6,7 @@ import { readEntries } from "../../language/model/call";
 import { bare, Findings } from "../../language/model/findings";
 import { holdsSql, keepsHashes, type Key } from "../../language/model/key";
 import { METHODS } from "../../language/model/keywords";
+import type { Rule } from "../../language/model/types";
 import { isName, splitAt, splitList, writeName } from "../../language/model/values";
 import type { Table } from "../../language/sql/catalog";
 import { PROBE_IN_METRIC } from "../../language/syntax/names";
@@ -14,7 +15,7 @@ import { textVariablesIn, withoutComments } from "../../project/field";
 import { KEYS } from "../../project/keys";
 import { namePartsIn, parameterFor, tableParameterOf } from "../calls";
 import { type BlockPath, blockPaths, type FileContext } from "../context";
-import { keyOf, rawValue } from "../place";
+import { keyOf } from "../place";
 import type { Schema } from "../schema";
 import { templateAt } from "../variables";
 import { sqlMentions, tableTarget } from "./sql";
@@ -46,25 +47,23 @@ export function mentionAt(context: FileContext, offset: number): Mention | undef
   return touching.find(({ location }) => offset < location.end) ?? touching[0];
 }
 
-/** Those of one setting, or with none of the header. */
+/** The mentions in one setting, or in the header when no setting is given. */
 function mentionsOn(context: FileContext, path: BlockPath, setting: Setting | undefined, usages: Usage[]): Mention[] {
-  if (!setting) return mergeUsages(usages, (usage) => new BlockMentions(context, path, usage).ofHeader());
+  const of = ({ schema, rules }: Usage): BlockMentions => new BlockMentions(context, path, schema, rules);
+  if (!setting) return mergeUsages(usages, (usage) => of(usage).ofHeader());
   const taking = usagesOf(setting, path.at(-1)?.settings ?? [], usages);
-  // No rule runs an example, so none can disagree about it.
+  // An `example` is never run, so the rules that use the template do not decide what its names mean.
   const own = setting.name === "example" ? taking.map(({ schema }) => ({ schema, rules: [] })) : taking;
-  return mergeUsages(own, (usage) => new BlockMentions(context, path, usage).ofSetting(setting));
+  return mergeUsages(own, (usage) => of(usage).ofSetting(setting));
 }
 
 class BlockMentions {
-  private readonly schema: Schema;
-
   constructor(
     private readonly context: FileContext,
     private readonly path: BlockPath,
-    private readonly usage: Usage,
-  ) {
-    this.schema = usage.schema;
-  }
+    private readonly schema: Schema,
+    private readonly rules: readonly Rule[],
+  ) {}
 
   ofHeader(): Mention[] {
     const { context, path } = this;
@@ -96,13 +95,8 @@ class BlockMentions {
     const key = keyOf(path, setting);
     if (!key) return [];
     const own: Mention = { location: bare(setting.key), target: { kind: "key", key } };
-    if (holdsSql(key)) {
-      const place = { file: context.tree.file, value: rawValue(context.tree, setting), isQuery: key.type === "query" };
-      return [
-        own,
-        ...sqlMentions({ ...place, schema: schema.forKey(setting), variable: (name) => this.variable(name) }),
-      ];
-    }
+    if (holdsSql(key))
+      return [own, ...sqlMentions(context.tree, setting, key, schema.forKey(setting), (name) => this.variable(name))];
     const value = keepsHashes(key) ? setting.value : withoutComments(setting.value, true);
     return value.text === "" ? [own] : [own, ...this.variablesIn(key, value), ...this.ofValue(key, value)];
   }
@@ -139,19 +133,19 @@ class BlockMentions {
   private call(value: MappedText): Mention[] {
     const name = value.slice(0, /^[^\s(]*/.exec(value.text)![0].length);
     const template = this.context.project.templates.get(name.text);
-    const entries = (template && readEntries(value.slice(name.text.length), new Findings())) ?? [];
-    const parameters = entries.map((entry, index) => parameterFor(template!, index, entry.name?.text));
+    if (!template) return [];
+    const entries = readEntries(value.slice(name.text.length), new Findings()) ?? [];
+    const parameters = entries.map((entry, index) => parameterFor(template, index, entry.name?.text));
     const inArguments = entries.flatMap((entry, index) => {
       const parameter = parameters[index];
       if (!parameter || !entry.value) return [];
-      const label = entry.name
-        ? mention(entry.name, { kind: "parameter", template: template!.name, name: parameter.name })
-        : [];
+      const target: Target = { kind: "parameter", template: template.name, name: parameter.name };
+      const label = entry.name ? mention(entry.name, target) : [];
       const matched = this.matched(entry.value.source);
       if (matched) return [...label, ...matched];
       if (parameter.type === "table") return [...label, ...this.table(entry.value.source)];
       if (parameter.type !== "column" && parameter.type !== "columns") return label;
-      const owner = tableParameterOf(template!, parameter);
+      const owner = tableParameterOf(template, parameter);
       const written = owner && entries[parameters.indexOf(owner)]?.value?.source.text;
       const table = owner ? this.schema.find(namePartsIn(written ?? "")) : this.schema.own;
       return [...label, ...(entry.value.items ?? [entry.value.source]).flatMap((item) => this.column(item, table))];
@@ -176,7 +170,7 @@ class BlockMentions {
   /** An argument that its template hands to `match` is a dataset, whatever the rule's source. */
   private matched(argument: MappedText): Mention[] | undefined {
     const at = argument.locate();
-    const rule = this.usage.rules.find(
+    const rule = this.rules.find(
       ({ measure }) => measure?.counterpart && isSamePlace(measure.counterpart.location, at),
     );
     if (!rule) return undefined;

@@ -1,4 +1,5 @@
 import type { Location, Span } from "../../base/text/location";
+import type { Key } from "../../language/model/key";
 import { functionNamed } from "../../language/sql/functions";
 import { namesIn, type SqlName } from "../../language/sql/scopes/names";
 import { outlineOf } from "../../language/sql/scopes/read";
@@ -6,7 +7,8 @@ import { Resolver } from "../../language/sql/scopes/resolve";
 import { flatTokens } from "../../language/sql/scopes/token-list";
 import { isNameToken } from "../../language/sql/scopes/words";
 import { isSymbol, isWord, type Token, unquote } from "../../language/sql/tokens";
-import type { RawValue } from "../place";
+import type { Setting, SyntaxTree } from "../../language/syntax/tree";
+import { rawValue } from "../place";
 import type { Schema } from "../schema";
 import type { Mention, Target } from "./targets";
 
@@ -17,14 +19,7 @@ const DOUBTS: Record<NonNullable<SqlName["doubt"]>, string> = {
   using: "USING needs that name on both sides.",
 };
 
-export interface SqlPlace {
-  readonly file: string;
-  readonly value: RawValue;
-  readonly schema: Schema;
-  readonly isQuery: boolean;
-  /** What a name in `${...}` stands for. */
-  readonly variable: (name: string) => Target;
-}
+type Variable = (name: string) => Target;
 
 export function tableTarget(schema: Schema, parts: readonly string[]): Target | undefined {
   const table = schema.connection && schema.find(parts);
@@ -36,7 +31,15 @@ function datasetTarget(schema: Schema, name: string): Target | undefined {
   return dataset && { kind: "dataset", name: dataset.name };
 }
 
-export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace): Mention[] {
+/** `variable` says what a name in `${...}` stands for. */
+export function sqlMentions(
+  tree: SyntaxTree,
+  setting: Setting,
+  key: Key,
+  schema: Schema,
+  variable: Variable,
+): Mention[] {
+  const [file, value] = [tree.file, rawValue(tree, setting)];
   const at = ({ start, end }: Span): Location => ({ file, start: value.start + start, end: value.start + end });
   const resolver = new Resolver(schema);
   const mentions = new Map<number, Mention>();
@@ -80,7 +83,7 @@ export function sqlMentions({ file, value, schema, isQuery, variable }: SqlPlace
   for (const [token, target] of variablesIn(value.text, schema, variable)) add(token, target);
   for (const [token, name] of unreadTables(value.text, schema))
     add(token, datasetTarget(schema, name), "Write that as FROM and the dataset's bare name first.");
-  for (const name of namesIn(outlineOf(value.text, schema.dialect, isQuery), resolver))
+  for (const name of namesIn(outlineOf(value.text, schema.dialect, key.type === "query"), resolver))
     add(name.token, targetOf(name), name.doubt && DOUBTS[name.doubt]);
   return [...mentions.values()];
 }
@@ -104,7 +107,7 @@ function unreadTables(text: string, schema: Schema): [Token, string][] {
 }
 
 /** The names in `${name}` and `${macro(...)}`, and the parameters that are a macro's whole operand. */
-function variablesIn(text: string, schema: Schema, variable: SqlPlace["variable"]): [Span, Target][] {
+function variablesIn(text: string, schema: Schema, variable: Variable): [Span, Target][] {
   const tokens = flatTokens(text, schema.dialect);
   const isMacro = (token: Token | undefined): boolean => token?.kind === "variable" && !token.text.endsWith("}");
   const inMacro: boolean[] = [];

@@ -59,13 +59,9 @@ export function identityOf(target: Target): string | undefined {
     case "parameter":
       return JSON.stringify([target.kind, target.template, target.name]);
     case "table":
+      return JSON.stringify([target.source, target.table.schema, target.table.name, false]);
     case "column":
-      return JSON.stringify([
-        target.source,
-        target.table.schema,
-        target.table.name,
-        "column" in target && target.column.name,
-      ]);
+      return JSON.stringify([target.source, target.table.schema, target.table.name, target.column.name]);
     case "local":
       return JSON.stringify([target.definition.file, target.definition.start]);
     default:

@@ -56,7 +56,7 @@ export function usagesOf(setting: Setting, siblings: readonly Setting[], usages:
   return taking.length > 0 ? taking : usages.slice(0, 1).map(({ schema }) => ({ schema, rules: [] }));
 }
 
-/** What each usage finds, as one list. A word that they take for different things is in doubt. */
+/** Joins the usages' mentions. A word gets a `doubt` if they differ, as when two sources each have an `orders`. */
 export function mergeUsages(usages: readonly Usage[], read: (usage: Usage) => Mention[]): Mention[] {
   const found = usages.flatMap((usage) => read(usage).map((mention) => ({ mention, usage })));
   if (usages.length === 1) return found.map(({ mention }) => mention);

@@ -6,7 +6,7 @@ import { usagesAt } from "../mentions/usages";
 import { rawValue } from "../place";
 import { refusal, type Renaming } from "./renaming";
 
-/** History follows a name in SQL only where it can tell what that stands for with no catalog. */
+/** Refuses to rename a word in SQL that is part of a series' identity, since the rule would lose its baselines. */
 export function checkBaselines(renaming: Renaming): void {
   const { context, target, mentions } = renaming;
   if (target.kind === "parameter") return;

@@ -76,11 +76,8 @@ class RenameCheck {
       if (changed) throw refusal(renaming, changed.location, `A name there would come to stand for something else.`);
     }
     const renamed = this.moved(declaration);
-    const captured = [...now.values()]
-      .flat()
-      .find(
-        ({ location, target }) => !earlier.has(location.start) && isSamePlace(declarationOf(after, target), renamed),
-      );
+    const added = [...now].flatMap(([start, mentions]) => (earlier.has(start) ? [] : mentions));
+    const captured = added.find(({ target }) => isSamePlace(declarationOf(after, target), renamed));
     if (captured) throw refusal(renaming, captured.location, `The ${to} there would come to stand for it.`);
   }
 

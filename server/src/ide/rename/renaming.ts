@@ -20,11 +20,7 @@ export function datasetDeclaredAt(project: Project, declaration: Location): Data
 }
 
 export function refusal({ models, from }: Renaming, { file, start }: Location, reason: string): UserError {
-  const line = models
-    .find(({ files }) => files.has(file))
-    ?.files.get(file)
-    ?.tree.lines.positionAt(start).line;
-  return new UserError(
-    `${from} was not renamed, because of ${line === undefined ? file : `line ${line + 1} of ${file}`}. ${reason}`,
-  );
+  const [tree] = models.flatMap(({ files }) => files.get(file)?.tree ?? []);
+  const place = tree ? `line ${tree.lines.positionAt(start).line + 1} of ${file}` : file;
+  return new UserError(`${from} was not renamed, because of ${place}. ${reason}`);
 }

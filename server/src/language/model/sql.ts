@@ -85,12 +85,8 @@ export function readSql(field: Field | undefined, context: SqlContext, findings:
   return { source: field.value, bindings: field.bindings };
 }
 
-interface Fault {
-  readonly token?: Token;
-  readonly code: string;
-  readonly message: string;
-  readonly wanted?: Diagnostic["wanted"];
-}
+/** With no token, it is about the whole value. */
+type Fault = Pick<Diagnostic, "code" | "message" | "wanted"> & { readonly token?: Token };
 
 function structureFault(tokens: readonly Token[]): Fault | undefined {
   const code = "sql-syntax";

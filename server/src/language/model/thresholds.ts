@@ -34,21 +34,18 @@ export function raises({ operator, bound, upper }: Threshold, compareTo: (bound:
 export function readThreshold(field: Field | undefined, findings: Findings): Threshold | undefined {
   if (!field) return undefined;
   const text = field.value.text.replace(/\s+/g, " ");
+  const refuse = (message: string, meant?: string): undefined =>
+    findings.error(field.location, "bad-threshold", message, meant ? [replaceWith(field.location, meant)] : undefined);
   const threshold = parseThreshold(text);
   if (!threshold) {
     const [, operator = "", rest = ""] = /^([<>=!]*) ?(.*)$/.exec(text.replace(/^["']|["']$|,(?=\d{3})/g, "")) ?? [];
     const guess = `${rest.includes("..") ? "outside" : (NEAR_OPERATORS[operator] ?? operator)} ${rest}`;
     const message = `"${field.key.name}" takes a condition: ${FORMS}, where n is a number, a percentage or a duration.`;
-    if (!parseThreshold(guess)) return findings.error(field.location, "bad-threshold", message);
-    return findings.error(field.location, "bad-threshold", `${message} Did you mean ${guess}?`, [
-      replaceWith(field.location, guess),
-    ]);
+    return parseThreshold(guess) ? refuse(`${message} Did you mean ${guess}?`, guess) : refuse(message);
   }
   if (threshold.upper === undefined || new Big(threshold.bound).lte(threshold.upper)) return threshold;
   const swapped = text.replace(/ (.+?) ?\.\. ?(.+)/, " $2..$1");
-  return findings.error(field.location, "bad-threshold", `A range goes from low to high: ${swapped}.`, [
-    replaceWith(field.location, swapped),
-  ]);
+  return refuse(`A range goes from low to high: ${swapped}.`, swapped);
 }
 
 function parseThreshold(text: string): Threshold | undefined {

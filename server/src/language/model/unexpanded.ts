@@ -9,9 +9,7 @@ const DATE_LIKE = /(?<!\\)\$\[\s*(?:yy|mm|dd|hh)[^\]\n]{0,40}\]/gi;
 
 export const ONLY_CONNECTIONS = "Only a connection reads the environment.";
 
-export interface Written extends Span {
-  readonly text: string;
-}
+type Written = Span & { readonly text: string };
 
 /** What is written like a variable, in text where none is filled in. */
 export function variablesIn(text: string): Written[] {

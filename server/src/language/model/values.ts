@@ -1,4 +1,5 @@
 import Big from "big.js";
+import { replaceWith } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { NAME_CHARACTERS } from "../syntax/parse";
 import type { Findings } from "./findings";
@@ -56,12 +57,10 @@ export function readName(value: MappedText, findings: Findings): Name | undefine
   if (text === "") return findings.error(location, "bad-name", "A name is missing here.");
   if (text.includes("\n")) return findings.error(location, "bad-name", "Put commas between names: email, country.");
   const quoted = writeName(text.replace(/^['`](.*)['`]$/, "$1"));
-  return findings.error(
-    location,
-    "bad-name",
-    `${text} is not a name. ${quoted.startsWith('"') ? "Double quotes hold other characters:" : "Write"} ${quoted}.`,
-    [{ title: `Change to ${quoted}`, edits: [{ location, text: quoted }] }],
-  );
+  const advice = quoted.startsWith('"') ? "Double quotes hold other characters:" : "Write";
+  return findings.error(location, "bad-name", `${text} is not a name. ${advice} ${quoted}.`, [
+    replaceWith(location, quoted),
+  ]);
 }
 
 export function readNames(items: readonly MappedText[], findings: Findings): Name[] | undefined {

@@ -91,7 +91,7 @@ export function askTemplateJudging(form: Form, project: Project, template: Templ
   if (!measuresValue(project, template)) return askThresholds(form, ["> 0", "> 2%"], own || "one bad row fails.");
   return own || check
     ? askThresholds(form, ["> 0", "> 100"], own || undefined)
-    : askJudging(form, { isAge: unit === "seconds" });
+    : askJudging(form, undefined, unit === "seconds");
 }
 
 function fittingFirst(choices: Choice[], { columns }: Table, template: Template, { schema }: Source): Choice[] {

@@ -1,4 +1,5 @@
 import { UserError } from "../../../base/errors";
+import { isNull } from "../../../language/model/arguments";
 import { readEntries } from "../../../language/model/call";
 import { Findings } from "../../../language/model/findings";
 import { holdsSql } from "../../../language/model/key";
@@ -13,16 +14,10 @@ import { parameterFor } from "../../calls";
 import { Schema } from "../../schema";
 import { appendBlocks } from "../blocks";
 import { editedText, treeOf } from "../change";
-import { type Lifted, parameterise } from "../parameterise";
+import { parameterise, type Parameterised } from "../parameterise";
 import { freeFile, templateFolderPath } from "../paths";
 import { type Filled, Form, type FormContext, type FormValues } from "./form";
 import { askFolder, newTemplateName } from "./template";
-
-interface Body {
-  readonly parameters: readonly Lifted[];
-  /** For each setting that is not moved as it stands. */
-  readonly texts: ReadonlyMap<Setting, string>;
-}
 
 /** Moves a rule's measure and judging to a new template, and has the rule use it. */
 export function generateForm(context: FormContext, values: FormValues, rule: Rule): Filled {
@@ -53,10 +48,9 @@ export function generateForm(context: FormContext, values: FormValues, rule: Rul
   });
 }
 
-function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
+function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Parameterised {
   const sql = moved.filter(({ name }) => holdsSql(KEYS_IN.rule.get(name)!));
-  const { parameters, texts } = parameterise(rule, sql, schema);
-  const body = { parameters, texts: new Map(sql.map((setting, index) => [setting, texts[index]!])) };
+  const body = parameterise(rule, sql, schema);
   for (const setting of moved) {
     const value = withoutComments(setting.value, true);
     const lift = (name: string, type: string, argument: string): string => {
@@ -73,7 +67,7 @@ function bodyOf(rule: Rule, moved: readonly Setting[], schema: Schema): Body {
     const entries = readEntries(value.slice(template.name.length), new Findings()) ?? [];
     const edits = entries.flatMap(({ name, value: term }, index) => {
       const parameter = parameterFor(template, index, name?.text)!;
-      if (!/^(columns?|table)$/.test(parameter.type) || /^null$/i.test(term!.source.text)) return [];
+      if (!/^(columns?|table)$/.test(parameter.type) || isNull(term!.source)) return [];
       const { file, start } = term!.source.locate()!;
       const at = value.offsetOf(file, start)!;
       const text = lift(parameter.name, parameter.type, term!.source.text.replace(/\n/g, " "));

@@ -30,14 +30,8 @@ export function askSql(form: Form, block: "rule" | "template", help?: string): O
   return { type: measure.type, sql, settings };
 }
 
-export interface JudgingOptions {
-  /** What holds when no threshold is given. */
-  readonly inherited?: string;
-  readonly isAge?: boolean;
-}
-
-/** A check, then only the verification methods and the threshold forms that fit it. */
-export function askJudging(form: Form, { inherited, isAge }: JudgingOptions = {}): SettingDraft[] {
+/** A check, then only the methods and the thresholds that fit it. `inherited` holds with no threshold. */
+export function askJudging(form: Form, inherited: string | undefined, isAge = false): SettingDraft[] {
   const check = form.choice("check", "Check", CHECK_CHOICES);
   const methods = methodsOf(check);
   const wanted = methods.find(({ name }) => name === form.values.verify) ?? methods[0]!;

@@ -4,7 +4,7 @@ import type { Dataset, FilePolicy, Project, Template } from "../../../language/m
 import { writeName } from "../../../language/model/values";
 import { readsDate, usesVariable } from "../../../language/sql/variables";
 import { blockName } from "../../../language/syntax/names";
-import type { Setting } from "../../../language/syntax/tree";
+import { settingNamed } from "../../../language/syntax/tree";
 import type { SettingDraft } from "../../../language/syntax/write";
 import { namePartsIn } from "../../calls";
 import { suggestedObjects } from "../../suggested-objects";
@@ -50,7 +50,7 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
     policy(location.file) && !(check.isFreeQuery && partition);
   const dataset = existing && (source.name === FILES || suits(existing)) ? existing : undefined;
   const standsAlone = !dataset && isCustom;
-  const savesAnyway = dataset?.block.settings.some(savesRows) ?? false;
+  const savesAnyway = /^true\b/i.test(settingNamed(dataset?.block, "save_failed_rows")?.value.text ?? "");
   const saves = check.hasFailedRows
     ? form.check("save", "Save failed rows", savesAnyway, helpOf("save_failed_rows"))
     : savesAnyway;
@@ -83,10 +83,6 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
       : appendBlocks(project, ruleFilePath(file), [standsAlone ? rule : source.newDataset(check.table, [rule])]);
     return { edits: [shown], shown };
   });
-}
-
-function savesRows({ name, value }: Setting): boolean {
-  return name === "save_failed_rows" && /^true\b/i.test(value.text);
 }
 
 function askPredefined(form: Form, project: Project, source: Source): Subject {
@@ -134,7 +130,7 @@ async function askCustom(form: Form, source: Source): Promise<Subject> {
     object.table === linked && object.column ? writeName(object.column.name) : [],
   );
   const column = askLink(form, "column", columns, columnChoices(linked));
-  const judging = askJudging(form, { inherited: type === "metric" ? undefined : "one bad row fails." });
+  const judging = askJudging(form, type === "metric" ? undefined : "one bad row fails.");
   return {
     table,
     settings: [["column", column], ...settings, ...judging],

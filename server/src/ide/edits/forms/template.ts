@@ -24,9 +24,7 @@ export function templateForm(context: FormContext, values: FormValues): Filled {
     help: `Each is name: type, with the type ${listOf(PARAMETER_TYPES)}.`,
   });
   const set = form.text("set", "Set", { help: helpOf("set") });
-  const judging = askJudging(form, {
-    inherited: type === "metric" ? "each rule gives its own." : "one bad row fails.",
-  });
+  const judging = askJudging(form, type === "metric" ? "each rule gives its own." : "one bad row fails.");
   return form.finish(context, () => {
     const header = `template ${newTemplateName(project, name)}${parameters && `(${parameters})`}`;
     const draft = { header, settings: [["description", description], ...settings, ["set", set], ...judging] } as const;
