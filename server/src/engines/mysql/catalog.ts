@@ -1,8 +1,8 @@
-import { escape } from "mysql2";
+import { escape, escapeId } from "mysql2";
 import { groupBy } from "../../base/text/groups";
 import type { Catalog, TableRef } from "../../language/sql/catalog";
 import type { Select } from "../server/driver";
-import { TableList } from "../table-list";
+import { TableList, unreadableTable } from "../table-list";
 import { columnOf } from "./types";
 
 /** A row of `information_schema`. Only `extra`, and what a key refers to, can be NULL. */
@@ -46,5 +46,8 @@ export async function readCatalog(select: Select, database: string | undefined, 
     if (constraint === "PRIMARY") table?.primaryKey.push(...columns);
     else if (toTable) table?.foreignKeys.push({ columns, table: { schema: toSchema ?? undefined, name: toTable }, to });
   }
-  return { defaultSchemas, tables: tables.all };
+  const catalog = { defaultSchemas, tables: tables.all };
+  const broken = unreadableTable(catalog, only);
+  if (broken) await select(`SELECT * FROM ${escapeId(broken.schema, true)}.${escapeId(broken.name, true)} LIMIT 0`);
+  return catalog;
 }

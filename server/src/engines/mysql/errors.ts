@@ -28,7 +28,7 @@ export function isAboutTransport({ code, errno }: QueryError): boolean {
 }
 
 export function loginError(error: QueryError, address: Address, spec: ServerSpec): EngineError {
-  if (ACCESS_DENIED.includes(error.errno!)) return passwordError(address, spec.password);
+  if (ACCESS_DENIED.some((errno) => errno === error.errno)) return passwordError(address, spec.password);
   const advice = loginAdvice(error);
   return connectError(advice ? new Error(advice) : error, address, TLS_WORDS);
 }
@@ -45,18 +45,19 @@ function loginAdvice({ code, errno, message }: QueryError): string | undefined {
 }
 
 export function isFatal(error: QueryError): boolean {
-  return error.fatal || error.sqlState === undefined || DISCONNECTED.includes(error.errno!);
+  return error.fatal || error.sqlState === undefined || DISCONNECTED.some((errno) => errno === error.errno);
 }
 
 export function queryError(error: QueryError, sql: string, mayHaveReadRows: boolean, address: Address): EngineError {
   const { errno = 0, sqlState } = error;
-  if (isFatal(error)) return lostError(address, sqlState === undefined ? undefined : error.message);
+  if (sqlState === undefined) return lostError(address);
+  if (isFatal(error)) return lostError(address, error.message);
   if (errno === READ_ONLY_TRANSACTION) return new EngineError("refused", `A rule only reads: ${error.message}`);
   if (INTERRUPTED.includes(errno)) return new EngineError("source", `The server stopped the query: ${error.message}.`);
   if (errno === OUT_OF_RANGE && error.message.includes(NOT_A_NUMBER_MESSAGE)) {
     return new EngineError("sql", NOT_A_NUMBER_MESSAGE.slice(1, -1));
   }
-  if (mayHaveReadRows && !sqlState!.startsWith("42") && !ABOUT_THE_QUERY.includes(errno)) {
+  if (mayHaveReadRows && !sqlState.startsWith("42") && !ABOUT_THE_QUERY.includes(errno)) {
     return sqlError(error.message, sql);
   }
   const message = error.message.replace(/; check the manual .*? to use near/, " near").replace(/ at line \d+$/, "");
@@ -72,7 +73,7 @@ function positionOf(message: string, sql: string): number | undefined {
     // The server trims the query before it counts lines, and cuts the text that it quotes.
     const lines = text.trimStart().split("\n");
     const lineStart = text.length - lines.slice(Number(line) - 1).join("\n").length;
-    const found = text.indexOf(near.replace(/\.\.\.$/, "").split("?")[0]!, lineStart);
+    const found = text.indexOf(near.replace(/\?.*|\.\.\.$/s, ""), lineStart);
     return found < 0 ? lineStart : found;
   }
   return readComplaint(message, sql, "mysql").parts[0]?.start;

@@ -1,4 +1,5 @@
 import { atMost } from "../../base/waiting";
+import type { Row } from "../engine";
 import { leave, type Link, send } from "./link";
 
 const KILL_WAIT_MS = 3_000;
@@ -16,7 +17,7 @@ export interface Thread {
 /** Undefined when the server will not tell, or when a proxy numbers the threads in its own way. */
 export async function ownThread(link: Link): Promise<Thread | undefined> {
   const id = link.connection.threadId;
-  const { server, client, asker } = await lookUp(link, id).catch(() => ({ server: null, client: null, asker: null }));
+  const [server, client, asker] = await lookUp(link, id).catch(() => []);
   return server && client && asker === String(id) ? { id, server, client } : undefined;
 }
 
@@ -28,7 +29,7 @@ export async function kill(thread: Thread, connect: () => Link): Promise<void> {
     const killer = connect();
     killer.connection.on("error", () => {});
     const attempt = async (): Promise<void> => {
-      const { server, client } = await lookUp(killer, thread.id);
+      const [server, client] = await lookUp(killer, thread.id);
       isOver = server === thread.server;
       if (isOver && client === thread.client) await send(killer, `KILL ${thread.id}`);
     };
@@ -40,12 +41,10 @@ export async function kill(thread: Thread, connect: () => Link): Promise<void> {
   }
 }
 
-async function lookUp(link: Link, id: number): Promise<Record<"server" | "client" | "asker", string | null>> {
-  const [[server = null, client = null, asker = null] = []] = await send(
-    link,
-    `SELECT concat_ws(' ', @@hostname, @@port, @@server_id),
+/** The server, the client that has the thread of that number, and the number of the thread that asks. */
+async function lookUp(link: Link, id: number): Promise<Row> {
+  const sql = `SELECT concat_ws(' ', @@hostname, @@port, @@server_id),
       (SELECT concat_ws(' ', user, host) FROM information_schema.processlist WHERE id = ${id}),
-      concat(connection_id()) LIMIT 1`,
-  );
-  return { server, client, asker };
+      concat(connection_id()) LIMIT 1`;
+  return (await send(link, sql))[0] ?? [];
 }

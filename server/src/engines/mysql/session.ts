@@ -106,9 +106,9 @@ export class MysqlSession implements ServerSession {
       this.queue?.end(lostError(this.target.address));
     });
     await once(link.connection, "connect");
-    const [server] = await send(link, "SELECT @@version, @@sql_mode LIMIT 1");
+    const [[version, sqlMode]] = (await send(link, "SELECT @@version, @@sql_mode LIMIT 1")) as [[string, string]];
     const [, , [kept], thread] = await Promise.all([
-      send(link, sessionStatement(server![0]!, server![1]!, this.spec.timeoutMs)),
+      send(link, sessionStatement(version, sqlMode, this.spec.timeoutMs)),
       send(link, READ_ONLY),
       send(link, "SELECT @@max_error_count"),
       ownThread(link),

@@ -1,11 +1,12 @@
 import { escapeLiteral } from "pg";
-import type { Catalog, Column, Table, TableRef } from "../../language/sql/catalog";
-import type { Row } from "../engine";
+import type { Catalog, Table, TableRef } from "../../language/sql/catalog";
 import type { Select } from "../server/driver";
 import { kindOf } from "./types";
 
 type ColumnFacts = [name: string, type: string, baseName: string, category: string];
-type KeyFacts = [columns: string[], schema: string | null, table: string | null, to: string[] | null];
+type KeyFacts = [columns: string[], ...([schema: string, table: string, to: string[]] | [null, null, null])];
+type TableRow = [schema: string, name: string, isView: string, columnsJson: string | null, keysJson: string | null];
+type FirstRow = [null, encoding: string, null, searchPathJson: string, null];
 
 function namesOf(table: string, numbers: string): string {
   return `(SELECT json_agg(a.attname ORDER BY k.place) FROM unnest(${numbers}) WITH ORDINALITY k(number, place)
@@ -42,13 +43,13 @@ export async function readCatalog(select: Select, schema: string | undefined, on
   const sql = `SELECT NULL::name, getdatabaseencoding(), NULL::bool, to_json(current_schemas(false)), NULL::json
     UNION ALL ${TABLES_SQL} AND ${conditions.join(" AND ")} ORDER BY 1 NULLS FIRST, 2`;
   // The planner overrates this query, and would spend far longer compiling it than running it.
-  const [path, ...rows] = await select(sql, [{ name: "jit", value: "off" }]);
-  const onPath = JSON.parse(path![3]!) as string[];
+  const listing = await select(sql, [{ name: "jit", value: "off" }]);
+  const [[, encoding, , searchPathJson], ...rows] = listing as [FirstRow, ...TableRow[]];
+  const onPath = JSON.parse(searchPathJson) as string[];
   // Tables come from the connection's schema alone. If the account cannot use it, it is missing from the path.
   const defaultSchemas = schema
     ? [onPath.find((name) => name.toLowerCase() === schema.toLowerCase()) ?? schema]
     : onPath;
-  const encoding = path?.[1] && path[1] !== "UTF8" ? { encoding: path[1] } : {};
   return { defaultSchemas, tables: rows.map((row) => tableOf(row, encoding)) };
 }
 
@@ -57,22 +58,22 @@ function equalsIgnoringCase(column: string, name: string): string {
   return `lower(${column}::text COLLATE "default") = lower(${escapeLiteral(name)})`;
 }
 
-function tableOf([schema, name, isView, columnsJson, keysJson]: Row, encoding: Pick<Column, "encoding">): Table {
+function tableOf([schema, name, isView, columnsJson, keysJson]: TableRow, encoding: string): Table {
   const columns = JSON.parse(columnsJson ?? "[]") as ColumnFacts[];
   const keys = JSON.parse(keysJson ?? "[]") as KeyFacts[];
   return {
-    schema: schema!,
-    name: name!,
+    schema,
+    name,
     isView: isView === "true",
     columns: columns.map(([name, type, baseName, category]) => ({
       name,
       type,
       kind: kindOf(baseName, category),
-      ...encoding,
+      ...(encoding !== "UTF8" && { encoding }),
     })),
     primaryKey: keys.find(([, , table]) => table === null)?.[0] ?? [],
     foreignKeys: keys.flatMap(([columns, schema, name, to]) =>
-      name === null ? [] : [{ columns, table: { schema: schema!, name }, to: to! }],
+      name === null ? [] : [{ columns, table: { schema, name }, to }],
     ),
   };
 }

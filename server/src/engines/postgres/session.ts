@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { Connection, type Client } from "pg";
+import { settle } from "../../base/settled";
 import { atMost } from "../../base/waiting";
 import type { RowBatch, ServerSpec } from "../engine";
 import type { ServerQuery, ServerSession } from "../server/driver";
@@ -129,10 +130,7 @@ export class PostgresSession implements ServerSession {
     if (host.startsWith("/")) connection.connect(`${host}/.s.PGSQL.${port}`);
     // One name can stand for several servers.
     else connection.connect(port, socketOf(client).remoteAddress ?? host);
-    await atMost(
-      CANCEL_WAIT_MS,
-      once(connection, "end").catch(() => {}),
-    );
+    await atMost(CANCEL_WAIT_MS, settle(once(connection, "end")));
     connection.stream.destroy();
   }
 }

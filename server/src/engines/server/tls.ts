@@ -4,11 +4,7 @@ import { badUrl } from "./address";
 /** `authority` checks who signed the certificate, and `full` also the host that it names. */
 export type Verification = "off" | "none" | "authority" | "full";
 
-export interface TlsFiles {
-  readonly ca?: string;
-  readonly cert?: string;
-  readonly key?: string;
-}
+export type TlsFiles = Pick<ConnectionOptions, "ca" | "cert" | "key">;
 
 /** How one engine's URL spells each choice, for advice. */
 export interface TlsWords {

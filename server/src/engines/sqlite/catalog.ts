@@ -1,15 +1,18 @@
+import { groupBy } from "../../base/text/groups";
+import { quoteWith } from "../../dialects/literals";
 import type { Catalog, ForeignKey, Table, TableRef } from "../../language/sql/catalog";
-import { EngineError } from "../engine";
+import { type Cell, EngineError } from "../engine";
 import { unreadableTable } from "../table-list";
 import { type Connection, isSqlError, SqliteError } from "./connection";
 import { declaredColumn } from "./kinds";
 
 const HIDDEN_IN_VIRTUAL_TABLE = "1";
 
-interface Listed {
-  readonly name: string;
-  readonly isView: boolean;
-}
+const quote = quoteWith('"');
+
+type Listed = Pick<Table, "name" | "isView">;
+type ColumnRow = [id: string, name: string, type: string, notNull: Cell, initial: Cell, inKey: string, hidden: string];
+type KeyRow = [id: string, place: string, parent: string, from: string, to: Cell];
 
 export function readCatalog(connection: Connection, only?: TableRef): Catalog {
   const isElsewhere = only?.schema !== undefined && only.schema.toLowerCase() !== "main";
@@ -43,8 +46,8 @@ export function listTables(connection: Connection, near?: string): Listed[] {
   // SQLite knows letter case only in ASCII.
   const filter = near !== undefined && /^\w+$/.test(near) ? ` AND name = '${near}' COLLATE NOCASE` : "";
   return connection
-    .all(`SELECT name, type FROM main.sqlite_schema WHERE type IN ('table', 'view')${filter}`)
-    .map(([name, type]) => ({ name: name!, isView: type === "view" }))
+    .all<[string, string]>(`SELECT name, type FROM main.sqlite_schema WHERE type IN ('table', 'view')${filter}`)
+    .map(([name, type]) => ({ name, isView: type === "view" }))
     .filter(({ name }) => !name.startsWith("sqlite_"))
     .sort((left, right) => (left.name < right.name ? -1 : 1));
 }
@@ -57,12 +60,12 @@ export function readColumns(
 ): Pick<Table, "columns" | "primaryKey"> {
   try {
     const rows = connection
-      .all(`PRAGMA ${schema}.table_xinfo(${quote(name)})`)
+      .all<ColumnRow>(`PRAGMA ${schema}.table_xinfo(${quote(name)})`)
       .filter((row) => row[6] !== HIDDEN_IN_VIRTUAL_TABLE);
     // A view says BLOB both for a column of bytes and for one with no type.
-    const columns = rows.map(([, column, type]) => declaredColumn(column!, isView && type === "BLOB" ? "" : type!));
+    const columns = rows.map(([, column, type]) => declaredColumn(column, isView && type === "BLOB" ? "" : type));
     const keyed = rows.filter((row) => row[5] !== "0").sort((left, right) => Number(left[5]) - Number(right[5]));
-    return { columns, primaryKey: keyed.map((row) => row[1]!) };
+    return { columns, primaryKey: keyed.map((row) => row[1]) };
   } catch (error) {
     if (isSqlError(error)) return { columns: [], primaryKey: [] };
     throw error;
@@ -74,24 +77,13 @@ function readTable(connection: Connection, table: Listed): Table {
 }
 
 function readForeignKeys(connection: Connection, name: string): ForeignKey[] {
-  const keys = new Map<string, { columns: string[]; table: TableRef; to: string[] }>();
-  for (const [id, , parent, from, to] of connection.all(`PRAGMA main.foreign_key_list(${quote(name)})`)) {
-    const key = keys.get(id!) ?? { columns: [], table: { name: parent! }, to: [] };
-    keys.set(id!, key);
-    key.columns.push(from!);
-    if (to) key.to.push(to);
-  }
-  // A key that names no columns refers to its parent's primary key. SQLite lists the last declared first.
-  return [...keys.values()]
-    .map((key) => {
-      return key.to.length > 0
-        ? key
-        : { ...key, to: readColumns(connection, { ...key.table, isView: false }).primaryKey };
-    })
-    .filter((key) => key.to.length === key.columns.length)
-    .reverse();
-}
-
-function quote(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
+  const rows = connection.all<KeyRow>(`PRAGMA main.foreign_key_list(${quote(name)})`);
+  // SQLite lists the last declared first.
+  return [...groupBy(rows, ([id]) => id).values()].reverse().flatMap((key) => {
+    const [[, , parent]] = key as [KeyRow];
+    const [columns, named] = [key.map((row) => row[3]), key.flatMap((row) => row[4] || [])];
+    // A key that names no columns refers to its parent's primary key.
+    const to = named.length > 0 ? named : readColumns(connection, { name: parent, isView: false }).primaryKey;
+    return to.length === columns.length ? { columns, table: { name: parent }, to } : [];
+  });
 }

@@ -9,12 +9,6 @@ const DONE = 101;
 /** Where `struct sqlite3` keeps what `sqlite3_error_offset` returns. The pinned sql.js does not export the function. */
 const ERROR_OFFSET_FIELD = 68;
 
-/** What sql.js asks of a database's bytes. It keeps what `slice` returns, and reads through `subarray`. */
-export interface DatabaseBytes {
-  readonly length: number;
-  subarray(start: number, end: number): Uint8Array;
-}
-
 export class SqliteError extends Error {
   constructor(
     /** The primary result code. */
@@ -38,9 +32,11 @@ export class Connection {
 
   constructor(
     private readonly sqlite: Sqlite,
-    bytes: DatabaseBytes,
+    length: number,
+    read: (start: number, end: number) => Uint8Array,
   ) {
-    const file = { length: bytes.length, subarray: bytes.subarray, slice: (): unknown => file };
+    // sql.js keeps what `slice` returns, and reads through `subarray`.
+    const file = { length, subarray: read, slice: (): unknown => file };
     this.database = new sqlite.Database(file);
     this.pointer = (this.database as unknown as { db: number }).db;
     registerFunctions(sqlite, this.pointer);
@@ -61,11 +57,11 @@ export class Connection {
     }
   }
 
-  all(sql: string): Cell[][] {
+  all<Cells extends Cell[]>(sql: string): Cells[] {
     const statement = this.prepare(sql);
     try {
-      const rows: Cell[][] = [];
-      while (statement.step()) rows.push(statement.row());
+      const rows: Cells[] = [];
+      while (statement.step()) rows.push(statement.row() as Cells);
       return rows;
     } finally {
       statement.finalize();

@@ -1,8 +1,8 @@
 import type { Column } from "../../language/sql/catalog";
 import type { Cell } from "../engine";
 import type { QueryStep } from "../remote";
+import type { Statement } from "./connection";
 import { observedColumn } from "./kinds";
-import type { Prepared } from "./prepare";
 
 const BATCH_ROWS = 2_000;
 const BATCH_BYTES = 1024 * 1024;
@@ -12,12 +12,13 @@ export class Cursor {
   private columns: readonly Column[] | undefined;
 
   constructor(
-    private readonly prepared: Prepared,
+    private readonly statement: Statement,
+    readonly declared: readonly Column[],
     readonly sql: string,
   ) {}
 
   next(): QueryStep {
-    const { statement } = this.prepared;
+    const { statement } = this;
     const rows: Cell[][] = [];
     const lastByte = statement.bytesRead + BATCH_BYTES;
     let done = false;
@@ -25,7 +26,7 @@ export class Cursor {
       if (statement.step()) rows.push(statement.row());
       else done = true;
     }
-    const columns = (this.columns ??= this.prepared.columns.map((column, index) =>
+    const columns = (this.columns ??= this.declared.map((column, index) =>
       observedColumn(column, statement.classesSeen[index]!, done),
     ));
     columns.forEach(({ kind }, index) => {
@@ -36,6 +37,6 @@ export class Cursor {
   }
 
   close(): void {
-    this.prepared.statement.finalize();
+    this.statement.finalize();
   }
 }

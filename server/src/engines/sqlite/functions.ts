@@ -1,3 +1,4 @@
+import { cached } from "../../base/text/groups";
 import { messageOf } from "../../base/text/prose";
 import { remainder, sortableTime } from "./values";
 import type { Sqlite } from "./wasm";
@@ -27,10 +28,19 @@ const callbacks = new Map<string, number>();
 
 export function registerFunctions(sqlite: Sqlite, database: number): void {
   for (const [name, compute] of Object.entries(FUNCTIONS)) {
-    if (!callbacks.has(name)) callbacks.set(name, sqlite.addFunction(callbackFor(sqlite, compute), "viii"));
+    const callback = cached(callbacks, name, () => sqlite.addFunction(callbackFor(sqlite, compute), "viii"));
     const text = sqlite.stringToNewUTF8(name);
-    const flags = UTF8_DETERMINISTIC_INNOCUOUS;
-    sqlite._sqlite3_create_function_v2(database, text, compute.length, flags, 0, callbacks.get(name)!, 0, 0, 0);
+    sqlite._sqlite3_create_function_v2(
+      database,
+      text,
+      compute.length,
+      UTF8_DETERMINISTIC_INNOCUOUS,
+      0,
+      callback,
+      0,
+      0,
+      0,
+    );
     sqlite._free(text);
   }
 }

@@ -5,27 +5,24 @@ import { readComplaint } from "../../language/sql/complaints";
 import { codeTokens, isSymbol, isWord, splitAtCommas, type Token, unquote } from "../../language/sql/tokens";
 import { EngineError } from "../engine";
 import { listTables, missingModule, readColumns } from "./catalog";
-import { type Connection, isSqlError, SqliteError, type Statement } from "./connection";
+import { type Connection, isSqlError, SqliteError } from "./connection";
+import { Cursor } from "./cursor";
 import { compiled } from "./functions";
 import { declaredColumn } from "./kinds";
 import { isDoubleQuoted, meantAsNames, withStrictQuotes } from "./quoted-names";
 
 const RESULT_VIEW = "dqrule result";
 
-export interface Prepared {
-  readonly statement: Statement;
-  readonly columns: readonly Column[];
-}
-
 /** Compiles a query that the guard has passed. No row is read, so no message here can hold a cell. */
-export function prepareQuery(connection: Connection, sql: string): Prepared {
+export function prepareQuery(connection: Connection, sql: string): Cursor {
   const tokens = codeTokens(sql, "sqlite");
   checkLiterals(tokens);
   try {
     checkQuotedNames(connection, sql, tokens);
     const types = selectsOnlyCalls(tokens) ? [] : declaredTypes(connection, sql);
     const statement = connection.prepare(sql);
-    return { statement, columns: statement.names.map((name, index) => declaredColumn(name, types[index] ?? "")) };
+    const declared = statement.names.map((name, index) => declaredColumn(name, types[index] ?? ""));
+    return new Cursor(statement, declared, sql);
   } catch (error) {
     throw isSqlError(error) ? explained(connection, error, sql, tokens) : error;
   }
@@ -103,7 +100,7 @@ function explained(connection: Connection, error: SqliteError, sql: string, toke
       ? columnsInReach(connection, tokens).map((column) => column.name)
       : what === "table"
         ? listTables(connection).map((table) => table.name)
-        : connection.all("PRAGMA function_list").map(([each]) => each!);
+        : connection.all<[name: string]>("PRAGMA function_list").map(([each]) => each);
   const others = candidates.filter((candidate) => candidate.toLowerCase() !== name.toLowerCase());
   const isAmbiguous = what === "column" && given && isDoubleQuoted(given) && name === subject;
   const hint = didYouMean(name, others) || (isAmbiguous ? " Double quotes hold a name; text takes single quotes." : "");

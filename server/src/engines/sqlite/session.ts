@@ -4,7 +4,7 @@ import { sqlError } from "../redact";
 import type { QueryStep, RemoteRequest } from "../remote";
 import { readCatalog } from "./catalog";
 import { Connection, SqliteError } from "./connection";
-import { Cursor } from "./cursor";
+import type { Cursor } from "./cursor";
 import { BAD_PATTERN } from "./functions";
 import { FileChanged, pause } from "./pages/file";
 import { openPages, type Pages } from "./pages/pages";
@@ -38,9 +38,8 @@ export class SqliteSession {
     if (request.call === "catalog") return this.retrying([], (connection) => readCatalog(connection, request.only));
     const sql = checkQuery(request.sql, "sqlite");
     return this.retrying(pragmasFor(request.settings), (connection) => {
-      const prepared = prepareQuery(connection, sql);
-      this.cursor = new Cursor(prepared, sql);
-      return request.call === "describe" ? prepared.columns : this.nextBatch();
+      this.cursor = prepareQuery(connection, sql);
+      return request.call === "describe" ? this.cursor.declared : this.nextBatch();
     });
   }
 
@@ -88,10 +87,10 @@ export class SqliteSession {
   }
 
   private nextBatch(): QueryStep {
-    const step = this.cursor!.next();
-    this.pages!.onProgress = undefined;
+    const [step, pages] = [this.cursor!.next(), this.pages!];
+    pages.onProgress = undefined;
     // A writer goes on while the stream waits for its reader.
-    if (!step.done && this.pages!.watch) this.watcher ??= setInterval(this.pages!.watch, WATCH_EVERY_MS);
+    if (!step.done && pages.watch) this.watcher ??= setInterval(pages.watch, WATCH_EVERY_MS);
     return step;
   }
 
@@ -99,7 +98,7 @@ export class SqliteSession {
   private checked(work: () => unknown): unknown {
     try {
       const result = work();
-      if (this.pages!.failure) throw this.pages!.failure;
+      if (this.pages?.failure) throw this.pages.failure;
       const hasMoreRows = (result as Partial<QueryStep>).done === false;
       if (!hasMoreRows) this.end();
       return result;
@@ -116,8 +115,7 @@ export class SqliteSession {
     pages.onProgress = warmUpCheck();
     if (pages.version === undefined || pages.version !== this.version || pragmas.length > 0) {
       this.connection?.close();
-      const subarray = (start: number, end: number): Uint8Array => this.pages!.read(start, end);
-      this.connection = new Connection(this.sqlite, { length: pages.size, subarray });
+      this.connection = new Connection(this.sqlite, pages.size, (start, end) => this.pages!.read(start, end));
       this.version = undefined;
       for (const pragma of [`PRAGMA cache_size = -${CACHE_KIB}`, ...pragmas]) this.connection.all(pragma);
       if (pragmas.length === 0) this.version = pages.version;

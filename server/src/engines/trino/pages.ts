@@ -1,6 +1,6 @@
 import { LosslessNumber, parse } from "lossless-json";
 import { EngineError } from "../engine";
-import { redact, sqlError } from "../redact";
+import { sqlError } from "../redact";
 
 export interface Failure {
   readonly message?: string;
@@ -58,6 +58,5 @@ export function queryError(failure: Failure, sql: string, linesBefore: number): 
   if (errorType === "INSUFFICIENT_RESOURCES" || QUOTES_NO_CELL.test(errorName)) return new EngineError("sql", message);
   if (errorType === "USER_ERROR") return sqlError(message, sql);
   // Little of a connector's message survives redaction, so its name goes in front.
-  const redacted = redact(`${errorName}: ${message}`, `${sql} ${errorName}`);
-  return new EngineError("sql", redacted.message, { withCells: redacted.withCells });
+  return sqlError(`${errorName}: ${message}`, `${sql} ${errorName}`);
 }

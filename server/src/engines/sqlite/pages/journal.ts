@@ -36,7 +36,7 @@ function isHeader(bytes: Buffer): boolean {
 
 function isIntact(record: Buffer, nonce: number): boolean {
   let sum = nonce;
-  for (let index = record.length - 8 - 200; index > 0; index -= 200) sum += record[4 + index]!;
+  for (let index = record.length - 8 - 200; index > 0; index -= 200) sum += record.readUInt8(4 + index);
   return record.readUInt32BE(0) > 0 && sum >>> 0 === record.readUInt32BE(record.length - 4);
 }
 

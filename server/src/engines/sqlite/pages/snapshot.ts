@@ -86,8 +86,8 @@ export class Snapshot {
   private follow(wal: Wal): Follower | undefined {
     return this.beside("-shm", (file) => {
       const index = readWalIndex(file);
-      const isOfThisLog = index?.salt.equals(wal.salt) && !file.isDeleted();
-      return isOfThisLog ? new Follower(this.database, wal, file, index!, this.stamp.text) : undefined;
+      const isOfThisLog = index && index.salt.equals(wal.salt) && !file.isDeleted();
+      return isOfThisLog ? new Follower(this.database, wal, file, index, this.stamp.text) : undefined;
     });
   }
 
