@@ -3,7 +3,7 @@ import { mapped, MappedText } from "../base/text/mapped";
 import { FIRST_PERIOD, type Period } from "../base/time/period";
 import type { Operand } from "../dialects/spelling";
 import type { Dataset, Rule, TableName } from "../language/model/types";
-import { type Column, isNumeric, type Table } from "../language/sql/catalog";
+import { type Catalog, type Column, isNumeric, type Table } from "../language/sql/catalog";
 import { expandDateVariables } from "../language/sql/variables";
 import { selectSql } from "./conditions";
 import { everyColumn, type ExpansionTarget } from "./expand";
@@ -22,7 +22,7 @@ interface Rows extends ExpansionTarget {
   readonly ruleFilter: MappedText | undefined;
   readonly partitionColumn: Operand | undefined;
   during(column: Operand, first: Period, last: Period): string;
-  on(period: Period, scope: { dataset: Dataset }): Rows;
+  with(scope: { dataset: Dataset }, catalog: Catalog, period: Period): Rows;
 }
 
 export function looksBack({ measure }: Rule): boolean {
@@ -68,13 +68,14 @@ export function withEarlierRows(rows: Rows, flag: string): MappedText {
 
 /** In place of the partition's filter, this lets in the data date and those before it. */
 function earlierFilter(rows: Rows): MappedText | undefined {
-  const { dataset, partitionColumn, partitionFilter, period } = rows;
+  const { dataset, catalog, partitionColumn, partitionFilter, period } = rows;
   if (!partitionFilter) return undefined;
   if (partitionColumn) {
     return MappedText.standingFor(rows.during(partitionColumn, FIRST_PERIOD, period), partitionFilter.locate());
   }
   // A predicate says nothing of what comes before, so it is asked of each day in turn.
-  const days = period.preceding(DAYS_OF_A_PREDICATE).flatMap((day) => rows.on(day, { dataset }).partitionFilter ?? []);
+  const filterOn = (day: Period): MappedText | [] => rows.with({ dataset }, catalog, day).partitionFilter ?? [];
+  const days = period.preceding(DAYS_OF_A_PREDICATE).flatMap(filterOn);
   const distinct = [...new Map([partitionFilter, ...days].map((day) => [day.text, day])).values()];
   return distinct.length > 1 ? mapped`(${MappedText.join(distinct, " OR ")})` : undefined;
 }

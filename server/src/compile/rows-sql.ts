@@ -124,18 +124,13 @@ export class RowsSql implements ExpansionTarget {
     return withEarlierRows(this, flag);
   }
 
-  on(period: Period, scope: RowScope): RowsSql {
-    return new RowsSql(scope, this.catalog, { period, nowMs: this.now.epochMs });
-  }
-
   /** The same rows in every period. */
   acrossDates(): RowsSql {
     return this.with({ ...this.scope, scope: "table" });
   }
 
-  /** In the same period. */
-  with(scope: RowScope, catalog = this.catalog): RowsSql {
-    return new RowsSql(scope, catalog, { period: this.period, nowMs: this.now.epochMs });
+  with(scope: RowScope, catalog = this.catalog, period = this.period): RowsSql {
+    return new RowsSql(scope, catalog, { period, nowMs: this.now.epochMs });
   }
 }
 

@@ -38,10 +38,6 @@ function parseDouble(text: string): string {
   return `CASE WHEN ${text} REGEXP '${BEYOND_DOUBLES}' THEN ${largest} ELSE ${STANDARD.toDouble(text)} END`;
 }
 
-function isZeroDate(sql: string): string {
-  return `(year(${sql}) = 0 OR month(${sql}) = 0 OR dayofmonth(${sql}) = 0)`;
-}
-
 const times = typedTimes({
   instant: (utc) => `TIMESTAMP '${utc}'`,
   seconds: (sql) => `(timestampdiff(MICROSECOND, '1970-01-01', ${sql}) * 0.000001)`,
@@ -50,7 +46,6 @@ const times = typedTimes({
   toText,
   matchesWhole: (text, pattern) => `${toText(text)} COLLATE utf8mb4_bin REGEXP '^${pattern}\\\\z'`,
   firstMatch: (text, pattern) => `regexp_substr(${text}, '${pattern}')`,
-  isZeroDate,
 });
 
 /** Everything here works on both MySQL 8 and MariaDB 10.11. */
@@ -144,7 +139,7 @@ export const mysql: Descriptor<"mysql", ServerAddress> = {
   quoteName: quoteWith("`"),
   exactCell: ({ sql, kind, type = "" }) =>
     kind === "float" && /^(real|float)\b/i.test(type) ? singleAsWritten(sql) : sql,
-  isZeroDate,
+  isZeroDate: (sql) => `(year(${sql}) = 0 OR month(${sql}) = 0 OR dayofmonth(${sql}) = 0)`,
   literal: literalWriter(textLiteral),
   toText: (operand) => `(${toText(toOrdinaryNumber(operand) ?? operand.sql)} COLLATE utf8mb4_bin)`,
   // Even utf8mb4_bin ignores trailing spaces.

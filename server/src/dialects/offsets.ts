@@ -1,4 +1,5 @@
 import { Temporal } from "temporal-polyfill";
+import { cached } from "../base/text/groups";
 import { DAY_MS } from "../base/time/dates";
 import { UTC } from "../base/time/zones";
 import type { Shifts } from "./spelling";
@@ -19,10 +20,10 @@ const known = new Map<string, ZoneOffsets>();
 export function zoneOffsets(zone: string, nowMs: number): ZoneOffsets {
   if (zone === UTC) return { name: UTC, changes: [], offsets: [0] };
   const year = Math.floor(nowMs / (365 * DAY_MS));
-  const cached = known.get(`${zone} ${year}`);
-  if (cached) return cached;
+  return cached(known, `${zone} ${year}`, () => offsetsUntil(zone, (year + YEARS_AHEAD) * 365 * DAY_MS));
+}
 
-  const untilMs = (year + YEARS_AHEAD) * 365 * DAY_MS;
+function offsetsUntil(zone: string, untilMs: number): ZoneOffsets {
   const start = Temporal.Instant.fromEpochMilliseconds(0).toZonedDateTimeISO(zone);
   const changes: number[] = [];
   const offsets = [start.offsetNanoseconds / 1e9];
@@ -31,9 +32,7 @@ export function zoneOffsets(zone: string, nowMs: number): ZoneOffsets {
     changes.push(change.epochMilliseconds / 1000);
     offsets.push(change.offsetNanoseconds / 1e9);
   }
-  const table = { name: start.timeZoneId, changes, offsets };
-  known.set(`${zone} ${year}`, table);
-  return table;
+  return { name: start.timeZoneId, changes, offsets };
 }
 
 /** The offsets before and after each change of the clocks. */

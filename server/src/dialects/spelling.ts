@@ -22,14 +22,6 @@ export interface Operand {
   readonly items?: readonly Literal[];
 }
 
-/** Seconds since 1970, with any fraction. A value is in one of the two and NULL in the other. */
-export interface EpochSeconds {
-  /** For values that carry a zone. */
-  readonly zoned?: string;
-  /** For dates and values with no zone, read as if they were UTC. */
-  readonly wallClock?: string;
-}
-
 /** How an engine reads ISO 8601 text. None of these may fail on any value. */
 export interface IsoText {
   readonly text: string;
@@ -58,14 +50,11 @@ export interface Spelling {
   dateLiteral(date: Day): string;
   /**
    * `from <= column < to`, in a form that can use an index. Both are starts of days.
-   * This and `epochSeconds` throw a `UserError` for a column whose type cannot hold times.
+   * This, `unreadableTime` and `isoText` throw a `UserError` for a column whose type cannot hold times.
    */
   during(column: Operand, from: Moment, to: Moment): string;
-  epochSeconds(column: Operand): EpochSeconds;
-  /** True for a non-NULL value that the two above cannot read. Undefined when the column's type rules that out. */
+  /** True for a non-NULL value that cannot be read as a time. Undefined when the column's type rules that out. */
   unreadableTime(column: Operand): string | undefined;
-  /** True for a non-NULL value that is `during` no day: one that is unreadable, or a date such as `2026-11-00`. */
-  inNoDay(column: Operand): string | undefined;
   /** What to select for a column, where the engine would round its cells on their way out. */
   exactCell?(column: Operand): string;
 

@@ -2,9 +2,9 @@ import type { Descriptor } from "./descriptor";
 import { literalWriter, quoteWith, singleQuoted } from "./literals";
 import { JAVASCRIPT } from "./regex/translate";
 import { words } from "./reserved";
-import { type IsoText, type Operand, searchShifts, STANDARD } from "./spelling";
+import { type IsoText, searchShifts, STANDARD } from "./spelling";
 import { LOOSE_TYPES } from "./sqlite-loose";
-import { isoTextDuring, isoTextSeconds } from "./times";
+import { isoTextDuring } from "./times";
 
 /** A column of any declared type may hold anything, so every one is read as text. */
 function isoText(text: string): IsoText {
@@ -23,10 +23,6 @@ function isoText(text: string): IsoText {
     `(date(${day}) IS ${day} AND ${day} >= '0001' AND (length(${text}) = 10 OR ` +
     `substr(${text}, 11) GLOB '[T ][0-2]*[0-9Z]' AND substr(${text}, 12, 2) < '24' AND ${whole} IS NOT NULL))`;
   return { text, readable, hasZone: `substr(${text}, 17) GLOB '*[Z+-]*'`, seconds, fraction };
-}
-
-function unreadableTime({ sql }: Operand): string {
-  return `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`;
 }
 
 export const sqlite: Descriptor<"sqlite"> = {
@@ -86,9 +82,7 @@ export const sqlite: Descriptor<"sqlite"> = {
   quoteName: quoteWith("`"),
   dateLiteral: (date) => `'${date}'`,
   during: (column, from, to) => isoTextDuring(isoText(column.sql), from, to),
-  epochSeconds: (column) => isoTextSeconds(isoText(column.sql)),
-  unreadableTime,
-  inNoDay: unreadableTime,
+  unreadableTime: ({ sql }) => `(${sql} IS NOT NULL AND NOT ${isoText(sql).readable})`,
   literal: literalWriter(singleQuoted),
   toText: ({ sql }) => `CAST(${sql} AS TEXT)`,
   byCodePoint: (text) => `${text} COLLATE BINARY`,

@@ -2,12 +2,9 @@ import { UserError } from "../base/errors";
 import { addDays, utcClock } from "../base/time/dates";
 import type { Moment } from "../base/time/zones";
 import { isTemporal } from "../language/sql/catalog";
-import type { EpochSeconds, IsoText, Operand, Spelling } from "./spelling";
+import type { IsoText, Operand, Spelling } from "./spelling";
 
-type Times = Pick<
-  Spelling,
-  "dateLiteral" | "during" | "epochSeconds" | "unreadableTime" | "inNoDay" | "isoText" | "typedSeconds"
->;
+type Times = Pick<Spelling, "dateLiteral" | "during" | "unreadableTime" | "isoText" | "typedSeconds">;
 
 /** What an engine with real date and time types must spell. */
 export interface TimeSpelling {
@@ -20,7 +17,6 @@ export interface TimeSpelling {
   /** The pattern has no backslash or quote, and is anchored at both ends by the engine. */
   matchesWhole(text: string, pattern: string): string;
   firstMatch(text: string, pattern: string): string;
-  isZeroDate?(sql: string): string;
 }
 
 const YEAR = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])";
@@ -43,13 +39,6 @@ export function isoTextDuring({ text, readable, hasZone, seconds }: IsoText, fro
   const byInstant = `CASE WHEN ${readable} THEN floor(${seconds}) END BETWEEN ${from.epochMs / 1000} AND ${to.epochMs / 1000 - 1}`;
   const byWallClock = `substr(${text}, 1, 10) >= '${dayOf(from)}' AND substr(${text}, 1, 10) < '${dayOf(to)}'`;
   return `(${near} AND CASE WHEN ${hasZone} THEN ${byInstant} ELSE ${byWallClock} END)`;
-}
-
-export function isoTextSeconds({ readable, hasZone, seconds }: IsoText): EpochSeconds {
-  return {
-    zoned: `CASE WHEN ${hasZone} AND ${readable} THEN ${seconds} END`,
-    wallClock: `CASE WHEN NOT (${hasZone}) AND ${readable} THEN ${seconds} END`,
-  };
 }
 
 export function typedTimes(spelling: TimeSpelling): Times {
@@ -78,24 +67,16 @@ export function typedTimes(spelling: TimeSpelling): Times {
     return kind === "timestamp" ? `TIMESTAMP '${moment.local}'` : spelling.instant(utcClock(moment.epochMs));
   }
 
-  const times: Times = {
+  return {
     dateLiteral: (date) => `DATE '${date}'`,
     during: (column, from, to) =>
       isTemporal(column.kind)
         ? `(${column.sql} >= ${bound(from, column.kind)} AND ${column.sql} < ${bound(to, column.kind)})`
         : isoTextDuring(isoText(column), from, to),
-    epochSeconds(column) {
-      const { sql, kind } = column;
-      if (kind === "timestamptz") return { zoned: spelling.seconds(sql, kind) };
-      if (kind === "date" || kind === "timestamp") return { wallClock: spelling.seconds(sql, kind) };
-      return isoTextSeconds(isoText(column));
-    },
     unreadableTime: (column) =>
       isTemporal(column.kind) ? undefined : `(${column.sql} IS NOT NULL AND NOT (${isoText(column).readable}))`,
-    inNoDay: (column) => (isTemporal(column.kind) ? spelling.isZeroDate?.(column.sql) : times.unreadableTime(column)),
     isoText: (operand) => (isTemporal(operand.kind) ? undefined : isoText(operand)),
     typedSeconds: ({ sql, kind }) =>
       spelling.seconds(sql, kind === "date" || kind === "timestamp" ? kind : "timestamptz"),
   };
-  return times;
 }

@@ -6,7 +6,7 @@ import { DAY_MS } from "../base/time/dates";
 import { dateAt, endOfDay, instantOfWallClock, type Moment, momentAt, startOfDay, UTC } from "../base/time/zones";
 import { countWhere, onlyWhere } from "../compile/conditions";
 import { placedAt, type RowsSql } from "../compile/rows-sql";
-import type { Operand } from "../dialects";
+import type { IsoText, Operand } from "../dialects/spelling";
 import { EngineError } from "../engines/engine";
 import type { Name } from "../language/model/types";
 import type { Reading } from "../plan/reading";
@@ -29,13 +29,16 @@ export const TIME_FORMS = "Times must be ISO 8601, such as 2026-11-27 or 2026-11
 /** With a bound, the last aggregate counts the values that are not before it. */
 export function newestRequest(name: Name, rows: RowsSql, before?: Moment): Aggregation {
   const column = rows.column(name);
-  const aggregates = placedAt(name, () => (isTyped(column, rows) ? ofTyped : ofText)(column, rows, before));
+  const aggregates = placedAt(name, () => {
+    const iso = rows.dialect.isoText(column);
+    return iso ? ofText(column, iso, rows, before) : ofTyped(column, rows, before);
+  });
   return { rows, aggregates: aggregates.map(({ text }) => MappedText.standingFor(text, name.location)) };
 }
 
 /** On SQLite, even a column that is declared a timestamp holds text, in any zone. */
 function isTyped(column: Operand, { dialect }: RowsSql): boolean {
-  return dialect.unreadableTime(column) === undefined;
+  return dialect.isoText(column) === undefined;
 }
 
 function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment | undefined): MappedText[] {
@@ -46,10 +49,12 @@ function ofTyped(column: Operand, { dialect, timezone }: RowsSql, before: Moment
   return [mapped`max(${onlyWhere(isInTime, column.sql)})`, countWhere(mapped`NOT ${isInTime}`, dialect)];
 }
 
-function ofText(column: Operand, rows: RowsSql, before: Moment | undefined): MappedText[] {
+function ofText(column: Operand, iso: IsoText, rows: RowsSql, before: Moment | undefined): MappedText[] {
   const { dialect } = rows;
   const isDay = mapped`${rows.macro("length", { ...column, kind: "text" })} = ${String("2026-11-27".length)}`;
-  const { zoned = "NULL", wallClock = "NULL" } = dialect.epochSeconds(column);
+  // A value is in one of these two, and NULL in the other. A wall clock is read as if it were in UTC.
+  const zoned = `CASE WHEN ${iso.hasZone} AND ${iso.readable} THEN ${iso.seconds} END`;
+  const wallClock = `CASE WHEN NOT (${iso.hasZone}) AND ${iso.readable} THEN ${iso.seconds} END`;
   const bounds = before ? [before.epochMs, Date.parse(`${before.local}Z`)] : [];
   const isInTime = [zoned, wallClock].map(
     (seconds, index) => before && mapped`${seconds} < ${String(bounds[index]! / 1000)}`,

@@ -11,14 +11,15 @@ import { TIME_FORMS } from "../measures/newest";
 import type { Reading } from "../plan/reading";
 import { orElse, type Work } from "../plan/work";
 
-/** A value that reads as no time would belong to no day, and so would never be checked. */
+/** A value that reads as no time, or a date such as `2026-11-00`, belongs to no day, and so would never be checked. */
 export function* checkPartition(reading: Reading): Work<void> {
   const { rows } = reading;
   const { partition } = rows.dataset;
   const column = rows.partitionColumn;
   if (partition?.kind !== "column" || !column) return;
   const { text, location } = partition.column;
-  const unreadable = placedAt(partition.column, () => rows.dialect.inNoDay(column));
+  const { unreadableTime, isZeroDate } = rows.dialect;
+  const unreadable = placedAt(partition.column, () => unreadableTime(column) ?? isZeroDate?.(column.sql));
   if (unreadable === undefined) return;
   const conditions = [rows.datasetFilter, MappedText.standingFor(unreadable, location)];
   const query = limited(selectSql([column.sql], rows.from, conditions), 1, rows.dialect);

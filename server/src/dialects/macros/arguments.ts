@@ -1,27 +1,13 @@
 import Big from "big.js";
 import { UserError } from "../../base/errors";
 import { listOf } from "../../base/text/prose";
-import { isNumeric, isTemporal, type TypeKind } from "../../language/sql/catalog";
+import { isNumeric, isTemporal } from "../../language/sql/catalog";
+import { words } from "../reserved";
 import { isTypeNamed } from "../type-names";
 import { type Macros, numberArgument, textArgument } from "./definition";
 
-const KINDS: ReadonlyMap<string, (kind: TypeKind | undefined) => boolean> = new Map([
-  ["number", isNumeric],
-  ["temporal", isTemporal],
-  ...[
-    "integer",
-    "decimal",
-    "float",
-    "text",
-    "boolean",
-    "date",
-    "timestamp",
-    "timestamptz",
-    "time",
-    "json",
-    "binary",
-  ].map((name) => [name, (kind: TypeKind | undefined) => kind === name] as const),
-]);
+/** The first two each stand for several kinds. */
+const KINDS = words("number temporal integer decimal float text boolean date timestamp timestamptz time json binary");
 
 function truth(holds: boolean): string {
   return holds ? "TRUE" : "FALSE";
@@ -66,9 +52,10 @@ export const ARGUMENT_MACROS: Macros = {
     takes: ["column", "kind"],
     help: "Whether the column's type is of a kind, as in `column_kind`.",
     write(_, column, kind) {
-      const test = KINDS.get(textArgument(kind).toLowerCase());
-      if (!test) throw new UserError(`${kind.sql} is not a kind of type. Use ${listOf([...KINDS.keys()])}.`);
-      return truth(test(column.kind));
+      const name = textArgument(kind).toLowerCase();
+      if (!KINDS.includes(name)) throw new UserError(`${kind.sql} is not a kind of type. Use ${listOf(KINDS)}.`);
+      if (name === "number") return truth(isNumeric(column.kind));
+      return truth(name === "temporal" ? isTemporal(column.kind) : column.kind === name);
     },
   },
   has_type: {

@@ -29,10 +29,6 @@ export function matches(writer: Writer, operand: Operand, pattern: string): stri
   return textMatches(writer, writer.toUtf8Hex(text), pattern, { ...writer.regex, inHex: true });
 }
 
-function length(writer: Writer, operand: Operand): string {
-  return writer.length(testedText(writer, operand), operand.encoding);
-}
-
 function maskPattern(mask: string): string {
   const parts = mask.replace(/\\?[^]/gu, (part) => MASK_CLASSES[part] ?? escapePattern(part.replace(/^\\(?!$)/, "")));
   return `^${parts}$`;
@@ -60,7 +56,7 @@ export const TEXT_MACROS: Macros = {
   length: {
     takes: ["value"],
     help: "The number of code points in the value.",
-    write: length,
+    write: (writer, value) => writer.length(testedText(writer, value), value.encoding),
   },
   matches: {
     takes: ["value", "pattern"],

@@ -81,7 +81,11 @@ export const TIME_MACROS: Macros = {
   in_order: {
     takes: ["earlier", "later"],
     help: "Whether one time is not after another. If either is a date, their days are compared. Never NULL.",
-    write: (writer, earlier, later) => inOrder(writer, read(writer, earlier), read(writer, later)),
+    write(writer, earlier, later) {
+      const [from, to] = [read(writer, earlier), read(writer, later)];
+      const byDay = `${day(writer, from)} <= ${day(writer, to)}`;
+      return surely(choose(either(from.isDay, to.isDay), byDay, `${difference(from, to)} >= 0`));
+    },
   },
   day: {
     takes: ["time"],
@@ -104,8 +108,3 @@ export const TIME_MACROS: Macros = {
     },
   },
 };
-
-function inOrder(writer: Writer, earlier: TimeValue, later: TimeValue): string {
-  const byDay = `${day(writer, earlier)} <= ${day(writer, later)}`;
-  return surely(choose(either(earlier.isDay, later.isDay), byDay, `${difference(earlier, later)} >= 0`));
-}

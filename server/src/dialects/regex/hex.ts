@@ -10,8 +10,7 @@ const WIDTHS: readonly Range[] = [
 ];
 
 function utf8Hex(point: number): string {
-  const bytes = new TextEncoder().encode(String.fromCodePoint(point));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Buffer.from(String.fromCodePoint(point)).toString("hex");
 }
 
 /** A pattern for the hex numerals from one to another of the same length. */
