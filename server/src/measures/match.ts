@@ -19,7 +19,7 @@ import { hasDatedRows } from "./timing";
 const KEYS: KeyEntry[] = [
   { name: "match", type: "dataset", isMeasure: true, help: "Another dataset to compare with, row by row on `key`. The keys that break fail." },
   { name: "columns", type: "columns", goesWith: "match", instead: "none", help: "The columns that `match` compares, or `none` for the keys alone. Left out, all of them." },
-  { name: "tolerance", type: "number", goesWith: "match", help: "The largest difference between two numbers that `match` lets be." },
+  { name: "tolerance", type: "number", goesWith: "match", help: "How far two numbers may differ and still be equal in a `match`." },
 ];
 
 /** The first break rows of each measurement, so that showing or saving them needs no second comparison. */

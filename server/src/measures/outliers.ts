@@ -18,7 +18,7 @@ const LABEL_LENGTH = 40;
 const KEYS: KeyEntry[] = [
   { name: "outliers", type: "columns", isMeasure: true, instead: "*", suits: "number", help: "Numeric columns, or `*`. A row fails when a value is more than 1.5 interquartile ranges outside the quartiles." },
   { name: "by", type: "columns", goesWith: "outliers", help: "Looks for outliers within each group of these columns." },
-  { name: "confidence", type: "threshold", goesWith: "outliers", examples: ["< 10", "< 25", "< 50"], help: "Counts only the outliers whose confidence meets this, such as `< 10`. Low means surely wrong." },
+  { name: "confidence", type: "threshold", goesWith: "outliers", examples: ["< 10", "< 25", "< 50"], help: "Counts only the outliers whose confidence meets this, such as `< 10`. It runs from 100 (barely an outlier) to 0 (surely wrong)." },
 ];
 
 export const outliers: MeasureDefinition<Outliers> = {

@@ -29,13 +29,13 @@ const CONNECTION = [
 
 // prettier-ignore
 export const RULE_DEFAULTS = [
-  { name: "owner", type: "text", help: "Who answers for it." },
+  { name: "owner", type: "text", help: "Who is responsible for it." },
   { name: "library", type: "text", help: "A group for browsing and selecting rules, with `/` between levels." },
   { name: "active", type: "boolean", default: true, help: "`false` skips it." },
   { name: "blocking", type: "boolean", default: true, help: "Whether a `fail` blocks the run." },
-  { name: "nulls", type: "keyword", values: KEYWORDS.nulls, default: "warn", help: "What unknown rows do, where the predicate is NULL or a number is NaN: turn a pass into a warning, nothing, or count as failed. On a rule, it also covers NULL in a template's columns, and a metric over only NULLs." },
+  { name: "nulls", type: "keyword", values: KEYWORDS.nulls, default: "warn", help: "What to do with rows whose condition is NULL or meets NaN: `warn` turns a pass into a warning, `pass` ignores them, and `fail` counts them as failed. Set on a rule, it also applies to NULL in a template's columns, and to a metric over only NULLs." },
   { name: "save_failed_rows", type: "boolean", default: false, help: "Whether each data date's failed rows are kept under `.dqrule/`." },
-  { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`. A rule's add to its dataset's." },
+  { name: "set", type: "pairs", help: "Engine settings for a rule's queries alone, separated by commas: `work_mem='64MB'`. A rule's settings are added to its dataset's." },
 ] as const satisfies KeyEntry[];
 
 // prettier-ignore
@@ -47,11 +47,11 @@ const DATASET = [
   { name: "options", type: "pairs", help: "Reader options for `file`: `dateformat='%d/%m/%Y', nullstr='n/a'`." },
   { name: "folder", type: "path", help: "A folder, whose rows are its files: `path`, `size` and `modified`." },
   { name: "where", type: "predicate", help: "A SQL filter for every rule of the dataset." },
-  { name: "partition", type: "partition", help: "A date or timestamp column, or a predicate with date variables. Only the data date's rows are checked." },
+  { name: "partition", type: "partition", help: "A date or timestamp column, or a SQL condition with date variables. Only the data date's rows are checked." },
   { name: "date", type: "keyword", values: KEYWORDS.date, default: "today", help: "The data date when the run gives none. `latest` is the newest day in the partition column that is not after today." },
   { name: "timezone", type: "timezone", default: "UTC", help: "Decides what today is, where a day ends, and the zone of timestamps that have none." },
   { name: "key", type: "columns", help: "The columns that identify a row." },
-  { name: "if_empty", type: "keyword", values: KEYWORDS.if_empty, default: "fail", help: "The outcome of the extra result that a dataset gets when it has no rows in scope." },
+  { name: "if_empty", type: "keyword", values: KEYWORDS.if_empty, default: "fail", help: "The outcome when the dataset has no rows to check, as after a missed load." },
   { name: "recheck", type: "number", default: 3, help: "How many days before the data date are checked again when their count of rows has changed. `0` for none." },
   { name: "min_score", type: "number", help: "The run is blocked when the dataset scores below this, from 0 to 100." },
   { name: "description", type: "prose", help: "What the data is." },
@@ -104,7 +104,7 @@ const DENOISE = [
   { name: "date", type: "dates", help: "Data dates and ranges, separated by commas: `2026-11-27, 2026-12-24..2026-12-26`." },
   { name: "rules", type: "globs", help: "Globs of rule ids." },
   { name: "types", type: "list", values: KEYWORDS.check, help: "Checks or template names. With `rules`, a rule must match both." },
-  { name: "as", type: "keywords", values: KEYWORDS.as, default: "both", help: "`sample`: on those dates the rules neither block nor deduct. `baseline`: those dates are left out of later baselines." },
+  { name: "as", type: "keywords", values: KEYWORDS.as, default: "both", help: "`sample`: on those dates the rules neither block the run nor lower the score. `baseline`: those dates are left out of later baselines." },
   { name: "active", type: "boolean", default: true, help: "`false` switches it off." },
   { name: "reason", type: "prose", help: "Why those dates were unusual." },
 ] as const satisfies KeyEntry[];

@@ -35,7 +35,7 @@ function secondsBetween(writer: Writer, start: Operand, end: Operand): string {
 export const TIME_MACROS: Macros = {
   seconds: {
     takes: ["time", "other?"],
-    help: "A date or time as seconds that subtract, also from those of another column. They are the dataset's clock's, unless both have a zoned type. NULL if unreadable.",
+    help: "A date or time as seconds that subtract, also from those of another column. They are counted in the dataset's local time, unless both columns have a zoned type. NULL if unreadable.",
     write(writer, time, other = time) {
       const reading = read(writer, time);
       return reading.zoned === true && read(writer, other).zoned === true ? reading.seconds : reading.clock;
