@@ -86,16 +86,16 @@ describe("the manual", () => {
   });
 
   it("has the key table in the language reference (UPDATE=1 rewrites it)", () => {
-    const [prose, generated] = read("docs/language.md").split(MARKER);
+    const [prose] = read("docs/language.md").split(MARKER);
     if (process.env.UPDATE) writeFileSync(join(ROOT, "docs/language.md"), prose + MARKER + reference());
-    assert.equal(generated, reference());
+    assert.equal(read("docs/language.md").split(MARKER)[1], reference());
   });
 
   it("has the key table in the TextMate grammar (UPDATE=1 rewrites it)", () => {
     const file = "syntaxes/dqrule.tmLanguage.json";
     const grammar = read(file);
     if (process.env.UPDATE) writeFileSync(join(ROOT, file), withKeyLists(grammar));
-    assert.equal(grammar, withKeyLists(grammar));
+    assert.equal(read(file), withKeyLists(grammar));
   });
 
   it("states each limit in its own row", () => {
