@@ -16,7 +16,7 @@ interface Suspect {
 /** Decides how each suspect breaks. The counts and the rows both come from here, so they cannot disagree. */
 export class Breaks {
   readonly tally: BreakCounts;
-  private readonly isTolerant: readonly boolean[];
+  private readonly tolerances: readonly (string | undefined)[];
 
   constructor(
     private readonly plan: ComparisonPlan,
@@ -24,17 +24,18 @@ export class Breaks {
   ) {
     const breaks = { nullKey: 0, repeated: 0, onlyOwn: 0, onlyOther: 0, differs: 0 };
     this.tally = { keys, breaks, byColumn: plan.columns.map(() => 0) };
-    this.isTolerant = plan.columns.map((pair) => plan.tolerance !== undefined && holdsNumbers(pair));
+    this.tolerances = plan.columns.map((pair) => (holdsNumbers(pair) ? plan.tolerance : undefined));
   }
 
   /** Counts the key, and adds its break rows to `rows`. */
   examine(suspect: Suspect, rows: Row[] | undefined): void {
-    const { counts } = suspect;
+    const { counts, written } = suspect;
     const key = JSON.parse(suspect.key) as Row;
     const [own, other] = this.plan.datasets;
     const found = (kind: BreakKind, label: string, ...values: [Cell, Cell]): void => {
       this.tally.breaks[kind]++;
-      rows?.push([...this.writtenKey(suspect, key), label, null, ...values]);
+      const row = rows && parsed(written[counts[0] === 1 ? 0 : 1]);
+      rows?.push([...(row?.slice(0, key.length) ?? key), label, null, ...values]);
     };
     const hasNull = key.includes(null);
     if (hasNull || counts[0] > 1 || counts[1] > 1) {
@@ -46,13 +47,12 @@ export class Breaks {
   }
 
   private examineCells(suspect: Suspect, key: Row, rows: Row[] | undefined): void {
-    const { columns, tolerance } = this.plan;
     const [own, other] = suspect.cells.map((cells) => JSON.parse(cells!) as Row) as [Row, Row];
     let shown: Row[] | undefined;
     let differs = false;
-    columns.forEach(({ name }, index) => {
-      const [a, b] = [own[index]!, other[index]!];
-      if (a === b || (this.isTolerant[index] && a !== null && b !== null && isWithin(a, b, tolerance!))) return;
+    this.plan.columns.forEach(({ name }, index) => {
+      const [a, b, tolerance] = [own[index], other[index], this.tolerances[index]];
+      if (a === b || (tolerance !== undefined && a && b && isWithin(a, b, tolerance))) return;
       differs = true;
       this.tally.byColumn[index]!++;
       if (!rows) return;
@@ -61,10 +61,6 @@ export class Breaks {
       rows.push([...shown[0]!.slice(0, key.length), "differs", name, ...values]);
     });
     if (differs) this.tally.breaks.differs++;
-  }
-
-  private writtenKey({ counts, written }: Suspect, key: Row): Row {
-    return parsed(written[counts[0] === 1 ? 0 : 1])?.slice(0, key.length) ?? key;
   }
 }
 

@@ -32,7 +32,9 @@ export async function* compare(
   try {
     // The next comparison may start once this one has its first breaks, so a slow reader of them holds up no run.
     let batch = await places(async () => {
-      comparison = await open(plan, options);
+      const { openComparison } = await (options.isolate ? import("./remote") : import("./local"));
+      options.signal?.throwIfAborted();
+      comparison = await openComparison(plan, options.signal);
       for (const side of [0, 1] as const) {
         let count = 0;
         for await (const { rows } of sides[side]) {
@@ -50,10 +52,4 @@ export async function* compare(
     await comparison?.close();
     if (hasNoted) options.note();
   }
-}
-
-async function open(plan: ComparisonPlan, { isolate, signal }: CompareOptions): Promise<Comparison> {
-  const { openComparison } = await (isolate ? import("./remote") : import("./local"));
-  signal?.throwIfAborted();
-  return openComparison(plan, signal);
 }

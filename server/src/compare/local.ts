@@ -47,7 +47,7 @@ export function openComparison(plan: ComparisonPlan, signal?: AbortSignal): Prom
 
 /** A row is stored as JSON text: its key, and its other cells. */
 class LocalComparison implements Comparison {
-  private readonly writers: readonly (readonly Canonical[])[];
+  private readonly writers: readonly [Canonical[], Canonical[]];
   private suspects: { readonly batches: AsyncIterator<RowBatch>; readonly breaks: Breaks } | undefined;
   private readonly waiting: readonly [Row[], Row[]] = [[], []];
   private waitingLength = 0;
@@ -57,14 +57,14 @@ class LocalComparison implements Comparison {
     private readonly session: DuckDbSession,
   ) {
     const pairs = [...plan.keys, ...plan.columns];
-    this.writers = ([0, 1] as const).map((side) => pairs.map((pair) => canonicalFor(pair, side)));
+    this.writers = [pairs.map((pair) => canonicalFor(pair, 0)), pairs.map((pair) => canonicalFor(pair, 1))];
   }
 
   async add(side: Side, rows: readonly Row[]): Promise<void> {
     for (const row of rows) {
       const packed = this.pack(row, side);
       this.waiting[side].push(packed);
-      this.waitingLength += packed[0]!.length + packed[1]!.length;
+      this.waitingLength += packed[0].length + packed[1].length;
     }
     if (this.waitingLength >= INSERT_LENGTH) await withEngineErrors(() => this.insert());
   }
@@ -77,10 +77,8 @@ class LocalComparison implements Comparison {
       if (step.done) return { rows, tally: breaks.tally };
       for (const [key, ownRows, otherRows, ...stored] of step.value.rows) {
         const counts = [Number(ownRows), Number(otherRows)] as const;
-        breaks.examine(
-          { key: key!, counts, cells: stored.slice(0, 2), written: stored.slice(2) },
-          wantsRows ? rows : undefined,
-        );
+        const suspect = { key: key!, counts, cells: stored.slice(0, 2), written: stored.slice(2) };
+        breaks.examine(suspect, wantsRows ? rows : undefined);
       }
       return { rows };
     });
@@ -90,8 +88,8 @@ class LocalComparison implements Comparison {
     return this.session.close();
   }
 
-  private pack(row: Row, side: Side): Row {
-    const writers = this.writers[side]!;
+  private pack(row: Row, side: Side): [key: string, cells: string, written: Cell] {
+    const writers = this.writers[side];
     const keyLength = this.plan.keys.length;
     const [key, cells]: [Cell[], Cell[]] = [[], []];
     let isAsWritten = true;

@@ -1,3 +1,4 @@
+import { cached } from "../base/text/groups";
 import { isDate } from "../base/time/dates";
 import { instantOfWallClock, momentAt, UTC } from "../base/time/zones";
 
@@ -54,7 +55,6 @@ function remembered(shift: (ms: number) => number): (ms: number) => number {
   return (ms) => {
     const start = Math.floor(ms / QUARTER_MS) * QUARTER_MS;
     if (shifts.size === REMEMBERED_QUARTERS) shifts.clear();
-    if (!shifts.has(start)) shifts.set(start, shift(start) - start);
-    return ms + shifts.get(start)!;
+    return ms + cached(shifts, start, () => shift(start) - start);
   };
 }

@@ -3,7 +3,7 @@ import { EngineError, type NamedValue } from "../engine";
 import { DuckDbError } from "./errors";
 import { DuckDbSession } from "./session";
 import { settingStatement } from "./settings";
-import { SpillFolder } from "./spill";
+import { makeSpillFolder, removeSpillFolder } from "./spill";
 import { textList } from "./text";
 import { filesOfViews } from "./view-files";
 
@@ -36,23 +36,23 @@ export class Database {
 
   private constructor(
     private readonly instance: DuckDBInstance,
-    private readonly spill: SpillFolder,
+    private readonly spillFolder: string,
   ) {}
 
   static async open(options: DatabaseOptions = {}): Promise<Database> {
     const settings = (options.settings ?? []).map(settingStatement);
-    const spill = new SpillFolder();
+    const spillFolder = makeSpillFolder();
     const config = {
       ...NO_EXTENSIONS,
-      temp_directory: spill.path,
+      temp_directory: spillFolder,
       ...(options.path !== undefined && { access_mode: "READ_ONLY" }),
       ...(options.memoryLimit !== undefined && { memory_limit: options.memoryLimit }),
     };
     const instance = await DuckDBInstance.create(options.path ?? ":memory:", config).catch((error: unknown) => {
-      spill.remove();
+      removeSpillFolder(spillFolder);
       throw DuckDbError.from(error);
     });
-    const database = new Database(instance, spill);
+    const database = new Database(instance, spillFolder);
     try {
       await database.lockDown(settings, options);
       return database;
@@ -107,6 +107,6 @@ export class Database {
   private release(): void {
     if (--this.users > 0) return;
     this.instance.closeSync();
-    this.spill.remove();
+    removeSpillFolder(this.spillFolder);
   }
 }

@@ -43,7 +43,7 @@ export function toEngineError(error: unknown, sql = "", safeText = ""): EngineEr
     return new EngineError("refused", message, { position });
   }
   if (ABOUT_THE_STATEMENT.has(error.type)) return new EngineError("sql", text, { position });
-  if (error.type === "Out of Memory") return new EngineError("sql", error.message.split("\n")[0]!);
+  if (error.type === "Out of Memory") return new EngineError("sql", error.message.replace(/\n.*/s, ""));
   if (error.type === "IO") return new EngineError("source", text);
   // DuckDB moves a query's cast into its CSV reader, whose complaint quotes the whole row.
   const [, cast, type] = /^CSV Error on Line.*(Could not convert string .* to '([A-Z][A-Z\d_(), ]*)')/.exec(text) ?? [];

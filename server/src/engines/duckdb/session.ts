@@ -22,7 +22,7 @@ export class DuckDbSession {
   constructor(
     private readonly connection: DuckDBConnection,
     private readonly onClose: () => void,
-    readonly signal?: AbortSignal,
+    private readonly signal?: AbortSignal,
   ) {
     if (signal?.aborted) this.stop();
     else signal?.addEventListener("abort", this.stop);
@@ -87,8 +87,8 @@ export class DuckDbSession {
     return (this.closing ??= this.disconnect());
   }
 
-  /** Lends the driver's connection, under the same interruption and error handling as any other call. */
-  async use<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+  /** Work on the connection goes through here, so that `close` can interrupt it and wait for it. */
+  private async use<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     this.throwIfClosed();
     const working = work(this.connection);
     this.working = working;

@@ -10,23 +10,14 @@ const STALE_MS = 3_600_000;
 const inUse = new Set<string>();
 const prefixes = new Map<string, string>();
 
-process.once("exit", () => inUse.forEach(remove));
+process.once("exit", () => inUse.forEach(removeSpillFolder));
 
 /** Where DuckDB puts what does not fit in memory. Only this user can read it. */
-export class SpillFolder {
-  private static hasSwept = false;
-  readonly path = mkdtempSync(cached(prefixes, tmpdir(), watchedPrefix));
-
-  constructor() {
-    inUse.add(this.path);
-    if (!SpillFolder.hasSwept) sweep();
-    SpillFolder.hasSwept = true;
-  }
-
-  remove(): void {
-    inUse.delete(this.path);
-    remove(this.path);
-  }
+export function makeSpillFolder(): string {
+  if (prefixes.size === 0) sweep();
+  const path = mkdtempSync(cached(prefixes, tmpdir(), watchedPrefix));
+  inUse.add(path);
+  return path;
 }
 
 function watchedPrefix(): string {
@@ -42,7 +33,7 @@ function sweep(): void {
       const pid = NAME.exec(name)?.[1];
       if (pid === undefined || isRunning(Number(pid))) continue;
       const path = join(tmpdir(), name);
-      if (Date.now() - statSync(path).mtimeMs > STALE_MS) remove(path);
+      if (Date.now() - statSync(path).mtimeMs > STALE_MS) removeSpillFolder(path);
     }
   } catch {
     // Another process is sweeping too, or the folder cannot be listed.
@@ -57,7 +48,8 @@ function isRunning(pid: number): boolean {
   }
 }
 
-function remove(path: string): void {
+export function removeSpillFolder(path: string): void {
+  inUse.delete(path);
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {

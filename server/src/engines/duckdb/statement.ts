@@ -31,7 +31,9 @@ export async function parseQuery(session: DuckDbSession, text: string): Promise<
   const sql = checkQuery(text, "duckdb");
   const [row] = await session.rows(`SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`);
   const parsed = JSON.parse(row![0]!) as Parsed;
-  if (parsed.error) throw parseError(parsed);
+  const { error, error_type: type, error_message: message = "", position } = parsed;
+  if (type === "parser") throw new DuckDbError("Parser", message, position ? Number(position) : undefined);
+  if (error) throw new EngineError("refused", "Only a plain query can run. A PIVOT must list its values with IN.");
 
   const [tables, withNames] = [new Set<string>(), new Set<string>()];
   for (const [node] of nodesUnder(parsed)) {
@@ -40,11 +42,6 @@ export async function parseQuery(session: DuckDbSession, text: string): Promise<
     for (const { key } of node.cte_map?.map ?? []) withNames.add(key.toLowerCase());
   }
   return { sql, tables, withNames, columns: columnUsesIn(parsed) };
-}
-
-function parseError({ error_type, error_message = "", position }: Parsed): Error {
-  if (error_type === "parser") return new DuckDbError("Parser", error_message, position ? Number(position) : undefined);
-  return new EngineError("refused", "Only a plain query can run. A PIVOT must list its values with IN.");
 }
 
 function checkTableFunction(node: Node, sql: string): void {

@@ -15,7 +15,7 @@ interface Branch {
   readonly label: string;
 }
 
-export interface Shape {
+interface Shape {
   readonly isGlob: boolean;
   /** The format tells numbers from text, so text that looks like a number stays text. */
   readonly knowsNumbers: boolean;
@@ -25,19 +25,19 @@ export interface Shape {
 export async function assemble(
   parts: readonly Part[],
   survey: Survey,
-  shape: Shape,
+  { isGlob, knowsNumbers }: Shape,
   loading: Loading,
 ): Promise<FileView> {
-  const columns = columnsOf(survey, shape.knowsNumbers);
+  const columns = columnsOf(survey, knowsNumbers);
   const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
   if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
 
-  const natives = parts.flatMap(({ label, native }) => (native ? { ...native, label } : []));
+  const natives = parts.flatMap(({ label, columns, native }) => (native ? { ...native, label, columns } : []));
   const alike = groupBy(natives, (native) => JSON.stringify({ ...native, path: "", label: "" }));
   const others = parts.filter(({ native }) => !native);
   const loaded = others.length > 0 ? [await loadedBranch(others, survey, loading)] : [];
 
-  const fileColumn = shape.isGlob ? fileColumnName(columns.map(({ name }) => name)) : undefined;
+  const fileColumn = isGlob ? fileColumnName(columns.map(({ name }) => name)) : undefined;
   const withText = (names: ReadonlySet<string>): string => {
     const written = new Map(shown.filter(([, { name }]) => names.has(name.toLowerCase())));
     const nativeType = (index: number): string | undefined =>
@@ -65,13 +65,13 @@ export async function assemble(
     isHeaderUnsure,
     facts: { ...(notes.length > 0 && { notes }), ...(namesMayBeCells && { namesMayBeCells }) },
     ...(survey.rows === 0 && { typeless: true }),
-    ...(fileColumn && { fileColumn }),
+    fileColumn,
   };
 }
 
 /** `nativeType` gives the type of each column that DuckDB's reader is to convert itself. */
 function nativeBranch(
-  files: readonly (NativeCsv & Pick<Part, "label">)[],
+  files: readonly (NativeCsv & Pick<Part, "label" | "columns">)[],
   nativeType: (index: number) => string | undefined,
   { options }: Survey,
 ): Branch | undefined {

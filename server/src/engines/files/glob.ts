@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, type Dirent } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import nodePath, { join, type PlatformPath } from "node:path";
 import picomatch from "picomatch";
 import { onPath, statOf } from "./disk";
@@ -51,7 +51,7 @@ export function walk(base: string, search: Search, inFolder: (path: string) => s
   const visit = (folder: string, prefix: string, above: readonly string[]): void => {
     const real = onPath(folder, () => realpathSync(folder));
     if (real === undefined || above.includes(real)) return;
-    for (const entry of entriesOf(folder)) {
+    for (const entry of onPath(folder, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const [path, label] = [join(folder, entry.name), prefix + entry.name];
       const [matches, leadsOn] = [search.matches(label), !entry.isFile() && search.leadsOn(label)];
       if (!matches && !leadsOn) continue;
@@ -62,8 +62,4 @@ export function walk(base: string, search: Search, inFolder: (path: string) => s
   };
   if (statOf(base)?.isDirectory()) visit(base, "", []);
   return [...new Set(found.flat())].sort();
-}
-
-function entriesOf(folder: string): Dirent[] {
-  return onPath(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
 }

@@ -124,17 +124,12 @@ class FileTables {
 
   private relationsIn({ tables, withNames }: ParsedQuery): FileRelation[] {
     const { relations } = this.spec;
+    const names = relations.map(({ name }) => name);
     const found = [...tables].flatMap((table) => {
       const [relation] = matchName(table, relations, ({ name }) => name);
       if (relation || withNames.has(table.toLowerCase())) return relation ?? [];
-      const hint = didYouMean(
-        table,
-        relations.map(({ name }) => name),
-      );
-      throw new EngineError(
-        "sql",
-        `There is no file dataset named ${table}.${hint || " To read a file, declare it as a dataset and use its name."}`,
-      );
+      const hint = didYouMean(table, names) || " To read a file, declare it as a dataset and use its name.";
+      throw new EngineError("sql", `There is no file dataset named ${table}.${hint}`);
     });
     return [...new Set(found)];
   }

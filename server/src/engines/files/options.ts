@@ -6,31 +6,7 @@ import { EngineError } from "../engine";
 export type Format = "csv" | "excel" | "json" | "parquet";
 
 /** A dataset's `options`. They have DuckDB's names, and none of them reaches another file or drops a row. */
-export interface ReaderOptions {
-  readonly delim?: string;
-  readonly quote?: string;
-  readonly escape?: string;
-  readonly comment?: string;
-  readonly encoding?: string;
-  readonly null_padding?: boolean;
-  readonly header?: boolean;
-  readonly skip?: number;
-  readonly names?: readonly string[];
-  readonly normalize_names?: boolean;
-  readonly columns?: ReadonlyMap<string, string>;
-  readonly nullstr?: readonly string[];
-  readonly dateformat?: string;
-  readonly timestampformat?: string;
-  readonly decimal_separator?: string;
-  readonly thousands?: string;
-  readonly percent?: string;
-  readonly all_varchar?: boolean;
-  readonly types?: ReadonlyMap<string, string>;
-  readonly records?: string;
-  readonly union_by_name?: boolean;
-  readonly hive_partitioning?: boolean;
-  readonly binary_as_string?: boolean;
-}
+export type ReaderOptions = { readonly [Name in keyof typeof OPTIONS]?: ReturnType<(typeof OPTIONS)[Name]["read"]> };
 
 type Value = string | string[] | Map<string, string>;
 
@@ -45,18 +21,19 @@ const TYPE = /^[a-z][a-z\d_ ]*(\(\s*\d+\s*(,\s*\d+\s*)?\))?$/i;
 const text = (pattern: RegExp) => (value: Value) =>
   typeof value === "string" && pattern.test(value) ? value : undefined;
 const FLAGS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
-const flag = (value: Value): unknown => (typeof value === "string" ? FLAGS.get(value.toLowerCase()) : undefined);
-const list = (value: Value): unknown => (value instanceof Map ? undefined : [value].flat());
-const delimiter = (value: Value): unknown => (value === "\\t" ? "\t" : text(/^[^\r\n]{1,4}$/)(value));
-const count = (value: Value): unknown => text(/^\d+$/)(value) && Number(value);
-const types = (value: Value): unknown =>
+const flag = (value: Value): boolean | undefined =>
+  typeof value === "string" ? FLAGS.get(value.toLowerCase()) : undefined;
+const list = (value: Value): string[] | undefined => (value instanceof Map ? undefined : [value].flat());
+const delimiter = (value: Value): string | undefined => (value === "\\t" ? "\t" : text(/^[^\r\n]{1,4}$/)(value));
+const count = (value: Value): number | undefined => (text(/^\d+$/)(value) ? Number(value) : undefined);
+const types = (value: Value): ReadonlyMap<string, string> | undefined =>
   value instanceof Map && [...value.values()].every((type) => TYPE.test(type)) ? value : undefined;
 
 const CSV: readonly Format[] = ["csv"];
 const GRIDS: readonly Format[] = ["csv", "excel"];
 const UNTYPED: readonly Format[] = ["csv", "excel", "json"];
 
-const OPTIONS: Readonly<Record<keyof ReaderOptions, Option>> = {
+const OPTIONS = {
   delim: { formats: CSV, example: "';'", read: delimiter },
   quote: { formats: CSV, example: `'"'`, read: text(/^.?$/) },
   escape: { formats: CSV, example: "'\\'", read: text(/^.?$/) },
@@ -80,7 +57,7 @@ const OPTIONS: Readonly<Record<keyof ReaderOptions, Option>> = {
   union_by_name: { formats: [...UNTYPED, "parquet"], example: "true", read: flag },
   hive_partitioning: { formats: ["parquet"], example: "false", read: flag },
   binary_as_string: { formats: ["parquet"], example: "true", read: flag },
-};
+} satisfies Record<string, Option>;
 
 const SYNONYMS = new Map([
   ...["sep", "separator", "delimiter"].map((name) => [name, "delim"] as const),
@@ -100,7 +77,7 @@ export function readOptions(source: string, format: Format): ReaderOptions {
     const name = SYNONYMS.get(written) ?? written;
     if (WITHOUT_EFFECT.includes(name)) continue;
     if (DROPPING_ROWS.includes(name)) throw invalid(`${name} would hide bad rows from the rules.`);
-    const allowed = Object.entries(OPTIONS).filter(([, option]) => option.formats.includes(format));
+    const allowed = Object.entries<Option>(OPTIONS).filter(([, option]) => option.formats.includes(format));
     const option = allowed.find(([known]) => known === name)?.[1];
     if (!option) {
       const names = allowed.map(([known]) => known);

@@ -3,7 +3,7 @@ import type { Batches, SourceCell } from "./cell";
 /** One surveyed file of a dataset, or its rows in memory. */
 export interface Part {
   readonly label: string;
-  /** The index in the survey of each column that this file has. */
+  /** The index in the survey of each column that this file has, in the file's order. */
   readonly columns: readonly number[];
   /** Reads the rows again, each cell at its column's index in the survey. */
   rows(signal: AbortSignal): Batches<readonly SourceCell[]>;
@@ -13,8 +13,6 @@ export interface Part {
 
 export interface NativeCsv {
   readonly path: string;
-  /** The index in the survey of each of the file's columns. */
-  readonly columns: readonly number[];
   /** Arguments of `read_csv`. */
   readonly dialect: string;
   readonly hasEmptyRows: boolean;

@@ -1,6 +1,6 @@
 // What each of a file's first rows looks like beside the rows under it. header.ts draws the conclusion.
 import { groupBy } from "../../base/text/groups";
-import { isPlaceholder, looksLike } from "./values/looks";
+import { looksLike, PLACEHOLDER } from "./values/looks";
 
 /** A row that is not empty. */
 export interface TopRow {
@@ -17,7 +17,7 @@ type Look = "empty" | "word" | "gap" | "year" | "number" | "date" | "time" | "bo
 /** How many rows say what the columns under a row hold. */
 const ROWS_BELOW = 20;
 
-export const isBlank = (cells: readonly (string | null)[]): boolean => cells.every((cell) => !cell?.trim());
+export const isBlank = (cells: readonly string[]): boolean => cells.every((cell) => !cell.trim());
 export const isValue = (look: Look = "empty"): boolean => !["empty", "word", "gap"].includes(look);
 
 export class JudgedRow implements TopRow {
@@ -146,7 +146,7 @@ function lookOf(cell: string): Look {
   // `<0.5` is a measurement below its limit.
   const look = looksLike(text.replace(/^[<>≤≥]=? ?/, "")) ?? (/^[+(]?\d[\d\s.:/()-]*$/.test(text) ? "code" : undefined);
   // The longer words for "no value", such as `missing`, also make good names.
-  return look ?? (text.length <= 4 && isPlaceholder(text) ? "gap" : "word");
+  return look ?? (text.length <= 4 && PLACEHOLDER.test(text) ? "gap" : "word");
 }
 
 /** In a column of text, its cell comes again, or has the pattern of most cells under it. */

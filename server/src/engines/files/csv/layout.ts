@@ -27,21 +27,12 @@ const DELIMITERS = ["\t", ";", ",", "|"];
 
 /** Undefined for a file with nothing in it. */
 export function findLayout(start: string, origin: Origin, options: ReaderOptions): Layout | undefined {
-  const { quote = '"', escape = quote } = options;
-  const layoutWith = (delim: string, isLastResort = false): Layout | undefined => {
-    const dialect = { delim, quote, escape };
-    return layoutOf(
-      topRecords(new RecordReader(dialect, origin), start, options, isLastResort),
-      dialect,
-      origin,
-      options,
-    );
-  };
   const [best] = (options.delim ? [] : DELIMITERS.filter((delim) => start.includes(delim)))
-    .flatMap((delim) => layoutWith(delim) ?? [])
+    .flatMap((delim) => layoutWith(delim, start, origin, options) ?? [])
     .filter(({ header }) => header.names.length > 1)
     .sort((a, b) => b.score - a.score);
-  const layout = best ?? layoutWith(options.delim ?? (/\.(tsv|tab)\b/i.test(origin.label) ? "\t" : ","), true);
+  const fallback = options.delim ?? (/\.(tsv|tab)\b/i.test(origin.label) ? "\t" : ",");
+  const layout = best ?? layoutWith(fallback, start, origin, options, true);
   if (layout?.header.question) throw layout.header.question;
   return layout;
 }
@@ -65,12 +56,16 @@ function topRecords(reader: RecordReader, start: string, options: ReaderOptions,
   return records;
 }
 
-function layoutOf(
-  records: readonly TopRecord[],
-  dialect: CsvDialect,
+function layoutWith(
+  delim: string,
+  start: string,
   origin: Origin,
   options: ReaderOptions,
+  isLastResort = false,
 ): Layout | undefined {
+  const { quote = '"', escape = quote } = options;
+  const dialect = { delim, quote, escape };
+  const records = topRecords(new RecordReader(dialect, origin), start, options, isLastResort);
   const header = findHeader(records, origin, options);
   const [first, ...rows] = records.filter(({ line }) => header && line >= header.line);
   if (!header || !first) return undefined;

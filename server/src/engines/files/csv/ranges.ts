@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { readSync } from "node:fs";
+import { LIMITS } from "../../../base/limits";
 
 const LINE_FEED = 10;
 const OVERHANG = 4_096;
@@ -11,15 +12,14 @@ export interface LineRange {
   readonly descriptor: number;
   readonly from: number;
   readonly to: number;
-  readonly longestLine: number;
 }
 
 let scratch = Buffer.alloc(0);
 let [source, row] = ["", /(?!)/y];
 
 /** Good until the next call. Undefined if the last line is too long. */
-export function readRange({ descriptor, from, to, longestLine }: LineRange): Buffer | undefined {
-  for (let overhang = OVERHANG; overhang < longestLine * 2; overhang *= 2) {
+export function readRange({ descriptor, from, to }: LineRange): Buffer | undefined {
+  for (let overhang = OVERHANG; overhang < LIMITS.fileRowBytes * 2; overhang *= 2) {
     const wanted = to - from + overhang;
     if (scratch.length < wanted) scratch = Buffer.allocUnsafe(wanted);
     let length = 0;

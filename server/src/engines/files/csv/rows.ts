@@ -61,12 +61,8 @@ export class RowReader {
       this.isRegular = false;
     }
     this.hasRows = true;
-    this.due = [
-      {
-        line,
-        cells: cells.map((cell, at) => (this.layout.isSpaced && at > 0 ? cell.replace(/^ /, "") : cell) || null),
-      },
-    ];
+    const values = cells.map((cell, at) => (this.layout.isSpaced && at > 0 ? cell.replace(/^ /, "") : cell) || null);
+    this.due = [{ line, cells: values }];
     for (const empty of this.emptyLines.splice(0).reverse()) this.due.push({ line: empty, cells: [null] });
   }
 

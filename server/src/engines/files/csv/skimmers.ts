@@ -52,10 +52,10 @@ async function* skimRanges(
   try {
     for (let [from, index] = [start, 0]; from < size; from += RANGE_BYTES, index++) {
       signal.throwIfAborted();
-      const range = { descriptor: handle.fd, from, to: from + RANGE_BYTES, longestLine: LIMITS.fileRowBytes };
+      const range = { descriptor: handle.fd, from, to: from + RANGE_BYTES };
       const read = (): Buffer => {
         const bytes = readRange(range);
-        if (!bytes) throw lineTooLong(file, range.longestLine);
+        if (!bytes) throw lineTooLong(file, LIMITS.fileRowBytes);
         return bytes;
       };
       const thread = threads[index % threads.length];

@@ -42,14 +42,11 @@ async function surveyRows(file: DataFile, survey: Survey, signal: AbortSignal): 
   reader.records.end();
   survey.hasSemicolons ||= layout.delim === ";";
 
-  const top = start.split(/\r\n?|\n/, layout.topLines);
-  const isNative = reader.isRegular && suitsDuckDb(layout, top, options);
+  const dialect = reader.isRegular ? nativeDialect(layout, options) : undefined;
   return {
     label: file.label,
     columns,
-    native: isNative
-      ? { path: file.path, columns, dialect: dialectOf(layout, options), hasEmptyRows: reader.hasEmptyRows }
-      : undefined,
+    native: dialect ? { path: file.path, dialect, hasEmptyRows: reader.hasEmptyRows } : undefined,
     async *rows(signal) {
       const again = new RowReader(layout, origin, options);
       for await (const block of readBlocks(file, options.encoding, signal)) {
@@ -120,16 +117,12 @@ class RowSurveyor {
   }
 }
 
-/** `top` is the lines before the first row. */
-function suitsDuckDb(layout: Layout, top: readonly string[], options: ReaderOptions): boolean {
-  const titles = options.header === false ? top : top.slice(0, -1);
-  const isUsual = layout.quote === '"' && layout.escape === '"' && layout.delim.length === 1 && layout.newline !== "\r";
-  return isUsual && !layout.isSpaced && titles.length === 0 && !options.comment && isUtf8Name(options.encoding);
-}
-
-function dialectOf({ delim, newline }: Layout, options: ReaderOptions): string {
-  return [
-    `delim = ${quoteText(delim)}, quote = '"', escape = '"', header = ${options.header !== false}`,
-    `new_line = '${newline === "\n" ? "\\n" : "\\r\\n"}'`,
-  ].join(", ");
+/** The arguments of `read_csv` for this layout, if DuckDB's reader takes it as we do. */
+function nativeDialect(layout: Layout, { header = true, comment, encoding }: ReaderOptions): string | undefined {
+  const { delim, quote, escape, newline, isSpaced, topLines } = layout;
+  const hasTitles = topLines > (header ? 1 : 0);
+  const isUsual = quote === '"' && escape === '"' && delim.length === 1 && newline !== "\r";
+  if (!isUsual || isSpaced || hasTitles || comment || !isUtf8Name(encoding)) return undefined;
+  const ending = newline === "\n" ? "\\n" : "\\r\\n";
+  return `delim = ${quoteText(delim)}, quote = '"', escape = '"', header = ${header}, new_line = '${ending}'`;
 }

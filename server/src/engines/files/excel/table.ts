@@ -4,7 +4,6 @@ import { findHeader, type Header, ROWS_TO_JUDGE } from "../header";
 import type { ReaderOptions } from "../options";
 import { type Part, placed } from "../part";
 import type { Origin } from "../place";
-import { isBlank } from "../top-rows";
 import type { Survey } from "../values/survey";
 import { unpackRows } from "./packed-rows";
 
@@ -17,7 +16,7 @@ export async function surveyTable(
 ): Promise<Omit<Part, "label"> | undefined> {
   async function* rowsAfter(last: number, signal: AbortSignal): AsyncGenerator<SourceRow[], void> {
     for await (const batch of unpackRows(packs, signal)) {
-      yield batch.filter(({ line, cells }) => line > last && cells.some((cell) => !isBlank([writtenText(cell)])));
+      yield batch.filter(({ line, cells }) => line > last && cells.some((cell) => writtenText(cell).trim() !== ""));
     }
   }
   const { options } = survey;

@@ -5,14 +5,13 @@ import type { Form } from "./form";
 import type { Tally } from "./tally";
 
 export interface Choice {
-  /** Undefined for a column of text. */
-  readonly form?: Form;
+  readonly form: Form;
   /** Set when the form is only the likeliest, so that no cell has a value until an option is set. */
   readonly needsOption?: EngineError;
 }
 
-/** Where a column fits forms of several habits, the dataset's other columns may show which is meant. */
-export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): (tally: Tally) => Choice {
+/** A column of text has no choice. Where one fits forms of several habits, the others may show which is meant. */
+export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): (tally: Tally) => Choice | undefined {
   const habits = new Set(tallies.map(provenHabit));
   // Without semicolons `1.234` has a decimal point, unless some `1,5` casts doubt on it.
   // That may be a list, so it proves nothing.
@@ -24,13 +23,11 @@ export function formChooser(tallies: readonly Tally[], hasSemicolons: boolean): 
     const isPresumed = presumesPoint && rivals[0]?.isPresumed && !looksGrouped(tally);
     const forms = isPresumed ? rivals.slice(0, 1) : habitual.length === 1 ? habitual : rivals;
     const [form] = forms;
-    if (!form) return {};
+    if (!form) return undefined;
     const { marked } = tally.scoreOf(form);
     if (form.needs) return { form, needsOption: neededOptionError(tally, form.needs) };
-    return {
-      form,
-      needsOption: marked && forms.length > 1 ? ambiguityError(tally, marked, forms) : otherHabit(tally, form),
-    };
+    if (marked && forms.length > 1) return { form, needsOption: ambiguityError(tally, marked, forms) };
+    return { form, needsOption: otherHabit(tally, form) };
   };
 }
 

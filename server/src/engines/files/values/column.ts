@@ -71,15 +71,13 @@ export function columnsOf(survey: Survey, knowsNumbers: boolean): SurveyedColumn
   }
   const choose = formChooser(tallies, survey.hasSemicolons);
   return tallies.map((tally) => {
-    const { name, cells, placeholders, errors, hasPadding } = tally;
+    const { name, isBlank, hasPadding } = tally;
     const type = survey.declaredType(name);
     if (type) return { name, altersText: true, read: (text) => `CAST(${asDeclared(text, type, options)} AS ${type})` };
     // A bare NULL has no type, and so fits any SQL.
-    if (cells + placeholders.size + errors.size === 0 && !hasPadding) return { name, read: () => "NULL" };
-    const { form, needsOption } = choose(tally);
-    return form
-      ? valueColumn(tally, { form, needsOption }, knowsNumbers && !tally.hasNumber)
-      : textColumn(tally, options);
+    if (isBlank && !hasPadding) return { name, read: () => "NULL" };
+    const choice = choose(tally);
+    return choice ? valueColumn(tally, choice, knowsNumbers && !tally.hasNumber) : textColumn(tally, options);
   });
 }
 
@@ -122,7 +120,7 @@ function textColumn(tally: Tally, options: ReaderOptions): SurveyedColumn {
   };
 }
 
-function valueColumn(tally: Tally, { form, needsOption }: Choice & { form: Form }, isQuoted: boolean): SurveyedColumn {
+function valueColumn(tally: Tally, { form, needsOption }: Choice, isQuoted: boolean): SurveyedColumn {
   const { name, placeholders, errors } = tally;
   const { digits } = tally.scoreOf(form);
   const written = asWritten(tally, form);

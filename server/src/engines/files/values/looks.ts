@@ -22,8 +22,6 @@ const DATE = new RegExp(`^${DAY}(?:(?:T|,? +)${CLOCK})?$`, "i");
 const TIME = new RegExp(`^${CLOCK}$`, "i");
 const LONGEST_VALUE = 80;
 
-export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text);
-
 /** It is wider than the forms, so that text which none of them reads is still not ordered as text. */
 export function looksLike(text: string): "number" | "date" | "time" | undefined {
   if (text.length > LONGEST_VALUE || !/\d/.test(text)) return undefined;

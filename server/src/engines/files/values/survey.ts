@@ -66,8 +66,7 @@ export class Survey {
 
   /** Spreadsheets save columns that were once used, with no name and no value. */
   isLeftover(index: number): boolean {
-    const { cells, placeholders, errors } = this.columns[index]!;
-    return this.unnamed.has(index) && this.options.header !== false && cells + placeholders.size + errors.size === 0;
+    return this.unnamed.has(index) && this.options.header !== false && this.columns[index]!.isBlank;
   }
 
   declaredType(name: string): string | undefined {

@@ -4,7 +4,7 @@ import { cached } from "../../../base/text/groups";
 import type { MarkedCell } from "../cell";
 import type { Origin, Place } from "../place";
 import { wholeMatch, type Digits, type Form } from "./form";
-import { isPlaceholder } from "./looks";
+import { PLACEHOLDER } from "./looks";
 import { unitOf } from "./numbers";
 
 /** This many of a column's cells are looked at one by one, before any is skimmed. */
@@ -81,7 +81,7 @@ export class Tally {
     if (this.isSettled || (this.cells >= FIRST_VALUES && this.isFamiliar(cell))) return;
     const text = cell.replace(/^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g, "");
     this.hasPadding ||= text !== cell || text === "";
-    if (isPlaceholder(text)) keepFirst(this.placeholders, { origin, line, text });
+    if (PLACEHOLDER.test(text)) keepFirst(this.placeholders, { origin, line, text });
     else if (text !== "") this.count({ origin, line, text });
   }
 
@@ -98,6 +98,10 @@ export class Tally {
   /** It holds objects or lists. Among more values than those, each is an odd cell. */
   get isNested(): boolean {
     return this.nestedCells > 0 && (!this.holdsValues || this.nestedCells >= this.mostTaken);
+  }
+
+  get isBlank(): boolean {
+    return this.cells + this.placeholders.size + this.errors.size === 0;
   }
 
   get sawEveryOddCell(): boolean {
