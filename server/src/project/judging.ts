@@ -3,7 +3,7 @@ import { listOf } from "../base/text/prose";
 import type { Fields } from "../language/model/fields";
 import type { Judging, Threshold } from "../language/model/judging-types";
 import { KEYWORDS, METHODS, type VerificationMethod } from "../language/model/keywords";
-import { canRaise, covers, type Domain, readThreshold } from "../language/model/thresholds";
+import { canRaise, covers, type Domain, raises, readThreshold } from "../language/model/thresholds";
 import type { Measure } from "../language/model/types";
 import { DEFAULTS } from "./keys";
 
@@ -101,6 +101,13 @@ function checkThresholds(
     const message = `No possible value is ${threshold.text}. "${key}" states the condition that raises it.`;
     return fields.findings.warning(location, "never-raised", message);
   });
+  const last = fields.get(usable.at(-1)?.[0] ?? "");
+  const passesTheWorst = [warn, fail].every((threshold) => !threshold || !raises(threshold, () => 1));
+  if (last && method.check === "numeric" && domain !== "any" && passesTheWorst) {
+    const worst = domain === "rows" ? "however many rows fail" : "however old the data is";
+    const message = `This passes ${worst}. "${last.key.name}" states the condition that raises it, as in > ${domain === "rows" ? "0" : "24h"}.`;
+    fields.findings.warning(last.location, "reversed-threshold", message);
+  }
   if (usable.length === 2 && covers(fail!, warn!, domain)) {
     const message = `warn: ${warn!.text} can never be the outcome, because fail: ${fail!.text} covers it. Make "warn" the milder condition, or remove it.`;
     fields.findings.error(fields.get("warn")!.location, "warn-covered", message);

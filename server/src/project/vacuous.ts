@@ -18,12 +18,13 @@ const TESTS = /^([<>]=?|==?|<>|!=|is|in|i?like|between|regexp|not)$/i;
 const ISO_TIME = /^\d{4}-\d\d-\d\d([ T][\d:.]+)?$/;
 const ORDERED_AS_TEXT = /^(\d\d:\d\d|[A-Za-z])/;
 
-export function checkVacuous({ byName, findings }: Fields, dialect: DialectName | undefined): void {
+export function checkVacuous(fields: Fields, dialect: DialectName | undefined): void {
+  const { byName, findings } = fields;
   for (const field of byName.values()) {
     const isBuiltIn = field.setting.key.file.startsWith(BUILT_IN_PREFIX);
     if (field.key.isMeasure) checkBounds(field, "min", "max", findings);
     if (field.key.isMeasure && isBuiltIn) checkBounds(field, "first", "last", findings);
-    if (holdsSql(field.key) && !isBuiltIn) new SqlCheck(field, dialect, findings).run();
+    if (holdsSql(field.key) && !isBuiltIn) new SqlCheck(field, dialect, fields).run();
   }
 }
 
@@ -50,21 +51,29 @@ function areReversed(low: string, high: string, isTemplate: boolean): boolean {
   return isTemplate && ORDERED_AS_TEXT.test(a) && ORDERED_AS_TEXT.test(b) && a.slice(0, b.length) > b;
 }
 
+function isLiteral(token: Token | undefined): boolean {
+  return token?.kind === "number" || token?.kind === "string";
+}
+
 class SqlCheck {
   private readonly tokens: TokenList;
   private readonly all: readonly Token[];
+  private readonly findings: Findings;
 
   constructor(
     private readonly field: Field,
     dialect: DialectName | undefined,
-    private readonly findings: Findings,
+    private readonly fields: Fields,
   ) {
+    this.findings = fields.findings;
     this.all = flatTokens(field.value.text, dialect);
     this.tokens = new TokenList(this.all);
   }
 
   run(): void {
-    if (this.field.key.isMeasure && this.field.key.type === "query" && this.givesOneRow()) {
+    const givesFailedRows = this.field.key.isMeasure && this.field.key.type === "query";
+    if (givesFailedRows) this.checkLimit();
+    if (givesFailedRows && this.givesOneRow()) {
       const key = bare(this.field.setting.key);
       const message = `This query always gives one row, which would count as one failed row. To judge its number, use "metric".`;
       this.findings.error(key, "one-row", message, [
@@ -76,6 +85,36 @@ class SqlCheck {
       else if (isWord(token, "in")) this.checkList(at);
       else if (isWord(token, "count")) this.checkCount(at);
       else if (isWord(token, "between")) this.checkBetween(at);
+      else if (isLiteral(token)) this.checkLiteral(at);
+    }
+  }
+
+  /** A query pasted from a console often ends in LIMIT, which caps the count that the thresholds judge. */
+  private checkLimit(): void {
+    const { tokens, all, fields } = this;
+    const [at] = tokens.findAll(0, all.length, (index) => tokens.isKeyword(index, "limit"));
+    const most = Number(at === undefined ? NaN : all[at + 1]?.text);
+    if (at === undefined || Number.isNaN(most)) return;
+    const isReachable = (text: string): boolean => {
+      const [, orEqual, bound] = /^>(=?)\s*(\d+)$/.exec(text) ?? [];
+      return Number(bound) < most + (orEqual ? 1 : 0);
+    };
+    const thresholds = ["warn", "fail"].flatMap((key) => fields.text(key) ?? []);
+    if (thresholds.every(isReachable) && (fields.text("verify") ?? "value").toLowerCase() === "value") return;
+    const message = `With LIMIT, at most ${most} failed rows are counted, however many there are. Remove it: only the count is read.`;
+    this.findings.error(this.place(at, at + 1), "capped-count", message);
+  }
+
+  /** Finds `'delay' IS NULL` and `a = 1 OR 2`. */
+  private checkLiteral(at: number): void {
+    const [before, literal, next, ...rest] = [-1, 0, 1, 2, 3].map((offset) => this.all[at + offset]);
+    const startsTest = !before || isWord(before, "and", "or", "where", "when") || isSymbol(before, "(");
+    if (startsTest && literal?.kind === "string" && isWord(next, "is") && rest.some((one) => isWord(one, "null"))) {
+      const message = `${literal.text} is text, which is never NULL. For a column, take the quotes off.`;
+      if (!literal.text.includes("$")) this.findings.error(this.place(at, at), "constant-condition", message);
+    } else if (isWord(before, "or") && (!next || isWord(next, "and", "or", "then") || isSymbol(next, ")"))) {
+      const message = `OR ${literal?.text} compares nothing. Repeat the comparison, or write IN (...).`;
+      if (literal?.text !== "0") this.findings.error(this.place(at - 1, at), "constant-condition", message);
     }
   }
 
@@ -131,6 +170,13 @@ class SqlCheck {
     const { tokens, all } = this;
     const close = tokens.closerOf(at + 1) ?? at;
     const outer = tokens.findAll(at + 2, close, () => true).map((index) => all[index]?.text ?? "");
+    const results = tokens.findAll(at + 2, close, (index) => isWord(all[index], "then", "else"));
+    const isNeverNull = (index: number): boolean =>
+      isLiteral(all[index + 1]) && isWord(all[index + 2], "when", "else", "end");
+    if (isWord(all[at + 2], "case") && isWord(all[close - 3], "else") && results.every(isNeverNull)) {
+      const message = "count counts every row that is not NULL, so with this ELSE it counts them all. Remove the ELSE.";
+      return this.findings.error(this.place(close - 3, close - 2), "counted-condition", message);
+    }
     // `count(a > b OR NULL)` is right, and `<<` or `#>` is no comparison.
     const isMeant = /(^| )(case|distinct|select|or null|null or|[[{]|[<>#@-] [<>]|< @|< ->)( |$)/i.test(
       outer.join(" "),
