@@ -76,9 +76,9 @@ describe("the history folder", () => {
     await write("1");
     const reader = viewOf(root);
     // Loading another day of the month lists its files.
-    await reader.load([id.scope], [FIRST.plus(1)]);
+    await reader.filesOf(id.scope).load([FIRST.plus(1)]);
     await write("2");
-    await reader.load([id.scope], [FIRST]);
+    await reader.filesOf(id.scope).load([FIRST]);
     assert.equal(reader.read(id, FIRST).entry?.value, "2");
   });
 });
@@ -111,7 +111,7 @@ describe("recorded samples survive", function () {
     };
     await Promise.all([0, 5, 10, 15, 20, 25, 30, 35].map(writeInTurn));
     const store = viewOf(root);
-    await store.load(["s"], [FIRST]);
+    await store.filesOf("s").load([FIRST]);
     assert.deepEqual(
       ids.map((id) => store.read(id, FIRST).entry?.value),
       ids.map(({ series }) => series),

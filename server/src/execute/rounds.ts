@@ -1,9 +1,9 @@
-import { settle, unwrap } from "../base/settled";
+import { settle, type Settled, unwrap } from "../base/settled";
 import { cached } from "../base/text/groups";
 import { EngineError } from "../engines/engine";
 import type { FileBatch } from "../plan/file-counts";
 import { type Plan, planOf, requestsOf, type Step } from "../plan/plan";
-import type { Answers, Request, RequestQueue } from "../plan/requests";
+import type { Answers, Queries, Request, RequestQueue, ScanRequest } from "../plan/requests";
 import { Pending, start, type Waitable, type Work } from "../plan/work";
 import { executeScan } from "./scans";
 
@@ -13,23 +13,18 @@ import { executeScan } from "./scans";
  */
 export class Rounds implements RequestQueue {
   private asked: Request[] = [];
-  private readonly answers = new Map<Request, Pending<unknown>>();
-  private readonly alike = new Map<object, Map<string, { request: Request; answer: Pending<unknown> }>>();
+  private readonly answers = new WeakMap<Request, Pending<unknown>>();
+  /** The first scan that was asked with each key. Later ones get its answer. */
+  private readonly scans = new Map<Queries, Map<string, Request>>();
   private readonly running = new Set<Promise<void>>();
   /** Set while a plan is only being shown. */
   private planned: Step[] | undefined;
 
-  ask<Answer>(request: Request, identity?: { source: object; key: string }): Pending<Answer> {
-    const add = (): { request: Request; answer: Pending<unknown> } => {
-      const answer = new Pending();
-      this.asked.push(request);
-      this.answers.set(request, answer);
-      return { request, answer };
-    };
-    const known = identity && cached(this.alike, identity.source, () => new Map());
-    const first = known ? cached(known, identity.key, add) : add();
-    for (const asker of request.askers) first.request.askers.add(asker);
-    return first.answer as Pending<Answer>;
+  ask<Answer>(request: Request): Pending<Answer> {
+    const first = request.kind === "scan" ? this.firstLike(request) : request;
+    for (const asker of request.askers) first.askers.add(asker);
+    if (!this.answers.has(first)) this.asked.push(first);
+    return cached(this.answers, first, () => new Pending()) as Pending<Answer>;
   }
 
   lookUp<Answer>(perform: () => Promise<Answer>): Pending<Answer> {
@@ -37,9 +32,9 @@ export class Rounds implements RequestQueue {
   }
 
   async complete<Result>(work: Waitable<Result>): Promise<Result> {
-    const result = work instanceof Pending ? work : start(work);
+    const result = start(work);
     this.nextRound();
-    return unwrap(await new Promise((resolve) => result.whenSettled(() => resolve(result.settled!))));
+    return unwrap(await new Promise<Settled<Result>>((resolve) => result.whenSettled(resolve)));
   }
 
   /** The steps that `complete` would start before any rule has a value. Only those that prepare others are carried out. */
@@ -49,6 +44,11 @@ export class Rounds implements RequestQueue {
     this.nextRound();
     while (this.running.size > 0) await Promise.all(this.running);
     return steps;
+  }
+
+  private firstLike(scan: ScanRequest): Request {
+    const byKey = cached(this.scans, scan.queries, () => new Map());
+    return cached(byKey, scan.key, () => scan);
   }
 
   private nextRound(): void {
@@ -77,10 +77,7 @@ export class Rounds implements RequestQueue {
   }
 
   private deliver(answers: Answers): void {
-    for (const [request, answer] of answers) {
-      this.answers.get(request)?.settle(answer);
-      this.answers.delete(request);
-    }
+    for (const [request, answer] of answers) this.answers.get(request)?.settle(answer);
     this.nextRound();
   }
 }

@@ -22,12 +22,8 @@ export class Lineage {
   }
 
   static async load(view: HistoryView, key: SeriesKey, inputs: string | undefined): Promise<Lineage> {
-    return new Lineage(
-      view,
-      key,
-      inputs,
-      (await view.findNewest(key, LIMITS.baselineDays, ({ filed }) => filed)) ?? [],
-    );
+    const recorded = await view.findNewest(key, LIMITS.baselineDays, ({ filed }) => filed);
+    return new Lineage(view, key, inputs, recorded ?? []);
   }
 
   besides(own: SeriesKey): Filing[] {

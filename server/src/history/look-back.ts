@@ -39,11 +39,8 @@ export interface LookBack {
 /** As `lookBack`, after loading as much as it needs. */
 export async function loadAndLookBack(past: Past, window: Window, period: Period): Promise<LookBack> {
   for (let count = window.latest + 1; ; count *= WIDENING) {
-    await past.series.load(
-      distancesIn(window)
-        .slice(0, count)
-        .map((distance) => period.plus(-distance)),
-    );
+    const nearest = distancesIn(window).slice(0, count);
+    await past.series.load(nearest.map((distance) => period.plus(-distance)));
     const found = lookBack(past, window, period);
     if (found) return found;
   }

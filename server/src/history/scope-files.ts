@@ -42,7 +42,8 @@ export class ScopeFiles {
   constructor(
     private readonly store: HistoryStore,
     private readonly folder: string,
-    private readonly onFault: (fault: FileFault) => void,
+    /** Gains each file that is found to be unreadable, by its place. */
+    private readonly met: Map<string, FileFault>,
   ) {}
 
   /** The periods that have a file, newest first. */
@@ -73,9 +74,9 @@ export class ScopeFiles {
 
   /** The latest entry, or the fault of a file that may hold a later one. */
   read(key: string, period: Period): { entry?: Entry; fault?: FileFault } {
-    // Taking it for a gap could turn a failure into "no baseline yet".
+    // To take a period that is not loaded for a gap could turn a failure into "no baseline yet".
     const { entries, faults } = unwrap(this.loaded.get(period) ?? { error: new Error(`${period} is not loaded.`) });
-    faults.forEach(this.onFault);
+    for (const fault of faults) this.met.set(fault.place, fault);
     const entry = entries[key];
     const fault = faults.find(({ at }) => !entry || at >= entry.at);
     return fault ? { fault } : { entry };
@@ -89,7 +90,7 @@ export class ScopeFiles {
     const folder = `${this.folder}/${monthOf(period)}`;
     this.months.delete(monthOf(period));
     const { entries, files, faults } = await this.fetch(period);
-    faults.forEach(this.onFault);
+    for (const fault of faults) this.met.set(fault.place, fault);
     const at = Math.max(Date.now(), ...[...files, ...faults].map((file) => file.at + 1));
     const merged = { ...entries };
     for (const [key, entry] of added) merged[key] = { ...entry, at };

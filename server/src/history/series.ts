@@ -1,14 +1,15 @@
-import type { Period } from "../base/time/period";
+import { oldestFirst, type Period } from "../base/time/period";
 import type { Group } from "../judge/types";
 import type { Entry, Filing } from "./format";
 import type { Lineage } from "./lineage";
+import type { ScopeFiles } from "./scope-files";
 import type { Found, HistoryView } from "./view";
 
 /** What one rule or probe has measured, period by period, under its present names and its earlier ones. */
 export class Series {
   /** Where the same measure was filed while a dataset, a probe or an alias in it had another name. */
   readonly formerFilings: readonly Filing[];
-  private readonly scopes: readonly string[];
+  private readonly scopes: readonly ScopeFiles[];
 
   constructor(
     readonly view: HistoryView,
@@ -19,20 +20,25 @@ export class Series {
     private readonly lineage: Lineage | undefined,
   ) {
     this.formerFilings = lineage?.besides(filing) ?? [];
-    this.scopes = [...new Set([filing, ...this.formerFilings].map(({ scope }) => scope))];
+    this.scopes = [...new Set([filing, ...this.formerFilings].map(({ scope }) => view.filesOf(scope)))];
   }
 
-  load(periods: readonly Period[]): Promise<void> {
-    return this.view.load(this.scopes, periods);
+  /** Never rejects. Each file is read once. */
+  async load(periods: readonly Period[]): Promise<void> {
+    for (const files of this.scopes) await files.load(periods);
   }
 
   isLoaded(period: Period): boolean {
-    return this.view.isLoaded(this.scopes, period);
+    return this.scopes.every((files) => files.isLoaded(period));
   }
 
   /** The periods in which its dataset recorded anything, newest first. Each is loaded before it is given. */
-  newestFirst(until?: Period): AsyncIterable<Period> {
-    return this.view.newestFirst(this.scopes, until);
+  async *newestFirst(until?: Period): AsyncIterable<Period> {
+    for await (const period of this.listed()) {
+      if (until && period.isAfter(until)) continue;
+      await this.load([period]);
+      yield period;
+    }
   }
 
   read(period: Period, group?: Group): Found {
@@ -52,6 +58,15 @@ export class Series {
     const { filing, lineage, schema } = this;
     lineage?.note(filing, period);
     this.view.add({ ...filing, group }, period, { ...entry, schema, inputs: lineage?.inputs });
+  }
+
+  private async *listed(): AsyncIterable<Period> {
+    const [only, another] = this.scopes;
+    // One scope's months are listed only as far back as they are wanted.
+    if (only && !another) return yield* only.periods();
+    const periods = new Set<Period>();
+    for (const files of this.scopes) for await (const period of files.periods()) periods.add(period);
+    yield* [...periods].sort(oldestFirst).reverse();
   }
 
   private readFiled(filing: Filing, period: Period, group: Group | undefined): Found {

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { cached } from "../base/text/groups";
-import { oldestFirst, type Period } from "../base/time/period";
+import type { Period } from "../base/time/period";
 import { type Entry, entryKey, type SeriesKey } from "./format";
 import { type FileFault, ScopeFiles } from "./scope-files";
 import type { HistoryStore } from "./store";
@@ -24,28 +24,12 @@ export class HistoryView {
 
   constructor(readonly store: HistoryStore) {}
 
-  /** Never rejects. Each file is read once. */
-  async load(scopes: readonly string[], periods: readonly Period[]): Promise<void> {
-    for (const scope of scopes) await this.filesOf(scope).load(periods);
-  }
-
-  isLoaded(scopes: readonly string[], period: Period): boolean {
-    return scopes.every((scope) => this.filesOf(scope).isLoaded(period));
-  }
-
-  /** The periods in which anything in these scopes was recorded, newest first. Each is loaded before it is given. */
-  async *newestFirst(scopes: readonly string[], until?: Period): AsyncIterable<Period> {
-    for await (const period of this.listed(scopes)) {
-      if (until && period.isAfter(until)) continue;
-      await this.load(scopes, [period]);
-      yield period;
-    }
-  }
-
   /** What `pick` finds in the newest entry that has it, among so many periods. */
   async findNewest<Note>(key: SeriesKey, periods: number, pick: (entry: Entry) => Note): Promise<Note | undefined> {
+    const files = this.filesOf(key.scope);
     let left = periods;
-    for await (const period of this.newestFirst([key.scope])) {
+    for await (const period of files.periods()) {
+      await files.load([period]);
       const { entry } = this.read(key, period);
       const note = entry && pick(entry);
       if (note !== undefined || --left === 0) return note;
@@ -73,17 +57,7 @@ export class HistoryView {
     for (const write of await Promise.allSettled(writes)) if (write.status === "rejected") throw write.reason;
   }
 
-  private async *listed(scopes: readonly string[]): AsyncIterable<Period> {
-    const [only, another] = scopes;
-    // One scope's months are listed only as far back as they are wanted.
-    if (only !== undefined && another === undefined) return yield* this.filesOf(only).periods();
-    const periods = new Set<Period>();
-    for (const scope of scopes) for await (const period of this.filesOf(scope).periods()) periods.add(period);
-    yield* [...periods].sort(oldestFirst).reverse();
-  }
-
-  private filesOf(scope: string): ScopeFiles {
-    const onFault = (fault: FileFault): void => void this.faults.set(fault.place, fault);
-    return cached(this.scopes, scope, () => new ScopeFiles(this.store, `history/${scope}`, onFault));
+  filesOf(scope: string): ScopeFiles {
+    return cached(this.scopes, scope, () => new ScopeFiles(this.store, `history/${scope}`, this.faults));
   }
 }

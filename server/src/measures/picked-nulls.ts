@@ -15,10 +15,8 @@ export function* findPickedNulls(statement: Statement, reading: Reading): Work<s
   const [expression] = statement.scan.aggregates;
   if (!expression) return undefined;
   const tokens = codeTokens(expression.text, reading.rows.dialect.name);
-  const found = yield* all(
-    plainAggregateCalls(tokens).map((call) => findNullsInCall(expression, tokens, call, reading)),
-  );
-  return found.find(Boolean);
+  const searches = plainAggregateCalls(tokens).map((call) => findNullsInCall(expression, tokens, call, reading));
+  return (yield* all(searches)).find(Boolean);
 }
 
 /** For `avg(x) FILTER (WHERE ...)` and `avg(CASE WHEN ... THEN x END)`. */

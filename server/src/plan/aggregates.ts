@@ -38,8 +38,8 @@ export function narrowAggregates(
   dialect: Dialect,
 ): MappedText | undefined {
   const tokens = codeTokens(expression.text, dialect.name);
-  const calls = aggregateCalls(tokens, filter === undefined);
-  if (!calls || calls.length === 0) return undefined;
+  const calls = plainAggregateCalls(tokens, filter === undefined);
+  if (calls.length === 0) return undefined;
   if (!filter) return expression;
 
   const parts: (MappedText | string)[] = [];
@@ -63,11 +63,6 @@ export function narrowAggregates(
   return MappedText.join([...parts, expression.slice(copied)]);
 }
 
-/** The calls of known aggregates in an expression that is plainly made of them, and otherwise none. */
-export function plainAggregateCalls(tokens: readonly Token[]): Call[] {
-  return aggregateCalls(tokens, true) ?? [];
-}
-
 export function callsAggregate(tokens: readonly Token[]): boolean {
   return tokens.some(({ text }, at) => {
     const name = text.toLowerCase();
@@ -75,19 +70,20 @@ export function callsAggregate(tokens: readonly Token[]): boolean {
   });
 }
 
-function aggregateCalls(tokens: readonly Token[], allowsSubqueries: boolean): Call[] | undefined {
+/** The calls of known aggregates in an expression that is plainly made of them, and otherwise none. */
+export function plainAggregateCalls(tokens: readonly Token[], allowsSubqueries = true): Call[] {
   const calls: Call[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at]!;
-    if (isWord(token, "over")) return undefined;
+    if (isWord(token, "over")) return [];
     if (isSymbol(token, "(") && isWord(tokens[at + 1], "select", "with", "from", "values", "table")) {
       at = closingParenthesis(tokens, at);
-      if (at < 0 || !allowsSubqueries) return undefined;
+      if (at < 0 || !allowsSubqueries) return [];
     } else if (token.kind !== "symbol" && isSymbol(tokens[at + 1], "(")) {
       const name = isSymbol(tokens[at - 1], ".") ? "" : token.text.toLowerCase();
       const call = AGGREGATES.has(name) ? readCall(tokens, at + 1, name) : undefined;
       if (call) calls.push(call);
-      else if (!HARMLESS.has(name)) return undefined;
+      else if (!HARMLESS.has(name)) return [];
       at = call?.last ?? at;
     }
   }

@@ -37,7 +37,7 @@ export class Reading {
     const { rows, queries } = this;
     const wanted: Aggregation = { rows, aggregates, alone };
     const key = sqlAlone(wanted).text + JSON.stringify(rows.scope.settings ?? []);
-    return this.rounds.ask({ kind: "scan", queries, ...wanted, ...this.asked }, { source: queries, key });
+    return this.rounds.ask({ kind: "scan", queries, key, ...wanted, ...this.asked });
   }
 
   /** As `aggregate`, for counts. */

@@ -44,6 +44,8 @@ interface Asked {
 export interface ScanRequest extends Aggregation, Asked {
   readonly kind: "scan";
   readonly queries: Queries;
+  /** Those with one key on one engine are answered once, in whichever rounds they are asked. */
+  readonly key: string;
 }
 
 /** A query on a file that gives one count, and depends on no column that it does not name. Its answer is a number. */
@@ -72,8 +74,7 @@ export type Answers = readonly (readonly [Request, Settled<unknown>])[];
 
 /** Where one dataset's work puts its requests. */
 export interface RequestQueue {
-  /** Requests with one `key` to one `source` are answered once, in whichever rounds they are asked. */
-  ask<Answer>(request: Request, identity?: { source: object; key: string }): Pending<Answer>;
+  ask<Answer>(request: Request): Pending<Answer>;
   /** Asks for something that sends no query, such as a catalog or some history. */
   lookUp<Answer>(perform: () => Promise<Answer>): Pending<Answer>;
   /** Runs work to its end. A job calls this for what it needs on the way, as when a script asks for a metric. */

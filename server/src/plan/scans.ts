@@ -97,10 +97,8 @@ function fuse(members: readonly Fusable[], write: (fused: Fused) => Scan): Scan[
       indexes.clear();
     }
     const { columns, places } = query;
-    places.set(
-      request,
-      wanted.map((column) => cached(indexes, column.text, () => columns.push(column) - 1)),
-    );
+    const placeOf = (column: MappedText): number => cached(indexes, column.text, () => columns.push(column) - 1);
+    places.set(request, wanted.map(placeOf));
   }
   return queries.map((query) => (query.places.size === 1 ? scanAlone(query.first) : write(query)));
 }

@@ -22,9 +22,9 @@ export class Pending<Value> {
     for (const resume of this.waiting.splice(0)) resume();
   }
 
-  whenSettled(resume: () => void): void {
-    if (this.result) resume();
-    else this.waiting.push(resume);
+  whenSettled(resume: (result: Settled<Value>) => void): void {
+    if (this.result) resume(this.result);
+    else this.waiting.push(() => this.whenSettled(resume));
   }
 
   *[Symbol.iterator](): Work<Value> {
@@ -34,7 +34,8 @@ export class Pending<Value> {
 }
 
 /** Runs work up to its first unanswered request, and does not wait for it. */
-export function start<Result>(work: Work<Result>): Pending<Result> {
+export function start<Result>(work: Waitable<Result>): Pending<Result> {
+  if (work instanceof Pending) return work;
   const pending = new Pending<Result>();
   const resume = (): void => {
     let step: IteratorResult<Pending<unknown>, Result>;
@@ -57,9 +58,7 @@ type Results<All> = { -readonly [At in keyof All]: All[At] extends Waitable<infe
 /** Starts all of them, so that their requests share a round. Of several errors, it throws the first in the list. */
 export function* all<const All extends readonly Waitable<unknown>[]>(works: All): Work<Results<All>> {
   const results: unknown[] = [];
-  for (const pending of works.map((work) => (work instanceof Pending ? work : start(work)))) {
-    results.push(yield* pending);
-  }
+  for (const pending of works.map(start)) results.push(yield* pending);
   return results as Results<All>;
 }
 

@@ -10,7 +10,7 @@ import { hasDatedPath } from "../language/model/file-datasets";
 import type { Rule } from "../language/model/types";
 import { all, orElse, type Pending, start, type Work } from "../plan/work";
 import { faultOf } from "./faults";
-import { type PeriodState, recordedRows } from "./period-states";
+import { recordedRows } from "./period-states";
 import type { Recorder } from "./recorder";
 
 /** Each time that the periods tried so far hold too few samples, this many times more are tried. */
@@ -64,7 +64,7 @@ export class Baselines {
       throw new UserError(`${fault.message} Restore it, or delete it to go on without its samples.`);
     }
 
-    // With the empty periods on record, a chart finds the same stand-in.
+    // A chart reads history alone, so it needs the empty periods on record to choose the stand-in that this run did.
     for (const { gaps } of found.filter(({ samples }) => canBackfill && samples[0]?.standsFor)) {
       for (const gap of gaps) if (!recorder.seriesOf(rule).read(gap).entry) recorder.recordEmpty(rule, gap);
     }
@@ -140,9 +140,8 @@ export class Baselines {
     const expired = yield* this.recorder.statesOf(rule).expiredAmong(suspects.map(({ period }) => period));
     const outdated = found.filter(({ period, hasChanged }) => hasChanged && !expired.has(period));
     for (const { period, rows } of outdated) if (rows === 0) this.recorder.recordEmpty(rule, period);
-    yield* all(
-      outdated.flatMap(({ period, rows }) => (rows > 0 ? [asBaseline(period, this.measure(rule, period))] : [])),
-    );
+    const withRows = outdated.filter(({ rows }) => rows > 0);
+    yield* all(withRows.map(({ period }) => asBaseline(period, this.measure(rule, period))));
     for (const period of periods) this.verifiedFor(rule).set(period, "recorded");
   }
 
@@ -188,8 +187,9 @@ export class Baselines {
   }
 }
 
-interface Change extends Pick<PeriodState, "rows"> {
+interface Change {
   readonly period: Period;
+  readonly rows: number;
   readonly hasChanged: boolean;
   readonly hasShrunk: boolean;
 }

@@ -3,7 +3,7 @@ import { LIMITS } from "../base/limits";
 import { counted } from "../base/text/prose";
 import { Period } from "../base/time/period";
 import type { Sources } from "../catalog/sources";
-import { type Row, type RowBatch, takeRows } from "../engines/engine";
+import { type Cell, type Row, type RowBatch, takeRows } from "../engines/engine";
 import { periodsSavedAs, type SavedRows, saveRows } from "../history/saved-rows";
 import type { Measurement } from "../judge/types";
 import type { Project, Rule } from "../language/model/types";
@@ -29,10 +29,8 @@ export async function failedRowsAt(
   { date, isDateGiven, nowMs }: JudgedAt,
   signal: AbortSignal | undefined,
 ): Promise<FailedRows> {
-  const readerOn = (given: string | undefined): DatasetReader =>
-    new DatasetReader(new Run(project, sources, { dates: given ? [given] : undefined, nowMs, signal }), rule.dataset, [
-      rule,
-    ]);
+  const runOn = (day?: string): Run => new Run(project, sources, { dates: day ? [day] : undefined, nowMs, signal });
+  const readerOn = (day?: string): DatasetReader => new DatasetReader(runOn(day), rule.dataset, [rule]);
   const reader = readerOn(isDateGiven ? date : undefined);
   const own = await reader.rounds.complete(reader.firstPeriod());
   const period = date === undefined ? own : Period.of(date);
@@ -64,12 +62,11 @@ export function* readSample(reader: DatasetReader, rule: Rule, period: Period, l
   const read = (): Promise<RowBatch> => takeRows(failedRowsIn(reader, rule, period, limit), limit);
   const { columns, rows } = yield* reading.job("failed rows", [], read);
   const most = LIMITS.sampleCellLength;
+  const cut = (cell: Cell): Cell => (cell !== null && cell.length > most ? `${cell.slice(0, most)}…` : cell);
   return {
     columns: columns.map(({ name }) => name),
     kinds: columns.map(({ kind }) => kind),
-    rows: rows.map((row) =>
-      row.map((cell) => (cell !== null && cell.length > most ? `${cell.slice(0, most)}…` : cell)),
-    ),
+    rows: rows.map((row) => row.map(cut)),
   };
 }
 
@@ -87,7 +84,7 @@ export function* saveFailedRows(
   const replaces = recorder.replaces(rule, period);
   const { reading } = yield* reader.contextOf(rule, period);
   return yield* reading.job("failed rows", [], async () => {
-    // Rows that are the same in any period are today's, and must not replace those that were saved in that period itself.
+    // A rule that ignores the period has read today's rows, which must not replace those saved in the period itself.
     if (!replaces && (await periodsSavedAs(series.view.store, series.filing)).includes(period)) return [];
     try {
       const limit = Math.min(failed, LIMITS.savedRows) + 1;

@@ -19,8 +19,9 @@ export function faultOf(error: unknown, showsCells: boolean, rule?: Rule): Fault
   const message = (showsCells && error instanceof EngineError && error.details.withCells) || messageOf(error);
   const use = cause && rule?.uses.find(({ template }) => contains(template.block.location, cause));
   if (!use || (error instanceof UserError && error.details.template)) return { message, cause };
-  // A built-in template has no file that the user could open.
-  if (use.template.builtIn) return { message, cause: rule!.uses.find(({ template }) => template.builtIn)!.location };
+  // A built-in template has no file that the user could open, so the cause is where one was first used.
+  const builtIn = use.template.builtIn && rule?.uses.find(({ template }) => template.builtIn);
+  if (builtIn) return { message, cause: builtIn.location };
   return { message: `In the template ${use.template.name}: ${message}`, cause };
 }
 

@@ -5,11 +5,12 @@ import { relationOf } from "../catalog/specs";
 import { digest, type Entry } from "../history/format";
 import { hasDatedPath } from "../language/model/file-datasets";
 import type { Rule } from "../language/model/types";
+import type { Reading } from "../plan/reading";
 import { all, type Pending, start, type Work } from "../plan/work";
 import { hasRowsBefore } from "./partition";
 import type { DatasetReader } from "./reader";
 
-/** A condition or a dated path cannot be asked for its oldest period, so one counts as that after so many empty ones. */
+/** With no partition column to ask, a period counts as the oldest when this many before it are empty. */
 const EMPTY_BEFORE_OLDEST = 35;
 
 /** What shows whether a period's data has changed since it was measured. */
@@ -23,7 +24,7 @@ export interface PeriodState {
 export class PeriodStates {
   private readonly states = new Map<Period, Pending<PeriodState>>();
   private readonly listings = new Map<Period, Pending<string | undefined>>();
-  private readonly earlierRows = new Map<Period, Pending<boolean>>();
+  private readonly expiries = new Map<Period, Pending<boolean>>();
   /** The table is known to have no rows before this period. */
   private oldest = FIRST_PERIOD;
 
@@ -52,18 +53,19 @@ export class PeriodStates {
   *expiredAmong(shrunk: readonly Period[]): Work<Set<Period>> {
     const newestFirst = shrunk.toSorted(oldestFirst).reverse();
     for (const [index, period] of newestFirst.entries()) {
-      if (!(yield* this.hasRowsBefore(period))) return new Set(newestFirst.slice(index));
+      if (yield* this.hasExpired(period)) return new Set(newestFirst.slice(index));
     }
     return new Set();
   }
 
-  *hasExpired(period: Period): Work<boolean> {
-    return !(yield* this.hasRowsBefore(period));
+  /** Whether the table has no rows before the period, as when a retention policy has reached it. */
+  hasExpired(period: Period): Pending<boolean> {
+    return cached(this.expiries, period, () => start(this.lacksRowsBefore(period)));
   }
 
   /** Where one query can show that the table starts after a period, that spares counting each earlier one. */
   *lookForStart(period: Period): Work<void> {
-    if (this.hasPartitionColumn && period.isAfter(this.oldest)) yield* this.hasRowsBefore(period);
+    if (this.hasPartitionColumn && period.isAfter(this.oldest)) yield* this.hasExpired(period);
   }
 
   private get hasDatedPath(): boolean {
@@ -74,30 +76,26 @@ export class PeriodStates {
     return this.reader.dataset.partition?.kind === "column" && !this.hasDatedPath;
   }
 
-  private get asker(): string {
-    return `${this.reader.dataset.name}, to count its rows`;
+  private reading(period: Period): Work<Reading> {
+    return this.reader.reading(period, `${this.reader.dataset.name}, to count its rows`, this.settings);
   }
 
   private *readState(period: Period): Work<PeriodState> {
     const listing = this.hasDatedPath ? this.filesIn(period) : undefined;
-    const reading = yield* this.reader.reading(period, this.asker, this.settings);
+    const reading = yield* this.reading(period);
     const [rows = 0] = reading.rows.table?.typeless ? [] : yield* reading.counts([mapped`count(*)`]);
     return { rows, files: listing && (yield* listing) };
   }
 
-  private hasRowsBefore(period: Period): Pending<boolean> {
-    return cached(this.earlierRows, period, () => start(this.findRowsBefore(period)));
-  }
-
-  private *findRowsBefore(period: Period): Work<boolean> {
+  private *lacksRowsBefore(period: Period): Work<boolean> {
     if (this.hasPartitionColumn) {
-      const hasRows = yield* hasRowsBefore(yield* this.reader.reading(period, this.asker, this.settings));
+      const hasRows = yield* hasRowsBefore(yield* this.reading(period));
       if (!hasRows && period.isAfter(this.oldest)) this.oldest = period;
-      return hasRows;
+      return !hasRows;
     }
     const earlier = period.preceding(EMPTY_BEFORE_OLDEST);
-    if (this.hasDatedPath) return (yield* all(earlier.map((each) => this.filesIn(each)))).some(Boolean);
-    return (yield* all(earlier.map((each) => this.state(each)))).some(({ rows }) => rows > 0);
+    if (this.hasDatedPath) return !(yield* all(earlier.map((each) => this.filesIn(each)))).some(Boolean);
+    return !(yield* all(earlier.map((each) => this.state(each)))).some(({ rows }) => rows > 0);
   }
 
   /** Undefined when the period has no file. */

@@ -4,7 +4,7 @@ import { all, type Work } from "../plan/work";
 import type { PeriodStates } from "./period-states";
 import type { Recorder } from "./recorder";
 
-/** A period with no check counts as passed over when a run with no date checked one at most so many before it. */
+/** An unchecked period counts as passed over if a run with no `--date` checked any of this many before it. */
 const PERIODS_TO_FIND_A_CHECK = 35;
 
 /** An earlier period that a rule may have to check again. */
@@ -55,7 +55,7 @@ function* isDue(recorder: Recorder, { rule, period }: Watched): Work<boolean> {
   return checked.some((count) => count !== rows);
 }
 
-/** A schedule may leave out the weekdays that have no load, and `date: latest` asks only for days with rows. */
+/** An empty period missed a load if the same weekday had rows a week before. `date: latest` expects no daily load. */
 function* missesALoad(states: PeriodStates, { dataset }: Rule, empty: Period): Work<boolean> {
   return dataset.date !== "latest" && (yield* states.earlierState(empty.plus(-7))).rows > 0;
 }

@@ -60,10 +60,9 @@ export class RecordedHistory {
   /** All that a probe has yielded, shown or not, oldest first. */
   async metrics(probe: Probe, range: ChartRange = {}): Promise<MetricResult[]> {
     const recorded = await recordedEntries(await this.history.seriesOf(probe), range);
+    const origin = { dataset: probe.dataset.name, probe: probe.name };
     return recorded.flatMap(({ period, entry }) =>
-      Object.entries(entry.metrics ?? {}).map(([name, value]) => {
-        return { dataset: probe.dataset.name, probe: probe.name, name, date: String(period), value };
-      }),
+      Object.entries(entry.metrics ?? {}).map(([name, value]) => ({ ...origin, name, date: String(period), value })),
     );
   }
 

@@ -30,7 +30,7 @@ export class Recorder {
   constructor(readonly reader: DatasetReader) {
     const { run, dataset, calendarPeriod } = reader;
     this.today = Period.at(run.nowMs, dataset.timezone);
-    // Only one, or a range over both days would make today's value its own baseline.
+    // Just one period: were it both yesterday and today, today's value would be its own baseline.
     this.present = [calendarPeriod, this.today, this.today.plus(-1)].find((period) => run.periods?.includes(period));
   }
 
@@ -52,7 +52,7 @@ export class Recorder {
     return cached(this.timings, subject, () => timingOf(subject, this.reader.run.project));
   }
 
-  /** What is measured now says nothing of an older period, unless the measure itself goes by the period. */
+  /** Whether a value measured now is true of the period. Of an older one it is only if the measure goes by the period. */
   standsFor(subject: Rule | Probe, period: Period): boolean {
     return !this.reader.run.periods || period === this.present || this.timingOf(subject).dependsOnPeriod;
   }

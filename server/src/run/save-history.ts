@@ -27,9 +27,8 @@ export async function saveHistory(run: Run, selected: readonly Selected[]): Prom
       .filter(({ active, judging }) => active && judging.check !== "numeric");
     const severity = rules.every((rule) => timingOf(rule, project).canBackfill) ? "warning" : "error";
     const advice = "Give --history a folder that can be written, or run with --no-record.";
-    unsaved.push(
-      about(view.store.placeOf(""), severity, `This run could not be recorded: ${messageOf(error)}. ${advice}`),
-    );
+    const message = `This run could not be recorded: ${messageOf(error)}. ${advice}`;
+    unsaved.push(about(view.store.placeOf(""), severity, message));
   }
   return [...[...view.faults.values()].map(({ place, message }) => about(place, "warning", message)), ...unsaved];
 }

@@ -33,19 +33,12 @@ export function select(project: Project, selection: Selection): Selected[] {
   const ids = selection.ids && new Set(selection.ids);
   const globs = selection.rules?.map((glob) => ({ glob, matches: idMatcher([glob]) }));
   const used = new Set<string>();
-  const anyOf = (wanted: readonly string[] | undefined, matched: readonly string[]): boolean => {
-    for (const name of matched) used.add(name);
-    return wanted === undefined || matched.length > 0;
-  };
   const isSelected = (id: string, library: string | undefined, aliases: readonly string[]): boolean => {
     const byGlob = globs?.filter(({ glob, matches }) => aliases.includes(glob) || matches(id)).map(({ glob }) => glob);
     const byLibrary = selection.libraries?.filter((name) => `${library ?? ""}/`.startsWith(name.replace(/\/*$/, "/")));
-    const verdicts = [
-      anyOf(selection.rules, byGlob ?? []),
-      anyOf(selection.libraries, byLibrary ?? []),
-      ids?.has(id) ?? true,
-    ];
-    return verdicts.every(Boolean);
+    for (const name of [...(byGlob ?? []), ...(byLibrary ?? [])]) used.add(name);
+    // A list that is undefined was not asked for, and so leaves nothing out.
+    return byGlob?.length !== 0 && byLibrary?.length !== 0 && (ids?.has(id) ?? true);
   };
 
   const selected = datasets.flatMap((dataset) => {
@@ -60,20 +53,12 @@ export function select(project: Project, selection: Selection): Selected[] {
   });
   const rules = datasets.flatMap((dataset) => dataset.rules);
   for (const glob of selection.rules?.filter((name) => !used.has(name)) ?? []) {
-    throw new UserError(
-      `No rule matches "${glob}".${didYouMean(
-        glob,
-        rules.map(({ id }) => id),
-      )}`,
-    );
+    const known = rules.map(({ id }) => id);
+    throw new UserError(`No rule matches "${glob}".${didYouMean(glob, known)}`);
   }
   for (const library of selection.libraries?.filter((name) => !used.has(name)) ?? []) {
-    throw new UserError(
-      `No rule is in the library "${library}".${didYouMean(
-        library,
-        rules.flatMap((rule) => rule.library ?? []),
-      )}`,
-    );
+    const known = rules.flatMap((rule) => rule.library ?? []);
+    throw new UserError(`No rule is in the library "${library}".${didYouMean(library, known)}`);
   }
   return selected;
 }
