@@ -22,12 +22,10 @@ type Valid<Subject> = Subject extends Rule ? ValidRule : Subject extends Probe ?
 /** Throws the first fault that stops a dataset, a rule or a probe from running on any engine. */
 export function valid<Subject extends Dataset | Rule | Probe>(project: Project, subject: Subject): Valid<Subject> {
   const [problem] = project.problemsOf(subject);
-  if (problem)
-    throw new UserError(problem.message, problem.related?.[0]?.location ?? problem.location, {
-      template: problem.template,
-    });
   // A block lacks its source, its measure or its script only when a problem says so.
-  return subject as Dataset | Rule | Probe as Valid<Subject>;
+  if (!problem) return subject as Dataset | Rule | Probe as Valid<Subject>;
+  const { message, related, location, template } = problem;
+  throw new UserError(message, related?.[0]?.location ?? location, { template });
 }
 
 /** A dataset and its rules, joined to the tables that they name. */

@@ -9,9 +9,8 @@ export function readCatalog(root: string, id: string): Catalog | undefined {
   try {
     const text = readFileSync(storeAtRoot(root).placeOf(pathOf(id)), "utf8");
     const { version, catalog } = JSON.parse(text) as { version: number; catalog: Catalog };
-    return version === VERSION && areNames(catalog.defaultSchemas) && catalog.tables.every(isTable)
-      ? catalog
-      : undefined;
+    const isSound = version === VERSION && areNames(catalog.defaultSchemas) && catalog.tables.every(isTable);
+    return isSound ? catalog : undefined;
   } catch {
     return undefined;
   }

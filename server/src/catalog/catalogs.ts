@@ -112,11 +112,10 @@ export class Catalogs {
     const earlier = entry.state.catalog;
     entry.dueAt = Infinity;
     try {
-      const found = await this.sources
-        .forOwner(project, owner)
-        .catalog("rules" in owner ? { name: owner.name } : undefined);
+      const only = "rules" in owner ? { name: owner.name } : undefined;
+      const found = await this.sources.forOwner(project, owner).catalog(only);
       // A day's file that has not come yet says nothing, and the last one's columns are the best guess.
-      const isBlank = "rules" in owner && !found.tables[0]?.columns.length;
+      const isBlank = only !== undefined && !found.tables[0]?.columns.length;
       const catalog = earlier && (isBlank || isDeepStrictEqual(found, earlier)) ? earlier : found;
       entry.state = { catalog, isLive: !isBlank };
       entry.failures = 0;
@@ -145,10 +144,8 @@ export class Catalogs {
 
   private entryOf(owner: CatalogOwner): Entry {
     return cached(this.byOwner, owner, () => {
-      const id = createHash("sha256")
-        .update(JSON.stringify(identityOf(owner)))
-        .digest("hex")
-        .slice(0, 24);
+      const identity = JSON.stringify(identityOf(owner));
+      const id = createHash("sha256").update(identity).digest("hex").slice(0, 24);
       const access =
         "rules" in owner ? [] : [owner.name, owner.password(), owner.timeoutMs, owner.missingVariables.length];
       const entry = cached(this.entries, JSON.stringify([id, ...access, owner.problems.length]), () => ({

@@ -91,8 +91,6 @@ function isListed(ref: TableRef, listed: Catalog): boolean {
 function laidOver(listed: Catalog, { tables }: Catalog): Catalog {
   const added = new Set(tables.map(({ schema, name }) => `${schema}.${name}`));
   if (added.size === 0) return listed;
-  return {
-    ...listed,
-    tables: [...tables, ...listed.tables.filter(({ schema, name }) => !added.has(`${schema}.${name}`))],
-  };
+  const kept = listed.tables.filter(({ schema, name }) => !added.has(`${schema}.${name}`));
+  return { ...listed, tables: [...tables, ...kept] };
 }

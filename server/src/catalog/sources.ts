@@ -47,21 +47,15 @@ export class Sources {
     return this.pooled(spec, connection.name + JSON.stringify(spec), connection);
   }
 
-  /** With a `reader`, dated files that it never mentions are left out. */
-  forFiles(project: Project, period: Period, reader?: Dataset): Engine {
-    return this.pooled(...filesSpec(project, this.root, period, reader));
-  }
-
   forDataset(project: Project, dataset: Dataset, period: Period): Engine {
-    const { source } = dataset;
-    return source?.kind === "table" ? this.forConnection(source.connection) : this.forFiles(project, period, dataset);
+    if (dataset.source?.kind === "table") return this.forConnection(dataset.source.connection);
+    return this.pooled(...filesSpec(project, this.root, period, dataset));
   }
 
   /** Files are those of the calendar's data date. */
   forOwner(project: Project, owner: CatalogOwner): Engine {
-    return "rules" in owner
-      ? this.forFiles(project, calendarPeriodOf(owner, Date.now()), owner)
-      : this.forConnection(owner);
+    if (!("rules" in owner)) return this.forConnection(owner);
+    return this.pooled(...filesSpec(project, this.root, calendarPeriodOf(owner, Date.now()), owner));
   }
 
   /** Drops a connection's engines, and with them the password that they were given. */

@@ -37,9 +37,9 @@ let lastRowsId = 0;
 
 /**
  * The files that SQL on a dataset can name, and a key that is equal for equal specs. Dated files are left out unless
- * the dataset mentions them, so that most datasets and dates share one engine. With no dataset, all are in.
+ * the dataset mentions them, so that most datasets and dates share one engine.
  */
-export function filesSpec(project: Project, root: string, period: Period, reader?: Dataset): [FilesSpec, string] {
+export function filesSpec(project: Project, root: string, period: Period, reader: Dataset): [FilesSpec, string] {
   const { fixed, dated, key } = cached(fileDatasets, project, () => {
     const all = project.datasets.filter((dataset) => project.datasetNamed(dataset.name) === dataset);
     const fixed = all.filter((dataset) => !hasDatedPath(dataset)).flatMap((dataset) => relationOf(dataset, period));
@@ -48,11 +48,11 @@ export function filesSpec(project: Project, root: string, period: Period, reader
     );
     return { fixed, dated: all.filter(hasDatedPath), key };
   });
-  const words = reader && dated.length > 0 ? new Set(wordsIn(textOf(reader, project))) : undefined;
+  const words = new Set(dated.length > 0 ? wordsIn(textOf(reader, project)) : []);
   const named = dated
-    .filter(({ name }) => !words || wordsIn(name).every((word) => words.has(word)))
+    .filter(({ name }) => wordsIn(name).every((word) => words.has(word)))
     .flatMap((dataset) => relationOf(dataset, period));
-  if (reader?.rules.some(looksBack)) {
+  if (reader.rules.some(looksBack)) {
     for (const { name, period: earlier } of earlierFiles(reader, period)) {
       named.push(...relationOf(reader, earlier).map((relation) => ({ ...relation, name })));
     }

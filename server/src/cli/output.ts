@@ -5,8 +5,8 @@ import { replaceFile } from "../base/replace-file";
 
 /** Writes to standard output, or to a file that is replaced only once all of the text is there. */
 export async function writeOutput(text: string | AsyncIterable<string>, file?: string): Promise<void> {
-  if (file === undefined) return toStandardOutput(text);
   const chunks = typeof text === "string" ? [text] : text;
+  if (file === undefined) return toStandardOutput(chunks);
   const stats = statSync(file, { throwIfNoEntry: false });
   if (stats?.isDirectory() || /[\\/]$/.test(file)) throw new UserError(`${file} is a folder. Give the name of a file.`);
   // A device or a pipe cannot be replaced.
@@ -14,8 +14,8 @@ export async function writeOutput(text: string | AsyncIterable<string>, file?: s
   await replaceFile(file, chunks);
 }
 
-async function toStandardOutput(text: string | AsyncIterable<string>): Promise<void> {
-  for await (const chunk of typeof text === "string" ? [text] : text) {
+async function toStandardOutput(chunks: string[] | AsyncIterable<string>): Promise<void> {
+  for await (const chunk of chunks) {
     const error = await new Promise((resolve) => process.stdout.write(chunk, resolve));
     if (error) return;
   }

@@ -2,6 +2,8 @@ import { createColors } from "picocolors";
 
 export type Colours = ReturnType<typeof createColors>;
 
+const ESCAPES: Record<string, string> = { "\t": "\\t", "\r": "\\r" };
+
 export function coloursFor(isTerminal: boolean): Colours {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isForced = FORCE_COLOR !== undefined && FORCE_COLOR !== "0";
@@ -10,12 +12,9 @@ export function coloursFor(isTerminal: boolean): Colours {
 
 /** Spells out the characters with which data could steer a terminal or reorder a line. Line feeds stay. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === "\t"
-      ? "\\t"
-      : character === "\r"
-        ? "\\r"
-        : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  return text.replace(
+    /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
 

@@ -1,9 +1,9 @@
 import type { Period } from "../base/time/period";
-import type { Judging, Threshold } from "../language/model/judging-types";
+import type { Threshold } from "../language/model/judging-types";
 import type { Denoise, Rule } from "../language/model/types";
 import type { ChartPoint, Limits } from "./chart-types";
 import { isDenoised } from "./denoise";
-import { inDeviations } from "./fluctuation";
+import { type Fluctuation, inDeviations } from "./fluctuation";
 import { judge } from "./judge";
 import { mean, sumOfSquares } from "./statistics";
 import type { Comparison, Measurement, Sample } from "./types";
@@ -41,11 +41,8 @@ export function baselinePoint(
 ): ChartPoint {
   const point = chartPoint(rule, denoise, period, measurement, rule.judging.check === "auto" ? samples : []);
   const { value } = measurement;
-  return {
-    ...point,
-    outcome: "skipped",
-    message: `${value === null ? "NULL" : measured(measurement, value)}, measured as a baseline`,
-  };
+  const message = `${value === null ? "NULL" : measured(measurement, value)}, measured as a baseline`;
+  return { ...point, outcome: "skipped", message };
 }
 
 function fixedLimits(threshold: Threshold | undefined, { tested }: Measurement): Limits | undefined {
@@ -63,11 +60,7 @@ function bandLines(comparison: Comparison): Lines {
 }
 
 /** With several baselines, the limits are the tightest of theirs. */
-function changeLines(
-  judging: Extract<Judging, { check: "fluctuation" }>,
-  period: Period,
-  samples: readonly Sample[],
-): Lines {
+function changeLines(judging: Fluctuation, period: Period, samples: readonly Sample[]): Lines {
   const baselines = windowsOf(judging.verify).flatMap((window) => {
     const values = samplesIn(window, period, samples).map(({ value }) => Number(value));
     if (values.length < window.least) return [];
@@ -84,5 +77,5 @@ function changeLines(
       high: judging.direction === "down" ? undefined : Math.min(...edges(1)),
     };
   };
-  return { baseline: baselines[0]!.centre, warn: limitsOf(judging.warn), fail: limitsOf(judging.fail) };
+  return { baseline: baselines[0]?.centre, warn: limitsOf(judging.warn), fail: limitsOf(judging.fail) };
 }

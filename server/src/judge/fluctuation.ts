@@ -7,7 +7,7 @@ import type { Measurement, Sample, Verdict } from "./types";
 import { samplesIn, type Window, windowsOf } from "./windows";
 import { amount, measured, rounded } from "./wording";
 
-type Fluctuation = Extract<Judging, { check: "fluctuation" }>;
+export type Fluctuation = Extract<Judging, { check: "fluctuation" }>;
 
 const IGNORED_SIGN = { both: undefined, up: -1, down: 1 };
 

@@ -28,11 +28,7 @@ export function judge(rule: Judged, measurement: Measurement, period: Period, sa
 }
 
 /** The value that stands for a date in later baselines, if there is one. */
-export function sampleValue({
-  value,
-  failed,
-  tested,
-}: Pick<Measurement, "value" | "failed" | "tested">): string | null {
+export function sampleValue({ value, failed, tested }: Measurement): string | null {
   // Rows that fail are never hidden behind "no data", even when a `tested_rows` query counts none.
   return tested === 0 && !failed ? null : value;
 }

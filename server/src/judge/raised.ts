@@ -22,9 +22,13 @@ export function boundsOf({ warn, fail }: Thresholds): string[] {
   return [warn?.bound, warn?.upper, fail?.bound, fail?.upper].filter((bound) => bound !== undefined);
 }
 
-const MILDEST_FIRST: readonly Outcome[] = ["skipped", "pass", "no_data", "warn", "fail", "error"];
+export const WORST_FIRST: readonly Outcome[] = ["error", "fail", "warn", "no_data", "pass", "skipped"];
+
+export function isWorse(outcome: Outcome, than: Outcome): boolean {
+  return WORST_FIRST.indexOf(outcome) < WORST_FIRST.indexOf(than);
+}
 
 /** For `reduce`. Of two with one outcome, it keeps the first. */
 export function worseOf<Judged extends { readonly outcome: Outcome }>(one: Judged, other: Judged): Judged {
-  return MILDEST_FIRST.indexOf(other.outcome) > MILDEST_FIRST.indexOf(one.outcome) ? other : one;
+  return isWorse(other.outcome, one.outcome) ? other : one;
 }

@@ -8,11 +8,7 @@ export function usesScore({ minScore, rules }: Dataset): boolean {
   return minScore !== undefined || rules.some(({ isWeighted }) => isWeighted);
 }
 
-export function deductionOf(
-  { points, per }: Pick<Rule, "points" | "per">,
-  outcome: Outcome,
-  { failed, tested }: Pick<Measurement, "failed" | "tested">,
-): number {
+export function deductionOf({ points, per }: Rule, outcome: Outcome, { failed, tested }: Measurement): number {
   if (outcome !== "warn" && outcome !== "fail") return 0;
   if (failed === null || !tested) return Number(points);
   // The share and `per` are both multiplied by the tested rows, so that nothing is rounded before the end.

@@ -24,7 +24,7 @@ export function duration(seconds: Big): string {
   const [large, small] = [DURATION_UNITS[first]!, DURATION_UNITS[first + 1]];
   const rest = small ? Math.floor((whole % large.seconds) / small.seconds) : 0;
   const sign = seconds.lt(0) ? "-" : "";
-  return `${sign}${grouped(Math.floor(whole / large.seconds))}${large.name}${rest > 0 ? ` ${rest}${small!.name}` : ""}`;
+  return `${sign}${grouped(Math.floor(whole / large.seconds))}${large.name}${small && rest > 0 ? ` ${rest}${small.name}` : ""}`;
 }
 
 /** A baseline or the edge of a band, in the measurement's unit. */

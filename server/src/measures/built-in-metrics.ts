@@ -63,10 +63,8 @@ function* readStatistic(statistic: Statistic, name: Name, reading: Reading): Wor
 }
 
 function* readAmount(sql: string, reading: Reading, column?: Name): Work<TypedCell> {
-  return {
-    cell: yield* readNumber(numberStatement("value", sqlOf(sql, column), reading.rows), reading),
-    kind: "decimal",
-  };
+  const statement = numberStatement("value", sqlOf(sql, column), reading.rows);
+  return { cell: yield* readNumber(statement, reading), kind: "decimal" };
 }
 
 function sqlOf(text: string, name: Name | undefined): Sql {

@@ -7,7 +7,7 @@ import { closingParenthesis, codeTokens, isSymbol, isWord, splitAtCommas } from 
 /** The aggregates that count a predicate's rows, and how to read their values. */
 export interface Counting {
   readonly aggregates: readonly MappedText[];
-  read(values: readonly bigint[]): { tested: bigint; falseRows: bigint; unknown: bigint };
+  read(...values: bigint[]): { tested: bigint; falseRows: bigint; unknown: bigint };
 }
 
 const EVERY_ROW = mapped`count(*)`;
@@ -19,17 +19,17 @@ export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dia
   if (failure) {
     return {
       aggregates: [EVERY_ROW, countTrue(failure, dialect)],
-      read: ([tested, falseRows]) => ({ tested: tested!, falseRows: falseRows!, unknown: 0n }),
+      read: (tested, falseRows) => ({ tested, falseRows, unknown: 0n }),
     };
   }
   if (dialect.hasCountIf) {
     // An argument that two aggregates share is worked out once.
     return {
       aggregates: [EVERY_ROW, mapped`count(NOT ${test})`, mapped`count_if(NOT ${test})`],
-      read: ([tested, known, untrue]) => ({
-        tested: tested!,
-        falseRows: failsWhen ? known! - untrue! : untrue!,
-        unknown: tested! - known!,
+      read: (tested, known, untrue) => ({
+        tested,
+        falseRows: failsWhen ? known - untrue : untrue,
+        unknown: tested - known,
       }),
     };
   }
@@ -41,7 +41,7 @@ export function counting(predicate: MappedText, failsWhen: boolean, dialect: Dia
       countWhere(mapped`${test} IS NULL`, dialect),
       countWhere(failsWhen ? test : mapped`NOT ${test}`, dialect),
     ],
-    read: ([tested, unknown, falseRows]) => ({ tested: tested!, falseRows: falseRows!, unknown: unknown! }),
+    read: (tested, unknown, falseRows) => ({ tested, falseRows, unknown }),
   };
 }
 
@@ -57,9 +57,9 @@ function weighted(test: MappedText, failsWhen: boolean, weight: bigint): Countin
       EVERY_ROW,
       mapped`sum(CASE WHEN ${test} IS NULL THEN ${String(weight)} ELSE 1 END) FILTER (WHERE ${notPassed})`,
     ],
-    read([tested, sum]) {
-      if (tested! >= weight) throw new UserError("There are too many rows to count. Narrow them with a partition.");
-      return { tested: tested!, falseRows: sum! % weight, unknown: sum! / weight };
+    read(tested, sum) {
+      if (tested >= weight) throw new UserError("There are too many rows to count. Narrow them with a partition.");
+      return { tested, falseRows: sum % weight, unknown: sum / weight };
     },
   };
 }

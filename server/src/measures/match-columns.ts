@@ -32,9 +32,9 @@ export function pairColumns(measure: Match, own: RowsSql, other: RowsSql): Pairi
   const pairOf = (name: Name, otherName = name): Pair => [columnOf(name, own), columnOf(otherName, other)];
   const otherKey = keyOfOther(own, other);
   const keys = own.dataset.key.map((name, index) => pairOf(name, otherKey[index]));
-  const [ownRest, otherRest] = [own, other].map(({ table }, side) =>
-    table!.typeless ? [] : dataColumns(table!).filter(({ name }) => !keys.some((pair) => pair[side]!.name === name)),
-  ) as [Column[], Column[]];
+  const restOf = ({ table }: RowsSql, side: 0 | 1): Column[] =>
+    table!.typeless ? [] : dataColumns(table!).filter(({ name }) => !keys.some((pair) => pair[side].name === name));
+  const [ownRest, otherRest] = [restOf(own, 0), restOf(other, 1)];
   const columns = measure.columns?.map((name) => pairOf(name)) ?? sharedColumns(ownRest, otherRest);
   const isWhole = !measure.columns && !own.table!.typeless && !other.table!.typeless;
   const lone = [own, other].flatMap(({ dataset, table }, side) => {
@@ -74,8 +74,8 @@ function sharedColumns(own: readonly Column[], other: readonly Column[]): Pair[]
   const free = other.filter(({ name }) => !own.some((column) => column.name === name));
   return own.flatMap((column): Pair[] => {
     const exact = other.find(({ name }) => name === column.name);
-    const found = exact ? [exact] : matchName(column.name, free, ({ name }) => name);
-    return found.length === 1 ? [[column, found[0]!]] : [];
+    const [only, another] = exact ? [exact] : matchName(column.name, free, ({ name }) => name);
+    return only && !another ? [[column, only]] : [];
   });
 }
 

@@ -123,10 +123,7 @@ function* dividesByZero(sql: Sql, statement: Statement, reading: Reading): Work<
   if (!text || rows.dialect.divisionByZero !== "null") return false;
   const changed = replaceDivisors(text, sql, rows, (divisor) => mapped`(${divisor} + (${divisor} = 0))`);
   if (!changed) return false;
-  const again: Statement =
-    "scan" in statement
-      ? { ...statement, scan: { ...statement.scan, aggregates: [changed] } }
-      : { ...statement, query: changed };
+  const again = rewritten(statement, () => changed);
   return (yield* readNumber(again, reading)) !== null;
 }
 
@@ -147,15 +144,16 @@ function* readWithZeroSums(sql: Sql, statement: Statement, reading: Reading): Wo
   const { name } = reading.rows.dialect;
   if (flatTokens(sql.source.text, name).filter((token) => isWord(token, "select")).length > 1) return null;
   const orZero = (text: MappedText): MappedText => sumsOrZero(text, new TokenList(codeTokens(text.text, name)));
-  const zeroed: Statement =
-    "scan" in statement
-      ? { ...statement, scan: { ...statement.scan, aggregates: statement.scan.aggregates.map(orZero) } }
-      : { ...statement, query: orZero(statement.query) };
-  return yield* orElse(readNumber(zeroed, reading), (error) => {
+  return yield* orElse(readNumber(rewritten(statement, orZero), reading), (error) => {
     // One sum divided by another has no value.
     if (isAboutSql(error)) return null;
     throw error;
   });
+}
+
+function rewritten(statement: Statement, rewrite: (sql: MappedText) => MappedText): Statement {
+  if ("query" in statement) return { ...statement, query: rewrite(statement.query) };
+  return { ...statement, scan: { ...statement.scan, aggregates: statement.scan.aggregates.map(rewrite) } };
 }
 
 function sumsOrZero(text: MappedText, tokens: TokenList): MappedText {

@@ -55,16 +55,16 @@ function ofText(column: Operand, iso: IsoText, rows: RowsSql, before: Moment | u
   // A value is in one of these two, and NULL in the other. A wall clock is read as if it were in UTC.
   const zoned = `CASE WHEN ${iso.hasZone} AND ${iso.readable} THEN ${iso.seconds} END`;
   const wallClock = `CASE WHEN NOT (${iso.hasZone}) AND ${iso.readable} THEN ${iso.seconds} END`;
-  const bounds = before ? [before.epochMs, Date.parse(`${before.local}Z`)] : [];
-  const isInTime = [zoned, wallClock].map(
-    (seconds, index) => before && mapped`${seconds} < ${String(bounds[index]! / 1000)}`,
-  );
+  const isBefore = (seconds: string, epochMs: number): MappedText => mapped`${seconds} < ${String(epochMs / 1000)}`;
+  const zonedInTime = before && isBefore(zoned, before.epochMs);
+  const clockInTime = before && isBefore(wallClock, Date.parse(`${before.local}Z`));
+  const isLater = zonedInTime && clockInTime && mapped`NOT coalesce(${zonedInTime}, ${clockInTime})`;
   return [
-    mapped`max(${onlyWhere(isInTime[0], zoned)})`,
-    mapped`max(${onlyWhere(isInTime[1], wallClock)})`,
+    mapped`max(${onlyWhere(zonedInTime, zoned)})`,
+    mapped`max(${onlyWhere(clockInTime, wallClock)})`,
     countWhere(dialect.unreadableTime(column) ?? "1 = 0", dialect),
-    mapped`max(${onlyWhere(isDay, onlyWhere(isInTime[1], wallClock))})`,
-    ...(before ? [countWhere(mapped`NOT coalesce(${isInTime[0]!}, ${isInTime[1]!})`, dialect)] : []),
+    mapped`max(${onlyWhere(isDay, onlyWhere(clockInTime, wallClock))})`,
+    ...(isLater ? [countWhere(isLater, dialect)] : []),
   ];
 }
 

@@ -27,7 +27,7 @@ export function numberStatement(purpose: Statement["purpose"], sql: Sql, rows: R
     tokens.length > 3 &&
     isWord(tokens[0], "select") &&
     isWord(tokens.at(-2), "from") &&
-    tokens.at(-1)!.text === "${tableName}" &&
+    tokens.at(-1)?.text === "${tableName}" &&
     !sql.bindings.has("tableName") &&
     tokens.slice(1, -2).every((token) => !isWord(token, "select", "from", "as"));
   const list = isPlainSelect ? tokens.slice(1, -2) : [];

@@ -61,8 +61,6 @@ function numeric(name: Name, { table }: RowsSql): Column {
   // One odd cell makes text of a file's column of numbers.
   if (isNumeric(column.kind) || column.kind === "other" || (column.kind === "text" && table?.oddCellTest))
     return column;
-  throw new UserError(
-    `"outliers" takes numeric columns, and "${column.name}" has the type ${column.type}.`,
-    name.location,
-  );
+  const message = `"outliers" takes numeric columns, and "${column.name}" has the type ${column.type}.`;
+  throw new UserError(message, name.location);
 }

@@ -17,7 +17,7 @@ import { rowsLostToNull } from "./negative-where";
 import { anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";
 import type { StrayTest } from "./stray-tests";
-import { straysIn } from "./strays";
+import { straysOf } from "./strays";
 import { followsItsRows } from "./timing";
 
 interface Predicate extends Measure {
@@ -54,8 +54,7 @@ class PredicateSql {
     const condition = unlessNull ? mapped`(${expanded}) ${failsWhen ? "OR" : "AND"} ${unlessNull}` : expanded;
     this.condition = unlessOdd(condition, failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
-    const strays = [...straysIn(predicate, rows, "names"), ...straysIn(rows.scope.where, rows, "computes")];
-    this.strayTests = [...new Map(strays.map((stray) => [stray.test, stray])).values()];
+    this.strayTests = straysOf(predicate, rows, "names");
     const anyStray = this.strayTests.map(({ test }) => test).join(" OR ");
     this.passesOnStray = anyStray ? onlyWhere(mapped`${anyStray}`, mapped`NOT ${this.fails}`) : undefined;
   }
@@ -129,7 +128,7 @@ export const predicate: MeasureDefinition<Predicate> = {
     const { aggregates, counting, passesOnStray, lostFailures, strayTests } = new PredicateSql(measure, rows, rule);
     const [cells, uncounted] = yield* all([reading.aggregate(aggregates), describeLost(lostFailures, reading)]);
     const counts = cells.map(({ cell }) => BigInt(cell ?? 0));
-    const { tested, unknown: nulls, falseRows } = counting.read(counts);
+    const { tested, unknown: nulls, falseRows } = counting.read(...counts);
     // Counting these for every rule would double the time of a scan, so only data that has strays pays for it.
     const found = strayTests.filter((_, at) => counts[counting.aggregates.length + at]);
     const [strays = 0] =

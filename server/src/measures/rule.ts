@@ -15,7 +15,7 @@ import { all, type Work } from "../plan/work";
 import { definitionOf } from ".";
 import type { MeasureContext, Statement } from "./definition";
 import { addsNullRows, nullCount } from "./null-columns";
-import { type StrayCount, strayCounts, withStrays } from "./strays";
+import { type Stray, strayCount, straysOf, withStrays } from "./strays";
 import { counterpartInStep, hasDatedRows, hasOwnRows, isPartitioned, type Timing } from "./timing";
 
 const NO_TYPES: Measurement = {
@@ -59,7 +59,7 @@ export function statementsOf(
   counterpart?: RowsSql,
 ): { readonly purpose: Statement["purpose"]; readonly sql: MappedText }[] {
   const { strays, nulls } = unknownRowsOf(rule, rows);
-  const unknown = [...strays.map(({ scan }) => scan), ...(nulls ? [nulls] : [])];
+  const unknown = [...strays.map((stray) => strayCount(stray, rows)), ...(nulls ? [nulls] : [])];
   return [
     ...definitionOf(rule.measure).statements(rule.measure, rows, rule, counterpart),
     ...unknown.map((scan): Statement => ({ purpose: "unknown rows", scan })),
@@ -74,9 +74,9 @@ export function* measureRule(context: MeasureContext): Work<Measurements> {
     const [[whole, ...groups], nullRows, strayRows] = yield* all([
       definition.measure(rule.measure, context),
       countOf(nulls, reading),
-      all(strays.map(({ scan }) => countOf(scan, reading))),
+      all(strays.map((stray) => countOf(strayCount(stray, reading.rows), reading))),
     ]);
-    const found = strays.map((stray, index) => ({ ...stray, count: strayRows[index] ?? 0 }));
+    const found = strays.map((stray, index): [Stray, number] => [stray, strayRows[index] ?? 0]);
     return [withNulls(withStrays(whole, found, rule), nullRows, rule), ...groups];
   } catch (error) {
     const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
@@ -86,10 +86,10 @@ export function* measureRule(context: MeasureContext): Work<Measurements> {
 }
 
 /** Counts of the rows that a measure cannot tell anything of. A condition finds its own, row by row. */
-function unknownRowsOf(rule: ValidRule, rows: RowsSql): { strays: StrayCount[]; nulls: Aggregation | undefined } {
+function unknownRowsOf(rule: ValidRule, rows: RowsSql): { strays: Stray[]; nulls: Aggregation | undefined } {
   const { form, sql } = rule.measure;
   if (form === "condition") return { strays: [], nulls: undefined };
-  return { strays: strayCounts(sql[0], rows), nulls: nullCount(rule, rows) };
+  return { strays: straysOf(sql[0], rows, "computes"), nulls: nullCount(rule, rows) };
 }
 
 function* countOf(scan: Aggregation | undefined, reading: Reading): Work<number> {

@@ -45,13 +45,8 @@ export async function callScript<Role extends keyof Returns>(
   const { name, source, timezone } = rows.dataset;
   const { file, code, placeOfLine } = script.kind === "inline" ? inline(script.code, project) : inFile(script, root);
   const folder = source?.kind === "folder" ? resolve(root, expandDateVariables(source.path, rows.date)) : undefined;
-  const job: Job = {
-    role,
-    file,
-    code,
-    disclosure,
-    dataset: { name, date: String(rows.period), timezone, column, folder },
-  };
+  const dataset = { name, date: String(rows.period), timezone, column, folder };
+  const job: Job = { role, file, code, disclosure, dataset };
   const timeoutMs = script.timeoutMs ?? (source?.kind === "table" ? source.connection : project).timeoutMs;
   const inputs: ScriptInputs = { metrics, rows: (...asked) => readRows(reading, ...asked) };
 

@@ -15,7 +15,7 @@ import type { Aggregation } from "../plan/requests";
 import { all, type Work } from "../plan/work";
 import { countTrue } from "./counting";
 import { unlessOdd } from "./odd-cells";
-import { blankTests, looseTests, numberTests, type StrayTest, testsForStrays } from "./stray-tests";
+import { blankTests, looseTests, type Mentions, numberTests, type StrayTest, testsForStrays } from "./stray-tests";
 
 // A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
 // So is a word that SQL takes for a number, a truth or a time.
@@ -24,15 +24,17 @@ export interface Stray extends StrayTest {
   readonly column: string;
 }
 
-export interface StrayCount extends Stray {
-  readonly scan: Aggregation;
+/** Those of a measure's SQL and of its rule's `where`, each once. */
+export function straysOf(sql: Sql | undefined, rows: RowsSql, use: Mentions["use"]): Stray[] {
+  const strays = [...straysIn(sql, rows, use), ...straysIn(rows.scope.where, rows, "computes")];
+  return [...new Map(strays.map((stray) => [stray.test, stray])).values()];
 }
 
 /**
  * The columns that may hold strays, among those that SQL `names` or `computes` with. Built-in templates, and SQL that
  * tests a column for strays, have looked at them already. A template that only tests for NULL has not.
  */
-export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "computes"): Stray[] {
+function straysIn(sql: Sql | undefined, rows: RowsSql, use: Mentions["use"]): Stray[] {
   const { table, dialect } = rows;
   if (!sql || !table || table.typeless) return [];
   const hasNaN = (column: Column): unknown => strayNumber(column, dialect);
@@ -57,24 +59,16 @@ export function straysIn(sql: Sql | undefined, rows: RowsSql, use: "names" | "co
   });
 }
 
-/** For a measure that judges no single rows. Each count shares the dataset's scan. */
-export function strayCounts(sql: Sql | undefined, rows: RowsSql): StrayCount[] {
-  const strays = [sql, rows.scope.where].flatMap((each) => straysIn(each, rows, "computes"));
-  return [...new Map(strays.map((stray) => [stray.test, stray])).values()].map((stray) => ({
-    ...stray,
-    scan: { rows, aggregates: [countTrue(mapped`${stray.test}`, rows.dialect)] },
-  }));
+/** For a measure that judges no single rows. It shares the dataset's scan. */
+export function strayCount({ test }: Stray, rows: RowsSql): Aggregation {
+  return { rows, aggregates: [countTrue(mapped`${test}`, rows.dialect)] };
 }
 
 /** The rows with strays are unknown, and do to the result what `nulls` says. */
-export function withStrays(
-  measurement: Measurement,
-  found: readonly { readonly column: string; readonly wanted: string; readonly count: number }[],
-  { nulls }: Rule,
-): Measurement {
+export function withStrays(measurement: Measurement, found: readonly [Stray, number][], { nulls }: Rule): Measurement {
   const clauses = found
-    .filter(({ count }) => count > 0)
-    .map(({ column, wanted, count }) => `${column} is not ${wanted} in ${counted(count, "row")}`);
+    .filter(([, count]) => count > 0)
+    .map(([{ column, wanted }, count]) => `${column} is not ${wanted} in ${counted(count, "row")}`);
   if (clauses.length === 0) return measurement;
   if (nulls === "fail") return { ...measurement, verdict: { outcome: "fail", message: clauses.join("; ") } };
   const list = nulls === "warn" ? "doubts" : "notes";

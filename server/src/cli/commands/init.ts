@@ -31,9 +31,8 @@ dataset sample
 };
 
 export function main(folder = "."): number {
-  const taken = Object.keys(FILES)
-    .map((name) => join(folder, name))
-    .find((path) => existsSync(path));
+  const paths = Object.keys(FILES).map((name) => join(folder, name));
+  const taken = paths.find((path) => existsSync(path));
   if (taken) throw new UserError(`${taken} is there already, so nothing was written.`);
   for (const [name, text] of Object.entries(FILES)) {
     const path = join(folder, name);

@@ -1,7 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../base/errors";
-import type { Project } from "../../language/model/types";
 import { Workspace } from "../../workspace";
 import {
   codeTokens,
@@ -13,7 +12,7 @@ import {
 } from "../../workspace/project";
 import { EngineError } from "../../workspace/results";
 import type { CommonOptions } from "../arguments";
-import { openPaths } from "../open";
+import { type Opened, openPaths } from "../open";
 import { writeOutput } from "../output";
 import { interruption, printable } from "../terminal";
 
@@ -28,9 +27,10 @@ interface Options extends CommonOptions {
 export async function main(given: string, options: Options): Promise<number> {
   const { output } = options;
   if (output !== undefined) refuseToReplace(output);
-  const { root, project } = openPaths([], options.env);
+  const opened = openPaths([], options.env);
+  const { root, project } = opened;
   const context = { project, environment: loadEnvironment(root, options.env), nowMs: options.now };
-  const target = targetOf(given, options, root, project);
+  const target = targetOf(given, options, opened);
   try {
     const block = await Workspace.during({ root }, (workspace) =>
       workspace.suggest(target, { ...context, signal: interruption() }),
@@ -62,12 +62,7 @@ function refuseToReplace(file: string): void {
   }
 }
 
-function targetOf(
-  given: string,
-  { connection, sheet, options }: Options,
-  root: string,
-  project: Project,
-): SuggestTarget {
+function targetOf(given: string, { connection, sheet, options }: Options, { root, project }: Opened): SuggestTarget {
   if (connection === undefined) {
     if (FILE_NAME.test(given) || statSync(given, { throwIfNoEntry: false })?.isFile()) {
       return { file: projectPath(root, resolve(realpathSync(process.cwd()), given)), sheet, options };
@@ -86,12 +81,9 @@ function targetOf(
     if (!project.defaultConnection)
       throw new UserError(`Choose a connection with --connection: ${[...project.connections.keys()].join(", ")}.`);
   }
-  const parts = given.includes('"')
-    ? codeTokens(given)
-        .filter((token) => !isSymbol(token, "."))
-        .map(unquote)
-    : given.split(".");
-  return { connection, table: tableOf(parts) };
+  if (!given.includes('"')) return { connection, table: tableOf(given.split(".")) };
+  const names = codeTokens(given).filter((token) => !isSymbol(token, "."));
+  return { connection, table: tableOf(names.map(unquote)) };
 }
 
 function tableOf(parts: readonly string[]): { name: string; schema?: string; catalog?: string } {

@@ -17,12 +17,13 @@ interface Options {
 export async function main(name: string | undefined, { format, builtIn }: Options): Promise<number> {
   const project = builtIn ? new ProjectBuilder().build(new Map()) : openPaths([], undefined).project;
   const all = listTemplates(project);
-  const listed = name === undefined ? all : [named(name, all)];
+  const chosen = name === undefined ? undefined : named(name, all);
+  const listed = chosen ? [chosen] : all;
   const colours = coloursFor(process.stdout.isTTY);
   if (format === "json") await writeOutput(`${JSON.stringify({ templates: listed.map(toJson) }, null, 2)}\n`);
   else if (format === "markdown") await writeOutput(referencePage(listed));
-  else if (name === undefined) await writeOutput(overview(listed, colours, process.stdout.columns || Infinity));
-  else await writeOutput(details(listed[0]!, project, colours));
+  else if (chosen) await writeOutput(details(chosen, project, colours));
+  else await writeOutput(overview(all, colours, process.stdout.columns || Infinity));
   return 0;
 }
 

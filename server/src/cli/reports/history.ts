@@ -72,20 +72,10 @@ export function sparkline(values: readonly (string | null)[]): string[] {
 }
 
 export async function* historyRows({ rules, metrics }: HistoryReport): AsyncIterable<RowBatch> {
-  const columns = ["id", "date", "value", "outcome", "denoised", "message"].map((name): Column => ({
-    name,
-    type: "text",
-    kind: "text",
-  }));
+  const names = ["id", "date", "value", "outcome", "denoised", "message"];
+  const columns = names.map((name): Column => ({ name, type: "text", kind: "text" }));
   for (const { id, points } of rules) {
-    const rows = points.map(({ date, value, outcome, denoised, message }) => [
-      id,
-      date,
-      value,
-      outcome,
-      String(denoised),
-      message,
-    ]);
+    const rows = points.map((day) => [id, day.date, day.value, day.outcome, String(day.denoised), day.message]);
     yield { columns, rows };
   }
   yield { columns, rows: metrics.map((metric) => [metricId(metric), metric.date, metric.value, null, null, null]) };

@@ -10,9 +10,8 @@ export async function writtenReport(format: ReportFormat, run: FinishedRun): Pro
     case "text": {
       const style = { ...run.style, colours: createColors(false) };
       const printer = new ResultPrinter(style);
-      return (
-        report.results.map((result) => printer.print(result)).join("") + textSummary(report, performance.now(), style)
-      );
+      const results = report.results.map((result) => printer.print(result));
+      return results.join("") + textSummary(report, performance.now(), style);
     }
     case "json":
       return `${JSON.stringify(report, null, 2)}\n`;

@@ -71,15 +71,9 @@ export class ResultPrinter {
     if (sample) {
       const table = tableLines(sample, result.column, width - INDENT.length, colours);
       const more = (result.failed ?? 0) - sample.rows.length;
-      const hint =
-        more > 0
-          ? [
-              colours.dim(
-                printable(`and ${counted(more, "more row")}: dqrule rows ${shellWord(id)} --date ${result.date}`),
-              ),
-            ]
-          : [];
-      lines.push("", ...[...table, ...hint].map((line) => INDENT + line));
+      const hint = `and ${counted(more, "more row")}: dqrule rows ${shellWord(id)} --date ${result.date}`;
+      if (more > 0) table.push(colours.dim(printable(hint)));
+      lines.push("", ...table.map((line) => INDENT + line));
     }
     return `${lines.join("\n")}\n\n`;
   }
@@ -111,6 +105,14 @@ export function headline(report: Report): string {
   return (["Nothing blocks", "Blocked", "Not everything could run"] as const)[exitCodeOf(report)];
 }
 
+/** Finds the results, or the metrics, that one dataset has on one date. */
+export function byDatasetAndDate<Item extends Pick<RuleResult, "dataset" | "date">>(
+  items: readonly Item[],
+): (of: DatasetResult) => Item[] {
+  const groups = groupBy(items, ({ dataset, date }) => `${dataset} ${date}`);
+  return ({ name, date }) => groups.get(`${name} ${date}`) ?? [];
+}
+
 /** What follows the results: faults of the files, each dataset's score and metrics, and the verdict. */
 export function textSummary(report: Report, elapsedMs: number, style: TextStyle): string {
   const { colours, scored } = style;
@@ -118,27 +120,22 @@ export function textSummary(report: Report, elapsedMs: number, style: TextStyle)
     if (!scored.has(name)) return "";
     return score === null ? "no score  " : `score ${score}${blocks ? `, below ${minScore}` : ""}  `;
   };
-  const keyOf = (name: string, date: string): string => `${name} ${date}`;
-  const results = groupBy(report.results, ({ dataset, date }) => keyOf(dataset, date));
-  const metrics = groupBy(report.metrics, ({ dataset, date }) => keyOf(dataset, date));
+  const resultsOf = byDatasetAndDate(report.results);
+  const metricsOf = byDatasetAndDate(report.metrics);
   const widest = (textOf: (dataset: DatasetResult) => string): number =>
     report.datasets.reduce((most, dataset) => Math.max(most, textOf(dataset).length), 0);
   const [nameWidth, scoreWidth] = [widest(({ name }) => name), widest(scoreText)];
   const datasets = report.datasets.flatMap((dataset) => {
     const { name, date, blocks } = dataset;
     const score = (blocks ? colours.red : String)(scoreText(dataset).padEnd(scoreWidth));
-    const measured = (metrics.get(keyOf(name, date)) ?? []).flatMap((metric) =>
-      indented(`${metric.name}: ${metric.value ?? "NULL"}`),
-    );
-    const own = results.get(keyOf(name, date)) ?? [];
+    const measured = metricsOf(dataset).flatMap((metric) => indented(`${metric.name}: ${metric.value ?? "NULL"}`));
+    const own = resultsOf(dataset);
     const again = own[0]?.rechecked ? colours.dim("  checked again, for rows that changed or were passed over") : "";
     return [`${name.padEnd(nameWidth)}  ${colours.dim(date)}  ${score}${tally(own, colours)}${again}`, ...measured];
   });
   const verdict = colours[(["green", "red", "magenta"] as const)[exitCodeOf(report)]](`${headline(report)}.`);
   const total = `${colours.bold(verdict)} ${tally(report.results, colours)} ${colours.dim(`in ${(elapsedMs / 1000).toFixed(2)} s`)}`;
   const sections = [report.diagnostics.map((diagnostic) => diagnosticLine(diagnostic, style)), datasets, [total]];
-  return `${sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n")}\n`;
+  const paragraphs = sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
+  return `${paragraphs.join("\n\n")}\n`;
 }

@@ -52,16 +52,8 @@ export class Repository {
 
   /** The rule files that differ between two commits, or between one and the disk. */
   async changedFiles(...revisions: string[]): Promise<string[]> {
-    const names = await this.run(
-      "diff",
-      "--name-only",
-      "--no-renames",
-      "--relative",
-      "-z",
-      ...revisions,
-      "--",
-      "*.dqrule",
-    );
+    const namesOnly = ["--name-only", "--no-renames", "--relative", "-z"];
+    const names = await this.run("diff", ...namesOnly, ...revisions, "--", "*.dqrule");
     return names.split("\0").filter(Boolean);
   }
 }

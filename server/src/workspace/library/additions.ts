@@ -84,15 +84,13 @@ export class Additions {
   }
 
   toText(): string {
-    return textOf(
-      this.all.map((added) => {
-        if (added.onDisk) return this.asReplacement(added, added.onDisk);
-        const note = `# A program gave the rows of ${added.name}. Add a "file" or a "table".\n`;
-        return this.rows.has(added.name) && this.datasets.get(added.name) === added
-          ? { ...added, text: note + added.text }
-          : added;
-      }),
-    );
+    const blocks = this.all.map((added) => {
+      if (added.onDisk) return this.asReplacement(added, added.onDisk);
+      const hasRows = this.rows.has(added.name) && this.datasets.get(added.name) === added;
+      const note = `# A program gave the rows of ${added.name}. Add a "file" or a "table".\n`;
+      return hasRows ? { ...added, text: note + added.text } : added;
+    });
+    return textOf(blocks);
   }
 
   private get all(): Added[] {
@@ -140,11 +138,8 @@ export class Additions {
     if (connections.length > 0) {
       const own = trees.get(PROJECT_FILE) ?? parse(PROJECT_FILE, "");
       const longer = parse(PROJECT_FILE, `${own.text}\n${textOf(connections)}`);
-      trees.set(PROJECT_FILE, {
-        ...longer,
-        errors: own.errors,
-        blocks: [...own.blocks, ...longer.blocks.slice(own.blocks.length)],
-      });
+      const joined = [...own.blocks, ...longer.blocks.slice(own.blocks.length)];
+      trees.set(PROJECT_FILE, { ...longer, errors: own.errors, blocks: joined });
     }
     return this.builder.build(trees, this.environment, rows);
   }
@@ -152,10 +147,8 @@ export class Additions {
   /** The whole dataset, with the added members at the depth of its own. */
   private asReplacement(added: Added, { location, indent, settings, children }: Block): Added {
     const { file, start, end } = location;
-    const own = this.disk.files
-      .get(file)!
-      .tree.text.slice(start, end)
-      .split(/\r\n?|\n/);
+    const { tree } = this.disk.files.get(file)!;
+    const own = tree.text.slice(start, end).split(/\r\n?|\n/);
     const depth = (children.at(-1) ?? settings.at(-1))?.indent.slice(indent.length);
     const lines = own.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     const members = [...added.members.values()].map((text) => indented(text, depth));
@@ -165,10 +158,7 @@ export class Additions {
 }
 
 function textOf(blocks: readonly Added[]): string {
-  const texts = blocks.flatMap(({ text, members }) => [
-    text,
-    ...[...members.values()].map((member) => indented(member)),
-  ]);
+  const texts = blocks.flatMap(({ text, members }) => [text, ...Array.from(members.values(), (one) => indented(one))]);
   return texts.map((text) => `${text}\n`).join("\n");
 }
 

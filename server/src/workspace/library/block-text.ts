@@ -52,12 +52,8 @@ function valueText(value: unknown, key: Key, refuse: (why: string) => never): st
     if (splitList(new MappedText(text)).length > value.length && value.length > 0)
       refuse("cannot hold an item with a comma.");
   } else text = plain(value);
-  if (
-    !keepsHashes(key) &&
-    withoutComments(new MappedText(text), QUOTING_TYPES.has(key.type)).text.trim() !== text.trim()
-  ) {
-    refuse("cannot hold a # after a space, which would start a comment.");
-  }
+  const read = keepsHashes(key) ? text : withoutComments(new MappedText(text), QUOTING_TYPES.has(key.type)).text;
+  if (read.trim() !== text.trim()) refuse("cannot hold a # after a space, which would start a comment.");
   if (key.type === "password" && text !== text.trim())
     refuse("cannot start or end with a space. Give it as ${env:NAME}.");
   return dedented(text);
@@ -66,7 +62,7 @@ function valueText(value: unknown, key: Key, refuse: (why: string) => never): st
 /** A template literal may be indented as the program is, and start and end with a line break. */
 function dedented(text: string): string {
   const lines = text.trimEnd().split(LINE_END);
-  const widths = lines.filter((line) => line.trim() !== "").map((line) => /^[ \t]*/.exec(line)![0].length);
+  const widths = lines.filter((line) => line.trim() !== "").map((line) => line.search(/[^ \t]/));
   const common = widths.reduce((least, width) => Math.min(least, width), Infinity);
   return lines.map((line) => line.slice(common)).join("\n");
 }

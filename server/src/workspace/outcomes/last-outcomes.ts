@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { openHistoryStore } from "../../history/folder-store";
 import type { HistoryStore } from "../../history/store";
+import { WORST_FIRST } from "../../judge/raised";
 import type { Outcome } from "../../judge/types";
 
 const FILE = "editor.json";
@@ -61,6 +62,11 @@ export class LastOutcomes {
     return this.outcomes.get(id);
   }
 
+  /** The last outcome, and then those of other dates. */
+  allOf(id: string): Kept[] {
+    return [this.get(id) ?? [], this.rechecksOf(id)].flat();
+  }
+
   rechecksOf(id: string): readonly Kept[] {
     return this.rechecks.get(id) ?? [];
   }
@@ -119,9 +125,7 @@ export class LastOutcomes {
 /** With a file that is missing, damaged or newer, every rule shows as not yet run. */
 function read(path: string): Stored | undefined {
   const isSound = ({ outcome, summary, date, deduction }: Kept): boolean =>
-    /^(pass|warn|fail|no_data|error|skipped)$/.test(outcome) &&
-    [summary, date].every((text) => typeof text === "string") &&
-    deduction >= 0;
+    WORST_FIRST.includes(outcome) && [summary, date].every((text) => typeof text === "string") && deduction >= 0;
   try {
     const stored = JSON.parse(readFileSync(path, "utf8")) as Stored;
     const all = [...stored.outcomes, ...(stored.rechecks ?? [])].flatMap(([, kept]) => kept);

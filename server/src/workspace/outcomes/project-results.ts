@@ -1,10 +1,11 @@
+import { worseOf } from "../../judge/raised";
 import type { Dataset, Probe, Rule } from "../../language/model/types";
 import type { ProbeMetric } from "../../python/messages";
 import type { JudgedAt } from "../../run/options";
 import type { EditedProject } from "../edited-project";
 import { Fingerprints, type Subject } from "./fingerprint";
 import { type Kept, LastOutcomes } from "./last-outcomes";
-import { idOf, isWorse, Standings } from "./standing";
+import { idOf, Standings } from "./standing";
 
 /** A message can quote a cell, so this lasts only as long as the server. */
 export interface ProbeDetails {
@@ -53,9 +54,7 @@ export class ProjectResults {
   resultOf(subject: Rule | Probe, date?: string): Kept | undefined {
     const last = this.standings.ofRule(subject);
     const wanted = date ?? last?.outcomeDate ?? last?.date;
-    return [this.outcomes.get(subject.id), ...this.outcomes.rechecksOf(subject.id)].find(
-      (kept) => kept?.date === wanted,
-    );
+    return this.outcomes.allOf(subject.id).find((kept) => kept.date === wanted);
   }
 
   detailsOf(kept: Kept): ProbeDetails | undefined {
@@ -71,8 +70,8 @@ export class ProjectResults {
   record(subject: Subject, kept: Kept, isRecheck = false, details?: ProbeDetails): void {
     const id = idOf(subject);
     // A dataset can have several results of its own in one run.
-    const earlier = "dataset" in subject ? [] : [this.outcomes.get(id), ...this.outcomes.rechecksOf(id)];
-    const twin = earlier.find((other) => other?.at === kept.at && other.date === kept.date);
+    const earlier = "dataset" in subject ? [] : this.outcomes.allOf(id);
+    const twin = earlier.find((other) => other.at === kept.at && other.date === kept.date);
     const whole = twin ? merged(twin, kept) : kept;
     if (!isRecheck && isMissedLoad(this.outcomes.get(id))) this.outcomes.setAside(id);
     if (isRecheck) this.outcomes.setRecheck(id, whole);
@@ -98,8 +97,8 @@ export class ProjectResults {
 
   /** The dates that some of a dataset's rules still show, and that the run of this moment did not look at. */
   private datesLeftBy({ rules, probes }: Dataset, at: number): string[] {
-    const all = [...rules, ...probes].flatMap(({ id }) => [this.outcomes.get(id) ?? [], this.outcomes.rechecksOf(id)]);
-    const ran = all.flat().filter(({ outcome }) => outcome !== "skipped");
+    const all = [...rules, ...probes].flatMap(({ id }) => this.outcomes.allOf(id));
+    const ran = all.filter(({ outcome }) => outcome !== "skipped");
     const fresh = new Set(ran.filter((kept) => kept.at === at).map(({ date }) => date));
     return ran.map(({ date }) => date).filter((date) => !fresh.has(date));
   }
@@ -117,7 +116,7 @@ function isMissedLoad(kept: Kept | undefined): boolean {
 
 function merged(first: Kept, second: Kept): Kept {
   return {
-    ...(isWorse(second.outcome, first.outcome) ? second : first),
+    ...worseOf(first, second),
     summary: [...new Set([first.summary, second.summary])].join(", "),
     voidsScore: first.voidsScore || second.voidsScore,
   };

@@ -1,5 +1,6 @@
 import { cached } from "../../base/text/groups";
 import { counted, grouped } from "../../base/text/prose";
+import { isWorse, worseOf, WORST_FIRST } from "../../judge/raised";
 import { scoreOf, usesScore } from "../../judge/score";
 import type { Outcome } from "../../judge/types";
 import type { Dataset, Probe, Rule } from "../../language/model/types";
@@ -7,17 +8,11 @@ import { IF_EMPTY } from "../../project/dataset";
 import type { Fingerprints, Subject } from "./fingerprint";
 import type { Kept, LastOutcomes, LastSeen } from "./last-outcomes";
 
-const WORST_FIRST: readonly Outcome[] = ["error", "fail", "warn", "no_data", "pass", "skipped"];
-
 type Seen = Kept & LastSeen;
 
 /** What a result is kept under. A dataset's own result is that it is empty, cannot be read, or has stray rows. */
 export function idOf(subject: Subject): string {
   return "dataset" in subject ? subject.id : `${subject.name}.${IF_EMPTY}`;
-}
-
-export function isWorse(outcome: Outcome, than: Outcome): boolean {
-  return WORST_FIRST.indexOf(outcome) < WORST_FIRST.indexOf(than);
 }
 
 /** What to show for each block, from the results that are kept. It holds until they or the project change. */
@@ -40,8 +35,8 @@ export class Standings {
   /** The rules that one `each` makes. */
   ofGroup(rules: readonly Rule[]): LastSeen | undefined {
     const all = rules.flatMap((rule) => this.ofRule(rule) ?? []);
-    const worst = worstOf(all);
-    if (!worst) return undefined;
+    if (all.length === 0) return undefined;
+    const worst = all.reduce(worseOf);
     const count = all.filter(({ outcome }) => outcome === worst.outcome).length;
     const summary = `${count < rules.length ? `${count} of ` : ""}${counted(rules.length, "column")}`;
     return { ...together(worst, all), summary };
@@ -51,8 +46,8 @@ export class Standings {
   ofDataset(dataset: Dataset): LastSeen | undefined {
     const own = this.seen(dataset);
     const all = [...dataset.rules, ...dataset.probes, dataset].flatMap((subject) => this.seen(subject) ?? []);
-    const worst = worstOf(all);
-    if (!worst) return undefined;
+    if (all.length === 0) return undefined;
+    const worst = all.reduce(worseOf);
     const base = { ...together(worst, all), hasFailedRows: false };
     const score = worst.outcome === "skipped" ? null : this.scoreOf(dataset, base.date);
     const isTooLow = score !== null && score < (dataset.minScore ?? 0);
@@ -87,8 +82,8 @@ export class Standings {
       const current = this.outcomes.get(idOf(subject));
       const raised = this.outcomes.rechecksOf(idOf(subject)).filter(({ outcome }) => isWorse(outcome, "no_data"));
       const all = [...(current ? [current] : []), ...raised];
-      const worst = worstOf(all);
-      if (!worst) return undefined;
+      if (all.length === 0) return undefined;
+      const worst = all.reduce(worseOf);
       const isStale = all.some(({ fingerprint, date }) => fingerprint !== this.fingerprints.of(subject, date));
       if (raised.length === 0) return { ...worst, isStale };
       const first = worst === current ? worst.summary : `${worst.summary} on ${worst.date}`.trim();
@@ -101,13 +96,6 @@ export class Standings {
 
 function wordFor(outcome: Outcome): string {
   return outcome.replace("_", " ");
-}
-
-function worstOf<Result extends Pick<LastSeen, "outcome">>(all: readonly Result[]): Result | undefined {
-  return all.reduce<Result | undefined>(
-    (worst, each) => (!worst || isWorse(each.outcome, worst.outcome) ? each : worst),
-    undefined,
-  );
 }
 
 function together(worst: LastSeen, all: readonly LastSeen[]): Omit<LastSeen, "summary"> {

@@ -6,16 +6,8 @@ import { LOOKS } from "../text";
 
 const DATES_LISTED = 12;
 
-export interface Card {
-  /** One rule's results on the dates of the run, the gravest first. */
-  readonly results: readonly RuleResult[];
-  readonly description: string | undefined;
-  readonly chart: Markup | undefined;
-}
-
-/** It starts open when it needs attention. */
-export function ruleCard({ results, description, chart }: Card): Markup {
-  const [result, ...others] = results as [RuleResult, ...RuleResult[]];
+/** A rule's gravest result, with its `others` in the run. It starts open when it needs attention. */
+export function ruleCard(result: RuleResult, others: RuleResult[], description?: string, chart?: Markup): Markup {
   const { id, outcome, title, message, owner, library, file, line, date, deduction, cause, output, sample } = result;
   const facts = [
     date,

@@ -13,7 +13,7 @@ import {
 import { byGravity, counts, needsAttention, scoredDatasets } from "../findings";
 import type { FinishedRun } from "../finished-run";
 import { Markup, markup } from "../markup";
-import { headline } from "../text";
+import { byDatasetAndDate, headline } from "../text";
 import { ruleCard } from "./card";
 import { chartFigure } from "./chart";
 import { STYLE } from "./style";
@@ -24,18 +24,15 @@ const CHART_DAYS = 60;
 export async function htmlReport({ report, project, root, history, nowMs }: FinishedRun): Promise<string> {
   const rules = new Map(project.datasets.flatMap((dataset) => dataset.rules).map((rule) => [rule.id, rule]));
   const byRule = [...groupBy(report.results.toSorted(byGravity), ({ id }) => id).values()];
-  const cards: { card: Markup; isRaised: boolean }[] = [];
+  const raised: Markup[] = [];
+  const others: Markup[] = [];
   for (const [index, results] of byRule.entries()) {
-    const rule = rules.get(results[0]!.id);
+    const gravest = results[0]!;
+    const rule = rules.get(gravest.id);
     const isCharted = rule && index < LIMITS.reportCharts && results.some(({ value }) => value !== null);
     const chart = isCharted ? chartFigure(await chartUpTo(results, rule, history)) : undefined;
-    cards.push({
-      card: ruleCard({ results, description: rule?.description, chart }),
-      isRaised: needsAttention(results[0]!),
-    });
+    (needsAttention(gravest) ? raised : others).push(ruleCard(gravest, results.slice(1), rule?.description, chart));
   }
-  const cardsOf = (isRaised: boolean): Markup[] =>
-    cards.filter((one) => one.isRaised === isRaised).map(({ card }) => card);
   const problems = report.diagnostics.map(({ file, line, severity, message }) => [
     markup`<span class="outcome ${severity === "error" ? "error" : "warn"}">${severity.toUpperCase()}</span>`,
     `${file}:${line}`,
@@ -58,20 +55,18 @@ export async function htmlReport({ report, project, root, history, nowMs }: Fini
 <p>${counts(report.results)}</p>
 ${section("Datasets", datasetTable(report, scoredDatasets(project)))}
 ${section("Problems in the project", table(["Severity", "File", "Message"], problems))}
-${section("Needs attention", cardsOf(true))}
+${section("Needs attention", raised)}
 ${section("Owners", table(["Owner", "Rules"], ownerRows(report.results)))}
 ${section("Metrics", table(["Dataset", "Metric", "Data date", "Value"], metrics))}
-${section("Other rules", cardsOf(false))}
+${section("Other rules", others)}
 </main></body>
 </html>\n`.text;
 }
 
 /** History up to the run's last date, with the run's own results laid over it, since they may not be recorded. */
 async function chartUpTo(results: readonly RuleResult[], rule: Rule, history: RecordedHistory): Promise<Chart> {
-  const until = results
-    .map(({ date }) => date)
-    .sort()
-    .at(-1);
+  const dates = results.map(({ date }) => date);
+  const until = dates.sort().at(-1);
   const chart = await history.chart(rule, { days: Math.max(CHART_DAYS, results.length), until });
   const points = new Map(chart.points.map((point) => [point.date, point]));
   for (const { date, value, outcome, message, denoised } of results) {
@@ -82,8 +77,7 @@ async function chartUpTo(results: readonly RuleResult[], rule: Rule, history: Re
 
 /** Of a range of dates, each dataset's last, and any that was checked again or on which its score blocks. */
 function datasetTable({ datasets, results }: Report, scored: ReadonlySet<string>): Markup[] {
-  const byDay = groupBy(results, ({ dataset, date }) => `${dataset} ${date}`);
-  const resultsOf = ({ name, date }: DatasetResult): RuleResult[] => byDay.get(`${name} ${date}`) ?? [];
+  const resultsOf = byDatasetAndDate(results);
   const last = new Map(datasets.map((dataset) => [dataset.name, dataset]));
   const shown = datasets.filter((one) => one.blocks || last.get(one.name) === one || resultsOf(one)[0]?.rechecked);
   const scoreOf = ({ name, score, minScore, blocks }: DatasetResult): Cell => {
@@ -114,9 +108,8 @@ function time(date: string): Markup {
 function table(header: readonly string[], rows: readonly (readonly Cell[])[]): Markup[] {
   if (rows.length === 0) return [];
   const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>\n`);
-  return [
-    markup`<div class="box"><table>\n<tr>${header.map((name) => markup`<th>${name}</th>`)}</tr>\n${body}</table></div>`,
-  ];
+  const head = markup`<tr>${header.map((name) => markup`<th>${name}</th>`)}</tr>\n`;
+  return [markup`<div class="box"><table>\n${head}${body}</table></div>`];
 }
 
 function section(title: string, content: readonly Markup[]): Markup | false {
