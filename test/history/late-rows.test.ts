@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { addDays } from "../../server/src/base/time/dates";
 import type { RunOptions } from "../../server/src/run/options";
@@ -188,6 +189,29 @@ describe("a day that no run checked", () => {
     assert.deepEqual(lines(await check(27, { 24: 2, 27: 2 }, bad)), ["t.r 25 fail", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 25 pass", "t.r 27 pass"]);
     assert.deepEqual(lines(await check(27, { 24: 2, 25: 1, 27: 2 })), ["t.r 27 pass"]);
+  });
+
+  it("is checked after an outage longer than recheck, but not with recheck: 0", async () => {
+    const [counts, bad] = [{ 20: 1, 22: 1, 26: 1, 27: 1 }, `${day(21)},-5\n`];
+    for (const [keys, expected] of [
+      ["  recheck: 1\n", ["t.r 21 fail", "t.r 22 pass", "t.r 26 pass", "t.r 27 pass"]],
+      ["  recheck: 0\n", ["t.r 27 pass"]],
+    ] as const) {
+      const { check } = daily(POSITIVE, keys);
+      await check(20, { 20: 1 });
+      assert.deepEqual(lines(await check(27, counts, bad)), expected);
+    }
+  });
+
+  it("goes on failing after its rule is edited, until its rows are mended", async () => {
+    const { project, check } = daily(POSITIVE);
+    const [counts, bad] = [{ 25: 1, 26: 1, 27: 1 }, `${day(26)},-5\n`];
+    await check(25, { 25: 1 });
+    assert.deepEqual(lines(await check(27, counts, bad)), ["t.r 26 fail", "t.r 27 pass"]);
+    project.write({ "rules.dqrule": readFileSync(project.path("rules.dqrule"), "utf8").replace("> 0", ">= 1") });
+    assert.deepEqual(lines(await check(27, counts, bad)), ["t.r 26 fail", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(27, counts)), ["t.r 26 pass", "t.r 27 pass"]);
+    assert.deepEqual(lines(await check(27, counts)), ["t.r 27 pass"]);
   });
 
   it("blocks when it is empty, if its weekday had rows the week before", async () => {

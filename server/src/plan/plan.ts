@@ -1,5 +1,4 @@
 import { groupBy } from "../base/text/groups";
-import type { MappedText } from "../base/text/mapped";
 import { type FileBatch, planFileCounts } from "./file-counts";
 import type { Job, Request } from "./requests";
 import { planScans, type Scan } from "./scans";
@@ -28,9 +27,4 @@ export function planOf(requests: readonly Request[]): Plan {
 export function requestsOf(step: Step): readonly Request[] {
   if (step.kind === "job") return [step];
   return step.kind === "scan" ? [...step.places.keys()] : step.requests;
-}
-
-/** The queries that a step sends. */
-export function sqlOf(step: Step): readonly MappedText[] {
-  return step.kind === "job" ? step.sql : [step.sql];
 }

@@ -1,8 +1,9 @@
 import { UserError } from "../base/errors";
 import type { Sources } from "../catalog/sources";
-import type { Dataset, Project, Rule } from "../language/model/types";
+import { hasDatedPath } from "../language/model/file-datasets";
+import type { Project, Rule } from "../language/model/types";
 import { statementsOf } from "../measures/rule";
-import { requestsOf, sqlOf, type Step } from "../plan/plan";
+import { requestsOf, type Step } from "../plan/plan";
 import { orElse } from "../plan/work";
 import { DatasetRun } from "./dataset";
 import { type Fault, faultOf } from "./faults";
@@ -11,15 +12,15 @@ import { Run } from "./run";
 import { select } from "./selection";
 
 export interface PlannedQuery {
-  /** "scan" for one that rules share. */
   readonly purpose: string;
+  /** For a scan that rules share, the dataset that it reads. */
+  readonly scanned?: string;
   readonly askers: readonly string[];
   readonly sql: string;
 }
 
 /** What a run would ask of one dataset's source before any rule has a value. */
 export interface DatasetPlan {
-  readonly dataset: Dataset;
   readonly queries: readonly PlannedQuery[];
   /** A run sends these only for rows that it will show or save. */
   readonly failedRows: readonly PlannedQuery[];
@@ -50,12 +51,15 @@ export async function* planRun(project: Project, sources: Sources, options: RunO
         faults.push({ rule, ...faultOf(error, false, rule) });
       }
     }
-    yield { dataset: one.dataset, queries: steps.flatMap(queriesOf), failedRows, faults };
+    yield { queries: steps.flatMap(queriesOf), failedRows, faults };
   }
 }
 
 function queriesOf(step: Step): PlannedQuery[] {
   const askers = [...new Set(requestsOf(step).flatMap((request) => [...request.askers]))];
-  const purpose = step.kind === "job" ? step.purpose : "scan";
-  return sqlOf(step).map(({ text }) => ({ purpose, askers, sql: text }));
+  if (step.kind === "job") return step.sql.map(({ text }) => ({ purpose: step.purpose, askers, sql: text }));
+  const { dataset, period } = (step.kind === "scan" ? step.first : step.requests[0]).rows;
+  // The SQL for dated files names neither a date nor a path.
+  const scanned = hasDatedPath(dataset) ? `${dataset.name} on ${period}` : dataset.name;
+  return [{ purpose: "scan", scanned, askers, sql: step.sql.text }];
 }

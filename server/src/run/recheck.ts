@@ -1,4 +1,4 @@
-import type { Period } from "../base/time/period";
+import { oldestFirst, type Period } from "../base/time/period";
 import type { Rule } from "../language/model/types";
 import { all, type Work } from "../plan/work";
 import type { PeriodStates } from "./period-states";
@@ -13,18 +13,22 @@ export interface Watched {
   readonly period: Period;
 }
 
-/** From history alone: the periods shortly before `last` that these rules have checked, or passed over. Oldest first. */
+/** From history alone: the periods shortly before `last` that these rules have checked, and all that they passed over. */
 export async function loadWatched(recorder: Recorder, rules: readonly Rule[], last: Period): Promise<Watched[]> {
   const watched: Watched[] = [];
-  const periods = last.preceding(recorder.reader.dataset.recheck).reverse();
-  await recorder.load(rules, periods);
-  for (const period of periods) {
-    for (const rule of rules) {
-      const isChecked = countsChecked(recorder, rule, period).length > 0;
-      if (isChecked || (await followsRoutineCheck(recorder, rule, period))) watched.push({ rule, period });
+  const recent = last.preceding(recorder.reader.dataset.recheck);
+  await recorder.load(rules, recent);
+  for (const rule of rules) {
+    const isChecked = (period: Period): boolean => countsChecked(recorder, rule, period).length > 0;
+    for (const period of recent) {
+      const since = isChecked(period) ? period.plus(-1) : await lastRoutineCheck(recorder, rule, period);
+      // An outage may have lasted longer than `recheck`.
+      const older = since && period === recent.at(-1) ? since.plus(1).through(period.plus(-1)) : [];
+      if (since)
+        watched.push(...[period, ...older.filter((one) => !isChecked(one))].map((one) => ({ rule, period: one })));
     }
   }
-  return watched;
+  return watched.sort((a, b) => oldestFirst(a.period, b.period));
 }
 
 /** Those whose rows have changed since they were checked, or that were never checked and should be. */
@@ -60,18 +64,20 @@ function* missesALoad(states: PeriodStates, { dataset }: Rule, empty: Period): W
   return dataset.date !== "latest" && (yield* states.earlierState(empty.plus(-7))).rows > 0;
 }
 
-async function followsRoutineCheck(recorder: Recorder, rule: Rule, period: Period): Promise<boolean> {
+async function lastRoutineCheck(recorder: Recorder, rule: Rule, period: Period): Promise<Period | undefined> {
   const series = recorder.seriesOf(rule);
   for (const earlier of period.preceding(PERIODS_TO_FIND_A_CHECK)) {
     if (!series.isLoaded(earlier)) await series.load([earlier]);
-    if (series.read(earlier).entry?.routine) return true;
+    if (series.read(earlier).entry?.routine) return earlier;
   }
-  return false;
+  return undefined;
 }
 
 /** A rule that was renamed has no count of its own, and goes by those of the other names in its series. */
 function countsChecked(recorder: Recorder, rule: Rule, period: Period): (number | null)[] {
   const checks = new Map(Object.entries(recorder.checksOf(rule, period) ?? {}));
   const own = checks.get(rule.id);
-  return own === undefined ? [...checks.values()] : [own];
+  if (own !== undefined) return [own];
+  // An edit starts a new series, but a period that the rule failed before the edit must still be checked again.
+  return checks.size === 0 && recorder.seriesOf(rule).wasLeftUnsettled(rule.id, period) ? [null] : [...checks.values()];
 }

@@ -15,13 +15,13 @@ export async function main(given: readonly string[], options: Options): Promise<
   const asked = { ...runOptionsOf(opened, options), dates: options.date === undefined ? undefined : [options.date] };
   return Workspace.during({ root }, async (workspace) => {
     let code = 0;
-    for await (const { dataset, queries, failedRows, faults } of workspace.plan(project, asked)) {
+    for await (const { queries, failedRows, faults } of workspace.plan(project, asked)) {
       for (const { rule, message, cause } of faults) {
         const { file, line } = placeOf(cause ?? rule.location, project);
         process.stderr.write(printable(`${shownPath(root, file)}:${line}: ${rule.id}: ${message}\n`));
         code = 2;
       }
-      const planned = queries.map((query) => section(headingOf(query, dataset.name), query));
+      const planned = queries.map((query) => section(headingOf(query), query));
       const onDemand = failedRows.map((query) => section([`${query.askers[0]}: ${ON_DEMAND}`], query));
       await writeOutput([...planned, ...onDemand].join(""));
     }
@@ -31,9 +31,9 @@ export async function main(given: readonly string[], options: Options): Promise<
 
 const ON_DEMAND = "failed rows, read only to show or save them";
 
-function headingOf({ purpose, askers }: PlannedQuery, dataset: string): string[] {
-  if (purpose !== "scan") return [`${askers.join(", ")}: ${purpose}`];
-  return [`${dataset}: one scan for`, ...askers.map((asker) => `  ${asker}`)];
+function headingOf({ purpose, scanned, askers }: PlannedQuery): string[] {
+  if (scanned === undefined) return [`${askers.join(", ")}: ${purpose}`];
+  return [`${scanned}: one scan for`, ...askers.map((asker) => `  ${asker}`)];
 }
 
 function section(comments: readonly string[], { sql }: PlannedQuery): string {
