@@ -1,5 +1,5 @@
 import type { Cell, Row, RowBatch } from "../engines/engine";
-import { Database, type DuckDbSession, toEngineError } from "../engines/scratch";
+import { Database, type ScratchSession, toEngineError } from "../engines/scratch";
 import { Breaks } from "./breaks";
 import { type Canonical, canonicalFor } from "./canonical";
 import type { BreakBatch, Comparison, ComparisonPlan, Side } from "./plan";
@@ -54,7 +54,7 @@ class LocalComparison implements Comparison {
 
   constructor(
     private readonly plan: ComparisonPlan,
-    private readonly session: DuckDbSession,
+    private readonly session: ScratchSession,
   ) {
     const pairs = [...plan.keys, ...plan.columns];
     this.writers = [pairs.map((pair) => canonicalFor(pair, 0)), pairs.map((pair) => canonicalFor(pair, 1))];

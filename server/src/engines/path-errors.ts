@@ -5,7 +5,11 @@ import { messageOf } from "../base/text/prose";
 import { EngineError } from "./engine";
 
 /** The error for an absolute path that is not there, with the nearest name in the last folder that is. */
-export function missingPath(what: string, path: string, isCandidate = (_name: string) => true): EngineError {
+export function missingPath(
+  what: string,
+  path: string,
+  isCandidate: (name: string) => boolean = () => true,
+): EngineError {
   let absent = path;
   while (dirname(absent) !== absent && !existsSync(dirname(absent))) absent = dirname(absent);
   const hint = didYouMean(basename(absent), namesIn(dirname(absent)).filter(isCandidate));

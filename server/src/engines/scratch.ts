@@ -1,5 +1,5 @@
 // The embedded database, for work of our own: comparing two sources, and sorting the rows of the grid.
 export { Database } from "./duckdb/database";
 export { toEngineError } from "./duckdb/errors";
-export type { DuckDbSession } from "./duckdb/session";
+export type { DuckDbSession as ScratchSession } from "./duckdb/session";
 export { quoteText } from "./duckdb/text";

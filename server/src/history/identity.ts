@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
+import { contains } from "../base/text/location";
 import { type Fragment, fragmentOf } from "../compile/fragments";
 import { DIALECTS, FILE_DIALECT } from "../dialects";
-import { contains } from "../language/model/findings";
 import type { Connection, Dataset, Measure, Probe, Project, Rule, Script, Source, Sql } from "../language/model/types";
 import { codeTokens } from "../language/sql/tokens";
 import { definitionOf } from "../measures";

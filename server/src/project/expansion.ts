@@ -1,12 +1,12 @@
 import { LIMITS } from "../base/limits";
-import type { Location } from "../base/text/location";
+import { contains, type Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { grouped } from "../base/text/prose";
 import type { DialectName } from "../dialects";
 import { bindArguments, writeArgument } from "../language/model/arguments";
 import { readEntries } from "../language/model/call";
 import { type Field, Fields } from "../language/model/fields";
-import { contains, Findings } from "../language/model/findings";
+import { Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
 import { METHODS } from "../language/model/keywords";
 import type { Bindings, Name, Rule } from "../language/model/types";

@@ -1,5 +1,5 @@
+import { contains } from "../base/text/location";
 import type { Fields } from "../language/model/fields";
-import { contains } from "../language/model/findings";
 import type { Name, Rule, Template } from "../language/model/types";
 import { measureField } from "./measure";
 

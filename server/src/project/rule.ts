@@ -1,7 +1,7 @@
-import type { Diagnostic } from "../base/text/location";
+import { contains, type Diagnostic } from "../base/text/location";
 import { listOf } from "../base/text/prose";
 import type { Field } from "../language/model/fields";
-import { contains, type Findings } from "../language/model/findings";
+import type { Findings } from "../language/model/findings";
 import { seeksOtherDays, seeksUndatedRows } from "../language/model/partition-rules";
 import { readSql, statementTokens } from "../language/model/sql";
 import type { Dataset, Measure, Rule, RuleDefaults } from "../language/model/types";

@@ -1,7 +1,7 @@
-import type { Diagnostic } from "../base/text/location";
+import { contains, type Diagnostic } from "../base/text/location";
 import { DIALECT_NAMES, type DialectName } from "../dialects";
 import { Fields } from "../language/model/fields";
-import { contains, Findings } from "../language/model/findings";
+import { Findings } from "../language/model/findings";
 import { holdsSql } from "../language/model/key";
 import { readSql } from "../language/model/sql";
 import type { Argument, FilePolicy, Measure, Parameter } from "../language/model/types";

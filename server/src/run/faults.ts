@@ -1,9 +1,8 @@
 import { UserError } from "../base/errors";
-import type { Diagnostic, Location } from "../base/text/location";
+import { contains, type Diagnostic, type Location } from "../base/text/location";
 import { messageOf } from "../base/text/prose";
 import { EngineError } from "../engines/engine";
 import { QueryError } from "../execute/queries";
-import { contains } from "../language/model/findings";
 import type { Project, Rule } from "../language/model/types";
 import type { ReportedDiagnostic } from "./report";
 

@@ -5,7 +5,6 @@ export { MACROS } from "../dialects/macros";
 export { isDenoised } from "../judge/denoise";
 export { signatureOf, writeArgument } from "../language/model/arguments";
 export { BUILT_IN_PREFIX } from "../language/model/built-in";
-export { contains } from "../language/model/findings";
 export { rulesByTemplate } from "../language/model/uses";
 export { writeName } from "../language/model/values";
 export { codeTokens, isSymbol, unquote } from "../language/sql/tokens";

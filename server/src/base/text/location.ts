@@ -42,3 +42,7 @@ export function touches(span: Span, offset: number): boolean {
 export function replaceWith(location: Location, text: string): Fix {
   return { title: `Change to ${text}`, edits: [{ location, text }] };
 }
+
+export function contains(outer: Location, inner: Location): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -31,14 +31,14 @@ export function isByOrder(node: Expression | undefined): boolean {
   return node?.form === "comparison" && /^([<>]=?|between)$/.test(node.name);
 }
 
-export function contains(node: Expression, test: (node: Expression) => boolean): boolean {
-  return test(node) || node.parts.some((part) => contains(part, test));
+export function hasPart(node: Expression, test: (node: Expression) => boolean): boolean {
+  return test(node) || node.parts.some((part) => hasPart(part, test));
 }
 
 export function isConstant(node: Expression): boolean {
   const varies = ({ form, name, lead }: Expression): boolean =>
     lead !== "as" && (form === "name" || form === "query" || (form === "call" && !IS_ALIKE_IN_EVERY_ROW.test(name)));
-  return !contains(node, varies);
+  return !hasPart(node, varies);
 }
 
 /** The parts, other than NULL, whose value an expression hands on as it is. */

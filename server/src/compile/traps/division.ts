@@ -5,15 +5,7 @@ import { isBuiltIn } from "../../language/model/built-in";
 import type { Sql } from "../../language/model/types";
 import type { ExpansionTarget } from "../expand";
 import { asNumber, isDated, isWhole, type Kind } from "../expressions/kinds";
-import {
-  contains,
-  type Expression,
-  isArithmetic,
-  isByOrder,
-  isConstant,
-  peersOf,
-  valuesOf,
-} from "../expressions/shape";
+import { type Expression, hasPart, isArithmetic, isByOrder, isConstant, peersOf, valuesOf } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";
 
 /** A metric needs the fraction of every quotient. A condition needs it where the comparison shows so: `a / b > 0.02`. */
@@ -85,13 +77,13 @@ function needsFraction(quotient: Expression, tree: SqlTree): boolean {
 function isComparedAsFraction(quotient: Expression, tree: SqlTree): boolean {
   const isFraction = ({ form, name }: Expression): boolean => form === "literal" && Number(name) % 1 > 0;
   const readsFractions = (side: Expression): boolean =>
-    contains(side, (node) => node.form === "name" && ["decimal", "float"].includes(tree.kindOf(node)));
+    hasPart(side, (node) => node.form === "name" && ["decimal", "float"].includes(tree.kindOf(node)));
   const isRatio = !quotient.parts.slice(1).every(isConstant);
   const ends = endsOf(quotient, quotient, tree);
   const isUsedWhole = ends.some((end) => TAKES_INTEGERS.test(end.parent?.name ?? "") || movesDate(end, tree));
   return ends.some((side) => {
     const others = peersOf(side);
-    const isWithFraction = others.some((other) => isConstant(other) && contains(other, isFraction));
+    const isWithFraction = others.some((other) => isConstant(other) && hasPart(other, isFraction));
     if (!isRatio) return isWithFraction && !readsFractions(side);
     const hasBound = isByOrder(side.parent) && others.some(isConstant);
     return isWithFraction || others.some(readsFractions) || (hasBound && !isUsedWhole);

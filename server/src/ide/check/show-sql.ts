@@ -1,4 +1,3 @@
-import type { SqlLanguage } from "sql-formatter";
 import { UserError } from "../../base/errors";
 import { messageOf } from "../../base/text/prose";
 import { bindKnown } from "../../catalog/bind-known";

@@ -1,8 +1,8 @@
 import { UserError } from "../../base/errors";
-import type { Diagnostic, Location } from "../../base/text/location";
+import { contains, type Diagnostic, type Location } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
 import { BUILT_IN_PREFIX } from "../../language/model/built-in";
-import { bare, contains } from "../../language/model/findings";
+import { bare } from "../../language/model/findings";
 import type { Rule } from "../../language/model/types";
 import { type Column, isNumeric } from "../../language/sql/catalog";
 import { settingNamed } from "../../language/syntax/tree";

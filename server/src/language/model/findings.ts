@@ -54,10 +54,6 @@ export function bare({ file, start, end }: Location): Location {
   return { file, start, end };
 }
 
-export function contains(outer: Location, inner: Location): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
-}
-
 /** In the order of the files, and without those that `each` or a template's rules found more than once. */
 export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byKey = new Map(

@@ -1,4 +1,3 @@
-import type { Parser } from "node-sql-parser";
 import { type DialectName, DIALECTS } from "../../dialects";
 import { PARSERS } from "../../dialects/parsers";
 import { codeTokens, isSymbol } from "./tokens";

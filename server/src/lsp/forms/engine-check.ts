@@ -1,8 +1,8 @@
+import { contains } from "../../base/text/location";
 import { catalogOwnerOf } from "../../ide/context";
 import { textsAfter } from "../../ide/edits/change";
 import type { Filled } from "../../ide/edits/forms/form";
 import type { Project, Rule } from "../../language/model/types";
-import { contains } from "../../workspace/project";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs } from "../sources/catalogs";
 

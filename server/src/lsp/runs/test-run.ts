@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors";
-import type { Location } from "../../base/text/location";
+import { contains, type Location } from "../../base/text/location";
 import { matchName } from "../../base/text/names";
 import { isDate } from "../../base/time/dates";
 import type { Dataset, Project } from "../../language/model/types";
@@ -8,7 +8,6 @@ import type { Fingerprints, Subject } from "../../workspace/outcomes/fingerprint
 import type { Kept } from "../../workspace/outcomes/last-outcomes";
 import { idOf } from "../../workspace/outcomes/standing";
 import { summaryOf } from "../../workspace/outcomes/summary";
-import { contains } from "../../workspace/project";
 import { type DatasetResult, placeOf, type ResultOrigin, type RuleResult } from "../../workspace/results";
 import type { OpenProject } from "../open-project";
 

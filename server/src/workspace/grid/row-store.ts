@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Row, RowBatch } from "../../engines/engine";
-import { Database, type DuckDbSession } from "../../engines/scratch";
+import { Database, type ScratchSession } from "../../engines/scratch";
 import { type GridColumn, type GridView, SHOWN, viewSql } from "./view-sql";
 
 export interface GridSlice {
@@ -24,7 +24,7 @@ export class RowStore {
 
   private constructor(
     private readonly database: Database,
-    private readonly session: DuckDbSession,
+    private readonly session: ScratchSession,
     private readonly columns: readonly GridColumn[],
     private readonly valued: ReadonlyMap<number, GridColumn>,
   ) {}
