@@ -23,6 +23,8 @@ const PROGRAMS = {
 // Each of these is a bundle of its own, so that a run parses only the ones it uses.
 const LOADED_ON_USE =
   /^(@duckdb\/node-api|@noble\/curves|pg|mysql2|sql\.js|sql-formatter|node-sql-parser|yauzl|saxen|numfmt|csv-stringify)(\/|$)/;
+// Most runs are in UTC, and never touch it.
+const LAZY_TEMPORAL = `export const Temporal = new Proxy({}, { get: (_, name) => require("./lib/temporal.js").Temporal[name] });`;
 const CACHED_CODE = ["commands", "lib/duckdb-node-api", "lib/pg", "lib/sql-js"].map((name) => `dist/${name}.js`);
 
 const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning", outdir: "dist" };
@@ -50,7 +52,7 @@ function filesUnder(folder, ending) {
 }
 
 async function buildPrograms() {
-  const libraries = {};
+  const libraries = { "lib/temporal": "temporal-polyfill" };
   const splitLibraries = {
     name: "split-libraries",
     setup(bundler) {
@@ -59,6 +61,9 @@ async function buildPrograms() {
         libraries[name] = path;
         return { path: `./${name}.js`, external: true };
       });
+      bundler.onResolve({ filter: /^temporal-polyfill$/ }, ({ path }) => ({ path, namespace: "lazy" }));
+      bundler.onResolve({ filter: /./, namespace: "lazy" }, () => ({ external: true }));
+      bundler.onLoad({ filter: /./, namespace: "lazy" }, () => ({ contents: LAZY_TEMPORAL }));
     },
   };
   for (const path of CACHED_CODE) rmSync(`${path}.cache`, { force: true });

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { UserError } from "../base/errors";
 import { cached } from "../base/text/groups";
+import { LetterPattern } from "../base/text/letters";
 import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
 import { DIALECTS } from "../dialects";
@@ -71,10 +72,10 @@ function textOf(dataset: Dataset, project: Project): string {
   return texts.join("\n");
 }
 
-const WORDS = /[\p{L}\p{M}\p{N}_]+/gu;
+const WORDS = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_]+`, "g");
 
 export function wordsIn(text: string): string[] {
-  return text.toLowerCase().match(WORDS) ?? [];
+  return text.toLowerCase().match(WORDS.for(text)) ?? [];
 }
 
 export function relationOf(dataset: Dataset, period: Period): FileRelation[] {

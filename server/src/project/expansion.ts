@@ -1,4 +1,5 @@
 import { LIMITS } from "../base/limits";
+import { LetterPattern } from "../base/text/letters";
 import { contains, type Location } from "../base/text/location";
 import { MappedText } from "../base/text/mapped";
 import { grouped } from "../base/text/prose";
@@ -39,7 +40,7 @@ interface Step extends Omit<Expansion, "fields" | "incomplete"> {
   readonly findings: Findings;
 }
 
-const TEMPLATE_NAME = new RegExp(`^[${NAME_CHARACTERS}]*`, "u");
+const TEMPLATE_NAME = new LetterPattern(`^[${NAME_CHARACTERS}]*`);
 
 export function expandRule(
   own: readonly Field[],
@@ -145,7 +146,7 @@ function applyTemplate(
   { templates }: ExpansionContext,
 ): { template: TemplateDefinition; location: Location; inner: Bindings | undefined } | undefined {
   if (use.value.text === "") return undefined;
-  const [name] = TEMPLATE_NAME.exec(use.value.text)!;
+  const [name] = TEMPLATE_NAME.for(use.value.text).exec(use.value.text)!;
   const location = name ? use.value.locate(0, name.length)! : use.location;
   // A project's template that takes a built-in's name must not change the other built-in ones.
   const template = uses.at(-1)?.template.builtIn ? builtInTemplate(name) : templates.get(name);

@@ -1,11 +1,12 @@
 import Big from "big.js";
+import { LetterPattern } from "../../base/text/letters";
 import { replaceWith } from "../../base/text/location";
 import type { MappedText } from "../../base/text/mapped";
 import { NAME_CHARACTERS } from "../syntax/parse";
 import type { Findings } from "./findings";
 import type { Name, TableName } from "./types";
 
-const BARE_NAME = new RegExp(`^[${NAME_CHARACTERS}]+$`, "u");
+const BARE_NAME = new LetterPattern(`^[${NAME_CHARACTERS}]+$`);
 const QUOTED_NAME = /^"(?:[^"]|"")+"$/;
 const SECONDS = { ms: "0.001", s: "1", m: "60", h: "3600", d: "86400", w: "604800" };
 
@@ -46,13 +47,13 @@ export function splitList(value: MappedText): MappedText[] {
 }
 
 export function isName(text: string): boolean {
-  return BARE_NAME.test(text) || QUOTED_NAME.test(text);
+  return BARE_NAME.for(text).test(text) || QUOTED_NAME.test(text);
 }
 
 export function readName(value: MappedText, findings: Findings): Name | undefined {
   const { text } = value;
   const location = value.locate()!;
-  if (BARE_NAME.test(text)) return { text, location };
+  if (BARE_NAME.for(text).test(text)) return { text, location };
   if (QUOTED_NAME.test(text)) return { text: text.slice(1, -1).replaceAll('""', '"'), location };
   if (text === "") return findings.error(location, "bad-name", "A name is missing here.");
   if (text.includes("\n")) return findings.error(location, "bad-name", "Put commas between names: email, country.");
@@ -81,7 +82,7 @@ export function readTableName(value: MappedText, findings: Findings): TableName 
 
 /** A name as a rule file must spell it. */
 export function writeName(name: string): string {
-  return BARE_NAME.test(name) && name.toLowerCase() !== "null" ? name : `"${name.replaceAll('"', '""')}"`;
+  return BARE_NAME.for(name).test(name) && name.toLowerCase() !== "null" ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
 /** As an argument: `a`, or `[a, b]`. */

@@ -1,3 +1,4 @@
+import { LetterPattern } from "../../base/text/letters";
 import { type DialectName, DIALECTS, type Lexing } from "../../dialects";
 
 export type TokenKind =
@@ -25,11 +26,11 @@ export interface Token {
 
 export const DATE_VARIABLE = /\$\[((?:yyyy|mm|dd)[^\]\n]{0,40})\]/;
 
-const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*/uy;
-const VARIABLE_NAME = /[\p{L}\p{M}\p{N}_:-]*/uy;
+const WORD = new LetterPattern(String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\$(?![{[])[\p{L}\p{M}\p{N}_]*)*`, "y");
+const VARIABLE_NAME = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_:-]*`, "y");
 const NUMBER = /0x[\da-f]+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?/iy;
 const OPERATOR = /<=>|->>|<=|>=|<>|!=|==|\|\||::|:=|->|=>|[^]/uy;
-const DOLLAR_TAG = /\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$/uy;
+const DOLLAR_TAG = new LetterPattern(String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$`, "y");
 const DATE_VARIABLE_HERE = new RegExp(DATE_VARIABLE.source, "y");
 const SPACE = /\s*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
@@ -127,10 +128,10 @@ function scan(text: string, at: number, lexing: Lexing): [TokenKind, number] {
   if (first === "$") {
     const variable = skip(DATE_VARIABLE_HERE, text, at);
     if (variable > at) return ["dateVariable", variable];
-    const tag = hasDollarQuotes ? skip(DOLLAR_TAG, text, at) : at;
+    const tag = hasDollarQuotes ? skip(DOLLAR_TAG.unicode, text, at) : at;
     if (tag > at) return ["string", endAfter(text, text.slice(at, tag), tag)];
   }
-  const word = skip(WORD, text, at);
+  const word = skipLetters(WORD, text, at);
   if (word > at) return ["word", word];
   const number = skip(NUMBER, text, at);
   return number > at ? ["number", number] : ["symbol", skip(OPERATOR, text, at)];
@@ -139,6 +140,11 @@ function scan(text: string, at: number, lexing: Lexing): [TokenKind, number] {
 function skip(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;
+}
+
+function skipLetters(pattern: LetterPattern, text: string, at: number): number {
+  const end = skip(pattern.ascii, text, at);
+  return text.charCodeAt(end) > 0x7f ? skip(pattern.unicode, text, at) : end;
 }
 
 function endAfter(text: string, closer: string, from: number): number {
@@ -170,7 +176,7 @@ function blockCommentEnd(text: string, at: number, nests: boolean): number {
 
 /** A macro's arguments are SQL, so a brace inside one of their strings does not close it. */
 function variableEnd(text: string, at: number, lexing: Lexing): number {
-  const afterName = skip(VARIABLE_NAME, text, at + 2);
+  const afterName = skipLetters(VARIABLE_NAME, text, at + 2);
   if (text[afterName] === "}") return afterName + 1;
   // A half-typed `${tab` ends with its name, so the SQL after it is still read.
   if (text[afterName] !== "(") return afterName;

@@ -1,3 +1,4 @@
+import { LetterPattern } from "../../base/text/letters";
 import { LineIndex } from "../../base/text/lines";
 import { type Diagnostic, type Fix, type Location, replaceWith, type Span } from "../../base/text/location";
 import { MappedText } from "../../base/text/mapped";
@@ -7,8 +8,8 @@ import { isBlank, isComment, isDeeper, isUnclear, joinValue, type Line, splitLin
 import { BLOCK_KINDS, type Block, type BlockKind, type Setting, type SyntaxTree, type Word } from "./tree";
 
 export const NAME_CHARACTERS = String.raw`\p{L}\p{M}\p{N}_-`;
-const SETTING = new RegExp(String.raw`^([${NAME_CHARACTERS}]+)(?:\.([${NAME_CHARACTERS}]*))?[ \t]*:[ \t]*`, "u");
-const HEADER = new RegExp(String.raw`^([\p{L}]+)(?:[ \t]+([${NAME_CHARACTERS}]*)|$)`, "u");
+const SETTING = new LetterPattern(String.raw`^([${NAME_CHARACTERS}]+)(?:\.([${NAME_CHARACTERS}]*))?[ \t]*:[ \t]*`);
+const HEADER = new LetterPattern(String.raw`^([\p{L}]+)(?:[ \t]+([${NAME_CHARACTERS}]*)|$)`);
 // Blocks nest two deep. The bound only keeps a hostile file off the stack.
 const MAX_DEPTH = 16;
 
@@ -57,8 +58,9 @@ class Parser {
     const sibling = parent?.settings.at(-1) ?? parent?.children.at(-1);
     if (sibling && isUnclear(line.indent, sibling.indent)) return this.rejectMixedIndent(line);
 
-    const setting = SETTING.exec(line.content);
-    const header = HEADER.exec(line.content);
+    const [beforeValue = ""] = line.content.split(":", 1);
+    const setting = SETTING.for(beforeValue).exec(line.content);
+    const header = HEADER.for(beforeValue).exec(line.content);
     const kind = BLOCK_KINDS.find((candidate) => candidate === header?.[1]!.toLowerCase());
     if (setting && parent) this.readSetting(line, setting, parent);
     else if (setting) this.rejectStraySetting(line, setting[1]!, previous);
