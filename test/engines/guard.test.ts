@@ -25,6 +25,7 @@ const REFUSED: [DialectName, string][] = [
   ["postgres", "SELECT E'\\''; ^DELETE FROM t -- '"],
   ["mysql", "SELECT 1 ^/*!50000 INTO OUTFILE 'x' */"],
   ["mysql", "SELECT 1--1 ^INTO OUTFILE 'x'"],
+  ["mysql", "SELECT 1 --\x7f'\n^INTO OUTFILE 'x' -- '"],
   ["mysql", "SELECT '\\'' ^INTO DUMPFILE 'x' -- '"],
   ["mysql", "SELECT ^/*+ SET_VAR(sql_select_limit = 0) */ 1"],
   ["mysql", "SELECT * FROM t ^LOCK IN SHARE MODE"],

@@ -63,8 +63,8 @@ export const mysql: Descriptor<"mysql", ServerAddress> = {
   },
   lexing: {
     nameQuotes: "`",
-    // `1--1` is a subtraction: a comment needs a space after its dashes.
-    lineComment: /--(?![!-\uffff])|#/y,
+    // `1--1` is a subtraction: a comment needs a space or a control character after its dashes.
+    lineComment: /--(?![!-~\x80-\uffff])|#/y,
     nestsComments: false,
     escapes: "always",
     hasDollarQuotes: false,
