@@ -2,7 +2,7 @@ import type { MappedText } from "../base/text/mapped";
 import type { RowsSql } from "../compile/rows-sql";
 import { type RowBatch, takeRows } from "../engines/engine";
 import type { Column } from "../language/sql/catalog";
-import type { Aggregated, Aggregation, Queries, Request, RequestQueue } from "./requests";
+import type { Aggregated, Queries, Request, RequestQueue } from "./requests";
 import { sqlAlone } from "./scans";
 import type { Pending, Work } from "./work";
 
@@ -35,9 +35,9 @@ export class Reading {
   /** The values of some aggregates over the rows. They share a scan with all that the round asks of the table. */
   aggregate(aggregates: readonly MappedText[], alone?: MappedText): Pending<readonly Aggregated[]> {
     const { rows, queries } = this;
-    const wanted: Aggregation = { rows, aggregates, alone };
-    const key = sqlAlone(wanted).text + JSON.stringify(rows.scope.settings ?? []);
-    return this.rounds.ask({ kind: "scan", queries, key, ...wanted, ...this.asked });
+    const key = sqlAlone({ rows, aggregates, alone }).text + JSON.stringify(rows.scope.settings ?? []);
+    const { askers, prepares } = this.asked;
+    return this.rounds.ask({ kind: "scan", queries, key, rows, aggregates, alone, askers, prepares });
   }
 
   /** As `aggregate`, for counts. */

@@ -38,6 +38,8 @@ class Once<Key, Result> {
 
 /** Gives one dataset's rows, and the measurements of its rules, in any period of one run. */
 export class DatasetReader {
+  /** The dataset's own period, as far as the calendar tells it. */
+  readonly calendarPeriod: Period;
   private readonly access = new Map<Period, Pending<Access>>();
   private readonly accessByEngine = new Map<Engine, Pending<Access>>();
   private readonly partitionChecks = new Map<Queries, Pending<void>>();
@@ -53,11 +55,8 @@ export class DatasetReader {
     /** All the rules that will be measured. */
     private readonly rules: readonly Rule[] = [],
     readonly rounds = new Rounds(),
-  ) {}
-
-  /** The dataset's own period, as far as the calendar tells it. */
-  get calendarPeriod(): Period {
-    return calendarPeriodOf(this.dataset, this.run.nowMs);
+  ) {
+    this.calendarPeriod = calendarPeriodOf(dataset, run.nowMs);
   }
 
   /** The first period that the run was given, or else the dataset's own. */
@@ -87,10 +86,7 @@ export class DatasetReader {
   }
 
   measure(rule: Rule, period: Period): Pending<Measurements> {
-    const context = this.contextOf(rule, period);
-    return this.measurements.of(rule, period, function* () {
-      return yield* measureRule(yield* context);
-    });
+    return this.measurements.of(rule, period, () => this.measureNow(rule, period));
   }
 
   probe(probe: Probe, period: Period): Pending<ProbeRun> {
@@ -118,14 +114,18 @@ export class DatasetReader {
     const rows = new RowsSql(rule, catalog, { period, nowMs });
     if (!rows.table?.typeless) checkNamesOf(rule, this.run.project, rows);
     return {
-      ...this.surroundingsOf(rule),
       rule,
       reading: yield* this.checked(rows, access, name),
       catalogWith: (tables) => this.rounds.lookUp(() => access.source.adding(catalog, tables)),
       counterpart: (other) => this.counterpart(other, period, rule),
       probed: (probe) => this.probe(probe, period),
       note: (text) => this.run.onNote?.(rule.id, text),
+      ...this.surroundingsOf(rule),
     };
+  }
+
+  private *measureNow(rule: Rule, period: Period): Work<Measurements> {
+    return yield* measureRule(yield* this.contextOf(rule, period));
   }
 
   private *runProbe(probe: Probe, period: Period): Work<ProbeRun> {

@@ -49,14 +49,16 @@ function* isDue(recorder: Recorder, { rule, period }: Watched): Work<boolean> {
   const { entry } = recorder.seriesOf(rule).read(period);
   const states = yield* all([own.earlierState(period, entry), ...(other ? [other.earlierState(period)] : [])]);
   const rows = states.reduce((sum, state) => sum + state.rows, 0);
-  const hasOtherExpired = function* (): Work<boolean> {
-    return other !== undefined && (yield* other.hasExpired(period));
-  };
-  if (checked.length === 0) return (rows > 0 || (yield* missesALoad(own, rule, period))) && !(yield* hasOtherExpired());
-  if (states[1]?.rows === 0 && (yield* hasOtherExpired())) return false;
+  if (checked.length === 0)
+    return (rows > 0 || (yield* missesALoad(own, rule, period))) && !(yield* hasExpired(other, period));
+  if (states[1]?.rows === 0 && (yield* hasExpired(other, period))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
-  if (hasShrunk) return !(yield* own.hasExpired(period)) && !(yield* hasOtherExpired());
+  if (hasShrunk) return !(yield* hasExpired(own, period)) && !(yield* hasExpired(other, period));
   return checked.some((count) => count !== rows);
+}
+
+function* hasExpired(side: PeriodStates | undefined, period: Period): Work<boolean> {
+  return side !== undefined && (yield* side.hasExpired(period));
 }
 
 /** An empty period missed a load if the same weekday had rows a week before. `date: latest` expects no daily load. */

@@ -34,7 +34,11 @@ export function resultOf(
   const wouldBlock = outcome === "fail" || (run.options.failOn ?? []).some((extra) => extra === outcome);
   const date = String(period);
   const result: RuleResult = {
-    ...{ id, dataset: dataset.name, file, line, date },
+    id,
+    dataset: dataset.name,
+    file,
+    line,
+    date,
     title: subject?.title ?? null,
     owner: (rule ?? dataset).owner ?? null,
     library: (rule ?? dataset).library ?? null,

@@ -88,5 +88,7 @@ export class MappedText {
 
 /** A template literal that keeps the origins of its mapped parts. */
 export function mapped(literals: TemplateStringsArray, ...parts: readonly (MappedText | string)[]): MappedText {
-  return MappedText.join(literals.flatMap((literal, index) => [literal, parts[index] ?? ""]));
+  const all: (MappedText | string)[] = [];
+  literals.forEach((literal, index) => all.push(literal, parts[index] ?? ""));
+  return MappedText.join(all);
 }
