@@ -20,7 +20,7 @@ export type { DatasetResult, MetricResult, Report, RowSample, RuleResult, RunPro
 export async function openProject(folder: string = ".", options: OpenOptions = {}): Promise<Project> {
   checkNames(options, ["env", "jobs"]);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new UserError(`There is no folder ${resolve(folder)}.`);
+    throw new UserError("not-found", `There is no folder ${resolve(folder)}.`);
   const here = realpathSync(folder);
   const root = findRoot(here) ?? here;
   const additions = new Additions(root, options.env);

@@ -5,7 +5,7 @@ import { createServer, type AddressInfo } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { inspect } from "node:util";
-import type { EngineErrorKind } from "../../server/src/engines/engine";
+import type { EngineErrorCode } from "../../server/src/engines/engine";
 import { describeEngines } from "../support/engines";
 import { requireServer } from "../support/servers";
 import { Relay } from "./relay";
@@ -30,8 +30,8 @@ describeEngines(
       return { url: urlOf(database, { protocol, hostname, port, search }), password };
     }
 
-    async function refusal(changes: { url?: string; password?: string }, kind: EngineErrorKind): Promise<string> {
-      const error = await failure(rowsOf(await open(changes), "SELECT 1"), kind);
+    async function refusal(changes: { url?: string; password?: string }, code: EngineErrorCode): Promise<string> {
+      const error = await failure(rowsOf(await open(changes), "SELECT 1"), code);
       const everything = inspect(error, { depth: null, showHidden: true });
       for (const secret of [changes.password, requireServer(dialect).password]) {
         assert.ok(!secret || !everything.includes(secret), everything);

@@ -53,7 +53,7 @@ const ALLOWED: [DialectName, string][] = [
 describe("the query guard", () => {
   for (const [dialect, marked] of REFUSED) {
     it(`refuses on ${dialect}: ${marked}`, () => {
-      const expected = { kind: "refused", details: { position: marked.indexOf("^") } };
+      const expected = { code: "refused", details: { position: marked.indexOf("^") } };
       assert.throws(() => checkQuery(marked.replace("^", ""), dialect), expected);
     });
   }

@@ -34,9 +34,9 @@ describeEngines("engine guards", (database) => {
       "SELECT 1 /* ' */; DELETE FROM t -- '",
     ]) {
       // Trino's grammar has no WITH around a write.
-      const kind = dialect === "trino" && sql.startsWith("WITH") ? "sql" : "refused";
-      await failure(rowsOf(engine, sql), kind);
-      await failure(engine.describe(sql), kind);
+      const code = dialect === "trino" && sql.startsWith("WITH") ? "sql" : "refused";
+      await failure(rowsOf(engine, sql), code);
+      await failure(engine.describe(sql), code);
     }
   });
 

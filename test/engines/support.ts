@@ -5,7 +5,7 @@ import {
   EngineError,
   takeRows,
   type Engine,
-  type EngineErrorKind,
+  type EngineErrorCode,
   type EngineSpec,
   type QueryOptions,
 } from "../../server/src/engines/engine";
@@ -29,13 +29,13 @@ export async function rowsOf(engine: Engine, sql: string, options?: QueryOptions
   return (await takeRows(engine.query(sql, options))).rows;
 }
 
-export async function failure(work: Promise<unknown>, ...kinds: EngineErrorKind[]): Promise<EngineError> {
+export async function failure(work: Promise<unknown>, ...codes: EngineErrorCode[]): Promise<EngineError> {
   const error = await work.then(
-    (value) => assert.fail(`Expected a ${kinds.join(" or ")} error, got ${JSON.stringify(value)}`),
+    (value) => assert.fail(`Expected a ${codes.join(" or ")} error, got ${JSON.stringify(value)}`),
     (thrown) => thrown,
   );
   assert.ok(error instanceof EngineError, `Not an EngineError: ${error?.stack}`);
-  assert.ok(kinds.includes(error.kind), `Expected ${kinds.join(" or ")}, got ${error.kind}: ${error.message}`);
+  assert.ok(codes.includes(error.code), `Expected ${codes.join(" or ")}, got ${error.code}: ${error.message}`);
   return error;
 }
 

@@ -149,7 +149,7 @@ describe("a CSV file as people save it", () => {
   for (const [title, [text, message, options]] of Object.entries(MALFORMED)) {
     it(`is an error with ${title}, and the first option that it offers mends it`, async () => {
       const error = await csv(text).error("SELECT count(*) FROM t");
-      assert.equal(error.kind, "source");
+      assert.equal(error.code, "source");
       assert.match(error.message, message);
       assert.deepEqual(error.details.suggestedOptions, options);
       if (options) assert.ok((await csv(text, options[0]).rows()).length > 0);

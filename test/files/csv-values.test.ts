@@ -155,7 +155,7 @@ describe("the values of a CSV file", function () {
     it(`asks about ${JSON.stringify(text)}, and each answer works`, async () => {
       const data = csv(text);
       const error = await data.error("SELECT max(v) FROM t");
-      assert.equal(error.kind, "sql");
+      assert.equal(error.code, "sql");
       assert.match(error.message, message);
       assert.deepEqual(error.details.suggestedOptions, Object.keys(choices));
       assert.equal((await data.rows("SELECT * FROM t WHERE id >= 0")).length, text.split("\n").length - 2);

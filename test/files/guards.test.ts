@@ -32,7 +32,7 @@ describe("the embedded DuckDB", () => {
       assert.doesNotMatch((await data.error(sql)).message, /private/);
     }
     const settings = [{ name: "enable_external_access", value: "true" }];
-    assert.equal((await failure(takeRows(data.engine.query("FROM t", { settings })))).kind, "refused");
+    assert.equal((await failure(takeRows(data.engine.query("FROM t", { settings })))).code, "refused");
     assert.equal(readFileSync(own, "utf8"), "a\n1\n");
     assert.deepEqual(readdirSync(data.root).sort(), ["other.csv", "t.csv"]);
   });
@@ -88,10 +88,10 @@ describe("the embedded DuckDB", () => {
   });
 
   it("ends a query at the time-out or when stopped, and runs the next", async () => {
-    assert.equal((await new Folder({}, [], 200).error(ENDLESS)).kind, "timeout");
+    assert.equal((await new Folder({}, [], 200).error(ENDLESS)).code, "timeout");
     const data = csv("a\n1\n");
     assert.equal(
-      (await failure(takeRows(data.engine.query(ENDLESS, { signal: AbortSignal.timeout(200) })))).kind,
+      (await failure(takeRows(data.engine.query(ENDLESS, { signal: AbortSignal.timeout(200) })))).code,
       "cancelled",
     );
     assert.deepEqual(await data.rows(), [["1"]]);
@@ -139,7 +139,7 @@ describe("the embedded DuckDB", () => {
     assert.match((await failure(engine.catalog())).message, /There is no DuckDB database at/);
     assert.ok(!existsSync(path));
     await onDuckdb(path, "CREATE TABLE t AS SELECT 1 AS a");
-    assert.equal((await failure(takeRows(engine.query("DELETE FROM t")))).kind, "refused");
+    assert.equal((await failure(takeRows(engine.query("DELETE FROM t")))).code, "refused");
     assert.deepEqual((await takeRows(engine.query("FROM t"))).rows, [["1"]]);
     const writer = `require("@duckdb/node-api").DuckDBInstance.create(process.argv[1])
       .then(async (database) => (await database.connect()).run("UPDATE t SET a = 2"))`;

@@ -100,4 +100,14 @@ describe("running from a program", () => {
     await assert.rejects(openProject(folder.path("nowhere")), /There is no folder/);
     await assert.rejects(project.failedRows("t.other")[Symbol.asyncIterator]().next(), /There is no rule "t.other"/);
   });
+
+  it("gives each error a code", async () => {
+    await assert.rejects(project.run({ rows: -1 }), { code: "usage" });
+    await assert.rejects(project.run({ rules: ["t.positiv"] }), { code: "not-found" });
+    assert.throws(() => project.addRule({ dataset: "t", name: "n", expect: "id > 0", fail: "often" }), {
+      code: "invalid",
+    });
+    project.addRule({ dataset: "t", name: "typo", use: "not_null(idd)" });
+    await assert.rejects(project.failedRows("t.typo")[Symbol.asyncIterator]().next(), { code: "unknown-column" });
+  });
 });

@@ -64,10 +64,10 @@ describe("SQLite files", () => {
           `ATTACH '${box.path("other")}' AS other`,
           "PRAGMA journal_mode = DELETE",
         ]) {
-          assert.equal((await failure(rows(engine, sql))).kind, "refused", sql);
+          assert.equal((await failure(rows(engine, sql))).code, "refused", sql);
         }
         const settings = [{ name: "writable_schema", value: "on" }];
-        assert.equal((await failure(engine.describe(SUM, { settings }))).kind, "refused");
+        assert.equal((await failure(engine.describe(SUM, { settings }))).code, "refused");
         assert.deepEqual(folderState(), state);
       });
 
@@ -126,8 +126,8 @@ describe("SQLite files", () => {
     it(`names a missing file in full, and does not create it${isolate ? ", in a child process" : ""}`, async () => {
       sqlite3(box.path("date.sqlite"), "CREATE TABLE t (a)");
       const engine = await box.open({ isolate });
-      const { kind, message } = await failure(engine.catalog());
-      assert.equal(kind, "source");
+      const { code, message } = await failure(engine.catalog());
+      assert.equal(code, "source");
       assert.ok(message.startsWith(`There is no database file at ${box.path()}.`), message);
       assert.match(message, /Did you mean .?date\.sqlite/);
       assert.deepEqual(fs.readdirSync(box.path("")), ["date.sqlite"]);
@@ -144,8 +144,8 @@ describe("SQLite files", () => {
     overwrite(box.path("garbled"), 40_960, Buffer.alloc(4096, 0xff));
     const reasons = { folder: "not a file", text: "not a SQLite database", cut: "damaged", garbled: "damaged" };
     for (const [name, reason] of Object.entries(reasons)) {
-      const { kind, message } = await failure(rows(await box.open({ name }), SUM));
-      assert.equal(kind, "source");
+      const { code, message } = await failure(rows(await box.open({ name }), SUM));
+      assert.equal(code, "source");
       assert.ok(message.startsWith(`${box.path(name)} is ${reason}`), message);
     }
   });

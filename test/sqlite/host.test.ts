@@ -23,8 +23,8 @@ describe("The engine host", () => {
     assert.equal(box.hosts().length, 0);
     const answers = await Promise.all([1, 2, 3, 4, 5].map((number) => value(engine, `SELECT a * ${number} FROM t`)));
     assert.deepEqual(answers, ["1", "2", "3", "4", "5"]);
-    const { kind, details } = await failure(engine.describe("SELECT b FROM t"));
-    assert.deepEqual([kind, details.position], ["sql", 7]);
+    const { code, details } = await failure(engine.describe("SELECT b FROM t"));
+    assert.deepEqual([code, details.position], ["sql", 7]);
     assert.equal(box.hosts().length, 1);
     await engine.close();
     assert.ok(hasEnded(0));
@@ -36,8 +36,8 @@ describe("The engine host", () => {
     await stream.next();
     const running = failure(rows(engine, ENDLESS));
     box.hosts()[0]!.kill("SIGKILL");
-    for (const { kind, message } of [await running, await failure(stream.next())]) {
-      assert.equal(kind, "source");
+    for (const { code, message } of [await running, await failure(stream.next())]) {
+      assert.equal(code, "source");
       assert.ok(message.startsWith(`The process that reads ${box.path()} ended unexpectedly`), message);
     }
     assert.equal(await value(engine, COUNT), "1");
@@ -53,7 +53,7 @@ describe("The engine host", () => {
       const call = failure(rows(engine, ENDLESS, controller.signal));
       await until(() => isReading(host.pid!));
       controller.abort();
-      assert.equal((await call).kind, "cancelled");
+      assert.equal((await call).code, "cancelled");
       await until(() => host.killed || !isReading(host.pid!));
       await value(engine, COUNT).catch(() => undefined);
       isKept = !host.killed;
@@ -66,7 +66,7 @@ describe("The engine host", () => {
     process.kill(box.hosts()[0]!.pid!, "SIGSTOP");
     const [stopped, other] = [failure(rows(engine, ENDLESS, controller.signal)), failure(rows(engine, COUNT))];
     controller.abort();
-    assert.equal((await stopped).kind, "cancelled");
+    assert.equal((await stopped).code, "cancelled");
     assert.match((await other).message, /a stopped query did not stop/);
     await until(() => hasEnded(0));
     assert.equal(await value(engine, COUNT), "1");

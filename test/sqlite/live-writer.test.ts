@@ -116,8 +116,8 @@ describe("SQLite beside a live writer", () => {
     it(`ends a stream with an error when a ${mode} writer overwrites its rows, then works again`, async () => {
       const engine = await createHuge();
       const write = () => sqlite3(box.path(), `PRAGMA journal_mode = ${mode}; UPDATE accounts SET balance = 6`);
-      const { kind, message } = await failure(balancesAround(engine, write));
-      assert.deepEqual([kind, message], ["source", `${box.path()} changed while its rows were being read. Run again.`]);
+      const { code, message } = await failure(balancesAround(engine, write));
+      assert.deepEqual([code, message], ["source", `${box.path()} changed while its rows were being read. Run again.`]);
       assert.equal(await value(engine, "SELECT sum(balance) FROM accounts"), "72000");
     });
   }

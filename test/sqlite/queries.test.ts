@@ -102,9 +102,9 @@ for (const [where, ballast] of Object.entries({ "the calling thread": "", "a wor
         ["SELECT id FROM orders WHERE id = ^:id", /starts a parameter/],
         ["SELECT 1 FROM orders WHERE NULL REGEXP ^'a{2,1}'", /^invalid regular expression/],
       ] as const) {
-        const { kind, message, details } = await failure(engine.describe(marked.replace("^", "")));
+        const { code, message, details } = await failure(engine.describe(marked.replace("^", "")));
         assert.match(message, expected);
-        assert.deepEqual([kind, details.position], ["sql", marked.indexOf("^")], marked);
+        assert.deepEqual([code, details.position], ["sql", marked.indexOf("^")], marked);
       }
     });
 

@@ -18,7 +18,7 @@ describe("Stopping SQLite", () => {
       const [worker] = (await started) as [Worker];
       assert.equal(await value(engine, "SELECT count(*) FROM t"), "1");
       controller.abort();
-      assert.equal((await call).kind, "cancelled");
+      assert.equal((await call).code, "cancelled");
       await until(() => worker.threadId === -1);
       assert.equal(await value(engine, "SELECT count(*) FROM t"), "1");
     });
@@ -39,13 +39,13 @@ describe("Stopping SQLite", () => {
         const call = failure(rows(engine, sql, controller.signal));
         await until(isReading);
         controller.abort();
-        assert.equal((await call).kind, "cancelled");
+        assert.equal((await call).code, "cancelled");
         await until(() => !existsSync(`/proc/${pid()}`) || !isReading());
       });
 
       itOnLinux(`times ${title} out ${where}`, async () => {
-        const { kind, message } = await failure(rows(await createSettled(1_000), sql));
-        assert.equal(kind, "timeout");
+        const { code, message } = await failure(rows(await createSettled(1_000), sql));
+        assert.equal(code, "timeout");
         assert.match(message, /timed out after 1s/);
         await until(() => !existsSync(`/proc/${pid()}`) || !isReading());
       });
@@ -54,9 +54,9 @@ describe("Stopping SQLite", () => {
 
   it("cancels the calls in flight when it is closed, and a call whose signal has already fired", async () => {
     const engine = await box.create(TABLE);
-    assert.equal((await failure(rows(engine, "SELECT 1", AbortSignal.abort()))).kind, "cancelled");
+    assert.equal((await failure(rows(engine, "SELECT 1", AbortSignal.abort()))).code, "cancelled");
     const calls = [failure(rows(engine, ENDLESS)), failure(rows(engine, ENDLESS))];
     await engine.close();
-    for (const call of calls) assert.equal((await call).kind, "cancelled");
+    for (const call of calls) assert.equal((await call).code, "cancelled");
   });
 });

@@ -18,12 +18,13 @@ const RUN_OPTIONS = [
 /** A misspelt option would otherwise run other rules, or another date, with no sign of it. */
 export function checkNames(options: object, known: readonly string[]): void {
   const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new UserError(`There is no option "${unknown}".${didYouMean(unknown, known)}`);
+  if (unknown !== undefined)
+    throw new UserError("usage", `There is no option "${unknown}".${didYouMean(unknown, known)}`);
 }
 
 export function wholeNumber(name: string, value: number | undefined, least: number, most: number): number | undefined {
   if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return value;
-  throw new UserError(`"${name}" takes a whole number from ${least} to ${grouped(most)}.`);
+  throw new UserError("usage", `"${name}" takes a whole number from ${least} to ${grouped(most)}.`);
 }
 
 export function readRowsOptions(options: RowsOptions): { date?: string; nowMs?: number } {
@@ -36,7 +37,7 @@ export function readRunOptions(options: RunOptions, root: string): CoreRunOption
   const listed = (list: List | undefined): string[] | undefined => (list === undefined ? undefined : [list].flat());
   const failOn = options.failOn && [options.failOn].flat();
   if (failOn?.some((outcome) => !["warn", "no_data", "fail"].includes(outcome))) {
-    throw new UserError(`"failOn" takes "warn", "no_data" or both.`);
+    throw new UserError("usage", `"failOn" takes "warn", "no_data" or both.`);
   }
   const paths = listed(options.paths)?.map((path) => projectPath(root, resolve(root, path)));
   return {
@@ -58,6 +59,6 @@ function parsed<Value>(name: string, text: string | undefined, parse: (text: str
   try {
     return text === undefined ? undefined : parse(String(text));
   } catch (error) {
-    throw new UserError(`"${name}" is not valid. ${messageOf(error)}`);
+    throw new UserError("usage", `"${name}" is not valid. ${messageOf(error)}`);
   }
 }

@@ -52,7 +52,8 @@ export class OpenProject implements Public.Project {
     const { project } = this.#additions;
     const core = readRunOptions(options, this.root);
     const empty = core.selection?.paths?.find((path) => selectedFiles(project, { paths: [path] }).length === 0);
-    if (empty !== undefined) throw new UserError(`${empty} holds no rule file of the project at ${this.root}.`);
+    if (empty !== undefined)
+      throw new UserError("not-found", `${empty} holds no rule file of the project at ${this.root}.`);
     const { stop, end } = this.#begin(options.signal, () => running);
     const thrown: unknown[] = [];
     const guarded =
@@ -106,7 +107,7 @@ export class OpenProject implements Public.Project {
   }
 
   #begin(signal: AbortSignal | undefined, ended: () => Promise<unknown>): { stop: AbortController; end: () => void } {
-    if (this.#isClosed) throw new UserError("The project is closed.");
+    if (this.#isClosed) throw new UserError("usage", "The project is closed.");
     const stop = new AbortController();
     const abort = (): void => stop.abort(signal!.reason);
     if (signal?.aborted) abort();

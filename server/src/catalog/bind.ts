@@ -25,7 +25,7 @@ export function valid<Subject extends Dataset | Rule | Probe>(project: Project, 
   // A block lacks its source, its measure or its script only when a problem says so.
   if (!problem) return subject as Dataset | Rule | Probe as Valid<Subject>;
   const { message, related, location, template } = problem;
-  throw new UserError(message, related?.[0]?.location ?? location, { template });
+  throw new UserError("invalid", message, related?.[0]?.location ?? location, { template });
 }
 
 /** A dataset and its rules, joined to the tables that they name. */

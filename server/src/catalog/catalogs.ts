@@ -134,7 +134,7 @@ export class Catalogs {
     const delay = Math.min(FIRST_RETRY_MS * 2 ** entry.failures++, LAST_RETRY_MS);
     const isServer = "url" in entry.owner && entry.owner.url !== undefined;
     // Trying a refused password again and again can lock an account.
-    entry.dueAt = fault instanceof EngineError && fault.kind === "password" ? Infinity : Date.now() + delay;
+    entry.dueAt = fault instanceof EngineError && fault.code === "password" ? Infinity : Date.now() + delay;
     clearTimeout(entry.retry);
     // A timer can fire a millisecond before the clock agrees.
     if (isServer && entry.dueAt < Infinity)

@@ -66,7 +66,7 @@ export class SourceCatalog {
     const lookup = this.engine.catalog(ref, this.signal);
     if (this.failsAsOne && !this.firstContact) {
       this.firstContact = lookup.catch((error: unknown) => {
-        if (error instanceof EngineError && (error.kind === "source" || error.kind === "password")) throw error;
+        if (error instanceof EngineError && (error.code === "source" || error.code === "password")) throw error;
       });
       await this.firstContact;
     }

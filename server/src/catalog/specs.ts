@@ -15,14 +15,14 @@ export function connectionSpec(connection: Connection, root: string): EngineSpec
   const [missing] = missingVariables;
   if (missing) {
     const message = `The connection ${name} needs the variable ${missing.text}. Set it in the environment or in .env.`;
-    throw new UserError(message, missing.location);
+    throw new UserError("invalid", message, missing.location);
   }
-  if (problems[0]) throw new UserError(problems[0].message, problems[0].location);
+  if (problems[0]) throw new UserError("invalid", problems[0].message, problems[0].location);
   if (type && path) return { type, path: resolve(root, path), root, schema, timeoutMs };
   if (type && url) return { type, url, password: connection.password(), root, schema, timeoutMs };
   const key = type ? DIALECTS[type].address.key : "type";
   const message = `The "${key}" of the connection ${name} is empty. Set its variable in the environment or in .env.`;
-  throw new UserError(message, connection.location);
+  throw new UserError("invalid", message, connection.location);
 }
 
 /** The datasets that the embedded DuckDB can show: those with fixed paths, and those whose paths name a date. */

@@ -26,7 +26,8 @@ export function openPaths(given: readonly string[], environment: string | undefi
   const places = placesOf(given);
   const [{ root, written: first }] = places as [Place];
   const other = places.find((place) => place.root !== root);
-  if (other) throw new UserError(`${first} and ${other.written} are in different projects. Give one at a time.`);
+  if (other)
+    throw new UserError("usage", `${first} and ${other.written} are in different projects. Give one at a time.`);
   return open(root, given.length > 0 ? places : undefined, environment);
 }
 
@@ -40,8 +41,9 @@ function placesOf(given: readonly string[]): Place[] {
   const here = realpathSync(process.cwd());
   return (given.length > 0 ? given : ["."]).map((written) => {
     const stats = statSync(written, { throwIfNoEntry: false });
-    if (!stats) throw new UserError(`There is no file or folder ${resolve(written)}.`);
-    if (!stats.isDirectory() && !written.endsWith(".dqrule")) throw new UserError(`${written} is not a .dqrule file.`);
+    if (!stats) throw new UserError("not-found", `There is no file or folder ${resolve(written)}.`);
+    if (!stats.isDirectory() && !written.endsWith(".dqrule"))
+      throw new UserError("usage", `${written} is not a .dqrule file.`);
     const path = resolve(here, written);
     const folder = stats.isDirectory() ? path : dirname(path);
     const fromHere = relative(here, folder);
@@ -54,7 +56,7 @@ function open(root: string, places: readonly Place[] | undefined, environment: s
   const project = loadProject(root, environment);
   for (const { written, path } of places ?? []) {
     if (selectedFiles(project, { paths: [projectPath(root, path)] }).length === 0)
-      throw new UserError(`${written} holds no rule file of the project at ${root}.`);
+      throw new UserError("not-found", `${written} holds no rule file of the project at ${root}.`);
   }
   return { root, project, paths: places?.map(({ path }) => projectPath(root, path)) };
 }

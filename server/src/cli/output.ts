@@ -8,7 +8,8 @@ export async function writeOutput(text: string | AsyncIterable<string>, file?: s
   const chunks = typeof text === "string" ? [text] : text;
   if (file === undefined) return toStandardOutput(chunks);
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats?.isDirectory() || /[\\/]$/.test(file)) throw new UserError(`${file} is a folder. Give the name of a file.`);
+  if (stats?.isDirectory() || /[\\/]$/.test(file))
+    throw new UserError("usage", `${file} is a folder. Give the name of a file.`);
   // A device or a pipe cannot be replaced.
   if (stats?.isFile() === false) return pipeline(chunks, createWriteStream(file));
   await replaceFile(file, chunks);

@@ -25,5 +25,5 @@ export async function* savedBatches(history: RecordedHistory, rule: Rule, given?
     : dates.length > 0
       ? ` The newest are for ${dates.slice(0, 5).join(", ")}.`
       : "";
-  throw new UserError(`No failed rows of ${rule.id} are saved${given ? ` for ${given}` : ""}.${hint}`);
+  throw new UserError("not-found", `No failed rows of ${rule.id} are saved${given ? ` for ${given}` : ""}.${hint}`);
 }

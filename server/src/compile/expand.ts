@@ -67,7 +67,7 @@ class Expansion implements Expanding {
     private readonly depth: number,
   ) {
     this.dialect = target.dialect;
-    if (depth > LIMITS.sqlNesting) throw new UserError(`Macros can nest at most ${LIMITS.sqlNesting} deep.`);
+    if (depth > LIMITS.sqlNesting) throw new UserError("limit", `Macros can nest at most ${LIMITS.sqlNesting} deep.`);
   }
 
   expand(operand: MappedText, locals: Readonly<Record<string, Value>> = {}): MappedText {
@@ -123,7 +123,7 @@ class Expansion implements Expanding {
     const token = tokens[index]!;
     try {
       const variable = readVariable(token, this.dialect.name);
-      if (!variable) throw new UserError("A variable is written as ${name}.");
+      if (!variable) throw new UserError("invalid", "A variable is written as ${name}.");
       const operands = variable.operands?.map(({ start, end }) => source.slice(start, end));
       if (operands) return this.macro(variable.name, operands);
       const isOwn = Object.hasOwn(this.locals, variable.name) || this.bindings.has(variable.name);
@@ -133,7 +133,7 @@ class Expansion implements Expanding {
       return isWord(tokens[index - 1], "in") && value.type !== "table" ? `(${sql})` : sql;
     } catch (error) {
       if (!(error instanceof UserError) || error.location) throw error;
-      throw new UserError(error.message, source.locate(token.start, token.end));
+      throw new UserError("invalid", error.message, source.locate(token.start, token.end));
     }
   }
 
@@ -160,7 +160,7 @@ class Expansion implements Expanding {
     if (name === "date") return dialect.dateLiteral(date);
     if (table && name === "tableName") return this.rows(table, next);
     if (table && name === "allColumns") return toOperand(visible(table.columns), dialect).sql;
-    if (!table || name !== "tableColumns") throw new UserError(`\${${name}} has no value here.`);
+    if (!table || name !== "tableColumns") throw new UserError("invalid", `\${${name}} has no value here.`);
     const text = (value: string): Literal => ({ type: "text", value });
     const rows = dataColumns(table).map((column, index) => [
       ...[column.name, column.type, column.kind].map(text),

@@ -27,6 +27,7 @@ export const STRUCTURAL: Readonly<Record<string, StructuralMacro>> = {
     const [items, others] = [members(first, expanding, usage), members(second, expanding, usage)];
     if (items.length !== others.length) {
       throw new UserError(
+        "invalid",
         `"${first!.text}" has ${items.length} and "${second!.text}" ${others.length}. They must pair up.`,
       );
     }
@@ -82,7 +83,7 @@ function repeat(
   const glue = separator?.text.startsWith("'") ? expanding.valueOf(separator) : undefined;
   if (glue?.type !== "text" || body.length === 0) throw misuse(usage);
   if (!/^[\w\s,+*|-]*$/.test(glue.value) || /--/.test(glue.value)) {
-    throw new UserError("A separator is a comma, an operator or keywords, such as ' AND '.");
+    throw new UserError("invalid", "A separator is a comma, an operator or keywords, such as ' AND '.");
   }
   const sql = MappedText.join(body, ", ");
   let length = 0;
@@ -97,10 +98,11 @@ function repeat(
 export function checkLength(length: number): void {
   if (length <= LIMITS.expandedSqlLength) return;
   throw new UserError(
+    "limit",
     `With its variables filled in, SQL can be at most ${grouped(LIMITS.expandedSqlLength)} characters.`,
   );
 }
 
 function misuse(usage: string): UserError {
-  return new UserError(`The macro is called as ${usage}.`);
+  return new UserError("invalid", `The macro is called as ${usage}.`);
 }

@@ -1,4 +1,4 @@
-import { UserError, type UserErrorDetails } from "../base/errors";
+import { UserError, type UserErrorCode } from "../base/errors";
 import { cached, groupBy } from "../base/text/groups";
 import { replaceWith } from "../base/text/location";
 import { matchName, nearest } from "../base/text/names";
@@ -93,13 +93,15 @@ export function dataColumns({ columns, fileColumn }: Table): readonly Column[] {
   return fileColumn === undefined ? columns : columns.slice(0, -1);
 }
 
-function unknown(code: UserErrorDetails["code"], message: string, at: Name | TableName, meant?: string): UserError {
-  if (meant === undefined) return new UserError(message, at.location, { code });
+function unknown(code: UserErrorCode, message: string, at: Name | TableName, meant?: string): UserError {
+  if (meant === undefined) return new UserError(code, message, at.location);
   const fixes = [replaceWith(at.location, meant)];
-  return new UserError(`${message} Did you mean ${meant}?`, at.location, { code, fixes });
+  return new UserError(code, `${message} Did you mean ${meant}?`, at.location, { fixes });
 }
 
 function ambiguous({ text, location }: Name, choices: readonly string[]): UserError {
   const fixes = choices.map((choice) => replaceWith(location, choice));
-  return new UserError(`"${text}" could be ${listOf(choices)}. Write it in its exact case.`, location, { fixes });
+  return new UserError("invalid", `"${text}" could be ${listOf(choices)}. Write it in its exact case.`, location, {
+    fixes,
+  });
 }

@@ -41,7 +41,7 @@ export function checkListedColumns(rule: Rule, rows: RowsSql): void {
       if (!relation || !isKnown || scope.relations.includes(relation)) continue;
       const inner = scope.relations.map((each) => resolver.tableOf(each)?.name ?? "the subquery")[0];
       const message = `${sql.text.slice(start, end)} is no column of ${inner}, so each row would be compared with itself. Name one of its columns.`;
-      throw new UserError(message, sql.locate(start, end));
+      throw new UserError("invalid", message, sql.locate(start, end));
     }
   }
 }

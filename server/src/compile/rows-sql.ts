@@ -139,6 +139,8 @@ export function placedAt<Result>(name: Name, write: () => Result): Result {
   try {
     return write();
   } catch (error) {
-    throw error instanceof UserError && !error.location ? new UserError(error.message, name.location) : error;
+    throw error instanceof UserError && !error.location
+      ? new UserError("invalid", error.message, name.location)
+      : error;
   }
 }

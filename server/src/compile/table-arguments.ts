@@ -14,9 +14,10 @@ export function checkTableArguments(rule: Rule, project: Project, catalog: Catal
     const dataset = `the dataset ${named.name}, which is ${homeOf(named)}`;
     const advice = `A template reads one source, so to compare with the dataset, use "match: ${named.name}".`;
     const [namesake] = matchTables(ref, catalog);
-    if (!namesake) throw new UserError(`"${ref.name}" is ${dataset}. ${advice}`, table.location);
+    if (!namesake) throw new UserError("invalid", `"${ref.name}" is ${dataset}. ${advice}`, table.location);
     const qualified = [namesake.schema ?? "main", namesake.name].map(writeName).join(".");
     throw new UserError(
+      "invalid",
       `"${ref.name}" could be the table ${homeOf(rule.dataset)} or ${dataset}. For the table, write ${qualified}. ${advice}`,
       table.location,
       { fixes: [replaceWith(table.location, qualified)] },

@@ -15,7 +15,8 @@ export const singleQuoted = quoteWith("'");
 export function plainNumber(value: string): string {
   if (/^-?\d+(\.\d+)?$/.test(value)) return value;
   const number = new Big(value.replace(/^\+/, ""));
-  if (Math.abs(number.e) > LARGEST_EXPONENT) throw new UserError(`${value} is beyond the range of SQL's numbers.`);
+  if (Math.abs(number.e) > LARGEST_EXPONENT)
+    throw new UserError("invalid", `${value} is beyond the range of SQL's numbers.`);
   return number.toFixed();
 }
 

@@ -45,7 +45,8 @@ function escapedPoint(hex: string): string {
 
 /** The database's own locale may know only ASCII, and SQL_ASCII has no other. */
 function lower(text: string, encoding?: string): string {
-  if (encoding === "SQL_ASCII") throw new UserError("A database in SQL_ASCII cannot tell the letter case of text.");
+  if (encoding === "SQL_ASCII")
+    throw new UserError("invalid", "A database in SQL_ASCII cannot tell the letter case of text.");
   return `(lower(${text} COLLATE "und-x-icu") COLLATE "C")`;
 }
 

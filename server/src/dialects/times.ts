@@ -44,7 +44,7 @@ export function isoTextDuring({ text, readable, hasZone, seconds }: IsoText, fro
 export function typedTimes(spelling: TimeSpelling): Times {
   function isoText({ sql, kind, type }: Operand): IsoText {
     if (kind !== undefined && kind !== "text" && kind !== "other") {
-      throw new UserError(`${sql} has the type ${type ?? kind}, which holds no dates or timestamps.`);
+      throw new UserError("invalid", `${sql} has the type ${type ?? kind}, which holds no dates or timestamps.`);
     }
     // A cast would keep an index from serving, but an enum needs one.
     const isString = kind === "text" && /^(var)?char|^(tiny|medium|long)?text\b/i.test(type ?? kind);

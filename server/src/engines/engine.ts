@@ -92,7 +92,7 @@ export interface FilesSpec {
 
 export type EngineSpec = DatabaseFileSpec | ServerSpec | FilesSpec;
 
-export type EngineErrorKind =
+export type EngineErrorCode =
   /** No query could work: a wrong host or path, a lost connection, a crash, a malformed file. */
   | "source"
   /** As `source`, but another password might help. */
@@ -122,7 +122,7 @@ export interface EngineErrorDetails {
 /** Made of our own words and the engine's message only. A driver's error can hold a secret, so it is never attached. */
 export class EngineError extends Error {
   constructor(
-    readonly kind: EngineErrorKind,
+    readonly code: EngineErrorCode,
     message: string,
     readonly details: EngineErrorDetails = {},
   ) {

@@ -81,7 +81,7 @@ export class PooledEngine implements Engine {
         } catch (error) {
           // Another call may have got a password meanwhile, and closed this engine for one that has it.
           if (this.answer !== tried) continue;
-          const mayAsk = error instanceof EngineError && error.kind === "password" && "url" in spec && !spec.password;
+          const mayAsk = error instanceof EngineError && error.code === "password" && "url" in spec && !spec.password;
           if (!mayAsk) throw error;
           const asking = (this.asking ??= { inBackground, isAnswered: this.ask(inBackground) });
           // A background call asks for the password without a prompt. If that got none, a run's call asks with one.

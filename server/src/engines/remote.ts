@@ -49,18 +49,18 @@ export function remoteEngine(timeoutMs: number, remote: Remote): Engine {
   });
 }
 
-type ErrorData = Pick<EngineError, "kind" | "message" | "details">;
+type ErrorData = Pick<EngineError, "code" | "message" | "details">;
 
 export function engineErrorAsData(error: unknown): ErrorData {
-  const { kind, message, details } =
+  const { code, message, details } =
     error instanceof EngineError ? error : new EngineError("source", `The engine failed: ${messageOf(error)}`);
-  return { kind, message, details };
+  return { code, message, details };
 }
 
 /** Whatever goes wrong in a child is an `EngineError` in its parent. */
 export function asEngineErrors(sayEnded: (how: string) => string): ChildErrors {
   return {
-    thrown: ({ kind, message, details }: ErrorData) => new EngineError(kind, message, details),
+    thrown: ({ code, message, details }: ErrorData) => new EngineError(code, message, details),
     ended: (how) => new EngineError("source", sayEnded(how)),
   };
 }

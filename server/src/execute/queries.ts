@@ -20,7 +20,7 @@ export class QueryError extends EngineError {
   ) {
     const add = (message: string): string => (hint ? message.replace(/\.?$/, ".") + hint : message);
     const { withCells } = error.details;
-    super(error.kind, add(error.message), { ...error.details, withCells: withCells && add(withCells) });
+    super(error.code, add(error.message), { ...error.details, withCells: withCells && add(withCells) });
   }
 }
 
@@ -52,8 +52,10 @@ export class EngineQueries implements Queries {
   async oneRow(sql: MappedText, rows: RowsSql, width = 1): Promise<RowBatch> {
     const batch = await takeRows(this.stream(sql, rows), 2);
     const { length } = batch.columns;
-    if (length !== width) throw new UserError(`Expected one number, but the query gives ${counted(length, "column")}.`);
-    if (batch.rows.length > 1) throw new UserError("Expected one number, but the query gives more than one row.");
+    if (length !== width)
+      throw new UserError("invalid", `Expected one number, but the query gives ${counted(length, "column")}.`);
+    if (batch.rows.length > 1)
+      throw new UserError("invalid", "Expected one number, but the query gives more than one row.");
     return { columns: batch.columns, rows: [batch.rows[0] ?? batch.columns.map(() => null)] };
   }
 
@@ -70,7 +72,7 @@ export class EngineQueries implements Queries {
   }
 
   private async trace(error: unknown, sql: MappedText, rows: RowsSql): Promise<unknown> {
-    if (!(error instanceof EngineError) || (error.kind !== "sql" && error.kind !== "refused")) return error;
+    if (!(error instanceof EngineError) || (error.code !== "sql" && error.code !== "refused")) return error;
     const { unknown, parts, hasHint, isMisplacedAggregate } = readComplaint(error.message, sql.text, rows.dialect.name);
     const position = error.details.position ?? (unknown && parts.at(-1)?.start);
     const location = position === undefined ? undefined : sql.locate(position, position + 1);

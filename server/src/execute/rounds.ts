@@ -90,7 +90,7 @@ async function countInFile({ sql, requests }: FileBatch): Promise<Answers> {
     const counts = await read(sql, requests.length);
     return requests.map((request, at) => [request, { value: counts[at] }]);
   } catch (error) {
-    if (requests.length === 1 || (error instanceof EngineError && error.kind === "cancelled")) throw error;
+    if (requests.length === 1 || (error instanceof EngineError && error.code === "cancelled")) throw error;
     // One bad column must cost one result.
     const alone = requests.map(async (request) => {
       const count = read(request.sql, 1).then(([first]) => first);

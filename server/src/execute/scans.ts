@@ -38,16 +38,16 @@ async function split(
   isFirstTry: boolean,
 ): Promise<{ failed: ScanRequest[]; parts: ScanRequest[][] }> {
   const requests = [...places.keys()];
-  const kind = error instanceof EngineError ? error.kind : "sql";
+  const code = error instanceof EngineError ? error.code : "sql";
   const allFail = { failed: requests, parts: [] };
-  if (requests.length === 1 || (kind !== "sql" && kind !== "refused" && kind !== "timeout")) return allFail;
-  if (kind === "timeout") {
+  if (requests.length === 1 || (code !== "sql" && code !== "refused" && code !== "timeout")) return allFail;
+  if (code === "timeout") {
     if (isFirstTry && (await isTooSlowToCount(first))) return allFail;
     const suspects = requests.filter((request) => !isBareCount(request));
     if (suspects.length === 1) return { failed: suspects, parts: [requests.filter(isBareCount)] };
   }
   // SQL that is wrong in itself is found with no scan at all.
-  const invalid = new Set(isFirstTry && kind !== "timeout" ? await findInvalid(requests) : []);
+  const invalid = new Set(isFirstTry && code !== "timeout" ? await findInvalid(requests) : []);
   if (invalid.size === 0) return { failed: [], parts: halves(requests) };
   const valid = requests.filter((request) => !invalid.has(request));
   return { failed: [], parts: [valid, ...[...invalid].map((request) => [request])] };
@@ -58,7 +58,7 @@ async function findInvalid(requests: readonly ScanRequest[]): Promise<ScanReques
     for (const { sql, first } of planScans(requests)) await first.queries.describe(sql, first.rows);
     return [];
   } catch (error) {
-    if (!(error instanceof EngineError) || (error.kind !== "sql" && error.kind !== "refused")) return [];
+    if (!(error instanceof EngineError) || (error.code !== "sql" && error.code !== "refused")) return [];
     if (requests.length === 1) return [...requests];
     const [early, late] = halves(requests);
     return [...(await findInvalid(early)), ...(await findInvalid(late))];

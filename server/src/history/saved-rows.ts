@@ -56,7 +56,7 @@ export async function readSavedRows(series: Series, period: Period): Promise<Sav
     return { columns, rows, isCut };
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
-    throw new UserError(`The file of saved rows ${store.placeOf(pathOf(key, period))} ${error.message}.`);
+    throw new UserError("file", `The file of saved rows ${store.placeOf(pathOf(key, period))} ${error.message}.`);
   }
 }
 

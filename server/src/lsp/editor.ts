@@ -99,7 +99,7 @@ export class Editor implements SourcesHost {
   /** By the URI of its root. */
   projectAt(rootUri: string): OpenProject {
     const project = this.byRoot.get(URI.parse(rootUri).fsPath);
-    if (!project) throw new UserError("This project is no longer open.");
+    if (!project) throw new UserError("not-found", "This project is no longer open.");
     return project;
   }
 

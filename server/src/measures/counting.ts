@@ -58,7 +58,8 @@ function weighted(test: MappedText, failsWhen: boolean, weight: bigint): Countin
       mapped`sum(CASE WHEN ${test} IS NULL THEN ${String(weight)} ELSE 1 END) FILTER (WHERE ${notPassed})`,
     ],
     read(tested, sum) {
-      if (tested >= weight) throw new UserError("There are too many rows to count. Narrow them with a partition.");
+      if (tested >= weight)
+        throw new UserError("limit", "There are too many rows to count. Narrow them with a partition.");
       return { tested, falseRows: sum % weight, unknown: sum / weight };
     },
   };

@@ -63,7 +63,11 @@ function* countTested(tested: Sql | undefined, reading: Reading): Work<number | 
   if (!tested) return null;
   const count = yield* readNumber(numberStatement("tested rows", tested, reading.rows), reading);
   if (count !== null && /^\d+(\.0*)?$/.test(count)) return Number(count);
-  throw new UserError(`"tested_rows" must give a count, but gave ${count ?? "NULL"}.`, tested.source.locate());
+  throw new UserError(
+    "bad-data",
+    `"tested_rows" must give a count, but gave ${count ?? "NULL"}.`,
+    tested.source.locate(),
+  );
 }
 
 function* findFailed(

@@ -45,7 +45,11 @@ export function pairColumns(measure: Match, own: RowsSql, other: RowsSql): Pairi
   });
   if (isWhole && columns.length === 0) {
     const fault = `The two sides share no column but the key${lone.length > 0 ? `: ${lone.join(", and ")}` : ""}.`;
-    throw new UserError(`${fault} To compare the keys alone, add "columns: none".`, measure.counterpart.location);
+    throw new UserError(
+      "invalid",
+      `${fault} To compare the keys alone, add "columns: none".`,
+      measure.counterpart.location,
+    );
   }
   const doubts = lone.length > 0 ? [`not compared: ${lone.join(", and ")}. Name those to compare in "columns"`] : [];
   const planned = ([a, b]: Pair): ColumnPair => ({ name: a.name, sides: [sideColumn(a, own), sideColumn(b, other)] });

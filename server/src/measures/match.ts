@@ -88,9 +88,9 @@ function* sidesOf(measure: Match, context: MeasureContext): Work<Sides> {
   const { rows } = context.reading;
   const dataset = context.project.datasetNamed(text);
   if (!dataset || dataset === rows.dataset)
-    throw new UserError(`${text} would always match itself. Name another dataset.`, location);
+    throw new UserError("invalid", `${text} would always match itself. Name another dataset.`, location);
   const other = yield* context.counterpart(dataset);
-  if (!other.rows.table) throw new UserError(`${text} has no table or file to compare with.`, location);
+  if (!other.rows.table) throw new UserError("invalid", `${text} has no table or file to compare with.`, location);
   const pairing = pairColumns(measure, rows, other.rows);
   const queryOf = (side: RowsSql, columns: readonly Column[]): MappedText | undefined =>
     side.table?.typeless ? undefined : side.select(side.exactColumns(columns));

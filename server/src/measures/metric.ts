@@ -173,5 +173,5 @@ function sumsOrZero(text: MappedText, tokens: TokenList): MappedText {
 }
 
 function isAboutSql(error: unknown): boolean {
-  return error instanceof EngineError && error.kind === "sql";
+  return error instanceof EngineError && error.code === "sql";
 }

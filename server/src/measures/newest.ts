@@ -88,7 +88,11 @@ export function* readNewest(name: Name, reading: Reading, before?: Moment): Work
   if (unreadable !== "0") {
     yield* failOnOddCell(name, reading);
     const count = counted(Number(unreadable), "value");
-    throw new UserError(`"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`, name.location);
+    throw new UserError(
+      "bad-data",
+      `"${name.text}" has ${count} that cannot be read as a time. ${TIME_FORMS}`,
+      name.location,
+    );
   }
   const candidates = [zoned ? [new Big(zoned)] : [], wallClock ? [fromWallClock(new Big(wallClock))] : []].flat();
   const latest = (moments: readonly Big[]): Big | undefined => [...moments].sort((a, b) => b.cmp(a))[0];
@@ -114,7 +118,7 @@ function secondsOf(cell: string, { text, location }: Name): Big {
   const [, day, time = "00:00:00", fraction = ""] = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d)(\.\d+)?)?/.exec(cell) ?? [];
   const epochMs = Date.parse(`${day}T${time}Z`);
   if (Number.isNaN(epochMs))
-    throw new UserError(`The newest value of "${text}" is not a day of the calendar.`, location);
+    throw new UserError("bad-data", `The newest value of "${text}" is not a day of the calendar.`, location);
   return new Big(epochMs / 1000).plus(`0${fraction}`);
 }
 

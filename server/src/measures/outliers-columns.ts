@@ -26,11 +26,12 @@ export function outlierColumns({ columns, by }: Outliers, rows: RowsSql): Column
       : columns.map((name) => numeric(name, rows));
   if (found.length > LIMITS.outlierColumns) {
     throw new UserError(
+      "limit",
       `One rule can look for outliers in at most ${LIMITS.outlierColumns} columns, and this has ${found.length}. Name them in several rules.`,
     );
   }
   if (found.length === 0)
-    throw new UserError(`${rows.table!.name} has no numeric column but its keys, so "*" stands for none.`);
+    throw new UserError("invalid", `${rows.table!.name} has no numeric column but its keys, so "*" stands for none.`);
   return found;
 }
 
@@ -62,5 +63,5 @@ function numeric(name: Name, { table }: RowsSql): Column {
   if (isNumeric(column.kind) || column.kind === "other" || (column.kind === "text" && table?.oddCellTest))
     return column;
   const message = `"outliers" takes numeric columns, and "${column.name}" has the type ${column.type}.`;
-  throw new UserError(message, name.location);
+  throw new UserError("invalid", message, name.location);
 }

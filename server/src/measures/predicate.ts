@@ -93,7 +93,7 @@ function* describeLost(scan: Aggregation | undefined, reading: Reading): Work<st
     return yield* say(scan.aggregates, "would fail");
   } catch (error) {
     // The `where` may be there to keep the condition from rows that it cannot be worked out on.
-    if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
+    if (!(error instanceof EngineError) || error.code !== "sql") throw error;
     return yield* say([mapped`count(*)`], "cannot be tested");
   }
 }

@@ -84,17 +84,25 @@ function* readProbed(wanted: string, context: MeasureContext): Work<TypedCell> {
   // Neither of these is a KeyError, which a script could take for "nothing to check".
   if (another) {
     const choices = found.map(({ name, probe }) => `'${longName(name, probe.name)}'`);
-    throw new UserError(`More than one probe yields "${wanted}". Ask for ${listOf(choices)}.`);
+    throw new UserError("invalid", `More than one probe yields "${wanted}". Ask for ${listOf(choices)}.`);
   }
   if (failed[0])
-    throw new UserError(`There is no metric "${wanted}", and the probe ${failed[0].id} failed.`, failed[0].location);
+    throw new UserError(
+      "no-result",
+      `There is no metric "${wanted}", and the probe ${failed[0].id} failed.`,
+      failed[0].location,
+    );
   throw new UnknownName(`There is no metric "${wanted}".${didYouMean(wanted, yield* metricNames(context))}`);
 }
 
 function* metricNames(context: MeasureContext): Work<string[]> {
   const { metrics, failed } = yield* probeAll(context);
   if (failed[0])
-    throw new UserError(`The metrics cannot be listed, since the probe ${failed[0].id} failed.`, failed[0].location);
+    throw new UserError(
+      "no-result",
+      `The metrics cannot be listed, since the probe ${failed[0].id} failed.`,
+      failed[0].location,
+    );
   const isShared = (name: string): boolean => metrics.filter((other) => other.name === name).length > 1;
   const { table, dataset } = context.reading.rows;
   return [

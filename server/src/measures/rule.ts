@@ -79,7 +79,7 @@ export function* measureRule(context: MeasureContext): Work<Measurements> {
     const found = strays.map((stray, index): [Stray, number] => [stray, strayRows[index] ?? 0]);
     return [withNulls(withStrays(whole, found, rule), nullRows, rule), ...groups];
   } catch (error) {
-    const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.kind === "sql");
+    const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.code === "sql");
     if (isAboutSql && reading.rows.table?.typeless && definition.needsTypes) return [NO_TYPES];
     throw error;
   }

@@ -24,7 +24,7 @@ export class ScriptError extends UserError {
     location: Location | undefined,
     readonly output: string,
   ) {
-    super(message, location);
+    super("no-result", message, location);
   }
 }
 
@@ -67,7 +67,7 @@ interface Loadable extends Pick<Job, "file" | "code"> {
 function inFile({ path, location }: Extract<Script, { kind: "file" }>, root: string): Loadable {
   const whole = resolve(root, path);
   if (!statSync(whole, { throwIfNoEntry: false })?.isFile())
-    throw new UserError(`There is no script at ${whole}.`, location);
+    throw new UserError("not-found", `There is no script at ${whole}.`, location);
   return { file: path, code: undefined, placeOfLine: () => location };
 }
 

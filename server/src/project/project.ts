@@ -1,7 +1,8 @@
 import { LIMITS } from "../base/limits";
 import { cached } from "../base/text/groups";
+import { distinct } from "../base/text/location";
 import { DIALECT_NAMES } from "../dialects";
-import { distinct, Findings } from "../language/model/findings";
+import { Findings } from "../language/model/findings";
 import type { Dataset, Denoise, FileModel, Project, Rule } from "../language/model/types";
 import { millisecondsOf } from "../language/model/values";
 import { parse } from "../language/syntax/parse";

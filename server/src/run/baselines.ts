@@ -61,7 +61,7 @@ export class Baselines {
     const [fault] = found.flatMap(({ faults }) => faults);
     const { canBackfill } = recorder.timingOf(rule);
     if (fault && !canBackfill) {
-      throw new UserError(`${fault.message} Restore it, or delete it to go on without its samples.`);
+      throw new UserError("file", `${fault.message} Restore it, or delete it to go on without its samples.`);
     }
 
     // A chart reads history alone, so it needs the empty periods on record to choose the stand-in that this run did.
@@ -197,11 +197,11 @@ interface Change {
 /** Says in an error that it is about a baseline, and not about the period that is being judged. */
 function asBaseline<Result>(period: Period, work: Work<Result>): Work<Result> {
   return orElse(work, (error) => {
-    if (error instanceof EngineError && error.kind === "cancelled") throw error;
+    if (error instanceof EngineError && error.code === "cancelled") throw error;
     const { message, cause } = faultOf(error, false);
     const advice = "To go on without that date, denoise it with as: baseline.";
     const why = message.replace(/\.?$/, ".");
-    throw new UserError(`The baseline for ${period} could not be measured: ${why} ${advice}`, cause);
+    throw new UserError("no-result", `The baseline for ${period} could not be measured: ${why} ${advice}`, cause);
   });
 }
 

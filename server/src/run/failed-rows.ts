@@ -49,7 +49,8 @@ async function* failedRowsIn(
   const context = await rounds.complete(reader.contextOf(subject, period));
   const { rule, reading } = context;
   const { failedRows, needsTypes } = definitionOf(rule.measure);
-  if (!failedRows) throw new UserError(`${rule.id} measures a value, so it has no failed rows.`, rule.location);
+  if (!failedRows)
+    throw new UserError("usage", `${rule.id} measures a value, so it has no failed rows.`, rule.location);
   const { table } = reading.rows;
   if (table?.typeless && needsTypes && !(await rounds.complete(reader.measure(rule, period)))[0].failed)
     yield { columns: table.columns, rows: [] };

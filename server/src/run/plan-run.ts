@@ -31,7 +31,7 @@ export interface DatasetPlan {
 /** Of the queries that it gives, it sends only those that find the data date and check the partition column. */
 export async function* planRun(project: Project, sources: Sources, options: RunOptions): AsyncIterable<DatasetPlan> {
   const selected = select(project, options.selection ?? {});
-  if (selected.length === 0) throw new UserError("The selection matches no rule.");
+  if (selected.length === 0) throw new UserError("not-found", "The selection matches no rule.");
   const run = new Run(project, sources, options);
   for (const one of selected) {
     const datasetRun = new DatasetRun(run, one, { announce() {}, expectMore() {} });

@@ -89,7 +89,7 @@ export class RecordedHistory {
   private knownSeriesOf(rule: Rule): Promise<Series> {
     const { history } = this;
     const [problem] = history.project.problemsOf(rule);
-    if (problem) throw new UserError(problem.message, problem.location);
+    if (problem) throw new UserError("invalid", problem.message, problem.location);
     const { source } = rule.dataset;
     if (source?.kind === "table" && !source.connection.url && !source.connection.path)
       connectionSpec(source.connection, history.root);

@@ -25,6 +25,7 @@ export async function runRules(project: Project, sources: Sources, options: RunO
   const diagnostics = selection.ids ? [] : looseDiagnostics(project, selection, selected);
   if (selected.length === 0 && diagnostics.every(({ severity }) => severity !== "error")) {
     throw new UserError(
+      "not-found",
       project.datasets.length > 0 ? "The selection matches no rule." : `There are no rules in ${sources.root}.`,
     );
   }

@@ -54,11 +54,11 @@ export function select(project: Project, selection: Selection): Selected[] {
   const rules = datasets.flatMap((dataset) => dataset.rules);
   for (const glob of selection.rules?.filter((name) => !used.has(name)) ?? []) {
     const known = rules.map(({ id }) => id);
-    throw new UserError(`No rule matches "${glob}".${didYouMean(glob, known)}`);
+    throw new UserError("not-found", `No rule matches "${glob}".${didYouMean(glob, known)}`);
   }
   for (const library of selection.libraries?.filter((name) => !used.has(name)) ?? []) {
     const known = rules.flatMap((rule) => rule.library ?? []);
-    throw new UserError(`No rule is in the library "${library}".${didYouMean(library, known)}`);
+    throw new UserError("not-found", `No rule is in the library "${library}".${didYouMean(library, known)}`);
   }
   return selected;
 }
@@ -69,5 +69,5 @@ export function findRule(project: Project, id: string): Rule {
   const ids = project.datasets.flatMap(({ rules }) => rules.map((candidate) => candidate.id));
   const members = ids.filter((other) => other.startsWith(`${id}.`));
   const hint = members.length > 0 ? ` Name one of its rules, such as ${members[0]}.` : didYouMean(id, ids);
-  throw new UserError(`There is no rule "${id}".${hint}`);
+  throw new UserError("not-found", `There is no rule "${id}".${hint}`);
 }

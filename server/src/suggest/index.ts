@@ -55,7 +55,7 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
   const project = build(empty);
   const dataset = project.datasetNamed(empty.name)!;
   const [problem] = project.problemsOf(dataset);
-  if (problem) throw new UserError(problem.message);
+  if (problem) throw new UserError("invalid", problem.message);
   const engine = sources.forDataset(project, dataset, Period.at(nowMs, UTC));
   const name = tableNameOf(dataset)!;
   const holding = await new SourceCatalog(engine, false, signal).holding([name]);
@@ -67,7 +67,7 @@ async function draftFor(target: SuggestTarget, context: SuggestContext, remedies
     .find((option) => PLAIN_REMEDY.test(option) && !remedies.includes(option));
   if (remedy) return draftFor(target, context, [...remedies, remedy]);
   const profile = await profileTable(table, engine, dialect, refusals, signal);
-  if (profile.rows === 0) throw new UserError(`${table.name} has no rows to draft rules from.`);
+  if (profile.rows === 0) throw new UserError("bad-data", `${table.name} has no rows to draft rules from.`);
 
   const findTable = async (other: string): Promise<Table | undefined> => {
     // A broken file that only shares a column's name is no reason to stop.

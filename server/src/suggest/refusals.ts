@@ -27,7 +27,7 @@ export async function findRefusals(
       await takeRows(engine.query(`SELECT ${totals.join(", ")} FROM ${tableSql(table, dialect)}`, { signal }));
       return [];
     } catch (error) {
-      if (!(error instanceof EngineError) || error.kind !== "sql") throw error;
+      if (!(error instanceof EngineError) || error.code !== "sql") throw error;
       if (second === undefined) return error.details.isOnlyUnordered ? [] : [[first.name, error]];
       const half = Math.floor(columns.length / 2);
       return [...(await refusing(total, columns.slice(0, half))), ...(await refusing(total, columns.slice(half)))];

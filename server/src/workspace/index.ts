@@ -157,7 +157,7 @@ export class Workspace {
   /** Throws while nothing may connect or run. */
   checkOpen(): void {
     const reason = this.options.whyClosed?.();
-    if (reason !== undefined) throw new UserError(reason);
+    if (reason !== undefined) throw new UserError("invalid", reason);
   }
 
   private openChecker(): Promise<Checker> {

@@ -46,3 +46,13 @@ export function replaceWith(location: Location, text: string): Fix {
 export function contains(outer: Location, inner: Location): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
+
+/** In the order of the files, and without those that `each` or a template's rules found more than once. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const byKey = new Map(
+    diagnostics.map((each) => [`${each.location.file} ${each.location.start} ${each.message}`, each]),
+  );
+  const order = ({ location: a }: Diagnostic, { location: b }: Diagnostic): number =>
+    a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
+  return [...byKey.values()].sort(order);
+}

@@ -22,7 +22,7 @@ export async function main(given: readonly string[], options: Options): Promise<
   let files = 0;
   for (const { root, project, paths } of projects) {
     const chosen = selectedFiles(project, { paths });
-    if (chosen.length === 0) throw new UserError(`There is no .dqrule file under ${root}.`);
+    if (chosen.length === 0) throw new UserError("not-found", `There is no .dqrule file under ${root}.`);
     files += chosen.length;
     for (const found of await Workspace.during({ root, whyClosed }, (workspace) => workspace.check(project, chosen))) {
       const reported = reportDiagnostic(found, project);

@@ -21,7 +21,7 @@ const DAYS_IN_TEXT = 30;
 export async function main(glob: string | undefined, options: Options): Promise<number> {
   const { root, project } = openPaths([], options.env);
   const selected = select(project, { rules: glob === undefined ? undefined : [glob] });
-  if (selected.length === 0) throw new UserError(`There are no rules in ${root}.`);
+  if (selected.length === 0) throw new UserError("not-found", `There are no rules in ${root}.`);
   const workspace = new Workspace({ root });
   const history = workspace.history(project, options.history);
   const days = options.days ?? (options.backtest ? CHART_DAYS : options.format === "text" ? DAYS_IN_TEXT : Infinity);

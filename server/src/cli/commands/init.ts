@@ -33,7 +33,7 @@ dataset sample
 export function main(folder = "."): number {
   const paths = Object.keys(FILES).map((name) => join(folder, name));
   const taken = paths.find((path) => existsSync(path));
-  if (taken) throw new UserError(`${taken} is there already, so nothing was written.`);
+  if (taken) throw new UserError("conflict", `${taken} is there already, so nothing was written.`);
   for (const [name, text] of Object.entries(FILES)) {
     const path = join(folder, name);
     mkdirSync(dirname(path), { recursive: true });

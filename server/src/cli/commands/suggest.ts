@@ -41,7 +41,7 @@ export async function main(given: string, options: Options): Promise<number> {
     return 0;
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
-    throw new UserError(withFlags(error));
+    throw new UserError("no-result", withFlags(error));
   }
 }
 
@@ -58,7 +58,7 @@ function withFlags({ message, details: { withCells = message, advised = [] } }: 
 /** Rules that were edited by hand cannot be drafted again. */
 function refuseToReplace(file: string): void {
   if (statSync(file, { throwIfNoEntry: false })?.isFile()) {
-    throw new UserError(`${file} is there already. Give --output a new name.`);
+    throw new UserError("conflict", `${file} is there already. Give --output a new name.`);
   }
 }
 
@@ -75,11 +75,15 @@ function targetOf(given: string, { connection, sheet, options }: Options, { root
     }
     if (project.connections.size === 0) {
       throw new UserError(
+        "not-found",
         `There is no file ${resolve(given)}, and no connection in project.dqrule to look for a table in.`,
       );
     }
     if (!project.defaultConnection)
-      throw new UserError(`Choose a connection with --connection: ${[...project.connections.keys()].join(", ")}.`);
+      throw new UserError(
+        "usage",
+        `Choose a connection with --connection: ${[...project.connections.keys()].join(", ")}.`,
+      );
   }
   if (!given.includes('"')) return { connection, table: tableOf(given.split(".")) };
   const names = codeTokens(given).filter((token) => !isSymbol(token, "."));

@@ -33,7 +33,7 @@ function named(name: string, all: readonly ListedTemplate[]): ListedTemplate {
   const names = all.map(({ template }) => template.name);
   const similar = names.filter((other) => other.includes(name.toLowerCase())).slice(0, 8);
   const hint = similar.length > 0 ? ` Did you mean ${listOf(similar)}?` : didYouMean(name, names);
-  throw new UserError(`There is no template "${name}".${hint || ' "dqrule templates" lists them.'}`);
+  throw new UserError("not-found", `There is no template "${name}".${hint || ' "dqrule templates" lists them.'}`);
 }
 
 function toJson({ template, usedBy }: ListedTemplate): object {

@@ -77,7 +77,7 @@ export class SqlTree extends ExpressionReader {
   }
 
   error({ start, end }: Span, message: string): UserError {
-    return new UserError(message, this.expanded.locate(start, end));
+    return new UserError("invalid", message, this.expanded.locate(start, end));
   }
 
   textOf({ start, end }: Span): string {

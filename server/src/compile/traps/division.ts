@@ -30,7 +30,7 @@ export function division(use: Use): Trap {
     if (use === "metric" && sides.every(isWhole)) {
       const message = `One integer is divided by another, and this engine drops the fraction: 1 / 3 is 0. Write * ${lossy.one} / to keep it, or put floor() around the division if that is meant.`;
       const whole = tree.expanded.locate(node.start, node.end);
-      throw new UserError(message, slash, {
+      throw new UserError("invalid", message, slash, {
         fixes: whole && tree.isWritten(node) ? fixes(slash, whole, lossy.one) : [],
       });
     }

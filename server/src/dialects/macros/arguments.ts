@@ -21,14 +21,14 @@ export const ARGUMENT_MACROS: Macros = {
     write(_, value, least, most) {
       const [number, low, high] = [numberArgument(value), numberArgument(least), numberArgument(most)];
       if (new Big(number).gte(low) && new Big(number).lte(high)) return value.sql;
-      throw new UserError(`Expected a number from ${low} to ${high}, but got ${number}.`);
+      throw new UserError("invalid", `Expected a number from ${low} to ${high}, but got ${number}.`);
     },
   },
   switch: {
     takes: ["value"],
     help: "The value, which must be `true` or `false`.",
     write(_, { sql, literal }) {
-      if (literal?.type !== "boolean") throw new UserError(`Expected true or false, but got ${sql}.`);
+      if (literal?.type !== "boolean") throw new UserError("invalid", `Expected true or false, but got ${sql}.`);
       return sql;
     },
   },
@@ -36,7 +36,7 @@ export const ARGUMENT_MACROS: Macros = {
     takes: ["message"],
     help: "Makes the rule an error. For use inside `if`.",
     write(_, message) {
-      throw new UserError(textArgument(message));
+      throw new UserError("invalid", textArgument(message));
     },
   },
   name_of: {
@@ -44,7 +44,8 @@ export const ARGUMENT_MACROS: Macros = {
     help: "The column's name, as text.",
     write(writer, { sql }) {
       const [, quote, name] = /([`"])((?:(?!\1)[^]|\1\1)*)\1$/.exec(sql) ?? [];
-      if (quote === undefined || name === undefined) throw new UserError(`Expected a column, but got ${sql}.`);
+      if (quote === undefined || name === undefined)
+        throw new UserError("invalid", `Expected a column, but got ${sql}.`);
       return writer.literal({ type: "text", value: name.replaceAll(quote + quote, quote) });
     },
   },
@@ -53,7 +54,8 @@ export const ARGUMENT_MACROS: Macros = {
     help: "Whether the column's type is of a kind, as in `column_kind`.",
     write(_, column, kind) {
       const name = textArgument(kind).toLowerCase();
-      if (!KINDS.includes(name)) throw new UserError(`${kind.sql} is not a kind of type. Use ${listOf(KINDS)}.`);
+      if (!KINDS.includes(name))
+        throw new UserError("invalid", `${kind.sql} is not a kind of type. Use ${listOf(KINDS)}.`);
       if (name === "number") return truth(isNumeric(column.kind));
       return truth(name === "temporal" ? isTemporal(column.kind) : column.kind === name);
     },

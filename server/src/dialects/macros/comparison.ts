@@ -43,7 +43,7 @@ export function compare(writer: Writer, a: Operand, operator: string, b: Operand
       if (a.kind !== "text" && b.kind !== "text") {
         return sides((_, { sql, literal }, { type }) => (literal ? `CAST(${sql} AS ${type})` : sql));
       }
-      if (orders) throw new UserError(`${withItsType(a)} and ${withItsType(b)}, so they have no order.`);
+      if (orders) throw new UserError("invalid", `${withItsType(a)} and ${withItsType(b)}, so they have no order.`);
       return sides(exactText);
     case "nested": {
       if (writer.collatesOtherTypes) return sides(itself);
@@ -89,7 +89,7 @@ function textsInOrder(writer: Writer, a: Operand, operator: string, b: Operand):
 
 export function operatorArgument(operator: Operand): string {
   const symbol = textArgument(operator);
-  if (!OPERATORS.includes(symbol)) throw new UserError(`'${symbol}' is not one of ${OPERATORS.join(" ")}.`);
+  if (!OPERATORS.includes(symbol)) throw new UserError("invalid", `'${symbol}' is not one of ${OPERATORS.join(" ")}.`);
   return symbol;
 }
 

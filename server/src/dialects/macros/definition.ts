@@ -31,13 +31,13 @@ export type MacroDefinition = {
 export type Macros = Readonly<Record<string, MacroDefinition>>;
 
 export function textArgument({ sql, literal }: Operand): string {
-  if (literal?.type !== "text") throw new UserError(`Expected text in single quotes, but got ${sql}.`);
+  if (literal?.type !== "text") throw new UserError("invalid", `Expected text in single quotes, but got ${sql}.`);
   return literal.value;
 }
 
 /** As a plain decimal. */
 export function numberArgument({ sql, literal }: Operand): string {
-  if (literal?.type !== "number") throw new UserError(`Expected a number, but got ${sql}.`);
+  if (literal?.type !== "number") throw new UserError("invalid", `Expected a number, but got ${sql}.`);
   return plainNumber(literal.value);
 }
 
@@ -57,6 +57,9 @@ export function withItsType({ sql, type, kind }: Operand): string {
 }
 
 export function wrongType(operand: Operand, wanted: string): UserError {
-  if (operand.kind !== "nested") return new UserError(`${withItsType(operand)}, which holds no ${wanted}.`);
-  return new UserError(`${withItsType(operand)}, which holds several values in one. Test them with SQL of your own.`);
+  if (operand.kind !== "nested") return new UserError("invalid", `${withItsType(operand)}, which holds no ${wanted}.`);
+  return new UserError(
+    "invalid",
+    `${withItsType(operand)}, which holds several values in one. Test them with SQL of your own.`,
+  );
 }

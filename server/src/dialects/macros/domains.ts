@@ -55,19 +55,19 @@ export function sharedDomain(writer: Writer, a: Operand, b: Operand): Domain {
   if (first === "unknown") return second;
   if (second === "text" && SPELLED_IN_TEXT.includes(first)) return spelled(first, a, b);
   if (first === "text" && SPELLED_IN_TEXT.includes(second)) return spelled(second, b, a);
-  if (a.literal && b.literal) throw new UserError(`${a.sql} cannot be compared with ${b.sql}.`);
+  if (a.literal && b.literal) throw new UserError("invalid", `${a.sql} cannot be compared with ${b.sql}.`);
   if (a.literal || b.literal) {
     throw wrongType(a.literal ? b : a, (a.literal ? first : second) === "number" ? "numbers" : "plain text");
   }
-  throw new UserError(`${withItsType(a)} and ${withItsType(b)}, so they cannot be compared.`);
+  throw new UserError("invalid", `${withItsType(a)} and ${withItsType(b)}, so they cannot be compared.`);
 }
 
 function spelled(domain: Domain, column: Operand, { literal, sql }: Operand): Domain {
   const [test, name] = FORMS[domain] ?? [];
   if (literal?.type !== "text" || !test || test(literal.value)) return domain;
-  throw new UserError(`${withItsType(column)}, and ${sql} is not ${name}.`);
+  throw new UserError("invalid", `${withItsType(column)}, and ${sql} is not ${name}.`);
 }
 
 export function hasNoOrder(operand: Operand): UserError {
-  return new UserError(`${withItsType(operand)}, which has no order.`);
+  return new UserError("invalid", `${withItsType(operand)}, which has no order.`);
 }

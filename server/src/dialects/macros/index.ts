@@ -40,10 +40,10 @@ export function writeMacro(
   context: MacroContext,
 ): string {
   const macro = Object.hasOwn(MACROS, name) ? MACROS[name] : undefined;
-  if (!macro) throw new UserError(`There is no macro "${name}".`);
+  if (!macro) throw new UserError("invalid", `There is no macro "${name}".`);
   const required = macro.takes.filter((operand) => !operand.endsWith("?")).length;
   if (operands.length < required || operands.length > macro.takes.length) {
-    throw new UserError(`The macro is called as ${name}(${macro.takes.join(", ")}).`);
+    throw new UserError("invalid", `The macro is called as ${name}(${macro.takes.join(", ")}).`);
   }
   const { timezone, now, onStrayTest } = context;
   // To copy the descriptor would cost more than most macros do.

@@ -82,7 +82,7 @@ function testsOf(writer: Writer, value: Operand, items: readonly Member[]): stri
 /** NULL for a value that is NULL or cannot be read, unless the list is empty. */
 export function isIn(writer: Writer, value: Operand, { sql, items: list, literal }: Operand): string {
   const items = list ?? (literal && [literal]);
-  if (!items) throw new UserError(`Expected a list, but got ${sql}.`);
+  if (!items) throw new UserError("invalid", `Expected a list, but got ${sql}.`);
   const members = items.filter((item) => item.type !== "null");
   return testsOf(writer, value, members).join(" OR ") || "FALSE";
 }

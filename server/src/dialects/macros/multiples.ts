@@ -66,7 +66,7 @@ export const MULTIPLE_MACROS: Macros = {
     help: "Whether the value is a whole multiple of a number. Never NULL.",
     write(writer, value, step) {
       const size = new Big(numberArgument(step));
-      if (size.lte(0)) throw new UserError(`The step must be more than 0, but is ${size.toFixed()}.`);
+      if (size.lte(0)) throw new UserError("invalid", `The step must be more than 0, but is ${size.toFixed()}.`);
       return isMultiple(writer, value, size);
     },
   },
@@ -80,7 +80,8 @@ export const MULTIPLE_MACROS: Macros = {
     help: "Whether the value needs at most that many decimal places. Never NULL.",
     write(writer, value, places) {
       const count = numberArgument(places);
-      if (!/^1?\d$/.test(count) || count === "19") throw new UserError(`Expected 0 to 18 places, but got ${count}.`);
+      if (!/^1?\d$/.test(count) || count === "19")
+        throw new UserError("invalid", `Expected 0 to 18 places, but got ${count}.`);
       return isMultiple(writer, value, new Big(`1e-${count}`));
     },
   },

@@ -26,7 +26,7 @@ export function number(writer: Writer, operand: Operand): string {
   const { sql, kind, literal } = operand;
   if (literal?.type === "boolean") return literal.value ? "1" : "0";
   if (literal?.type === "text") {
-    if (!new RegExp(NUMERAL).test(literal.value)) throw new UserError(`Expected a number, but got ${sql}.`);
+    if (!new RegExp(NUMERAL).test(literal.value)) throw new UserError("invalid", `Expected a number, but got ${sql}.`);
     return writer.literal({ type: "number", value: literal.value });
   }
   if (literal !== undefined || kind === undefined) return sql;

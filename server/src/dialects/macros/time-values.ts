@@ -48,7 +48,7 @@ export function either(a: Fact, b: Fact): Fact {
 
 export function constant(writer: Writer, epochMs: number, isDay = false, finerDigits = ""): TimeValue {
   if (!(epochMs >= Date.parse("0001-01-01") - DAY_MS && epochMs <= Date.parse("9999-12-31") + 2 * DAY_MS)) {
-    throw new UserError("The duration reaches outside the years 1 to 9999.");
+    throw new UserError("invalid", "The duration reaches outside the years 1 to 9999.");
   }
   const offsetMs =
     writer.timezone === UTC
@@ -63,7 +63,7 @@ export function constant(writer: Writer, epochMs: number, isDay = false, finerDi
 
 function readLiteral(writer: Writer, text: string): TimeValue {
   if (!isIsoTime(text)) {
-    throw new UserError(`'${text}' is not a date or time. Write it as 2026-11-27 or 2026-11-27 08:30:00.`);
+    throw new UserError("invalid", `'${text}' is not a date or time. Write it as 2026-11-27 or 2026-11-27 08:30:00.`);
   }
   const [, time = "00:00", fraction, zone] = /^.{10}(?:.([\d:]+)(?:\.(\d{1,6})\d*)? ?(.+)?)?$/.exec(text)!;
   const offset = zone === undefined || zone === "Z" ? "Z" : zone.replace(":", "").padEnd(5, "0");

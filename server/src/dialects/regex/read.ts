@@ -37,7 +37,7 @@ function asSet(member: number | CharacterSet): CharacterSet {
 }
 
 export function patternError(reason: string): UserError {
-  return new UserError(`The pattern is not a valid regular expression: ${reason}.`);
+  return new UserError("invalid", `The pattern is not a valid regular expression: ${reason}.`);
 }
 
 /** Reads the syntax that Perl, Python, Java and JavaScript share. */

@@ -80,6 +80,7 @@ function write(pieces: readonly Piece[], flavour: RegexFlavour, ignoresCase: boo
         // The brackets keep a digit that follows out of the group's number.
         if (flavour.cannotBacktrack === undefined) return piece.text.replace(/\\\d/, "(?:$&)");
         throw new UserError(
+          "invalid",
           `The pattern has ${piece.text}, and ${flavour.cannotBacktrack} has no look-around or back-references.`,
         );
     }

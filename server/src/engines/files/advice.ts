@@ -26,7 +26,7 @@ export async function withTriedAdvice<Result>(
         await read(tried);
         found.push(choice);
       } catch (next) {
-        if (!(next instanceof EngineError) || next.kind !== "source") throw next;
+        if (!(next instanceof EngineError) || next.code !== "source") throw next;
         laterFaults.push(next instanceof MalformedFile ? next.offering([]) : next);
         // An option that only moves the fault, or makes one, is no remedy.
         const isFurther = next instanceof MalformedFile && (next.isQuestion || next.place.line > error.place.line);

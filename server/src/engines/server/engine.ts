@@ -75,5 +75,5 @@ function withoutPassword(error: unknown, { password, url }: ServerSpec): EngineE
   const secret = new RegExp(password.length < 8 ? `(?<!\\w)${pattern}(?!\\w)` : pattern, "g");
   const { withCells } = known.details;
   const details = { ...known.details, withCells: withCells?.replace(secret, "***") };
-  return known.kind === "password" ? known : new EngineError(known.kind, known.message.replace(secret, "***"), details);
+  return known.code === "password" ? known : new EngineError(known.code, known.message.replace(secret, "***"), details);
 }

@@ -104,7 +104,7 @@ export class SqliteSession {
       return result;
     } catch (thrown) {
       const error = this.pages?.failure ?? (thrown instanceof SqliteError ? this.explained(thrown) : thrown);
-      if (!(error instanceof EngineError) || error.kind !== "sql") this.version = undefined;
+      if (!(error instanceof EngineError) || error.code !== "sql") this.version = undefined;
       this.end();
       throw error;
     }

@@ -20,7 +20,7 @@ export async function readCatalog(select: Select, target: Target, only?: TableRe
   const defaultSchemas = target.schema === undefined ? [] : [target.schema];
   const read = (schema: string | undefined): Promise<readonly Row[]> => select(listing(catalog, schema, only?.name));
   const rows = await read(only?.schema).catch(async (error: EngineError) => {
-    if (error.kind !== "sql") throw error;
+    if (error.code !== "sql") throw error;
     const found = await select(`SELECT 1 FROM system.metadata.catalogs WHERE catalog_name = ${nameLiteral(catalog)}`);
     if (found.length === 0 && catalog === target.catalog) {
       throw badUrl(`names the catalog ${catalog}, which the server does not have.`);

@@ -1,9 +1,8 @@
 import pLimit from "p-limit";
 import { cached } from "../../base/text/groups";
-import type { Diagnostic } from "../../base/text/location";
+import { type Diagnostic, distinct } from "../../base/text/location";
 import type { Catalogs, CatalogState } from "../../catalog/catalogs";
 import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
-import { distinct } from "../../language/model/findings";
 import type { Connection, Project } from "../../language/model/types";
 import { PROJECT_FILE } from "../../project/shared";
 import { type CatalogOwner, catalogOwnerOf } from "../context";
@@ -71,7 +70,7 @@ export class Checker implements CheckContext {
     return cached(known, key, () =>
       engine.describe(sql, { settings, inBackground: true }).catch((error: unknown) => {
         if (!(error instanceof EngineError)) throw error;
-        if (error.kind !== "sql" && error.kind !== "refused") known.delete(key);
+        if (error.code !== "sql" && error.code !== "refused") known.delete(key);
         return error;
       }),
     );

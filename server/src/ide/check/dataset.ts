@@ -141,7 +141,7 @@ export class DatasetCheck {
     if (!engine) return checkNames(sql, schema);
     const verdict = await checker.judge(engine, owner, sql.text, rule?.settings ?? []);
     if (!(verdict instanceof EngineError)) return isNumber ? shapeDiagnostic(verdict, sql.locate() ?? at) : [];
-    if (verdict.kind === "sql" || verdict.kind === "refused") return diagnoseVerdict(verdict, sql, schema, at, rule);
+    if (verdict.code === "sql" || verdict.code === "refused") return diagnoseVerdict(verdict, sql, schema, at, rule);
     if (!schema.connection) return [compileDiagnostic(verdict, at)];
     checker.catalogs.markDown(schema.connection, verdict);
     this.engine = undefined;

@@ -12,12 +12,12 @@ import { catalogOwnerOf } from "../context";
 /** The statements of some rules of one dataset, each as it would run alone on the calendar's data date. */
 export async function showSql(catalogs: Catalogs, project: Project, rules: readonly Rule[]): Promise<string> {
   const [first] = rules;
-  if (!first) throw new UserError("Put the cursor in a rule or a dataset.");
+  if (!first) throw new UserError("usage", "Put the cursor in a rule or a dataset.");
   const { dataset } = first;
   const [fault] = project.problemsOf(rules.length === 1 ? first : dataset);
-  if (fault) throw new UserError(fault.message);
+  if (fault) throw new UserError("invalid", fault.message);
   const binding = await bindKnown(catalogs, project, dataset, rules);
-  if (!binding) throw new UserError(catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
+  if (!binding) throw new UserError("no-result", catalogs.whyUnknown(catalogOwnerOf(dataset) ?? dataset));
   const when = { period: calendarPeriodOf(dataset, Date.now()), nowMs: Date.now() };
   const note = dataset.date === "latest" ? ". A run takes the newest date in the data." : "";
   const { format } = await import("sql-formatter");

@@ -43,7 +43,7 @@ export function diagnoseEngineError(
   const reference = at && references.find(({ start, end }) => start <= at.start && at.start < end);
   const span = reference ?? at;
   const written = span && sql.locate(span.start, span.end);
-  const code = error.kind === "refused" ? "refused-sql" : isSyntax ? "sql-syntax" : "sql-error";
+  const code = error.code === "refused" ? "refused-sql" : isSyntax ? "sql-syntax" : "sql-error";
   if (written)
     return { location: written, severity: "error", code, ...advise(message, complaint, reference, written, schema) };
   // The engine met our own text where it needed more of the user's, so what it quotes would only confuse.

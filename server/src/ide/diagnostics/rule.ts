@@ -29,9 +29,10 @@ export function placeOnRule(diagnostic: Diagnostic, rule: Rule): Diagnostic[] {
 }
 
 export function compileDiagnostic(error: Error, fallback: Location): Diagnostic {
-  const { message } = error;
-  const { location = fallback, details: { code = "sql-error", fixes } = {} } = error instanceof UserError ? error : {};
-  return { location: bare(location), severity: "error", code, message, fixes };
+  const own = error instanceof UserError ? error : undefined;
+  const code = own?.code === "unknown-table" || own?.code === "unknown-column" ? own.code : "sql-error";
+  const location = bare(own?.location ?? fallback);
+  return { location, severity: "error", code, message: error.message, fixes: own?.details.fixes };
 }
 
 /** For SQL that must give one number. */

@@ -61,7 +61,7 @@ export function together(changes: readonly Change[]): Change {
   for (const [file, inFile] of groupBy(edits, ({ location }) => location.file)) {
     const places = inFile.map(({ location }) => location).sort((a, b) => a.start - b.start);
     if (deletions.includes(file) || places.some(({ start }, index) => start < (places[index - 1]?.end ?? 0)))
-      throw new UserError(`Nothing was changed, since these overlap in ${file}. Take them one at a time.`);
+      throw new UserError("conflict", `Nothing was changed, since these overlap in ${file}. Take them one at a time.`);
   }
   return { edits, moves: changes.flatMap((change) => change.moves ?? []), deletions };
 }
@@ -95,6 +95,7 @@ export function keepingRules(project: Project, rebuild: Rebuild, change: Change)
   if (!broken[0]) return change;
   const others = broken.length > 1 ? ` and ${counted(broken.length - 1, "other rule")}` : "";
   throw new UserError(
+    "conflict",
     `Nothing was changed, since it would break ${broken[0].id}${others}. ${broken[0].problems[0]!.message}`,
   );
 }

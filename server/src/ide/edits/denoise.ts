@@ -32,7 +32,7 @@ function homeOf(project: Project, ruleFile: string): string {
     .filter(isRuleFile)
     .find(project.allowsDenoise);
   if (home) return home;
-  throw new UserError(`No file may hold a denoise block. Add one to denoise_files in ${PROJECT_FILE}.`);
+  throw new UserError("usage", `No file may hold a denoise block. Add one to denoise_files in ${PROJECT_FILE}.`);
 }
 
 /** The id of a rule made by `each` holds a column's name, which may hold a comma or a glob's own signs. */

@@ -38,7 +38,7 @@ export function createFolder(project: Project, files: readonly string[], folder:
 /** Renames a folder, or moves it. Settings that name a file in it follow. */
 export function moveFolder(project: Project, files: readonly string[], folder: string, to: string): Change {
   const [source, target] = [`${TEMPLATES_FOLDER}/${folder}/`, `${freeFolder(project, files, to, folder)}/`];
-  if (target.startsWith(source)) throw new UserError(`The folder ${folder} cannot go inside itself.`);
+  if (target.startsWith(source)) throw new UserError("usage", `The folder ${folder} cannot go inside itself.`);
   // A template's folder counts from the nearest `templates`, which need not be the root's.
   const moves = [...new Set([...files, ...templatesUnder(project, folder).map(({ location }) => location.file)])]
     .filter((file) => `/${file}`.includes(`/${source}`))
@@ -68,7 +68,10 @@ export function deleteChosen(project: Project, files: readonly string[], chosen:
       (file) => file.startsWith(`${TEMPLATES_FOLDER}/${folder}/`) && file.endsWith(`/${MARKER}`),
     );
     if (own.length + templatesUnder(project, folder).length > 0) return own;
-    throw new UserError(`The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`);
+    throw new UserError(
+      "usage",
+      `The folder ${folder} holds no templates, only other files. Delete those in the Explorer.`,
+    );
   });
   return { edits, deletions: [...deletions, ...markers] };
 }
@@ -80,10 +83,11 @@ function ownTemplates(project: Project): Template[] {
 function freeFolder(project: Project, files: readonly string[], folder: string, replaced?: string): string {
   const path = templateFolderPath(folder);
   const name = path.slice(TEMPLATES_FOLDER.length + 1);
-  if (name === "") throw new UserError("A folder needs a name.");
+  if (name === "") throw new UserError("usage", "A folder needs a name.");
   const isSame = (other: string): boolean =>
     other === replaced ? other === name : other.toLowerCase() === name.toLowerCase();
-  if (templateFolders(project, files).some(isSame)) throw new UserError(`There is a folder ${name} already.`);
+  if (templateFolders(project, files).some(isSame))
+    throw new UserError("conflict", `There is a folder ${name} already.`);
   return path;
 }
 

@@ -24,15 +24,16 @@ function cleanPath(typed: string): string {
   const parts = typed.trim().split(/[\\/]/).filter(Boolean);
   for (const part of parts) {
     const fault = faultIn(part);
-    if (fault) throw new UserError(`"${part}" cannot be part of a path here. ${fault}`);
+    if (fault) throw new UserError("usage", `"${part}" cannot be part of a path here. ${fault}`);
   }
   return parts.join("/");
 }
 
 export function ruleFilePath(typed: string): string {
   const file = cleanPath(typed);
-  if (!isRuleFile(file)) throw new UserError("The name of a rule file ends with .dqrule.");
-  if (file.endsWith(`/${PROJECT_FILE}`)) throw new UserError(`A ${PROJECT_FILE} there would start another project.`);
+  if (!isRuleFile(file)) throw new UserError("usage", "The name of a rule file ends with .dqrule.");
+  if (file.endsWith(`/${PROJECT_FILE}`))
+    throw new UserError("usage", `A ${PROJECT_FILE} there would start another project.`);
   return file;
 }
 

@@ -35,7 +35,7 @@ export class Source {
     readonly name: string,
   ) {
     const connection = project.connections.get(name);
-    if (name !== FILES && !connection) throw new UserError(`The connection ${name} is no longer there.`);
+    if (name !== FILES && !connection) throw new UserError("not-found", `The connection ${name} is no longer there.`);
     this.schema = new Schema(project, knowledge, connection);
   }
 

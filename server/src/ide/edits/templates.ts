@@ -12,13 +12,13 @@ import { freeFile, templateFolderPath } from "./paths";
 
 export function templateNamed(project: Project, name: string): Template {
   const template = project.templates.get(name);
-  if (!template) throw new UserError(`The template ${name} is no longer there.`);
+  if (!template) throw new UserError("not-found", `The template ${name} is no longer there.`);
   return template;
 }
 
 export function ownTemplateNamed(project: Project, name: string): Template {
   const template = templateNamed(project, name);
-  if (template.builtIn) throw new UserError(`${name} is built in. Copy it to make one of your own.`);
+  if (template.builtIn) throw new UserError("usage", `${name} is built in. Copy it to make one of your own.`);
   return template;
 }
 

@@ -24,7 +24,7 @@ export function checkNameIsFree(renaming: Renaming): void {
   const { models, target, declaration, to } = renaming;
   if (target.kind === "local") return checkLocalName(renaming, target.columns === undefined);
   for (const model of models.filter(({ files }) => files.has(declaration.file))) {
-    if (isTaken(model, renaming)) throw new UserError(`The name ${to} is taken.`);
+    if (isTaken(model, renaming)) throw new UserError("conflict", `The name ${to} is taken.`);
     const dataset = datasetDeclaredAt(model, declaration);
     if (dataset && holdsFiles(dataset)) checkVariables(renaming, model, dataset);
   }
@@ -91,7 +91,8 @@ function checkLocalName(renaming: Renaming, isColumn: boolean): void {
   const own = new Set(mentions.map(({ location }) => location.start));
   const others = tokens.filter((token) => isNameToken(token) && !own.has(token.start));
   const isTable = !isColumn && (sameName(schema.ownName, to) || fileDatasetNamed(context.project, to) !== undefined);
-  if (isTable || others.some((token) => sameName(unquote(token), to))) throw new UserError(`The name ${to} is taken.`);
+  if (isTable || others.some((token) => sameName(unquote(token), to)))
+    throw new UserError("conflict", `The name ${to} is taken.`);
 
   const understood = new Set(mentionsIn(context).map(({ location }) => location.start));
   const unclear = tokens.find(

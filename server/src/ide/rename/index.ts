@@ -20,12 +20,12 @@ export function renamableAt(context: FileContext, offset: number): Mention {
   const mention = mentionAt(context, offset);
   const target = mention?.target;
   if (target?.kind === "table" || target?.kind === "column")
-    throw new UserError(`This ${target.kind} belongs to the source.`);
+    throw new UserError("usage", `This ${target.kind} belongs to the source.`);
   const declaration = target && declarationOf(context.project, target);
   if (!target || !declaration || identityOf(target) === undefined)
-    throw new UserError("There is no name here to rename.");
+    throw new UserError("usage", "There is no name here to rename.");
   if (!context.project.files.has(declaration.file))
-    throw new UserError(`${target.kind === "parameter" ? target.template : ownNameOf(target)} is built in.`);
+    throw new UserError("usage", `${target.kind === "parameter" ? target.template : ownNameOf(target)} is built in.`);
   return mention;
 }
 
@@ -40,9 +40,9 @@ export function rename(
   models: readonly Project[] = [context.project],
 ): TextEdit[] {
   const { target, location } = renamableAt(context, offset);
-  if (!isBlockName(name)) throw new UserError("A name has only letters, digits, _ and -.");
+  if (!isBlockName(name)) throw new UserError("usage", "A name has only letters, digits, _ and -.");
   if (target.kind === "parameter" && !/^[\p{L}_][^-]*$/u.test(name))
-    throw new UserError("A parameter starts with a letter, and has no -.");
+    throw new UserError("usage", "A parameter starts with a letter, and has no -.");
   const from = ownNameOf(target) ?? "";
   if (from === name) return [];
   const declaration = declarationOf(context.project, target) ?? location;

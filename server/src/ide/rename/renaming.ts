@@ -22,5 +22,5 @@ export function datasetDeclaredAt(project: Project, declaration: Location): Data
 export function refusal({ models, from }: Renaming, { file, start }: Location, reason: string): UserError {
   const [tree] = models.flatMap(({ files }) => files.get(file)?.tree ?? []);
   const place = tree ? `line ${tree.lines.positionAt(start).line + 1} of ${file}` : file;
-  return new UserError(`${from} was not renamed, because of ${place}. ${reason}`);
+  return new UserError("conflict", `${from} was not renamed, because of ${place}. ${reason}`);
 }

@@ -53,13 +53,3 @@ export class Findings {
 export function bare({ file, start, end }: Location): Location {
   return { file, start, end };
 }
-
-/** In the order of the files, and without those that `each` or a template's rules found more than once. */
-export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const byKey = new Map(
-    diagnostics.map((each) => [`${each.location.file} ${each.location.start} ${each.message}`, each]),
-  );
-  const order = ({ location: a }: Diagnostic, { location: b }: Diagnostic): number =>
-    a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
-  return [...byKey.values()].sort(order);
-}

@@ -28,7 +28,10 @@ export function commit(root: string, changes: readonly FileChange[]): void {
   } catch (error) {
     const stuck = waysBack.reverse().flatMap(faultsOf);
     if (stuck.length === 0) throw refusal(`a file could not be written (${messageOf(error)})`);
-    throw new UserError(`The change failed (${messageOf(error)}), and so did taking it back (${stuck.join("; ")}).`);
+    throw new UserError(
+      "file",
+      `The change failed (${messageOf(error)}), and so did taking it back (${stuck.join("; ")}).`,
+    );
   }
   for (const folder of folders) madeFolders.add(folder);
   for (const { before } of changes) if (before) removeIfEmpty(root, dirname(pathAt(before.uri)));
@@ -39,7 +42,7 @@ export function foldersToMake(root: string, files: readonly FileChange[]): Set<s
   const missingUpTo = (folder: string): string[] => {
     if (!fs.existsSync(folder)) return [...missingUpTo(dirname(folder)), folder];
     if (fs.statSync(folder).isDirectory()) return [];
-    throw new UserError(`${projectPath(root, folder)} is a file, so nothing can go inside it.`);
+    throw new UserError("conflict", `${projectPath(root, folder)} is a file, so nothing can go inside it.`);
   };
   return new Set(files.flatMap(({ after }) => (after ? missingUpTo(dirname(pathAt(after.uri))) : [])));
 }
@@ -129,5 +132,5 @@ function pathAt(uri: string): string {
 }
 
 function refusal(cause: string): UserError {
-  return new UserError(`Nothing was changed, since ${cause}.`);
+  return new UserError("file", `Nothing was changed, since ${cause}.`);
 }

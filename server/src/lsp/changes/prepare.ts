@@ -47,9 +47,9 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
 function editableText(project: OpenProject, file: string): string | undefined {
   const content = project.edited.disk.get(file);
   if (typeof content === "object" && !project.edited.unsaved.has(file))
-    throw new UserError(`${file}: ${content.unreadable}`);
+    throw new UserError("file", `${file}: ${content.unreadable}`);
   if (project.model.files.has(file)) return textOf(project.model, file);
-  if (existsSync(join(project.root, file))) throw new UserError(`There is a file ${file} already.`);
+  if (existsSync(join(project.root, file))) throw new UserError("conflict", `There is a file ${file} already.`);
   return undefined;
 }
 

@@ -71,7 +71,7 @@ export async function checkOtherFiles(
       if (!found) continue;
       const place = `line ${tree.lines.positionAt(found.location.start).line + 1} of ${file}`;
       const deed = found.isDeclaration ? "has taken the name" : "uses";
-      throw new UserError(`Nothing was changed, since ${place} ${deed} ${ownNameOf(found.target)}.`);
+      throw new UserError("conflict", `Nothing was changed, since ${place} ${deed} ${ownNameOf(found.target)}.`);
     }
   }
 }

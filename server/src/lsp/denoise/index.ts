@@ -18,7 +18,7 @@ export function registerDenoise(editor: Editor): void {
     const document = editor.documentAt(uri);
     const named = project.model.files.get(document?.file ?? "")?.denoise.filter((each) => each.name === name) ?? [];
     const found = named.find(({ location }) => project.rangeOf(location).start.line === line) ?? named[0];
-    if (!document || !found) throw new UserError(`The denoise block ${name} is no longer there.`);
+    if (!document || !found) throw new UserError("not-found", `The denoise block ${name} is no longer there.`);
     return [project, document.tree, found];
   }
 
@@ -44,7 +44,7 @@ export function registerDenoise(editor: Editor): void {
   });
 
   editor.answerIn(protocol.AddDenoiseRequest, (project, { id, date, reason }) => {
-    if (!isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
+    if (!isDate(date)) throw new UserError("usage", `"${date}" is not a date, as 2026-11-27.`);
     const { model } = project;
     const owner = model.datasets.find((dataset) => ownIdsOf(dataset).includes(id));
     const rule = owner ? undefined : findRule(model, id);
@@ -52,7 +52,8 @@ export function registerDenoise(editor: Editor): void {
     const [asSample, asBaseline] = (["sample", "baseline"] as const).map((as) =>
       valid.find((block) => isDenoised([block], as, id, rule, Period.of(date))),
     );
-    if (asSample && asBaseline) throw new UserError(`${date} is denoised for ${id} already, by ${asSample.name}.`);
+    if (asSample && asBaseline)
+      throw new UserError("conflict", `${date} is denoised for ${id} already, by ${asSample.name}.`);
     const ruleFile = (owner ?? findRule(model, id)).location.file;
     const edit = addDenoise(model, { ruleId: id, ruleFile, date, reason });
     return prepare(project, { edits: [edit], shown: edit });

@@ -72,12 +72,13 @@ export function registerActions(editor: Editor, diagnostics: Diagnostics): void 
 
   answerOn(editor, LinkChoicesRequest, async (editing, offset, { search }) => {
     const path = pathAt(editing.tree, offset);
-    if (!canLink(path)) throw new UserError("Put the cursor in a rule that has SQL of its own, and no column yet.");
+    if (!canLink(path))
+      throw new UserError("usage", "Put the cursor in a rule that has SQL of its own, and no column yet.");
     const links = await withCatalogs(editing, PATIENCE_MS, () => linksFor(editing.context, path, search));
     if (links.length === 0 && search === "") {
       const { connection: source, dataset } = Schema.at(editing.context, path);
       const owner = source ?? dataset;
-      throw new UserError(owner ? editing.project.catalogs.whyUnknown(owner) : "This rule has no source.");
+      throw new UserError("no-result", owner ? editing.project.catalogs.whyUnknown(owner) : "This rule has no source.");
     }
     return links.map(({ edits, ...link }) => ({ ...link, edit: editing.view.editOf(edits) }));
   });

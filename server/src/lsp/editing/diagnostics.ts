@@ -1,10 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
-import type { Diagnostic } from "../../base/text/location";
+import { type Diagnostic, distinct } from "../../base/text/location";
 import { messageOf } from "../../base/text/prose";
 import { connectionFaults } from "../../ide/check/checker";
 import { carryOver } from "../../ide/diagnostics/merge";
-import { distinct } from "../../language/model/findings";
 import type { Project } from "../../language/model/types";
 import { PROJECT_FILE } from "../../workspace/project";
 import type { Editor, RuleDocument } from "../editor";

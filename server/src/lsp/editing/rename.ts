@@ -30,7 +30,7 @@ export function registerRename(editor: Editor): void {
 
   editor.answer(RenameOnDiskRequest, async ({ textDocument, position, newName }) => {
     const document = editor.documentAt(textDocument.uri);
-    if (!document) throw new UserError("Nothing was renamed, since the file has been closed.");
+    if (!document) throw new UserError("conflict", "Nothing was renamed, since the file has been closed.");
     const { project, tree } = document;
     const findUsers = (): Promise<NameUsers> => NameUsers.onDisk(editor, project);
     const offset = tree.lines.offsetAt(position);
@@ -60,7 +60,7 @@ async function renameAmong(
   if (target.kind !== "local") users.checkAllAreRead();
   const model = users.models.find(({ files }) => files.get(file)?.tree.text === tree.text);
   const current = model?.files.get(file)?.tree;
-  if (!model || !current) throw new UserError("The text changed during the rename. Try it again.");
+  if (!model || !current) throw new UserError("conflict", "The text changed during the rename. Try it again.");
   const edits = rename({ ...context, project: model, tree: current }, offset, newName, users.models);
   return { users, edits, target };
 }

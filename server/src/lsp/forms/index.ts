@@ -27,7 +27,7 @@ export function registerForms(editor: Editor): void {
 
   editor.answerIn(SubmitFormRequest, async (project, params, signal) => {
     const { state, change, addsConnection } = await fill(project, params);
-    if (!change) throw new UserError(state.errors[0] ?? `Fill in ${listOf(state.missing, "and")}.`);
+    if (!change) throw new UserError("usage", state.errors[0] ?? `Fill in ${listOf(state.missing, "and")}.`);
     if (!addsConnection) return { change: prepare(project, change) };
 
     const added = project.edited.modelWith(textsAfter(project.model, change)).connections.get(addsConnection.name)!;
@@ -98,6 +98,7 @@ async function fill(
       }
       const [problem] = await loadCatalogs(project, [schema.connection ?? rule.dataset]);
       throw new UserError(
+        "unknown-table",
         `Its columns are not known, so they cannot become parameters. ${problem?.message ?? `There is no table ${schema.ownName}.`}`,
       );
     }

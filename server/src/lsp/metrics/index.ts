@@ -14,7 +14,7 @@ export function registerMetrics(editor: Editor): void {
   function find({ root, dataset: name }: protocol.DatasetRef): [OpenProject, Dataset] {
     const project = editor.projectAt(root);
     const dataset = project.model.datasetNamed(name);
-    if (!dataset) throw new UserError(`The dataset ${name} is no longer there.`);
+    if (!dataset) throw new UserError("not-found", `The dataset ${name} is no longer there.`);
     return [project, dataset];
   }
 
@@ -38,7 +38,7 @@ export function registerMetrics(editor: Editor): void {
     const [project, dataset] = find(ref);
     const [problem] = await loadCatalogs(project, [catalogOwnerOf(dataset) ?? dataset]);
     const { own, ownName } = Schema.of(dataset, project.model, knowledgeOf(project));
-    if (!own) throw new UserError(problem?.message ?? `There is no table ${ownName}.`);
+    if (!own) throw new UserError("unknown-table", problem?.message ?? `There is no table ${ownName}.`);
     return builtInMetricNames(own, dataset.source?.kind === "folder");
   });
 

@@ -8,7 +8,7 @@ export function registerNotebooks(editor: Editor): void {
   const { notebooks } = editor;
   const documentOf = (cell: string): RuleDocument => {
     const document = editor.documentAt(cell);
-    if (!document) throw new UserError("This cell's language must be dqrule.");
+    if (!document) throw new UserError("usage", "This cell's language must be dqrule.");
     return document;
   };
 

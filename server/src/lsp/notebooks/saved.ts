@@ -26,7 +26,7 @@ export class SavedNotebook extends ProjectView {
   ) {
     super(project.root);
     const sources = sourcesIn(json);
-    if (!sources) throw new UserError("It is not valid JSON.");
+    if (!sources) throw new UserError("file", "It is not valid JSON.");
     this.lines = new LineIndex(json);
     this.cells = new Map(sources.map((source, index) => [cellName(path, index), source ? stringsOf(source) : []]));
     const texts = [...this.cells].map(([file, strings]) => [file, strings.map(textOf).join("")] as const);

@@ -43,7 +43,7 @@ export class NameUsers {
   /** Throws a `UserError` when a notebook that may hold a use could not be read. */
   checkAllAreRead(): void {
     const [fault] = this.faults;
-    if (fault) throw new UserError(`Nothing was renamed, since a notebook may use the name. ${fault}`);
+    if (fault) throw new UserError("conflict", `Nothing was renamed, since a notebook may use the name. ${fault}`);
   }
 
   /** Turns the edits in cells, and in open files that the project leaves out, into new texts for their files. */
@@ -54,7 +54,7 @@ export class NameUsers {
       if (view === this.project) return [];
       const file = edits[0]?.location.file ?? "";
       if (URI.parse(view.uriOf(file)).scheme !== "file")
-        throw new UserError(`Nothing was changed, since ${file} uses the name and is not saved.`);
+        throw new UserError("conflict", `Nothing was changed, since ${file} uses the name and is not saved.`);
       const before = textOf(view.model, file);
       return { file, before, after: editedText(before, edits) };
     });

@@ -20,7 +20,7 @@ export function registerGrids(editor: Editor): void {
   const grids = new Map<string, Grid>();
   const gridOf = ({ grid }: protocol.GridRef): Grid => {
     const open = grids.get(grid);
-    if (!open) throw new UserError("These rows are no longer loaded. Press Refresh.");
+    if (!open) throw new UserError("not-found", "These rows are no longer loaded. Press Refresh.");
     return open;
   };
   const close = ({ grid }: protocol.GridRef): void => {
@@ -96,14 +96,14 @@ async function previewSource(project: OpenProject, ref: TableRef, signal: AbortS
   workspace.checkOpen();
   const source = sourceOf(project, ref.source);
   const owner = source.ownerOf(ref.table);
-  if (!owner) throw new UserError(`There is no table ${ref.table}.`);
+  if (!owner) throw new UserError("unknown-table", `There is no table ${ref.table}.`);
   const table = await findTable(project, source, ref.table, [owner]);
   return { batches: workspace.preview(model, owner, table, source.schema.dialect, signal) };
 }
 
 async function savedSource(history: RecordedHistory, rule: Rule, date: string | undefined): Promise<GridSource> {
   const saved = date === undefined ? undefined : await history.savedRows(rule, date);
-  if (!saved) throw new UserError(`No rows of ${rule.id} are saved for ${date}.`);
+  if (!saved) throw new UserError("not-found", `No rows of ${rule.id} are saved for ${date}.`);
   return {
     batches: [saved],
     notice: saved.isCut ? "More rows failed than were saved. These are the first." : undefined,

@@ -34,7 +34,7 @@ export class TestRun {
   /** Gives what went wrong with the history. */
   async run(stop: AbortSignal): Promise<string[]> {
     const { ids, date } = this.params;
-    if (date !== undefined && !isDate(date)) throw new UserError(`"${date}" is not a date, as 2026-11-27.`);
+    if (date !== undefined && !isDate(date)) throw new UserError("usage", `"${date}" is not a date, as 2026-11-27.`);
     const { workspace, closed } = this.project;
     const signal = AbortSignal.any([stop, closed]);
     const wanted = new Set([...ids, ...ids.flatMap((id) => this.model.datasetNamed(id) ?? []).map(idOf)]);

@@ -29,7 +29,7 @@ export async function loadCatalogs(
     const { isLive, fault } = await project.catalogs.load(model, owner);
     const isConnection = !("rules" in owner);
     if (fault === undefined) return isLive || !isConnection ? [] : [{ message: `Save ${PROJECT_FILE} to connect.` }];
-    const mayAsk = fault instanceof EngineError && fault.kind === "password" && isConnection && loginOf(owner);
+    const mayAsk = fault instanceof EngineError && fault.code === "password" && isConnection && loginOf(owner);
     return [{ message: faultOf(fault, false).message, needs: mayAsk ? "password" : undefined }];
   });
   return (await Promise.all(problems)).flat();
@@ -44,6 +44,6 @@ export async function findTable(
 ): Promise<Table> {
   const [problem] = source.find(name) ? [] : await loadCatalogs(project, owners);
   const table = source.find(name);
-  if (!table) throw new UserError(problem?.message ?? `There is no table ${name}.`);
+  if (!table) throw new UserError("unknown-table", problem?.message ?? `There is no table ${name}.`);
   return table;
 }

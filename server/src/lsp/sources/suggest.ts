@@ -21,7 +21,7 @@ export function registerSuggest(editor: Editor): void {
   editor.answer(SuggestRulesRequest, async (params, signal) => {
     const path = "uri" in params ? URI.parse(params.uri).fsPath : "";
     const project = "uri" in params ? editor.projectHolding(path) : editor.projectAt(params.root);
-    if (!project) throw new UserError("Open the folder that holds this file first.");
+    if (!project) throw new UserError("usage", "Open the folder that holds this file first.");
     project.workspace.checkOpen();
     const ref = "uri" in params ? readerOf(project, path) : params;
     const target = ref ? await targetOf(project, ref) : { file: projectPath(project.root, path) };
@@ -38,7 +38,10 @@ export function registerSuggest(editor: Editor): void {
       : appendLines(model, file, text.trimEnd());
     // The edit's places are those of this model.
     if (own && textOf(project.model, own.location.file) !== textOf(model, own.location.file))
-      throw new UserError(`Nothing was changed, since ${own.location.file} has been edited in the meantime.`);
+      throw new UserError(
+        "conflict",
+        `Nothing was changed, since ${own.location.file} has been edited in the meantime.`,
+      );
     return prepare(project, shown ? { edits: [shown], shown } : { edits: [] });
   });
 }
@@ -80,7 +83,8 @@ async function targetOf(project: OpenProject, ref: TableRef): Promise<SuggestTar
   const source = sourceOf(project, ref.source);
   const own = source.datasetOf(ref.table)?.source;
   if (own?.kind === "file") return { file: own.path, options: own.options?.text, sheet: own.sheet };
-  if (own?.kind === "folder") throw new UserError("Rules are suggested for a table or a data file, not for a folder.");
+  if (own?.kind === "folder")
+    throw new UserError("usage", "Rules are suggested for a table or a data file, not for a folder.");
   const table = await findTable(project, source, ref.table, source.owners);
   const [name, schema] = source.schema.partsOf(table).reverse();
   return { connection: ref.source, table: { name: name!, schema } };

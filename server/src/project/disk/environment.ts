@@ -12,7 +12,10 @@ import { isUtf16, statThroughLink, UTF_16 } from "./text-file";
 export function loadEnvironment(root: string, name?: string): Environment {
   // A misspelt name must not fall back to another environment's database.
   if (name !== undefined && !existsSync(join(root, `.env.${name}`))) {
-    throw new UserError(`There is no ${join(root, `.env.${name}`)}.${didYouMean(name, environmentNames(root))}`);
+    throw new UserError(
+      "not-found",
+      `There is no ${join(root, `.env.${name}`)}.${didYouMean(name, environmentNames(root))}`,
+    );
   }
   const read = (file: string): Environment => readVariables(root, file);
   return { ...read(".env"), ...(name === undefined ? {} : read(`.env.${name}`)), ...process.env };
@@ -20,7 +23,7 @@ export function loadEnvironment(root: string, name?: string): Environment {
 
 function readVariables(root: string, file: string): Environment {
   const path = join(root, file);
-  const fault = (message: string): UserError => new UserError(message, { file, start: 0, end: 0 });
+  const fault = (message: string): UserError => new UserError("file", message, { file, start: 0, end: 0 });
   let bytes: Buffer;
   try {
     // `.env` is also a common name for a Python virtual environment.

@@ -36,7 +36,7 @@ export class Repository {
 
   run(...args: string[]): Promise<string> {
     return git(this.root, args).catch((error: unknown) => {
-      throw new UserError(`The log could not be read from git. ${messageOf(error)}`);
+      throw new UserError("file", `The log could not be read from git. ${messageOf(error)}`);
     });
   }
 

@@ -38,7 +38,7 @@ export class Grid {
         .catch((error: unknown) => {
           const { message } = faultOf(error, true);
           this.failure = `Not all rows could be read: ${message}`;
-          reject(new UserError(message));
+          reject(new UserError("no-result", message));
         })
         .finally(() => (this.isLoading = false));
     });
@@ -54,7 +54,7 @@ export class Grid {
   async *all(view: GridView, signal: AbortSignal): AsyncIterable<RowBatch> {
     await Promise.race([this.reading, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
     signal.throwIfAborted();
-    if (this.failure) throw new UserError(this.failure);
+    if (this.failure) throw new UserError("no-result", this.failure);
     yield* this.opened().all(view, signal);
   }
 
@@ -65,7 +65,7 @@ export class Grid {
   }
 
   private opened(): RowStore {
-    if (!this.store) throw new UserError("The rows have not been read yet.");
+    if (!this.store) throw new UserError("not-found", "The rows have not been read yet.");
     return this.store;
   }
 
@@ -83,9 +83,9 @@ export class Grid {
       onFirstRows(columns.map(({ name, kind }) => ({ name, kind })));
       room -= rows.length;
       if (room < 0)
-        throw new UserError(`the grid holds ${grouped(LIMITS.gridRows)}. "dqrule rows" exports any number.`);
+        throw new UserError("limit", `the grid holds ${grouped(LIMITS.gridRows)}. "dqrule rows" exports any number.`);
     }
-    if (!this.store) throw new UserError("There are no rows.");
+    if (!this.store) throw new UserError("not-found", "There are no rows.");
   }
 }
 

@@ -72,12 +72,13 @@ function comparisonOf(cell: string, column: GridColumn, operator: string, wanted
   }
   if (kind === "time" && TIME.test(wanted)) return `left(${cell}, ${wanted.length}) ${operator} ${quoteText(wanted)}`;
   if (isDated && unquoted(wanted) === wanted && !/^(\d{4}-\d\d-\d\d |-?infinity$)/i.test(wanted)) {
-    throw new UserError(`To filter ${name}, write a date as 2026-11-27, or a time as 2026-11-27 08:00.`);
+    throw new UserError("usage", `To filter ${name}, write a date as 2026-11-27, or a time as 2026-11-27 08:00.`);
   }
   if (NUMBER.test(wanted) && (isOrder || mayHoldNumbers(column))) {
     return numberCondition(cell, operator, quoteText(wanted.replaceAll(",", "")));
   }
-  if (isOrder && isNumeric(kind)) throw new UserError(`To filter ${name}, write a number as 1,200.5 or 1200.5.`);
+  if (isOrder && isNumeric(kind))
+    throw new UserError("usage", `To filter ${name}, write a number as 1,200.5 or 1200.5.`);
   return `${cell} ${operator} ${quoteText(unquoted(wanted))}`;
 }
 

@@ -168,5 +168,5 @@ function copyOfRow(row: Record<string, unknown>): Record<string, unknown> {
 }
 
 function invalid({ kind, name }: Pick<Added, "kind" | "name">, why: string): UserError {
-  return new UserError(`The ${kind} ${name} is not valid: ${why}`);
+  return new UserError("invalid", `The ${kind} ${name} is not valid: ${why}`);
 }

@@ -18,10 +18,13 @@ const LISTS: readonly Key["type"][] = ["columns", "globs", "list", "keywords", "
  */
 export function blockText(kind: BlockKind, { name, ...settings }: Record<string, unknown>): string {
   if (typeof name !== "string" || !isBlockName(name)) {
-    throw new UserError(`A ${kind} needs a name of letters, digits, _ and -, but got ${JSON.stringify(name)}.`);
+    throw new UserError(
+      "invalid",
+      `A ${kind} needs a name of letters, digits, _ and -, but got ${JSON.stringify(name)}.`,
+    );
   }
   const refuse = (key: string, why: string): never => {
-    throw new UserError(`The ${kind} ${name} is not valid: ${JSON.stringify(key)} ${why}`);
+    throw new UserError("invalid", `The ${kind} ${name} is not valid: ${JSON.stringify(key)} ${why}`);
   };
   let header = `${kind} ${name}`;
   if (kind === "template") {

@@ -58,7 +58,7 @@ export function batchForm(context: FormContext, values: FormValues): Filled {
     source: new Source(project, knowledge, name),
     tables: groupBy(own, ([, table]) => table),
   }));
-  if (!sources[0]) throw new UserError("Choose at least one table or column.");
+  if (!sources[0]) throw new UserError("usage", "Choose at least one table or column.");
   const form = new Form(`Batch create: ${template.name}`, `Create ${counted(keys.length, "Rule")}`, values);
   const call = askArguments(form, template, sources[0].source, undefined, false);
   const judging = askTemplateJudging(form, project, template);

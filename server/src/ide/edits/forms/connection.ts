@@ -25,7 +25,7 @@ export function connectionForm(
   const name = form.name("Name", blockName(place.likelyName || type), (wanted) => project.connections.has(wanted));
   const isTested = form.check("test", "Test it first", true);
   const filled = form.finish(context, () => {
-    if (project.connections.has(name)) throw new UserError(`There is a connection named ${name} already.`);
+    if (project.connections.has(name)) throw new UserError("conflict", `There is a connection named ${name} already.`);
     const shown = appendBlocks(project, PROJECT_FILE, [
       { header: `connection ${name}`, settings: [["type", type], place.setting()] },
     ]);
@@ -62,9 +62,9 @@ function askServer(form: Form, { form: server, tls }: ServerAddress): Place {
       const isAddress = /^\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?$/i.test(host);
       // Neither message repeats the text, which could be a pasted URL with its password.
       if (!VARIABLE.test(host) && !isAddress && /[\s:/@?#\\]/.test(host))
-        throw new UserError("The host is a name or an address alone, such as db.example.com.");
+        throw new UserError("usage", "The host is a name or an address alone, such as db.example.com.");
       if (!VARIABLE.test(port) && !(/^\d+$/.test(port) && +port > 0 && +port < 65_536))
-        throw new UserError("The port is a number from 1 to 65535.");
+        throw new UserError("usage", "The port is a number from 1 to 65535.");
       const where = isAddress ? `[${host.replace(/[[\]]/g, "")}]` : host;
       return ["url", `${scheme}://${encoded(user)}@${where}:${port}/${path.split("/").map(encoded).join("/")}${query}`];
     },

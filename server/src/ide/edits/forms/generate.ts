@@ -23,7 +23,7 @@ import { askFolder, newTemplateName } from "./template";
 export function generateForm(context: FormContext, values: FormValues, rule: Rule): Filled {
   const { project, knowledge } = context;
   const [problem] = project.problemsOf(rule);
-  if (problem) throw new UserError(`${rule.id} must be valid first. ${problem.message}`);
+  if (problem) throw new UserError("invalid", `${rule.id} must be valid first. ${problem.message}`);
   const form = new Form(`Generate a template from ${rule.name}`, "Generate Template", values);
   const name = form.name("Name", rule.name, project.templates.has);
   const folder = askFolder(form, project);

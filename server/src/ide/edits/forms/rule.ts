@@ -35,7 +35,7 @@ export async function ruleForm(context: FormContext, values: FormValues): Promis
   const form = new Form("New rule", "Add Rule", values);
   const sources = sourceNames(project).map((value) => ({ value, label: value || "Files" }));
   if (sources.length === 0)
-    throw new UserError("There is no source yet. Add a connection, or use Suggest Rules on a data file.");
+    throw new UserError("not-found", "There is no source yet. Add a connection, or use Suggest Rules on a data file.");
   const source = new Source(project, context.knowledge, form.choice("source", "Source", sources));
   const allows = source.schema.connection?.allowsCustomRules ?? project.allowsCustomRules;
   const mayBeCustom = customHomes(project, source, "rule").some(allows);

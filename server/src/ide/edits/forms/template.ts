@@ -50,7 +50,8 @@ export function askFolder(form: Form, project: Project, initial?: string): strin
 /** Taking a built-in's name would change every rule that uses it, so a form never does. */
 export function newTemplateName(project: Project, name: string): string {
   const taken = project.templates.get(name);
-  if (taken) throw new UserError(`There is a ${taken.builtIn ? "built-in " : ""}template named ${name} already.`);
+  if (taken)
+    throw new UserError("conflict", `There is a ${taken.builtIn ? "built-in " : ""}template named ${name} already.`);
   return name;
 }
 
