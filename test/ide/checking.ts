@@ -1,4 +1,4 @@
-import { distinct } from "../../server/src/language/model/findings";
+import { distinct } from "../../server/src/base/text/location";
 import { loadProject } from "../../server/src/project/disk/load";
 import { Workspace } from "../../server/src/workspace";
 import type { TestProject } from "../support/project";
