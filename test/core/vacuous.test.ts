@@ -38,6 +38,7 @@ describe("SQL whose answer does not depend on the data", () => {
     "expect: a = 100 OR 200": "error constant-condition",
     "forbid: (a = 'x' OR 'y') AND b > 0": "error constant-condition",
     "use: freshness(a)\nfail: < 24h": "warning reversed-threshold",
+    "metric: count(*)\nverify: day_1\ndirection: down\nfail: > 100%": "warning never-raised",
     "expect: a > 0\nfail: = 0": "warning reversed-threshold",
     "forbid: a BETWEEN 5 AND -5": "error reversed-bounds: forbid: a BETWEEN -5 AND 5",
     "forbid: (a BETWEEN '2026-02-01' AND '2026-01-31')": "error reversed-bounds: forbid: (a BETWEEN '2026-01-31' AND '2026-02-01')",

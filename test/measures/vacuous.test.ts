@@ -86,6 +86,54 @@ describeEngines("a rule that bad rows could slip past", (database) => {
     });
   });
 
+  it("warns of the rows that a dataset's negative where loses to NULL", async () => {
+    const unchecked = async (keys: string): Promise<string[]> => {
+      project.write({ "rules.dqrule": `dataset t\n  ${keys}\n  rule r\n    expect: wind < 50\n` });
+      const { results } = await project.run();
+      return results.filter(({ id }) => id === "t.unchecked_rows").map((one) => `${one.outcome}: ${one.message}`);
+    };
+    assert.match(String(await unchecked("where: sky != 'snow'")), /^warn: a NULL in "where" hides 2 rows from every/);
+    assert.match(String(await unchecked("where: sky != 'snow' AND id < 5")), / hides 1 row /);
+    for (const keys of ["sky = 'sun'", "id != 3", "sky != 'x' AND sky IS NOT NULL", "sky != 'x'\n  nulls: pass"])
+      assert.deepEqual(await unchecked(`where: ${keys}`), [], keys);
+  });
+
+  it("refuses AND for OR, and OR for AND, where no row could differ", () => {
+    const [none, every] = [
+      "No value meets both of these. Did you mean OR?",
+      "Every value meets one of these. Did you mean AND?",
+    ];
+    return expecting("t", {
+      "forbid: wind < 0 AND wind > 50": `error: ${none}`,
+      "forbid: id > 0 AND (wind <= -1) AND (wind >= 1e2)": `error: ${none}`,
+      "forbid: sky = 'sun' AND sky = 'rain'": `error: ${none}`,
+      "expect: wind >= 0 OR wind <= 50": `error: ${every}`,
+      "expect: sky != 'sun' OR sky != 'rain'": `error: ${every}`,
+      "expect: wind < 50\nwhere: id = 1 AND id = 2": `error: ${none}`,
+      "forbid: wind < 0 OR wind > 50": "fail: 1 of 5 rows fails",
+      "expect: wind >= 0 AND wind <= 50": "fail: 1 of 5 rows fails",
+      "expect: wind > 9 AND wind < 10.5": "fail: 4 of 5 rows fail",
+      "expect: wind = 10 OR wind = 20": "fail: 3 of 5 rows fail",
+      "expect: wind <> 10 AND wind <> 20": "fail: 2 of 5 rows fail",
+      "expect: wind < 50 OR wind = 100": "pass: 0 of 5 rows fail",
+      "expect: id > 2 AND wind > 0 OR wind < 50": "pass: 0 of 5 rows fail",
+      "forbid: wind < 0 AND id > 50": "pass: 0 of 5 rows fail",
+    });
+  });
+
+  it("refuses a column that is compared with itself", () => {
+    const refused = "error: Both sides are the same column. Write each with the alias of its own table.";
+    const orphans = (test: string): string =>
+      `failed_rows: SELECT * ${FROM} a WHERE NOT EXISTS (SELECT 1 FROM t b WHERE ${test})`;
+    return expecting("t", {
+      "expect: wind >= wind": refused,
+      [orphans("id = id")]: refused,
+      [orphans("b.id = id")]: refused,
+      [orphans("b.id = a.id")]: "pass: 0 rows fail",
+      [orphans("b.id = a.wind")]: "fail: 5 rows fail",
+    });
+  });
+
   it("refuses a subquery that lists the outer row's own column, in a run, in its rows and in a check", async () => {
     const message = "sky is no column of kinds, so each row would be compared with itself. Name one of its columns.";
     await expecting("t", {

@@ -6,13 +6,15 @@ import { SqlTree } from "./expressions/tree";
 import { chains } from "./traps/chains";
 import { dateArithmetic, dateCasts, mismatchedDates, unquotedDates } from "./traps/dates-as-numbers";
 import { division, type Use } from "./traps/division";
+import { selfComparison, wrongJoint } from "./traps/foregone";
 import { notIn } from "./traps/not-in";
 import { numerals } from "./traps/numerals";
 import { remainders } from "./traps/remainders";
 import { timesAsText } from "./traps/times-as-text";
 
+const REFUSALS = [chains, wrongJoint, selfComparison];
 /** Those that rewrite a node's parts come before those that wrap all of it. */
-const TRAPS = [chains, remainders, numerals, timesAsText, dateCasts, dateArithmetic, mismatchedDates, notIn];
+const TRAPS = [...REFUSALS, remainders, numerals, timesAsText, dateCasts, dateArithmetic, mismatchedDates, notIn];
 
 /** Expands a measure or a filter, and mends or refuses the forms in which an engine would let bad rows by. */
 export function expandOwn(sql: Sql, rows: ExpansionTarget & { expand(sql: Sql): MappedText }, use: Use): MappedText {

@@ -1,16 +1,16 @@
 // `where: status != 'test'` means "all the others", but SQL leaves out the rows whose status is NULL too.
-import type { RowsSql } from "../compile/rows-sql";
+import { mapped, MappedText } from "../base/text/mapped";
+import type { Dialect } from "../dialects";
 import { statementTokens } from "../language/model/sql";
+import type { Sql } from "../language/model/types";
 import { TokenList } from "../language/sql/scopes/token-list";
 import { isWord } from "../language/sql/tokens";
-import { mapped, MappedText } from "../base/text/mapped";
 
-/** The rows that a rule's `where` leaves out only because a negative test is NULL. Undefined when it has no such test. */
-export function rowsLostToNull(rows: RowsSql): RowsSql | undefined {
-  const { where } = rows.scope;
+/** The condition of the rows that a `where` leaves out only because a negative test is NULL, if it has such a test. */
+export function lostToNull(where: Sql | undefined, dialect: Dialect): Sql | undefined {
   if (!where) return undefined;
   const { source } = where;
-  const tokens = new TokenList(statementTokens(source.text, rows.dialect.name));
+  const tokens = new TokenList(statementTokens(source.text, dialect.name));
   const textOf = (from: number, to: number): MappedText =>
     source.slice(tokens.all[from]?.start ?? 0, tokens.all[to - 1]?.end);
   const parts: (MappedText | string)[] = [];
@@ -22,10 +22,7 @@ export function rowsLostToNull(rows: RowsSql): RowsSql | undefined {
   if (parts.length === 0) return undefined;
   const { length } = tokens.all;
   const lenient = MappedText.join([...parts, copied < length ? textOf(copied, length) : ""], " ");
-  return rows.with({
-    ...rows.scope,
-    where: { ...where, source: mapped`(${textOf(0, length)}) IS NULL AND (${lenient})` },
-  });
+  return { ...where, source: mapped`(${textOf(0, length)}) IS NULL AND (${lenient})` };
 }
 
 /** The stretches of a condition between its ANDs and ORs that negate. */

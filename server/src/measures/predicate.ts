@@ -13,7 +13,7 @@ import type { Aggregation } from "../plan/requests";
 import { all, type Work } from "../plan/work";
 import { type Counting, counting, countTrue } from "./counting";
 import type { MeasureDefinition } from "./definition";
-import { rowsLostToNull } from "./negative-where";
+import { lostToNull } from "./negative-where";
 import { anyNull } from "./null-columns";
 import { unlessOdd } from "./odd-cells";
 import type { StrayTest } from "./stray-tests";
@@ -67,8 +67,9 @@ class PredicateSql {
 
   /** The count of the rows that would fail, had a NULL not kept them out of a negative `where`. */
   get lostFailures(): Aggregation | undefined {
-    const rows = this.rule.nulls === "pass" ? undefined : rowsLostToNull(this.rows);
-    return rows && { rows, aggregates: [countTrue(this.fails, rows.dialect)] };
+    const { rows, rule, fails } = this;
+    const where = rule.nulls === "pass" ? undefined : lostToNull(rows.scope.where, rows.dialect);
+    return where && { rows: rows.with({ ...rows.scope, where }), aggregates: [countTrue(fails, rows.dialect)] };
   }
 
   failedRows(): MappedText {

@@ -24,7 +24,7 @@ import { checkVacuous } from "./vacuous";
 
 /** The name of the result that a dataset with no rows gets. */
 export const IF_EMPTY = "if_empty";
-/** The name of the result that a dataset gets for rows that belong to no data date. */
+/** The name of the result that a dataset gets for rows that none of its rules sees. */
 export const UNCHECKED_ROWS = "unchecked_rows";
 const OWN_NAMES = [IF_EMPTY, UNCHECKED_ROWS];
 

@@ -97,6 +97,11 @@ function checkThresholds(
       const fixes = fault.better ? [replaceWith(location, fault.better)] : undefined;
       return fields.findings.error(location, "threshold-form", fault.message, fixes, fault.wanted);
     }
+    const isDrop = method.thresholds === "percent" && fields.text("direction")?.toLowerCase() === "down";
+    if (isDrop && !raises(threshold, (bound) => 100 - Number(bound))) {
+      const message = `A drop to 0 is 100%, so only a value below 0 is down by ${threshold.text}.`;
+      fields.findings.warning(location, "never-raised", message);
+    }
     if (canRaise(threshold, domain)) return true;
     const message = `No possible value is ${threshold.text}. "${key}" states the condition that raises it.`;
     return fields.findings.warning(location, "never-raised", message);

@@ -1,8 +1,11 @@
+import { mapped } from "../base/text/mapped";
 import { counted } from "../base/text/prose";
 import { Period } from "../base/time/period";
+import { DIALECTS } from "../dialects";
 import type { Dataset } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
-import type { Work } from "../plan/work";
+import { lostToNull } from "../measures/negative-where";
+import { all, type Work } from "../plan/work";
 import { UNCHECKED_ROWS } from "../project/dataset";
 import { countUnplaced } from "./partition";
 import type { DatasetReader } from "./reader";
@@ -19,8 +22,23 @@ export function emptyResult(run: Run, dataset: Dataset, period: Period): Finishe
   return resultOf(run, dataset, period, { outcome: ifEmpty, message });
 }
 
-/** A warning about the rows that no data date takes in: those with no date, and the future's. */
+/** A warning about the rows that no rule sees: those with no date, the future's, and those that `where` loses to NULL. */
 export function* uncheckedRows(reader: DatasetReader, period: Period): Work<Finished | undefined> {
+  const { dataset, run } = reader;
+  const found = yield* all([unplacedRows(reader, period), lostRows(reader, run.periods ?? [period])]);
+  const unseen = found.filter((one) => one !== undefined);
+  if (!unseen[0]) return undefined;
+  const message = unseen.map((one) => one.message).join("; ");
+  const finished = resultOf(run, dataset, period, { outcome: "warn", message, ownName: UNCHECKED_ROWS });
+  return { ...finished, brief: unseen[0].brief };
+}
+
+interface Unseen {
+  readonly message: string;
+  readonly brief: string;
+}
+
+function* unplacedRows(reader: DatasetReader, period: Period): Work<Unseen | undefined> {
   const { dataset, run } = reader;
   if (!dataset.partition) return undefined;
   const reading = yield* reader.reading(period, `${dataset.name}.${UNCHECKED_ROWS}`);
@@ -36,8 +54,23 @@ export function* uncheckedRows(reader: DatasetReader, period: Period): Work<Fini
   ];
   const them = undated + later === 1 ? "it" : "them";
   const message = `${clauses.join(" and ")}, so the day's rules do not see ${them}. Mend ${them}, or leave ${them} out with "where"`;
-  const finished = resultOf(run, dataset, period, { outcome: "warn", message, ownName: UNCHECKED_ROWS });
-  return { ...finished, brief: undated > 0 ? "rows with no date" : "rows after today" };
+  return { message, brief: undated > 0 ? "rows with no date" : "rows after today" };
+}
+
+function* lostRows(reader: DatasetReader, periods: readonly Period[]): Work<Unseen | undefined> {
+  const { name, dialect, rules, where: own } = reader.dataset;
+  const where = dialect && rules.some(({ nulls }) => nulls !== "pass") && lostToNull(own, DIALECTS[dialect]);
+  if (!where) return undefined;
+  const countIn = function* (period: Period): Work<number> {
+    const reading = yield* reader.reading(period, `${name}.${UNCHECKED_ROWS}`);
+    const { rows } = reading;
+    const lost = rows.with({ ...rows.scope, dataset: { ...rows.dataset, where } });
+    const [count = 0] = rows.table?.typeless ? [] : yield* reading.of(lost).counts([mapped`count(*)`]);
+    return count;
+  };
+  const count = (yield* all(periods.map(countIn))).reduce((sum, one) => sum + one);
+  const message = `a NULL in "where" hides ${counted(count, "row")} from every rule. Add IS NULL or IS NOT NULL to say if such rows belong`;
+  return count > 0 ? { message, brief: "rows lost to NULL" } : undefined;
 }
 
 /**
