@@ -19,7 +19,8 @@ function bundle(name: string): string {
     write: false,
     platform: "node",
     alias: { mocha: require.resolve("mocha") },
-    external: ["vscode", require.resolve("mocha")],
+    // A suite may build a project's model, which never loads a driver.
+    external: ["vscode", require.resolve("mocha"), "@duckdb/node-api", "dqrule/package.json"],
   }).outputFiles[0].text;
 }
 
