@@ -25,7 +25,7 @@ describe("hover", () => {
   };
 
   it("explains a key and a method", () => {
-    assert.match(at(inRule("nul$0ls: pass")), /predicate is NULL[^]*Default: `warn`/);
+    assert.match(at(inRule("nul$0ls: pass")), /condition is NULL[^]*Default: `warn`/);
     assert.match(at(inRule("verify: avg$0_7d")), /average of the 7 days/);
   });
 
