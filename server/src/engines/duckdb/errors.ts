@@ -29,8 +29,7 @@ export class DuckDbError extends Error {
   }
 }
 
-/** `safeText` is other text that the message may repeat, such as paths. */
-export function toEngineError(error: unknown, sql = "", safeText = ""): EngineError {
+export function toEngineError(error: unknown, sql = ""): EngineError {
   if (error instanceof EngineError) return error;
   if (!(error instanceof DuckDbError)) return new EngineError("source", messageOf(error));
   const bytes = Buffer.from(sql);
@@ -49,6 +48,6 @@ export function toEngineError(error: unknown, sql = "", safeText = ""): EngineEr
   const [, cast, type] = /^CSV Error on Line.*(Could not convert string .* to '([A-Z][A-Z\d_(), ]*)')/.exec(text) ?? [];
   if (cast)
     return new EngineError("sql", `A value of the column could not be converted to ${type}.`, { withCells: cast });
-  const { message, withCells } = redact(text, `${sql} ${safeText}`);
+  const { message, withCells } = redact(text, sql);
   return new EngineError(ABOUT_THE_SOURCE.has(error.type) ? "source" : "sql", message, { withCells, position });
 }
