@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/text/groups";
+import { ROW_TEST } from "../duckdb/column-uses";
 import { quoteName, quoteText, textList } from "../duckdb/text";
 import type { Row } from "../engine";
 import type { NativeCsv, Part } from "./part";
@@ -30,7 +31,7 @@ export async function assemble(
 ): Promise<FileView> {
   const columns = columnsOf(survey, knowsNumbers);
   const shown = [...columns.entries()].filter(([index]) => !survey.isLeftover(index));
-  if (shown.length === 0 && survey.rows === 0) return { sql: undefined, typeless: true };
+  if (shown.length === 0 && survey.rows === 0) return { sql: undefined, facts: { typeless: true } };
 
   const natives = parts.flatMap(({ label, columns, native }) => (native ? { ...native, label, columns } : []));
   const alike = groupBy(natives, (native) => JSON.stringify({ ...native, path: "", label: "" }));
@@ -63,9 +64,13 @@ export async function assemble(
     withText,
     columns: new Map(shown.map(([, column]) => [column.name.toLowerCase(), column])),
     isHeaderUnsure,
-    facts: { ...(notes.length > 0 && { notes }), ...(namesMayBeCells && { namesMayBeCells }) },
-    ...(survey.rows === 0 && { typeless: true }),
-    fileColumn,
+    facts: {
+      ...(notes.length > 0 && { notes }),
+      ...(namesMayBeCells && { namesMayBeCells }),
+      ...(shown.some(([, { unfilled }]) => unfilled) && { oddCellTest: `${ROW_TEST}()` }),
+      ...(survey.rows === 0 && { typeless: true }),
+      ...(fileColumn !== undefined && { fileColumn }),
+    },
   };
 }
 

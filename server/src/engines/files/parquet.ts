@@ -28,7 +28,7 @@ export async function readParquet(
   const fileColumn = fileColumnName(columns.map(({ name }) => name));
   const name = quoteName(fileColumn);
   const rows = `${reader}, filename = ${quoteText(fileColumn)})`;
-  return { sql: `SELECT * EXCLUDE (${name}), ${labelOf(name, files)} AS ${name} FROM ${rows}`, fileColumn };
+  return { sql: `SELECT * EXCLUDE (${name}), ${labelOf(name, files)} AS ${name} FROM ${rows}`, facts: { fileColumn } };
 }
 
 async function headingsOf(files: readonly DataFile[], paths: string, session: DuckDbSession): Promise<Heading[]> {

@@ -2,7 +2,6 @@ import { EngineError, type FileRelation } from "../engine";
 import { refuseBlank, refuseUnlike } from "./alike";
 import { assemble } from "./assemble";
 import { surveyCsv } from "./csv/survey";
-import { readFolder } from "./folder";
 import { surveyJson } from "./json";
 import type { DataFile, Listing } from "./locate";
 import { surveyObjects } from "./objects";
@@ -42,7 +41,7 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
     throw new EngineError("source", "`sheet` goes only with an Excel workbook.");
   }
   const options = readOptions(relation.options ?? "", format);
-  if (files.length === 0) return { sql: undefined, typeless: true };
+  if (files.length === 0) return { sql: undefined, facts: { typeless: true } };
   if (files.some(({ stats }) => stats.size > 0)) refuseBlank(files.filter(({ stats }) => stats.size === 0n));
   if (format === "parquet") return readParquet(listing, options, loading);
 
@@ -65,6 +64,13 @@ export async function readRelation(relation: FileRelation, listing: Listing, loa
   const headings = parts.map((part) => ({ label: part.label, names: namesOf(part) }));
   if (!options.union_by_name) refuseUnlike(headings, survey.namesMayBeCells);
   return assemble(parts, survey, { isGlob, knowsNumbers: format === "json" }, loading);
+}
+
+async function readFolder({ files }: Listing, { session, table }: Loading): Promise<FileView> {
+  await session.run(`CREATE TABLE ${table} (path VARCHAR, size VARCHAR, modified VARCHAR)`);
+  const rows = files.map(({ label, stats }) => [label, String(stats.size), stats.mtime.toISOString()]);
+  await session.appendText(table, [rows]);
+  return { sql: `SELECT path, size::BIGINT AS size, modified::TIMESTAMPTZ AS modified FROM ${table}` };
 }
 
 function formatOf(path: string): Format {

@@ -11,11 +11,10 @@ export interface FileView {
   readonly withText?: (columns: ReadonlySet<string>) => string;
   /** By name in lower case, for a format whose types come from a survey. */
   readonly columns?: ReadonlyMap<string, SurveyedColumn>;
-  readonly facts?: Pick<Table, "notes" | "namesMayBeCells">;
+  /** What the catalog says of it beside its columns. */
+  readonly facts?: Pick<Table, "notes" | "namesMayBeCells" | "oddCellTest" | "typeless" | "fileColumn">;
   /** Its names may be a row of data, so DuckDB must not list them. */
   readonly isHeaderUnsure?: boolean;
-  readonly typeless?: true;
-  readonly fileColumn?: string;
 }
 
 /** What is at hand while a relation is read. */

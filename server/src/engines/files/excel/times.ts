@@ -1,9 +1,9 @@
 import { getFormatInfo, tokenize, TOKEN_DURATION } from "numfmt";
+import { DAY_MS } from "../../../base/time/dates";
 
 /** What a number format shows a number as. A `date` may have a time. */
 export type Shown = "date" | "time" | "duration";
 
-const DAY_MS = 86_400_000;
 const [EPOCH_1900, EPOCH_1904] = [Date.UTC(1899, 11, 30), Date.UTC(1904, 0, 1)];
 const YEAR_10000 = Date.UTC(10_000, 0, 1);
 const YEAR_1 = new Date("0001-01-01T00:00Z").getTime();
