@@ -17,27 +17,23 @@ const DECLARED: readonly (readonly [RegExp, TypeKind])[] = [
   [/^(num|dec|money)/i, "decimal"],
 ];
 
+/** By the storage classes of a column's values, NULL aside, with one bit for each class. */
+const OBSERVED: Readonly<Partial<Record<number, string>>> = {
+  [1 << STORAGE.integer]: "INTEGER",
+  [1 << STORAGE.float]: "REAL",
+  [(1 << STORAGE.integer) | (1 << STORAGE.float)]: "NUMERIC",
+  [1 << STORAGE.text]: "TEXT",
+  [1 << STORAGE.blob]: "BLOB",
+};
+
 export function declaredColumn(name: string, type: string): Column {
   return { name, type, kind: DECLARED.find(([pattern]) => pattern.test(type))?.[1] ?? "other" };
 }
 
 /** Types a result column that declares nothing by the storage classes of its first values. */
 export function observedColumn(column: Column, classesSeen: number, sawEveryRow: boolean): Column {
-  if (column.type !== "") return column;
-  const { name } = column;
-  switch (classesSeen & ~(1 << STORAGE.null)) {
-    case 1 << STORAGE.integer:
-      // A later row of the same expression may well have a fraction.
-      return declaredColumn(name, sawEveryRow ? "INTEGER" : "NUMERIC");
-    case 1 << STORAGE.float:
-      return declaredColumn(name, "REAL");
-    case (1 << STORAGE.integer) | (1 << STORAGE.float):
-      return declaredColumn(name, "NUMERIC");
-    case 1 << STORAGE.text:
-      return declaredColumn(name, "TEXT");
-    case 1 << STORAGE.blob:
-      return declaredColumn(name, "BLOB");
-    default:
-      return column;
-  }
+  const type = OBSERVED[classesSeen & ~(1 << STORAGE.null)];
+  if (column.type !== "" || !type) return column;
+  // A later row of the same expression may well have a fraction.
+  return declaredColumn(column.name, type === "INTEGER" && !sawEveryRow ? "NUMERIC" : type);
 }

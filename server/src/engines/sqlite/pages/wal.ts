@@ -32,9 +32,10 @@ export function readWal(file: File, known: Wal | undefined): Wal | undefined {
   const isSameLog =
     known?.header.equals(header) &&
     known.lastFrame.equals(file.read(frameOffset(known.frames, pageSize), FRAME_HEADER_BYTES));
-  let { frames = 0, lastFrame } = (isSameLog && known) || {};
+  const covered = isSameLog ? known : undefined;
+  let { frames = 0, lastFrame } = covered ?? {};
   if (lastFrame) sum = [lastFrame.readUInt32BE(16), lastFrame.readUInt32BE(20)];
-  const offsets = new Map(isSameLog ? known!.offsets : []);
+  const offsets = new Map(covered?.offsets);
   const uncommitted = new Map<number, number>();
   const frame = Buffer.allocUnsafe(FRAME_HEADER_BYTES + pageSize);
   // A fast writer could otherwise keep this loop going for ever.
