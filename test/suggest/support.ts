@@ -1,6 +1,7 @@
 import { loadProject } from "../../server/src/project/disk/load";
 import { Sources } from "../../server/src/catalog/sources";
-import { suggestRules, type SuggestTarget } from "../../server/src/suggest";
+import { suggestRules } from "../../server/src/suggest";
+import type { SuggestTarget } from "../../server/src/suggest/draft";
 import type { TestProject } from "../support/project";
 import { NOW } from "./tables";
 

@@ -29,22 +29,16 @@ export function writeDraft({ name, source, key, rules = [], preface, notes }: Dr
   return `${writeBlock({ above: preface, header: `dataset ${name}`, settings, children, below: notes })}\n`;
 }
 
-export type SuggestTarget = {
-  /** For the dataset; by default that of the table or file. */
-  readonly name?: string;
-} &
+export type SuggestTarget =
   /** With no connection named, the default one. */
-  (
-    | { readonly connection?: string; readonly table: TableRef }
-    /** A path or glob from the root. */
-    | { readonly file: string; readonly options?: string; readonly sheet?: string }
-  );
+  | { readonly connection?: string; readonly table: TableRef }
+  /** A path or glob from the root. */
+  | { readonly file: string; readonly options?: string; readonly sheet?: string };
 
 /** A dataset on the target with no rules yet, under a name that is free. */
 export function emptyDraft(target: SuggestTarget, project: Project): Draft {
   const taken = new Set(project.datasets.map(({ name }) => name.toLowerCase()));
-  const free = (wanted: string): string =>
-    freeName(blockName(target.name ?? wanted), (name) => taken.has(name.toLowerCase()));
+  const free = (wanted: string): string => freeName(blockName(wanted), (name) => taken.has(name.toLowerCase()));
   const lines = (keys: Record<string, string | undefined>): SettingDraft[] =>
     Object.entries(keys).map(([key, value]) => [key, value ? value.replace(/\s*\n\s*/g, " ") : undefined]);
   if ("file" in target) {

@@ -18,8 +18,6 @@ import { findKey } from "./proposals/keys";
 import { findRefusals, NO_REFUSALS } from "./refusals";
 import { sift } from "./sift";
 
-export type { SuggestTarget };
-
 const DRAFT_FILE = "(suggested).dqrule";
 const FEW_ROWS = 100;
 /** The one reader option that is taken up unasked. A choice between two meanings of a value is the user's. */

@@ -33,14 +33,11 @@ export function findKey({ table, columns }: Profile): readonly string[] {
   if (named && distinctShare([named]) >= 0.98) return [named.name];
   if (!isCode(first) || first.values.length === 0) return [];
   const isIdentifier = isNamed(first, IDENTIFIER);
-  if (
-    isIdentifier
-      ? distinctShare([first]) >= 0.98
-      : distinctShare([first]) === 1 && first.values.length >= ROWS_FOR_UNIQUE
-  )
-    return [first.name];
+  const share = distinctShare([first]);
+  const hasEnoughRows = first.values.length >= ROWS_FOR_UNIQUE;
+  if (isIdentifier ? share >= 0.98 : share === 1 && hasEnoughRows) return [first.name];
   const isPart = second && (second.role === "time" || isNamed(second, `${IDENTIFIER}|line|position|seq`));
-  const isPair = isIdentifier && isPart && first.values.length >= ROWS_FOR_UNIQUE && distinctShare([first]) < 0.8;
+  const isPair = isIdentifier && isPart && hasEnoughRows && share < 0.8;
   return isPair && distinctShare([first, second]) === 1 ? [first.name, second.name] : [];
 }
 

@@ -1,9 +1,9 @@
 import { counted } from "../../base/text/prose";
+import { DAY_MS } from "../../base/time/dates";
 import { writeName } from "../../language/model/values";
 import type { ColumnFacts, Profile } from "../profile";
 import { about, isNamed, mostFit, type Proposal } from "../proposal";
 
-const DAY_MS = 86_400_000;
 const PAIRS_FOR_ORDER = 30;
 const MOST_ORDERED_COLUMNS = 12;
 const DAYS_FOR_CADENCE = 5;
