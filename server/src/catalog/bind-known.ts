@@ -10,8 +10,8 @@ import { flatTokens } from "../language/sql/scopes/token-list";
 import { unquote } from "../language/sql/tokens";
 import { bind, type Binding, tablesNeededBy, valid } from "./bind";
 import type { Catalogs } from "./catalogs";
-import { catalogOwnerOf } from "./owner";
 import { NO_TABLES, SourceCatalog } from "./source-catalog";
+import { textsBehind } from "./specs";
 
 interface Known {
   /** Undefined when a table that is needed has never been read. */
@@ -61,13 +61,9 @@ async function loadFiles(
   needed: readonly TableRef[],
 ): Promise<Known> {
   const given = needed.map(({ name }) => name);
-  const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
-  const words = [dataset, ...templates].flatMap(({ block: { location } }) => {
-    const text = project.files.get(location.file)?.tree.text.slice(location.start, location.end) ?? "";
-    return flatTokens(text, FILE_DIALECT).map(unquote);
-  });
+  const words = textsBehind(dataset, project).flatMap((text) => flatTokens(text, FILE_DIALECT).map(unquote));
   const named = [...new Set([...given, ...words].flatMap((name) => fileDatasetNamed(project, name) ?? []))];
-  const owners = named.filter((each) => catalogOwnerOf(each) === each && each.problems.length === 0);
+  const owners = named.filter(({ problems }) => problems.length === 0);
   const states = await Promise.all(owners.map((owner) => catalogs.load(project, owner)));
   const own = states[owners.indexOf(dataset)];
   const isKnown = given.every(

@@ -49,7 +49,7 @@ export function filesSpec(project: Project, root: string, period: Period, reader
     );
     return { fixed, dated: all.filter(hasDatedPath), key };
   });
-  const words = new Set(dated.length > 0 ? wordsIn(textOf(reader, project)) : []);
+  const words = new Set(dated.length > 0 ? textsBehind(reader, project).flatMap(wordsIn) : []);
   const named = dated
     .filter(({ name }) => wordsIn(name).every((word) => words.has(word)))
     .flatMap((dataset) => relationOf(dataset, period));
@@ -62,14 +62,14 @@ export function filesSpec(project: Project, root: string, period: Period, reader
   return [{ type: "files", root, relations, timeoutMs: project.timeoutMs }, key + JSON.stringify(named)];
 }
 
-function textOf(dataset: Dataset, project: Project): string {
+/** The text of a dataset, of its rules and of the templates that they use. */
+export function textsBehind(dataset: Dataset, project: Project): string[] {
   const templates = new Set(dataset.rules.flatMap(({ uses }) => uses.map(({ template }) => template)));
   // A program may have added rules that are written in no file of the dataset's.
   const added = dataset.rules.filter(({ location }) => location.file !== dataset.location.file);
-  const texts = [dataset, ...added, ...templates].map(({ block: { location } }) =>
-    project.files.get(location.file)?.tree.text.slice(location.start, location.end),
+  return [dataset, ...added, ...templates].flatMap(
+    ({ block: { location } }) => project.files.get(location.file)?.tree.text.slice(location.start, location.end) ?? [],
   );
-  return texts.join("\n");
 }
 
 const WORDS = new LetterPattern(String.raw`[\p{L}\p{M}\p{N}_]+`, "g");
