@@ -57,9 +57,6 @@ export function withItsType({ sql, type, kind }: Operand): string {
 }
 
 export function wrongType(operand: Operand, wanted: string): UserError {
-  if (operand.kind !== "nested") return new UserError("invalid", `${withItsType(operand)}, which holds no ${wanted}.`);
-  return new UserError(
-    "invalid",
-    `${withItsType(operand)}, which holds several values in one. Test them with SQL of your own.`,
-  );
+  const held = operand.kind === "nested" ? "several values in one. Test them with SQL of your own" : `no ${wanted}`;
+  return new UserError("invalid", `${withItsType(operand)}, which holds ${held}.`);
 }

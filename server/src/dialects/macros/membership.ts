@@ -49,7 +49,8 @@ function amongNumbers(writer: Writer, value: Operand, items: readonly Member[]):
 
 function testsOf(writer: Writer, value: Operand, items: readonly Member[]): string[] {
   const domain = domainOf(writer, value);
-  const texts = items.map(textOf);
+  // Every engine writes a UUID in lower case.
+  const texts = items.map(textOf).map((text) => (domain === "uuid" ? text.toLowerCase() : text));
   switch (domain) {
     case "json":
     case "binary":
@@ -61,11 +62,6 @@ function testsOf(writer: Writer, value: Operand, items: readonly Member[]): stri
     case "address":
       return items.map((item) => compare(writer, value, "=", operandOf(writer, item)));
     case "uuid":
-      return amongTexts(
-        writer,
-        value,
-        texts.map((text) => text.toLowerCase()),
-      );
     case "text":
     case "other":
       return amongTexts(writer, value, texts);

@@ -77,9 +77,9 @@ function shifted(writer: Writer, seconds: string, table: Shifts): string {
 }
 
 function toWallClock(writer: Writer, seconds: string): string {
-  const { name, changes, offsets } = writer.offsets();
-  const byEngine = changes.length > 0 ? writer.toWallClock?.(seconds, name) : undefined;
-  return byEngine ?? shifted(writer, seconds, { changes, shifts: offsets });
+  const zone = writer.offsets();
+  const byEngine = zone.changes.length > 0 ? writer.toWallClock?.(seconds, zone.name) : undefined;
+  return byEngine ?? shifted(writer, seconds, zone);
 }
 
 function readTyped(writer: Writer, operand: Operand): TimeValue {
