@@ -76,13 +76,13 @@ export class OpenProject implements Public.Project {
   async *failedRows(ruleId: string, options: Public.RowsOptions = {}): AsyncIterable<Public.FailedRow> {
     const { project } = this.#additions;
     const [rule, when] = [findRule(project, ruleId), readRowsOptions(options)];
-    const { stop, end } = this.#begin(options.signal, async () => batches.return?.());
-    const read = async function* (workspace: Workspace): AsyncIterable<RowBatch> {
+    const { stop, end } = this.#begin(options.signal, async () => batches.return());
+    const read = async function* (workspace: Workspace): AsyncGenerator<RowBatch, void> {
       yield* (await workspace.failedRows(project, rule, { ...when, isDateGiven: true }, stop.signal)).batches;
     };
-    const batches = read(this.#workspace)[Symbol.asyncIterator]();
+    const batches = read(this.#workspace);
     try {
-      for await (const { columns, rows } of { [Symbol.asyncIterator]: () => batches }) {
+      for await (const { columns, rows } of batches) {
         const names = distinctNames(columns);
         for (const row of rows) {
           yield Object.fromEntries(names.map((name, index) => [name, row[index]!]));

@@ -35,44 +35,42 @@ function command(usage: string, description: string, load: () => Promise<Module>
 }
 
 const format = (...choices: string[]): Option => new Option("--format <format>").choices(choices).default(choices[0]);
-const env = (): Option => new Option("--env <name>", "read variables from .env.<name>");
-const now = (): Option => new Option("--now <instant>", "use this time in place of the clock").argParser(parseInstant);
-const date = (): Option => new Option("--date <date>", "the data date").argParser(parseDate);
-const history = (): Option =>
-  new Option("--history <folder>", "where history is kept (default: DQRULE_HISTORY, else .dqrule)");
-const output = (): Option => new Option("--output <file>", "write to a file, not to standard output");
-const rule = (): Option => new Option("--rule <glob>", "only the rules whose ids match; may repeat").argParser(collect);
-const library = (): Option =>
-  new Option("--library <name>", "only the rules in a library; may repeat").argParser(collect);
+const env = new Option("--env <name>", "read variables from .env.<name>");
+const now = new Option("--now <instant>", "use this time in place of the clock").argParser(parseInstant);
+const date = new Option("--date <date>", "the data date").argParser(parseDate);
+const history = new Option("--history <folder>", "where history is kept (default: DQRULE_HISTORY, else .dqrule)");
+const output = new Option("--output <file>", "write to a file, not to standard output");
+const rule = new Option("--rule <glob>", "only the rules whose ids match; may repeat").argParser(collect);
+const library = new Option("--library <name>", "only the rules in a library; may repeat").argParser(collect);
 
 command("run [paths...]", "run rules", () => import("./commands/run"))
-  .addOption(rule())
-  .addOption(library())
+  .addOption(rule)
+  .addOption(library)
   .option("--date <date>", "the data date, or a range FIRST..LAST", parseDates)
-  .addOption(now())
-  .addOption(env())
+  .addOption(now)
+  .addOption(env)
   .option("--rows <n>", "failed rows to show (default: 5 on a terminal, else 0)", wholeNumber(0, LIMITS.sampleRows))
   .option("--fail-on <outcomes>", "let warn or no_data block too", parseFailOn)
   .option("--jobs <n>", "queries at once on each connection (default: 4)", wholeNumber(1, 64))
   .option("--no-record", "keep nothing in history")
-  .addOption(history())
+  .addOption(history)
   .addOption(format(...REPORT_FORMATS))
-  .addOption(output())
+  .addOption(output)
   .option("--also <format=file>", "write another report of the same run; may repeat", parseExtraReport);
 
 command("check [paths...]", "find faults in rule files, without running any rule", () => import("./commands/check"))
   .option("--offline", "connect to nothing, and check names against the cached catalog")
-  .addOption(env())
+  .addOption(env)
   .addOption(format("text", "json"));
 
 command("rows <rule>", "print all of a rule's failed rows", () => import("./commands/rows"))
-  .addOption(date())
-  .addOption(now())
-  .addOption(env())
+  .addOption(date)
+  .addOption(now)
+  .addOption(env)
   .option("--saved", "the rows that save_failed_rows kept, with no query")
-  .addOption(history())
+  .addOption(history)
   .addOption(format("csv", "jsonl"))
-  .addOption(output());
+  .addOption(output);
 
 command(
   "history [rule]",
@@ -81,19 +79,19 @@ command(
 )
   .option("--days <n>", "the last n dates (default: 30 in text, else all)", wholeNumber(1, LIMITS.runDays))
   .option("--backtest", "measure the last 90 days from the table, and record nothing")
-  .addOption(now())
-  .addOption(env())
-  .addOption(history())
+  .addOption(now)
+  .addOption(env)
+  .addOption(history)
   .addOption(format("text", "json", "csv"))
-  .addOption(output());
+  .addOption(output);
 
 command("compile [paths...]", "print the SQL that would run", () => import("./commands/compile"))
-  .addOption(rule())
-  .addOption(library())
-  .addOption(date())
-  .addOption(now())
-  .addOption(history())
-  .addOption(env());
+  .addOption(rule)
+  .addOption(library)
+  .addOption(date)
+  .addOption(now)
+  .addOption(history)
+  .addOption(env);
 
 command("fmt [paths...]", "format rule files", () => import("./commands/fmt")).option(
   "--check",
@@ -112,9 +110,9 @@ command("suggest <table-or-file>", "draft rules from a table or a data file", ()
   .option("--connection <name>", "the table's connection (default: the project's default)")
   .option("--sheet <name>", "the sheet of a workbook")
   .option("--options <text>", "reader options for a file, as in a dataset")
-  .addOption(now())
-  .addOption(env())
-  .addOption(output());
+  .addOption(now)
+  .addOption(env)
+  .addOption(output);
 
 command("init [folder]", "start a project", () => import("./commands/init"));
 

@@ -16,7 +16,9 @@ type Level = "error" | "warning" | "notice";
 /** Gives workflow commands, and adds to the job's summary where there is one. */
 export function githubReport(report: Report, project: Project, root: string): string {
   const { GITHUB_WORKSPACE = process.cwd(), GITHUB_STEP_SUMMARY } = process.env;
-  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, summary(report, scoredDatasets(project)));
+  // GitHub shows only the first few annotations of a step, so the gravest come first.
+  const raised = report.results.filter(needsAttention).sort(byGravity);
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, summary(report, raised, scoredDatasets(project)));
   const pathOf = (file: string): string => projectPath(GITHUB_WORKSPACE, join(root, file));
   const annotation = (level: Level, at: { file: string; line: number }, title: string, message: string): string =>
     `::${level} file=${property(pathOf(at.file))},line=${at.line},title=${property(title)}::${data(message)}\n`;
@@ -29,8 +31,6 @@ export function githubReport(report: Report, project: Project, root: string): st
       const place = placeOf(project.datasetNamed(dataset.name)!.location, project);
       return annotation("error", place, dataset.name, `${lowScore(dataset)}\ndata date ${dataset.date}`);
     });
-  // GitHub shows only the first few annotations of a step, so the gravest come first.
-  const raised = report.results.filter(needsAttention).sort(byGravity);
   const results = raised.map((result) =>
     annotation(levelOf(result), result, `${LOOKS[result.outcome].label} ${result.id}`, details(result, pathOf)),
   );
@@ -51,10 +51,9 @@ function property(text: string): string {
   return data(text).replace(/[:,]/g, encodeURIComponent);
 }
 
-function summary(report: Report, scored: ReadonlySet<string>): string {
+function summary(report: Report, raised: readonly RuleResult[], scored: ReadonlySet<string>): string {
   const resultsOf = byDatasetAndDate(report.results);
   const problems = report.diagnostics.map(({ file, line, message }) => [`${file}:${line}`, message]);
-  const raised = report.results.filter(needsAttention).sort(byGravity);
   const results = raised.map((result) => {
     const outcome = [LOOKS[result.outcome].label, standing(result)].filter(Boolean).join(", ");
     return [outcome, result.id, result.date, result.message, result.owner ?? ""];

@@ -61,7 +61,7 @@ function dayLine({ date, outcome, message, value, denoised, leftOut }: ChartPoin
 }
 
 /** A dot stands for a value that is no number. */
-export function sparkline(values: readonly (string | null)[]): string[] {
+function sparkline(values: readonly (string | null)[]): string[] {
   const numbers = values.map((value) => (value?.trim() ? Number(value) : NaN));
   const known = numbers.filter(Number.isFinite);
   const [low, high] = [Math.min(...known), Math.max(...known)];
