@@ -2,7 +2,7 @@ import { listOf } from "../base/text/prose";
 import type { Period } from "../base/time/period";
 import type { Judging } from "../language/model/judging-types";
 import { type Change, comparisonOf, deviationChange, percentChange } from "./change";
-import { boundsOf, type Raised, raisedBy, worseOf } from "./raised";
+import { boundsOf, raisedBy, worseOf } from "./raised";
 import type { Measurement, Sample, Verdict } from "./types";
 import { samplesIn, type Window, windowsOf } from "./windows";
 import { amount, measured, rounded } from "./wording";
@@ -26,7 +26,9 @@ export function judgeFluctuation(
     const change = (inDeviations(window) ? deviationChange : percentChange)(value, values);
     const baseline = baselineName(window, earlier[0]!, amount(change.baseline, measurement.unit, [value]));
     const words = `${movement(change, window, boundsOf(judging))} ${baseline}`;
-    return { ...raisedByChange(judging, change), words, comparison: comparisonOf(window.name, change) };
+    const isIgnored = change.sign === IGNORED_SIGN[judging.direction];
+    const raised = raisedBy(judging, (bound) => (isIgnored ? -1 : change.compareTo(bound)));
+    return { ...raised, words, comparison: comparisonOf(window.name, change) };
   });
   if (compared.length === 0) return undefined;
 
@@ -41,10 +43,6 @@ export function judgeFluctuation(
 
 export function inDeviations({ name }: Window): boolean {
   return name === "variance_7d" || name === "variance_30d";
-}
-
-function raisedByChange(judging: Fluctuation, change: Change): Raised {
-  return raisedBy(judging, (bound) => (change.sign === IGNORED_SIGN[judging.direction] ? -1 : change.compareTo(bound)));
 }
 
 function movement({ sign, size }: Change, window: Window, bounds: readonly string[]): string {

@@ -2,7 +2,7 @@ import type { Threshold, Thresholds } from "../language/model/judging-types";
 import { raises } from "../language/model/thresholds";
 import type { Outcome } from "./types";
 
-export interface Raised {
+interface Raised {
   readonly outcome: "pass" | "warn" | "fail";
   /** For the end of a message: " (fail > 24h)", or nothing on a pass. */
   readonly reason: string;

@@ -3,6 +3,7 @@ import { type Diagnostic, type Fix, type Location, replaceWith } from "../../bas
 import type { MappedText } from "../../base/text/mapped";
 import { nearest } from "../../base/text/names";
 import { listOf } from "../../base/text/prose";
+import { LONGEST_TIMER_MS } from "../../base/waiting";
 import { dateVariablesIn } from "../sql/variables";
 import type { Setting } from "../syntax/tree";
 import type { Findings } from "./findings";
@@ -22,9 +23,6 @@ export interface Field {
   readonly location: Location;
   readonly bindings: Bindings;
 }
-
-// The longest that a timer can wait.
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Reads a block's fields as typed values. A bad value is reported and reads as if it were left out. */
 export class Fields {
@@ -99,7 +97,7 @@ export class Fields {
     const field = this.get("timeout");
     if (!field) return undefined;
     const milliseconds = millisecondsOf(field.value.text);
-    if (milliseconds > 0 && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
+    if (milliseconds > 0 && milliseconds <= LONGEST_TIMER_MS) return milliseconds;
     return this.badValue("timeout", `"timeout" takes a duration up to 24d, such as 30s or 5m.`);
   }
 

@@ -49,15 +49,15 @@ export function readThreshold(field: Field | undefined, findings: Findings): Thr
 }
 
 function parseThreshold(text: string): Threshold | undefined {
-  const [, operator, operand] = /^([<>]=?|!?=) ?(.+)$/.exec(text) ?? [];
+  const [, operator, operand = ""] = /^([<>]=?|!?=) ?(.+)$/.exec(text) ?? [];
   if (operator !== undefined) {
-    const amount = parseAmount(operand!);
+    const amount = parseAmount(operand);
     return amount && { operator: operator as Threshold["operator"], ...amount, text: `${operator} ${operand}` };
   }
-  const [, word, from, to] = /^(outside|between) (.+?) ?\.\. ?(.+)$/.exec(text.toLowerCase()) ?? [];
+  const [, word, from = "", to = ""] = /^(outside|between) (.+?) ?\.\. ?(.+)$/.exec(text.toLowerCase()) ?? [];
   if (word === undefined) return undefined;
-  const low = parseAmount(from!);
-  const high = parseAmount(to!);
+  const low = parseAmount(from);
+  const high = parseAmount(to);
   if (!low || !high || (low.unit !== high.unit && low.bound !== "0")) return undefined;
   return {
     operator: word as Threshold["operator"],

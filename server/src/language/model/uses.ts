@@ -5,16 +5,15 @@ const usersByProject = new WeakMap<Project, Map<Template, Rule[]>>();
 
 /** The rules that are made from each template, directly or through one of the project's own templates. */
 export function rulesByTemplate(project: Project): ReadonlyMap<Template, readonly Rule[]> {
-  const known = usersByProject.get(project);
-  if (known) return known;
-  const users = new Map<Template, Rule[]>();
-  usersByProject.set(project, users);
-  for (const rule of project.datasets.flatMap((dataset) => dataset.rules)) {
-    for (const { template } of rule.uses) {
-      cached(users, template, () => []).push(rule);
-      // A template that a built-in one uses does not count as used by the rule.
-      if (template.builtIn) break;
+  return cached(usersByProject, project, () => {
+    const users = new Map<Template, Rule[]>();
+    for (const rule of project.datasets.flatMap((dataset) => dataset.rules)) {
+      for (const { template } of rule.uses) {
+        cached(users, template, () => []).push(rule);
+        // A template that a built-in one uses does not count as used by the rule.
+        if (template.builtIn) break;
+      }
     }
-  }
-  return users;
+    return users;
+  });
 }
