@@ -107,7 +107,7 @@ describe("definitions and references", () => {
 describe("rename", () => {
   const renamed = (text: string, name: string, file?: string, others: Record<string, string> = TEMPLATES) => {
     const { context, offset } = fixture(text, others);
-    return applied(context, rename(context, offset, name), file);
+    return applied(context, rename(context, offset, name, [context.project]), file);
   };
 
   it("renames a template with every use", () => {

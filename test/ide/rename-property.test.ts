@@ -119,7 +119,7 @@ describe("any rename", () => {
     );
     const { tree, offset } = places[choice % places.length];
     try {
-      const edits = rename({ ...context, tree }, offset, name);
+      const edits = rename({ ...context, tree }, offset, name, [context.project]);
       const texts = [...project.files.keys()].map((file) => [file, applied(context, edits, file)] as const);
       return knowledge.overlaid(project, new Map(texts));
     } catch (error) {

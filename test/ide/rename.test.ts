@@ -11,7 +11,7 @@ const onFiles = (...lines: string[]) => inRule(...lines).replace("orders\n", "va
 
 function renamed(text: string, name: string, others: Record<string, string> = {}): string {
   const { context, offset } = fixture(text, others);
-  return applied(context, rename(context, offset, name));
+  return applied(context, rename(context, offset, name, [context.project]));
 }
 
 describe("a rename", () => {

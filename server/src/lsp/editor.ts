@@ -41,7 +41,7 @@ export class Editor implements SourcesHost {
   readonly notebooks = new Map<string, readonly lsp.DocumentUri[]>();
   /** Set by the feature that keeps passwords. */
   askPassword: SourcesHost["askPassword"] = () => Promise.resolve(undefined);
-  private readonly catalogChanges = new lsp.Emitter<OpenProject>();
+  private readonly catalogChanges = new lsp.Emitter<void>();
   /** A catalog was read, could not be, or is due to be read again. */
   readonly onDidChangeCatalogs = this.catalogChanges.event;
   private readonly changes = new lsp.Emitter<EditorChange>();
@@ -129,8 +129,8 @@ export class Editor implements SourcesHost {
     if (project) this.changes.fire({ project, uri });
   }
 
-  catalogsChanged(project: OpenProject): void {
-    this.catalogChanges.fire(project);
+  catalogsChanged(): void {
+    this.catalogChanges.fire();
   }
 
   /** Finds the projects in `folders` afresh, and reads them from disk. */

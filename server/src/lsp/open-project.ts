@@ -14,7 +14,7 @@ import { ProjectView } from "./project-view";
 export interface SourcesHost {
   readonly isTrusted: boolean;
   askPassword(project: OpenProject, connection: Connection, need: PasswordNeed): Promise<string | undefined>;
-  catalogsChanged(project: OpenProject): void;
+  catalogsChanged(): void;
 }
 
 /** One project that the editor has open: its text, and the workspace that checks and runs it. */
@@ -42,7 +42,7 @@ export class OpenProject extends ProjectView {
       whyClosed: () => (host.isTrusted ? undefined : "Nothing connects or runs until this workspace is trusted."),
       whyUnread: (owner) => this.whyUnread(owner),
       askPassword: (connection, need) => host.askPassword(this, connection, need),
-      onCatalogChange: () => host.catalogsChanged(this),
+      onCatalogChange: () => host.catalogsChanged(),
     });
     this.catalogs = this.workspace.catalogs;
   }

@@ -72,8 +72,8 @@ export function tableItem(table: TableRef & Partial<Table>, insert: string): Ite
   return { label: table.name, kind: "table", insert, detail: table.isView ? "view" : undefined, origin: table.schema };
 }
 
-export function valueItems(values: readonly string[], kind: ItemKind = "value"): Item[] {
-  return values.map((label) => ({ label, kind }));
+export function valueItems(values: readonly string[]): Item[] {
+  return values.map((label) => ({ label, kind: "value" }));
 }
 
 /** The part of a word that is before the cursor, and the part after. */

@@ -8,11 +8,7 @@ import type { Schema } from "../schema";
 import { bestMatches, bestNames, columnItem, type Completions, type Item, MOST_TABLES, tableItem } from "./items";
 
 /** A table's columns as a setting spells them, less those that are listed already. The suitable ones are first. */
-export function columnItems(
-  table: Table | undefined,
-  listed = "",
-  suits: (column: Column) => boolean = () => true,
-): Item[] {
+export function columnItems(table: Table | undefined, listed: string, suits: (column: Column) => boolean): Item[] {
   const taken = new Set(listed.split(/[,[\]]/).flatMap(namePartsIn));
   const columns = (table ? dataColumns(table) : []).filter(({ name }) => !taken.has(name));
   return [...columns.filter(suits), ...columns.filter((column) => !suits(column))].map((column) =>

@@ -54,11 +54,7 @@ export function appendMembers(
   // Anything deeper than what it follows would become part of that.
   const above = [...parent.settings, ...parent.children].filter(({ location }) => location.end <= after.location.end);
   const indent = above.sort((a, b) => a.location.end - b.location.end).at(-1)?.indent ?? parent.indent + stepOf(tree);
-  return insertion(
-    tree.file,
-    after.location.end,
-    drafts.length > 0 ? `\n\n${indented(writeBlocks(tree, drafts), indent)}` : "",
-  );
+  return insertion(tree.file, after.location.end, `\n\n${indented(writeBlocks(tree, drafts), indent)}`);
 }
 
 /** A top-level block's whole lines, with the comment lines right above it. */

@@ -40,7 +40,7 @@ function globOf(ruleId: string): string {
   return ruleId.replace(/[^\p{L}\p{M}\p{N}_.-]/gu, "?");
 }
 
-export function switchDenoise(tree: SyntaxTree, block: Block, active: boolean): TextEdit {
+export function switchDenoise(block: Block, active: boolean): TextEdit {
   const setting = settingNamed(block, "active");
   if (setting) {
     const comment = /[ \t]#.*$/.exec(setting.value.text)?.[0] ?? "";

@@ -33,12 +33,7 @@ export function renamableAt(context: FileContext, offset: number): Mention {
  * The edits that rename every use, in each of `models`: the project, and the project with each notebook's cells.
  * Throws a `UserError` when a use cannot follow, or a rule would come to mean something else.
  */
-export function rename(
-  context: FileContext,
-  offset: number,
-  name: string,
-  models: readonly Project[] = [context.project],
-): TextEdit[] {
+export function rename(context: FileContext, offset: number, name: string, models: readonly Project[]): TextEdit[] {
   const { target, location } = renamableAt(context, offset);
   if (!isBlockName(name)) throw new UserError("usage", "A name has only letters, digits, _ and -.");
   if (target.kind === "parameter" && !/^[\p{L}_][^-]*$/u.test(name))

@@ -34,8 +34,8 @@ export function registerDenoise(editor: Editor): void {
   });
 
   editor.answer(protocol.SwitchDenoiseRequest, (ref) => {
-    const [project, tree, { block }] = find(ref);
-    return prepare(project, { edits: [switchDenoise(tree, block, ref.active)] });
+    const [project, , { block }] = find(ref);
+    return prepare(project, { edits: [switchDenoise(block, ref.active)] });
   });
 
   editor.answer(protocol.DeleteDenoiseRequest, (ref) => {
