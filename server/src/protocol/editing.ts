@@ -1,16 +1,12 @@
 import { RequestType, type TextDocumentPositionParams, type WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Link } from "../ide/actions/link";
 
 /** The SQL of the rule at a place, or of every rule when the place is on a dataset. */
 export const ShowSqlRequest = new RequestType<TextDocumentPositionParams, { title: string; sql: string }, void>(
   "dqrule/showSql",
 );
 
-export interface LinkChoice {
-  readonly label: string;
-  readonly isColumn: boolean;
-  readonly detail: string;
-  /** The rule's query names it. */
-  readonly isSuggested: boolean;
+export interface LinkChoice extends Omit<Link, "edits"> {
   readonly edit: WorkspaceEdit;
 }
 

@@ -1,4 +1,5 @@
 import { type Location, RequestType, type TextDocumentPositionParams } from "vscode-languageserver-protocol";
+import type { Rule } from "../language/model/types";
 import type { LastSeen, RuleRef } from "./runs";
 
 export interface ProjectRef {
@@ -14,12 +15,8 @@ export interface ProjectEntry extends ProjectRef {
 /** The projects that the sidebar shows: those with rule files, or else the open folders. */
 export const ProjectsRequest = new RequestType<object, ProjectEntry[], void>("dqrule/projects");
 
-export interface RuleEntry extends RuleRef {
+export interface RuleEntry extends RuleRef, Partial<Pick<Rule, "title" | "description" | "library" | "owner">> {
   readonly location: Location;
-  readonly title?: string;
-  readonly description?: string;
-  readonly library?: string;
-  readonly owner?: string;
   readonly last?: LastSeen;
 }
 

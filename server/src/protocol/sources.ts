@@ -1,5 +1,5 @@
 import { type Location, NotificationType0, RequestType } from "vscode-languageserver-protocol";
-import type { TypeKind } from "../language/sql/catalog";
+import type { Column } from "../language/sql/catalog";
 import type { PasswordNeed } from "../workspace/results";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef } from "./rules";
@@ -60,12 +60,9 @@ export const TablesRequest = new RequestType<
   void
 >("dqrule/sources/tables");
 
-export interface ColumnEntry {
-  readonly name: string;
+export interface ColumnEntry extends Pick<Column, "name" | "type" | "kind"> {
   /** As a setting spells it. */
   readonly column: string;
-  readonly type: string;
-  readonly kind: TypeKind;
   readonly isKey: boolean;
   /** The table that it is a foreign key to. */
   readonly references?: string;

@@ -1,5 +1,6 @@
 import { type Location, type Position, RequestType, type TextEdit } from "vscode-languageserver-protocol";
 import type { BatchTarget } from "../ide/edits/forms/batch";
+import type { Template } from "../language/model/types";
 import type { BlockLog } from "../workspace/git/block-log";
 import type { PreparedChange } from "./changes";
 import type { ProjectRef, RuleEntry } from "./rules";
@@ -8,11 +9,8 @@ export interface TemplateRef extends ProjectRef {
   readonly name: string;
 }
 
-export interface TemplateEntry extends TemplateRef {
-  readonly builtIn: boolean;
-  readonly folder: string;
+export interface TemplateEntry extends TemplateRef, Pick<Template, "builtIn" | "folder" | "description"> {
   readonly signature: string;
-  readonly description?: string;
   readonly ruleCount: number;
   readonly location: Location;
   /** Why no rule can use it. */

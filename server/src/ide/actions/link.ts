@@ -14,6 +14,7 @@ export interface Link {
   readonly isColumn: boolean;
   /** A column's type. */
   readonly detail: string;
+  /** The rule's query names it. */
   readonly isSuggested: boolean;
   readonly edits: readonly TextEdit[];
 }

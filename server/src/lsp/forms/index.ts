@@ -48,10 +48,7 @@ function obstaclesOnDisk(project: OpenProject, change: Change): string[] {
   }
 }
 
-async function fill(
-  project: OpenProject,
-  { form, values }: FormParams,
-): Promise<Filled & Partial<ReturnType<typeof connectionForm>>> {
+async function fill(project: OpenProject, { form, values }: FormParams): Promise<Filled> {
   const contextNow = (): FormContext => ({
     project: project.model,
     rebuild: project.edited.modelWith,

@@ -13,10 +13,7 @@ const TYPES = [...SERVER_ENGINES, ...FILE_ENGINES].map(({ name, label }) => ({ v
 const VARIABLE = /^\$\{env:\w+(:-[\w.-]*)?\}$/;
 
 /** The password is never part of the change. */
-export function connectionForm(
-  context: FormContext,
-  values: FormValues,
-): Filled & { addsConnection: { name: string; isTested: boolean } } {
+export function connectionForm(context: FormContext, values: FormValues): Filled {
   const { project } = context;
   const form = new Form("Add a connection", "Add Connection", values);
   const type = form.choice("type", "Type", TYPES) as DialectName;

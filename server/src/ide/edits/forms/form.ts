@@ -47,6 +47,7 @@ export interface Filled {
   readonly state: FormState;
   /** Undefined while the form is incomplete or has errors. */
   readonly change: Change | undefined;
+  readonly addsConnection?: { readonly name: string; readonly isTested: boolean };
 }
 
 export type FieldOptions = Partial<Pick<FormField, "isRequired" | "choices" | "placeholder" | "help">> & {
