@@ -35,6 +35,10 @@ export function datasetAt({ project, tree }: FileContext, [top]: BlockPath): Dat
   return project.files.get(tree.file)?.datasets.find(({ block }) => block === top);
 }
 
+export function rulesOf({ datasets }: Project): Rule[] {
+  return datasets.flatMap(({ rules }) => rules);
+}
+
 /** The rules that a block makes: one, or one for each column of `each`. */
 export function rulesAt(context: FileContext, path: BlockPath): Rule[] {
   return datasetAt(context, path)?.rules.filter(({ block }) => block === path.at(-1)) ?? [];

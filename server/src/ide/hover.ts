@@ -35,13 +35,8 @@ function describe(target: Target, context: FileContext, offset: number): string 
       return paragraphs(target.method.help, `Belongs to \`check: ${target.method.check}\`.`);
     case "threshold":
       return ruleSentences(rulesAt(context, path)[0]);
-    case "rule": {
-      const rules = project.datasetNamed(target.name.split(".")[0]!)?.rules ?? [];
-      return describeRule(
-        rules.filter(({ id }) => `${id}.`.startsWith(`${target.name}.`)),
-        target.name,
-      );
-    }
+    case "rule":
+      return describeRule(target.name, context);
     case "template":
       return describeTemplate(project.templates.get(target.name), dialect);
     case "parameter": {
@@ -85,7 +80,9 @@ function ruleSentences(rule: Rule | undefined): string | undefined {
   return `- ${ruleInWords(rule).map(plain).join("\n- ")}`;
 }
 
-function describeRule(rules: readonly Rule[], id: string): string | undefined {
+function describeRule(id: string, { project }: FileContext): string | undefined {
+  const rules =
+    project.datasetNamed(id.split(".")[0]!)?.rules.filter((each) => `${each.id}.`.startsWith(`${id}.`)) ?? [];
   const [rule] = rules;
   if (!rule) return undefined;
   const columns = rules.flatMap(({ eachColumn }) => eachColumn?.text ?? []);
@@ -107,12 +104,11 @@ function describeDataset(dataset: Dataset | undefined, { project, knowledge }: F
   if (!dataset) return undefined;
   const { name, source, rules } = dataset;
   const { own } = Schema.of(dataset, project, knowledge);
+  const path = source && "path" in source ? source.path : undefined;
   const from =
     source?.kind === "table"
       ? `${source.table?.parts.map(({ text }) => text).join(".")} on ${source.connection.name}`
-      : source && "path" in source
-        ? source.path
-        : undefined;
+      : path;
   return paragraphs(
     `**${plain(name)}**: ${counted(rules.length, "rule")}${from ? `, about ${plain(from)}` : ""}`,
     own && columnList(own.columns),

@@ -31,14 +31,12 @@ export abstract class ProjectView {
   /** Every file must exist. */
   editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
     const changes: Record<lsp.DocumentUri, lsp.TextEdit[]> = {};
-    for (const edit of edits) {
-      const { location } = edit;
-      (changes[this.uriOf(location.file)] ??= []).push({
-        range: this.rangeOf(location),
-        newText: this.newTextOf(edit),
-      });
-    }
+    for (const edit of edits) (changes[this.uriOf(edit.location.file)] ??= []).push(this.textEditOf(edit));
     return { changes };
+  }
+
+  textEditOf(edit: TextEdit): lsp.TextEdit {
+    return { range: this.rangeOf(edit.location), newText: this.newTextOf(edit) };
   }
 
   /** An edit's text, with the line ends of its file. */

@@ -29,11 +29,11 @@ export function rootsOf(folder: string): string[] {
   return [...roots];
 }
 
-function entriesOf(folder: string): Dirent[] {
+export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
-    // A folder that is closed to us holds no project that we could read.
+    // The folder is closed to us, or its name is still being typed.
     return [];
   }
 }

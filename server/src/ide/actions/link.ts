@@ -1,7 +1,7 @@
 import type { TextEdit } from "../../base/text/location";
 import { dataColumns } from "../../compile/names";
 import { writeName } from "../../language/model/values";
-import type { Table } from "../../language/sql/catalog";
+import type { Table, TableRef } from "../../language/sql/catalog";
 import { settingNamed } from "../../language/syntax/tree";
 import { bestMatches } from "../completion/items";
 import type { BlockPath, FileContext } from "../context";
@@ -34,11 +34,9 @@ export async function linksFor(context: FileContext, path: BlockPath, search: st
   const block = path.at(-1)!;
   const named = await suggestedObjects(queryOf(block) ?? "", schema);
   const suggested = named.filter(({ table, column }) => isOpen || (table === own && column));
-  const tables = isOpen
-    ? schema.tables.flatMap((table) => (schema.connection ? (table as Table) : (schema.find([table.name]) ?? [])))
-    : own
-      ? [own]
-      : [];
+  const withColumns = (table: TableRef): Table | [] =>
+    schema.connection ? (table as Table) : (schema.find([table.name]) ?? []);
+  const tables = isOpen ? schema.tables.flatMap(withColumns) : own ? [own] : [];
   const [tablePart = "", columnPart] = search.split(/\.(?=[^.]*$)/);
   const holders = columnPart === undefined ? tables : bestMatches(tables, tablePart.split(".").at(-1)!);
   const columns = holders.flatMap((table) =>

@@ -29,11 +29,8 @@ export function addKey(
   const end = block.location.start + text.slice(block.location.start).search(/[\r\n]|$/);
   // A setting takes in whatever is deeper than it, so it lines up with the lines around it.
   const [first] = [...block.settings, ...block.children].sort((a, b) => a.location.start - b.location.start);
-  return settingAfter(
-    { location: { file, start: end, end }, indent: first?.indent ?? block.indent + STEP },
-    name,
-    value,
-  );
+  const indent = first?.indent ?? block.indent + STEP;
+  return settingAfter({ location: { file, start: end, end }, indent }, name, value);
 }
 
 export function removeKey({ file, text }: SyntaxTree, { location, indent }: Setting): TextEdit {

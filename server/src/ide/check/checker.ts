@@ -2,8 +2,8 @@ import pLimit from "p-limit";
 import { cached } from "../../base/text/groups";
 import { type Diagnostic, distinct } from "../../base/text/location";
 import type { Catalogs, CatalogState } from "../../catalog/catalogs";
-import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
-import type { Connection, Project } from "../../language/model/types";
+import { type Engine, EngineError } from "../../engines/engine";
+import type { Connection, Project, Rule } from "../../language/model/types";
 import { PROJECT_FILE } from "../../project/shared";
 import { type CatalogOwner, catalogOwnerOf } from "../context";
 import { sourceDiagnostic } from "../diagnostics/source";
@@ -55,17 +55,13 @@ export class Checker implements CheckContext {
   }
 
   /** An engine's verdicts stand until its catalog is read again, so an edit costs one statement. */
-  judge(
-    engine: Engine,
-    owner: CatalogOwner | undefined,
-    sql: string,
-    settings: readonly NamedValue[],
-  ): Promise<Verdict> {
+  judge(engine: Engine, owner: CatalogOwner | undefined, sql: string, rule?: Rule): Promise<Verdict> {
     if (this.epoch !== this.catalogs.refreshes) this.verdicts = new WeakMap();
     this.epoch = this.catalogs.refreshes;
     const byEngine = cached(this.verdicts, owner ? this.catalogs.stateOf(owner) : engine, () => new WeakMap());
     const known = cached(byEngine, engine, () => new Map());
     if (known.size > MOST_VERDICTS) known.clear();
+    const settings = rule?.settings ?? [];
     const key = JSON.stringify(settings) + sql;
     return cached(known, key, () =>
       engine.describe(sql, { settings, inBackground: true }).catch((error: unknown) => {

@@ -9,7 +9,7 @@ import { bindKnown } from "../../catalog/bind-known";
 import type { Catalogs } from "../../catalog/catalogs";
 import { resolveColumn } from "../../compile/names";
 import { RowsSql, type When } from "../../compile/rows-sql";
-import { type Engine, EngineError, type NamedValue } from "../../engines/engine";
+import { type Engine, EngineError } from "../../engines/engine";
 import { calendarPeriodOf } from "../../language/model/data-date";
 import type { Dataset, Measure, Project, Rule, Script } from "../../language/model/types";
 import type { Catalog, Column } from "../../language/sql/catalog";
@@ -29,12 +29,7 @@ export type Verdict = readonly Column[] | EngineError;
 export interface CheckContext {
   readonly catalogs: Catalogs;
   readonly root: string;
-  judge(
-    engine: Engine,
-    owner: CatalogOwner | undefined,
-    sql: string,
-    settings: readonly NamedValue[],
-  ): Promise<Verdict>;
+  judge(engine: Engine, owner: CatalogOwner | undefined, sql: string, rule?: Rule): Promise<Verdict>;
 }
 
 /** One look at one valid dataset and its rules. */
@@ -139,7 +134,7 @@ export class DatasetCheck {
   ): Promise<Diagnostic[]> {
     const { checker, engine, owner } = this;
     if (!engine) return checkNames(sql, schema);
-    const verdict = await checker.judge(engine, owner, sql.text, rule?.settings ?? []);
+    const verdict = await checker.judge(engine, owner, sql.text, rule);
     if (!(verdict instanceof EngineError)) return isNumber ? shapeDiagnostic(verdict, sql.locate() ?? at) : [];
     if (verdict.code === "sql" || verdict.code === "refused") return diagnoseVerdict(verdict, sql, schema, at, rule);
     if (!schema.connection) return [compileDiagnostic(verdict, at)];

@@ -18,15 +18,12 @@ export async function complete(context: FileContext, offset: number): Promise<Co
   if (!setting) return completeLineStart(context, place.isHeader ? { ...place, path: path.slice(0, -1) } : place);
   const key = keyOf(path, setting);
   if (!key || (!keepsHashes(key) && /(^|\s)#/.test(place.before))) return undefined;
-  const completions = withBlocks(
-    tree,
-    place,
-    await completeSetting(context, place, key, rawValue(tree, setting, offset)),
-  );
+  const value = rawValue(tree, setting, offset);
+  const completions = withBlocks(tree, place, await completeSetting(context, place, key, value));
   // A quote that was left open on an earlier line is no part of the word here.
   if (!completions || /[\r\n]/.test(tree.text.slice(completions.span.start, completions.span.end))) return undefined;
   // Straight after the colon, whatever is accepted brings its own space.
-  if (completions.span.start !== rawValue(tree, setting).start) return completions;
+  if (completions.span.start !== value.start) return completions;
   return {
     ...completions,
     items: completions.items.map((item) => ({ ...item, insert: ` ${item.insert ?? item.label}` })),

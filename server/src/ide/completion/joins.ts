@@ -22,12 +22,9 @@ export function joinConditions({ scope, relation }: Reference, resolver: Resolve
 export function joinedTables({ scope, relation }: Reference, resolver: Resolver, schema: Schema): Item[] {
   const earlier = sidesOf(scope.relations.slice(0, scope.relations.indexOf(relation!)), resolver, schema);
   const taken = new Set(scope.relations.map((each) => resolver.nameOf(each)?.toLowerCase()));
+  const refersTo = ({ foreignKeys }: Table, other: Table): boolean => foreignKeys.some((key) => pointsAt(key, other));
   const tied = (schema.catalog?.tables ?? []).filter((table) =>
-    earlier.some(
-      (side) =>
-        table.foreignKeys.some((key) => pointsAt(key, side.table)) ||
-        side.table.foreignKeys.some((key) => pointsAt(key, table)),
-    ),
+    earlier.some((side) => refersTo(table, side.table) || refersTo(side.table, table)),
   );
   return tied.slice(0, 30).flatMap((table) => {
     const initial = /[a-z]/.exec(table.name.toLowerCase())?.[0] ?? "t";

@@ -2,10 +2,11 @@ import { UserError } from "../../base/errors";
 import { groupBy } from "../../base/text/groups";
 import type { Diagnostic, TextEdit } from "../../base/text/location";
 import { counted } from "../../base/text/prose";
-import type { Declared, Project, Rule } from "../../language/model/types";
+import type { Declared, Project } from "../../language/model/types";
 import { parse } from "../../language/syntax/parse";
 import type { SyntaxTree } from "../../language/syntax/tree";
 import { BUILT_IN_FILES } from "../../project/template";
+import { rulesOf } from "../context";
 
 export interface Move {
   readonly from: string;
@@ -88,7 +89,6 @@ export function newDiagnostics(before: Project, after: Project, files: readonly 
 
 /** Refuses a change that would stop a rule from running, as when a template leaves the files that may hold SQL. */
 export function keepingRules(project: Project, rebuild: Rebuild, change: Change): Change {
-  const rulesOf = ({ datasets }: Project): Rule[] => datasets.flatMap(({ rules }) => rules);
   const valid = new Set(rulesOf(project).flatMap(({ id, problems }) => (problems.length === 0 ? id : [])));
   const after = rebuild(textsAfter(project, change));
   const broken = rulesOf(after).filter(({ id, problems }) => problems.length > 0 && valid.has(id));

@@ -37,11 +37,8 @@ export function copyTemplate(project: Project, template: Template, name: string,
     .map(({ index }) => example!.locate(index, index + template.name.length)!);
   const renames = [location, ...inExample].map((at) => ({ location: at, text: name }));
   const copy = editedText(text.slice(0, block.location.end), renames).slice(block.location.start - block.indent.length);
-  const shown = appendLines(
-    project,
-    freeFile(project, templateFolderPath(folder), name),
-    copy.replaceAll("\r\n", "\n"),
-  );
+  const file = freeFile(project, templateFolderPath(folder), name);
+  const shown = appendLines(project, file, copy.replaceAll("\r\n", "\n"));
   return { edits: [shown], shown };
 }
 

@@ -97,13 +97,12 @@ function ownTarget(schema: Schema): Target | undefined {
 
 /** DuckDB's other ways to name a table, whose columns the scopes do not follow. */
 function unreadTables(text: string, schema: Schema): [Token, string][] {
-  return flatTokens(schema.connection ? "" : text, schema.dialect).flatMap(
-    (token, index, tokens): [Token, string][] => {
-      const previous = tokens[index - 1];
-      if (token.kind === "string") return isWord(previous, "from", "join") ? [[token, token.text.slice(1, -1)]] : [];
-      return isNameToken(token) && isWord(previous, ...TABLE_STATEMENTS) ? [[token, unquote(token)]] : [];
-    },
-  );
+  if (schema.connection) return [];
+  return flatTokens(text, schema.dialect).flatMap((token, index, tokens): [Token, string][] => {
+    const previous = tokens[index - 1];
+    if (token.kind === "string") return isWord(previous, "from", "join") ? [[token, token.text.slice(1, -1)]] : [];
+    return isNameToken(token) && isWord(previous, ...TABLE_STATEMENTS) ? [[token, unquote(token)]] : [];
+  });
 }
 
 /** The names in `${name}` and `${macro(...)}`, and the parameters that are a macro's whole operand. */

@@ -17,13 +17,14 @@ export function checkNothingElseChanges(renaming: Renaming, edits: readonly Text
     edits.toSorted((a, b) => a.location.start - b.location.start),
     ({ location }) => location.file,
   );
+  const moved = placesAfter(byFile);
   const checked = new Set<SyntaxTree>();
   for (const before of renaming.models) {
     const texts = [...before.files].flatMap(([file, { tree }]) =>
       byFile.has(file) ? [[file, editedText(tree.text, byFile.get(file) ?? [])] as const] : [],
     );
     const after = renaming.context.knowledge.overlaid(before, new Map(texts));
-    const check = new RenameCheck(renaming, before, after, byFile);
+    const check = new RenameCheck(renaming, before, after, moved);
     for (const { tree } of before.files.values()) {
       // Only a template reads differently in another model, which gives it other rules.
       if (!checked.has(tree) || tree.blocks.some(({ kind }) => kind === "template")) check.checkNames(tree);
@@ -33,24 +34,31 @@ export function checkNothingElseChanges(renaming: Renaming, edits: readonly Text
   }
 }
 
-class RenameCheck {
-  private readonly growth = new Map<string, { readonly end: number; readonly total: number }[]>();
+/** Gives where a place starts once the edits, which are in order, are made. */
+function placesAfter(byFile: ReadonlyMap<string, readonly TextEdit[]>): (location: Location) => Location {
+  const growth = new Map<string, { readonly end: number; readonly total: number }[]>();
+  for (const [file, inFile] of byFile) {
+    let total = 0;
+    const steps = inFile.map(({ location: { start, end }, text }) => ({
+      end,
+      total: (total += text.length - (end - start)),
+    }));
+    growth.set(file, steps);
+  }
+  return (location) => {
+    const steps = growth.get(location.file) ?? [];
+    const passed = countBefore(steps, ({ end }) => end <= location.start);
+    return { ...location, start: location.start + (steps[passed - 1]?.total ?? 0) };
+  };
+}
 
+class RenameCheck {
   constructor(
     private readonly renaming: Renaming,
     private readonly before: Project,
     private readonly after: Project,
-    edits: ReadonlyMap<string, readonly TextEdit[]>,
-  ) {
-    for (const [file, inFile] of edits) {
-      let total = 0;
-      const steps = inFile.map(({ location: { start, end }, text }) => ({
-        end,
-        total: (total += text.length - (end - start)),
-      }));
-      this.growth.set(file, steps);
-    }
-  }
+    private readonly moved: (location: Location) => Location,
+  ) {}
 
   /** Every word must stand for what it stood for, and no other word may come to stand for the renamed thing. */
   checkNames(tree: SyntaxTree): void {
@@ -112,13 +120,6 @@ class RenameCheck {
       "rules" in owner ? (before.files.get(owner.location.file)?.datasets ?? []) : before.connections.values();
     const earlier = [...owners].find(({ location }) => this.moved(location).start === owner.location.start);
     return earlier && renaming.context.knowledge.catalogOf(earlier, before);
-  }
-
-  /** Where a place starts once the edits are made. */
-  private moved(location: Location): Location {
-    const steps = this.growth.get(location.file) ?? [];
-    const passed = countBefore(steps, ({ end }) => end <= location.start);
-    return { ...location, start: location.start + (steps[passed - 1]?.total ?? 0) };
   }
 }
 

@@ -22,14 +22,8 @@ export function prepare(project: OpenProject, change: Change): PreparedChange {
   const files: FileChange[] = [
     ...[...edits].map(([file, inFile]) => {
       const text = editableText(project, file);
-      return replaced(
-        file,
-        text,
-        editedText(
-          text ?? "",
-          inFile.map((edit) => ({ ...edit, text: project.newTextOf(edit) })),
-        ),
-      );
+      const withLineEnds = inFile.map((edit) => ({ ...edit, text: project.newTextOf(edit) }));
+      return replaced(file, text, editedText(text ?? "", withLineEnds));
     }),
     ...rewrites.map(({ file, before, after }) => replaced(file, before, after)),
     ...moves

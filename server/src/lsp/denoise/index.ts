@@ -3,7 +3,7 @@ import { isDate } from "../../base/time/dates";
 import { Period } from "../../base/time/period";
 import { addDenoise, deleteDenoise, switchDenoise } from "../../ide/edits/denoise";
 import type { Denoise } from "../../language/model/types";
-import type { SyntaxTree } from "../../language/syntax/tree";
+import type { Block, SyntaxTree } from "../../language/syntax/tree";
 import { blockLog } from "../../workspace/git/block-log";
 import { findRule, isDenoised, ownIdsOf } from "../../workspace/project";
 import { prepare } from "../changes/prepare";
@@ -13,33 +13,32 @@ import * as protocol from "../../protocol/denoise";
 
 /** Serves the Denoise view. A change is only prepared here, and the editor has it made. */
 export function registerDenoise(editor: Editor): void {
-  function find({ root, uri, name, line }: protocol.DenoiseRef): [OpenProject, SyntaxTree, Denoise] {
-    const project = editor.projectAt(root);
+  function find(project: OpenProject, { uri, name, line }: protocol.DenoiseRef): { tree: SyntaxTree; block: Block } {
     const document = editor.documentAt(uri);
     const named = project.model.files.get(document?.file ?? "")?.denoise.filter((each) => each.name === name) ?? [];
     const found = named.find(({ location }) => project.rangeOf(location).start.line === line) ?? named[0];
     if (!document || !found) throw new UserError("not-found", `The denoise block ${name} is no longer there.`);
-    return [project, document.tree, found];
+    return { tree: document.tree, block: found.block };
   }
 
   editor.connection.onRequest(protocol.DenoiseListRequest, () =>
     editor.projects.flatMap((project) => blocksOf(project).map((denoise) => entryOf(project, denoise))),
   );
 
-  editor.answer(protocol.DenoiseLogRequest, async (ref) => {
-    const [project, tree, { block }] = find(ref);
+  editor.answerIn(protocol.DenoiseLogRequest, async (project, ref) => {
+    const { tree, block } = find(project, ref);
     if (!editor.isTrusted) return { hasUncommittedChanges: false };
     const { commits, hasUncommittedChanges } = await blockLog(project.root, tree, block, () => editor.changed(project));
     return { created: commits.at(-1), changed: commits[0], hasUncommittedChanges };
   });
 
-  editor.answer(protocol.SwitchDenoiseRequest, (ref) => {
-    const [project, , { block }] = find(ref);
+  editor.answerIn(protocol.SwitchDenoiseRequest, (project, ref) => {
+    const { block } = find(project, ref);
     return prepare(project, { edits: [switchDenoise(block, ref.active)] });
   });
 
-  editor.answer(protocol.DeleteDenoiseRequest, (ref) => {
-    const [project, tree, { block }] = find(ref);
+  editor.answerIn(protocol.DeleteDenoiseRequest, (project, ref) => {
+    const { tree, block } = find(project, ref);
     return prepare(project, { edits: [deleteDenoise(tree, block)] });
   });
 

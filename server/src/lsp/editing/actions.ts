@@ -1,5 +1,6 @@
 import * as lsp from "vscode-languageserver";
 import { UserError } from "../../base/errors";
+import type { Diagnostic } from "../../base/text/location";
 import { fixesFor, nullFixes } from "../../ide/actions/fixes";
 import { canLink, linksFor } from "../../ide/actions/link";
 import { datasetAt, rulesAt } from "../../ide/context";
@@ -19,15 +20,12 @@ export function registerActions(editor: Editor, diagnostics: Diagnostics): void 
     const start = tree.lines.offsetAt(range.start);
     const end = tree.lines.offsetAt(range.end);
     const lineOf = (offset: number): number => tree.lines.positionAt(offset).line;
+    const isApart = ({ location }: Diagnostic): boolean => location.start > end || location.end < start;
     // Those of the whole line, as a cursor anywhere on it should reach them. The ones under the cursor come first.
     const here = diagnostics
       .of(editing)
       .filter(({ location }) => lineOf(location.start) <= range.end.line && range.start.line <= lineOf(location.end))
-      .sort(
-        (a, b) =>
-          Number(a.location.start > end || a.location.end < start) -
-          Number(b.location.start > end || b.location.end < start),
-      );
+      .sort((a, b) => Number(isApart(a)) - Number(isApart(b)));
     const fixes = here.flatMap((diagnostic) =>
       fixesFor(context, diagnostic).map(({ title, edits }, index): lsp.CodeAction => ({
         title,
@@ -48,16 +46,10 @@ export function registerActions(editor: Editor, diagnostics: Diagnostics): void 
       kind: RefactorRewrite,
       edit: view.editOf(edits),
     }));
-    const command = (title: string, name: string, isOffered: boolean): lsp.CodeAction[] =>
-      isOffered && editor.client.isExtension
-        ? [
-            {
-              title,
-              kind: Refactor,
-              command: { title, command: `dqrule.${name}`, arguments: [{ textDocument, position: range.start }] },
-            },
-          ]
-        : [];
+    const command = (title: string, name: string, isOffered: boolean): lsp.CodeAction[] => {
+      const run = lsp.Command.create(title, `dqrule.${name}`, { textDocument, position: range.start });
+      return isOffered && editor.client.isExtension ? [lsp.CodeAction.create(title, run, Refactor)] : [];
+    };
     const hasSql = rulesAt(context, path).some(({ measure }) => measure && !measure.script);
     const all = [
       ...fixes,

@@ -89,16 +89,12 @@ function invites(before: string): boolean {
 
 function toList(
   { span, items, isCut }: Completions,
-  { view, file, tree, awaited }: Editing,
+  { view, tree, awaited }: Editing,
   { client }: Editor,
   offset: number,
 ): lsp.CompletionList {
   const offered = client.capabilities.textDocument?.completion?.completionItem;
-  const rangeOf = (start: number, end: number): lsp.Range => ({
-    start: tree.lines.positionAt(start),
-    end: tree.lines.positionAt(end),
-  });
-  const range = rangeOf(span.start, span.end);
+  const range = { start: tree.lines.positionAt(span.start), end: tree.lines.positionAt(span.end) };
   const opening = /^["`[]/.exec(tree.text.slice(span.start, offset))?.[0];
   const toItem = (item: Item, index: number): lsp.CompletionItem => {
     const { label, kind, insert = label, after, detail, origin, documentation, next, alsoEdit } = item;
@@ -116,7 +112,7 @@ function toList(
       filterText: opening ? opening + label : undefined,
       textEdit: { range, newText: isSnippet ? `${escape(insert)}$1${escape(after)}` : insert },
       insertTextFormat: isSnippet || kind === "snippet" ? lsp.InsertTextFormat.Snippet : undefined,
-      additionalTextEdits: alsoEdit && view.editOf([alsoEdit]).changes![view.uriOf(file)],
+      additionalTextEdits: alsoEdit && [view.textEditOf(alsoEdit)],
       command: next && client.isExtension ? { title: "", command: COMMANDS[next] } : undefined,
     };
   };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Position, RequestType, TextDocumentIdentifier } from "vscode-languageserver";
@@ -6,6 +6,7 @@ import { cached } from "../../base/text/groups";
 import type { FileContext } from "../../ide/context";
 import type { Dataset } from "../../language/model/types";
 import { isIgnoredFolder } from "../../workspace/project";
+import { entriesOf } from "../../workspace/roots";
 import type { Editor, RuleDocument } from "../editor";
 
 /** A document as the features take it. */
@@ -62,12 +63,7 @@ export async function withCatalogs<Result>(
 ): Promise<Result> {
   const first = await work();
   if (editing.awaited.length === 0) return first;
-  const patience = new AbortController();
-  const hasCome = await Promise.race([
-    Promise.all(editing.awaited),
-    sleep(patienceMs, false, patience).catch(() => false),
-  ]);
-  patience.abort();
+  const hasCome = await Promise.race([Promise.all(editing.awaited), sleep(patienceMs, false, { ref: false })]);
   if (!hasCome) return first;
   editing.awaited.length = 0;
   return work();
@@ -92,13 +88,7 @@ export function answerOn<Params extends { textDocument: TextDocumentIdentifier; 
 }
 
 function entriesIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true }).filter(
-      ({ name }) => !isIgnoredFolder(name) && !name.endsWith(".dqrule"),
-    );
-    return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
-  } catch {
-    // The folder's name is still being typed.
-    return [];
-  }
+  return entriesOf(folder)
+    .filter(({ name }) => !isIgnoredFolder(name) && !name.endsWith(".dqrule"))
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
 }

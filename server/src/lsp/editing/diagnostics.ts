@@ -4,6 +4,7 @@ import { type Diagnostic, distinct } from "../../base/text/location";
 import { messageOf } from "../../base/text/prose";
 import { connectionFaults } from "../../ide/check/checker";
 import { carryOver } from "../../ide/diagnostics/merge";
+import { textOf } from "../../ide/edits/change";
 import type { Project } from "../../language/model/types";
 import { PROJECT_FILE } from "../../workspace/project";
 import type { Editor, RuleDocument } from "../editor";
@@ -102,8 +103,7 @@ export class Diagnostics {
 /** The earlier findings in a file, moved to where they stand now. */
 function updated({ model: earlier, diagnostics }: Checked, file: string, model: Project): Diagnostic[] {
   const own = diagnostics.filter(({ location }) => location.file === file);
-  const textOf = ({ files }: Project): string => files.get(file)?.tree.text ?? "";
-  return earlier === model ? own : carryOver(own, textOf(earlier), textOf(model));
+  return earlier === model ? own : carryOver(own, textOf(earlier, file), textOf(model, file));
 }
 
 export function toLspDiagnostic(view: ProjectView, diagnostic: Diagnostic): lsp.Diagnostic {

@@ -1,8 +1,8 @@
 import { contains } from "../../base/text/location";
-import { catalogOwnerOf } from "../../ide/context";
+import { catalogOwnerOf, rulesOf } from "../../ide/context";
 import { textsAfter } from "../../ide/edits/change";
 import type { Filled } from "../../ide/edits/forms/form";
-import type { Project, Rule } from "../../language/model/types";
+import type { Project } from "../../language/model/types";
 import type { OpenProject } from "../open-project";
 import { loadCatalogs } from "../sources/catalogs";
 
@@ -38,8 +38,4 @@ export async function checkedByEngines(project: OpenProject, before: Project, fi
     state: { ...state, errors: [...errors], warnings: [...warnings] },
     change: errors.size === 0 ? change : undefined,
   };
-}
-
-function rulesOf({ datasets }: Project): Rule[] {
-  return datasets.flatMap(({ rules }) => rules);
 }

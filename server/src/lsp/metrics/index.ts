@@ -11,13 +11,6 @@ import { probedMetricsOf } from "./probed";
 import * as protocol from "../../protocol/metrics";
 
 export function registerMetrics(editor: Editor): void {
-  function find({ root, dataset: name }: protocol.DatasetRef): [OpenProject, Dataset] {
-    const project = editor.projectAt(root);
-    const dataset = project.model.datasetNamed(name);
-    if (!dataset) throw new UserError("not-found", `The dataset ${name} is no longer there.`);
-    return [project, dataset];
-  }
-
   editor.answerIn(protocol.DatasetsRequest, ({ results: { fingerprints, standings } }, { root }) => {
     const { model } = fingerprints;
     return model.datasets
@@ -32,18 +25,18 @@ export function registerMetrics(editor: Editor): void {
       }));
   });
 
-  editor.answer(protocol.ProbedMetricsRequest, (ref) => probedMetricsOf(...find(ref)));
+  editor.answerIn(protocol.ProbedMetricsRequest, (project, ref) => probedMetricsOf(project, datasetOf(project, ref)));
 
-  editor.answer(protocol.BuiltInMetricsRequest, async (ref) => {
-    const [project, dataset] = find(ref);
+  editor.answerIn(protocol.BuiltInMetricsRequest, async (project, ref) => {
+    const dataset = datasetOf(project, ref);
     const [problem] = await loadCatalogs(project, [catalogOwnerOf(dataset) ?? dataset]);
     const { own, ownName } = Schema.of(dataset, project.model, knowledgeOf(project));
     if (!own) throw new UserError("unknown-table", problem?.message ?? `There is no table ${ownName}.`);
     return builtInMetricNames(own, dataset.source?.kind === "folder");
   });
 
-  editor.answer(protocol.MeasureRequest, async (params, signal) => {
-    const [project, dataset] = find(params);
+  editor.answerIn(protocol.MeasureRequest, async (project, params, signal) => {
+    const dataset = datasetOf(project, params);
     const options = { signal, dates: params.date ? [params.date] : undefined };
     const { date, values } = await project.workspace.builtInMetrics(project.model, dataset, params.names, options);
     signal.throwIfAborted();
@@ -53,4 +46,10 @@ export function registerMetrics(editor: Editor): void {
       return { name, date, value: found.value?.cell ?? null, isNumber: isNumeric(found.value?.kind) };
     });
   });
+}
+
+function datasetOf({ model }: OpenProject, { dataset: name }: protocol.DatasetRef): Dataset {
+  const dataset = model.datasetNamed(name);
+  if (!dataset) throw new UserError("not-found", `The dataset ${name} is no longer there.`);
+  return dataset;
 }

@@ -45,16 +45,13 @@ export class SavedNotebook extends ProjectView {
     return { start: this.lines.positionAt(start), end: this.lines.positionAt(end) };
   }
 
-  override editOf(edits: readonly TextEdit[]): lsp.WorkspaceEdit {
-    const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
-    return super.editOf(
-      edits.map((edit) => (this.cells.has(edit.location.file) ? { ...edit, text: escaped(edit.text) } : edit)),
-    );
+  override newTextOf(edit: TextEdit): string {
+    return this.cells.has(edit.location.file) ? JSON.stringify(edit.text).slice(1, -1) : super.newTextOf(edit);
   }
 
   /** The file with these edits made in its cells. */
   rewrite(edits: readonly TextEdit[]): { file: string; before: string; after: string } {
-    const inJson = Object.values(this.editOf(edits).changes ?? {}).flat();
+    const inJson = edits.map((edit) => this.textEditOf(edit));
     const after = TextDocument.applyEdits(TextDocument.create(this.path, "json", 0, this.json), inJson);
     return { file: this.path, before: this.json, after };
   }

@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import { touches } from "../../base/text/location";
+import { rulesOf } from "../../ide/context";
 import type { Rule } from "../../language/model/types";
 import { ProjectsRequest, RuleAtRequest, type RuleEntry, RulesRequest } from "../../protocol/rules";
+import { answerOn } from "../editing/context";
 import type { Editor } from "../editor";
 import type { OpenProject } from "../open-project";
 
@@ -13,33 +15,20 @@ export function registerRules(editor: Editor): void {
     return shown.map(({ uri, root }) => ({ root: uri, name: basename(root), hasFiles }));
   });
 
-  editor.answerIn(RulesRequest, (project) => {
-    return project.model.datasets.flatMap(({ rules }) => rules.map((rule) => ruleEntry(project, rule)));
-  });
+  editor.answerIn(RulesRequest, (project) => rulesOf(project.model).map((rule) => ruleEntry(project, rule)));
 
-  editor.answer(RuleAtRequest, ({ textDocument, position }) => {
-    const document = editor.documentAt(textDocument.uri);
-    if (!document) return null;
-    const offset = document.tree.lines.offsetAt(position);
-    const rules = document.project.model.files.get(document.file)?.datasets.flatMap((dataset) => dataset.rules);
+  answerOn(editor, RuleAtRequest, ({ project, file }, offset) => {
+    const rules = project.model.files.get(file)?.datasets.flatMap((dataset) => dataset.rules);
     const rule = rules?.find(({ block: { location, indent } }) =>
       touches({ ...location, start: location.start - indent.length }, offset),
     );
-    return rule ? { root: document.project.uri, id: rule.id } : null;
+    return rule && { root: project.uri, id: rule.id };
   });
 }
 
 export function ruleEntry(project: OpenProject, rule: Rule): RuleEntry {
   const { id, title, description, library, owner } = rule;
   const location = project.locationOf(rule.location);
-  return {
-    root: project.uri,
-    id,
-    location,
-    title,
-    description,
-    library,
-    owner,
-    last: project.results.standings.ofRule(rule),
-  };
+  const last = project.results.standings.ofRule(rule);
+  return { root: project.uri, id, location, title, description, library, owner, last };
 }

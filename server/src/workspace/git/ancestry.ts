@@ -15,20 +15,23 @@ export function ancestorOf(
   later: readonly SyntaxTree[],
 ): Placed | undefined {
   const { kind } = wanted.block;
-  const candidates = blocksIn(earlier, kind);
-  const namesake = candidates.find((each) => nameOf(each) === nameOf(wanted));
+  const namesake = namesakeIn(earlier, wanted);
   if (namesake) return namesake;
   const remaining = new Set(blocksIn(later, kind).map(nameOf));
-  return candidates
+  return blocksIn(earlier, kind)
     .filter((each) => !remaining.has(nameOf(each)) && likeness(each, wanted) >= LEAST_LIKENESS)
     .sort((a, b) => likeness(b, wanted) - likeness(a, wanted))[0];
 }
 
-export function blocksIn(trees: readonly SyntaxTree[], kind: Block["kind"]): Placed[] {
+export function namesakeIn(trees: readonly SyntaxTree[], wanted: Placed): Placed | undefined {
+  return blocksIn(trees, wanted.block.kind).find((each) => nameOf(each) === nameOf(wanted));
+}
+
+function blocksIn(trees: readonly SyntaxTree[], kind: Block["kind"]): Placed[] {
   return trees.flatMap((tree) => tree.blocks.filter((block) => block.kind === kind).map((block) => ({ tree, block })));
 }
 
-export function nameOf({ block }: Placed): string {
+function nameOf({ block }: Placed): string {
   return block.name?.text ?? "";
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { readRuleFile } from "../../project/disk/files";
 import { parse } from "../../language/syntax/parse";
 import type { Block, SyntaxTree } from "../../language/syntax/tree";
-import { ancestorOf, blocksIn, linesOf, nameOf, patchBetween, type Placed } from "./ancestry";
+import { ancestorOf, linesOf, namesakeIn, patchBetween, type Placed } from "./ancestry";
 import { Repository } from "./repository";
 
 export interface Commit {
@@ -44,7 +44,7 @@ export async function blockLog(
 
 async function inHead(repository: Repository, root: string, current: Placed): Promise<Placed | undefined> {
   const own = await repository.treeAt("HEAD", current.tree.file);
-  const unmoved = blocksIn([own], current.block.kind).find((each) => nameOf(each) === nameOf(current));
+  const unmoved = namesakeIn([own], current);
   if (unmoved) return unmoved;
   const others = (await repository.changedFiles("HEAD")).filter((file) => file !== own.file);
   const onDisk = others.flatMap((file) => {
@@ -57,16 +57,14 @@ async function inHead(repository: Repository, root: string, current: Placed): Pr
 /** git follows the lines back to where the name first appears. Before that, it may have had another, or another file. */
 async function commitsOf(repository: Repository, revision: string, placed: Placed): Promise<Commit[]> {
   const all = await lineLog(repository, revision, placed);
-  const isNamed = (each: Placed): boolean => nameOf(each) === nameOf(placed);
-  const wasThere = ({ patch }: Commit): boolean =>
-    blocksIn([parse("", patch.replace(/^\+.*\n?/gm, "").replace(/^./gm, ""))], placed.block.kind).some(isNamed);
-  const arrival = all.find((commit) => !wasThere(commit));
+  const treeBefore = ({ patch }: Commit): SyntaxTree => parse("", patch.replace(/^\+.*\n?/gm, "").replace(/^./gm, ""));
+  const arrival = all.find((commit) => !namesakeIn([treeBefore(commit)], placed));
   if (!arrival) return all;
   const since = all.slice(0, all.indexOf(arrival));
   const parent = `${arrival.hash}^`;
   const files = (await repository.has(parent)) ? await repository.changedFiles(parent, arrival.hash) : [];
   const later = await treesAt(repository, arrival.hash, files);
-  const first = blocksIn(later, placed.block.kind).find(isNamed);
+  const first = namesakeIn(later, placed);
   const ancestor = first && ancestorOf(first, await treesAt(repository, parent, files), later);
   if (!ancestor) return [...since, arrival];
   const bridge = { ...arrival, patch: patchBetween(ancestor, first) };

@@ -45,27 +45,25 @@ export function askArguments(
   const subject = subjectOf(template);
   const typed = new Map<Parameter, string>();
   let table = own;
-  for (const parameter of template.parameters.filter((each) => asksSubject || each !== subject)) {
-    const { name, type } = parameter;
+  const ask = (parameter: Parameter): string => {
+    const { name, type, default: given } = parameter;
     const field = parameter === subject ? "column" : `argument.${name}`;
     const label = name[0]!.toUpperCase() + name.slice(1).replaceAll("_", " ");
-    const isRequired = !parameter.default;
+    const isRequired = !given;
     const choose = (choices: Choice[]): string =>
       form.choice(field, label, [isRequired ? UNCHOSEN : { value: "" }, ...choices], { isRequired });
     const columns = columnChoices(table);
-    if (type === "table") typed.set(parameter, choose(tableChoices(source)));
-    else if (type === "column" && table)
-      typed.set(parameter, choose(parameter === subject ? fittingFirst(columns, table, template, source) : columns));
-    else {
-      const fallback =
-        parameter.default?.type === "null" ? "optional" : parameter.default && writeArgument(parameter.default);
-      const choices = type === "columns" ? columns : undefined;
-      typed.set(
-        parameter,
-        form.text(field, label, { isRequired, choices, placeholder: fallback ?? HINTS[type] ?? type }),
-      );
-    }
-    if (type === "table") table = source.find(typed.get(parameter)!);
+    if (type === "table") return choose(tableChoices(source));
+    if (type === "column" && table)
+      return choose(parameter === subject ? fittingFirst(columns, table, template, source) : columns);
+    const fallback = given?.type === "null" ? "optional" : given && writeArgument(given);
+    const choices = type === "columns" ? columns : undefined;
+    return form.text(field, label, { isRequired, choices, placeholder: fallback ?? HINTS[type] ?? type });
+  };
+  for (const parameter of template.parameters.filter((each) => asksSubject || each !== subject)) {
+    const answer = ask(parameter);
+    typed.set(parameter, answer);
+    if (parameter.type === "table") table = source.find(answer);
   }
   return {
     subject: (subject && typed.get(subject)) ?? "",
