@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { durationOf } from "../base/text/prose";
 import { LONGEST_TIMER_MS } from "../base/waiting";
 import type { Catalog, Column, TableRef } from "../language/sql/catalog";
 import { type Engine, EngineError, type QueryOptions, type RowBatch } from "./engine";
@@ -91,6 +92,6 @@ export function stoppedError(): EngineError {
 }
 
 function timeoutError(timeoutMs: number): EngineError {
-  const limit = timeoutMs % 60_000 === 0 ? `${timeoutMs / 60_000}m` : `${timeoutMs / 1000}s`;
+  const limit = durationOf(timeoutMs);
   return new EngineError("timeout", `The query timed out after ${limit}. A connection's \`timeout\` sets this limit.`);
 }

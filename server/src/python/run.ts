@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { durationOf } from "../base/text/prose";
 import { Answers, type ScriptInputs } from "./answers";
 import { chooseInterpreter } from "./interpreter";
 import type { Ending, Job } from "./messages";
@@ -58,7 +59,7 @@ export function runScript(job: Job, inputs: ScriptInputs, options: ScriptOptions
 }
 
 function timedOut(timeoutMs: number): Ending {
-  const limit = timeoutMs % 60_000 === 0 ? `${timeoutMs / 60_000}m` : `${timeoutMs / 1000}s`;
+  const limit = durationOf(timeoutMs);
   return { type: "failed", message: `The script timed out after ${limit}. Its "timeout" sets this limit.` };
 }
 

@@ -21,3 +21,8 @@ export function messageOf(error: unknown): string {
 export function someOf(words: readonly string[], most: number, total = words.length): string {
   return listOf(total > most ? [...words.slice(0, most), `${grouped(total - most)} more`] : words, "and");
 }
+
+/** A time-out as it would be written: "5m", "30s". */
+export function durationOf(ms: number): string {
+  return ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`;
+}

@@ -14,6 +14,8 @@ const MISREAD = new Set([
 
 /** The error that the rows of SHOW WARNINGS amount to. The server drops all warnings past the first `mostKept`. */
 export function warningError(rows: readonly Row[], mostKept: number, sql: string): EngineError | undefined {
+  if (mostKept === 0)
+    return new EngineError("source", "The server would hide a value that it misread, since max_error_count is 0.");
   const warnings = rows.filter(([level]) => level !== "Note").map(([, code, text]) => ({ code: Number(code), text }));
   const incomplete = warnings.find(({ code }) => INCOMPLETE.has(code));
   if (incomplete) return new EngineError("sql", `The server gave an incomplete result: ${incomplete.text}`);
