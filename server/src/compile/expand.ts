@@ -140,9 +140,9 @@ class Expansion implements Expanding {
   private macro(name: string, operands: readonly MappedText[]): MappedText | string {
     const structural = Object.hasOwn(STRUCTURAL, name) && STRUCTURAL[name];
     if (structural) return structural(operands, this);
-    const { dialect, timezone, now } = this.target;
+    const { dialect, timezone, nowMs } = this.target;
     const typed = operands.map((operand) => this.operand(operand));
-    return writeMacro(name, typed, dialect, { timezone, now, onStrayTest: this.onStrayTest });
+    return writeMacro(name, typed, dialect, { timezone, nowMs, onStrayTest: this.onStrayTest });
   }
 
   /** A parameter keeps its type, behind an alias too, so that a macro can choose SQL to suit it. */

@@ -1,7 +1,7 @@
 import type { DialectName } from "../dialects";
 import { writeArgument } from "../language/model/arguments";
 import { statementTokens } from "../language/model/sql";
-import type { Bindings, Sql } from "../language/model/types";
+import type { Sql } from "../language/model/types";
 import { codeTokens, type Token } from "../language/sql/tokens";
 
 /** A fragment reduced to what it says: no layout, comments or letter case, and its parameters filled in. */
@@ -29,23 +29,23 @@ export function fragmentOf({ source, bindings }: Sql, dialect: DialectName | und
     if (given.type !== "null") mentioned.add(`${name}=${value}`);
     return value;
   };
-  const wordsOf = (tokens: readonly Token[], bareNames: Bindings | undefined, offset = 0): string[] =>
-    tokens.flatMap(({ kind, text, start }) => {
-      if (kind === "word" && bareNames?.has(text)) return argument(text);
+  const words: string[] = [];
+  const read = (tokens: readonly Token[], offset: number, isInMacro: boolean): void => {
+    for (const { kind, text, start } of tokens) {
+      const inner = kind === "variable" ? text.slice(2, -1) : "";
       const standIn = standIns?.words.get(offset + start);
-      if (standIn !== undefined) return standIn;
-      if (kind === "word") return text.toLowerCase();
-      if (kind !== "variable") return text;
-      const inner = text.slice(2, -1);
-      if (bindings.has(inner)) return argument(inner);
       const open = inner.indexOf("(");
       // Inside a macro, a parameter can go by its bare name.
-      return open < 0
-        ? text
-        : [
-            `\${${inner.slice(0, open)}}`,
-            ...wordsOf(codeTokens(inner.slice(open), dialect), bindings, offset + start + 2 + open),
-          ];
-    });
-  return { words: wordsOf(statementTokens(source.text, dialect), undefined), arguments: [...mentioned].sort() };
+      if (kind === "word" && isInMacro && bindings.has(text)) words.push(argument(text));
+      else if (standIn !== undefined) words.push(standIn);
+      else if (bindings.has(inner)) words.push(argument(inner));
+      else if (open < 0) words.push(kind === "word" ? text.toLowerCase() : text);
+      else {
+        words.push(`\${${inner.slice(0, open)}}`);
+        read(codeTokens(inner.slice(open), dialect), offset + start + 2 + open, true);
+      }
+    }
+  };
+  read(statementTokens(source.text, dialect), 0, false);
+  return { words, arguments: [...mentioned].sort() };
 }

@@ -2,7 +2,6 @@ import { UserError } from "../base/errors";
 import { mapped, MappedText } from "../base/text/mapped";
 import type { Day } from "../base/time/dates";
 import type { Period } from "../base/time/period";
-import { type Moment, momentAt } from "../base/time/zones";
 import { type Dialect, DIALECTS, type Operand } from "../dialects";
 import { writeMacro } from "../dialects/macros";
 import type { MacroContext } from "../dialects/macros/definition";
@@ -31,7 +30,7 @@ export class RowsSql implements ExpansionTarget {
   readonly period: Period;
   readonly date: Day;
   readonly timezone: string;
-  readonly now: Moment;
+  readonly nowMs: number;
   /** Undefined for a standalone query that is linked to no table. */
   readonly table: Table | undefined;
   /** Each of these three is in parentheses. */
@@ -52,7 +51,7 @@ export class RowsSql implements ExpansionTarget {
     this.period = period;
     this.date = period.day;
     this.timezone = dataset.timezone;
-    this.now = momentAt(nowMs, dataset.timezone);
+    this.nowMs = nowMs;
     this.table = name && resolveTable(name, catalog);
     // There is no row to leave out, and a filter could only trip over the missing types.
     if (this.table?.typeless) return;
@@ -130,7 +129,7 @@ export class RowsSql implements ExpansionTarget {
   }
 
   with(scope: RowScope, catalog = this.catalog, period = this.period): RowsSql {
-    return new RowsSql(scope, catalog, { period, nowMs: this.now.epochMs });
+    return new RowsSql(scope, catalog, { period, nowMs: this.nowMs });
   }
 }
 

@@ -1,3 +1,4 @@
+import { isBuiltIn } from "../language/model/built-in";
 import { fileDatasetNamed } from "../language/model/file-datasets";
 import type { Dataset, Project, Script, Source, Sql } from "../language/model/types";
 import { freeNamesIn } from "../language/sql/scopes/free-names";
@@ -25,7 +26,8 @@ export class Nameless implements Wording {
       const named = isOnFiles ? fileDatasetNamed(this.project, name) : undefined;
       return named?.source && this.input(named.source, sourceIdentity(named.source, named.name, this.root));
     };
-    const names = freeNamesIn(sql.source.text, dialect, isOnFiles ? dataset.name : undefined);
+    // A built-in template goes by its arguments alone.
+    const names = isBuiltIn(sql) ? [] : freeNamesIn(sql.source.text, dialect, isOnFiles ? dataset.name : undefined);
     const numbers = new Map<Token, string>();
     const standIn = ({ token, meaning }: SqlName): string | undefined =>
       "definition" in meaning

@@ -50,7 +50,7 @@ export const age: MeasureDefinition<Age> = {
     const remarks = later > 0 ? yield* remarkOnLater(later, column, whole) : {};
     const found: Measurement = { value: null, unit: "seconds", failed: null, tested: null, unknown: null, ...remarks };
     if (!lastsUntil) return [{ ...found, verdict: yield* withNoValue(column, whole, rule) }];
-    const elapsed = new Big(rows.now.epochMs).div(1000).minus(lastsUntil);
+    const elapsed = new Big(rows.nowMs).div(1000).minus(lastsUntil);
     return [{ ...found, value: elapsed.lt(0) ? "0" : elapsed.toFixed() }];
   },
 };
@@ -58,9 +58,9 @@ export const age: MeasureDefinition<Age> = {
 /** Values after a past data date are to be expected. Those in the future have no age, and so were not judged. */
 function* remarkOnLater(later: number, column: Name, reading: Reading): Work<Pick<Measurement, "notes" | "doubts">> {
   const { rows } = reading;
-  const { now, period, timezone } = rows;
+  const { nowMs, period, timezone } = rows;
   const clauses = [`${counted(later, "later value")} ignored`];
-  if (now.epochMs === period.end(timezone).epochMs) return { notes: clauses };
+  if (nowMs === period.end(timezone).epochMs) return { notes: clauses };
   const bound = momentAt(upToNow(rows).epochMs + CLOCK_SLACK_MS, timezone);
   const { later: future } = yield* readNewest(column, reading, bound);
   return future > 0 ? { doubts: clauses } : { notes: clauses };

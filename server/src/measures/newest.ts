@@ -123,7 +123,7 @@ function secondsOf(cell: string, { text, location }: Name): Big {
 }
 
 /** The bound that lets in everything up to now. At the end of a period, that moment itself is the next one's. */
-export function upToNow({ now, period, timezone }: RowsSql): Moment {
-  if (now.epochMs === period.end(timezone).epochMs) return now;
-  return momentAt(Math.floor(now.epochMs / 1000) * 1000 + 1000, timezone);
+export function upToNow({ nowMs, period, timezone }: RowsSql): Moment {
+  if (nowMs === period.end(timezone).epochMs) return momentAt(nowMs, timezone);
+  return momentAt(Math.floor(nowMs / 1000) * 1000 + 1000, timezone);
 }

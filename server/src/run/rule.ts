@@ -21,12 +21,8 @@ export function* judgeRule(baselines: Baselines, rule: Rule, period: Period): Wo
     const [whole] = measurements;
     yield* recorder.record(rule, period, measurements);
     const unsaved = yield* saveFailedRows(recorder, rule, period, whole);
-    const verdictOn = function* (measurement: Measurement): Work<Verdict> {
-      const earlier = yield* baselines.before(rule, period, measurement.group);
-      const notes = [...(measurement.notes ?? []), ...earlier.notes, ...unsaved];
-      return judge(rule, { ...measurement, notes }, period, earlier.samples);
-    };
-    const verdict = (yield* all(measurements.map(verdictOn))).reduce(worseOf);
+    const verdicts = measurements.map((one) => verdictOn(one, baselines, rule, period, unsaved));
+    const verdict = (yield* all(verdicts)).reduce(worseOf);
     const finished = resultOf(run, rule, period, verdict, whole);
 
     const { sampleRows = 0 } = run.options;
@@ -41,4 +37,16 @@ export function* judgeRule(baselines: Baselines, rule: Rule, period: Period): Wo
   } catch (error) {
     return errorOf(run, rule, period, error);
   }
+}
+
+function* verdictOn(
+  measurement: Measurement,
+  baselines: Baselines,
+  rule: Rule,
+  period: Period,
+  lastNotes: readonly string[],
+): Work<Verdict> {
+  const earlier = yield* baselines.before(rule, period, measurement.group);
+  const notes = [...(measurement.notes ?? []), ...earlier.notes, ...lastNotes];
+  return judge(rule, { ...measurement, notes }, period, earlier.samples);
 }

@@ -1,5 +1,4 @@
 import { UserError } from "../../base/errors";
-import type { Moment } from "../../base/time/zones";
 import type { Descriptor } from "../descriptor";
 import { plainNumber } from "../literals";
 import type { ZoneOffsets } from "../offsets";
@@ -8,7 +7,7 @@ import type { Operand } from "../spelling";
 export interface MacroContext {
   readonly timezone: string;
   /** Now, or the end of a past period. */
-  readonly now: Moment;
+  readonly nowMs: number;
   /** Told the SQL of each operand that a macro tests for NaN, or for text in place of a number. */
   readonly onStrayTest?: (operand: string) => void;
 }

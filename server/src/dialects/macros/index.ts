@@ -45,14 +45,14 @@ export function writeMacro(
   if (operands.length < required || operands.length > macro.takes.length) {
     throw new UserError("invalid", `The macro is called as ${name}(${macro.takes.join(", ")}).`);
   }
-  const { timezone, now, onStrayTest } = context;
+  const { timezone, nowMs, onStrayTest } = context;
   // To copy the descriptor would cost more than most macros do.
   const writer = Object.assign(Object.create(dialect) as Descriptor, {
     ...(onStrayTest && reportingStrayTests(dialect, onStrayTest)),
     toText: (TESTS_OF_TEXT.has(name) && dialect.toWrittenText) || dialect.toText,
     timezone,
-    nowMs: now.epochMs,
-    offsets: () => zoneOffsets(timezone, now.epochMs),
+    nowMs,
+    offsets: () => zoneOffsets(timezone, nowMs),
   });
   return macro.write(writer, ...operands);
 }

@@ -5,19 +5,17 @@ import { isNameToken, isReserved } from "./words";
 
 /** A macro's operands are SQL too, so `${name(a, b)}` is read as the variable `${name` and then `(a, b)`. */
 export function flatTokens(text: string, dialect: DialectName | undefined, offset = 0, depth = 0): Token[] {
-  return codeTokens(text, dialect).flatMap((found) => {
-    const token = { ...found, start: found.start + offset, end: found.end + offset };
-    const open = token.kind === "variable" && depth < LIMITS.templateDepth ? token.text.indexOf("(") : -1;
-    if (open < 0) return token;
-    const head: Token = {
-      kind: "variable",
-      text: token.text.slice(0, open),
-      start: token.start,
-      end: token.start + open,
-    };
+  const tokens: Token[] = [];
+  for (const found of codeTokens(text, dialect)) {
+    const token = offset === 0 ? found : { ...found, start: found.start + offset, end: found.end + offset };
+    const { kind, start } = token;
+    const open = kind === "variable" && depth < LIMITS.templateDepth ? token.text.indexOf("(") : -1;
+    tokens.push(open < 0 ? token : { kind, text: token.text.slice(0, open), start, end: start + open });
+    if (open < 0) continue;
     const operands = token.text.slice(open, token.unclosed ? undefined : -1);
-    return [head, ...flatTokens(operands, dialect, head.end, depth + 1)];
-  });
+    for (const inner of flatTokens(operands, dialect, start + open, depth + 1)) tokens.push(inner);
+  }
+  return tokens;
 }
 
 /** The word that has a query pair columns by their names, as in NATURAL JOIN and UNION BY NAME. */
