@@ -104,6 +104,64 @@ describe("a baseline", () => {
   });
 });
 
+describe("a reload that changes every day", () => {
+  const days = (last: number, count: number) =>
+    Object.fromEntries(Array.from({ length: last }, (_, index) => [index + 1, count]));
+
+  for (const method of ["day_1", "avg_7d"])
+    it(`blocks ${method} on a retry too, until the table is mended`, async () => {
+      const { check } = daily(DAY_1.replace("day_1", method));
+      for (const date of [21, 22, 23, 24, 25]) await check(date, days(date, 10));
+      for (let attempt = 0; attempt < 2; attempt++) {
+        const { results, blocked } = await check(26, days(26, 20));
+        assert.ok(blocked);
+        assert.match(results[0]!.message, /^earlier days have changed .* t.r gives 20 rows, up 100% on .* 10\b/);
+        assert.deepEqual([results[0]!.id, results[0]!.date], ["t.changed_past", day(23)]);
+      }
+      assert.equal(exitCodeOf(await check(26, days(26, 10))), 0);
+    });
+
+  it("is the new past from the next data date on", async () => {
+    const { check } = daily(DAY_1.replace("day_1", "avg_7d"));
+    for (const date of [24, 25]) await check(date, days(date, 10));
+    assert.equal(exitCodeOf(await check(26, days(26, 20))), 1);
+    assert.equal(exitCodeOf(await check(27, days(27, 20))), 0);
+  });
+
+  it("is not what days that fill up within recheck are", async () => {
+    const { check } = daily(DAY_1.replace("> 50%", "> 50%\n    direction: up"));
+    for (const date of [22, 23, 24, 25, 26]) {
+      const counts = { ...days(date, 100), [date - 1]: 60, [date]: 10 };
+      assert.equal(exitCodeOf(await check(date, counts)), 0);
+    }
+  });
+});
+
+describe("a month's rows", () => {
+  const monthly = (method: string, november: number) =>
+    new TestProject({
+      "202610.csv": csvOfDays({ [day(0)]: 10 }),
+      "202611.csv": csvOfDays({ [day(1)]: november }),
+      "rules.dqrule": `dataset t\n  file: $[yyyymm].csv\n  ${DAY_1.replace("day_1", method)}`,
+    });
+
+  it("are compared with the month before, and never with themselves", async () => {
+    const { results } = await monthly("previous_cycle", 20).run({ nowMs: noon(day(20)) });
+    assert.equal(results[0]!.message, "20 rows, up 100% on the 10 of 2026-10-31 (fail > 50%)");
+    assert.deepEqual(lines(await monthly("avg_7d", 20).run({ nowMs: noon(day(20)) })), ["t.r 20 no_data"]);
+  });
+
+  it("are compared with what yesterday's run found in them", async () => {
+    const project = monthly("day_1", 12);
+    await project.run({ nowMs: noon(day(20)) });
+    const report = await project.write({ "202611.csv": csvOfDays({ [day(1)]: 24 }) }).run({ nowMs: noon(day(21)) });
+    assert.deepEqual(
+      report.results.map(({ message }) => message),
+      ["24 rows, up 100% on the 12 of the day before (fail > 50%)"],
+    );
+  });
+});
+
 describe("late rows", () => {
   const BAD = `${day(25)},-5\n`;
 
@@ -116,6 +174,27 @@ describe("late rows", () => {
     assert.deepEqual(lines(await check(26, { 25: 2, 26: 2 }, BAD)), ["t.r 25 fail", "t.r 26 pass"]);
     assert.deepEqual(lines(await check(26, { 25: 3, 26: 2 })), ["t.r 25 pass", "t.r 26 pass"]);
     assert.deepEqual(lines(await check(26, { 25: 3, 26: 2 })), ["t.r 26 pass"]);
+  });
+
+  for (const [what, edited] of Object.entries({
+    "the only rule": "rule r\n    expect: amount >= 1",
+    "the dataset's where": `where: amount IS NOT NULL\n  ${POSITIVE}`,
+  }))
+    it(`are found after an edit of ${what}`, async () => {
+      const { project, check } = daily(POSITIVE);
+      await check(24, { 24: 2 });
+      await check(25, { 24: 2, 25: 2 });
+      project.write({ "rules.dqrule": readFileSync(project.path("rules.dqrule"), "utf8").replace(POSITIVE, edited) });
+      const counts = { 24: 2, 25: 2, 26: 2, 27: 2 };
+      assert.deepEqual(lines(await check(27, counts, BAD)), ["t.r 25 fail", "t.r 26 pass", "t.r 27 pass"]);
+      assert.deepEqual(lines(await check(27, counts, BAD)), ["t.r 25 fail", "t.r 27 pass"]);
+    });
+
+  it("are a warning when the dataset's where loses them to NULL", async () => {
+    const { check } = daily(POSITIVE, "  where: amount != 7\n");
+    assert.deepEqual(lines(await check(25, { 25: 2 })), ["t.r 25 pass"]);
+    const report = await check(26, { 25: 2, 26: 2 }, `${day(25)},\n`);
+    assert.deepEqual(lines(report), ["t.unchecked_rows 26 warn", "t.r 26 pass"]);
   });
 
   it("are checked again after a run that could not judge them", async () => {
@@ -334,8 +413,11 @@ describe("the history cache", () => {
           const cached = await project.run({ nowMs, dates: givenAge === null ? undefined : [day(today - givenAge)] });
           const dates = cached.datasets.map((one) => one.date);
           const fresh = await project.run({ nowMs, dates, record: false, historyFolder: project.path("none") });
+          // That one result is about the difference between the table and its history.
           const verdicts = ({ results }: Report) =>
-            results.map((one) => [one.id, one.date, one.outcome, one.message, one.comparisons]);
+            results
+              .filter(({ id }) => id !== "t.changed_past")
+              .map((one) => [one.id, one.date, one.outcome, one.message, one.comparisons]);
           assert.deepEqual(verdicts(cached), verdicts(fresh));
         }
       },

@@ -26,6 +26,8 @@ export interface Entry {
   readonly empty?: true;
   /** Measured as a later date's baseline, and judged by no run. */
   readonly backfilled?: true;
+  /** The value that it had until the run for the date `on` found its rows changed, long after they were due. */
+  readonly restated?: { readonly from: string; readonly on: string };
   /** How many rows the dataset had on the date, and for dated files a digest of their names, sizes and times. */
   readonly rows?: number;
   readonly files?: string;

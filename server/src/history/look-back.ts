@@ -6,6 +6,7 @@ import { sampleValue } from "../judge/judge";
 import type { Group, Sample } from "../judge/types";
 import type { Window } from "../judge/windows";
 import type { Denoise, Rule } from "../language/model/types";
+import type { Timing } from "../measures/timing";
 import { measurementOf } from "./format";
 import type { FileFault } from "./scope-files";
 import type { Series } from "./series";
@@ -18,8 +19,7 @@ export interface Past {
   readonly rule: Rule;
   readonly series: Series;
   readonly denoise: readonly Denoise[];
-  /** Whether a period that history lacks can be measured now. */
-  readonly canBackfill: boolean;
+  readonly timing: Timing;
   /** Tells of periods that history lacks, and that the table is known to have no rows for. */
   readonly isEmpty?: (period: Period) => boolean;
   readonly group?: Group;
@@ -48,7 +48,8 @@ export async function loadAndLookBack(past: Past, window: Window, period: Period
 
 /** Undefined when the window reaches a period that is not loaded. */
 export function lookBack(past: Past, window: Window, period: Period): LookBack | undefined {
-  const { rule, series, denoise, canBackfill, isEmpty, group } = past;
+  const { rule, series, denoise, timing, isEmpty, group } = past;
+  const { canBackfill } = timing;
   const { near, far, latest, standInStep } = window;
   const found: LookBack = { samples: [], recorded: [], gaps: [], leftOut: [], faults: [] };
   // An earlier period stands in only if each one after it, up to the window's own, was empty or cannot be measured now.
@@ -64,13 +65,16 @@ export function lookBack(past: Past, window: Window, period: Period): LookBack |
     if (!series.isLoaded(earlier)) return undefined;
     const { entry, isNew, fault } = series.read(earlier, group);
     if (fault) found.faults.push(fault);
+    // Measured now, such a period would be the judged one over again. Only a sample from an earlier run says more.
+    const isSame = timing.sharesRows(earlier, period);
+    if (isSame && (!entry || isNew || entry.backfilled || entry.empty)) continue;
     if (!entry || (canBackfill && !isNew && entry.empty)) {
       found.gaps.push(earlier);
       if (canBackfill && standInStep && !(isEmpty ? isEmpty(earlier) : entry?.empty)) mayStandIn = false;
       continue;
     }
     if (!mayStandIn) break;
-    if (!isNew) found.recorded.push(earlier);
+    if (!isNew && !isSame) found.recorded.push(earlier);
     const value = entry.empty || (standInStep && entry.rows === 0) ? null : sampleValue(measurementOf(entry));
     if (value === null) continue;
     const standsFor = distance > far ? period.plus(-near) : undefined;

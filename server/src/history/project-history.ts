@@ -58,6 +58,13 @@ export class ProjectHistory {
     });
   }
 
+  /** A dataset's checks, filed where no edit of its rules or of its `where` moves them. */
+  checkLogOf(dataset: Dataset): Series {
+    const scope = digestOf(scopeIdentity({ ...dataset, where: undefined }, this.root));
+    const filing = { scope, series: digestOf({ checks: dataset.name }), inherited: undefined };
+    return new Series(this.view, filing, "", undefined);
+  }
+
   /** Undefined for a measure that reads the same with its names taken out, and so that no rename can change. */
   private lineageOf(
     subject: Rule | Probe,

@@ -37,7 +37,6 @@ const NOTHING: Stored = { entries: {}, files: [], faults: [] };
 /** The history of one dataset scope: a folder for each month, and in it as a rule one file for each period. */
 export class ScopeFiles {
   private readonly months = new Map<string, Promise<Map<Period, PeriodFile[]>>>();
-  private readonly unsettled = new Map<Period, ReadonlySet<string>>();
   private readonly loaded = new Map<Period, Settled<Stored>>();
 
   constructor(
@@ -81,15 +80,6 @@ export class ScopeFiles {
     const entry = entries[key];
     const fault = faults.find(({ at }) => !entry || at >= entry.at);
     return fault ? { fault } : { entry };
-  }
-
-  /** The ids of the rules that any series has marked to check a loaded period again. */
-  unsettledIn(period: Period): ReadonlySet<string> {
-    return cached(this.unsettled, period, () => {
-      const { entries } = unwrap(this.loaded.get(period) ?? { value: NOTHING });
-      const checks = Object.values(entries).flatMap(({ checked = {} }) => Object.entries(checked));
-      return new Set(checks.flatMap(([id, count]) => (count === null ? id : [])));
-    });
   }
 
   /**

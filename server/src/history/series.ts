@@ -60,11 +60,6 @@ export class Series {
     this.view.add({ ...filing, group }, period, { ...entry, schema, inputs: lineage?.inputs });
   }
 
-  /** Whether a rule of this id must check the period again, under whichever measure it had then. */
-  wasLeftUnsettled(ruleId: string, period: Period): boolean {
-    return this.scopes.some((files) => files.unsettledIn(period).has(ruleId));
-  }
-
   private async *listed(): AsyncIterable<Period> {
     const [only, another] = this.scopes;
     // One scope's months are listed only as far back as they are wanted.

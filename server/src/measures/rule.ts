@@ -16,7 +16,7 @@ import { definitionOf } from ".";
 import type { MeasureContext, Statement } from "./definition";
 import { addsNullRows, nullCount } from "./null-columns";
 import { type Stray, strayCount, straysOf, withStrays } from "./strays";
-import { counterpartInStep, hasDatedRows, hasOwnRows, isPartitioned, type Timing } from "./timing";
+import { counterpartInStep, hasDatedRows, hasOwnRows, isPartitioned, sameRowsTest, type Timing } from "./timing";
 
 const NO_TYPES: Measurement = {
   ...{ value: null, unit: "number", failed: null, tested: 0, unknown: null },
@@ -31,6 +31,7 @@ export function timingOf(subject: Rule | Probe, project: Project): Timing {
       dependsOnPeriod: hasDatedRows(subject.dataset, rule),
       isPerPeriod: rule !== undefined && hasOwnRows(rule),
       canBackfill: false,
+      sharesRows: sameRowsTest(rule),
     };
   const definition = definitionOf(measure);
   const { looksAt } = definition;
@@ -40,6 +41,7 @@ export function timingOf(subject: Rule | Probe, project: Project): Timing {
     dependsOnPeriod,
     isPerPeriod: looksAt !== "whole table" && hasOwnRows(rule) && followsItsPeriod,
     canBackfill: looksAt === "period's rows" && dependsOnPeriod && isPartitioned(rule.dataset),
+    sharesRows: sameRowsTest(rule),
   };
 }
 

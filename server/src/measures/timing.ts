@@ -1,9 +1,10 @@
 // How a dataset's rows and a rule's SQL go by the period.
+import type { Period } from "../base/time/period";
 import { fragmentOf } from "../compile/fragments";
 import { MACROS } from "../dialects/macros";
 import { hasDatedPath } from "../language/model/file-datasets";
 import type { Dataset, Measure, Project, Rule, Sql } from "../language/model/types";
-import { hasDateVariable } from "../language/sql/variables";
+import { expandDateVariables, hasDateVariable } from "../language/sql/variables";
 
 export interface Timing {
   /** Measuring for another period could give another value at the same moment. */
@@ -12,6 +13,8 @@ export interface Timing {
   readonly isPerPeriod: boolean;
   /** An earlier period can be measured now, and would give what it gave then. */
   readonly canBackfill: boolean;
+  /** Whether two periods stand for the same rows, as the days of a month do under `$[yyyymm]`. */
+  sharesRows(one: Period, other: Period): boolean;
 }
 
 /** Whether each period has rows of its own, which are still there to be measured later. */
@@ -22,6 +25,17 @@ export function isPartitioned(dataset: Dataset): boolean {
 /** As `isPartitioned`, for the rows that a rule sees. */
 export function hasOwnRows({ dataset, scope }: Rule): boolean {
   return hasDatedPath(dataset) || (scope !== "table" && hasDatedPartition(dataset));
+}
+
+/** The `sharesRows` of a rule. */
+export function sameRowsTest(rule: Rule | undefined): Timing["sharesRows"] {
+  if (!rule || rule.dataset.partition?.kind === "column" || !hasOwnRows(rule)) return () => false;
+  const { source, partition, where, dialect } = rule.dataset;
+  const sql = [partition?.predicate, where, rule.where, ...(rule.measure?.sql ?? [])];
+  const words = sql.flatMap((one) => (one ? fragmentOf(one, dialect).words : []));
+  if (words.some(isDay)) return () => false;
+  const dated = [source && "path" in source ? source.path : "", ...words].filter(hasDateVariable).join();
+  return (one, other) => expandDateVariables(dated, one.day) === expandDateVariables(dated, other.day);
 }
 
 /** Whether the period decides which rows a rule sees, or with none which rows the dataset has. */
@@ -52,9 +66,10 @@ function hasDatedPartition(dataset: Dataset): boolean {
 }
 
 function readsPeriod(sql: Sql | undefined, { dialect }: Dataset): boolean {
-  if (!sql) return false;
-  const isDatedMacro = (word: string): unknown => word.startsWith("${") && MACROS[word.slice(2, -1)]?.dependsOnPeriod;
-  return fragmentOf(sql, dialect).words.some(
-    (word) => word === "${date}" || hasDateVariable(word) || isDatedMacro(word),
-  );
+  return sql !== undefined && fragmentOf(sql, dialect).words.some((word) => isDay(word) || hasDateVariable(word));
+}
+
+/** `${date}`, or a macro that reads the period. */
+function isDay(word: string): boolean {
+  return word === "${date}" || (word.startsWith("${") && Boolean(MACROS[word.slice(2, -1)]?.dependsOnPeriod));
 }

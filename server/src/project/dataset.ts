@@ -26,7 +26,9 @@ import { checkVacuous } from "./vacuous";
 export const IF_EMPTY = "if_empty";
 /** The name of the result that a dataset gets for rows that none of its rules sees. */
 export const UNCHECKED_ROWS = "unchecked_rows";
-const OWN_NAMES = [IF_EMPTY, UNCHECKED_ROWS];
+/** The name of the result that a dataset gets when a change to its earlier days hides a fault. */
+export const CHANGED_PAST = "changed_past";
+const OWN_NAMES = [IF_EMPTY, UNCHECKED_ROWS, CHANGED_PAST];
 
 /** The ids of the results that a dataset can get beside those of its rules. */
 export function ownIdsOf({ name }: Dataset): string[] {

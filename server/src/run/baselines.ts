@@ -172,7 +172,7 @@ export class Baselines {
       rule,
       series: recorder.seriesOf(rule),
       denoise: recorder.reader.run.project.denoise,
-      canBackfill: recorder.timingOf(rule).canBackfill,
+      timing: recorder.timingOf(rule),
       isEmpty: (period) => verified.get(period) === "empty",
     };
   }

@@ -25,7 +25,9 @@ export function emptyResult(run: Run, dataset: Dataset, period: Period): Finishe
 /** A warning about the rows that no rule sees: those with no date, the future's, and those that `where` loses to NULL. */
 export function* uncheckedRows(reader: DatasetReader, period: Period): Work<Finished | undefined> {
   const { dataset, run } = reader;
-  const found = yield* all([unplacedRows(reader, period), lostRows(reader, run.periods ?? [period])]);
+  // A late row that `where` loses changes no count, so its period would not be checked again.
+  const open = dataset.partition?.kind === "column" ? period.preceding(dataset.recheck) : [];
+  const found = yield* all([unplacedRows(reader, period), lostRows(reader, run.periods ?? [...open, period])]);
   const unseen = found.filter((one) => one !== undefined);
   if (!unseen[0]) return undefined;
   const message = unseen.map((one) => one.message).join("; ");

@@ -2,6 +2,7 @@ import type { Period } from "../base/time/period";
 import { scoreOf } from "../judge/score";
 import { all, attempt, start, type Work } from "../plan/work";
 import type { Baselines } from "./baselines";
+import { changedPast } from "./changed-past";
 import { emptyResult } from "./own-results";
 import { reportProbes, runProbe } from "./probes";
 import { isUnsettled } from "./recheck";
@@ -54,6 +55,7 @@ export function* judgePeriod(
   const owns = [
     "error" in emptiness && errorOf(run, dataset, period, emptiness.error),
     isEmpty && emptyResult(run, dataset, period),
+    isRecheck && (yield* changedPast(baselines, judged, period)),
     ...(findings ? yield* findings : []),
   ];
   for (const own of owns) {
@@ -66,7 +68,7 @@ export function* judgePeriod(
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
   const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsPeriod));
-  yield* all(perPeriod.map((rule) => recorder.recordCheck(rule, period, isSettled)));
+  yield* recorder.recordChecks(perPeriod, period, isSettled);
   const probed = reportProbes(yield* probing);
   return {
     period,

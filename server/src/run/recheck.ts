@@ -21,6 +21,7 @@ export async function loadWatched(recorder: Recorder, rules: readonly Rule[], la
   for (const rule of rules) {
     const isChecked = (period: Period): boolean => countsChecked(recorder, rule, period).length > 0;
     for (const period of recent) {
+      if (recorder.timingOf(rule).sharesRows(period, last)) continue;
       const since = isChecked(period) ? period.plus(-1) : await lastRoutineCheck(recorder, rule, period);
       // An outage may have lasted longer than `recheck`.
       const older = since && period === recent.at(-1) ? since.plus(1).through(period.plus(-1)) : [];
@@ -67,10 +68,12 @@ function* missesALoad(states: PeriodStates, { dataset }: Rule, empty: Period): W
 }
 
 async function lastRoutineCheck(recorder: Recorder, rule: Rule, period: Period): Promise<Period | undefined> {
+  const { checkLog } = recorder;
   const series = recorder.seriesOf(rule);
   for (const earlier of period.preceding(PERIODS_TO_FIND_A_CHECK)) {
-    if (!series.isLoaded(earlier)) await series.load([earlier]);
-    if (series.read(earlier).entry?.routine) return earlier;
+    for (const one of [series, checkLog]) if (!one.isLoaded(earlier)) await one.load([earlier]);
+    const { routine, checked = {} } = checkLog.read(earlier).entry ?? {};
+    if (series.read(earlier).entry?.routine || (routine && rule.id in checked)) return earlier;
   }
   return undefined;
 }
@@ -80,6 +83,7 @@ function countsChecked(recorder: Recorder, rule: Rule, period: Period): (number 
   const checks = new Map(Object.entries(recorder.checksOf(rule, period) ?? {}));
   const own = checks.get(rule.id);
   if (own !== undefined) return [own];
-  // An edit starts a new series, but a period that the rule failed before the edit must still be checked again.
-  return checks.size === 0 && recorder.seriesOf(rule).wasLeftUnsettled(rule.id, period) ? [null] : [...checks.values()];
+  // An edit starts a new series, but does not undo the check that came before it.
+  const logged = checks.size === 0 ? recorder.checkLog.read(period).entry?.checked?.[rule.id] : undefined;
+  return logged === undefined ? [...checks.values()] : [logged];
 }

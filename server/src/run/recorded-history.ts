@@ -42,7 +42,7 @@ export class RecordedHistory {
     const { history } = this;
     const { denoise } = history.project;
     const series = await this.knownSeriesOf(rule);
-    const past = { rule, series, denoise, canBackfill: timingOf(rule, history.project).canBackfill };
+    const past = { rule, series, denoise, timing: timingOf(rule, history.project) };
     const recorded = await recordedEntries(series, range);
     const points: ChartPoint[] = [];
     for (const { period, entry } of recorded) {

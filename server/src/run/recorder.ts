@@ -10,7 +10,7 @@ import type { Group, Measurements } from "../judge/types";
 import type { Dataset, Probe, Rule } from "../language/model/types";
 import { timingOf } from "../measures/rule";
 import { counterpartInStep, isPartitioned, type Timing } from "../measures/timing";
-import { orElse, type Pending, start, type Work } from "../plan/work";
+import { all, orElse, type Pending, start, type Work } from "../plan/work";
 import { IF_EMPTY } from "../project/dataset";
 import { hasNoRows } from "./partition";
 import { type PeriodState, PeriodStates, recordedRows } from "./period-states";
@@ -18,6 +18,8 @@ import type { DatasetReader } from "./reader";
 
 /** Adds what one dataset measures to the run's history, where later periods of the run find it at once. */
 export class Recorder {
+  /** Which rules have checked each period, whatever they measured then. */
+  readonly checkLog: Series;
   private readonly series = new Map<Rule | Probe, Settled<Series>>();
   private readonly timings = new Map<Rule | Probe, Timing>();
   private readonly states = new Map<string, PeriodStates>();
@@ -29,6 +31,7 @@ export class Recorder {
 
   constructor(readonly reader: DatasetReader) {
     const { run, dataset, calendarPeriod } = reader;
+    this.checkLog = run.history.checkLogOf(dataset);
     this.today = Period.at(run.nowMs, dataset.timezone);
     // Just one period: were it both yesterday and today, today's value would be its own baseline.
     this.present = [calendarPeriod, this.today, this.today.plus(-1)].find((period) => run.periods?.includes(period));
@@ -41,6 +44,7 @@ export class Recorder {
       this.series.set(subject, series);
       if ("value" in series) await series.value.load(periods);
     }
+    if (subjects.some((subject) => this.timingOf(subject).isPerPeriod)) await this.checkLog.load(periods);
   }
 
   /** Throws when its history could not be loaded. */
@@ -99,7 +103,8 @@ export class Recorder {
   *record(rule: Rule, period: Period, [whole, ...groups]: Measurements, backfilled?: true): Work<void> {
     const facts = yield* this.factsOf(rule, period, backfilled);
     if (!facts) return;
-    this.add(rule, period, { ...entryOf(whole), backfilled, ...facts });
+    const restated = backfilled && (yield* this.restatement(rule, period));
+    this.add(rule, period, { ...entryOf(whole), backfilled, restated, ...facts });
     for (const one of groups) this.add(rule, period, { ...entryOf(one), backfilled }, one.group);
   }
 
@@ -120,15 +125,27 @@ export class Recorder {
     return rows === undefined ? undefined : { [rule.id]: rows };
   }
 
-  /** Notes that a rule has judged what this run recorded. An unsettled period is checked again, whatever its count. */
-  *recordCheck(rule: Rule, period: Period, isSettled: boolean): Work<void> {
+  /** Notes that rules have judged what this run recorded. An unsettled period is checked again, whatever its count. */
+  *recordChecks(rules: readonly Rule[], period: Period, isSettled: boolean): Work<void> {
+    const counts = (yield* all(rules.map((rule) => this.recordCheck(rule, period, isSettled)))).flat();
+    if (counts.length === 0) return;
+    const { checked, routine } = this.checkLog.read(period).entry ?? {};
+    this.checkLog.add(period, {
+      checked: { ...checked, ...Object.fromEntries(counts) },
+      routine: this.reader.run.periods ? routine : true,
+    });
+  }
+
+  /** Gives the rule's id with its count, unless this run recorded nothing for it. */
+  private *recordCheck(rule: Rule, period: Period, isSettled: boolean): Work<[string, number | null][]> {
     const counterpart = this.counterpartStatesOf(rule);
     const other = counterpart ? yield* orElse(counterpart.state(period), () => undefined) : { rows: 0 };
     const { entry, isNew } = this.seriesOf(rule).read(period);
-    if (!isNew || entry?.rows === undefined) return;
+    if (!isNew || entry?.rows === undefined) return [];
     const count = isSettled && other ? entry.rows + other.rows : null;
     const routine = this.reader.run.periods ? entry.routine : true;
     this.add(rule, period, { ...entry, routine, checked: { ...entry.checked, [rule.id]: count } });
+    return [[rule.id, count]];
   }
 
   private *findEmptiness(period: Period): Work<boolean> {
@@ -154,6 +171,15 @@ export class Recorder {
     const state = yield* orElse(this.statesOf(rule).state(period), (): PeriodState => ({ rows: 0 }));
     if (!backfilled && (yield* this.hasExpired(rule, period, state))) return undefined;
     return { ...state, empty: (canBackfill && state.rows === 0) || undefined, ...this.earlierChecks(rule, period) };
+  }
+
+  /** What a baseline was before this data date's runs measured it again. One that late rows may still reach has none. */
+  private *restatement(rule: Rule, period: Period): Work<Entry["restated"]> {
+    const own = yield* this.reader.firstPeriod();
+    const { entry = {}, isNew } = this.seriesOf(rule).read(period);
+    if (entry.restated?.on === String(own)) return entry.restated;
+    const wasFinal = !isNew && !entry.partial && own.since(period) > rule.dataset.recheck;
+    return wasFinal && entry.value !== undefined ? { from: entry.value, on: String(own) } : undefined;
   }
 
   /** What a new measurement of a period takes over from the one that it replaces. */

@@ -1,0 +1,50 @@
+// A reload that doubles every day doubles the baselines too, so only what history had recorded can show it.
+import type { Period } from "../base/time/period";
+import { judge } from "../judge/judge";
+import { isWorse, worseOf } from "../judge/raised";
+import type { Verdict } from "../judge/types";
+import type { Rule } from "../language/model/types";
+import type { Work } from "../plan/work";
+import { CHANGED_PAST } from "../project/dataset";
+import type { Baselines } from "./baselines";
+import { type Finished, resultOf } from "./results";
+
+/**
+ * For a period that is checked again, the worst outcome that a rule escaped only because its baselines have changed.
+ * It is a result of its own, since a rule's verdict must not depend on what history holds.
+ */
+export function* changedPast(
+  baselines: Baselines,
+  judged: readonly Finished[],
+  period: Period,
+): Work<Finished | undefined> {
+  const { run, dataset } = baselines.recorder.reader;
+  const escaped: Pick<Verdict, "outcome" | "message">[] = [];
+  for (const { subject: rule, result } of judged) {
+    if (!rule || !("measure" in rule) || result.denoised || !isWorse("fail", result.outcome)) continue;
+    const { outcome, message } = (yield* verdictOnRecorded(baselines, rule, period)) ?? result;
+    if (outcome === "no_data" || !isWorse(outcome, result.outcome)) continue;
+    escaped.push({
+      outcome: rule.blocking ? outcome : "warn",
+      message: `earlier days have changed in the table. Against what they held before, ${rule.id} gives ${message}`,
+    });
+  }
+  if (escaped.length === 0) return undefined;
+  const finished = resultOf(run, dataset, period, { ...escaped.reduce(worseOf), ownName: CHANGED_PAST });
+  return { ...finished, brief: "earlier days changed" };
+}
+
+/** Undefined when none of the rule's baselines has changed. */
+function* verdictOnRecorded(baselines: Baselines, rule: Rule, period: Period): Work<Verdict | undefined> {
+  const { reader } = baselines.recorder;
+  const series = baselines.recorder.seriesOf(rule);
+  const on = String(yield* reader.firstPeriod());
+  const { samples } = yield* baselines.before(rule, period);
+  const recorded = samples.map((sample) => {
+    const { restated } = series.read(sample.period).entry ?? {};
+    return restated?.on === on ? { ...sample, value: restated.from } : sample;
+  });
+  if (recorded.every((sample, at) => sample === samples[at])) return undefined;
+  const [whole] = yield* reader.measure(rule, period);
+  return judge(rule, whole, period, recorded);
+}
