@@ -79,6 +79,12 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       [calm("sky != 'snow'\nnulls: pass")]: "pass: 0 of 2 rows fail",
       [calm("sky = 'sun'")]: "pass: 0 of 1 row fails",
       [calm("sky <> ''")]: "pass: 0 of 3 rows fail",
+      [calm("sky NOT IN ('')")]: "pass: 0 of 3 rows fail",
+      [calm("NOT (sky = '')")]: "pass: 0 of 3 rows fail",
+      "expect: wind <> 30\nwhere: gust <> 0.0": "pass: 0 of 4 rows fail",
+      "expect: wind <> 30\nwhere: gust <> 0.5": `warn: 0 of 4 rows fail${lost}`,
+      [calm("sky NOT IN ('', 'snow')")]: `warn: 0 of 2 rows fail${lost}`,
+      ...(/postgres|duckdb/.test(database.dialect) && { [calm("sky !~ 'snow'")]: `warn: 0 of 2 rows fail${lost}` }),
       [calm("sky = 'sun' AND id != 9")]: "pass: 0 of 1 row fails",
       [calm("sky != 'snow' AND sky IS NOT NULL")]: "pass: 0 of 2 rows fail",
       [calm("sky != 'snow' OR sky IS NULL")]: "fail: 1 of 4 rows fails",
@@ -110,6 +116,21 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       "expect: wind >= 0 OR wind <= 50": `error: ${every}`,
       "expect: sky != 'sun' OR sky != 'rain'": `error: ${every}`,
       "expect: wind < 50\nwhere: id = 1 AND id = 2": `error: ${none}`,
+      "expect: 5 < wind OR wind < 50": `error: ${every}`,
+      "forbid: abs(wind) < 5 AND abs(wind) > 50": `error: ${none}`,
+      "expect: sky NOT LIKE 's%' OR sky NOT LIKE 'r%'": `error: ${every}`,
+      "expect: sky NOT IN ('sun', 'snow') OR sky NOT IN ('rain')": `error: ${every}`,
+      "forbid: wind IN (10, 20) AND wind = 30": `error: ${none}`,
+      "expect: 50 < wind OR wind < 5": "fail: 3 of 5 rows fail",
+      "forbid: sky LIKE 's%' AND sky LIKE 'su%'": "fail: 1 of 5 rows fails; 2 are NULL",
+      "forbid: sky LIKE 's%' AND sky LIKE '%n'": "fail: 1 of 5 rows fails; 2 are NULL",
+      "forbid: sky LIKE 's%' AND sky = 'sun'": "fail: 1 of 5 rows fails; 2 are NULL",
+      "forbid: wind IN (10, 20) AND wind IN (20, 30)": "fail: 1 of 5 rows fails",
+      ...(/postgres|duckdb/.test(database.dialect) && {
+        "forbid: 1 = ANY(ARRAY[id, wind]) AND 10 = ANY(ARRAY[id, wind])": "fail: 1 of 5 rows fails",
+      }),
+      "forbid: wind IN (10, 20) AND wind > 15": "fail: 1 of 5 rows fails",
+      "forbid: wind IN (10, 20) AND wind NOT IN (30)": "fail: 2 of 5 rows fail",
       "forbid: wind < 0 OR wind > 50": "fail: 1 of 5 rows fails",
       "expect: wind >= 0 AND wind <= 50": "fail: 1 of 5 rows fails",
       "expect: wind > 9 AND wind < 10.5": "fail: 4 of 5 rows fail",
@@ -129,6 +150,14 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       "expect: wind >= wind": refused,
       [orphans("id = id")]: refused,
       [orphans("b.id = id")]: refused,
+      [orphans("ABS(b.id) = abs( id )")]: refused,
+      [`failed_rows: SELECT a.* ${FROM} a JOIN kinds k ON k.name = name`]: refused,
+      "forbid: wind <> wind":
+        "error: Both sides are the same column, whose type has no NaN. To find missing values, use not_null.",
+      "expect: wind + 1 > wind + 2": "fail: 5 of 5 rows fail",
+      [`failed_rows: SELECT count(*) AS n ${FROM} HAVING count(DISTINCT gust) <> count(gust)`]: "fail: 1 row fails",
+      [orphans("abs(id) = abs(a.wind)")]: "fail: 5 rows fail",
+      [orphans("id = a.id")]: "pass: 0 rows fail",
       [orphans("b.id = a.id")]: "pass: 0 rows fail",
       [orphans("b.id = a.wind")]: "fail: 5 rows fail",
     });
@@ -141,6 +170,20 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       "expect: sky IN (SELECT DISTINCT sky FROM kinds k)": `error: ${message}`,
       [`failed_rows: SELECT * ${FROM} WHERE sky NOT IN (SELECT name FROM kinds WHERE name = sky)\nwhere: id < 3`]:
         "pass: 0 rows fail",
+      [`failed_rows: SELECT * ${FROM} a WHERE NOT EXISTS (SELECT 1 FROM kinds WHERE sky = a.sky)\nwhere: id < 3`]: `error: ${message}`,
+      "expect: EXISTS (SELECT 1 FROM kinds WHERE lower(t.sky) = lower(sky))": `error: ${message}`,
+      "expect: lower(sky) IN (SELECT lower(sky) FROM kinds)": `error: ${message}`,
+      "expect: (sky, sky) IN (SELECT name, sky FROM kinds)": `error: ${message}`,
+      "expect: sky = (SELECT sky FROM kinds WHERE name = 'sun')": `error: ${message}`,
+      "expect: sky = ANY (SELECT sky FROM kinds)": `error: ${message}`,
+      "forbid: sky <> ALL (SELECT sky FROM kinds)": `error: ${message}`,
+      "expect: id > 0\nwhere: sky IN (SELECT trim(sky) AS s FROM kinds)": `error: ${message}`,
+      [`failed_rows: SELECT * ${FROM} a WHERE a.sky NOT IN (SELECT a.sky FROM kinds)`]: `error: a.${message}`,
+      ...(database.dialect !== "trino" && {
+        "forbid: sky IN (SELECT coalesce(name, sky) FROM kinds)": "fail: 3 of 5 rows fail; 2 are NULL",
+        "expect: 10 IN (SELECT wind UNION ALL SELECT id)": "fail: 4 of 5 rows fail",
+        "expect: wind < (SELECT id * count(*) FROM kinds)": "fail: 4 of 5 rows fail",
+      }),
       "expect: id IN (SELECT id FROM t)": "pass: 0 of 5 rows fail",
     });
     project.write({ "rules.dqrule": "dataset t\n  rule r\n    expect: sky IN (SELECT sky FROM kinds)\n" });
@@ -152,6 +195,27 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       found.map((each) => [each.word, each.message]),
       [["sky", message]],
     );
+  });
+
+  it("lets a column that may hold NaN be compared with itself", async () => {
+    await database.createTable("n", { columns: { f: "float", d: "decimal" }, rows: [[1.5, 1.5]] });
+    const passed = "pass: 0 of 1 row fails";
+    const decimals = database.dialect === "postgres" && { "forbid: d <> d": passed, "expect: d = d": passed };
+    await expecting("n", { "forbid: f <> f": passed, "expect: f = f": passed, ...decimals });
+  });
+
+  it("refuses a column's name in quotes where no column is read", () => {
+    const refused = (name: string): string =>
+      `error: '${name}' is text, the same in every row. For the column, take the quotes off.`;
+    return expecting("t", {
+      "metric: count(*) - count('gust')\nfail: > 0": refused("gust"),
+      "metric: sum('wind')\nfail: > 0": refused("wind"),
+      "expect: trim('sky') <> ''": refused("sky"),
+      "expect: 'wind' > -1": refused("wind"),
+      "metric: count('x')\nfail: > 0": "fail: 5 (fail > 0)",
+      "forbid: lower('sky') = lower(sky)\nnulls: pass": "pass: 0 of 5 rows fail; 2 are NULL",
+      "forbid: 'sky' IN (sky, 'x')\nnulls: pass": "pass: 0 of 5 rows fail; 2 are NULL",
+    });
   });
 
   if (database.dialect === "postgres")

@@ -2,8 +2,7 @@ import { UserError } from "../base/errors";
 import { settle, type Settled, unwrap } from "../base/settled";
 import type { Period } from "../base/time/period";
 import { earlierFiles, looksBack } from "../compile/earlier";
-import { refOf, tableArgumentsOf, tableNameOf } from "../compile/names";
-import { listingTablesOf } from "../compile/outer-columns";
+import { refOf, tableArgumentsOf, tableNameOf, tablesNamedBy } from "../compile/names";
 import type {
   Dataset,
   Probe,
@@ -56,10 +55,10 @@ export async function bind(
     const files = looksBack(rule) ? earlierFiles(dataset, period).map(({ table }) => table) : [];
     const needed = await source.holding([...own, ...(await source.firstWithRows(files)), ...tableArgumentsOf(rule)]);
     // A table that only the SQL names, and that cannot be read, is the query's to report.
-    return source.adding(needed, listingTablesOf(rule).map(refOf)).catch(() => needed);
+    return source.adding(needed, tablesNamedBy(rule).map(refOf)).catch(() => needed);
   };
   const needy = rules.filter(
-    (rule) => looksBack(rule) || tableArgumentsOf(rule).length + listingTablesOf(rule).length > 0,
+    (rule) => looksBack(rule) || tableArgumentsOf(rule).length + tablesNamedBy(rule).length > 0,
   );
   const catalogs = new Map<Rule, Settled<Catalog>>(
     await Promise.all(needy.map(async (rule) => [rule, await settle(catalogOf(rule))] as const)),

@@ -6,13 +6,15 @@ import { SqlTree } from "./expressions/tree";
 import { chains } from "./traps/chains";
 import { dateArithmetic, dateCasts, mismatchedDates, unquotedDates } from "./traps/dates-as-numbers";
 import { division, type Use } from "./traps/division";
-import { selfComparison, wrongJoint } from "./traps/foregone";
+import { wrongJoint } from "./traps/foregone";
 import { notIn } from "./traps/not-in";
 import { numerals } from "./traps/numerals";
+import { quotedColumn } from "./traps/quoted-columns";
 import { remainders } from "./traps/remainders";
+import { outerList, selfComparison } from "./traps/self-comparisons";
 import { timesAsText } from "./traps/times-as-text";
 
-const REFUSALS = [chains, wrongJoint, selfComparison];
+const REFUSALS = [chains, wrongJoint, selfComparison, outerList, quotedColumn];
 /** Those that rewrite a node's parts come before those that wrap all of it. */
 const TRAPS = [...REFUSALS, remainders, numerals, timesAsText, dateCasts, dateArithmetic, mismatchedDates, notIn];
 

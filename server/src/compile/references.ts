@@ -1,7 +1,7 @@
 import type { Column, Table } from "../language/sql/catalog";
 import { outlineOf } from "../language/sql/scopes/read";
-import { type ResolvedColumn, Resolver } from "../language/sql/scopes/resolve";
-import type { Reference } from "../language/sql/scopes/types";
+import { outwards, type ResolvedColumn, Resolver } from "../language/sql/scopes/resolve";
+import type { Reference, Scope } from "../language/sql/scopes/types";
 import type { ExpansionTarget } from "./expand";
 import { matchTables } from "./names";
 
@@ -12,15 +12,15 @@ export interface ColumnReference extends ResolvedColumn {
 /** The column names in expanded SQL whose meaning the catalog settles. */
 export function columnReferences(sql: string, target: ExpansionTarget): ColumnReference[] {
   const resolver = resolverOf(target);
+  const isKnown = ({ relations, isOpen }: Scope): boolean =>
+    !isOpen && relations.every((each) => resolver.columnsOf(each).isComplete && !resolver.tableOf(each)?.typeless);
   return outlineOf(sql, target.dialect.name).references.flatMap((reference) => {
     const found = reference.role === "column" ? resolver.resolve(reference) : undefined;
     if (!found) return [];
-    // A bare name in a subquery may belong to a table there whose columns we do not know.
-    const { relations } = reference.scope;
-    const isOuter = reference.parts.length === 1 && found.relation !== undefined && !relations.includes(found.relation);
-    return isOuter && relations.some((relation) => !resolver.columnsOf(relation).isComplete)
-      ? []
-      : { ...found, reference };
+    // A bare name in a subquery may belong to a nearer table whose columns we do not know.
+    const scopes = reference.parts.length === 1 ? outwards(reference.scope) : [];
+    const home = scopes.findIndex(({ relations }) => relations.some((relation) => relation === found.relation));
+    return scopes.slice(0, Math.max(home, 0)).every(isKnown) ? { ...found, reference } : [];
   });
 }
 
@@ -29,7 +29,7 @@ export function columnIn(table: Table, { column: { origin } }: ColumnReference):
   return origin?.table.name === table.name && origin.table.schema === table.schema ? origin.column : undefined;
 }
 
-export function resolverOf({ catalog, table }: ExpansionTarget): Resolver {
+function resolverOf({ catalog, table }: ExpansionTarget): Resolver {
   const find = (parts: readonly string[]): Table | undefined =>
     matchTables({ name: parts.at(-1) ?? "", schema: parts.at(-2) }, catalog)[0];
   return new Resolver({ own: table, ownName: table?.name, find });

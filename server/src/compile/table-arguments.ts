@@ -1,28 +1,54 @@
 import { UserError } from "../base/errors";
 import { replaceWith } from "../base/text/location";
-import type { Dataset, Project, Rule } from "../language/model/types";
+import { fileDatasetNamed } from "../language/model/file-datasets";
+import type { Dataset, Project, Rule, TableName } from "../language/model/types";
 import { writeName } from "../language/model/values";
-import type { Catalog } from "../language/sql/catalog";
-import { matchTables, refOf, tableArgumentsOf } from "./names";
+import type { Catalog, Table } from "../language/sql/catalog";
+import { matchTables, refOf, tableArgumentsOf, tablesNamedBy } from "./names";
 
-/** Refuses a table argument that names a dataset in another source, or a template would read a table of that name here. */
+/** Refuses the name of a dataset where it would be read as a table that has other rows than the dataset. */
 export function checkTableArguments(rule: Rule, project: Project, catalog: Catalog): void {
-  for (const table of tableArgumentsOf(rule)) {
+  const isOnFiles = rule.dataset.source?.kind !== "table";
+  // On a connection, a name in SQL is always a table's.
+  const inSql = isOnFiles ? tablesNamedBy(rule) : [];
+  for (const table of [...tableArgumentsOf(rule), ...inSql]) {
     const ref = refOf(table);
-    const named = ref.schema === undefined ? project.datasetNamed(ref.name) : undefined;
-    if (!named?.source || named.standalone || homeOf(named) === homeOf(rule.dataset)) continue;
-    const dataset = `the dataset ${named.name}, which is ${homeOf(named)}`;
-    const advice = `A template reads one source, so to compare with the dataset, use "match: ${named.name}".`;
+    if (ref.schema !== undefined) continue;
+    const file = isOnFiles ? fileDatasetNamed(project, ref.name) : undefined;
+    const named = file ?? (inSql.includes(table) ? undefined : project.datasetNamed(ref.name));
+    if (!named?.source || (named.standalone && !file)) continue;
     const [namesake] = matchTables(ref, catalog);
-    if (!namesake) throw new UserError("invalid", `"${ref.name}" is ${dataset}. ${advice}`, table.location);
-    const qualified = [namesake.schema ?? "main", namesake.name].map(writeName).join(".");
-    throw new UserError(
-      "invalid",
-      `"${ref.name}" could be the table ${homeOf(rule.dataset)} or ${dataset}. For the table, write ${qualified}. ${advice}`,
-      table.location,
-      { fixes: [replaceWith(table.location, qualified)] },
-    );
+    if (homeOf(named) !== homeOf(rule.dataset)) refuseOtherSource(table, named, namesake, rule);
+    const own = named.source.kind === "table" ? named.source.table : undefined;
+    if (namesake && own && !matchTables(refOf(own), catalog).includes(namesake)) {
+      const meant = own.parts.map(({ text }) => writeName(text)).join(".");
+      const fault = `"${ref.name}" could be the table of that name or the dataset, whose table is ${meant}.`;
+      refuse(table, `${fault} Write ${qualified(namesake)} or ${meant}.`, qualified(namesake), meant);
+    }
+    // A table's own name reads all of it, and its earlier days are as much the table as the one that is checked.
+    const filter = named.where ? "where" : isOnFiles && named.partition && "partition";
+    if (!namesake || !filter || named === rule.dataset) continue;
+    const fault = `The "${filter}" of the dataset ${named.name} does not apply here.`;
+    const advice = `Write ${qualified(namesake)} to read all its rows. To read only some, select them from that in a query.`;
+    refuse(table, `${fault} ${advice}`, qualified(namesake));
   }
+}
+
+function refuseOtherSource(table: TableName, named: Dataset, namesake: Table | undefined, rule: Rule): never {
+  const { name } = refOf(table);
+  const dataset = `the dataset ${named.name}, which is ${homeOf(named)}`;
+  const advice = `A template reads one source, so to compare with the dataset, use "match: ${named.name}".`;
+  if (!namesake) refuse(table, `"${name}" is ${dataset}. ${advice}`);
+  const fault = `"${name}" could be the table ${homeOf(rule.dataset)} or ${dataset}.`;
+  refuse(table, `${fault} For the table, write ${qualified(namesake)}. ${advice}`, qualified(namesake));
+}
+
+function refuse({ location }: TableName, message: string, ...choices: string[]): never {
+  throw new UserError("invalid", message, location, { fixes: choices.map((text) => replaceWith(location, text)) });
+}
+
+function qualified({ schema = "main", name }: Table): string {
+  return [schema, name].map(writeName).join(".");
 }
 
 function homeOf({ source }: Dataset): string {

@@ -6,6 +6,13 @@ import type { Sql } from "../language/model/types";
 import { TokenList } from "../language/sql/scopes/token-list";
 import { isWord } from "../language/sql/tokens";
 
+const EMPTY = String.raw`(''|0+(\.0*)?)`;
+/** `<> ''` and `<> 0` ask for the rows that have a value, however they are spelt. */
+const HAS_A_VALUE = new RegExp(
+  String.raw`^((<>|!=) ${EMPTY}( |$)|not in \( ${EMPTY} \)|not (\( )?(\S+ \. )?\S+ = ${EMPTY}( \))?$)`,
+  "i",
+);
+
 /** The condition of the rows that a `where` leaves out only because a negative test is NULL, if it has such a test. */
 export function lostToNull(where: Sql | undefined, dialect: Dialect): Sql | undefined {
   if (!where) return undefined;
@@ -42,10 +49,10 @@ function negativeTests(tokens: TokenList, from: number, to: number): [from: numb
   });
   if (joints.length > 0)
     return [from - 1, ...joints].flatMap((before, index) => negativeTests(tokens, before + 1, joints[index] ?? to));
+  const wordsFrom = (at: number): string[] => all.slice(at, to).map(({ text }) => text);
   const negates = (at: number): boolean =>
     isWord(all[at], "not")
       ? !isWord(all[at - 1], "is") && !isWord(all[at + 1], "exists", "null")
-      : // `<> ''` and `<> 0` ask for the rows that have a value.
-        /^(<>|!=)$/.test(all[at]?.text ?? "") && !/^(''|0)$/.test(all[at + 1]?.text ?? "");
-  return outer.some(negates) ? [[from, to]] : [];
+      : /^(<>|!=?)$/.test(all[at]?.text ?? "");
+  return outer.some((at) => negates(at) && !HAS_A_VALUE.test(wordsFrom(at).join(" "))) ? [[from, to]] : [];
 }

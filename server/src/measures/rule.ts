@@ -2,7 +2,6 @@
 import { UserError } from "../base/errors";
 import type { MappedText } from "../base/text/mapped";
 import { counted, listOf } from "../base/text/prose";
-import { checkListedColumns } from "../compile/outer-columns";
 import type { RowsSql } from "../compile/rows-sql";
 import { checkTableArguments } from "../compile/table-arguments";
 import { EngineError } from "../engines/engine";
@@ -48,7 +47,6 @@ export function timingOf(subject: Rule | Probe, project: Project): Timing {
 /** Throws for the names in a rule that the engine would accept, and take for something else than was meant. */
 export function checkNamesOf(rule: Rule, project: Project, rows: RowsSql): void {
   checkTableArguments(rule, project, rows.catalog);
-  checkListedColumns(rule, rows);
 }
 
 /**

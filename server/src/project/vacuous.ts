@@ -15,6 +15,7 @@ const AGGREGATE = /^(count(_if)?|sum|total|avg|min|max|median|stddev\w*|bool_(an
 const CHANGES_ROW_COUNT = /^(group|having|qualify|union|intersect|except|offset)$/i;
 const KEEPS_OR_MAKES_ROWS = /^(over|un(nest|list)|generate_\w+|regexp_matches|\w+_(to_table|each|elements|keys)\w*)$/i;
 const TESTS = /^([<>]=?|==?|<>|!=|is|in|i?like|between|regexp|not)$/i;
+const CAP = /^(?:limit (\d+)|fetch (?:first|next) (\d*) ?rows? only)/i;
 const ISO_TIME = /^\d{4}-\d\d-\d\d([ T][\d:.]+)?$/;
 const ORDERED_AS_TEXT = /^(\d\d:\d\d|[A-Za-z])/;
 
@@ -92,16 +93,19 @@ class SqlCheck {
   /** A query pasted from a console often ends in LIMIT, which caps the count that the thresholds judge. */
   private checkLimit(): void {
     const { tokens, all, fields } = this;
-    const [at] = tokens.findAll(0, all.length, (index) => tokens.isKeyword(index, "limit"));
-    const most = Number(at === undefined ? NaN : all[at + 1]?.text);
-    if (at === undefined || Number.isNaN(most)) return;
+    const [at] = tokens.findAll(0, all.length, (index) => tokens.isKeyword(index, "limit", "fetch"));
+    if (at === undefined) return;
+    const clause = all.slice(at).map(({ text }) => text);
+    const [, limit, fetched] = CAP.exec(clause.join(" ")) ?? [];
+    if (limit === undefined && fetched === undefined) return;
+    const most = Number(limit ?? (fetched || 1));
     const isReachable = (text: string): boolean => {
       const [, orEqual, bound] = /^>(=?)\s*(\d+)$/.exec(text) ?? [];
       return Number(bound) < most + (orEqual ? 1 : 0);
     };
     const thresholds = ["warn", "fail"].flatMap((key) => fields.text(key) ?? []);
     if (thresholds.every(isReachable) && (fields.text("verify") ?? "value").toLowerCase() === "value") return;
-    const message = `With LIMIT, at most ${most} failed rows are counted, however many there are. Remove it: only the count is read.`;
+    const message = `With ${clause[0]?.toUpperCase()}, at most ${most} failed rows are counted, however many there are. Remove it: only the count is read.`;
     this.findings.error(this.place(at, at + 1), "capped-count", message);
   }
 
@@ -176,6 +180,13 @@ class SqlCheck {
     if (isWord(all[at + 2], "case") && isWord(all[close - 3], "else") && results.every(isNeverNull)) {
       const message = "count counts every row that is not NULL, so with this ELSE it counts them all. Remove the ELSE.";
       return this.findings.error(this.place(close - 3, close - 2), "counted-condition", message);
+    }
+    const isIf = isWord(all[at + 2], "if", "iif") && tokens.closerOf(at + 3) === close - 1;
+    const [, ...branches] = isIf ? splitAtCommas(this.groupAt(at + 3)) : [];
+    if (branches.length === 2 && branches.every((branch) => branch.length === 1 && isLiteral(branch[0]))) {
+      const message =
+        "count counts every row that is not NULL, so it counts them all. Write NULL for those to leave out.";
+      return this.findings.error(this.place(at + 2, close - 1), "counted-condition", message);
     }
     // `count(a > b OR NULL)` is right, and `<<` or `#>` is no comparison.
     const isMeant = /(^| )(case|distinct|select|or null|null or|[[{]|[<>#@-] [<>]|< @|< ->)( |$)/i.test(

@@ -3,7 +3,7 @@ import { cached } from "../../base/text/groups";
 import type { Location, Span } from "../../base/text/location";
 import { MappedText } from "../../base/text/mapped";
 import type { Sql } from "../../language/model/types";
-import type { Column } from "../../language/sql/catalog";
+import type { Column, Table } from "../../language/sql/catalog";
 import type { ExpansionTarget } from "../expand";
 import { type ColumnReference, columnReferences } from "../references";
 import { inferKind, type Kind } from "./kinds";
@@ -30,6 +30,11 @@ export class SqlTree extends ExpressionReader {
     private readonly rows: ExpansionTarget,
   ) {
     super(expanded.text, rows.dialect);
+  }
+
+  /** The rule's own. */
+  get table(): Table | undefined {
+    return this.rows.table;
   }
 
   referenceOf({ form, start }: Expression): ColumnReference | undefined {

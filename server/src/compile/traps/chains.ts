@@ -10,6 +10,8 @@ export const chains: Trap = (node, tree) => {
   const isRun = [node, left].every(({ name }) => name === "=") && [middle, last].every(({ form }) => form === "name");
   if (!(isRange || (isRun && tree.kindOf(middle) === tree.kindOf(last))) || tree.kindOf(last) === "boolean")
     return undefined;
+  if (middle.form === "operator" && /^(\|\||&&)$/.test(middle.name))
+    throw tree.error(node, `Here ${middle.name} does not join conditions. Write OR or AND between the comparisons.`);
   const both = `${tree.textOf(left)} AND ${tree.textOf({ start: middle.start, end: node.end })}`;
   throw tree.error(node, `SQL does not chain comparisons. Write ${both}${isRange ? ", or use BETWEEN" : ""}.`);
 };

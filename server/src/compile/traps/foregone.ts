@@ -1,9 +1,7 @@
 // Conditions whose answer is the same in every row.
 import Big from "big.js";
 import { parseNumber } from "../../language/model/values";
-import { outlineOf } from "../../language/sql/scopes/read";
-import { unquote } from "../../language/sql/tokens";
-import type { Expression } from "../expressions/shape";
+import { type Expression, hasPart, isConstant } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";
 
 /** For each operator, where a value may stand for it to be true: below its bound, at it, or above it. */
@@ -11,6 +9,7 @@ const TRUE_AT: Readonly<Partial<Record<string, readonly number[]>>> = {
   ...{ "=": [0], "<>": [-1, 1] },
   ...{ "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1] },
 };
+const PREFIX = /^'[a-z\d-]+%'$/i;
 const DAY = /^'\d{4}-\d\d-\d\d'$/;
 
 /** `x < 0 AND x > 100`, or `x <> 'a' OR x <> 'b'`, where the other word was meant. */
@@ -20,8 +19,9 @@ export const wrongJoint: Trap = (node, tree) => {
   const before = left.name === node.name ? (left.parts[1] ?? left) : left;
   const [a, b] = [boundTest(before, tree), boundTest(right, tree)];
   if (!a || !b || a.subject !== b.subject) return undefined;
-  const order = orderOf(a.bound, b.bound) ?? (a.isEquality && b.isEquality && differ(a.bound, b.bound) ? 1 : 0);
-  if (order === 0) return undefined;
+  const isList = a.bounds.length + b.bounds.length > 2;
+  const order = a.isEquality && b.isEquality ? Number(areApart(a, b)) : !isList && orderOf(a.bounds[0], b.bounds[0]);
+  if (!order) return undefined;
   // With the bounds at 1 and -1, these five values are all that can differ.
   const answers = [-2, -1, 0, 1, 2].map((value) => [a.isTrue(value - order), b.isTrue(value + order)]);
   const isAnd = node.name === "and";
@@ -30,37 +30,52 @@ export const wrongJoint: Trap = (node, tree) => {
   throw tree.error({ start: before.start, end: right.end }, `${message} Did you mean ${isAnd ? "OR" : "AND"}?`);
 };
 
-/** `id = id`, or `c.id = id` in a query on `c`, where a column of another table was meant. */
-export const selfComparison: Trap = (node, tree) => {
-  const [a, b] = node.parts;
-  if (node.form !== "comparison" || !TRUE_AT[node.name] || a?.form !== "name" || b?.form !== "name") return undefined;
-  // On some engines, this is how NaN is found.
-  if (tree.kindOf(a) === "float" || (node.name === "<>" && tree.kindOf(a) === "other")) return undefined;
-  if (tree.textOf(a) !== tree.textOf(b) && !isOwnColumn(a, b, tree) && !isOwnColumn(b, a, tree)) return undefined;
-  throw tree.error(node, "Both sides are the same column. Write each with the alias of its own table.");
-};
-
 interface BoundTest {
   readonly subject: string;
-  readonly bound: string;
+  /** Several only for a list. */
+  readonly bounds: readonly [string, ...string[]];
   readonly isEquality: boolean;
+  /** Its bound is how a text starts. */
+  readonly isPrefix: boolean;
   isTrue(distanceFromBound: number): boolean;
 }
 
-/** A column against a constant that is written out. One from a variable may leave nothing between on some dates alone. */
+/** A value against constants that are written out. One from a variable may leave nothing between on some dates alone. */
 function boundTest(node: Expression, tree: SqlTree): BoundTest | undefined {
-  const [subject, bound] = node.parts;
-  if (node.form === "group") return subject && boundTest(subject, tree);
-  const places = node.form === "comparison" && TRUE_AT[node.name];
-  const literal = bound?.name === "-" && bound.parts.length === 1 ? bound.parts[0] : bound;
-  if (!places || subject?.form !== "name" || !bound || literal?.form !== "literal" || !tree.isWritten(literal))
-    return undefined;
+  const [first] = node.parts;
+  if (node.form === "group") return first && boundTest(first, tree);
+  const isLiteral = (bound: Expression): boolean => {
+    const literal = bound.name === "-" && bound.parts.length === 1 ? bound.parts[0] : bound;
+    return literal?.form === "literal" && tree.isWritten(literal);
+  };
+  const isPrefix = /^i?like$/.test(node.name);
+  const operator = isPrefix || node.name === "in" ? (node.isNegated ? "<>" : "=") : node.name;
+  const places = node.form === "comparison" && TRUE_AT[operator];
+  if (!places || !first) return undefined;
+  const isMirrored = operator === node.name && isLiteral(first);
+  const [subject, ...others] = isMirrored ? node.parts.toReversed() : node.parts;
+  const [bound, ...more] = others.map((other) => tree.textOf(other));
+  if (!subject || !bound || !others.every(isLiteral) || (isPrefix && !PREFIX.test(bound))) return undefined;
+  // ANY(tags) and random() are not one value.
+  const varies = ({ form, name, parts }: Expression): boolean =>
+    form === "call" && (/^(any|some)$/.test(name) || parts.every(isConstant));
+  if (isConstant(subject) || hasPart(subject, varies)) return undefined;
   return {
     subject: tree.textOf(subject),
-    bound: tree.textOf(bound),
-    isEquality: /^(=|<>)$/.test(node.name),
-    isTrue: (distance) => places.includes(Math.sign(distance)),
+    bounds: [bound, ...more],
+    isEquality: /^(=|<>)$/.test(operator),
+    isPrefix,
+    isTrue: (distance) => places.includes(Math.sign(isMirrored ? -distance : distance)),
   };
+}
+
+/** Whether no value equals a bound of each. */
+function areApart(a: BoundTest, b: BoundTest): boolean {
+  if (a.isPrefix || b.isPrefix) {
+    const [x = "", y = ""] = [a, b].map(({ bounds }) => bounds[0].slice(0, -2).toLowerCase());
+    return a.isPrefix && b.isPrefix && !x.startsWith(y) && !y.startsWith(x);
+  }
+  return a.bounds.every((x) => b.bounds.every((y) => (orderOf(x, y) ?? Number(differ(x, y))) !== 0));
 }
 
 /** Undefined for text, whose order is the column's collation. */
@@ -74,17 +89,4 @@ function orderOf(a: string, b: string): number | undefined {
 function differ(a: string, b: string): boolean {
   const [x = "", y = ""] = [a, b].map((text) => text.replace(/ *'$/, ""));
   return [x, y].every((text) => text.startsWith("'")) && x.localeCompare(y, "en", { sensitivity: "base" }) !== 0;
-}
-
-/** A bare name is looked for in the nearest query first, so beside `c.id` in a query on `c`, `id` is that column. */
-function isOwnColumn(qualified: Expression, bare: Expression, tree: SqlTree): boolean {
-  if (!tree.textOf(qualified).endsWith(`.${tree.textOf(bare)}`)) return false;
-  const { references } = outlineOf(tree.expanded.text, tree.dialect.name);
-  const { parts, scope, clause } = references.find(({ start }) => start === qualified.start) ?? {};
-  const [qualifier] = parts ?? [];
-  if (!qualifier || !scope || scope.isOpen || (clause !== "where" && clause !== "on")) return false;
-  return scope.relations.some(({ alias, source }) => {
-    const name = alias ?? (source.kind === "table" ? source.parts.at(-1) : undefined);
-    return name !== undefined && unquote(name) === unquote(qualifier);
-  });
 }
