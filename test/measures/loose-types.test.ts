@@ -126,7 +126,7 @@ describe("loose types on SQLite", () => {
       "forbid: ok = 'false'": 1,
       "forbid: ok IN (0, 'false')": 1,
       "expect: bit": 1,
-      "expect: ok = t.ok": 0,
+      "expect: ok <> bit": 0,
     });
     await assertResults(project, "texts", { "forbid: ok = false": /^warn: .*3 are not a number$/ });
   });
