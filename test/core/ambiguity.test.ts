@@ -107,11 +107,13 @@ describe("a name of a dataset that has other rows than its table", () => {
       "expect: code IN (SELECT code FROM main.carriers WHERE active)": "2 of 3 rows fail",
       "expect: code IN (WITH carriers AS (SELECT 'AA' AS code) SELECT code FROM carriers)": "2 of 3 rows fail",
       "expect: id IN (SELECT id FROM flights)": "0 of 3 rows fail",
+      "expect: EXISTS (SELECT 1 FROM main.carriers WHERE id = flights.id)":
+        "id is no column of carriers, so each row would be compared with itself. Name one of its columns.",
       "forbid: delay <> delay": "0 of 3 rows fail",
     };
     assert.deepEqual(await messagesOf(project, head, Object.keys(cases)), Object.values(cases));
     const { stdout } = project.cli(["check"]);
-    assert.deepEqual(stdout.match(/(?<=rules\.dqrule:)\d+:\d+/g), ["11:27", "13:27", "15:39"], stdout);
+    assert.deepEqual(stdout.match(/(?<=rules\.dqrule:)\d+:\d+/g), ["11:27", "13:27", "15:39", "25:55"], stdout);
   });
 
   it("is refused as an argument on a connection, where a partition still leaves the table whole", async () => {

@@ -25,7 +25,7 @@ describeEngines(
 
     it("makes a row unknown where it would pass, and leaves it failed where it would fail", async () => {
       const found = await judged(project, "t", {
-        expects: "expect: amount > -5 AND amount <> 0",
+        expects: "expect: amount > 100 OR amount <> 0",
         forbids: "forbid: amount < -5",
         fails: "expect: amount BETWEEN -5 AND 10",
         narrowed: "expect: t.amount <> 0\nwhere: id <= 2",
