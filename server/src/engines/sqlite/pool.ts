@@ -24,7 +24,8 @@ export class WorkerPool implements Remote {
   private readonly threads = new Set<Thread>();
   private readonly queue = new Set<(thread: Thread) => void>();
   private idle: Thread[] = [];
-  private starting = 0;
+  /** The threads that are starting, or clearing up after a call. To wait for one is cheaper than to start another. */
+  private nearlyFree = 0;
   private growth: NodeJS.Timeout | undefined;
 
   constructor(private readonly path: string) {}
@@ -48,11 +49,12 @@ export class WorkerPool implements Remote {
 
   private async release(thread: Thread): Promise<void> {
     this.postponeGrowth();
+    this.nearlyFree++;
     // Even a busy thread waits for a microtask here, in which the calls in the queue may be stopped as well.
     const isFit = await (!thread.isBusy && thread.call("end").catch(() => false));
     if (isFit && this.idle.length < KEPT_IDLE) this.idle.push(thread);
     else void thread.kill();
-    this.postponeGrowth();
+    this.nearlyFree--;
     this.dispatch();
   }
 
@@ -65,7 +67,7 @@ export class WorkerPool implements Remote {
       this.queue.delete(take);
       take(free);
     }
-    if (this.queue.size === 0 || this.starting > 0) return;
+    if (this.queue.size === 0 || this.nearlyFree > 0) return;
     this.growth ??= setTimeout(() => {
       this.growth = undefined;
       if (this.queue.size > 0) this.grow();
@@ -88,9 +90,9 @@ export class WorkerPool implements Remote {
     this.idle.push(thread);
     // This compiles while the thread boots, and all threads then share the machine code.
     compiled ??= new WebAssembly.Module(readFileSync(distPath("sql-wasm.wasm")));
-    this.starting++;
+    this.nearlyFree++;
     void settle(thread.call("start", compiled, this.path)).then(() => {
-      this.starting--;
+      this.nearlyFree--;
       this.dispatch();
     });
     this.dispatch();
