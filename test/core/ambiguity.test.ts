@@ -90,8 +90,7 @@ describe("a name of a dataset that has other rows than its table", () => {
     const results = await project.results(head + blocks.join(""), { record: false });
     return rules.map((_, at) => results[`flights.r${at}`].message);
   };
-  const advice = (key: string, name: string): string =>
-    `The "${key}" of the dataset ${name} does not apply here. Write main.${name} to read all its rows. To read only some, select them from that in a query.`;
+  const ADVICE = `The "where" of the dataset carriers does not apply here. Write main.carriers to read all its rows. To read only some, select them from that in a query.`;
 
   it("is refused among files, until it is written as the whole file", async () => {
     const project = new TestProject({
@@ -100,9 +99,9 @@ describe("a name of a dataset that has other rows than its table", () => {
     });
     const head = `dataset carriers\n  file: c.csv\n  where: active\ndataset daily\n  file: c.csv\n  partition: day\ndataset flights\n  file: f.csv\n  where: id > 0\n`;
     const cases = {
-      "use: references(code, carriers, code)": advice("where", "carriers"),
-      "use: references(code, daily, code)": advice("partition", "daily"),
-      "expect: code IN (SELECT code FROM CARRIERS)": advice("where", "carriers"),
+      "use: references(code, carriers, code)": ADVICE,
+      "use: references(code, daily, code)": "1 of 3 rows fails",
+      "expect: code IN (SELECT code FROM CARRIERS)": ADVICE,
       "use: references(code, main.carriers, code)": "1 of 3 rows fails",
       "expect: code IN (SELECT code FROM main.carriers WHERE active)": "2 of 3 rows fail",
       "expect: code IN (WITH carriers AS (SELECT 'AA' AS code) SELECT code FROM carriers)": "2 of 3 rows fail",
@@ -113,10 +112,10 @@ describe("a name of a dataset that has other rows than its table", () => {
     };
     assert.deepEqual(await messagesOf(project, head, Object.keys(cases)), Object.values(cases));
     const { stdout } = project.cli(["check"]);
-    assert.deepEqual(stdout.match(/(?<=rules\.dqrule:)\d+:\d+/g), ["11:27", "13:27", "15:39", "25:55"], stdout);
+    assert.deepEqual(stdout.match(/(?<=rules\.dqrule:)\d+:\d+/g), ["11:27", "15:39", "25:55"], stdout);
   });
 
-  it("is refused as an argument on a connection, where a partition still leaves the table whole", async () => {
+  it("is a table on a connection, and refused only if the dataset stands for another one", async () => {
     const project = new TestProject({ "project.dqrule": "connection a\n  type: sqlite\n  path: a.sqlite\n" });
     const tables = { flights: "UA", airlines: "UA", dim_airlines: "AA", carriers: "UA", daily: "UA" };
     for (const [name, code] of Object.entries(tables))
@@ -124,7 +123,7 @@ describe("a name of a dataset that has other rows than its table", () => {
     const head = `dataset airlines\n  table: dim_airlines\ndataset carriers\n  where: code = 'AA'\ndataset daily\n  table: main.daily\n  partition: day\ndataset flights\n`;
     const cases = {
       "use: references(code, airlines, code)": `"airlines" could be the table of that name or the dataset, whose table is dim_airlines. Write main.airlines or dim_airlines.`,
-      "use: references(code, carriers, code)": advice("where", "carriers"),
+      "use: references(code, carriers, code)": "0 of 1 row fails",
       "use: references(code, dim_airlines, code)": "1 of 1 row fails",
       "use: references(code, main.airlines, code)": "0 of 1 row fails",
       "use: references(code, daily, code)": "0 of 1 row fails",

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, utimesSync } from "node:fs";
 import type { Worker } from "node:worker_threads";
+// Loaded now, since compiling it could start a thread that a test would take for SQLite's.
+import "../../server/src/engines/sqlite/pool";
 import { ENDLESS, failure, itOnLinux, openFiles, rows, until, useSandbox, value } from "./support";
 
 const TABLE = `CREATE TABLE t AS SELECT '${"a".repeat(60)}!' AS a`;

@@ -25,10 +25,9 @@ export function checkTableArguments(rule: Rule, project: Project, catalog: Catal
       const fault = `"${ref.name}" could be the table of that name or the dataset, whose table is ${meant}.`;
       refuse(table, `${fault} Write ${qualified(namesake)} or ${meant}.`, qualified(namesake), meant);
     }
-    // A table's own name reads all of it, and its earlier days are as much the table as the one that is checked.
-    const filter = named.where ? "where" : isOnFiles && named.partition && "partition";
-    if (!namesake || !filter || named === rule.dataset) continue;
-    const fault = `The "${filter}" of the dataset ${named.name} does not apply here.`;
+    // On a connection the name is the table's own. Among files it is only the dataset's, so its `where` may be meant.
+    if (!namesake || !file?.where || named === rule.dataset) continue;
+    const fault = `The "where" of the dataset ${named.name} does not apply here.`;
     const advice = `Write ${qualified(namesake)} to read all its rows. To read only some, select them from that in a query.`;
     refuse(table, `${fault} ${advice}`, qualified(namesake));
   }
