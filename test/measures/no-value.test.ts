@@ -83,6 +83,31 @@ describeEngines("a metric or an age", (database) => {
     assert.equal(alone.alone.outcome, "fail");
   });
 
+  it("doubts a count whose condition tests a column of only NULLs", async () => {
+    const bad = "metric: sum(CASE WHEN gone <= 0 THEN 1 ELSE 0 END)\nfail: > 0";
+    const count = (condition: string): string => `metric: count(CASE WHEN ${condition} THEN 1 END)\nfail: > 0`;
+    const found = await judged(project, "t", {
+      sum: bad,
+      count: count("id < 0 OR abs(gone) > 5"),
+      filter: database.dialect === "mysql" ? bad : "metric: count(*) FILTER (WHERE gone <= 0)\nfail: > 0",
+      query: "metric: SELECT count(*) FROM ${tableName} WHERE gone <= 0\nfail: > 0",
+      strict: `${bad}\nnulls: fail`,
+      allowed: `${bad}\nnulls: pass`,
+      narrowed: `${count("a < 0")}\nwhere: id > 1`,
+      noRows: `${count("gone < 0")}\nwhere: id > 9`,
+      sparse: count("a < 0"),
+      guarded: count("gone IS NOT NULL AND gone < 0"),
+      filled: count("coalesce(gone, 1) < 0"),
+    });
+    const warning = "warn: 0; gone is NULL in all 3 rows";
+    assert.deepEqual(found, {
+      ...{ sum: warning, count: warning, filter: warning, query: warning },
+      strict: "fail: 0; gone is NULL in all 3 rows",
+      narrowed: "warn: 0; a is NULL in all 2 rows",
+      ...{ allowed: "pass: 0", noRows: "pass: 0", sparse: "pass: 0", guarded: "pass: 0", filled: "pass: 0" },
+    });
+  });
+
   it("fails when a query of its own finds only NULLs, in any table", async () => {
     const metrics = {
       plain: "SELECT avg(gone) FROM t",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
-import { block, returning, usePython } from "./support";
+import { block, judged, returning, usePython } from "./support";
 
 const DESCRIBE_FRAME = `
   import json
@@ -80,6 +80,25 @@ describeEngines("Python on an engine", (database) => {
       message.split("|").map((value) => value.replace(/\.0$/, "")),
       Object.values(expected),
     );
+  });
+
+  it("orders numerals in text by their value, and refuses a few words among them", async () => {
+    await database.createTable("n", {
+      columns: { miles: "text", code: "text", mixed: "text" },
+      rows: [
+        ["997", "007", "997"],
+        ["4983", "010", "4983"],
+        ["94", null, ""],
+      ],
+    });
+    const rule = (...names: string[]): string =>
+      `python:\n  ${returning(`'OK', '|'.join(last_values['col_stats:' + name].get_value() for name in ${JSON.stringify(names)})`)}`;
+    const found = await judged(project, "n", {
+      numerals: rule("MIN:miles", "MAX:miles", "MIN:code", "MAX:code"),
+      mixed: rule("MAX:mixed"),
+    });
+    assert.equal(found.numerals, "pass: 94|4983|007|010");
+    assert.equal(found.mixed, 'error: "mixed" holds other text among its numerals in 1 row.');
   });
 });
 

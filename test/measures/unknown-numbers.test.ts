@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { describeEngines } from "../support/engines";
 import { TestProject } from "../support/project";
-import { allFailedRows, judged } from "./support";
+import { allFailedRows, judged, returning, usePython } from "./support";
 
 // MySQL has no NaN.
 describeEngines(
   "a number column that holds NaN or text",
   (database) => {
+    usePython("bare");
     let project: TestProject;
     const isStray = { sqlite: "typeof(amount) = 'text'", postgres: "amount = 'NaN'", trino: "is_nan(amount)" }[
       database.dialect as string
@@ -59,6 +60,34 @@ describeEngines(
       });
     });
 
+    it("keeps a test for missing values from passing", async () => {
+      const nullCount = returning("'OK', str(last_values['col_stats:COUNT_NULL:amount'].get_value())");
+      const found = await judged(project, "t\n  where: id <> 3", {
+        present: "use: not_null(amount)",
+        complete: "use: complete_rows([id, amount])",
+        paired: "use: required_with(amount, id)",
+        own: "expect: amount IS NOT NULL",
+        key: "use: primary_key([id, amount])",
+        share: "use: null_share(amount)\nfail: > 1",
+        counted: "metric: count(*) - count(amount)\nfail: > 0",
+        query: "failed_rows: SELECT * FROM ${tableName} WHERE amount IS NULL",
+        script: `python:\n  ${nullCount}`,
+        strict: "use: not_null(amount)\nnulls: fail",
+        without: "use: not_null(amount)\nwhere: id <> 2",
+        unique: "use: unique(amount)",
+      });
+      const [inRow, inColumn] = ["warn: 0 of 4 rows fail; 1 is not a number", "amount is not a number in 1 row"];
+      assert.deepEqual(found, {
+        ...{ present: inRow, complete: inRow, paired: inRow, own: inRow },
+        key: `warn: 0 of 4 rows fail; ${inColumn}`,
+        ...{ share: `warn: 0; ${inColumn}`, counted: `warn: 0; ${inColumn}`, script: `warn: 0; ${inColumn}` },
+        query: `warn: 0 rows fail; ${inColumn}`,
+        strict: "fail: 1 of 4 rows fails; 1 of them is not a number",
+        without: "pass: 0 of 3 rows fail",
+        unique: "pass: 0 of 4 rows fail",
+      });
+    });
+
     it("counts the same rows as it shows under nulls: fail", async () => {
       const results = await project.results("dataset t\n  rule r\n    forbid: amount < 0\n    nulls: fail\n");
       assert.deepEqual([results["t.r"].failed, results["t.r"].unknown], [3, 2]);
@@ -73,7 +102,7 @@ describeEngines(
         query: "failed_rows: SELECT * FROM ${tableName} WHERE amount < -5",
         filter: "expect: id > 0\nwhere: NOT (amount < 0)",
         filtered: "use: row_count\nwhere: NOT (amount < 0)\nfail: < 3",
-        counts: "metric: count(amount)\nfail: != 4",
+        counts: "metric: count(DISTINCT amount)\nfail: != 4",
         without: "metric: sum(amount)\nwhere: id <> 2\nfail: != 11",
       });
       assert.deepEqual(found, {

@@ -16,8 +16,9 @@ import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
 import { codeTokens, isSymbol, isWord, unquote } from "../language/sql/tokens";
 import type { Reading } from "../plan/reading";
 import { sqlAlone } from "../plan/scans";
-import { orElse, type Work } from "../plan/work";
+import { all, orElse, type Work } from "../plan/work";
 import type { MeasureContext, MeasureDefinition, Statement } from "./definition";
+import { describeEmptyColumns, emptyColumnsScan } from "./empty-columns";
 import { findLack, onlyNullsVerdict, WHERE_LEFT_NONE } from "./no-value";
 import { NotFinite, numberStatement, readNumber } from "./numbers";
 import { findPickedNulls } from "./picked-nulls";
@@ -46,7 +47,6 @@ export const metric: MeasureDefinition<Metric> = {
   needsTypes: true,
   dependsOnPeriod: followsItsRows,
   identity: (measure, _, { sql }) => [sql(measure.metric)],
-  statements: (measure, rows) => [numberStatement("value", measure.metric, rows)],
   failedRows: null,
 
   read(field, { findings }, place) {
@@ -56,15 +56,23 @@ export const metric: MeasureDefinition<Metric> = {
     return { kind: "metric", metric: sql, unit: "number", countsTested: false, sql: [sql], form };
   },
 
+  statements({ metric: sql }, rows, rule) {
+    const scan = emptyColumnsScan(sql, rule, rows);
+    return [numberStatement("value", sql, rows), ...(scan ? [{ purpose: "unknown rows" as const, scan }] : [])];
+  },
+
   *measure({ metric: sql }, context) {
-    const { reading } = context;
+    const { reading, rule } = context;
     const rows = mayCutQuotients(sql, reading.rows) ? yield* knowingTablesOf(sql, context) : reading.rows;
     const statement = numberStatement("value", sql, rows);
     const countsRows = "scan" in statement && /^count\s*\(\s*\*\s*\)$/i.test(statement.scan.aggregates[0]?.text ?? "");
-    const value = yield* readValue(sql, statement, reading.of(rows));
+    const [value, uncounted] = yield* all([
+      readValue(sql, statement, reading.of(rows)),
+      describeEmptyColumns(emptyColumnsScan(sql, rule, reading.rows), reading),
+    ]);
     const unit = countsRows ? "rows" : "number";
     const found: Measurement = { value, unit, failed: null, tested: null, unknown: null };
-    return [value === null ? { ...found, ...(yield* explainNull(sql, statement, context)) } : found];
+    return [value === null ? { ...found, ...(yield* explainNull(sql, statement, context)) } : { ...found, uncounted }];
   },
 };
 

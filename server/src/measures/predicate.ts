@@ -54,7 +54,7 @@ class PredicateSql {
     const condition = unlessNull ? mapped`(${expanded}) ${failsWhen ? "OR" : "AND"} ${unlessNull}` : expanded;
     this.condition = unlessOdd(condition, failsWhen, rows);
     this.counting = counting(this.condition, failsWhen, rows.dialect);
-    this.strayTests = straysOf(predicate, rows, "names");
+    this.strayTests = straysOf(predicate, rule, rows, "names");
     const anyStray = this.strayTests.map(({ test }) => test).join(" OR ");
     this.passesOnStray = anyStray ? onlyWhere(mapped`${anyStray}`, mapped`NOT ${this.fails}`) : undefined;
   }

@@ -8,9 +8,10 @@ import type { Measure, Probe, Script } from "../language/model/types";
 import { all, orElse, type Work } from "../plan/work";
 import { UnknownName } from "../python/answers";
 import type { ProbeMetric, TypedCell } from "../python/messages";
-import { readBuiltInMetric } from "./built-in-metrics";
+import { type BuiltInMetric, readBuiltInMetric } from "./built-in-metrics";
 import type { MeasureContext, MeasureDefinition } from "./definition";
 import { callScript } from "./script";
+import { withStrays } from "./strays";
 import { followsItsRows } from "./timing";
 
 interface Python extends Measure {
@@ -41,17 +42,24 @@ export const python: MeasureDefinition<Python> = {
 
   *measure({ script }, context) {
     const { reading, rule } = context;
+    const straysByMetric = new Map<string, BuiltInMetric["strays"]>();
     const metrics = {
-      read: (name: string) => reading.rounds.complete(readMetric(name, context)),
+      async read(name: string): Promise<TypedCell> {
+        const { strays, ...value } = await reading.rounds.complete(readMetric(name, context));
+        straysByMetric.set(name, strays);
+        return value;
+      },
       names: () => reading.rounds.complete(metricNames(context)),
     };
     const call = { role: "rule", script, column: rule.column?.text, metrics } as const;
     const { result, output } = yield* reading.job("script", [], () => callScript(call, reading, context));
-    return [{ value: null, unit: "number", failed: null, tested: null, unknown: null, verdict: result, output }];
+    const found = [...straysByMetric.values()].flatMap((strays) => strays ?? []);
+    const counts = { failed: null, tested: null, unknown: null };
+    return [withStrays({ value: null, unit: "number", ...counts, verdict: result, output }, found, rule)];
   },
 };
 
-function* readMetric(name: string, context: MeasureContext): Work<TypedCell> {
+function* readMetric(name: string, context: MeasureContext): Work<BuiltInMetric> {
   return (yield* readBuiltInMetric(name, context.reading)) ?? (yield* readProbed(name, context));
 }
 

@@ -14,7 +14,7 @@ import { all, type Work } from "../plan/work";
 import { definitionOf } from ".";
 import type { MeasureContext, Statement } from "./definition";
 import { addsNullRows, nullCount } from "./null-columns";
-import { type Stray, strayCount, straysOf, withStrays } from "./strays";
+import { countStrays, type Stray, strayCount, straysOf, withStrays } from "./strays";
 import { counterpartInStep, hasDatedRows, hasOwnRows, isPartitioned, sameRowsTest, type Timing } from "./timing";
 
 const NO_TYPES: Measurement = {
@@ -71,12 +71,11 @@ export function* measureRule(context: MeasureContext): Work<Measurements> {
   const definition = definitionOf(rule.measure);
   try {
     const { strays, nulls } = unknownRowsOf(rule, reading.rows);
-    const [[whole, ...groups], nullRows, strayRows] = yield* all([
+    const [[whole, ...groups], nullRows, found] = yield* all([
       definition.measure(rule.measure, context),
       countOf(nulls, reading),
-      all(strays.map((stray) => countOf(strayCount(stray, reading.rows), reading))),
+      countStrays(strays, reading),
     ]);
-    const found = strays.map((stray, index): [Stray, number] => [stray, strayRows[index] ?? 0]);
     return [withNulls(withStrays(whole, found, rule), nullRows, rule), ...groups];
   } catch (error) {
     const isAboutSql = error instanceof UserError || (error instanceof EngineError && error.code === "sql");
@@ -89,7 +88,7 @@ export function* measureRule(context: MeasureContext): Work<Measurements> {
 function unknownRowsOf(rule: ValidRule, rows: RowsSql): { strays: Stray[]; nulls: Aggregation | undefined } {
   const { form, sql } = rule.measure;
   if (form === "condition") return { strays: [], nulls: undefined };
-  return { strays: straysOf(sql[0], rows, "computes"), nulls: nullCount(rule, rows) };
+  return { strays: straysOf(sql[0], rule, rows, "computes"), nulls: nullCount(rule, rows) };
 }
 
 function* countOf(scan: Aggregation | undefined, reading: Reading): Work<number> {

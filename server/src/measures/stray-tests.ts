@@ -3,7 +3,7 @@ import { isDated, isNumber } from "../compile/expressions/kinds";
 import { type Expression, isArithmetic, isByOrder, peersOf, valuesOf } from "../compile/expressions/shape";
 import type { SqlTree } from "../compile/expressions/tree";
 import { strayNumber } from "../compile/values";
-import type { LooseTypes } from "../dialects";
+import type { Dialect, LooseTypes } from "../dialects";
 import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
 
 export interface StrayTest {
@@ -41,15 +41,22 @@ export function numberTests({ column, nodes, tree, use }: Mentions): StrayTest[]
   return test && (use === "names" || nodes.some(computes)) ? [{ wanted: "a number", test }] : [];
 }
 
-/** An import leaves '' for an empty cell of any type, and a test for NULL takes that for a value. */
-export function blankTests({ column: { kind, name }, nodes, tree }: Mentions): StrayTest[] {
-  const wanted = isNumeric(kind) ? "a number" : isTemporal(kind) ? "a date" : kind === "boolean" && "0 or 1";
+/** What a test for NULL takes for a value: NaN, or the text that an import leaves for an empty cell of any type. */
+export function missingTest(column: Column, dialect: Dialect): StrayTest | undefined {
+  const test = strayNumber(column, dialect);
+  if (test) return { wanted: "a number", test };
+  const wanted = isTemporal(column.kind) ? "a date" : column.kind === "boolean" && "0 or 1";
+  return wanted && dialect.looseTypes ? { wanted, test: `+${dialect.quoteName(column.name)} = ''` } : undefined;
+}
+
+/** For a column that the SQL only tests for NULL, or counts. */
+export function missingTests({ column, nodes, tree }: Mentions): StrayTest[] {
   const isNullTest = ({ parent, lead }: Expression): boolean =>
     (parent?.name === "is" && (parent.parts[1]?.name ?? "null") === "null") ||
     (parent?.name === "count" && lead === "(" && !/^count\s*\(\s*distinct/i.test(tree.textOf(parent)));
-  const isOnlyCounted = nodes.every((node) => isNullTest(node) && node.parent && tree.isWritten(node.parent));
-  const test = `+${tree.dialect.quoteName(name)} = ''`;
-  return wanted && tree.dialect.looseTypes && isOnlyCounted ? [{ wanted, test }] : [];
+  const isOnlyCounted = nodes.every((node) => isNullTest(node) && node.parent && tree.placeOf(node.parent));
+  const found = isOnlyCounted && missingTest(column, tree.dialect);
+  return found ? [found] : [];
 }
 
 /** Words where the SQL wants a number, a truth or a time. */
@@ -119,7 +126,7 @@ function isUsedAsNumber(value: Expression, tree: SqlTree): boolean {
   );
 }
 
-/** Counting a value, or asking whether it equals another, is right for a stray too. */
+/** Counting distinct values, or asking whether one equals another, is right for a stray too. */
 function computes({ parent, lead }: Expression): boolean {
   if (!parent) return false;
   if (parent.form === "group") return computes(parent);

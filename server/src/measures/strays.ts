@@ -1,11 +1,8 @@
-import { cached } from "../base/text/groups";
 import { mapped } from "../base/text/mapped";
 import { counted } from "../base/text/prose";
-import type { Expression } from "../compile/expressions/shape";
 import { SqlTree } from "../compile/expressions/tree";
-import { columnIn } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
-import { columnOperand, strayNumber } from "../compile/values";
+import { columnOperand, membersOf, resolveArgument, strayNumber } from "../compile/values";
 import type { Measurement } from "../judge/types";
 import { isBuiltIn } from "../language/model/built-in";
 import type { Rule, Sql } from "../language/model/types";
@@ -14,8 +11,17 @@ import type { Reading } from "../plan/reading";
 import type { Aggregation } from "../plan/requests";
 import { all, type Work } from "../plan/work";
 import { countTrue } from "./counting";
+import { mentionsIn } from "./mentions";
 import { unlessOdd } from "./odd-cells";
-import { blankTests, looseTests, type Mentions, numberTests, type StrayTest, testsForStrays } from "./stray-tests";
+import {
+  looseTests,
+  type Mentions,
+  missingTest,
+  missingTests,
+  numberTests,
+  type StrayTest,
+  testsForStrays,
+} from "./stray-tests";
 
 // A stray is NaN, or on SQLite text, in a numeric column. Engines sort it above every number, and SQLite sums it as 0.
 // So is a word that SQL takes for a number, a truth or a time.
@@ -24,44 +30,66 @@ export interface Stray extends StrayTest {
   readonly column: string;
 }
 
+/** The built-in templates about missing values, besides those in the folder `completeness`. */
+const ABOUT_NULL = ["primary_key", "exactly_one_of", "at_most_one_of", "null_count", "null_share"];
+
 /** Those of a measure's SQL and of its rule's `where`, each once. */
-export function straysOf(sql: Sql | undefined, rows: RowsSql, use: Mentions["use"]): Stray[] {
-  const strays = [...straysIn(sql, rows, use), ...straysIn(rows.scope.where, rows, "computes")];
+export function straysOf(sql: Sql | undefined, rule: Rule, rows: RowsSql, use: Mentions["use"]): Stray[] {
+  const own = sql && isBuiltIn(sql) ? straysInBuiltIn(sql, rule, rows) : straysIn(sql, rows, use);
+  const strays = [...own, ...straysIn(rows.scope.where, rows, "computes")];
   return [...new Map(strays.map((stray) => [stray.test, stray])).values()];
 }
 
-/**
- * The columns that may hold strays, among those that SQL `names` or `computes` with. Built-in templates, and SQL that
- * tests a column for strays, have looked at them already. A template that only tests for NULL has not.
- */
+/** A built-in template has looked at strays already, unless it only asks whether its columns are NULL. */
+function straysInBuiltIn({ bindings }: Sql, { uses }: Rule, rows: RowsSql): Stray[] {
+  const { name = "", folder } = uses.at(-1)?.template ?? {};
+  if (folder !== "completeness" && !ABOUT_NULL.includes(name)) return [];
+  const argument = bindings.get("column") ?? bindings.get("columns");
+  const values = [argument, bindings.get("other")].flatMap((one) =>
+    one ? membersOf(resolveArgument(one, bindings, rows.table, rows.catalog)) : [],
+  );
+  return values.flatMap((value) => (value.type === "column" ? missingValues(value.column, rows) : []));
+}
+
+/** The strays that a count of a column's NULLs would miss. */
+export function missingValues(column: Column, rows: RowsSql): Stray[] {
+  return strayIn(column, missingTest(column, rows.dialect), rows);
+}
+
+/** The columns that may hold strays, among those that SQL `names` or `computes` with and does not test for them. */
 function straysIn(sql: Sql | undefined, rows: RowsSql, use: Mentions["use"]): Stray[] {
   const { table, dialect } = rows;
   if (!sql || !table || table.typeless) return [];
-  const hasNaN = (column: Column): unknown => strayNumber(column, dialect);
-  const isOwn = !isBuiltIn(sql);
-  if (dialect.looseTypes ? !isOwn && !/ NULL|count\(\$/.test(sql.source.text) : !isOwn || !table.columns.some(hasNaN))
-    return [];
+  if (!dialect.looseTypes && !table.columns.some((column) => strayNumber(column, dialect))) return [];
   const testedByMacros = new Set<string>();
   const expanded = rows.expandUnfiltered(sql, (operand) => testedByMacros.add(operand));
   const tree = new SqlTree(expanded, sql.source, rows);
-  const mentioned = new Map<Column, Expression[]>();
-  for (const node of tree.nodes) {
-    const reference = tree.referenceOf(node);
-    const column = reference && columnIn(table, reference);
-    if (column) cached(mentioned, column, () => []).push(node);
-  }
-  return [...mentioned].flatMap(([column, nodes]) => {
+  return [...mentionsIn(tree, table)].flatMap(([column, nodes]) => {
     const mentions = { table, column, nodes, tree, use };
     const isTestedByMacro = isNumeric(column.kind) && nodes.some((node) => testedByMacros.has(tree.textOf(node)));
     if (isTestedByMacro || testsForStrays(mentions)) return [];
-    const [found] = [...(isOwn ? [...numberTests(mentions), ...looseTests(mentions)] : []), ...blankTests(mentions)];
-    return found ? { ...found, column: column.name, test: unlessOdd(mapped`${found.test}`, false, rows).text } : [];
+    const [found] = [...numberTests(mentions), ...looseTests(mentions), ...missingTests(mentions)];
+    return strayIn(column, found, rows);
   });
+}
+
+function strayIn({ name }: Column, found: StrayTest | undefined, rows: RowsSql): Stray[] {
+  return found ? [{ ...found, column: name, test: unlessOdd(mapped`${found.test}`, false, rows).text }] : [];
 }
 
 /** For a measure that judges no single rows. It shares the dataset's scan. */
 export function strayCount({ test }: Stray, rows: RowsSql): Aggregation {
   return { rows, aggregates: [countTrue(mapped`${test}`, rows.dialect)] };
+}
+
+/** Each stray, with its count of rows. */
+export function* countStrays(strays: readonly Stray[], reading: Reading): Work<[Stray, number][]> {
+  return yield* all(
+    strays.map(function* (stray): Work<[Stray, number]> {
+      const [count = 0] = yield* reading.counts(strayCount(stray, reading.rows).aggregates);
+      return [stray, count];
+    }),
+  );
 }
 
 /** The rows with strays are unknown, and do to the result what `nulls` says. */
