@@ -11,6 +11,16 @@ const SETTINGS = Array.from({ length: 22 }, (_, at) => `setting ${at},${at % 2 ?
 describe("the header of a CSV file", () => {
   cleanUpFolders();
 
+  it("may not come again among the rows, unless header=true says that the first is the only one", async () => {
+    const rows = "Ann,Paris\nBob,Rome\n".repeat(2_000);
+    for (const header of ["name,city\n", '"name","city"\n', "\ufeffname,city\n", '\ufeff"name","city"\n']) {
+      const joined = (header + rows).repeat(2);
+      const { message } = await csv(joined).error();
+      assert.match(message, /^t\.csv, line 4,002: the row repeats the header.*`options: header=true`/);
+      assert.equal((await csv(joined, "header=true").rows()).length, 8_001);
+    }
+  });
+
   const FOUND: Record<string, [text: string, names: string, rows: number, skipped?: string]> = {
     "a heading over one column": [
       `,,Spend in July, / ${TABLE.replaceAll(" /", ", /")},`,
@@ -52,7 +62,8 @@ describe("the header of a CSV file", () => {
     "an index over one column": [",Total amount / Gas,5 / Oil,6", "column0,Total amount", 2],
     "depths as names": ["day,10,20,30 / 2026-01-05,1,2,3", "day,10,20,30", 1],
     "an odd cell in one column": ["Total amount / open / 5 / 6", "Total amount", 3],
-    "its own names again": ["name,city / Ann,Paris / name,city / Bob,Rome", "name,city", 3],
+    "one of its names again": ["name,n,m / Ann,1,2 / name,3,4 / Bob,5,6", "name,n,m", 3],
+    "its only name again": ["word / verb / word / noun", "word", 3],
     "units under it": ["A,B,Well / 0s,0s, / 24.8 °C,25.1 °C,384 well / 0.4,0.3,A1 / 0.5,0.2,A2", "A,B,Well", 4],
     "numbered settings": [
       `key1,value1 / key2,value2 / key3,value3 / ${TABLE}`,

@@ -29,6 +29,11 @@ function zipWithBareDescriptors(parts: Record<string, Uint8Array>): Buffer {
 describe("Excel workbooks", () => {
   cleanUpFolders();
 
+  it("refuses a row that repeats the header", async () => {
+    const part = row(text("id"), text("amount")) + row(number(1), number(5));
+    assert.match((await sheet(part + part).error()).message, /row 3: the row repeats the header/);
+  });
+
   describe("a cell with no value", () => {
     const CELLS: Record<string, [string, string?]> = {
       "an error": ['<c t="e"><v>#REF!</v></c>'],

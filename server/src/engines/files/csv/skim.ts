@@ -32,9 +32,11 @@ export function skimPattern(
     return tests.join("") + anyField;
   });
   const isNotEmpty = `(?=[${delim}" ]*[^${delim}"\\s])`;
+  const firstNames = layout.header.names.slice(0, 2).map((name) => `"?${escapePattern(name)}"?`);
+  const isNotHeader = `(?!\ufeff?${firstNames.join(`[${delim}]`)}[${delim}\\r\\n])`;
   const ended = fields.map((field, at) => field + (at < fields.length - 1 ? `[${delim}]` : newline));
   const row = ended.join("");
-  return isNotEmpty + (row.length > LONGEST_QUICK ? withRepeats(ended) : row);
+  return isNotEmpty + isNotHeader + (row.length > LONGEST_QUICK ? withRepeats(ended) : row);
 }
 
 function withRepeats(patterns: readonly string[]): string {

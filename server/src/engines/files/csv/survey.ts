@@ -6,6 +6,7 @@ import type { DataFile } from "../locate";
 import type { ReaderOptions } from "../options";
 import { type Part, placed } from "../part";
 import type { Origin } from "../place";
+import { refuseRepeatedHeader } from "../repeated-header";
 import { Survey } from "../values/survey";
 import { FIRST_VALUES } from "../values/tally";
 import { findLayout, type Layout } from "./layout";
@@ -97,6 +98,7 @@ class RowSurveyor {
       if (this.skimmer && reader.canSkim) survey.rows += reader.records.skim(this.skimmer);
       const row = reader.next();
       if (!row) return;
+      refuseRepeatedHeader(row, this.layout.header, this.origin, survey.options);
       survey.rows++;
       this.columns.forEach((column, index) => survey.add(column, row.cells[index], this.origin, row.line));
       if (--this.rowsUntilPattern === 0) this.renewPattern();

@@ -4,6 +4,7 @@ import { findHeader, type Header, ROWS_TO_JUDGE } from "../header";
 import type { ReaderOptions } from "../options";
 import { type Part, placed } from "../part";
 import type { Origin } from "../place";
+import { refuseRepeatedHeader } from "../repeated-header";
 import type { Survey } from "../values/survey";
 import { unpackRows } from "./packed-rows";
 
@@ -29,6 +30,7 @@ export async function surveyTable(
   const topRows = header.line - (options.header === false ? 1 : 0);
   for await (const rows of rowsAfter(topRows, signal)) {
     for (const { line, cells } of rows) {
+      refuseRepeatedHeader({ line, cells }, header, origin, options);
       while (columns.length < cells.length) columns.push(survey.addUnnamed(columns));
       columns.forEach((column, at) => survey.add(column, cells[at], origin, line));
       survey.rows++;
