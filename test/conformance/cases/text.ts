@@ -1,6 +1,7 @@
 import { type Case, on, refused } from "./case";
 
 const text = (use: string, good: string[], bad: string[], more?: Partial<Case>) => on("text", use, good, bad, more);
+const NAMES = ["Москва", "東京", "Αθήνα", "İzmir", "Škoda", "Győr", "Plzeň", "Hà Nội", "חיפה", "دبي", "서울", "😀"];
 const backtracking = { only: ["sqlite", "postgres", "mysql", "trino"] } as const;
 
 // prettier-ignore
@@ -40,6 +41,8 @@ export const TEXT: Case[] = [
   text("ascii_only(c)", ["a~\t"], ["é", "😀", "\u0080"]),
   text("no_invisible_characters(c)", ["a é", "👨‍👩"], ["a\tb", "a\u200bb", "\ufeffa", "a\u202eb", "a\n"]),
   text("no_encoding_errors(c)", ["café", "SÃO PAULO", "âge"], ["cafÃ©", "a\ufffdb", "itâ€™s", "Ã‰cole"]),
+  text("no_encoding_errors(c)", [...NAMES, "UMEÅ’S", "CAFÉ®", "„Fuß“", "«\u00a0café\u00a0»", "PROHLÍŽÍŠ", "VENÄJÄ\u00a0on", "5 Å²", "2×½×¾", "Ø½", "«está»—dijo"], NAMES.map((name) => Buffer.from(name).toString("latin1"))),
+  text("no_encoding_errors(c)", [], ["ÐœÐ¾Ñ\u0081ÐºÐ²Ð°", "æ—¥æœ¬", "Î‘Î¸Î®Î½Î±", "GyÅ‘r", "PlzeÅˆ", "ÅšlÄ…sk", "ðŸ˜€"]),
   text("no_html(c)", ["1 < 2 > 0", "R&D", "<a@b.c>"], ["<b>x</b>", "a<br/>", '<a href="x">', "a &amp; b", "&#39;"]),
 ];
 
