@@ -1,11 +1,27 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import writeWorkbook from "write-excel-file/node";
+import { onDuckdb } from "../support/admin";
 import { cleanUpFolders, failure, file, fileRelation, Folder, writeParquet } from "./support";
 
 describe("file formats", () => {
   cleanUpFolders();
+
+  it("finds NaN in Parquet whose min and max leave it out, as pyarrow's do", async () => {
+    for (const path of ["t.parquet", "*.parquet"]) {
+      const data = new Folder({}, [fileRelation(path)]);
+      const written = join(data.root, "t.parquet");
+      const query = "SELECT unnest([1, 2.5, 3])::DOUBLE AS x";
+      await onDuckdb(":memory:", `COPY (${query}) TO '${written}' (COMPRESSION uncompressed)`);
+      const bytes = readFileSync(written);
+      bytes.writeDoubleLE(NaN, bytes.indexOf(Buffer.from(Float64Array.of(2.5).buffer)));
+      data.write("t.parquet", bytes);
+      assert.deepEqual(await data.rows("SELECT count_if(isnan(x)), count_if(x > 3) FROM t"), [["1", "1"]]);
+    }
+  });
 
   it("reads Parquet with its own types", async () => {
     const data = new Folder({}, [fileRelation("day=1/t.parquet")]);

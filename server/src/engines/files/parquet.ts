@@ -19,6 +19,8 @@ export async function readParquet(
     `union_by_name = ${isGlob}`,
     `hive_partitioning = ${options.hive_partitioning ?? (isGlob && files.every(({ label }) => /=.*\//.test(label)))}`,
     `binary_as_string = ${options.binary_as_string ?? false}`,
+    // Most writers leave NaN out of a column's min and max, from which DuckDB would conclude that it has none.
+    "can_have_nan = true",
   ].join(", ");
   const columns = await session.describe(`FROM ${reader})`).catch((error: unknown) => {
     throw error instanceof DuckDbError ? new EngineError("source", `Cannot read Parquet: ${error.message}`) : error;
