@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { utimesSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import writeWorkbook from "write-excel-file/node";
 import { onDuckdb } from "../support/admin";
@@ -18,6 +16,8 @@ describe("file formats", () => {
       await onDuckdb(":memory:", `COPY (${query}) TO '${written}' (COMPRESSION uncompressed)`);
       const bytes = readFileSync(written);
       bytes.writeDoubleLE(NaN, bytes.indexOf(Buffer.from(Float64Array.of(2.5).buffer)));
+      // DuckDB's statistics end in a count of NaNs, which pyarrow's lack. Readers skip it as an unknown field.
+      bytes[bytes.indexOf("11111600", 0, "hex") + 2] = 0x66;
       data.write("t.parquet", bytes);
       assert.deepEqual(await data.rows("SELECT count_if(isnan(x)), count_if(x > 3) FROM t"), [["1", "1"]]);
     }
