@@ -4,7 +4,7 @@ import { type Expression, isArithmetic, isByOrder, peersOf, valuesOf } from "../
 import type { SqlTree } from "../compile/expressions/tree";
 import { strayNumber } from "../compile/values";
 import type { Dialect, LooseTypes } from "../dialects";
-import { type Column, isNumeric, isTemporal, type Table } from "../language/sql/catalog";
+import { type Column, isTemporal, type Table } from "../language/sql/catalog";
 
 export interface StrayTest {
   /** What the cell should be, as in "is not a number". */
