@@ -95,7 +95,8 @@ export const trino: Descriptor<"trino", ServerAddress> = {
   length: (text) => `length(${text})`,
   lower: (text) => `lower(${text})`,
   nestedKey: ({ sql, type = "" }) => (NOT_IN_JSON.test(type) ? undefined : `json_format(CAST(${sql} AS json))`),
-  regex: PERL,
+  // With no braces, \x85 is one byte of the UTF-8.
+  regex: { ...PERL, byte: (hex) => `\\x{${hex}}` },
   matches: (text, pattern) => `regexp_like(${text}, ${pattern})`,
   nestsAsJson: (text) => `(try(json_parse(${text})) IS NOT NULL)`,
   isNaN: ({ sql, kind }) => (kind === "float" ? `is_nan(${sql})` : undefined),

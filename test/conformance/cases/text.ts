@@ -39,7 +39,7 @@ export const TEXT: Case[] = [
   text("no_whitespace(c)", ["a_b"], ["a b", "a\u2003b", "a "]),
   text("digits_only(c)", ["007"], ["", "-1", "1.5", "1 ", "１"]),
   text("ascii_only(c)", ["a~\t"], ["é", "😀", "\u0080"]),
-  text("no_invisible_characters(c)", ["a é", "👨‍👩"], ["a\tb", "a\u200bb", "\ufeffa", "a\u202eb", "a\n"]),
+  text("no_invisible_characters(c)", ["a é", "👨‍👩"], ["a\tb", "a\u200bb", "\ufeffa", "a\u202eb", "a\n", "a\u0085b", "a\u009fb"]),
   text("no_encoding_errors(c)", ["café", "SÃO PAULO", "âge"], ["cafÃ©", "a\ufffdb", "itâ€™s", "Ã‰cole"]),
   text("no_encoding_errors(c)", [...NAMES, "UMEÅ’S", "CAFÉ®", "„Fuß“", "«\u00a0café\u00a0»", "PROHLÍŽÍŠ", "VENÄJÄ\u00a0on", "5 Å²", "2×½×¾", "Ø½", "«está»—dijo"], NAMES.map((name) => Buffer.from(name).toString("latin1"))),
   text("no_encoding_errors(c)", [], ["ÐœÐ¾Ñ\u0081ÐºÐ²Ð°", "æ—¥æœ¬", "Î‘Î¸Î®Î½Î±", "GyÅ‘r", "PlzeÅˆ", "ÅšlÄ…sk", "ðŸ˜€"]),
