@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { onDuckdb } from "../support/admin";
+import { writeParquetHidingNaN } from "../support/parquet";
 import { TestProject } from "../support/project";
 import { dataset, resultsIn } from "./rule-support";
 
@@ -85,5 +86,15 @@ describe("a file dataset that is a link to .env", () => {
     symlinkSync(project.path(".env"), project.path("settings.csv"));
     const results = await project.results(dataset("t\nfile: settings.csv", { any: "forbid: true" }));
     assert.match(results["t.any"]!.message, /holds secrets/);
+  });
+});
+
+describe("a DuckDB view over Parquet", () => {
+  it("shows a NaN that the file's statistics leave out", async () => {
+    const project = new TestProject({ "project.dqrule": "connection db\n  type: duckdb\n  path: dev.duckdb\n" });
+    await writeParquetHidingNaN(project.path("a.parquet"));
+    await build(project.root, "CREATE VIEW v AS SELECT * FROM 'a.parquet'");
+    const { results } = await project.write({ "rules.dqrule": dataset("v", { r: "use: in_range(x, 0, 10)" }) }).run();
+    assert.equal(results[0]!.message, "1 of 3 rows fails");
   });
 });

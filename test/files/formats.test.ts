@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync, utimesSync } from "node:fs";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import writeWorkbook from "write-excel-file/node";
-import { onDuckdb } from "../support/admin";
+import { writeParquetHidingNaN } from "../support/parquet";
 import { cleanUpFolders, failure, file, fileRelation, Folder, writeParquet } from "./support";
 
 describe("file formats", () => {
@@ -11,14 +11,7 @@ describe("file formats", () => {
   it("finds NaN in Parquet whose min and max leave it out, as pyarrow's do", async () => {
     for (const path of ["t.parquet", "*.parquet"]) {
       const data = new Folder({}, [fileRelation(path)]);
-      const written = join(data.root, "t.parquet");
-      const query = "SELECT unnest([1, 2.5, 3])::DOUBLE AS x";
-      await onDuckdb(":memory:", `COPY (${query}) TO '${written}' (COMPRESSION uncompressed)`);
-      const bytes = readFileSync(written);
-      bytes.writeDoubleLE(NaN, bytes.indexOf(Buffer.from(Float64Array.of(2.5).buffer)));
-      // DuckDB's statistics end in a count of NaNs, which pyarrow's lack. Readers skip it as an unknown field.
-      bytes[bytes.indexOf("11111600", 0, "hex") + 2] = 0x66;
-      data.write("t.parquet", bytes);
+      await writeParquetHidingNaN(join(data.root, "t.parquet"));
       assert.deepEqual(await data.rows("SELECT count_if(isnan(x)), count_if(x > 3) FROM t"), [["1", "1"]]);
     }
   });

@@ -91,6 +91,8 @@ export class Database {
         });
       }
       const viewFiles = path && root ? await filesOfViews(session, path, root) : [];
+      // Most writers leave NaN out of a Parquet column's min and max, and a view does not ask DuckDB to allow for that.
+      if (viewFiles.length > 0) await session.run("SET GLOBAL disabled_optimizers = 'statistics_propagation'");
       await session.run(`
         SET GLOBAL TimeZone = 'UTC';
         SET GLOBAL Calendar = 'gregorian';
