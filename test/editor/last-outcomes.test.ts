@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { OpenGridRequest } from "../../server/src/protocol/grid";
+import { csvOfDays } from "../history/support";
 import { type Tester, useTesters } from "./support";
 
 // 3 of the 6 amounts are negative: 50% at 10% a point is 5 points. 2 emails are NULL: 33 points.
@@ -60,6 +61,25 @@ describe("last outcomes", () => {
     assert.equal(await shown(tester, "orders"), "fail: no rows on 2026-04-09; 1 no data, 1 pass, on 2 dates");
     await tester.run(["orders.a"], { date: "2026-03-02" });
     assert.equal(await shown(tester, "orders"), "pass: 2 pass");
+  });
+
+  it("keep a change to the past until the rule that found it runs again", async () => {
+    const rules =
+      "dataset t\n  file: t.csv\n  partition: day\n  date: latest\n  rule other\n    expect: amount > 0\n" +
+      "  rule volume\n    use: row_count\n    verify: day_1\n    fail: > 50%\n";
+    const tester = await start({ "rules.dqrule": rules, "t.csv": "day,amount\n" });
+    const load = (last: number, rows: number) => {
+      const days = Array.from({ length: last }, (_, at) => [`2026-03-0${at + 1}`, rows]);
+      return tester.project.write({ "t.csv": csvOfDays(Object.fromEntries(days)) });
+    };
+    for (const last of [2, 3, 4, 5]) await load(last, 2).run();
+    load(6, 4);
+    await tester.run();
+    await tester.run(["t.other"]);
+    assert.match(String(await shown(tester, "t")), /^fail: earlier days changed on 2026-03-03/);
+    load(6, 2);
+    await tester.run();
+    assert.match(String(await shown(tester, "t")), /^pass/);
   });
 
   it("go stale when the rule, its dataset or its connection changes, and not for prose or a move", async () => {

@@ -111,7 +111,7 @@ describe("a reload that changes every day", () => {
   for (const method of ["day_1", "avg_7d"])
     it(`blocks ${method} on a retry too, until the table is mended`, async () => {
       const { check } = daily(DAY_1.replace("day_1", method));
-      for (const date of [21, 22, 23, 24, 25]) await check(date, days(date, 10));
+      for (let date = 19; date <= 25; date++) await check(date, days(date, 10));
       for (let attempt = 0; attempt < 2; attempt++) {
         const { results, blocked } = await check(26, days(26, 20));
         assert.ok(blocked);
@@ -121,11 +121,46 @@ describe("a reload that changes every day", () => {
       assert.equal(exitCodeOf(await check(26, days(26, 10))), 0);
     });
 
-  it("is the new past from the next data date on", async () => {
-    const { check } = daily(DAY_1.replace("day_1", "avg_7d"));
-    for (const date of [24, 25]) await check(date, days(date, 10));
-    assert.equal(exitCodeOf(await check(26, days(26, 20))), 1);
-    assert.equal(exitCodeOf(await check(27, days(27, 20))), 0);
+  /** Daily runs of 10 rows a day, up to the 25th. */
+  const steady = async (rules: string) => {
+    const schedule = daily(rules);
+    for (const date of [21, 22, 23, 24, 25]) await schedule.check(date, days(date, 10));
+    return schedule;
+  };
+  const changes = (report: Report) => lines(report).filter((line) => line.includes("changed_past"));
+
+  it("is the new past once the days that were checked before it have left the window", async () => {
+    const { check } = await steady(DAY_1.replace("day_1", "avg_7d"));
+    const codes = [];
+    for (const date of [26, 27, 28, 29]) codes.push(exitCodeOf(await check(date, days(date, 20))));
+    assert.deepEqual(codes, [1, 1, 1, 0]);
+  });
+
+  it("is no second change when it is mended a day later", async () => {
+    const { check } = await steady(DAY_1.replace("day_1", "avg_7d"));
+    await check(26, days(26, 20));
+    assert.deepEqual(changes(await check(27, days(27, 10))), []);
+  });
+
+  it("outlasts a look at its date, also as a warning, and can be selected", async () => {
+    const { check } = await steady(DAY_1.replace("fail:", "warn:"));
+    for (const options of [{}, { dates: [day(23)] }, {}, { selection: { rules: ["t.changed_past"] } }])
+      assert.deepEqual(changes(await check(26, days(26, 20), "", options)), ["t.changed_past 23 warn"]);
+  });
+
+  it("blocks only as its rule would, and not when it is denoised", async () => {
+    const soft = await steady(`${DAY_1}    blocking: false\n`);
+    const report = await soft.check(26, days(26, 20), "", { failOn: ["warn"] });
+    assert.deepEqual([changes(report), report.blocked], [["t.changed_past 23 fail"], false]);
+    const { project, check } = await steady(DAY_1);
+    project.write({ "d.dqrule": `denoise d\n  date: ${day(23)}..${day(25)}\n  rules: t.changed_past\n` });
+    assert.equal(exitCodeOf(await check(26, days(26, 20))), 0);
+  });
+
+  it("is not what a day that filled up while nothing ran is", async () => {
+    const { check } = daily(DAY_1.replace("> 50%", "> 50%\n    direction: up"));
+    for (const date of [19, 20, 21, 25])
+      assert.equal(exitCodeOf(await check(date, { ...days(date, 100), [date]: 10 })), 0);
   });
 
   it("is not what days that fill up within recheck are", async () => {
@@ -149,6 +184,15 @@ describe("a month's rows", () => {
     const { results } = await monthly("previous_cycle", 20).run({ nowMs: noon(day(20)) });
     assert.equal(results[0]!.message, "20 rows, up 100% on the 10 of 2026-10-31 (fail > 50%)");
     assert.deepEqual(lines(await monthly("avg_7d", 20).run({ nowMs: noon(day(20)) })), ["t.r 20 no_data"]);
+    assert.deepEqual(lines(await monthly("day_1", 2).run({ nowMs: noon(day(5)) })), ["t.r 05 no_data"]);
+  });
+
+  it("are checked again only as of the month's last day", async () => {
+    const project = monthly("day_1\n    direction: up", 1).write({ "202612.csv": csvOfDays({ [day(31)]: 1 }) });
+    const grown = (date: number, rows: number) =>
+      project.write({ "202611.csv": csvOfDays({ [day(1)]: rows }) }).run({ nowMs: noon(day(date)) });
+    for (const [date, rows] of Object.entries({ 27: 10, 28: 14, 29: 20, 30: 28 })) await grown(Number(date), rows);
+    assert.deepEqual(lines(await grown(31, 29)), ["t.r 30 pass", "t.r 01 pass"]);
   });
 
   it("are compared with what yesterday's run found in them", async () => {
@@ -190,11 +234,20 @@ describe("late rows", () => {
       assert.deepEqual(lines(await check(27, counts, BAD)), ["t.r 25 fail", "t.r 27 pass"]);
     });
 
+  it("are not what a narrower where leaves out", async () => {
+    const { project, check } = daily(POSITIVE);
+    for (const date of [24, 25]) await check(date, { 24: 1, 25: 1 });
+    const text = readFileSync(project.path("rules.dqrule"), "utf8");
+    project.write({ "rules.dqrule": text.replace(POSITIVE, `where: amount > 1\n  ${POSITIVE}`) });
+    assert.deepEqual(lines(await check(26, { 24: 1, 25: 1 }, `${day(26)},7\n`)), ["t.r 26 pass"]);
+  });
+
   it("are a warning when the dataset's where loses them to NULL", async () => {
     const { check } = daily(POSITIVE, "  where: amount != 7\n");
     assert.deepEqual(lines(await check(25, { 25: 2 })), ["t.r 25 pass"]);
     const report = await check(26, { 25: 2, 26: 2 }, `${day(25)},\n`);
     assert.deepEqual(lines(report), ["t.unchecked_rows 26 warn", "t.r 26 pass"]);
+    assert.match(report.results[0]!.message, / hides 1 row of 2026-11-25 /);
   });
 
   it("are checked again after a run that could not judge them", async () => {

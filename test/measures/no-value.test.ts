@@ -96,6 +96,7 @@ describeEngines("a metric or an age", (database) => {
       narrowed: `${count("a < 0")}\nwhere: id > 1`,
       noRows: `${count("gone < 0")}\nwhere: id > 9`,
       sparse: count("a < 0"),
+      whole: "metric: SELECT count(*) FROM t WHERE a < 0\nwhere: id > 1\nfail: > 0",
       guarded: count("gone IS NOT NULL AND gone < 0"),
       filled: count("coalesce(gone, 1) < 0"),
     });
@@ -104,6 +105,7 @@ describeEngines("a metric or an age", (database) => {
       ...{ sum: warning, count: warning, filter: warning, query: warning },
       strict: "fail: 0; gone is NULL in all 3 rows",
       narrowed: "warn: 0; a is NULL in all 2 rows",
+      whole: "pass: 0",
       ...{ allowed: "pass: 0", noRows: "pass: 0", sparse: "pass: 0", guarded: "pass: 0", filled: "pass: 0" },
     });
   });

@@ -5,12 +5,13 @@ import { matchName, nearest } from "../base/text/names";
 import { listOf } from "../base/text/prose";
 import type { Dialect } from "../dialects";
 import { isBuiltIn } from "../language/model/built-in";
-import type { Dataset, Name, Rule, TableName } from "../language/model/types";
+import type { Dataset, Name, Rule, Sql, TableName } from "../language/model/types";
 import { writeName } from "../language/model/values";
 import { type Catalog, type Column, namesToSuggest, type Table, type TableRef } from "../language/sql/catalog";
 import { outlineOf } from "../language/sql/scopes/read";
 import { unquote } from "../language/sql/tokens";
 
+const namedTables = new WeakMap<Rule, TableName[]>();
 const indexes = new WeakMap<Catalog, Map<string, Table[]>>();
 
 function tablesNamed(name: string, catalog: Catalog): Table[] {
@@ -38,15 +39,17 @@ export function tableArgumentsOf({ measure, where }: Rule): TableName[] {
 }
 
 /** The tables that a rule's own SQL names, with that of its dataset. */
-export function tablesNamedBy({ measure, where, dataset, location: ruleLocation }: Rule): TableName[] {
-  return [dataset.where, where, ...(measure?.sql ?? [])].flatMap((sql) => {
+export function tablesNamedBy(rule: Rule): TableName[] {
+  const { measure, where, dataset } = rule;
+  const namedIn = (sql: Sql | undefined): TableName[] => {
     if (!sql || isBuiltIn(sql) || !/\bfrom\b/i.test(sql.source.text)) return [];
     return outlineOf(sql.source.text, dataset.dialect).references.flatMap(({ role, relation, parts, start, end }) => {
       if (role !== "table" || relation?.source.kind !== "table") return [];
-      const location = sql.source.locate(start, end) ?? ruleLocation;
+      const location = sql.source.locate(start, end) ?? rule.location;
       return { parts: parts.map((part) => ({ text: unquote(part), location })), location };
     });
-  });
+  };
+  return cached(namedTables, rule, () => [dataset.where, where, ...(measure?.sql ?? [])].flatMap(namedIn));
 }
 
 /** More than one when the name fits several that differ only in case. */

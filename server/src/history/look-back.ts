@@ -67,7 +67,10 @@ export function lookBack(past: Past, window: Window, period: Period): LookBack |
     if (fault) found.faults.push(fault);
     // Measured now, such a period would be the judged one over again. Only a sample from an earlier run says more.
     const isSame = timing.sharesRows(earlier, period);
-    if (isSame && (!entry || isNew || entry.backfilled || entry.empty)) continue;
+    if (isSame && (!entry || isNew || entry.backfilled || entry.empty)) {
+      if (standInStep) break;
+      continue;
+    }
     if (!entry || (canBackfill && !isNew && entry.empty)) {
       found.gaps.push(earlier);
       if (canBackfill && standInStep && !(isEmpty ? isEmpty(earlier) : entry?.empty)) mayStandIn = false;

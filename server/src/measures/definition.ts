@@ -7,7 +7,6 @@ import type { Field, Fields } from "../language/model/fields";
 import type { KeyEntry } from "../language/model/key";
 import type { SqlContext } from "../language/model/sql";
 import type { Dataset, Measure, Name, Probe, Project, Rule, Script, Sql, ValidRule } from "../language/model/types";
-import type { Catalog, TableRef } from "../language/sql/catalog";
 import type { Reading } from "../plan/reading";
 import type { Aggregation } from "../plan/requests";
 import type { Waitable, Work } from "../plan/work";
@@ -77,8 +76,6 @@ export interface ProbeRun {
 export interface MeasureContext extends Surroundings {
   readonly rule: ValidRule;
   readonly reading: Reading;
-  /** The rule's catalog, with those of these tables that its source has. */
-  catalogWith(tables: readonly TableRef[]): Waitable<Catalog>;
   /** The rows of another dataset that correspond to the rule's. */
   counterpart(other: Dataset): Work<Reading>;
   /** Runs one of the dataset's probes, unless this run has already. */

@@ -13,6 +13,7 @@ import { mentionsIn } from "./mentions";
 import { onlyNullsMessage } from "./no-value";
 import { unlessOdd } from "./odd-cells";
 
+const HAS_A_CONDITION = /\b(case|where|having|count_?if|i?if)\b/i;
 const STARTS_A_CONDITION = /^(case|when|where|having)$/;
 const TAKES_A_CONDITION = /^(count_?if|i?if)$/;
 const HANDLES_NULL = /^(is|<=>|coalesce|ifnull|isnull|nvl)$/;
@@ -22,9 +23,12 @@ export interface EmptyColumnsScan extends Aggregation {
 }
 
 /** Counts the NULLs of each column that a metric's conditions test with no thought of NULL. It shares the scan. */
-export function emptyColumnsScan(sql: Sql, { nulls }: Rule, rows: RowsSql): EmptyColumnsScan | undefined {
+export function emptyColumnsScan(sql: Sql, { nulls, measure }: Rule, rows: RowsSql): EmptyColumnsScan | undefined {
   const { table, dialect } = rows;
   if (!table || table.typeless || nulls === "pass" || isBuiltIn(sql)) return undefined;
+  const { text } = sql.source;
+  // A query that names the table itself reads other rows than those that are counted here.
+  if (!HAS_A_CONDITION.test(text) || (measure?.form === "query" && !text.includes("${tableName}"))) return undefined;
   const tree = new SqlTree(rows.expandUnfiltered(sql), sql.source, rows);
   const names = [...mentionsIn(tree, table)].flatMap(([{ name }, nodes]) => {
     const paths = nodes.flatMap((node) => pathToCondition(node) ?? []);

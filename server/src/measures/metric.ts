@@ -1,8 +1,6 @@
 import { mapped, MappedText } from "../base/text/mapped";
-import { matchTables } from "../compile/names";
 import { columnIn, columnReferences } from "../compile/references";
 import type { RowsSql } from "../compile/rows-sql";
-import { mayCutQuotients } from "../compile/traps/division";
 import { replaceDivisors } from "../compile/traps/divisors";
 import { EngineError } from "../engines/engine";
 import type { Measurement } from "../judge/types";
@@ -11,9 +9,8 @@ import type { KeyEntry } from "../language/model/key";
 import { readSql, standsAlone, statementTokens } from "../language/model/sql";
 import type { Measure, Sql } from "../language/model/types";
 import type { Column } from "../language/sql/catalog";
-import { outlineOf } from "../language/sql/scopes/read";
 import { flatTokens, TokenList } from "../language/sql/scopes/token-list";
-import { codeTokens, isSymbol, isWord, unquote } from "../language/sql/tokens";
+import { codeTokens, isSymbol, isWord } from "../language/sql/tokens";
 import type { Reading } from "../plan/reading";
 import { sqlAlone } from "../plan/scans";
 import { all, orElse, type Work } from "../plan/work";
@@ -63,12 +60,12 @@ export const metric: MeasureDefinition<Metric> = {
 
   *measure({ metric: sql }, context) {
     const { reading, rule } = context;
-    const rows = mayCutQuotients(sql, reading.rows) ? yield* knowingTablesOf(sql, context) : reading.rows;
+    const { rows } = reading;
     const statement = numberStatement("value", sql, rows);
     const countsRows = "scan" in statement && /^count\s*\(\s*\*\s*\)$/i.test(statement.scan.aggregates[0]?.text ?? "");
     const [value, uncounted] = yield* all([
-      readValue(sql, statement, reading.of(rows)),
-      describeEmptyColumns(emptyColumnsScan(sql, rule, reading.rows), reading),
+      readValue(sql, statement, reading),
+      describeEmptyColumns(emptyColumnsScan(sql, rule, rows), reading),
     ]);
     const unit = countsRows ? "rows" : "number";
     const found: Measurement = { value, unit, failed: null, tested: null, unknown: null };
@@ -84,17 +81,6 @@ function* readValue(sql: Sql, statement: Statement, reading: Reading): Work<stri
     const cause = error instanceof NotFinite && (yield* nameNonNumbers(columnsReadBy(sql, reading.rows), reading));
     throw cause ? new EngineError("sql", cause) : error;
   }
-}
-
-/** A run reads the types of only the tables that settings name, and a division in a query needs those of the others. */
-function* knowingTablesOf(sql: Sql, { reading: { rows }, catalogWith }: MeasureContext): Work<RowsSql> {
-  const { references } = outlineOf(rows.expandUnfiltered(sql).text, rows.dialect.name);
-  const missing = references.flatMap(({ relation, role }) => {
-    if (role !== "table" || relation?.source.kind !== "table") return [];
-    const [name = "", schema, catalog] = relation.source.parts.map(unquote).reverse();
-    return matchTables({ name, schema }, rows.catalog).length > 0 ? [] : { name, schema, catalog };
-  });
-  return missing.length > 0 ? rows.with(rows.scope, yield* catalogWith(missing)) : rows;
 }
 
 /** Over no rows, a share divides by zero. That is no fault of SQL which the engine finds sound. */

@@ -1,5 +1,5 @@
 // A reload that doubles every day doubles the baselines too, so only what history had recorded can show it.
-import type { Period } from "../base/time/period";
+import { Period } from "../base/time/period";
 import { judge } from "../judge/judge";
 import { isWorse, worseOf } from "../judge/raised";
 import type { Verdict } from "../judge/types";
@@ -10,7 +10,7 @@ import type { Baselines } from "./baselines";
 import { type Finished, resultOf } from "./results";
 
 /**
- * For a period that is checked again, the worst outcome that a rule escaped only because its baselines have changed.
+ * For a period that was due to be checked again, the worst outcome that a rule escaped only because its baselines have changed.
  * It is a result of its own, since a rule's verdict must not depend on what history holds.
  */
 export function* changedPast(
@@ -19,30 +19,32 @@ export function* changedPast(
   period: Period,
 ): Work<Finished | undefined> {
   const { run, dataset } = baselines.recorder.reader;
-  const escaped: Pick<Verdict, "outcome" | "message">[] = [];
+  const escaped: (Verdict & { readonly rule: Rule })[] = [];
   for (const { subject: rule, result } of judged) {
-    if (!rule || !("measure" in rule) || result.denoised || !isWorse("fail", result.outcome)) continue;
-    const { outcome, message } = (yield* verdictOnRecorded(baselines, rule, period)) ?? result;
-    if (outcome === "no_data" || !isWorse(outcome, result.outcome)) continue;
-    escaped.push({
-      outcome: rule.blocking ? outcome : "warn",
-      message: `earlier days have changed in the table. Against what they held before, ${rule.id} gives ${message}`,
-    });
+    if (!rule || !("measure" in rule) || !rule.active || result.denoised || !isWorse("fail", result.outcome)) continue;
+    const verdict = yield* verdictOnRecorded(baselines, rule, period);
+    if (verdict && verdict.outcome !== "no_data" && isWorse(verdict.outcome, result.outcome))
+      escaped.push({ ...verdict, rule });
   }
   if (escaped.length === 0) return undefined;
-  const finished = resultOf(run, dataset, period, { ...escaped.reduce(worseOf), ownName: CHANGED_PAST });
-  return { ...finished, brief: "earlier days changed" };
+  const blocking = escaped.filter(({ rule }) => rule.blocking);
+  const { outcome, message, rule } = (blocking.length > 0 ? blocking : escaped).reduce(worseOf);
+  const { result, ...origin } = resultOf(run, dataset, period, {
+    outcome,
+    message: `earlier days have changed in the table. Against what they held before, ${rule.id} gives ${message}`,
+    ownName: CHANGED_PAST,
+  });
+  return { ...origin, result: { ...result, blocks: result.blocks && rule.blocking }, brief: "earlier days changed" };
 }
 
 /** Undefined when none of the rule's baselines has changed. */
 function* verdictOnRecorded(baselines: Baselines, rule: Rule, period: Period): Work<Verdict | undefined> {
   const { reader } = baselines.recorder;
   const series = baselines.recorder.seriesOf(rule);
-  const on = String(yield* reader.firstPeriod());
   const { samples } = yield* baselines.before(rule, period);
   const recorded = samples.map((sample) => {
     const { restated } = series.read(sample.period).entry ?? {};
-    return restated?.on === on ? { ...sample, value: restated.from } : sample;
+    return restated && !period.isAfter(Period.of(restated.on)) ? { ...sample, value: restated.from } : sample;
   });
   if (recorded.every((sample, at) => sample === samples[at])) return undefined;
   const [whole] = yield* reader.measure(rule, period);

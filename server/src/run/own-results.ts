@@ -1,7 +1,8 @@
 import { mapped } from "../base/text/mapped";
-import { counted } from "../base/text/prose";
+import { counted, someOf } from "../base/text/prose";
 import { Period } from "../base/time/period";
 import { DIALECTS } from "../dialects";
+import { hasDatedPath } from "../language/model/file-datasets";
 import type { Dataset } from "../language/model/types";
 import { expandDateVariables } from "../language/sql/variables";
 import { lostToNull } from "../measures/negative-where";
@@ -13,6 +14,8 @@ import { type Finished, resultOf } from "./results";
 import type { Run } from "./run";
 
 // The results that a dataset gets beside those of its rules.
+
+const NAMED_DATES = 4;
 
 export function emptyResult(run: Run, dataset: Dataset, period: Period): Finished {
   const { source, partition, where, ifEmpty } = dataset;
@@ -26,7 +29,7 @@ export function emptyResult(run: Run, dataset: Dataset, period: Period): Finishe
 export function* uncheckedRows(reader: DatasetReader, period: Period): Work<Finished | undefined> {
   const { dataset, run } = reader;
   // A late row that `where` loses changes no count, so its period would not be checked again.
-  const open = dataset.partition?.kind === "column" ? period.preceding(dataset.recheck) : [];
+  const open = dataset.partition?.kind === "column" && !hasDatedPath(dataset) ? period.preceding(dataset.recheck) : [];
   const found = yield* all([unplacedRows(reader, period), lostRows(reader, run.periods ?? [...open, period])]);
   const unseen = found.filter((one) => one !== undefined);
   if (!unseen[0]) return undefined;
@@ -70,8 +73,11 @@ function* lostRows(reader: DatasetReader, periods: readonly Period[]): Work<Unse
     const [count = 0] = rows.table?.typeless ? [] : yield* reading.of(lost).counts([mapped`count(*)`]);
     return count;
   };
-  const count = (yield* all(periods.map(countIn))).reduce((sum, one) => sum + one);
-  const message = `a NULL in "where" hides ${counted(count, "row")} from every rule. Add IS NULL or IS NOT NULL to say if such rows belong`;
+  const counts = yield* all(periods.map(countIn));
+  const count = counts.reduce((sum, one) => sum + one);
+  const dates = periods.filter((_, at) => counts[at]).map(String);
+  const when = periods.length > 1 ? ` of ${someOf(dates, NAMED_DATES)}` : "";
+  const message = `a NULL in "where" hides ${counted(count, "row")}${when} from every rule. Add IS NULL or IS NOT NULL to say if such rows belong`;
   return count > 0 ? { message, brief: "rows lost to NULL" } : undefined;
 }
 

@@ -52,10 +52,11 @@ export function* judgePeriod(
   const results = judged.map(({ result }) => result);
   const emptiness = isInUse ? yield* attempt(recorder.isEmpty(period)) : { value: false };
   const isEmpty = "value" in emptiness && emptiness.value;
+  const changed = wasUnsettled ? yield* changedPast(baselines, judged, period) : undefined;
   const owns = [
     "error" in emptiness && errorOf(run, dataset, period, emptiness.error),
     isEmpty && emptyResult(run, dataset, period),
-    isRecheck && (yield* changedPast(baselines, judged, period)),
+    changed,
     ...(findings ? yield* findings : []),
   ];
   for (const own of owns) {
@@ -67,7 +68,7 @@ export function* judgePeriod(
   const score = isInUse ? scoreOf(results, isEmpty) : null;
   const { name, minScore = null } = dataset;
   const blocks = score !== null && minScore !== null && score < minScore;
-  const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsPeriod));
+  const isSettled = !wasUnsettled || (!blocks && results.every(settlesItsPeriod) && (changed?.result.denoised ?? true));
   yield* recorder.recordChecks(perPeriod, period, isSettled);
   const probed = reportProbes(yield* probing);
   return {

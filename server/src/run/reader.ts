@@ -116,7 +116,6 @@ export class DatasetReader {
     return {
       rule,
       reading: yield* this.checked(rows, access, name),
-      catalogWith: (tables) => this.rounds.lookUp(() => access.source.adding(catalog, tables)),
       counterpart: (other) => this.counterpart(other, period, rule),
       probed: (probe) => this.probe(probe, period),
       note: (text) => this.run.onNote?.(rule.id, text),

@@ -21,7 +21,7 @@ export async function loadWatched(recorder: Recorder, rules: readonly Rule[], la
   for (const rule of rules) {
     const isChecked = (period: Period): boolean => countsChecked(recorder, rule, period).length > 0;
     for (const period of recent) {
-      if (recorder.timingOf(rule).sharesRows(period, last)) continue;
+      if (recorder.timingOf(rule).sharesRows(period, period.plus(1))) continue;
       const since = isChecked(period) ? period.plus(-1) : await lastRoutineCheck(recorder, rule, period);
       // An outage may have lasted longer than `recheck`.
       const older = since && period === recent.at(-1) ? since.plus(1).through(period.plus(-1)) : [];
@@ -50,7 +50,8 @@ function* isDue(recorder: Recorder, { rule, period }: Watched): Work<boolean> {
   const { entry } = recorder.seriesOf(rule).read(period);
   const states = yield* all([own.earlierState(period, entry), ...(other ? [other.earlierState(period)] : [])]);
   const rows = states.reduce((sum, state) => sum + state.rows, 0);
-  if (checked.length === 0)
+  // A count from before an edit may be of rows that the dataset now leaves out.
+  if (checked.length === 0 || (!entry && rows === 0 && !checked.includes(null)))
     return (rows > 0 || (yield* missesALoad(own, rule, period))) && !(yield* hasExpired(other, period));
   if (states[1]?.rows === 0 && (yield* hasExpired(other, period))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));

@@ -18,7 +18,7 @@ import type { DatasetReader } from "./reader";
 
 /** Adds what one dataset measures to the run's history, where later periods of the run find it at once. */
 export class Recorder {
-  /** Which rules have checked each period, whatever they measured then. */
+  /** Which rules have checked each period, whatever they measured then. Only a run's own period is `routine` here. */
   readonly checkLog: Series;
   private readonly series = new Map<Rule | Probe, Settled<Series>>();
   private readonly timings = new Map<Rule | Probe, Timing>();
@@ -132,7 +132,7 @@ export class Recorder {
     const { checked, routine } = this.checkLog.read(period).entry ?? {};
     this.checkLog.add(period, {
       checked: { ...checked, ...Object.fromEntries(counts) },
-      routine: this.reader.run.periods ? routine : true,
+      routine: !this.reader.run.periods && period === (yield* this.reader.firstPeriod()) ? true : routine,
     });
   }
 
@@ -173,13 +173,18 @@ export class Recorder {
     return { ...state, empty: (canBackfill && state.rows === 0) || undefined, ...this.earlierChecks(rule, period) };
   }
 
-  /** What a baseline was before this data date's runs measured it again. One that late rows may still reach has none. */
+  /** What a baseline was before it changed, if a run had seen it through to the end of its time for late rows. */
   private *restatement(rule: Rule, period: Period): Work<Entry["restated"]> {
-    const own = yield* this.reader.firstPeriod();
+    const { checkLog, reader } = this;
+    const { recheck } = reader.dataset;
+    const own = yield* reader.firstPeriod();
     const { entry = {}, isNew } = this.seriesOf(rule).read(period);
-    if (entry.restated?.on === String(own)) return entry.restated;
-    const wasFinal = !isNew && !entry.partial && own.since(period) > rule.dataset.recheck;
-    return wasFinal && entry.value !== undefined ? { from: entry.value, on: String(own) } : undefined;
+    // The first value stays, so that mending the table is no second change.
+    if (entry.restated && own.since(Period.of(entry.restated.on)) <= recheck) return entry.restated;
+    const lastLook = period.plus(recheck);
+    if (isNew || entry.partial || entry.value === undefined || !lastLook.isBefore(own)) return undefined;
+    if (!checkLog.isLoaded(lastLook)) yield* reader.rounds.lookUp(() => checkLog.load([lastLook]));
+    return checkLog.read(lastLook).entry?.routine && { from: entry.value, on: String(own) };
   }
 
   /** What a new measurement of a period takes over from the one that it replaces. */

@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors";
 import { didYouMean } from "../base/text/names";
 import type { Dataset, Probe, Project, Rule } from "../language/model/types";
-import { ownIdsOf } from "../project/dataset";
+import { CHANGED_PAST, ownIdsOf } from "../project/dataset";
 import { idMatcher } from "../project/denoise";
 
 /** Whatever is given narrows it. */
@@ -44,7 +44,7 @@ export function select(project: Project, selection: Selection): Selected[] {
   const selected = datasets.flatMap((dataset) => {
     const { name, library } = dataset;
     const rules = dataset.rules.filter((rule) =>
-      isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`]),
+      isSelected(rule.id, rule.library, [rule.id, name, `${name}.${rule.name}`, ...behind(rule)]),
     );
     const probes = dataset.probes.filter((probe) => isSelected(probe.id, library, [name]));
     const ownIds = dataset.standalone ? [] : ownIdsOf(dataset);
@@ -61,6 +61,11 @@ export function select(project: Project, selection: Selection): Selected[] {
     throw new UserError("not-found", `No rule is in the library "${library}".${didYouMean(library, known)}`);
   }
   return selected;
+}
+
+/** The id of the dataset's own result that only this rule's run can give. */
+function behind({ dataset, judging }: Rule): string[] {
+  return judging.check === "numeric" ? [] : [`${dataset.name}.${CHANGED_PAST}`];
 }
 
 export function findRule(project: Project, id: string): Rule {

@@ -10,7 +10,7 @@ export { writeName } from "../language/model/values";
 export { codeTokens, isSymbol, unquote } from "../language/sql/tokens";
 export { parse } from "../language/syntax/parse";
 export { pathAt } from "../language/syntax/tree";
-export { ownIdsOf } from "../project/dataset";
+export { CHANGED_PAST, ownIdsOf } from "../project/dataset";
 export { environmentNames, loadEnvironment } from "../project/disk/environment";
 export { findRoot, isIgnoredFolder, projectPath } from "../project/disk/files";
 export { loadProject } from "../project/disk/load";

@@ -1,9 +1,6 @@
 import { UserError } from "../../base/errors";
 import type { Fix, Location } from "../../base/text/location";
 import { mapped } from "../../base/text/mapped";
-import { isBuiltIn } from "../../language/model/built-in";
-import type { Sql } from "../../language/model/types";
-import type { ExpansionTarget } from "../expand";
 import { asNumber, isDated, isWhole, type Kind } from "../expressions/kinds";
 import { type Expression, hasPart, isArithmetic, isByOrder, isConstant, peersOf, valuesOf } from "../expressions/shape";
 import type { SqlTree, Trap } from "../expressions/tree";
@@ -14,11 +11,6 @@ export type Use = "metric" | "condition";
 /** These pass a number on, and cannot restore a fraction that it has lost. */
 const WRAPPERS = /^(abs|round|floor|ceil(ing)?|nullif|sum|avg)$/;
 const TAKES_INTEGERS = /^([[&|]|<<|>>|substr(ing)?|left|right|[lr]pad|repeat|split_part|chr|make_(date|time))$/;
-
-/** Whether an engine could cut short a quotient in SQL that a user wrote. */
-export function mayCutQuotients(sql: Sql, { dialect }: ExpansionTarget): boolean {
-  return dialect.lossyDivision !== undefined && sql.source.text.includes("/") && !isBuiltIn(sql);
-}
 
 /** Refuses a metric that divides integers, since only its author knows if the fraction is wanted. Makes the rest exact. */
 export function division(use: Use): Trap {

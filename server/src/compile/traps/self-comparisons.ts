@@ -13,6 +13,8 @@ export const selfComparison: Trap = (node, tree) => {
   const [a, b] = node.parts;
   if (node.form !== "comparison" || !COMPARES.test(node.name) || !a || a.form !== b?.form) return undefined;
   const [left, right] = [namesIn(a, tree), namesIn(b, tree)];
+  // Under `each`, one of the columns may well be the one that all are compared with.
+  if (![...left, ...right].every((name) => tree.isWritten(name))) return undefined;
   const isAlike = left.length > 0 && left.every((name, at) => isSameColumn(name, right[at], tree));
   if (!isAlike || frameOf(a, left, tree) !== frameOf(b, right, tree)) return undefined;
   if (tree.textOf(a) === tree.textOf(b) && /^(=|<>)$/.test(node.name)) {
@@ -79,6 +81,8 @@ function isSameColumn(a: Expression, b: Expression | undefined, tree: SqlTree): 
   const [one, other] = [tree.referenceOf(a), tree.referenceOf(b)];
   if (x.length === y.length) return one?.relation === other?.relation;
   if (!one?.relation || one.relation !== other?.relation) return false;
+  // Such a join merges two columns under the bare name.
+  if (/\b(using|natural)\b/i.test(tree.expanded.text)) return false;
   // A lambda's parameter, or in HAVING an alias, may hide a column.
   return [one, other].every(({ reference: { scope, clause } }) => !scope.isOpen && clause !== "having");
 }

@@ -8,6 +8,7 @@ import type { Fingerprints, Subject } from "../../workspace/outcomes/fingerprint
 import type { Kept } from "../../workspace/outcomes/last-outcomes";
 import { idOf } from "../../workspace/outcomes/standing";
 import { summaryOf } from "../../workspace/outcomes/summary";
+import { CHANGED_PAST } from "../../workspace/project";
 import { type DatasetResult, placeOf, type ResultOrigin, type RuleResult } from "../../workspace/results";
 import type { OpenProject } from "../open-project";
 
@@ -96,6 +97,7 @@ export class TestRun {
       fingerprint: this.fingerprints.of(subject, date),
       isPastDate: judgedAt.isDateGiven,
       voidsScore: !("dataset" in subject) && !isRecheck && (outcome === "error" || !brief),
+      restsOnBaselines: result.id === `${result.dataset}.${CHANGED_PAST}`,
     };
     this.project.results.record(subject, kept, isRecheck, "script" in subject ? { message, metrics } : undefined);
     this.finished.add(subject);

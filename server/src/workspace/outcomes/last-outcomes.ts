@@ -33,6 +33,8 @@ export interface Kept extends Pick<LastSeen, "outcome" | "summary" | "date" | "a
   readonly isPastDate?: boolean;
   /** For a dataset's own result: it has no rows, or cannot be read. */
   readonly voidsScore?: boolean;
+  /** For a dataset's own result: only a run of its rules that have baselines can find it again. */
+  readonly restsOnBaselines?: boolean;
 }
 
 interface Stored {

@@ -84,7 +84,12 @@ export class ProjectResults {
   settle(subjects: Iterable<Subject>, at: number): void {
     for (const subject of subjects) {
       const left = "dataset" in subject ? [] : this.datesLeftBy(subject, at);
-      this.outcomes.settle(idOf(subject), at, (kept) => isMissedLoad(kept) && left.includes(kept.date));
+      const isLeftOut = ({ id, active, judging }: Rule): boolean =>
+        active && judging.check !== "numeric" && this.outcomes.get(id)?.at !== at;
+      const outlasts = (kept: Kept): boolean =>
+        (isMissedLoad(kept) && left.includes(kept.date)) ||
+        (kept.restsOnBaselines === true && "rules" in subject && subject.rules.some(isLeftOut));
+      this.outcomes.settle(idOf(subject), at, outlasts);
       this.changed(subject);
     }
   }
@@ -119,5 +124,6 @@ function merged(first: Kept, second: Kept): Kept {
     ...worseOf(first, second),
     summary: [...new Set([first.summary, second.summary])].join(", "),
     voidsScore: first.voidsScore || second.voidsScore,
+    restsOnBaselines: first.restsOnBaselines || second.restsOnBaselines,
   };
 }
