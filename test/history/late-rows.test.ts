@@ -234,6 +234,18 @@ describe("late rows", () => {
       assert.deepEqual(lines(await check(27, counts, BAD)), ["t.r 25 fail", "t.r 27 pass"]);
     });
 
+  it("are found in a dated file that was sent again with as many rows", async () => {
+    const project = new TestProject({
+      "rules.dqrule": `dataset t\n  file: $[yyyy-mm-dd].csv\n  ${POSITIVE}`,
+      [`${day(25)}.csv`]: "amount\n5\n",
+      [`${day(26)}.csv`]: "amount\n5\n",
+    });
+    await project.run({ nowMs: noon(day(25)) });
+    assert.deepEqual(lines(await project.run({ nowMs: noon(day(26)) })), ["t.r 26 pass"]);
+    project.write({ [`${day(25)}.csv`]: "amount\n-5\n" });
+    assert.deepEqual(lines(await project.run({ nowMs: noon(day(26)) })), ["t.r 25 fail", "t.r 26 pass"]);
+  });
+
   it("are not what a narrower where leaves out", async () => {
     const { project, check } = daily(POSITIVE);
     for (const date of [24, 25]) await check(date, { 24: 1, 25: 1 });

@@ -56,7 +56,8 @@ function* isDue(recorder: Recorder, { rule, period }: Watched): Work<boolean> {
   if (states[1]?.rows === 0 && (yield* hasExpired(other, period))) return false;
   const hasShrunk = checked.some((count) => rows < (count ?? entry?.rows ?? 0));
   if (hasShrunk) return !(yield* hasExpired(own, period)) && !(yield* hasExpired(other, period));
-  return checked.some((count) => count !== rows);
+  const isResent = entry?.files !== undefined && states[0]?.files !== entry.files;
+  return isResent || checked.some((count) => count !== rows);
 }
 
 function* hasExpired(side: PeriodStates | undefined, period: Period): Work<boolean> {
