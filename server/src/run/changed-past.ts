@@ -10,7 +10,7 @@ import type { Baselines } from "./baselines";
 import { type Finished, resultOf } from "./results";
 
 /**
- * For a period that was due to be checked again, the worst outcome that a rule escaped only because its baselines have changed.
+ * The worst outcome that a rule escaped, in a period that is checked again, only because its baselines have changed.
  * It is a result of its own, since a rule's verdict must not depend on what history holds.
  */
 export function* changedPast(
