@@ -144,6 +144,7 @@ describeEngines("checking SQL", (database) => {
       (await marks(inRule("metric: «SELECT min(id), max(id) FROM customers»", "fail: > 1"))).message,
       /2 columns/,
     );
+    assert.deepEqual(await check(folder, inRule("metric: count(CASE WHEN id < 0 THEN 1 END)", "fail: > 1")), []);
   });
 
   it("runs nothing", async () => {

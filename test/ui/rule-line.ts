@@ -35,7 +35,8 @@ export class RuleLine {
         }),
       QUIET_MS,
     );
-    await (await this.lens()).getByText(title).click();
+    // When another extension starts, VS Code shows a copy of each lens for a moment, which is no link.
+    await (await this.lens()).locator("a", { hasText: title }).click();
   }
 
   glyph(): Promise<Locator> {

@@ -104,7 +104,7 @@ export class DatasetCheck {
     const statements = statementsOf(rule, rows, await this.counterpartOf(measure));
     // A condition's count and its rows hold the same SQL, and the rows have less of ours around it.
     for (const { sql, purpose } of measure.form === "condition" ? statements.slice(-1) : statements) {
-      const isNumber = purpose === "tested rows" || measure.unit === "number";
+      const isNumber = purpose === "tested rows" || (purpose === "value" && measure.unit === "number");
       const found = await this.checkSql(sql, schema, measureLocation(rule), rule, isNumber);
       if (found.length > 0) return found;
     }
