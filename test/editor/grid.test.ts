@@ -63,7 +63,7 @@ describe("the grid of failed rows", () => {
   const start = useTesters();
 
   it("marks the first column that a condition names, in a rule with no column", async () => {
-    const rules = `dataset orders\n  rule a\n    forbid: 'id' <> '' AND abs("Amount") > id\n`;
+    const rules = `dataset orders\n  rule a\n    forbid: 'id' || '' <> '' AND abs("Amount") > id\n`;
     const tester = await start({ "rules.dqrule": rules });
     assert.equal((await open(tester, "orders.a")).column, "amount");
   });
