@@ -40,7 +40,7 @@ describeEngines("a connection's keys", (database) => {
 
   it("applies `set` to its own rule, and not to one that could share its scan", async () => {
     const [metric, setting, withIt, without] = {
-      sqlite: ["sum('a' LIKE 'A')", "case_sensitive_like=on", "0", "2"],
+      sqlite: ["sum('x' LIKE 'X')", "case_sensitive_like=on", "0", "2"],
       duckdb: ["sum(a / 2)", "integer_division=true", "1", "1.5"],
       postgres: [
         "max(pg_size_bytes(current_setting('work_mem')))",

@@ -172,7 +172,10 @@ describeEngines("SQL that an engine may misread", (database) => {
   it("is refused when it chains comparisons, or leaves a date unquoted", async () => {
     await assertResults(project, "t", {
       "expect: 0 <= a <= 50": /^error: .*Write 0 <= a AND a <= 50, or use BETWEEN/,
-      "expect: a > 100 || a < 4000": /^error: Here \|\| does not join conditions\. Write OR or AND/,
+      "expect: a > 100 || a < 4000":
+        database.dialect === "mysql"
+          ? /^error: Every value meets one of these/
+          : /^error: Here \|\| does not join conditions\. Write OR or AND/,
       "forbid: a = b = c": /^error: .*Write a = b AND b = c/,
       "expect: d >= 2015-01-01": /^error: .*Write a date as (DATE )?'2026-11-27'/,
       "expect: a > 0\nwhere: d > 01/06/2015": /^error: .*Write a date as/,

@@ -158,12 +158,17 @@ describeEngines("a rule that bad rows could slip past", (database) => {
       [`failed_rows: SELECT count(*) AS n ${FROM} HAVING count(DISTINCT gust) <> count(gust)`]: "fail: 1 row fails",
       [orphans("abs(id) = abs(a.wind)")]: "fail: 5 rows fail",
       [orphans("id = a.id")]: "pass: 0 rows fail",
-      [`failed_rows: SELECT id FROM t a RIGHT JOIN t b USING (id) WHERE a.id IS NULL OR a.id <> id`]:
-        "pass: 0 rows fail",
       [orphans("b.id = a.id")]: "pass: 0 rows fail",
       [orphans("b.id = a.wind")]: "fail: 5 rows fail",
     });
   });
+
+  // Trino has no name for a column that USING has merged but the bare one.
+  if (database.dialect !== "trino")
+    it("lets a column be compared with the one that USING has merged it into", () =>
+      expecting("t", {
+        "failed_rows: SELECT id FROM t a RIGHT JOIN t b USING (id) WHERE a.id <> id": "pass: 0 rows fail",
+      }));
 
   it("lets each take in the column that the others are compared with", async () => {
     const rules = "dataset t\n  rule r\n    each: id, wind\n    expect: ${column} <= wind\n";

@@ -15,7 +15,8 @@ const DAY = /^'\d{4}-\d\d-\d\d'$/;
 /** `x < 0 AND x > 100`, or `x <> 'a' OR x <> 'b'`, where the other word was meant. */
 export const wrongJoint: Trap = (node, tree) => {
   const [left, right] = node.parts;
-  if (node.form !== "logic" || !/^(and|or)$/.test(node.name) || !left || !right) return undefined;
+  const isAnd = /^(and|&&)$/.test(node.name);
+  if (node.form !== "logic" || !(isAnd || /^(or|\|\|)$/.test(node.name)) || !left || !right) return undefined;
   const before = left.name === node.name ? (left.parts[1] ?? left) : left;
   const [a, b] = [boundTest(before, tree), boundTest(right, tree)];
   if (!a || !b || a.subject !== b.subject) return undefined;
@@ -24,7 +25,6 @@ export const wrongJoint: Trap = (node, tree) => {
   if (!order) return undefined;
   // With the bounds at 1 and -1, these five values are all that can differ.
   const answers = [-2, -1, 0, 1, 2].map((value) => [a.isTrue(value - order), b.isTrue(value + order)]);
-  const isAnd = node.name === "and";
   if (answers.some((pair) => pair.every((answer) => answer === isAnd))) return undefined;
   const message = isAnd ? "No value meets both of these." : "Every value meets one of these.";
   throw tree.error({ start: before.start, end: right.end }, `${message} Did you mean ${isAnd ? "OR" : "AND"}?`);
